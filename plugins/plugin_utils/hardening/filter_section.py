@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import Unknown
 from ..fleet import HostFailure, Request
-from ..ordering.choices import Unresolved
+from ..installers.kubespray.variables import Unresolved
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section
 from ..versions import Version

@@ -6,12 +6,12 @@ import functools
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
-from ..ansible_private import plain, trusted
+from ..ansible_private import trusted
 from ..errors import Unknown
 from ..installers.kubespray import releases
 from ..installers.kubespray.adapter import Kubespray
 from ..installers.kubespray.inputs import inputs_of
-from ..ordering.choices import Unresolved
+from ..installers.kubespray.variables import Unresolved, known_release
 from ..snapshot.collector import Collector
 from ..snapshot.model import Member
 from ..versions import Version, parse_version
@@ -22,13 +22,12 @@ INSTALLING = ("cluster", "upgrade", "recover")
 
 
 class Variables:
-    """Evaluates a variable once for all hosts on which its inputs are the same. Raises Unresolved."""
+    """With this family's own defaults, and by default as the first control-plane host has them. Raises Unresolved."""
 
     def __init__(self, installer: Kubespray, stand_ins: Mapping[str, Any] | None = None) -> None:
         bundled = trusted({**data("kubespray")["defaults"], **data("kubespray")["derived"]})
         self._resolver = installer.resolver.with_defaults({**bundled, **(stand_ins or {})})
         self._of = functools.cache(self._resolver.unevaluated)
-        self._values: dict[Hashable, Any] = {}
         self.first = installer.control_plane[0]
 
     def raw(self, name: str, host: str | None = None) -> Any:
@@ -45,16 +44,13 @@ class Variables:
         """None if it is not set, and has no default that we know."""
         host = host or self.first
         raw = self.raw(name, host)
-        if raw is None or isinstance(raw, bool) or (isinstance(raw, str) and "{" not in raw):
-            return plain(raw)
-        if isinstance(raw, str) and raw.replace(" ", "") == "{{undef()}}":  # Kubespray's way to drop a default.
+        # undef() is Kubespray's way to drop a default.
+        if raw is None or (isinstance(raw, str) and raw.replace(" ", "") == "{{undef()}}"):
             return None
-        key = (name, frozenset(self.inputs(name, host).items()))
-        if key not in self._values:
-            self._values[key] = self._resolver.get(host, name)
-        if isinstance(self._values[key], Unknown):
-            raise Unresolved(Unknown(self._values[key].reason, "inventory"))
-        return self._values[key].value
+        variable = self._resolver.get(host, name)
+        if isinstance(variable, Unknown):
+            raise Unresolved(Unknown(variable.reason, "inventory"))
+        return variable.value
 
     def words(self, name: str, host: str | None = None) -> list[str]:
         value = self.get(name, host)
@@ -85,10 +81,7 @@ class Inventory(Variables):
 
     @property
     def release(self) -> Version:
-        if self.installer.source.release is None:
-            reason = "it depends on the release. Set belay_kubespray_dir or belay_kubespray_version."
-            raise Unresolved(Unknown(reason, "Kubespray"))
-        return self.installer.source.release
+        return known_release(self.installer.source)
 
     @property
     def kubernetes(self) -> Version:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ...module_utils.flags import parse_flags
 from ..errors import Unknown
-from ..ordering.choices import Unresolved
+from ..installers.kubespray.variables import Unresolved
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section
 from ..versions import Version

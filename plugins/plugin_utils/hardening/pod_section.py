@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import Unknown
-from ..ordering.choices import Unresolved
+from ..installers.kubespray.variables import Unresolved
 from ..snapshot.collector import Collector, Listing
 from ..snapshot.setup import kubeadm_setup
 from ..snapshot.snapshot import Section

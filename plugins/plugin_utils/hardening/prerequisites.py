@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..errors import Unknown
-from ..ordering.choices import Unresolved
+from ..installers.kubespray.variables import Unresolved
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section
 from . import kubelets

@@ -9,6 +9,8 @@ from typing import Any
 
 from ..errors import Unknown
 from ..installers.kubespray.adapter import Kubespray
+from ..installers.kubespray.variables import Unresolved as Unresolved
+from ..installers.kubespray.variables import known_release
 from ..installers.operation import Tags
 from ..versions import Version, parse_version
 from . import releases
@@ -16,12 +18,6 @@ from .scheduling import Invalid, mapping
 
 APPROVER = "kubelet-csr-approver"
 APPROVER_VALUES = "kubelet_csr_approver_values"
-
-
-class Unresolved(Exception):
-    def __init__(self, unknown: Unknown) -> None:
-        super().__init__(unknown.reason)
-        self.unknown = unknown
 
 
 @dataclass(frozen=True)
@@ -75,10 +71,11 @@ class Inventory:
     """Kubespray's variables, by default as its first control-plane host has them. Raises Unresolved."""
 
     def __init__(self, installer: Kubespray, lost: list[str]) -> None:
-        self._installer, self._lost = installer, lost
+        self._installer = installer
         self.first = installer.control_plane[0]
         members = dict.fromkeys([*installer.control_plane, *installer.run.group("k8s_cluster")])
-        self.hosts = [host for host in members if host not in lost and host not in installer.operation.removed]
+        gone = {*map(str.strip, lost), *installer.operation.removed}
+        self.hosts = [host for host in members if host not in gone]
         self.within_limit = installer.run.hosts_within_limit()
 
     def get(self, name: str, default: Any, host: str | None = None) -> Any:
@@ -89,10 +86,7 @@ class Inventory:
 
     @property
     def release(self) -> Version:
-        if self._installer.source.release is None:
-            reason = "the steps depend on the release. Set belay_kubespray_dir or belay_kubespray_version."
-            raise Unresolved(Unknown(reason, "Kubespray"))
-        return self._installer.source.release
+        return known_release(self._installer.source, "the steps depend on the release")
 
     def node_name(self, host: str) -> str:
         return str(self.get("kube_override_hostname", host, host)).strip().lower() or host.lower()

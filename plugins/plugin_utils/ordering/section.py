@@ -9,10 +9,11 @@ from urllib.parse import quote
 from ..errors import Unknown
 from ..fleet import HostFailure, Request
 from ..installers.kubespray.adapter import Kubespray
+from ..installers.kubespray.variables import Unresolved
 from ..serving import chart
 from ..snapshot.collector import Collector, Listing
 from ..snapshot.snapshot import Section
-from .choices import Choices, Inventory, Unresolved
+from .choices import Choices, Inventory
 from .kubespray import Live
 from .scheduling import NODE_FIELDS, Invalid, live_node
 

@@ -1,15 +1,12 @@
-"""Kubespray's variables, each with where its value comes from. A host that repeats another's value costs nothing."""
+"""Kubespray's variables, each with where its value comes from."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
-from ..ansible_private import plain
 from ..errors import Unknown
 from ..installers.kubespray.adapter import Kubespray
-from ..installers.kubespray.inputs import inputs_of
 from . import facts
 
 
@@ -38,19 +35,9 @@ class Inventory:
         self.installer, self.release = installer, installer.source.release
         self.first = installer.control_plane[0]
         self.given = installer.resolver.given
-        self._known: dict[Hashable, Setting | Unknown] = {}
 
     def get(self, name: str, host: str | None = None) -> Setting | Unknown:
         host = host or self.first
-        given = self.given(host)
-        if isinstance(raw := given.get(name), str) and "{" not in raw:
-            return Setting(name, plain(raw))
-        key = (name, name in given, frozenset(inputs_of(name, host, self.installer.resolver.unevaluated(host)).items()))
-        if key not in self._known:
-            self._known[key] = self._resolve(name, host)
-        return self._known[key]
-
-    def _resolve(self, name: str, host: str) -> Setting | Unknown:
         source, is_set = self.installer.source, name in self.given(host)
         if is_set or name in source.defaults or name in source.constants:
             variable = self.installer.resolver.get(host, name)

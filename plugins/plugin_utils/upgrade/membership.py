@@ -12,7 +12,7 @@ from .plan import Plan
 
 def _is_stacked(plan: Plan, hosts: Hosts) -> bool:
     if plan.kubespray:
-        return bool(plan.value("etcd_deployment_type") == "kubeadm")
+        return plan.stacks_etcd
     return any(state.etcd_type == "kubeadm" for state in read(hosts).values())
 
 

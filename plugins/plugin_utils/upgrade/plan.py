@@ -65,6 +65,11 @@ class Plan:
         setting = self.setting(name, host)
         return None if isinstance(setting, Unknown) else setting.value
 
+    @property
+    def stacks_etcd(self) -> bool:
+        """Whether Kubespray leaves etcd to kubeadm."""
+        return bool(self.value("etcd_deployment_type") == "kubeadm")
+
     def flags_of(self, host: str, component: str) -> list[WantedFlag]:
         return [it for it in self.flags if isinstance(it, WantedFlag) and (it.host, it.component) == (host, component)]
 
@@ -176,7 +181,7 @@ def _unaddressed(inventory: Inventory, plan: Plan) -> tuple[str, ...]:
         return ()
     balanced = is_on(inventory.value("loadbalancer_apiserver_localhost", not inventory.value("loadbalancer_apiserver")))
     needed = list(plan.control_plane) if balanced and set(plan.kubelets) - set(plan.control_plane) else []
-    if in_run & {*plan.control_plane, *plan.etcd} and plan.value("etcd_deployment_type") != "kubeadm":
+    if in_run & {*plan.control_plane, *plan.etcd} and not plan.stacks_etcd:
         needed += plan.etcd
     missing = [host for host in dict.fromkeys(needed) if host not in in_run and host not in plan.lost]
     if how == "first_only":

@@ -78,7 +78,7 @@ def etcd_health(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
             fix = f"Promote it, or remove it if its join failed:\n  etcdctl member promote {member.id}"
         if name == "recover":
             severity = Severity.INFO
-        elif joining and (member.problem or not plan.kubespray or plan.value("etcd_deployment_type") == "kubeadm"):
+        elif joining and (member.problem or not plan.kubespray or plan.stacks_etcd):
             severity, message = (
                 Severity.ERROR,
                 f"etcd takes no new member while this one is listed: {listed(joining)} cannot join.",

@@ -56,15 +56,11 @@ def _problem(plan: Plan, now: Version, planned: Version) -> tuple[Severity, str,
     if not rule or now[:2] >= planned[:2] or now >= facts.version(rule["floor"]):
         return None
     message = f"Every member must run {rule['floor']} or later before {facts.minor(planned)}"
-    if plan.kubespray and facts.behaviour("enforces_etcd_floor", plan.release) and not _is_stacked(plan):
+    if plan.kubespray and facts.behaviour("enforces_etcd_floor", plan.release) and not plan.stacks_etcd:
         return Severity.ERROR, f"{message}; Kubespray stops for that in mid-run.", _first(plan, rule["floor"])
     if now < facts.version(rule["fails_below"]):
         return Severity.ERROR, f"{message}, or voters come back as learners.", _first(plan, rule["floor"])
     return Severity.WARNING, f"{message}, or members that were once removed may come back.", _first(plan, rule["floor"])
-
-
-def _is_stacked(plan: Plan) -> bool:
-    return bool(plan.value("etcd_deployment_type") == "kubeadm")
 
 
 @check(

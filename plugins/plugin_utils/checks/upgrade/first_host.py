@@ -51,7 +51,7 @@ def _control_plane(snapshot: Snapshot, plan: Plan) -> Iterator[Finding | Unknown
 
 
 def _etcd(snapshot: Snapshot, plan: Plan) -> Iterator[Finding | Unknown]:
-    if len(plan.etcd) < 2 or plan.value("etcd_deployment_type") == "kubeadm":
+    if len(plan.etcd) < 2 or plan.stacks_etcd:
         return
     hosts, first = hosts_of(snapshot), plan.etcd[0]
     state, removed = hosts.get(first), snapshot.operation.removed

@@ -59,7 +59,7 @@ def _newcomers(snapshot: Snapshot, plan: Plan) -> Iterator[Finding]:
                 yield Finding(
                     Severity.WARNING, host, message, ["it has no API server"], f"Run cluster.yml with:\n{whole}"
                 )
-    elif plan.etcd and plan.etcd[0] not in plan.in_run and plan.value("etcd_deployment_type") != "kubeadm":
+    elif plan.etcd and plan.etcd[0] not in plan.in_run and not plan.stacks_etcd:
         for host in joining_hosts(plan, snapshot.operation.tags, hosts_of(snapshot)):
             if plan.value("cert_management") == "script":
                 yield Finding(

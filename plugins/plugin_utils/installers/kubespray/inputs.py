@@ -49,6 +49,8 @@ def inputs_of(name: str, host: str, unevaluated: Mapping[str, Any]) -> dict[str,
     pending = {name}
     while pending:
         each = pending.pop()
-        if each not in found and each not in _SAME_FOR_ALL:
-            found[each] = host if each in _INDIRECT else _shape(unevaluated.get(each), pending)
+        if each in _INDIRECT:
+            found[each] = host
+        elif each not in found and each not in _SAME_FOR_ALL:
+            found[each] = _shape(unevaluated[each], pending) if each in unevaluated else None
     return found

@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 import re
 from collections import ChainMap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from ...ansible_private import AnsibleRun, Variables
+from ...ansible_private import AnsibleRun, Variables, plain
 from ...errors import Unknown
+from ...versions import Version
 from ..variables import LookupRefused, cause_of, harmless
+from .inputs import inputs_of
 from .source import Source
 
 # What a `password` lookup gives here when its file does not exist yet.
@@ -29,19 +31,46 @@ class Variable:
     password_file: Path | None = None
 
 
+class Unresolved(Exception):
+    """For readers of many variables, which give up at the first Unknown."""
+
+    def __init__(self, unknown: Unknown) -> None:
+        super().__init__(unknown.reason)
+        self.unknown = unknown
+
+
+def known_release(source: Source, why: str = "it depends on the release") -> Version:
+    if source.release is None:
+        raise Unresolved(Unknown(f"{why}. Set belay_kubespray_dir or belay_kubespray_version.", "Kubespray"))
+    return source.release
+
+
 class Resolver:
+    """Evaluates a variable once for all hosts on which its inputs are the same."""
+
     def __init__(
         self, run: AnsibleRun, source: Source, inventory_of: Callable[[str], Variables], allowed_lookups: list[str]
     ) -> None:
         self._run, self._source, self._inventory_of = run, source, inventory_of
         self._allowed = allowed_lookups
-        self._resolved: dict[tuple[str, str], Variable | Unknown] = {}
+        self._evaluated: dict[Hashable, Variable | Unknown] = {}
 
     def get(self, host: str, name: str, fallback: Any = None) -> Variable | Unknown:
         """`fallback` is for a variable that the release may not define at all."""
-        if (host, name) not in self._resolved:
-            self._resolved[host, name] = self._resolve(host, name, fallback)
-        return self._resolved[host, name]
+        variables = self.unevaluated(host)
+        origin = "extra vars" if self.is_extra(name) else "inventory" if name in self.given(host) else "default"
+        if name not in variables:
+            if fallback is not None:
+                return Variable(name, fallback, origin)
+            advice = self._advice if self._source.release else " Set belay_kubespray_dir or belay_kubespray_version."
+            return Unknown(f"{name} is not set, and its default is not known.{advice}")
+        raw = variables[name]
+        if raw is None or isinstance(raw, bool) or (isinstance(raw, str) and "{" not in raw):
+            return Variable(name, plain(raw), origin)
+        key = (name, origin, frozenset(inputs_of(name, host, variables).items()))
+        if key not in self._evaluated:
+            self._evaluated[key] = self._evaluate(host, name, origin)
+        return self._evaluated[key]
 
     def value(self, host: str, name: str, otherwise: Any) -> Any:
         variable = self.get(host, name, otherwise)
@@ -62,16 +91,13 @@ class Resolver:
     def is_extra(self, name: str) -> bool:
         return name in self._run.extra_variables
 
-    def _resolve(self, host: str, name: str, fallback: Any) -> Variable | Unknown:
-        inventory, extra, source = self._inventory_of(host), self._run.extra_variables, self._source
-        variables = {**source.defaults, **inventory, **source.constants, **extra}
-        origin = "extra vars" if name in extra else "inventory" if name in inventory else "default"
-        advice = "" if source.checkout else " Set belay_kubespray_dir to have all of Kubespray's defaults read."
-        if name not in variables:
-            if fallback is not None:
-                return Variable(name, fallback, origin)
-            advice = advice if source.release else " Set belay_kubespray_dir or belay_kubespray_version."
-            return Unknown(f"{name} is not set, and its default is not known.{advice}")
+    @property
+    def _advice(self) -> str:
+        return "" if self._source.checkout else " Set belay_kubespray_dir to have all of Kubespray's defaults read."
+
+    def _evaluate(self, host: str, name: str, origin: str) -> Variable | Unknown:
+        source = self._source
+        variables = {**source.defaults, **self.given(host), **source.constants, **self._run.extra_variables}
         password_files: list[Path] = []
         try:
             with harmless(self._allowed, {"password": lambda terms: _read_password(terms, variables, password_files)}):
@@ -79,9 +105,11 @@ class Resolver:
         except LookupRefused as refused:
             return Unknown(f"{name} {refused}")
         except Exception as error:
-            return Unknown(f"{name} cannot be resolved: {cause_of(error, advice)}")
+            return Unknown(f"{name} cannot be resolved: {cause_of(error, self._advice)}")
         if re.search(r"\{\{.*\}\}", str(value)):  # Before 2.19, hostvars gives what it cannot resolve as it is.
-            return Unknown(f"{name} cannot be resolved: it refers to another host's variable that cannot.{advice}")
+            return Unknown(
+                f"{name} cannot be resolved: it refers to another host's variable that cannot.{self._advice}"
+            )
         return Variable(name, value, origin, password_files[-1] if password_files else None)
 
 
