@@ -5,6 +5,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from plugins.plugin_utils.installers.operation import Operation, Tags
 from plugins.plugin_utils.trust.forecast import after_kubeadm
 from plugins.plugin_utils.trust.section import with_cluster_info
 from tests.lab import pki
@@ -278,6 +279,55 @@ def test_an_upgrade_does_not_renew_what_kubeadm_did_not_issue(cluster):
     host.write("/var/lib/kubelet/config.yaml", config)
     now = read(cluster)
     assert found(report(now, after_kubeadm(now, ["cp1", "cp2"], [], []), "upgrade")) == {("expiry", "warning", "cp1")}
+
+
+def in_upgrade(cluster):
+    now = read(cluster)
+    return report(now, after_kubeadm(now, ["cp1", "cp2"], [], []), "upgrade")
+
+
+@pytest.mark.parametrize("stem", ["apiserver", "apiserver-kubelet-client", "front-proxy-client"])
+def test_an_upgrade_cannot_renew_a_certificate_that_it_cannot_read(cluster, stem):
+    cluster.hosts["cp1"].write(f"{PKI}/{stem}.crt", b"")
+    assert found(in_upgrade(cluster)) == {("file_unusable", "error", "cp1")}
+
+
+def test_an_upgrade_replaces_a_lost_key(cluster):
+    cluster.hosts["cp1"].write(f"{PKI}/apiserver.key", b"")
+    assert found(in_upgrade(cluster)) == {("file_unusable", "warning", "cp1")}
+
+
+def test_an_upgrade_keeps_the_usages_of_what_it_renews(cluster):
+    host = cluster.hosts["cp1"]
+    host.write_pair(f"{PKI}/apiserver", cluster.serving(host, usages=["client"]))
+    judged = in_upgrade(cluster)
+    assert found(judged) == {("usage", "error", "cp1")} and "would keep its usages" in text_of(judged)
+
+
+def test_an_upgrade_is_not_promised_to_renew(cluster):
+    host = cluster.hosts["cp1"]
+    host.write_pair(f"{PKI}/apiserver", cluster.serving(host, days=10))
+    assert "only for the static pods that it changes" in text_of(in_upgrade(cluster))
+
+
+@pytest.mark.parametrize(
+    ("host", "run", "severity"),
+    [
+        ("cp2", Operation("kubespray", "cluster"), "error"),
+        ("cp2", Operation("kubeadm", "upgrade"), "error"),
+        ("cp1", Operation("kubespray", "scale", outside_limit=("cp1", "cp2")), "error"),
+        ("cp2", Operation("kubespray", "scale"), "warning"),
+        ("cp2", Operation("kubespray", "upgrade", outside_limit=("cp2",)), "warning"),
+        ("cp2", Operation("kubespray", "cluster", tags=Tags(("coredns",))), "warning"),
+        ("cp1", Operation("kubespray", "recover"), "warning"),
+        ("cp1", Operation("kubeadm", "cluster"), "warning"),
+    ],
+)
+def test_a_missing_admin_conf_stops_the_runs_that_use_it(cluster, host, run, severity):
+    assert findings(cluster, operation=run) == set()
+    cluster.hosts[host].path("/etc/kubernetes/admin.conf").unlink()
+    judged = report(read(cluster), operation=run)
+    assert found(judged) == {("file_unusable", severity, host)} and "admin.conf does not exist" in text_of(judged)
 
 
 def test_root_may_be_logged_out(cluster):

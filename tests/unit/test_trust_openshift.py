@@ -209,3 +209,9 @@ def test_an_expired_etcd_ca_outlasts_the_redeploy_that_restarts_the_masters(clus
     judged = forecast(cluster, "3.11.306")
     assert errors(judged) == ({("expiry", "m1")} if expired else set())
     assert ("/etc/etcd/ca.crt holds a CA that has expired" in text_of(judged)) == expired
+
+
+def test_a_master_without_the_administrators_kubeconfig(cluster):
+    assert found(report(read(cluster))) == set()
+    cluster.hosts["m1"].path(f"{MASTER}/admin.kubeconfig").unlink()
+    assert found(report(read(cluster))) == {("file_unusable", "warning", "m1")}

@@ -46,7 +46,8 @@ def serving_secret(name, pair):
 
 def report(now, after=None, operation="cluster", **plan):
     """Without trust.not_served: no server runs."""
-    run = Operation("openshift3" if now.openshift else "kubeadm", operation)
+    installer = "openshift3" if now.openshift else "kubeadm"
+    run = operation if isinstance(operation, Operation) else Operation(installer, operation)
     snapshot = Snapshot(run, {}, Outlook(()), sections={TRUST.name: Trust(now, after or now, **plan)})
     return judge(snapshot, [it for it in select(["trust.*"], "preflight") if it.id != "trust.not_served"])
 

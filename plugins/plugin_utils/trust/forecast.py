@@ -33,6 +33,12 @@ def reissued(host: HostTrust, pair: Pair | None, signer: Certificate, more_names
     return _replaced(host, pair, replace(new, sans=new.sans and (*new.sans, *more_names)))
 
 
+def _renewed(host: HostTrust, pair: Pair, signer: Certificate) -> HostTrust:
+    """kubeadm takes the old certificate as the pattern: it keeps its usages, and fails where there is none."""
+    leaf = host.pem(pair.certificate).leaf
+    return _replaced(host, pair, replace(issued_by(signer, host.clock, leaf), usages=leaf.usages)) if leaf else host
+
+
 def _extended(host: HostTrust, pair: Pair | None) -> HostTrust:
     """Renewed by whoever signed it."""
     pem = host.pem(pair.certificate if pair else None)
@@ -66,7 +72,7 @@ def after_kubeadm(graph: Graph, renewed: Collection[str], named: Collection[str]
         pairs = [it for it in host.pairs if it.role in issued and it.sni is None and it.certificate.startswith(folder)]
         for pair in [*pairs, *_own_kubeconfigs(host, posixpath.dirname(folder))] if host.name in renewed else ():
             if signer and pair.role in (Role.API, Role.API_TO_KUBELET, Role.KUBECONFIG):
-                host = reissued(host, pair, signer)
+                host = _renewed(host, pair, signer)
             else:
                 host = _extended(host, pair)
         leaf = host.pem(serving.certificate).leaf

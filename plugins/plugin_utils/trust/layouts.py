@@ -138,6 +138,7 @@ class KubeadmLayout:
             self._controllers(reading)
             for path in self._kubeconfigs:
                 reading.kubeconfig(path, dormant=path.endswith("super-admin.conf"))
+            reading.require_kubeconfig(f"{self._folder}/admin.conf", dormant=True)
             _own_kubeconfig(reading)
         _etcd(reading, f"{self._manifests}/etcd.yaml")
         self._kubelet(reading)
@@ -220,6 +221,7 @@ class OpenShiftLayout:
             reading.pair(Role.SERVICE_SIGNER, f"{MASTER}/service-signer.crt", f"{MASTER}/service-signer.key")
         reading.bundle(Judges.PODS, file("serviceAccountConfig", "masterCA"))
         reading.kubeconfig(f"{MASTER}/admin.kubeconfig")
+        reading.require_kubeconfig(f"{MASTER}/admin.kubeconfig", dormant=True)
         loopback = file("masterClients", "openshiftLoopbackKubeConfig")
         reading.kubeconfig(loopback or f"{MASTER}/openshift-master.kubeconfig")
         reading.require_kubeconfig(loopback)

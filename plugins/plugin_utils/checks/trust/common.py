@@ -31,6 +31,8 @@ class Fault:
     fix: str
     # Nothing fails by it yet.
     minor: bool = False
+    # The fix of a minor one that the run replaces.
+    if_replaced: str = "None is needed."
 
 
 def trust_of(snapshot: Snapshot) -> Trust:
@@ -79,7 +81,7 @@ def judged(snapshot: Snapshot, find: Callable[[Graph], Iterable[Fault]]) -> Iter
             message += (
                 " This run replaces it." if snapshot.operation.name != "redeploy_ca" else " The CA roll replaces it."
             )
-            fix = "None is needed." if severity is Severity.INFO else f"If the run cannot start with it: {fix}"
+            fix = fault.if_replaced if severity is Severity.INFO else f"If the run cannot start with it: {fix}"
         elif spared and not fault.minor:
             severity, evidence = Severity.WARNING, [*evidence, f"this is only a warning because {spared}"]
         yield Finding(severity, fault.host, message, evidence, fix)
@@ -146,8 +148,8 @@ def is_nodes_own(host: HostTrust, path: str) -> bool:
     return path.partition(" (")[0] in [*own, host.bundles.get(Judges.KUBELET_CLIENTS)]
 
 
-def renewal(graph: Graph, host: str, path: str, authority: bool = False) -> str:
-    """How to get a good certificate into this file."""
+def renewal(graph: Graph, host: str, path: str, authority: bool = False, anew: bool = False) -> str:
+    """How to get a good certificate into this file. `anew` is for a fault that a copy of the old one would have too."""
     if host == CLUSTER or (not authority and is_nodes_own(graph.hosts[host], path)):
         return f"Run {REPAIR}."
     if path.startswith("/root/"):
@@ -160,6 +162,11 @@ def renewal(graph: Graph, host: str, path: str, authority: bool = False) -> str:
         return f"Renew the CA, put it beside the old one in every bundle, and then run {REPAIR} for the nodes."
     if path.startswith("/etc/ssl/etcd/"):
         return "Have Kubespray issue etcd's certificates again, with -e force_etcd_cert_refresh=true --tags etcd."
+    if anew:
+        return (
+            "Move it away, have `kubeadm init phase` or your CA issue it, and restart the static pods. "
+            "`kubeadm certs renew` would keep its usages."
+        )
     return "Run `kubeadm certs renew all` on this host, or have your CA issue it, and restart the static pods."
 
 

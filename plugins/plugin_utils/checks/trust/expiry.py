@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...errors import Unknown
 from ...snapshot.snapshot import Snapshot
@@ -13,6 +14,10 @@ from .common import Fault, judged, renewal, renews_secret, trust_of
 
 # A kubelet renews at between 70 and 90 per cent of a certificate's life.
 OVERDUE = 0.92
+AFTER_UPGRADE = (
+    "Run belay.k8s.verify afterwards: kubeadm renews certificates only for the static pods that it changes, so an "
+    "upgrade to the same version may renew none."
+)
 
 
 def _fault(graph: Graph, host: str, path: str, it: Certificate, judge: HostTrust, dormant: bool) -> Fault:
@@ -67,6 +72,6 @@ def expiry(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
         trust = trust_of(snapshot)
         for fault in _faults(graph, trust.warning_days * 86400):
             if graph is trust.now or fault.host != CLUSTER or not renews_secret(trust, str(fault.key)):
-                yield fault
+                yield fault if graph.openshift else replace(fault, if_replaced=AFTER_UPGRADE)
 
     return judged(snapshot, faults)

@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...errors import Unknown
+from ...installers.operation import Operation, Tags
 from ...snapshot.snapshot import Snapshot
 from ...trust.graph import Graph
 from ...trust.model import HostTrust, Role
@@ -27,7 +28,22 @@ def _needs(host: HostTrust) -> Iterator[tuple[str, str, bool]]:
     yield from ((path, ANY, False) for path in host.token_verifiers)
 
 
-def _faults(graph: Graph) -> Iterator[Fault]:
+def _uses_admin_conf(operation: Operation, host: str, is_first: bool) -> bool:
+    """Kubespray runs kubectl on the first member, whatever --limit says, and edits the file on each that it visits."""
+    if operation.installer == "kubespray" and is_first:
+        return operation.name in ("cluster", "upgrade", "scale")
+    visits = host not in operation.outside_limit and operation.tags.only == Tags().only
+    return visits and operation.name in (("cluster", "upgrade") if operation.installer == "kubespray" else ("upgrade",))
+
+
+def _no_admin_conf(graph: Graph, host: HostTrust, path: str, operation: Operation) -> Fault:
+    used = _uses_admin_conf(operation, host.name, host is graph.masters[0])
+    evidence = "this run needs it here, and does not create it" if used else "an upgrade of this host needs it"
+    fix = "Copy it from another member, or run `kubeadm init phase kubeconfig admin` with the cluster's configuration."
+    return Fault(host.name, path, f"{path} does not exist", [evidence], fix, minor=not used)
+
+
+def _faults(graph: Graph, operation: Operation) -> Iterator[Fault]:
     for host in graph.hosts.values():
         for path, content, dormant in sorted(_needs(host), key=lambda need: not need[2]):
             pem = host.pem(path)
@@ -37,7 +53,9 @@ def _faults(graph: Graph) -> Iterator[Fault]:
                 fix = f"Convert it, with `openssl {'pkey' if content == KEY else 'x509'} -inform DER`."
             elif is_nodes_own(host, path):
                 fix = f"Run {REPAIR}."
-            if pem.problem or lacking:
+            if pem.absent and path.endswith("/admin.conf") and host.is_master:
+                yield _no_admin_conf(graph, host, path, operation)
+            elif pem.problem or lacking:
                 text = f"{path} {pem.problem or f'holds no {content}'}"
                 yield Fault(host.name, path, text, ["whatever reads it fails at its next start"], fix, dormant)
             elif pem.skipped:
@@ -56,4 +74,4 @@ def _faults(graph: Graph) -> Iterator[Fault]:
 
 @check("trust.file_unusable", "Every certificate, key and kubeconfig in use can be loaded.", needs=[TRUST])
 def file_unusable(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    return judged(snapshot, _faults)
+    return judged(snapshot, lambda graph: _faults(graph, snapshot.operation))

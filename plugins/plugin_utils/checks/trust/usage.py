@@ -21,7 +21,7 @@ def _faults(graph: Graph) -> Iterator[Fault]:
             (path, link.usage),
             f'{path} may not be used by a {link.usage}: "incompatible key usage"',
             [f"the extended key usage of {whose} allows {listed(culprit.usages or ()) or 'neither side of TLS'}"],
-            renewal(graph, link.presenter, path, authority=whose != "it"),
+            renewal(graph, link.presenter, path, authority=whose != "it", anew=True),
             link.dormant,
         )
 
