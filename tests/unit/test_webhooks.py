@@ -237,3 +237,21 @@ def test_a_mutating_webhook_on_mirror_pods_is_named():
     assert "mirror pods" in str(met_by(run, pods, nodes=["w1", "w2"], kind="mutating").findings)
     exempt = stock.outside("kube-system")
     assert not met_by(run, pods, nodes=["w1", "w2"], kind="mutating", namespaceSelector=exempt).findings
+
+
+@pytest.mark.parametrize(
+    ("expression", "status"),
+    [
+        ("'team' in object.metadata.labels", "unknown"),
+        ("object.metadata.labels['k8s-app'] != 'kube-dns'", "failed"),
+        ("request.namespace == 'kube-system'", "passed"),
+    ],
+)
+def test_a_label_that_a_stand_in_lacks_may_be_on_the_real_pod(expression, status):
+    run = Run("remove_node", drained=frozenset(["w1"]), removed=frozenset(["w1"]))
+    spec = {
+        "matchConstraints": {"resourceRules": [stock.rule("pods", operations="CREATE")]},
+        "validations": [{"expression": expression}],
+    }
+    admission = Admission(run, policies=[Policy("p", spec, "b", {})], calls=calls_of(run, ADMIN, NODES, [], []))
+    assert judged(admission, Operation("kubeadm", "remove_node")).status == status

@@ -94,7 +94,9 @@ class Call:
         if self.name:
             request["name"] = self.name
         if self.operation == "CREATE" and len(self.labels) == 1 and self.labels[0]:
-            metadata["labels"] = dict(self.labels[0])
+            # The real object may have more labels than its stand-in.
+            stands_in = self.dry_run is not None and not self.dry_run.faithful
+            metadata["labels"] = (Partial if stands_in else dict)(self.labels[0])
         known = Partial(metadata=metadata)
         return {
             "request": request,
