@@ -19,6 +19,7 @@ from plugins.plugin_utils.serving.go_regex import compile_go
 from plugins.plugin_utils.serving.outlook import Approver, Outlook
 from plugins.plugin_utils.serving.resolution import Resolution, hosts_entries
 from plugins.plugin_utils.serving.section import SERVING, planned_rules
+from plugins.plugin_utils.serving.state import State
 from plugins.plugin_utils.snapshot.snapshot import Snapshot
 from plugins.plugin_utils.versions import parse_version
 from tests.lab.serving import host_at, pasted, workload
@@ -128,6 +129,20 @@ class TestChecks:
         assert only(judged(approver=None), "no_approver", "warning").subject == "cp1, w1"
         only(judged(approver=None, postponed=True), "no_approver", "info")
         assert is_quiet(approver=None, approved_afterwards=True)
+
+    @pytest.mark.parametrize("name", ["kubelet-csr-approver", "kubelet-serving-cert-approver"])
+    def test_an_approver_without_replicas_approves_nothing(self, name):
+        def cluster_with(replicas):
+            deployment = workload(name, f"registry.invalid/{name}:v1.1.0")
+            deployment["spec"]["replicas"] = replicas
+            state = State.of({"nodes": [], "kubelets": {}, "requests": [], "deployments": [deployment]})
+            approver = state.known_approver and Approver(deployed_rules(deployment), from_this_run=False)
+            return {"operation": "scale", "state": state, "approver": approver}
+
+        assert f"{name} is scaled to no replicas" in only(judged(**cluster_with(0)), "no_approver", "warning").evidence
+        assert is_quiet(**cluster_with(1))
+        with_the_chart = judged(state=cluster_with(0)["state"])
+        assert bool(with_the_chart.findings) == (name == chart.NAME)
 
     def test_short_names(self):
         finding = only(judged({"dns_etchosts": "192.0.2.11 cp1"}), "name_unresolved", "warning")

@@ -14,17 +14,22 @@ from .common import APPROVE, CONSEQUENCE, outlook_of
 def no_approver(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     outlook = outlook_of(snapshot)
     state = outlook.state
-    if outlook.approver or outlook.approved_afterwards or (isinstance(state, State) and state.approvers):
+    deployed = state.approvers if isinstance(state, State) else []
+    idle = [it["metadata"]["name"] for it in deployed if it["spec"].get("replicas") == 0]
+    # Helm leaves a release alone if its values are the same, so a run may not scale it up again.
+    is_new = outlook.approver and not (isinstance(state, State) and state.known_approver)
+    if is_new or outlook.approved_afterwards or len(deployed) > len(idle):
         return
     if isinstance(state, Unknown):
         yield state
         return
     evidence = ["serverTLSBootstrap is on, and kube-controller-manager approves only client requests"]
-    evidence += filter(None, [outlook.absence])
-    fix = f"Run {APPROVE} after the installer, and again when the certificates are due. Or install an approver."
+    evidence += [f"{name} is scaled to no replicas" for name in idle] or filter(None, [outlook.absence])
+    fix = f"Run {APPROVE} after the installer, and again when the certificates are due. "
+    fix += "Or scale the approver up." if idle else "Or install an approver."
     for node in outlook.present:
         expires = state.holding(node).expires if state else None
-        if outlook.postponed:
+        if outlook.postponed and not idle:
             message = "This run leaves out the approver, so serving requests stay pending until it is installed."
             yield Finding(
                 Severity.INFO, node, message, [], "Follow it with a run that has:\n  --tags kubelet-csr-approver"
