@@ -23,6 +23,10 @@ class Request:
     def __init__(self, operation: str, **arguments: Any) -> None:
         self.wire: dict[str, Any] = {"operation": operation, "arguments": arguments}
 
+    def key(self, host: str) -> str:
+        """Equal for the same request to the same host."""
+        return json.dumps([host, self.wire])
+
 
 class Change(Request):
     """An operation of module_utils/changes.py. A guard never sends one."""
@@ -45,14 +49,30 @@ class Fleet:
         self._transport, self._host_settings = transport, host_settings
         # Only host_change renews a lease, so then reads go through it too.
         self.holds_lease = False
+        self._ahead: dict[str, Any] = {}
+
+    def ask_ahead(self, requests: Mapping[str, Sequence[Request]], timeout: float) -> None:
+        """Joins what several readers are about to ask into one module run. Each reply serves the next `ask` for it."""
+        for host, replies in self._run(requests, timeout).items():
+            self._ahead.update(zip((request.key(host) for request in requests[host]), replies))
 
     def ask(self, requests: Mapping[str, Sequence[Request]], timeout: float) -> dict[str, list[Any]]:
-        """One module run on each host. A request that failed has a HostFailure in place of its reply."""
+        """One module run on each host at most. A request that failed has a HostFailure in place of its reply."""
+        keys = {host: [request.key(host) for request in batch] for host, batch in requests.items()}
+        waiting = {key: self._ahead.pop(key) for batch in keys.values() for key in batch if key in self._ahead}
+        new = {host: [it for it, key in zip(requests[host], keys[host]) if key not in waiting] for host in requests}
+        replies = self._run(new, timeout)
+        return {host: [waiting[key] if key in waiting else replies[host].pop(0) for key in keys[host]] for host in keys}
+
+    def _run(self, requests: Mapping[str, Sequence[Request]], timeout: float) -> dict[str, list[Any]]:
+        requests = {host: batch for host, batch in requests.items() if batch}
         if not requests:
             return {}
         changes = self.holds_lease or any(
             isinstance(request, Change) for batch in requests.values() for request in batch
         )
+        if changes:
+            self._ahead.clear()
         module = "host_change" if changes else "host_read"
         batches = {
             host: json.dumps({"host": self._host_settings(host), "requests": [request.wire for request in batch]})

@@ -93,6 +93,12 @@ def test_members_outside_the_limit_are_read(lab, controller):
     assert run.ids() == {"encryption.unreadable", "encryption.members_disagree", "encryption.not_loaded"}
 
 
+def test_a_whole_preflight_starts_few_modules(lab, controller):
+    """Their start is most of its time: three on each member, two for etcd and the API, and one on a worker."""
+    run = controller.preflight(controller.installer(), "-vvv", **PINNED)
+    assert run.is_clean() and run.output.count("host_read.py\n") == 3 * 3 + 2 + 1
+
+
 def test_the_roles_in_a_serial_play_judge_once_and_leak_nothing(lab, controller):
     leak = "'k8s_cluster' not in groups and query('varnames', '^kube_encryption_res') == []"
     tasks = [

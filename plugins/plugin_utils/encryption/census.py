@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import base64
+import functools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -84,14 +85,27 @@ def _merged(holdings: Iterable[Holding]) -> list[Holding]:
     return [merged[name] for name in sorted(merged)]
 
 
+def census_request(store: dict[str, Any], configs: Sequence[Config], sample: bool, cursor: Any = None) -> Request:
+    patterns = {"secrets", *(pattern for config in configs for pattern in config.patterns)}
+    everything = not sample or any(map(is_wildcard, patterns))
+    return Request(
+        "etcd_census",
+        etcd=store,
+        known_prefixes=sorted({key.prefix for config in configs for key in config.keys} - {""}),
+        sample=sample,
+        whole_folders=None if everything else sorted(map(folder_of, patterns)),
+        cursor=cursor,
+    )
+
+
 def _count_store(
-    fleet: Fleet, host: str, keyring: Keyring, timeout: float, **arguments: Any
+    fleet: Fleet, host: str, keyring: Keyring, timeout: float, request_at: Callable[[Any], Request]
 ) -> tuple[list[Holding], int]:
     holdings: list[Holding] = []
     cursor, tries = None, 1
     while True:
         try:
-            part = fleet.call(host, Request("etcd_census", cursor=cursor, **arguments), timeout)
+            part = fleet.call(host, request_at(cursor), timeout)
         except HostFailure as failure:
             if failure.kind != "compacted" or tries == TRIES_AFTER_COMPACTION:
                 raise
@@ -119,19 +133,8 @@ def take_census(
     With it, a sample of each prefix is tried, and of a resource that no configuration names only the start is read.
     """
     configs = list(configs)
-    patterns = {"secrets", *(pattern for config in configs for pattern in config.patterns)}
-    everything = not sample or any(map(is_wildcard, patterns))
     counted = [
-        _count_store(
-            fleet,
-            host,
-            keyring,
-            timeout,
-            etcd=store,
-            known_prefixes=sorted({key.prefix for config in configs for key in config.keys} - {""}),
-            sample=sample,
-            whole_folders=None if everything else sorted(map(folder_of, patterns)),
-        )
+        _count_store(fleet, host, keyring, timeout, functools.partial(census_request, store, configs, sample))
         for store in stores
     ]
     holdings = _merged(holding for found, _revision in counted for holding in found)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from .. import go_yaml
-from ..encryption.census import Census, take_census
+from ..encryption.census import Census, census_request, take_census
+from ..encryption.config import Config
 from ..encryption.keyring import Keyring
 from ..errors import Unknown
 from ..fleet import Fleet, HostFailure, Request
@@ -20,10 +21,14 @@ _T = TypeVar("_T")
 KUBEADM_CONFIG_MAP = "/api/v1/namespaces/kube-system/configmaps/kubeadm-config"
 
 
+def best_first(members: Sequence[Member]) -> list[Member]:
+    """Members with a ready server are the likeliest to reach etcd too."""
+    return sorted(members, key=lambda member: not member.server.ready)
+
+
 def through_any(members: Sequence[Member], read: Callable[[str, Setup], _T]) -> _T | Unknown:
-    """Members with a ready server come first: they are the likeliest to reach etcd too."""
     problems = {}
-    for member in sorted(members, key=lambda member: not member.server.ready):
+    for member in best_first(members):
         try:
             return read(member.name, member.setup or Setup())
         except HostFailure as failure:
@@ -31,16 +36,26 @@ def through_any(members: Sequence[Member], read: Callable[[str, Setup], _T]) -> 
     return Unknown("; ".join(problems.values()) or "no control-plane host could be asked")
 
 
-def read_census(
-    fleet: Fleet, members: Sequence[Member], keyring: Keyring, timeout: float, sample: bool = True
-) -> Census | Unknown:
-    configs = [config for member in members for config in member.configs()]
+def _configs(members: Sequence[Member]) -> list[Config]:
+    return [config for member in members for config in member.configs()]
+
+
+def census_requests(members: Sequence[Member], setup: Setup) -> list[Request]:
+    """What `read_census` asks first of the member with this setup."""
+    return [census_request(store, _configs(members), sample=True) for store in setup.etcd_stores()]
+
+
+def read_census(fleet: Fleet, members: Sequence[Member], keyring: Keyring, timeout: float) -> Census | Unknown:
     return through_any(
         members,
         lambda host, setup: take_census(
-            fleet, host, setup.etcd_stores(), configs, keyring, sample=sample, timeout=timeout
+            fleet, host, setup.etcd_stores(), _configs(members), keyring, sample=True, timeout=timeout
         ),
     )
+
+
+def object_request(installer: Installer, host: str, setup: Setup, path: str) -> Request:
+    return Request("api_get", server=own_server(installer, host, setup), path=path)
 
 
 def read_object(fleet: Fleet, installer: Installer, members: Sequence[Member], path: str, timeout: float) -> Any:
@@ -50,9 +65,7 @@ def read_object(fleet: Fleet, installer: Installer, members: Sequence[Member], p
         return Unknown("no API server answers")
     return through_any(
         answering,
-        lambda host, setup: fleet.call(
-            host, Request("api_get", server=own_server(installer, host, setup), path=path), timeout
-        ),
+        lambda host, setup: fleet.call(host, object_request(installer, host, setup, path), timeout),
     )
 
 

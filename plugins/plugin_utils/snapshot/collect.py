@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import Any
 
 from ..encryption.keyring import Keyring
 from ..encryption.outlook import Outlook
@@ -11,11 +12,20 @@ from ..errors import Refusal, Unknown
 from ..fleet import Fleet, Request
 from ..installers.base import Installer
 from ..settings import Settings
-from .cluster import KUBEADM_CONFIG_MAP, kubeadm_config_from, read_census, read_object
+from .cluster import (
+    KUBEADM_CONFIG_MAP,
+    best_first,
+    census_requests,
+    kubeadm_config_from,
+    object_request,
+    read_census,
+    read_object,
+)
 from .collector import HOST_SECONDS, Collector
 from .members import MemberReader
 from .model import KubeadmConfig, Member
 from .saved import LACKING, Replay, Saved
+from .setup import Setup
 from .snapshot import Data, Need, Section, Snapshot
 
 ETCD_SECONDS = 120
@@ -39,6 +49,27 @@ def _as_the_run_finds_them(
     return members
 
 
+def _sections(wanted: Collection[Need]) -> list[Section[Any]]:
+    return sorted((need for need in wanted if isinstance(need, Section)), key=lambda section: section.name)
+
+
+def _shared_requests(
+    installer: Installer, installed: Sequence[Member], wanted: Collection[Need], reads_kubeadm: bool
+) -> dict[str, list[Request]]:
+    """What will be asked of whichever member can answer. If the best one cannot, each reader goes on to the next."""
+    if not installed:
+        return {}
+    best = best_first(installed)[0]
+    setup, requests = best.setup or Setup(), []
+    if reads_kubeadm and best.server.answers:
+        requests.append(object_request(installer, best.name, setup, KUBEADM_CONFIG_MAP))
+    if Data.ETCD in wanted:
+        requests += census_requests(installed, setup)
+    if installer.operation.installer != "openshift3":
+        requests += [request for section in _sections(wanted) for request in section.with_census(setup)]
+    return {best.name: requests}
+
+
 def read_control_plane(
     fleet: Fleet,
     installer: Installer,
@@ -51,14 +82,20 @@ def read_control_plane(
         return Collector(fleet, installer, settings, Snapshot(installer.operation, {}, Outlook(())))
     timeout = settings.timeout(HOST_SECONDS)
     reader = MemberReader(fleet, installer, keyring, timeout)
-    members = reader.read([host for host in installer.control_plane if host not in lost])
+    first = {host: reader.first_requests(host) for host in installer.control_plane if host not in lost}
+    for host, requests in first.items():
+        requests += [request for section in _sections(wanted) for request in section.with_members(installer, host)]
+    fleet.ask_ahead(first, timeout)
+    members = reader.read(list(first))
     gone = {*lost, *reader.silent.intersection(installer.expendable)}
     members = _as_the_run_finds_them(members, installer, gone)
     installed = [member for member in members.values() if isinstance(member, Member) and member.setup is not None]
     exists = bool(installed) or any(isinstance(member, Unknown) for member in members.values())
 
+    reads_kubeadm = exists and Data.OUTLOOK in wanted and installer.operation.installer != "openshift3"
+    fleet.ask_ahead(_shared_requests(installer, installed, wanted, reads_kubeadm), settings.timeout(ETCD_SECONDS))
     stored = None
-    if exists and Data.OUTLOOK in wanted and installer.operation.installer != "openshift3":
+    if reads_kubeadm:
         stored = kubeadm_config_from(read_object(fleet, installer, installed, KUBEADM_CONFIG_MAP, timeout))
     if isinstance(stored, KubeadmConfig) and (path := stored.setup.host_path):
         for host, member in members.items():
@@ -105,7 +142,7 @@ def replay_control_plane(
 def with_sections(collector: Collector, wanted: Collection[Need]) -> Snapshot:
     if collector.snapshot.operation.name == "reset":
         return collector.snapshot
-    sections = sorted((need for need in wanted if isinstance(need, Section)), key=lambda section: section.name)
+    sections = _sections(wanted)
     first_round: dict[str, list[Request]] = {}
     for section in sections:
         for host, requests in section.first_round(collector).items():

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -35,12 +34,8 @@ class Listing:
         return "api_list", {"path": self.path, "fields": self.fields}
 
 
-def question(host: str, request: Request) -> str:
-    return json.dumps([host, request.wire])
-
-
 def api_question(request: ApiRequest) -> str:
-    return question("", Request(request[0], **request[1]))
+    return Request(request[0], **request[1]).key("")
 
 
 @dataclass
@@ -74,10 +69,13 @@ class Collector:
         hosts = dict.fromkeys([*snapshot.members, *self.installer.etcd, *nodes])
         return [] if snapshot.is_first_install else [host for host in hosts if host not in left_out]
 
-    def prefetch(self, requests: Mapping[str, Sequence[Request]]) -> None:
-        """One module run on each host, for what it has not been asked before. A silent host is not waited for twice."""
+    def prefetch(self, requests: Mapping[str, Sequence[Request]]) -> dict[str, list[Any]]:
+        """One module run on each host, for what it has not been asked before. A silent host is not waited for twice.
+
+        A saved snapshot holds none of these replies until `ask_hosts` asks for them, and a replay gives none.
+        """
         new = {
-            host: {key: it for it in batch if (key := question(host, it)) not in self._replies}
+            host: {key: it for it in batch if (key := it.key(host)) not in self._replies}
             for host, batch in requests.items()
         }
         batches = {host: list(batch.values()) for host, batch in new.items() if batch and host not in self._silent}
@@ -87,13 +85,14 @@ class Collector:
             first = next(iter(replies.get(host, ())), None)
             if isinstance(first, HostFailure) and first.kind == "no_contact":
                 self._silent[host] = first
+        return {host: [self._replies[it.key(host)] for it in batch] for host, batch in requests.items()}
 
     def ask_hosts(self, requests: Mapping[str, Sequence[Request]]) -> dict[str, list[Any]]:
         """A request that failed has a HostFailure in place of its reply."""
-        self.prefetch(requests)
-        keys = {host: [question(host, it) for it in batch] for host, batch in requests.items()}
-        self.answers.update({key: self._replies[key] for batch in keys.values() for key in batch})
-        return {host: [self._replies[key] for key in batch] for host, batch in keys.items()}
+        replies = self.prefetch(requests)
+        for host, batch in requests.items():
+            self.answers.update(zip((it.key(host) for it in batch), replies[host]))
+        return replies
 
     def observed(self, name: str, observe: Callable[[], _T]) -> _T | Unknown:
         """For what is read from files that may hold secrets: only what `observe` returns is kept."""

@@ -43,21 +43,20 @@ class MemberReader:
         self.silent: set[str] = set()
 
     def read_static_pods(self, hosts: Sequence[str]) -> dict[str, Member | Unknown]:
-        replies = self._fleet.ask({host: self._first_requests(host) for host in hosts}, self._timeout)
+        replies = self._fleet.ask({host: self.first_requests(host) for host in hosts}, self._timeout)
         return {host: self._from_manifest(host, *replies[host]) for host in hosts}
 
     def read(self, hosts: Sequence[str]) -> dict[str, Member | Unknown]:
         members = self.read_static_pods(hosts)
         known = {host: member for host, member in members.items() if isinstance(member, Member)}
-        requests = {host: self._second_requests(member) for host, member in known.items()}
-        replies = self._fleet.ask({host: batch for host, batch in requests.items() if batch}, self._timeout)
+        replies = self._fleet.ask({host: self._second_requests(it) for host, it in known.items()}, self._timeout)
         return {**members, **{host: self._completed(known[host], answers) for host, answers in replies.items()}}
 
     def with_file(self, member: Member, path: str) -> Member:
         (reply,) = self._fleet.ask({member.name: [Request("read_file", path=path)]}, self._timeout)[member.name]
         return replace(member, files={**member.files, path: host_file(member.name, path, reply, self._keyring)})
 
-    def _first_requests(self, host: str) -> list[Request]:
+    def first_requests(self, host: str) -> list[Request]:
         manifest = self._installer.manifest_path(host)
         return [
             Request("read_file", path=manifest),

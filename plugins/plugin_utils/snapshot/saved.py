@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from ..errors import Refusal, Unknown
 from ..fleet import HostFailure, Request
 from .codec import decoded, encoded
-from .collector import Collector, api_question, question
+from .collector import Collector, api_question
 from .scrub import scrubbed
 from .snapshot import ApiRequest, Snapshot
 
@@ -81,12 +81,12 @@ def load(path: Path) -> Saved:
 class Replay(Collector):
     """Answers from `answers` and `observations` alone. Nothing is contacted."""
 
-    def prefetch(self, requests: Mapping[str, Sequence[Request]]) -> None:
-        return
+    def prefetch(self, requests: Mapping[str, Sequence[Request]]) -> dict[str, list[Any]]:
+        return {}
 
     def ask_hosts(self, requests: Mapping[str, Sequence[Request]]) -> dict[str, list[Any]]:
         return {
-            host: [self.answers.get(_key(question(host, it)), HostFailure(host, LACKING)) for it in batch]
+            host: [self.answers.get(_key(it.key(host)), HostFailure(host, LACKING)) for it in batch]
             for host, batch in requests.items()
         }
 

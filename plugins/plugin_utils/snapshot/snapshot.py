@@ -15,7 +15,9 @@ from ..installers.operation import Operation
 from .model import KubeadmConfig, Member
 
 if TYPE_CHECKING:
+    from ..installers.base import Installer
     from .collector import Collector
+    from .setup import Setup
 
 _T = TypeVar("_T")
 # An operation that takes a `server`, with its other arguments.
@@ -42,6 +44,10 @@ class Section(Generic[_T]):
     first_api: Callable[[Collector], Iterable[ApiRequest]] = lambda collector: ()
     # What it asks of the API only for some inventories. A saved snapshot holds that too.
     for_later: Sequence[ApiRequest] = field(default=(), compare=False)
+    # For a section that needs two rounds: what it will ask of a control-plane host before anything is known of it.
+    with_members: Callable[[Installer, str], Iterable[Request]] = lambda installer, host: ()
+    # What it will ask of etcd, through the first member that can.
+    with_census: Callable[[Setup], Iterable[Request]] = lambda setup: ()
 
 
 Need = Union[Data, Section[Any]]

@@ -179,30 +179,39 @@ def without_credentials(url: str) -> str:
     return f"{scheme}{separator}{rest.rpartition('@')[2]}"
 
 
-def first_request(usual: Sequence[Item]) -> Request:
-    return Request("read_trust", wanted=[*MARKS, *usual])
+class HostRounds:
+    """One host's reading, round by round. `usual` has the items that it is likely to be asked for."""
+
+    def __init__(self, name: str, usual: Sequence[Item], describe: Callable[[Reading], None]) -> None:
+        self._name, self._describe = name, describe
+        self._wanted: list[Item] = [*MARKS, *usual]
+        self._answers: dict[Item, Any] = {}
+
+    @property
+    def requests(self) -> list[Request]:
+        """The next round's: one, or none when all is read."""
+        return [Request("read_trust", wanted=self._wanted)] if self._wanted else []
+
+    def take(self, reply: Any) -> HostTrust | Unknown:
+        """The host, as far as it is known with this reply."""
+        asked, self._wanted = self._wanted, []
+        if isinstance(reply, HostFailure):
+            cause = reply.reason.rstrip(".")
+            return Unknown(f"it cannot be reached ({cause})" if reply.kind == "no_contact" else cause, self._name)
+        self._answers.update(zip(asked, reply["answers"]))
+        reading = Reading(self._name, reply, self._answers)
+        reading.marks()
+        self._describe(reading)
+        self._wanted = list(dict.fromkeys(reading.wanted))
+        return reading.host
 
 
 def read_hosts(
     ask: Ask, usual: Mapping[str, Sequence[Item]], describe: Callable[[Reading], None]
 ) -> dict[str, HostTrust | Unknown]:
-    """`usual` has the items that each host is likely to be asked for."""
-    wanted = {host: [*MARKS, *items] for host, items in usual.items()}
-    answers: dict[str, dict[Item, Any]] = {host: {} for host in usual}
+    rounds = {host: HostRounds(host, items, describe) for host, items in usual.items()}
     found: dict[str, HostTrust | Unknown] = {}
     for _round in range(MAX_ROUNDS):
-        replies = ask({host: [Request("read_trust", wanted=items)] for host, items in wanted.items()})
-        asked, wanted = wanted, {}
-        for host, (reply,) in replies.items():
-            if isinstance(reply, HostFailure):
-                cause = reply.reason.rstrip(".")
-                found[host] = Unknown(f"it cannot be reached ({cause})" if reply.kind == "no_contact" else cause, host)
-                continue
-            answers[host].update(zip(asked[host], reply["answers"]))
-            reading = Reading(host, reply, answers[host])
-            reading.marks()
-            describe(reading)
-            found[host] = reading.host
-            if reading.wanted:
-                wanted[host] = list(dict.fromkeys(reading.wanted))
+        for host, (reply,) in ask({host: it.requests for host, it in rounds.items() if it.requests}).items():
+            found[host] = rounds[host].take(reply)
     return found

@@ -22,7 +22,7 @@ from .forecast import Redeploy, after_kubeadm
 from .graph import Graph
 from .layouts import KubeadmLayout, OpenShiftLayout
 from .model import CLUSTER, HostTrust, Pair, Role
-from .reading import Ask, Item, Reading, dig, first_request, read_hosts
+from .reading import Ask, HostRounds, Item, Reading, dig, read_hosts
 
 CLUSTER_INFO = "the ConfigMap kube-public/cluster-info"
 _CLUSTER_INFO = ("api_get", {"path": "/api/v1/namespaces/kube-public/configmaps/cluster-info"})
@@ -147,8 +147,22 @@ def _installed(trust: Trust, collector: Collector) -> Trust:
     return replace(trust, after=after_kubeadm(trust.now, hosts * renews, hosts * adds_names, trust.names))
 
 
+def _rounds(installer: Installer, hosts: Sequence[str]) -> dict[str, HostRounds]:
+    describe = layout_of(installer).describe
+    return {host: HostRounds(host, items, describe) for host, items in usual_items(installer, hosts).items()}
+
+
+def _with_members(installer: Installer, host: str) -> list[Request]:
+    return _rounds(installer, [host])[host].requests
+
+
 def _first_round(collector: Collector) -> dict[str, list[Request]]:
-    return {host: [first_request(items)] for host, items in usual_items(collector.installer, collector.hosts).items()}
+    """A control-plane host has given its first reply already, and is asked for the files which that names."""
+    rounds = _rounds(collector.installer, collector.hosts)
+    given = {host: it.requests for host, it in rounds.items() if host in collector.snapshot.members}
+    for host, (reply,) in collector.prefetch(given).items():
+        rounds[host].take(reply)
+    return {host: it.requests for host, it in rounds.items()}
 
 
 def _collect(collector: Collector) -> Trust | str:
@@ -169,4 +183,6 @@ def _collect(collector: Collector) -> Trust | str:
     return _installed(trust, collector)
 
 
-TRUST: Section[Trust | str] = Section("trust", _collect, _first_round, lambda collector: [_CLUSTER_INFO])
+TRUST: Section[Trust | str] = Section(
+    "trust", _collect, _first_round, lambda collector: [_CLUSTER_INFO], with_members=_with_members
+)

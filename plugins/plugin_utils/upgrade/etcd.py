@@ -48,17 +48,20 @@ def _member(entry: Mapping[str, Any]) -> EtcdMember:
     )
 
 
+def _requests(setup: Setup) -> list[Request]:
+    return [Request("etcd_health", etcd=setup.etcd_stores()[0], learners=True)]
+
+
 def _collect(collector: Collector) -> tuple[EtcdMember, ...] | Unknown:
     if collector.snapshot.is_first_install or collector.installer.operation.installer == "openshift3":
         return ()
 
-    # Not in the first round: waiting for a dead member must not cost the host's other replies.
     def read(host: str, setup: Setup) -> tuple[EtcdMember, ...]:
-        request = Request("etcd_health", etcd=setup.etcd_stores()[0], learners=True)
-        return tuple(map(_member, successful(collector.ask_hosts({host: [request]})[host])[0]))
+        return tuple(map(_member, successful(collector.ask_hosts({host: _requests(setup)})[host])[0]))
 
     members = through_any(collector.snapshot.installed, read)
     return Unknown(members.reason, "etcd") if isinstance(members, Unknown) else members
 
 
-ETCD: Section[tuple[EtcdMember, ...]] = Section("upgrade_members", _collect)
+# Not in the first round, whose deadline leaves no time to wait for dead members.
+ETCD: Section[tuple[EtcdMember, ...]] = Section("upgrade_members", _collect, with_census=_requests)
