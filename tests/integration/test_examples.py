@@ -9,12 +9,11 @@ import yaml
 from tests.integration.test_variables import DEFAULTS
 from tests.lab import collection
 from tests.lab.cluster import Lab
+from tests.lab.controller import FEW_CHECKS
 from tests.lab.encryption import KEY_A, config, provider
 
 EXAMPLES = collection.CHECKOUT / "examples"
 STARTED = "INSTALLER STARTED"
-# The first example runs them all.
-FEW_CHECKS = {"belay_checks": ["encryption.*"]}
 
 
 @pytest.fixture(scope="module")

@@ -9,13 +9,11 @@ import yaml
 
 from tests.lab import binaries, collection
 from tests.lab.cluster import Lab, wait_for
-from tests.lab.controller import Controller
+from tests.lab.controller import FEW_CHECKS, Controller
 from tests.lab.encryption import KEY_A, KEY_B, KEY_C, config, forms_of, provider
 
 AESCBC = config(provider("aescbc", key=KEY_A))
 CHANGE, STARTED = "encryption.provider_change", "INSTALLER STARTED"
-# For tests of how the guard runs, and not of what it finds.
-FEW_CHECKS = {"belay_checks": ["encryption.*"]}
 exhaustive = pytest.mark.exhaustive
 PINNED = {"kube_encryption_algorithm": "aescbc"}
 

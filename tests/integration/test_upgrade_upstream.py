@@ -11,8 +11,8 @@ import yaml
 
 from plugins.plugin_utils.installers.kubespray import releases
 from plugins.plugin_utils.installers.kubespray.source import from_checkout
+from plugins.plugin_utils.snapshot.config_maps import PROGRAMS
 from plugins.plugin_utils.upgrade import facts
-from plugins.plugin_utils.upgrade.flags import COMPONENTS
 from plugins.plugin_utils.versions import parse_version
 from tests.unit.upgrading import Cluster, Run
 
@@ -143,7 +143,7 @@ def test_each_variable_makes_its_flag(kubespray_dir):
     path = "v2.30.0:roles/kubernetes/control-plane/templates/kubeadm-config.v1beta4.yaml.j2"
     template = git(kubespray_dir, "show", path).decode()
     for component, rules in facts.data("settings")["flags"].items():
-        section = re.search(rf"\n{COMPONENTS[component]}:\n(.*?)\n[\w-]", template, re.DOTALL).group(1)
+        section = re.search(rf"\n{PROGRAMS[component]}:\n(.*?)\n[\w-]", template, re.DOTALL).group(1)
         assert f"for key in {facts.data('settings')['extra_arguments'][component]} " in section
         for name, rule in rules.items():
             flag = f"- name: {rule['flag']}\n"

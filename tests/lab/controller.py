@@ -16,6 +16,9 @@ from . import binaries
 from .cluster import Host
 from .collection import TOOLS
 
+# For tests of how the guard runs, and not of what it finds.
+FEW_CHECKS = {"belay_checks": ["encryption.*"]}
+
 
 @dataclass
 class Run:

@@ -9,9 +9,8 @@ from typing import Any
 from urllib.parse import quote
 
 from ...module_utils.admission_edit import ADMISSION
-from .. import go_yaml
 from ..errors import Unknown
-from ..snapshot.cluster import KUBEADM_CONFIG_MAP, cluster_configuration
+from ..snapshot.config_maps import KUBEADM, document_in, request_for, section_of
 from ..versions import Version
 from . import probes
 from .analysis import Admission
@@ -91,12 +90,10 @@ def _node(item: Json) -> Node:
 
 
 def _registers_locally(kubeadm_config: Any, version: Version | None) -> bool:
-    try:
-        gates = cluster_configuration(kubeadm_config or {}).get("featureGates")
-    except go_yaml.YamlError:
-        gates = None
+    configuration = document_in(kubeadm_config or {}, KUBEADM)
+    gates = {} if isinstance(configuration, Unknown) else section_of(configuration, "featureGates")
     by_default = version is None or version >= (1, 33)
-    return bool(gates.get("ControlPlaneKubeletLocalMode", by_default)) if isinstance(gates, dict) else by_default
+    return bool(gates.get("ControlPlaneKubeletLocalMode", by_default))
 
 
 def _read_surroundings(ask: Ask, webhooks: Sequence[Webhook], bound: bool, intention: Intention) -> dict[str, Any]:
@@ -124,7 +121,7 @@ def _read_surroundings(ask: Ask, webhooks: Sequence[Webhook], bound: bool, inten
         if services
         else None,
         policies=_listing(f"{ADMISSION}/validatingadmissionpolicies", "metadata.name spec") if bound else None,
-        kubeadm=("api_get", {"path": KUBEADM_CONFIG_MAP}) if intention.operation.name in JOINS else None,
+        kubeadm=request_for(KUBEADM) if intention.operation.name in JOINS else None,
     )
 
 

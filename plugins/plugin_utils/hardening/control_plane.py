@@ -13,12 +13,11 @@ from .. import go_yaml
 from ..errors import Unknown
 from ..fleet import HostFailure, Request
 from ..snapshot.collector import Collector
-from ..snapshot.setup import apiserver_container, command_words, kubeadm_setup, mappings
+from ..snapshot.config_maps import DOCUMENTS, KUBEADM, PROGRAMS, document_in, request_for, section_of, stored_flags
+from ..snapshot.setup import apiserver_container, command_words, mappings
 from ..versions import Version, parse_version
 
 APISERVER = "kube-apiserver"
-# With their sections in kubeadm's ClusterConfiguration.
-PROGRAMS = {APISERVER: "apiServer", "kube-controller-manager": "controllerManager", "kube-scheduler": "scheduler"}
 _KEPT = (
     "anonymous-auth",
     "disable-admission-plugins",
@@ -26,7 +25,6 @@ _KEPT = (
     "enable-admission-plugins",
     "feature-gates",
 )
-_CONFIG_MAPS = {"kubeadm-config": "ClusterConfiguration", "kubelet-config": "kubelet", "kube-proxy": "config.conf"}
 
 
 @dataclass(frozen=True)
@@ -116,31 +114,19 @@ def static_pods(collector: Collector) -> StaticPods:
     return StaticPods(gaps=(found,)) if isinstance(found, Unknown) else found
 
 
-def _section(config: Mapping[str, Any], name: str) -> dict[str, Any]:
-    return found if isinstance(found := config.get(name), dict) else {}
-
-
 def stored(collector: Collector) -> Stored | Unknown:
     def read() -> Stored | Unknown:
-        paths = (f"/api/v1/namespaces/kube-system/configmaps/{name}" for name in _CONFIG_MAPS)
-        replies = collector.ask_api(*(("api_get", {"path": path}) for path in paths))
         configs = {}
-        for (name, key), reply in zip(_CONFIG_MAPS.items(), replies):
-            if isinstance(reply, Unknown):
-                return Unknown(f"the ConfigMap kube-system/{name} cannot be read: {reply.reason}", "API")
-            try:
-                config = go_yaml.load(str(_section(reply or {}, "data").get(key) or "{}").encode()).data
-            except go_yaml.YamlError as error:
-                return Unknown(f"the ConfigMap kube-system/{name} cannot be read: {error}", "API")
-            configs[name] = config if isinstance(config, dict) else {}
-        cluster = configs["kubeadm-config"]
+        for name, reply in zip(DOCUMENTS, collector.ask_api(*map(request_for, DOCUMENTS))):
+            config = {} if reply is None else document_in(reply, name)
+            if isinstance(config, Unknown):
+                return config
+            configs[name] = config
+        cluster = configs[KUBEADM]
         return Stored(
-            {
-                program: _harmless(kubeadm_setup(_section(cluster, name).get("extraArgs"), (), "", None).flags)
-                for program, name in PROGRAMS.items()
-            },
+            {program: _harmless(flags) for program, flags in stored_flags(cluster).items()},
             {name: gate_entries(config) for name, config in configs.items()},
-            tuple(str(_section(cluster, "networking").get("podSubnet") or "").replace(",", " ").split()),
+            tuple(str(section_of(cluster, "networking").get("podSubnet") or "").replace(",", " ").split()),
         )
 
     return collector.observed("kubeadm's ConfigMaps", read)

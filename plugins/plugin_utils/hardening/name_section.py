@@ -11,10 +11,11 @@ from ...module_utils.flags import parse_flags
 from ..errors import Unknown
 from ..installers.kubespray.variables import Unresolved
 from ..snapshot.collector import Collector
+from ..snapshot.config_maps import PROGRAMS
 from ..snapshot.snapshot import Section
 from ..versions import Version
 from . import kubelets
-from .control_plane import APISERVER, PROGRAMS, Stored, gate_entries, kubeadm_target, static_pods, stored
+from .control_plane import APISERVER, Stored, gate_entries, kubeadm_target, static_pods, stored
 from .inventory import Inventory, collecting, inventory_of
 from .names import GATES, PLUGINS, gate_name
 

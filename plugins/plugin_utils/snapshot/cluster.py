@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from .. import go_yaml
 from ..encryption.census import Census, census_request, take_census
 from ..encryption.config import Config
 from ..encryption.keyring import Keyring
@@ -13,12 +12,10 @@ from ..errors import Unknown
 from ..fleet import Fleet, HostFailure, Request
 from ..installers.base import Installer
 from .members import own_server
-from .model import KubeadmConfig, Member
-from .setup import Setup, kubeadm_setup
+from .model import Member
+from .setup import Setup
 
 _T = TypeVar("_T")
-
-KUBEADM_CONFIG_MAP = "/api/v1/namespaces/kube-system/configmaps/kubeadm-config"
 
 
 def best_first(members: Sequence[Member]) -> list[Member]:
@@ -67,25 +64,3 @@ def read_object(fleet: Fleet, installer: Installer, members: Sequence[Member], p
         answering,
         lambda host, setup: fleet.call(host, object_request(installer, host, setup, path), timeout),
     )
-
-
-def cluster_configuration(config_map: dict[str, Any]) -> dict[str, Any]:
-    data = go_yaml.load((config_map.get("data") or {}).get("ClusterConfiguration", "").encode()).data
-    if not isinstance(data, dict) or not isinstance(data.get("apiServer") or {}, dict):
-        raise go_yaml.YamlError("it is not a ClusterConfiguration")
-    return data
-
-
-def kubeadm_config_from(config_map: dict[str, Any] | Unknown | None) -> KubeadmConfig | Unknown | None:
-    if config_map is None:
-        return None
-    problem = "the ConfigMap kube-system/kubeadm-config cannot be read"
-    if isinstance(config_map, Unknown):
-        return Unknown(f"{problem}: {config_map.reason}")
-    try:
-        data = cluster_configuration(config_map)
-    except go_yaml.YamlError as error:
-        return Unknown(f"{problem}: {error}")
-    server, cert_dir = data.get("apiServer") or {}, str(data.get("certificatesDir") or "/etc/kubernetes/pki")
-    setup = kubeadm_setup(server.get("extraArgs"), server.get("extraVolumes"), cert_dir, None)
-    return KubeadmConfig(setup, str(data.get("apiVersion", "")).rpartition("/")[2])

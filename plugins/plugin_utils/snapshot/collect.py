@@ -12,16 +12,9 @@ from ..errors import Refusal, Unknown
 from ..fleet import Fleet, Request
 from ..installers.base import Installer
 from ..settings import Settings
-from .cluster import (
-    KUBEADM_CONFIG_MAP,
-    best_first,
-    census_requests,
-    kubeadm_config_from,
-    object_request,
-    read_census,
-    read_object,
-)
+from .cluster import best_first, census_requests, object_request, read_census, read_object
 from .collector import HOST_SECONDS, Collector
+from .config_maps import KUBEADM, kubeadm_config_from, path_of
 from .members import MemberReader
 from .model import KubeadmConfig, Member
 from .saved import LACKING, Replay, Saved
@@ -62,7 +55,7 @@ def _shared_requests(
     best = best_first(installed)[0]
     setup, requests = best.setup or Setup(), []
     if reads_kubeadm and best.server.answers:
-        requests.append(object_request(installer, best.name, setup, KUBEADM_CONFIG_MAP))
+        requests.append(object_request(installer, best.name, setup, path_of(KUBEADM)))
     if Data.ETCD in wanted:
         requests += census_requests(installed, setup)
     if installer.operation.installer != "openshift3":
@@ -96,7 +89,7 @@ def read_control_plane(
     fleet.ask_ahead(_shared_requests(installer, installed, wanted, reads_kubeadm), settings.timeout(ETCD_SECONDS))
     stored = None
     if reads_kubeadm:
-        stored = kubeadm_config_from(read_object(fleet, installer, installed, KUBEADM_CONFIG_MAP, timeout))
+        stored = kubeadm_config_from(read_object(fleet, installer, installed, path_of(KUBEADM), timeout))
     if isinstance(stored, KubeadmConfig) and (path := stored.setup.host_path):
         for host, member in members.items():
             if isinstance(member, Member) and path not in member.files:

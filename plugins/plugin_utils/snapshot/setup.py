@@ -149,15 +149,16 @@ def manifest_setup(content: bytes) -> Setup:
     return Setup(flags, tuple(mounts), parse_version(tag), certificates)
 
 
+def extra_flags(arguments: Any) -> dict[str, str]:
+    """kubeadm's extraArgs: a mapping up to v1beta3, and a list of names and values from v1beta4."""
+    listed = [(it.get("name"), it.get("value")) for it in mappings(arguments)]
+    pairs = arguments.items() if isinstance(arguments, Mapping) else listed
+    return parse_flags([f"--{name}={value}" for name, value in pairs])
+
+
 def kubeadm_setup(arguments: Any, volumes: Any, cert_dir: str, version: Version | None) -> Setup:
-    """`arguments` is a mapping up to v1beta3, and a list of names and values from v1beta4."""
-    pairs = (
-        arguments.items()
-        if isinstance(arguments, Mapping)
-        else [(a.get("name"), a.get("value")) for a in mappings(arguments)]
-    )
     mounts = [Mount("k8s-certs", cert_dir, cert_dir), Mount("ca-certs", "/etc/ssl/certs", "/etc/ssl/certs")]
     mounts += [
         Mount(*(str(volume.get(key)) for key in ("name", "hostPath", "mountPath"))) for volume in mappings(volumes)
     ]
-    return Setup(parse_flags([f"--{name}={value}" for name, value in pairs]), tuple(mounts), version)
+    return Setup(extra_flags(arguments), tuple(mounts), version)

@@ -7,19 +7,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ...module_utils.flags import CUMULATIVE, parse_flags
+from ...module_utils.flags import CUMULATIVE
 from ..errors import Unknown
 from ..snapshot.scrub import scrubbed
-from ..snapshot.setup import CONFIG_FLAG, mappings
+from ..snapshot.setup import CONFIG_FLAG
 from . import facts
 from .inventory import Inventory
 
-# As kubeadm's ClusterConfiguration calls them.
-COMPONENTS = {
-    "kube-apiserver": "apiServer",
-    "kube-controller-manager": "controllerManager",
-    "kube-scheduler": "scheduler",
-}
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 # kubeadm may keep plugins and authorizers of its own.
 _MERGED = ("authorization-mode", "enable-admission-plugins")
@@ -82,17 +76,6 @@ def same(one: str | None, other: str | None) -> bool:
 
 def _text(value: Any) -> str:
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)
-
-
-def stored_flags(configuration: Mapping[str, Any]) -> dict[str, dict[str, str]]:
-    """From kubeadm's ClusterConfiguration, where extraArgs is a mapping up to v1beta3 and a list from v1beta4."""
-    found = {}
-    for component, key in COMPONENTS.items():
-        arguments = section.get("extraArgs") if isinstance(section := configuration.get(key), dict) else None
-        listed = [(it.get("name"), it.get("value")) for it in mappings(arguments)]
-        pairs = arguments.items() if isinstance(arguments, dict) else listed
-        found[component] = parse_flags([f"--{name}={value}" for name, value in pairs])
-    return found
 
 
 def wanted_flags(inventory: Inventory, host: str) -> Iterator[WantedFlag | Unknown]:

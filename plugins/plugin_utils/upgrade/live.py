@@ -6,18 +6,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from .. import go_yaml
 from ..errors import Unknown
 from ..fleet import HostFailure, Request
 from ..installers.kubespray.adapter import Kubespray
 from ..ordering.scheduling import Pod
-from ..snapshot.cluster import KUBEADM_CONFIG_MAP, cluster_configuration
 from ..snapshot.collector import Collector
+from ..snapshot.config_maps import KUBEADM, document_in, request_for, section_of, stored_flags
 from ..snapshot.members import own_server
 from ..snapshot.snapshot import ApiRequest, Section
 from ..versions import Version, parse_version
 from . import facts
-from .flags import stored_flags
 from .hosts import NODES, LiveNode, nodes_from
 from .inventory import Inventory
 from .obstacles import Obstacles, obstacles_from
@@ -90,14 +88,10 @@ class Live:
 def stored_from(config_map: Any) -> Stored | Unknown | None:
     if config_map is None or isinstance(config_map, Unknown):
         return config_map
-    try:
-        configuration = cluster_configuration(config_map)
-    except go_yaml.YamlError as error:
-        return Unknown(f"the ConfigMap kube-system/kubeadm-config cannot be read: {error}", "API")
-    networking = configuration.get("networking")
-    texts = {str(key): str(value) for key, value in networking.items()} if isinstance(networking, dict) else {}
-    local = etcd.get("local") if isinstance(etcd := configuration.get("etcd"), dict) else None
-    pinned = parse_version(local.get("imageTag")) if isinstance(local, dict) else None
+    if isinstance(configuration := document_in(config_map, KUBEADM), Unknown):
+        return configuration
+    texts = {str(key): str(value) for key, value in section_of(configuration, "networking").items()}
+    pinned = parse_version(section_of(section_of(configuration, "etcd"), "local").get("imageTag"))
     return Stored(texts, stored_flags(configuration), pinned)
 
 
@@ -136,7 +130,7 @@ def _api_requests(collector: Collector) -> dict[str, list[ApiRequest]]:
     installer, step = collector.installer, _step(collector)
     requests: dict[str, list[ApiRequest]] = {
         "nodes": [NODES],
-        "stored": [("api_get", {"path": KUBEADM_CONFIG_MAP})],
+        "stored": [request_for(KUBEADM)],
         "obstacles": [("api_obstacles", {})],
     }
     if isinstance(installer, Kubespray):

@@ -11,8 +11,8 @@ from dataclasses import dataclass, replace
 from ..errors import Unknown
 from ..fleet import HostFailure, Request
 from ..hardening.live_policy import read_policy
-from ..snapshot.cluster import KUBEADM_CONFIG_MAP
 from ..snapshot.collector import Collector
+from ..snapshot.config_maps import KUBEADM, request_for
 from ..snapshot.members import own_server
 from ..snapshot.snapshot import Section
 from . import facts
@@ -109,7 +109,7 @@ class _Observer:
         system = [*facts.data("settings")["add_on_namespaces"], *facts.data("settings")["network_namespaces"]]
         scope = {"namespaces": system, "static_namespaces": sorted(static)}
         nodes, reply, config_map = self._through(servers).ask_api(
-            NODES, ("cluster_health", scope), ("api_get", {"path": KUBEADM_CONFIG_MAP})
+            NODES, ("cluster_health", scope), request_for(KUBEADM)
         )
         health = Health(self._hosts, servers)
         if unread := tuple(it for it in (nodes, reply) if isinstance(it, Unknown)):

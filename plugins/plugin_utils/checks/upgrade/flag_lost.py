@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from ...errors import Unknown
 from ...pasting import pasted
+from ...snapshot.config_maps import PROGRAMS
 from ...snapshot.snapshot import Snapshot
 from ...upgrade import facts
-from ...upgrade.flags import COMPONENTS, is_judged_elsewhere, printable, same, shown
+from ...upgrade.flags import is_judged_elsewhere, printable, same, shown
 from ...upgrade.hosts import HOSTS, read
 from ...upgrade.live import LIVE, Stored
 from ...upgrade.manifests import manifest_flags
@@ -28,7 +29,7 @@ def _fix(plan: Plan, snapshot: Snapshot, component: str, lost: dict[str, str]) -
     as_list = not versions or min(versions) >= (1, 31)  # From kubeadm's v1beta4 on.
     arguments = [{"name": name, "value": value} for name, value in lost.items()] if as_list else lost
     return "To keep them, add this to the ClusterConfiguration in the ConfigMap kube-system/kubeadm-config:\n" + pasted(
-        {COMPONENTS[component]: {"extraArgs": arguments}}
+        {PROGRAMS[component]: {"extraArgs": arguments}}
     )
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from ...errors import Refusal, Unknown
 from ...fleet import Change
-from ...snapshot.cluster import KUBEADM_CONFIG_MAP, cluster_configuration, kubeadm_config_from, read_object
+from ...snapshot.cluster import read_object
+from ...snapshot.config_maps import KUBEADM, document_in, kubeadm_config_from, kubeadm_config_in, path_of
 from ...snapshot.model import KubeadmConfig
 from .control_plane import ControlPlane
 from .texts import Place, cluster_configuration_text
@@ -18,7 +19,7 @@ class KubeadmRecord:
 
     def _read(self) -> tuple[Any, KubeadmConfig | Unknown | None]:
         plane = self._plane
-        config_map = read_object(plane.fleet, plane.installer, plane.members, KUBEADM_CONFIG_MAP, plane.timeout)
+        config_map = read_object(plane.fleet, plane.installer, plane.members, path_of(KUBEADM), plane.timeout)
         return config_map, kubeadm_config_from(config_map)
 
     def _agrees(self, stored: KubeadmConfig | Unknown | None) -> bool:
@@ -31,10 +32,10 @@ class KubeadmRecord:
 
     def update(self, backup_folder: str) -> None:
         plane, (config_map, stored) = self._plane, self._read()
-        if isinstance(stored, Unknown):
-            raise Refusal(f"The migration cannot go on, since {stored.reason}")
-        if stored is None or self._agrees(stored):
+        if self._agrees(stored):
             return
+        if isinstance(document := document_in(config_map, KUBEADM), Unknown):
+            raise Refusal(f"The migration cannot go on, since {document.reason}")
         host, before = plane.best_host(), config_map["data"]["ClusterConfiguration"]
         plane.fleet.call(
             host,
@@ -46,10 +47,10 @@ class KubeadmRecord:
             "metadata": {"resourceVersion": config_map["metadata"]["resourceVersion"]},
             "data": {
                 "ClusterConfiguration": cluster_configuration_text(
-                    cluster_configuration(config_map), stored.setup, self._place, self._encrypts
+                    document, kubeadm_config_in(document).setup, self._place, self._encrypts
                 )
             },
         }
         plane.fleet.call(
-            host, Change("api_patch", server=plane.server(host), path=KUBEADM_CONFIG_MAP, patch=patch), plane.timeout
+            host, Change("api_patch", server=plane.server(host), path=path_of(KUBEADM), patch=patch), plane.timeout
         )
