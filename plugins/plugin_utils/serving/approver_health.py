@@ -10,6 +10,7 @@ from ..ordering.scheduling import CONDITION, CORDON, NOT_READY, UNINITIALIZED, I
 from ..terminal import listed
 from . import chart
 from .approver import deployed_rules
+from .conditions import condition_of, is_ready
 from .progress import Awaited
 from .state import Object, State
 
@@ -65,10 +66,6 @@ def surroundings_of(state: State, workloads: Callable[[], Sequence[tuple[Object,
     return Surroundings([live_node(node) for node in state.nodes.values()], workloads)
 
 
-def _condition(item: Object, kind: str) -> Object:
-    return next((it for it in (item.get("status") or {}).get("conditions") or [] if it.get("type") == kind), {})
-
-
 def _containers(pod: Object) -> list[Object]:
     status = pod.get("status") or {}
     return [*(status.get("initContainerStatuses") or []), *(status.get("containerStatuses") or [])]
@@ -86,7 +83,7 @@ def _no_network(subject: str, nodes: Sequence[Node]) -> Awaited:
 
 
 def _unscheduled(subject: str, deployment: Object, pod: Object, around: Surroundings) -> Awaited:
-    condition, spec = _condition(pod, "PodScheduled"), Pod.read(deployment["spec"]["template"]["spec"])
+    condition, spec = condition_of(pod, "PodScheduled"), Pod.read(deployment["spec"]["template"]["spec"])
     waiting = Awaited(subject, f"its pod is not scheduled: {condition.get('message') or 'no word from the scheduler'}")
     if condition.get("reason") != "Unschedulable" or not around.nodes:
         return waiting
@@ -147,13 +144,13 @@ def awaited_approver(state: State, around: Surroundings, excused: Mapping[str, i
     subject = deployment["metadata"]["name"]
     pods = [pod for pod in state.reply["pods"] if not pod["metadata"].get("deletionTimestamp")]
     pods = [pod for pod in pods if (pod.get("status") or {}).get("phase") not in ("Failed", "Succeeded")]
-    if any(_condition(pod, "Ready").get("status") == "True" for pod in pods):
+    if any(map(is_ready, pods)):
         return None
     if deployment["spec"].get("replicas") == 0:
         return Awaited(subject, "it is scaled to no replicas", "no_approver", "Scale it up.")
     if not pods and (deployment.get("status") or {}).get("readyReplicas"):  # Its selector is not one of labels.
         return None
-    if not pods and (failure := _condition(deployment, "ReplicaFailure")).get("status") == "True":
+    if not pods and (failure := condition_of(deployment, "ReplicaFailure")).get("status") == "True":
         fix = "Make the pod comply, or install it in a namespace that is exempt."
         return Awaited(subject, f"its pod is refused: {failure.get('message')}", "admission", fix)
     found = [_of_pod(subject, deployment, pod, around, excused.get(pod["metadata"]["name"], 0)) for pod in pods]

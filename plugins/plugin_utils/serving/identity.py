@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import ipaddress
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from .state import State, address_in
+from .addresses import address_in, is_local
+from .state import State
 
 # A certificate for one of these would pass for the API server or a Service.
 _RESERVED = re.compile(r"localhost(\..*)?|kubernetes(\.default(\..*)?)?|openshift(\.default(\..*)?)?|.*\.svc(\..*)?")
@@ -17,11 +17,6 @@ _NAME = re.compile(r"[a-z0-9]([a-z0-9._-]*[a-z0-9])?")
 
 def normal(value: object) -> str:
     return address_in(value) or str(value).strip().lower()
-
-
-def is_local(address: str) -> bool:
-    parsed = ipaddress.ip_address(address)
-    return parsed.is_loopback or parsed.is_link_local or parsed.is_unspecified
 
 
 @dataclass(frozen=True)

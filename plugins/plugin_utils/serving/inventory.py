@@ -12,8 +12,8 @@ from ..fleet import HostFailure, Request
 from ..installers.kubespray.adapter import Kubespray
 from ..installers.openshift.adapter import OpenShift
 from ..site import Site
-from .identity import Known, is_local
-from .state import address_in
+from .addresses import address_in, is_local
+from .identity import Known
 
 # Where a bootstrapping kubelet keeps its key until the certificate comes.
 OPENSHIFT_KEYS = "/etc/origin/node/certificates/kubelet-client.key*"

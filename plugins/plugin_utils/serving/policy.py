@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..crypto import ExtendedKeyUsageOID, NameOID, ec, rsa, serialization, x509
+from .addresses import address_in
+from .conditions import is_ready
 from .identity import Known, Register
-from .request import NODE_PREFIX, SERVING_SIGNER, SigningRequest, alternative_names, names_and_addresses
-from .state import State, address_in
+from .request import NODE_PREFIX, SERVING_SIGNER, SigningRequest
+from .state import State
+from .x509_fields import alternative_names, common_names, names_and_addresses
 
 NODES = "system:nodes"
 CLIENT_SIGNER = "kubernetes.io/kube-apiserver-client-kubelet"
@@ -23,7 +26,7 @@ MAX_SECONDS = 367 * 24 * 3600
 def subject_node(request: SigningRequest) -> str | None:
     if isinstance(request.parsed, str):
         return None
-    names = [str(name.value) for name in request.parsed.subject.get_attributes_for_oid(NameOID.COMMON_NAME)]
+    names = common_names(request.parsed.subject)
     return names[0][len(NODE_PREFIX) :] if len(names) == 1 and names[0].startswith(NODE_PREFIX) else None
 
 
@@ -134,11 +137,10 @@ class Policy:
     def _of_unproven_key(
         self, request: SigningRequest, parsed: x509.CertificateSigningRequest, node: str
     ) -> Iterator[str]:
-        conditions = (self._state.nodes.get(node, {}).get("status") or {}).get("conditions") or []
         earlier = self._rejoining.earlier if self._rejoining else frozenset()
         if request.name in earlier:
             yield "it was made before the kubelet's restart"
-        if not self._rejoining and any((it.get("type"), it.get("status")) == ("Ready", "True") for it in conditions):
+        if not self._rejoining and is_ready(self._state.nodes.get(node, {})):
             yield f"{node} has joined already, and is Ready"
         for other in (it for it in self._state.requests if it.name not in earlier):
             competes = not other.is_serving and not other.condition("Denied") and subject_node(other) == node

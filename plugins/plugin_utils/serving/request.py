@@ -11,21 +11,10 @@ from typing import Any
 
 from ..crypto import UNREADABLE, x509
 from .approver import Ask
+from .x509_fields import names_and_addresses
 
 SERVING_SIGNER = "kubernetes.io/kubelet-serving"
 NODE_PREFIX = "system:node:"
-
-
-def alternative_names(extensions: x509.Extensions) -> list[x509.GeneralName]:
-    return [name for it in extensions if isinstance(it.value, x509.SubjectAlternativeName) for name in it.value]
-
-
-def names_and_addresses(extensions: x509.Extensions) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    names = alternative_names(extensions)
-    return (
-        tuple(name.value for name in names if isinstance(name, x509.DNSName)),
-        tuple(str(name.value) for name in names if isinstance(name, x509.IPAddress) and "/" not in str(name.value)),
-    )
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..errors import Unknown
-from .state import address_in
+from .addresses import address_in
 
 
 def hosts_entries(text: str) -> dict[str, list[str]]:

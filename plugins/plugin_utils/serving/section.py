@@ -20,10 +20,11 @@ from ..snapshot.model import Member
 from ..snapshot.snapshot import Section
 from ..versions import Version
 from . import chart
+from .addresses import address_in
 from .approver import Ask, Rules, deployed_rules, rules_of
 from .outlook import Approver, Outlook
 from .resolution import Resolution, hosts_entries
-from .state import ANY_APPROVER, Holds, State, address_in, query
+from .state import ANY_APPROVER, Holds, State, query
 from .watch import WORKLOADS
 
 CONFIG_MAPS = "/api/v1/namespaces/kube-system/configmaps"

@@ -6,16 +6,17 @@ import base64
 import datetime
 import enum
 import functools
-import ipaddress
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..crypto import UNREADABLE, NameOID, x509
+from ..crypto import UNREADABLE, x509
 from ..ordering.scheduling import NODE_FIELDS
 from . import chart
+from .addresses import address_in
 from .approver import Ask
-from .request import NODE_PREFIX, SigningRequest, names_and_addresses
+from .request import NODE_PREFIX, SigningRequest
+from .x509_fields import common_names, expiry, names_and_addresses
 
 Object = Mapping[str, Any]
 
@@ -45,11 +46,6 @@ class Holding:
     expires: datetime.datetime | None = None
 
 
-def expiry(certificate: x509.Certificate) -> datetime.datetime:
-    aware = getattr(certificate, "not_valid_after_utc", None)  # cryptography 42 and later
-    return aware or certificate.not_valid_after.replace(tzinfo=datetime.timezone.utc)
-
-
 def _served(probe: Object) -> x509.Certificate | None:
     try:
         certificate = x509.load_der_x509_certificate(base64.b64decode(probe.get("certificate") or ""))
@@ -60,8 +56,7 @@ def _served(probe: Object) -> x509.Certificate | None:
 
 
 def _is_for(certificate: x509.Certificate, node: str) -> bool:
-    names = certificate.subject.get_attributes_for_oid(NameOID.COMMON_NAME)
-    return [name.value for name in names] == [NODE_PREFIX + node]
+    return common_names(certificate.subject) == [NODE_PREFIX + node]
 
 
 @dataclass(frozen=True)
@@ -135,11 +130,3 @@ class State:
         if probe["trusted"] or served in issued:
             return Holding(Holds.ISSUED, "its kubelet serves one", expiry(served))
         return Holding(Holds.UNKNOWN, "its certificate is not from the kubeconfig's authority")
-
-
-def address_in(text: object) -> str | None:
-    """In the one way that Python writes it. None if it is no address."""
-    try:
-        return str(ipaddress.ip_address(str(text).strip()))
-    except ValueError:
-        return None

@@ -12,17 +12,24 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...module_utils.trust_pem import der_fields, key_id
-from ..crypto import UNREADABLE, ExtendedKeyUsageOID, NameOID, ec, rsa, serialization, x509
-from ..serving.request import names_and_addresses
+from ..crypto import UNREADABLE, ExtendedKeyUsageOID, ec, rsa, serialization, x509
+from ..serving.x509_fields import common_names, expiry, names_and_addresses, valid_from
 from ..terminal import listed
 
 SERVER, CLIENT = "server", "client"
 _USAGES = {"1.3.6.1.5.5.7.3.1": SERVER, "1.3.6.1.5.5.7.3.2": CLIENT}
 
 
+def _moment(seconds: float) -> datetime.datetime:
+    return datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=seconds)
+
+
 def day(seconds: float) -> str:
-    moment = datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=seconds)
-    return f"{moment:%Y-%m-%d %H:%M} UTC"
+    return f"{_moment(seconds):%Y-%m-%d %H:%M} UTC"
+
+
+def rfc3339(seconds: float) -> str:
+    return f"{_moment(seconds):%Y-%m-%dT%H:%M:%SZ}"
 
 
 @dataclass(frozen=True)
@@ -69,11 +76,6 @@ def public_key_id(key: object) -> str:
     return key_id(number.to_bytes((number.bit_length() + 7) // 8, "big"))
 
 
-def _seconds(certificate: x509.Certificate, field: str) -> float:
-    aware = getattr(certificate, f"{field}_utc", None)  # cryptography 42 and later
-    return (aware or getattr(certificate, field).replace(tzinfo=datetime.timezone.utc)).timestamp()
-
-
 @functools.lru_cache(maxsize=4096)
 def read_certificate(der: str) -> Certificate:
     it = parsed(der)
@@ -81,15 +83,15 @@ def read_certificate(der: str) -> Certificate:
     usages = extension(it, x509.ExtendedKeyUsage)
     unlimited = not usages or ExtendedKeyUsageOID.ANY_EXTENDED_KEY_USAGE in usages
     is_authority = constraints.ca if constraints else it.version is x509.Version.v1
-    common_names = it.subject.get_attributes_for_oid(NameOID.COMMON_NAME)
+    names = common_names(it.subject)
     return Certificate(
         hashlib.sha256(base64.b64decode(der)).hexdigest()[:16],
         it.subject.rfc4514_string(),
         it.issuer.rfc4514_string(),
         public_key_id(it.public_key()),
-        _seconds(it, "not_valid_before"),
-        _seconds(it, "not_valid_after"),
-        str(common_names[-1].value) if common_names else "",
+        valid_from(it).timestamp(),
+        expiry(it).timestamp(),
+        names[-1] if names else "",
         sum(names_and_addresses(it.extensions), ()),
         None if unlimited else tuple(filter(None, (_USAGES.get(usage.dotted_string) for usage in usages))),
         is_authority and (key_usage is None or key_usage.key_cert_sign),

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..crypto import ec, exceptions, padding, rsa, x509
-from ..serving.state import address_in
+from ..serving.addresses import address_in
 from .certificates import Certificate, extension, parsed
 
 MAX_DEPTH = 8

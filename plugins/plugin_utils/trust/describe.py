@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import datetime
 from typing import Any
 
+from .certificates import rfc3339
 from .graph import Graph
-
-
-def _moment(seconds: float) -> str:
-    return f"{datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=seconds):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def describe_certificates(graph: Graph) -> list[dict[str, Any]]:
@@ -26,8 +22,8 @@ def describe_certificates(graph: Graph) -> list[dict[str, Any]]:
                 "fingerprint": it.fingerprint,
                 "is_ca": it.can_sign,
                 "sans": list(it.sans or ()),
-                "not_before": _moment(it.not_before),
-                "not_after": _moment(it.not_after),
+                "not_before": rfc3339(it.not_before),
+                "not_after": rfc3339(it.not_after),
                 "days_left": int((it.not_after - host.clock) // 86400),
             }
             for path in dict.fromkeys(paths)

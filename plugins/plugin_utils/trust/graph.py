@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ..errors import Unknown
-from ..serving.state import address_in
+from ..serving.addresses import address_in
 from .certificates import CLIENT, SERVER, Certificate
 from .chains import Flaw, Verdict, covers, verify
 from .model import CLUSTER, HostTrust, Judges, Kubeconfig, Pair, Role, endpoint
 
 YEAR = 365 * 24 * 3600
+_SERVED = "what "
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,12 @@ def _link(
 
 
 def served_at(url: str) -> str:
-    return f"what {url} serves"
+    return f"{_SERVED}{url} serves"
+
+
+def doubts(host: HostTrust) -> list[str]:
+    """What kept its files from being read. A server that does not answer says nothing of them."""
+    return [pem.doubt for path, pem in host.files.items() if pem.doubt and not path.startswith(_SERVED)]
 
 
 def serving_pair(master: HostTrust, name: str) -> Pair | None:

@@ -11,8 +11,7 @@ from typing import Any
 from ...module_utils.flags import parse_flags
 from ...module_utils.paths import UNFINISHED_NODE
 from ..installers.openshift.master_config import MASTER, MASTER_CONFIG, NODE, master_setup, words
-from ..serving.identity import is_local
-from ..serving.state import address_in
+from ..serving.addresses import address_in, is_local
 from ..snapshot.setup import Setup, manifest_setup
 from .model import Judges, Kubelet, Role, endpoint
 from .reading import Item, Reading, beside, dig
@@ -167,13 +166,12 @@ class KubeadmLayout:
         def is_on(flag: str, key: str) -> bool:
             return flags[flag] == "true" if flag in flags else dig(config, key) is True
 
+        address = address_in(flags.get("node-ip", "").split(",")[0])
         kubelet = Kubelet(
             flags.get("kubeconfig", f"{self._folder}/kubelet.conf"),
             flags.get("bootstrap-kubeconfig", "" if flags else f"{self._folder}/bootstrap-kubelet.conf"),
             flags.get("cert-dir", KUBELET_PKI).rstrip("/"),
-            address
-            if (address := address_in(flags.get("node-ip", "").split(",")[0])) and not is_local(address)
-            else "",
+            address if address and not is_local(address) else "",
         )
         if not reading.kubelet(kubelet, is_on("rotate-certificates", "rotateCertificates") or not config):
             return

@@ -10,7 +10,7 @@ from ...installers.openshift import releases
 from ...snapshot.snapshot import Snapshot
 from ...terminal import listed
 from ...trust.chains import Flaw, Verdict, verify
-from ...trust.graph import Graph, Link
+from ...trust.graph import Graph, Link, doubts
 from ...trust.model import CLUSTER, HostTrust, Judges, Pair, Role
 from ...trust.section import TRUST, Trust
 from ..core import Finding, NotApplicable, Severity
@@ -45,9 +45,7 @@ def trust_of(snapshot: Snapshot) -> Trust:
 def gaps(graph: Graph) -> Iterator[Unknown]:
     """What was not read of the hosts."""
     yield from (gap for gap in graph.gaps if gap.subject != CLUSTER)
-    for host in graph.hosts.values():
-        files = (pem for path, pem in host.files.items() if not path.startswith("what "))
-        yield from (Unknown(pem.doubt, host.name) for pem in files if pem.doubt)
+    yield from (Unknown(doubt, host.name) for host in graph.hosts.values() for doubt in doubts(host))
 
 
 def _is_broken(graph: Graph) -> set[tuple[str, str]]:

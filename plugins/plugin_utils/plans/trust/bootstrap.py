@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import contextlib
-import datetime
 import secrets
 import string
 from collections.abc import Callable, Iterator
@@ -14,6 +13,7 @@ from typing import Any
 import yaml
 
 from ...fleet import Change, HostFailure
+from ...trust.certificates import rfc3339
 
 SECRETS = "/api/v1/namespaces/kube-system/secrets"
 # kubeadm lets this group ask for a node's certificate.
@@ -51,7 +51,7 @@ def bootstrap_token(call: Callable[..., Any], node: str, expires: float) -> Iter
         "description": f"belay.k8s.repair_trust, for {node}",
         "token-id": public,
         "token-secret": private,
-        "expiration": f"{datetime.datetime.fromtimestamp(expires, datetime.timezone.utc):%Y-%m-%dT%H:%M:%SZ}",
+        "expiration": rfc3339(expires),
         "usage-bootstrap-authentication": "true",
         "auth-extra-groups": GROUP,
     }

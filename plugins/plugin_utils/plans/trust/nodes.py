@@ -6,7 +6,6 @@ import contextlib
 import datetime
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
 from urllib.parse import quote
 
 from ....module_utils.host import COMMAND_SECONDS
@@ -15,6 +14,7 @@ from ...errors import Refusal
 from ...fleet import Change, HostFailure, Request
 from ...installers.openshift.master_config import MASTER
 from ...serving.approval import approve
+from ...serving.conditions import condition_of, is_ready
 from ...serving.identity import Known, Register, normal
 from ...serving.inventory import SECONDS, Hosts
 from ...serving.policy import Policy, Rejoining, subject_node
@@ -34,11 +34,6 @@ def _seconds(text: str | None) -> float:
     if not text:
         return 0
     return datetime.datetime.strptime(text[:19], "%Y-%m-%dT%H:%M:%S").replace(tzinfo=datetime.timezone.utc).timestamp()
-
-
-def _ready(node: Any) -> dict[str, Any]:
-    conditions = dig(node, "status", "conditions") or []
-    return next((it for it in conditions if it.get("type") == "Ready" and it.get("status") == "True"), {})
 
 
 class NodeExecutor:
@@ -116,7 +111,7 @@ class NodeExecutor:
                 rejoining = Rejoining(
                     frozenset(it.name for it in state.requests), credentials.user if credentials else ""
                 )
-                was_ready = bool(_ready(state.nodes.get(node)))
+                was_ready = is_ready(state.nodes.get(node, {}))
                 started = self._fleet.call(host, self.restart_request(host), SECONDS + COMMAND_SECONDS)
                 ending = Waiter(self._timeout, GRACE, self._say).wait(
                     lambda: [
@@ -154,8 +149,8 @@ class NodeExecutor:
     def _awaited(self, repair: NodeRepair, node: str, since: float) -> Iterator[Awaited]:
         """Ready counts only with a sign of life from after the restart: a dead kubelet's Node stays so for a while."""
         name = quote(node, safe="")
-        ready = _ready(self._hosts.call(Request, "api_get", path=f"/api/v1/nodes/{name}"))
-        beat = _seconds(ready.get("lastHeartbeatTime"))
+        found = self._hosts.call(Request, "api_get", path=f"/api/v1/nodes/{name}") or {}
+        ready, beat = is_ready(found), _seconds(condition_of(found, "Ready").get("lastHeartbeatTime"))
         if ready and beat < since:
             lease = self._hosts.call(
                 Request, "api_get", path=f"/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/{name}"

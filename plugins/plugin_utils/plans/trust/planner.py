@@ -11,7 +11,7 @@ from ...installers.openshift.master_config import MASTER, words
 from ...trust.certificates import CLIENT, SERVER, Pem
 from ...trust.chains import Flaw, verify
 from ...trust.forecast import CA, CA_BUNDLE, CA_KEY, CLIENT_BUNDLE, Redeploy, signer_of
-from ...trust.graph import Graph, Link, issued_by
+from ...trust.graph import Graph, Link, doubts, issued_by
 from ...trust.model import HostTrust, Judges, Kubeconfig, Kubelet, Pair, Role
 
 ADMIN = f"{MASTER}/admin.kubeconfig"
@@ -234,8 +234,8 @@ class NodePlanner:
     def plan(self, resuming: bool = True, member: bool = False) -> NodeRepair | None:
         """None for a healthy node, and for a host that is no node. A `member` is of the inventory's control plane."""
         host = self._host
-        if doubts := [pem.doubt for path, pem in host.files.items() if pem.doubt and not path.startswith("what ")]:
-            raise Refusal(f"{host.name} cannot be judged: {doubts[0]}.")
+        if unread := doubts(host):
+            raise Refusal(f"{host.name} cannot be judged: {unread[0]}.")
         if host.kubelet is None:
             return None
         repair = NodeRepair(host, host.kubelet)

@@ -8,6 +8,7 @@ from typing import Any
 from ....module_utils.paths import UNFINISHED_SECRETS
 from ...errors import Refusal
 from ...fleet import Change, Request
+from ...serving.conditions import is_ready
 from ...serving.inventory import SECONDS, Hosts
 from ...serving.progress import Awaited
 from ...serving.waiting import GRACE, Waiter
@@ -49,10 +50,6 @@ def _mounts(pod: Any, name: str) -> bool:
         "deletionTimestamp"
     )
     return running and name in [*projected, *(dig(volume, "secret", "secretName") for volume in volumes)]
-
-
-def _is_ready(pod: Any) -> bool:
-    return any((it["type"], it["status"]) == ("Ready", "True") for it in dig(pod, "status", "conditions") or [])
 
 
 class SecretRenewal:
@@ -121,14 +118,14 @@ class SecretRenewal:
         if not any(owner.get("controller") for owner in pod.get("ownerReferences") or []):
             self.left.append(name)
             return
-        ready = sum(map(_is_ready, self._pods(secret)))
+        ready = sum(map(is_ready, self._pods(secret)))
         options = {"apiVersion": "v1", "kind": "DeleteOptions", "preconditions": {"uid": pod["uid"]}}
         path = f"/api/v1/namespaces/{secret['namespace']}/pods/{pod['name']}"
         self._hosts.call(Change, "api_send", method="DELETE", path=path, body=options, tolerated=[404, 409])
         self._say(f"Restarted the pod {name}")
 
         def replacement() -> Iterator[Awaited]:
-            if sum(map(_is_ready, self._pods(secret))) < ready:
+            if sum(map(is_ready, self._pods(secret))) < ready:
                 yield Awaited(name, "no ready pod has taken its place")
 
         if failure := self._wait(replacement):
