@@ -607,3 +607,76 @@ def test_a_node_that_was_named_after_its_host_gets_an_override(cluster):
     assert cluster.judge(kube_override_hostname="").is_clean() and cluster.judge(cloud_provider="aws").is_clean()
     cluster.host_vars["w1"].update(pasted(cluster.judge().only("fixed_setting", "error").fix))
     assert cluster.judge().is_clean()
+
+
+@pytest.mark.parametrize("switch", ["drain_nodes", "upgrade_node_fail_if_drain_fails"])
+def test_false_as_a_text_turns_no_drain_off(cluster, switch):
+    """As `-e name=false` and INI files give it."""
+    budget(cluster)
+    finding = cluster.judge(**{switch: "false"}).only("drain_blocked", "error")
+    assert finding.evidence[0] == f"{switch} is the text 'false', which Kubespray takes as true"
+
+
+def test_false_as_a_text_turns_a_switch_on(cluster):
+    budget(cluster)
+    assert cluster.judge(drain_fallback_enabled="false").is_clean()
+    assert cluster.judge("remove_node", removed=["w1"], allow_ungraceful_removal="false").is_clean()
+    assert cluster.judge("cluster", upgrade_cluster_setup="false").is_clean()
+    assert cluster.judge("cluster", upgrade_cluster_setup=False).of("kubelet_skew")
+
+
+def test_false_as_a_text_leaves_dual_stack_on(cluster):
+    cluster.store(networking={"podSubnet": "10.233.64.0/18,fd85:ee78:d8a6:8607::1:0/112"})
+    assert cluster.judge(ipv6_stack="false").is_clean()
+    assert cluster.judge(ipv6_stack=False).only("fixed_setting", "error")
+
+
+ONLY_K8S = "upgrade-only-k8s.yml"
+
+
+def test_upgrade_only_k8s_has_kept_the_old_tag(make):
+    cluster, tags = make("1.32.5"), Tags(("master",))
+    assert cluster.judge(playbook=ONLY_K8S, tags=tags).only("version_step", "error")
+    assert cluster.judge(tags=tags).only("tags", "warning")
+
+
+def test_upgrade_only_k8s_leaves_etcd_and_the_runtime_alone(cluster):
+    older = {"etcd_version": "3.4.0", "containerd_version": "1.3.0"}
+    assert cluster.judge(**older).found == {("etcd_version", "error"), ("downgrade", "warning")}
+    assert cluster.judge(playbook=ONLY_K8S, **older).is_clean()
+
+
+def by_hand(cluster, **flags):
+    """In the static pod and in the ConfigMap, as kubeadm's manual has it."""
+    flags = {name.replace("_", "-"): value for name, value in flags.items()}
+    cluster.static_pod("cp1", "kube-apiserver", *(f"--{name}={value}" for name, value in flags.items()))
+    cluster.store(apiServer={"extraArgs": flags})
+
+
+@pytest.mark.parametrize("flag", ["max_requests_inflight", "oidc_client_id", "audit_log_maxage"])
+def test_kubespray_overwrites_the_config_map_too(cluster, flag):
+    by_hand(cluster, **{flag: "30"}, event_ttl="1h0m0s")
+    fix = pasted(cluster.judge().only("flag_lost", "info").fix)
+    assert fix == {"kube_kubeadm_apiserver_extra_args": {flag.replace("_", "-"): "30"}}
+    assert cluster.judge(**fix).is_clean() and cluster.judge(release=None).is_clean()
+    assert not cluster.judge(release="2.26.0").of("flag_lost")
+
+
+def test_a_flag_that_kubespray_may_write_is_not_lost(cluster):
+    by_hand(cluster, oidc_client_id="a", audit_policy_file="/a")
+    assert cluster.judge(kube_oidc_auth=True, kubernetes_audit_webhook="{{ nowhere }}").of("flag_lost") == []
+    assert cluster.judge(release="2.99.0").of("flag_lost") == []
+
+
+def test_a_switch_that_is_off_keeps_no_flag(cluster):
+    cluster.static_pod("cp1", "kube-apiserver", "--audit-log-path=/var/log/audit")
+    assert cluster.judge(kubernetes_audit=False).only("flag_lost", "warning")
+    assert cluster.judge(kubernetes_audit=True).is_clean()
+
+
+def test_extra_arguments_that_cannot_be_resolved_may_keep_a_flag(cluster):
+    unresolved = {"kube_kubeadm_scheduler_extra_args": "{{ nowhere }}"}
+    assert cluster.judge(**unresolved).is_clean()
+    cluster.static_pod("cp1", "kube-scheduler", "--v=4")
+    result = cluster.judge(**unresolved)
+    assert not result.findings and result.unknown == {"flag_lost"}

@@ -21,6 +21,7 @@ from plugins.plugin_utils.ansible_private import plain, trusted
 from plugins.plugin_utils.checks.core import select
 from plugins.plugin_utils.encryption.keyring import Keyring
 from plugins.plugin_utils.fleet import Fleet, HostFailure
+from plugins.plugin_utils.installers.command_line import Imported, InstallerPlaybook
 from plugins.plugin_utils.installers.kubeadm import Kubeadm
 from plugins.plugin_utils.installers.kubespray.adapter import Kubespray
 from plugins.plugin_utils.installers.operation import Operation, Tags
@@ -252,7 +253,16 @@ class Cluster:
         return replies
 
     def judge(
-        self, operation="upgrade", release="2.30.0", *, verify=False, limit=(), tags=None, removed=(), **variables
+        self,
+        operation="upgrade",
+        release="2.30.0",
+        *,
+        verify=False,
+        limit=(),
+        tags=None,
+        removed=(),
+        playbook=None,
+        **variables,
     ):
         """Without a release, the installer is kubeadm."""
         variables = {"belay_checks": ["upgrade.*"], "belay_timeout": 0.001, **variables}
@@ -272,7 +282,9 @@ class Cluster:
                 planned, self.groups["kube_control_plane"], parse_version(settings["belay_kube_version"])
             )
         else:
-            installer = Kubespray(run, settings, planned, None)
+            installer = Kubespray(
+                run, settings, planned, playbook and InstallerPlaybook(playbook, operation, Imported())
+            )
         fleet = Fleet(self._transport, lambda host: {"root": str(self.folder / host), "bin_dir": "/usr/local/bin"})
         stage = "verify" if verify else "preflight"
         checks = select(settings["belay_checks"], stage)

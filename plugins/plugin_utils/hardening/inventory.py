@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from ..ansible_private import trusted
 from ..errors import Unknown
 from ..installers.kubespray import releases
-from ..installers.kubespray.adapter import Kubespray
+from ..installers.kubespray.adapter import INSTALLING, Kubespray
 from ..installers.kubespray.inputs import inputs_of
 from ..installers.kubespray.variables import Unresolved, known_release
 from ..snapshot.collector import Collector
@@ -18,7 +18,6 @@ from ..versions import Version, parse_version
 from .facts import data, within
 
 _T = TypeVar("_T")
-INSTALLING = ("cluster", "upgrade", "recover")
 
 
 class Variables:
@@ -104,7 +103,10 @@ class Inventory(Variables):
 
     @functools.cached_property
     def configures_control_plane(self) -> bool:
-        return self.installer.changes_control_plane()
+        reaches = self.installer.reaches_control_plane()
+        if isinstance(reaches, Unknown):
+            raise Unresolved(Unknown(reaches.reason, "Kubespray"))
+        return reaches
 
     @functools.cached_property
     def rebuilds_control_plane(self) -> bool:

@@ -26,6 +26,8 @@ DEMANDED = {
 }
 # Linux starts with the demanded value of the others.
 NOT_THE_DEFAULT = ("kernel.panic", "kernel.panic_on_oops", "vm.overcommit_memory")
+# But the kernels of RHEL and others are built to start with this one.
+MAY_BE_BUILT_IN = "kernel.panic_on_oops"
 REQUEST = Request("kernel_settings", names=sorted(DEMANDED))
 
 

@@ -11,13 +11,15 @@ class Tags:
     skipped: tuple[str, ...] = ()
     # From the imports of the installer's playbook, which give them to every task.
     inherited: tuple[str, ...] = ()
+    # Of the roles that this playbook lacks, and others of its operation have.
+    absent: tuple[str, ...] = ()
 
     def select(self, *tags: str) -> bool:
         """Whether Ansible runs a task that has these tags."""
         matching = {"all", "tagged", *self.inherited, *tags}
-        return bool("always" in matching or matching.intersection(self.only)) and not matching.intersection(
-            self.skipped
-        )
+        if matching.intersection(self.skipped) or set(tags).intersection(self.absent):
+            return False
+        return "always" in matching or not matching.isdisjoint(self.only)
 
 
 @dataclass(frozen=True)

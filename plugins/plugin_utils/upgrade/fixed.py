@@ -35,7 +35,7 @@ def _network(text: object) -> ipaddress.IPv4Network | ipaddress.IPv6Network | No
 
 def agrees(live: Any, planned: Any) -> bool:
     if isinstance(live, bool):
-        return live == is_on(planned)
+        return live == bool(planned)
     if network := _network(live):
         return network == _network(planned)
     return str(live).rstrip("/").lower() == str(planned).rstrip("/").lower()
@@ -48,7 +48,7 @@ def only_widens(live: Any, planned: Any) -> bool:
 
 def of_control_plane(plan: Plan, stored: Stored) -> Iterator[Observed]:
     source, has_ipv6 = "the ConfigMap kubeadm-config", False
-    dual = is_on(plan.value("ipv6_stack"))
+    dual = plan.value("ipv6_stack")
     for key, name in (("serviceSubnet", "kube_service_addresses"), ("podSubnet", "kube_pods_subnet")):
         for text in filter(None, map(str.strip, stored.networking.get(key, "").split(","))):
             has_ipv6 |= ":" in text

@@ -26,7 +26,7 @@ class Setting:
 
 
 def is_on(value: Any) -> bool:
-    """As Ansible's `bool` filter has it."""
+    """As Ansible's `bool` filter has it. Kubespray tests most switches without that, and then "false" is true."""
     return str(value).lower() in ("true", "yes", "on", "1")
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ..installers.kubespray.adapter import INSTALLING
 from ..installers.operation import Tags
 from .etcd import EtcdMember
 from .hosts import Hosts, read
@@ -20,7 +21,7 @@ def touched_etcd_hosts(plan: Plan, tags: Tags, hosts: Hosts) -> list[str]:
     """Those on which the run installs etcd, and restarts it if anything changed."""
     if _is_stacked(plan, hosts):
         return list(plan.rebuilt)
-    installs = plan.operation in ("cluster", "upgrade", "recover") and tags.select("etcd")
+    installs = plan.operation in INSTALLING and tags.select("etcd")
     return [host for host in plan.etcd if host in plan.in_run] if installs else []
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import Unknown
 from ..installers.kubespray import releases
-from ..installers.kubespray.adapter import Kubespray
+from ..installers.kubespray.adapter import INSTALLING, Kubespray
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section, Snapshot
 from ..versions import Version, parse_version
@@ -46,6 +46,8 @@ class Plan:
     drained: tuple[str, ...] = ()
     # Whether the static pods are built from the inventory, and not from the ConfigMap kubeadm-config.
     from_inventory: bool = False
+    # Of Kubespray's control-plane role.
+    role_tag: str = ""
     # As the first control-plane host has them; and by host, those that differ.
     settings: dict[str, Setting | Unknown] = field(default_factory=dict)
     overrides: dict[str, dict[str, Setting | Unknown]] = field(default_factory=dict)
@@ -81,11 +83,6 @@ class Plan:
     def spelled(self, version: object) -> str:
         """A version as this release's variables take it."""
         return f"{'v' if self.kubespray and facts.behaviour('versions_have_v', self.release) else ''}{version}"
-
-    @property
-    def role_tag(self) -> str:
-        behaviour = releases.facts("behaviour", self.release or releases.newest())
-        return behaviour["upgrade_tag" if self.operation == "upgrade" else "cluster_tag"]
 
 
 def server_versions(snapshot: Snapshot) -> dict[str, Version]:
@@ -179,7 +176,7 @@ def _unaddressed(inventory: Inventory, plan: Plan) -> tuple[str, ...]:
     in_run, how = set(plan.in_run), facts.behaviour("facts_outside_limit", plan.release)
     if how == "gathered" or plan.release is None or plan.operation == "remove_node":
         return ()
-    balanced = is_on(inventory.value("loadbalancer_apiserver_localhost", not inventory.value("loadbalancer_apiserver")))
+    balanced = inventory.value("loadbalancer_apiserver_localhost", not inventory.value("loadbalancer_apiserver"))
     needed = list(plan.control_plane) if balanced and set(plan.kubelets) - set(plan.control_plane) else []
     if in_run & {*plan.control_plane, *plan.etcd} and not plan.stacks_etcd:
         needed += plan.etcd
@@ -188,7 +185,7 @@ def _unaddressed(inventory: Inventory, plan: Plan) -> tuple[str, ...]:
         return tuple(
             it for it in missing if it != inventory.first and not {"ip", "access_ip"} & inventory.given(it).keys()
         )
-    if missing and not is_on(inventory.value("ignore_assert_errors")):
+    if missing and not inventory.value("ignore_assert_errors"):
         outside = (host for host in inventory.installer.run.group("k8s_cluster") if host not in in_run)
         if any("ansible_default_ipv4" not in inventory.given(host) for host in outside):
             return ()
@@ -201,13 +198,13 @@ def _of_kubespray(installer: Kubespray, plan: Plan) -> Plan:
     within = installer.run.hosts_within_limit()
     in_run = tuple(dict.fromkeys([*plan.in_run, *(it for it in plan.etcd if it in within and it not in plan.lost)]))
     names = [*PER_HOST, *SHARED, *facts.data("settings")["fixed"]]
+    names += [it for switches in facts.data("settings")["switched_flags"].values() for it in switches]
     settings = {it: inventory.get(it) for it in names if it != "kube_override_hostname"}
-    plan = replace(plan, kubespray=True, release=inventory.release)
+    plan = replace(plan, kubespray=True, release=inventory.release, role_tag=installer.role_tags(name)[-1])
     plan = replace(plan, settings={**settings, **_derived(inventory)})
-    installs = name in ("cluster", "upgrade", "recover")
-    upgrades = name == "upgrade" or (installs and is_on(inventory.value("upgrade_cluster_setup")))
-    # Without a release, either name may be the role's.
-    selected = any(map(tags.select, [plan.role_tag] if plan.release else ["master", "control-plane"]))
+    installs = name in INSTALLING
+    upgrades = name == "upgrade" or (installs and inventory.value("upgrade_cluster_setup"))
+    selected = any(map(tags.select, installer.role_tags(name)))
     workers = set(installer.run.group("kube_node"))
     nodes = tuple(it for it in plan.in_run if installs or (name == "scale" and it in workers))
     verifies = installer.operation.name == "verify"

@@ -96,6 +96,31 @@ extra_arguments:
   kube-controller-manager: kube_kubeadm_controller_extra_args
   kube-scheduler: kube_kubeadm_scheduler_extra_args
 
+# By the start of their names: those of template_flags that need one of these variables to be on.
+switched_flags:
+  audit-: [kubernetes_audit, kubernetes_audit_webhook]
+  oidc-: [kube_oidc_auth]
+# Every flag that the template of some release may give kubeadm by itself.
+template_flags:
+  kube-apiserver: >-
+    admission-control-config-file allow-privileged anonymous-auth apiserver-count audit-log-maxage audit-log-maxbackup
+    audit-log-maxsize audit-log-path audit-policy-file audit-webhook-batch-max-size audit-webhook-batch-max-wait
+    audit-webhook-config-file audit-webhook-mode authentication-config authentication-token-webhook-config-file
+    authorization-config authorization-mode authorization-webhook-config-file bind-address cloud-config cloud-provider
+    default-not-ready-toleration-seconds default-unreachable-toleration-seconds disable-admission-plugins
+    enable-admission-plugins enable-aggregator-routing encryption-provider-config endpoint-reconciler-type
+    etcd-compaction-interval etcd-servers-overrides event-ttl feature-gates insecure-bind-address insecure-port
+    kubelet-certificate-authority kubelet-preferred-address-types oidc-ca-file oidc-client-id oidc-groups-claim
+    oidc-groups-prefix oidc-issuer-url oidc-username-claim oidc-username-prefix profiling request-timeout runtime-config
+    service-account-lookup service-cluster-ip-range service-node-port-range storage-backend tls-cipher-suites
+    tls-min-version token-auth-file tracing-config-file
+  kube-controller-manager: >-
+    allocate-node-cidrs bind-address cloud-config cloud-provider cluster-cidr configure-cloud-routes feature-gates
+    flex-volume-plugin-dir leader-elect-lease-duration leader-elect-renew-deadline node-cidr-mask-size
+    node-cidr-mask-size-ipv4 node-cidr-mask-size-ipv6 node-monitor-grace-period node-monitor-period profiling
+    service-cluster-ip-range terminated-pod-gc-threshold tls-cipher-suites tls-min-version
+  kube-scheduler: bind-address config feature-gates profiling tls-cipher-suites tls-min-version
+
 # Tags that changed their name. The control plane's own are in the installer's release data.
 renamed_tags:
   bootstrap-os: {to: bootstrap_os, since: 2.28.0}

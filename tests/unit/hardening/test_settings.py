@@ -245,3 +245,21 @@ def test_a_kms_plugin_that_is_a_pod_of_the_cluster(kubeadm, socket, name, mounte
     kubeadm.objects["/apis/apps/v1/daemonsets"] = [item]
     result = kubeadm.check()
     assert socket in result.one("kms_plugin", "warning").evidence[0] if found else result.is_quiet()
+
+
+def test_a_kernel_may_have_panic_on_oops_built_in(kubeadm):
+    kubeadm.kubelet("w1", config="protectKernelDefaults: true\n")
+    set_kernel(kubeadm, "w1", DEMANDED)
+    kubeadm.write("w1", "/etc/sysctl.d/50-a.conf", "kernel.panic = 10\nvm.overcommit_memory = 1\n")
+    result = kubeadm.check()
+    assert not result.findings() and "CONFIG_PANIC_ON_OOPS" in result.unknown["kernel_defaults"]
+    kubeadm.write("w1", "/etc/sysctl.d/60-b.conf", "kernel.panic_on_oops = 0\n")
+    kubeadm.run_fix("w1", kubeadm.check().one("kernel_defaults", "warning").fix)
+    assert kubeadm.check().is_quiet()
+
+
+def test_tags_without_a_release_pass_nothing_unseen(kubespray):
+    breach = BREACHES["no authorizer for nodes"]
+    assert "prerequisite" in kubespray.check(breach, None, tags=("master",)).unknown
+    assert kubespray.check(breach, None, tags=("master", "control-plane")).one("prerequisite", "error")
+    assert not kubespray.check(breach, None, tags=("apps",)).findings()

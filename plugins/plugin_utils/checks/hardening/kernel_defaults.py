@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...errors import Unknown
-from ...hardening.kernel import DEMANDED, KERNELS, NOT_THE_DEFAULT, Kernel
+from ...hardening.kernel import DEMANDED, KERNELS, MAY_BE_BUILT_IN, NOT_THE_DEFAULT, Kernel
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, check
 from .common import collected, setting, severity
@@ -18,6 +18,11 @@ KEEP_OWN = setting(
     "Remove these from additional_sysctl. Or set the following, and the kubelet overwrites them at each start",
     {"kubelet_protect_kernel_defaults": False},
 )
+UNSET = "no file in sysctl.d sets {} to {}"
+DOUBT = (
+    f"no file sets {MAY_BE_BUILT_IN}, so the kubelet starts after a reboot only if the kernel is built with "
+    f"CONFIG_PANIC_ON_OOPS. To be sure, add {MAY_BE_BUILT_IN}=1 to a file in /etc/sysctl.d."
+)
 
 
 def _after_a_reboot(kernel: Kernel) -> Iterator[str]:
@@ -26,7 +31,7 @@ def _after_a_reboot(kernel: Kernel) -> Iterator[str]:
         if value != demanded:
             yield f"{file} sets {name} to {value}, and the kubelet demands {demanded}"
         elif not file and name in NOT_THE_DEFAULT:
-            yield f"no file in sysctl.d sets {name} to {demanded}"
+            yield UNSET.format(name, demanded)
 
 
 @check(
@@ -52,6 +57,8 @@ def kernel_defaults(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
             yield Finding(severity(snapshot, True), host, message, planned, KEEP_OWN)
         elif now:
             yield Finding(severity(snapshot, kernel.restarts), host, message, now, PERSIST)
-        elif later := list(_after_a_reboot(kernel)):
+        elif (later := list(_after_a_reboot(kernel))) == [UNSET.format(MAY_BE_BUILT_IN, DEMANDED[MAY_BE_BUILT_IN])]:
+            yield Unknown(DOUBT, host)
+        elif later:
             message = "The kubelet has protectKernelDefaults, and will not start after a reboot."
             yield Finding(severity(snapshot, False), host, message, later, PERSIST)

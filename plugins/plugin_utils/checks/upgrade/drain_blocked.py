@@ -20,11 +20,18 @@ SWITCHES = ("drain_nodes", "drain_fallback_enabled", "drain_pod_selector", "upgr
 def _evicts(plan: Plan, host: str, node: LiveNode) -> bool:
     """Whether the run drains the node and depends on evictions for that."""
     if plan.operation == "remove_node":
-        return node.ready and not is_on(plan.value("allow_ungraceful_removal"))
+        return node.ready and not plan.value("allow_ungraceful_removal")
     if not plan.kubespray:
         return True
-    cordons = (node.ready and not node.place.cordoned) or is_on(plan.value("upgrade_node_always_cordon", host))
-    return cordons and is_on(plan.value("drain_nodes", host)) and not is_on(plan.value("drain_fallback_enabled", host))
+    cordons = (node.ready and not node.place.cordoned) or plan.value("upgrade_node_always_cordon", host)
+    return bool(cordons and plan.value("drain_nodes", host)) and not plan.value("drain_fallback_enabled", host)
+
+
+def _misread(plan: Plan) -> Iterator[str]:
+    """`-e name=false` and INI files give a text."""
+    for name in ("drain_nodes", "upgrade_node_fail_if_drain_fails") if plan.operation == "upgrade" else ():
+        if (value := plan.value(name)) and not is_on(value):
+            yield f"{name} is the text '{value}', which Kubespray takes as true"
 
 
 def _reason(budget: Budget) -> tuple[bool, str]:
@@ -65,9 +72,7 @@ def drain_blocked(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     names = node_names(plan.drained, hosts_of(snapshot), live.nodes)
     drained = {name for host, name in names.items() if _evicts(plan, host, live.nodes[name])}
     # On kubeadm, how the operator's playbook drains is not known.
-    fails = plan.kubespray and (
-        plan.operation == "remove_node" or is_on(plan.value("upgrade_node_fail_if_drain_fails"))
-    )
+    fails = plan.kubespray and (plan.operation == "remove_node" or plan.value("upgrade_node_fail_if_drain_fails"))
     for budget in live.budgets:
         if held := [f"{pod} on {node}" for pod, node in budget.pods.items() if node in drained]:
             lasts, reason = _reason(budget)
@@ -75,6 +80,6 @@ def drain_blocked(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
                 Severity.ERROR if lasts and fails else Severity.WARNING,
                 f"{budget.namespace}/{budget.name}",
                 f"This budget {'will' if lasts else 'may'} hold up a drain until it times out, with the run half done.",
-                [reason, f"so the drain cannot evict {listed(held)}"],
+                [*_misread(plan), reason, f"so the drain cannot evict {listed(held)}"],
                 _fix(plan, budget),
             )

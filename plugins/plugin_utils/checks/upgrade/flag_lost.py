@@ -1,8 +1,9 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from ...errors import Unknown
+from ...installers.kubespray.releases import newest
 from ...pasting import pasted
 from ...snapshot.config_maps import PROGRAMS
 from ...snapshot.snapshot import Snapshot
@@ -20,6 +21,27 @@ def _is_kubeadms(component: str, name: str, value: str) -> bool:
     data = facts.data("kubernetes")
     constant = data["kubeadm_values"][component].get(name)
     return same(value, constant) if constant else name in data["kubeadm_flags"][component].split()
+
+
+def _template_may_write(plan: Plan, component: str, name: str) -> bool:
+    data = facts.data("settings")
+    if plan.release is None or plan.release[:2] > newest()[:2]:
+        return True
+    switches = [
+        plan.setting(it) for start, own in data["switched_flags"].items() if name.startswith(start) for it in own
+    ]
+    is_off = bool(switches) and not any(isinstance(it, Unknown) or it.value for it in switches)
+    return name in data["template_flags"][component].split() and not is_off
+
+
+def _not_asked_for(plan: Plan, host: str, component: str, flags: Mapping[str, str]) -> dict[str, str]:
+    wanted = plan.flags_of(host, component) if plan.from_inventory else []
+    asked = {it.flag for it in wanted if it.value is not False}
+    return {
+        name: value
+        for name, value in flags.items()
+        if not (name in asked or _is_kubeadms(component, name, value) or is_judged_elsewhere(name))
+    }
 
 
 def _fix(plan: Plan, snapshot: Snapshot, component: str, lost: dict[str, str]) -> str:
@@ -49,20 +71,30 @@ def flag_lost(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
         yield Unknown("the cluster has no ConfigMap kube-system/kubeadm-config", "API") if stored is None else stored
         return
     states = read(hosts)
+    # A variable that cannot be resolved may ask for any flag.
+    doubts = [it for it in plan.flags if isinstance(it, Unknown) and plan.from_inventory]
     for host, component, flags in manifest_flags(snapshot, hosts):
         patched = host in states and any(name.startswith(component) for name in states[host].patches)
         if host not in plan.rebuilt or patched:
             continue
-        recorded = stored.flags.get(component, {})
-        asked = {it.flag for it in plan.flags_of(host, component)}
-        lost = {
+        recorded, own = stored.flags.get(component, {}), _not_asked_for(plan, host, component, flags)
+        lost = {name: value for name, value in own.items() if not same(value, recorded.get(name))}
+        overwritten = {
             name: value
-            for name, value in flags.items()
-            if not (
-                _is_kubeadms(component, name, value) or is_judged_elsewhere(name) or same(value, recorded.get(name))
-            )
-            if not (plan.from_inventory and name in asked)
+            for name, value in own.items()
+            if plan.from_inventory and name not in lost and not _template_may_write(plan, component, name)
         }
+        if doubts and (lost or overwritten):
+            yield from doubts
+            continue
+        if overwritten:  # Only info: a flag that was taken out of the inventory on purpose looks the same.
+            yield Finding(
+                Severity.INFO,
+                host,
+                f"The upgrade writes kubeadm-config and {component}'s static pod anew, without these flags.",
+                [f"both have {shown(name, flags)}, and the inventory does not ask for it" for name in overwritten],
+                _fix(plan, snapshot, component, printable(overwritten)),
+            )
         if lost:
             yield Finding(
                 Severity.WARNING,

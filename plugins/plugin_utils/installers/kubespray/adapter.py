@@ -25,6 +25,11 @@ from .prediction import Prediction, Role
 from .source import Source, from_checkout, from_release_data, installed_collection, is_checkout
 from .variables import Resolver
 
+# The operations whose playbooks have the control plane, etcd and the add-ons.
+INSTALLING = ("cluster", "upgrade", "recover")
+TAGS_UNKNOWN = Unknown(
+    "what --tags selects depends on the release. Set belay_kubespray_dir or belay_kubespray_version."
+)
 # In this order: k8s_cluster is made of the groups above it.
 RUN_TIME_GROUPS = {
     "kube_control_plane": ("kube-master", "kube_master"),
@@ -33,6 +38,11 @@ RUN_TIME_GROUPS = {
     "no_floating": ("no-floating",),
     "k8s_cluster": ("k8s-cluster", "kube_control_plane", "kube_node", "calico_rr"),
 }
+# The tags of the roles that upgrade-cluster.yml has, and extra_playbooks/upgrade-only-k8s.yml does not.
+NOT_IN_ONLY_K8S = tuple(
+    """apps container-engine csi-driver etcd external-cloud-controller kubelet-csr-approver network node-label
+    node-taint""".split()
+)
 
 
 def add_run_time_groups(run: AnsibleRun) -> None:
@@ -72,6 +82,9 @@ class Kubespray(Installer):
     ) -> None:
         self._run, self._playbook = run, playbook
         self.source = source = _find_source(run, settings, playbook)
+        self._only_k8s = bool(playbook and playbook.name.startswith("upgrade-only-k8s"))
+        if self._only_k8s:
+            operation = replace(operation, tags=replace(operation.tags, absent=NOT_IN_ONLY_K8S))
         self.operation = replace(operation, release=str(source.release or "unknown"), release_source=source.how_known)
         self.control_plane = run.group("kube_control_plane")
         self.etcd = run.group("etcd")
@@ -120,10 +133,24 @@ class Kubespray(Installer):
     def node_name(self, host: str) -> str | None:
         return self.resolver.value(host, "kube_override_hostname", "") or None
 
-    def changes_control_plane(self) -> bool:
+    def role_tags(self, operation: str) -> list[str]:
+        """The control-plane role's tag. Without a release, each that it has had, the newest last."""
+        if self._only_k8s:  # It has kept the old one.
+            return ["master"]
+        candidates = [self.source.release] if self.source.release else [releases.oldest(), releases.newest()]
+        name = "upgrade_tag" if operation == "upgrade" else "cluster_tag"
+        return [releases.facts("behaviour", release)[name] for release in candidates]
+
+    def reaches_control_plane(self) -> bool | Unknown:
         """Whether the run gets to the control-plane role on any host."""
-        role = self._role([host for host in self.control_plane if host not in self.operation.outside_limit])
-        return isinstance(role, Role) and role.installs
+        operation = self.operation
+        if operation.name not in INSTALLING or set(self.control_plane) <= set(operation.outside_limit):
+            return False
+        selected = set(map(operation.tags.select, self.role_tags(operation.name)))
+        return selected.pop() if len(selected) == 1 else TAGS_UNKNOWN
+
+    def changes_control_plane(self) -> bool:
+        return self.reaches_control_plane() is True
 
     def bin_dir(self, host: str) -> str | None:
         return self.resolver.value(host, "bin_dir", "") or None
@@ -152,15 +179,11 @@ class Kubespray(Installer):
     def _role(self, hosts: list[str]) -> Role | Unknown:
         name, tags = self.operation.name, self.operation.tags
         behaviour = releases.facts("behaviour", self.source.release or releases.newest())
-        if name not in ("cluster", "recover", "upgrade") or not hosts:
+        if name not in INSTALLING or not hosts:
             return Role(upgrade_applies_inventory=behaviour["upgrade_applies_inventory"])
         if self.source.release is None and (tags.only != ("all",) or tags.skipped):
-            return Unknown(
-                "what --tags selects depends on the release. Set belay_kubespray_dir or belay_kubespray_version."
-            )
-        tag = behaviour["upgrade_tag" if name == "upgrade" else "cluster_tag"]
-        if self._playbook and self._playbook.name.startswith("upgrade-only-k8s"):  # It has kept the old tag.
-            tag = "master"
+            return TAGS_UNKNOWN
+        tag = self.role_tags(name)[-1]
         upgrades = name == "upgrade" or bool(self.resolver.value(hosts[0], "upgrade_cluster_setup", False))
         return Role(
             batches=tuple((host,) for host in hosts) if name == "upgrade" else (tuple(hosts),),
