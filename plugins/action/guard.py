@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +10,25 @@ from ..plugin_utils.actions import Action, Result
 from ..plugin_utils.ansible_private import AnsibleRun
 from ..plugin_utils.checks.core import all_checks, select
 from ..plugin_utils.checks.site_rules import register_site_rules
+from ..plugin_utils.errors import Refusal
 from ..plugin_utils.local_files import remove, write_atomically
 from ..plugin_utils.report import files, text
 from ..plugin_utils.report.verdict import judge
 from ..plugin_utils.report.waivers import read_waivers
+from ..plugin_utils.settings import Settings, without_mistyped
 from ..plugin_utils.site import Site
 from ..plugin_utils.snapshot import saved
 from ..plugin_utils.snapshot.collect import read_control_plane, read_for_later, replay_control_plane, with_sections
 from ..plugin_utils.snapshot.collector import Collector
 from ..plugin_utils.snapshot.facts import FACTS, fact
 from ..plugin_utils.snapshot.snapshot import Need
+
+
+def _remove_reports(stage: str, settings: Settings) -> None:
+    """If this run is refused, an earlier verdict must not be taken for its own."""
+    folder = settings["belay_report_dir"]
+    for path in files.paths(Path(folder), stage) if folder else ():
+        remove(path)
 
 
 class ActionModule(Action):
@@ -29,7 +39,17 @@ class ActionModule(Action):
         stage, run = str(arguments["stage"]), AnsibleRun(self)
         if stage == "verify" and variables["ansible_play_hosts"][-1] not in variables["ansible_play_batch"]:
             return {"changed": False, "msg": "The cluster is verified after the last batch."}
-        return self.once(run, lambda: self._guard(stage, Site(run, variables, after_the_run=stage == "verify")))
+        return self.once(run, lambda: self._guard(stage, self._site(stage, run, variables)))
+
+    def _site(self, stage: str, run: AnsibleRun, variables: dict[str, Any]) -> Site:
+        try:
+            site = Site(run, variables, after_the_run=stage == "verify")
+        except Refusal:
+            with contextlib.suppress(Refusal):  # The first is the one to report.
+                _remove_reports(stage, Settings(without_mistyped(variables), run.template))
+            raise
+        _remove_reports(stage, site.settings)
+        return site
 
     def _collector(self, site: Site, wanted: set[Need]) -> Collector:
         arguments = (site.fleet, site.installer, site.settings, site.lost)
@@ -45,8 +65,6 @@ class ActionModule(Action):
     def _guard(self, stage: str, site: Site) -> Result:
         settings = site.settings
         folder = settings["belay_report_dir"]
-        for path in files.paths(Path(folder), stage) if folder else ():
-            remove(path)  # If this run is refused, an earlier verdict must not be taken for its own.
         register_site_rules(settings["belay_site_rules"])
         checks, waivers = select(settings["belay_checks"], stage), read_waivers(settings["belay_waivers"])
         save_to = None if settings["belay_from_snapshot"] else settings["belay_save_snapshot"]

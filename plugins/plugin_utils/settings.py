@@ -23,6 +23,14 @@ def _specification() -> dict[str, Any]:
     return options
 
 
+def _is_mistyped(name: str) -> bool:
+    return name.lower().startswith("belay_") and name not in _specification()
+
+
+def without_mistyped(variables: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: variables[name] for name in variables if not _is_mistyped(str(name))}
+
+
 class Settings:
     """One host's view. A variable is evaluated when it is first asked for, so a guard never touches a vaulted key."""
 
@@ -30,7 +38,7 @@ class Settings:
         self._variables, self._template = variables, template
         self._values: dict[str, Any] = {}
         for name in map(str, variables):
-            if name.lower().startswith("belay_") and name not in _specification():
+            if _is_mistyped(name):
                 raise Refusal(f"{name} is not a variable of belay.k8s. {nearest(name.lower(), _specification())}")
 
     def is_set(self, name: str) -> bool:

@@ -4,10 +4,11 @@ import json
 import pytest
 import yaml
 
-from plugins.plugin_utils.checks.core import select
-from plugins.plugin_utils.errors import Refusal
+from plugins.plugin_utils.checks.core import Check, Finding, Severity, select
+from plugins.plugin_utils.errors import Refusal, Unknown
 from plugins.plugin_utils.report import as_json, text
-from plugins.plugin_utils.report.waivers import read_waivers
+from plugins.plugin_utils.report.verdict import judge
+from plugins.plugin_utils.report.waivers import Waiver, read_waivers
 from plugins.plugin_utils.settings import ROLES
 from tests.lab.encryption import KEY_A, KEY_B, config, provider
 from tests.unit.scenario import UNREACHABLE, Scenario, stored
@@ -59,6 +60,24 @@ def test_a_waiver_covers_an_unknown():
     scenario = Scenario([HEALTHY, UNREACHABLE], [stored("secretbox", secret=KEY_A)])
     assert waived(scenario, id="encryption.*", subject="cp1").stops_the_run
     assert waived(scenario, id="encryption.*", subject="cp2").status == "passed"
+
+
+@pytest.mark.parametrize("subject", [[], ""])
+def test_a_waiver_for_an_empty_group_covers_no_host(subject):
+    assert waived(INCIDENT, subject=subject).stops_the_run
+
+
+@pytest.mark.parametrize("subject", ["[2001:db8::1]:6443", "O=system:nodes,CN=w1"])
+def test_a_subject_can_be_copied_from_the_report(subject):
+    (waiver,) = read_waivers([{"id": CHANGE, "reason": "r", "subject": subject}])
+    assert waiver.covers(CHANGE, subject) and not waiver.covers(CHANGE, "cp1")
+
+
+@pytest.mark.parametrize(("waivers", "status"), [([], "unknown"), ([Waiver("a.b", "r", ("cp2",))], "passed")])
+def test_a_warning_on_one_host_does_not_hide_that_another_was_not_read(waivers, status):
+    results = [Finding(Severity.WARNING, "cp1", "A risk.", [], "Mind it."), Unknown("it cannot be reached", "cp2")]
+    check = Check("a.b", "", lambda snapshot: results, (), (), ("preflight",), lambda snapshot: False)
+    assert judge(INCIDENT.snapshot(), [check], waivers=waivers).status == status
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import html.parser
 import shutil
 import subprocess
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -85,6 +86,13 @@ def test_only_what_stops_the_run_fails_in_junit():
     }
     assert [suite.get(name) for name in ("tests", "failures", "errors", "skipped")] == ["7", "1", "1", "2"]
     assert suite.find("testcase/failure").get("message") == f"{HOSTILE}\\x1b\\x00"
+
+
+def test_junit_does_not_blame_a_waived_finding_for_an_unknown_that_stops_the_run():
+    outcome = Outcome("a.waived", "failed", "w1: it cannot be reached", blocks=True)
+    report = replace(REPORT, outcomes=(outcome,), findings=FINDINGS[2:])
+    (stop,) = ElementTree.fromstring(junit.render(report).encode()).find("testsuite/testcase")
+    assert (stop.tag, stop.get("message")) == ("error", outcome.reason)
 
 
 def test_the_page_opens_with_the_verdict_and_groups_hosts_that_fare_alike():

@@ -39,8 +39,7 @@ def _grid(report: Report, hosts: Sequence[str]) -> tuple[list[str], list[tuple[l
     """The checks that say something of a host, and the hosts, with those that fare alike in one row."""
     marks: dict[str, dict[str, str]] = {host: {} for host in hosts}
     said = [(it.id, "waived" if it.waiver else it.finding.severity.value, it.finding.subject) for it in report.findings]
-    unread = (outcome for outcome in report.outcomes if outcome.status != "not_applicable")
-    said += [(it.id, "unknown", line.partition(": ")[0]) for it in unread for line in (it.reason or "").split("\n")]
+    said += [(it.id, "unknown", line.partition(": ")[0]) for it in report.outcomes for line in it.doubts]
     for check_id, mark, subjects in sorted(said, key=lambda item: -_GRAVITY.index(item[1])):
         for host in filter(marks.__contains__, subjects.split(", ")):
             marks[host][check_id] = mark

@@ -22,14 +22,13 @@ def render(report: Report) -> str:
         findings = [reported for reported in report.findings if reported.id == outcome.id]
         details = "\n\n".join(filter(None, [*map(finding_text, findings), outcome.reason]))
         if outcome.id in blocking:
-            failed = outcome.status == "failed"
-            message = findings[0].finding.message if failed else outcome.reason or ""
-            ElementTree.SubElement(case, "failure" if failed else "error", message=printable(message)).text = _lines(
-                details
-            )
+            cause = next((it.finding for it in report.blocking_findings if it.id == outcome.id), None)
+            tag, message = ("failure", cause.message) if cause else ("error", outcome.reason or "")
+            ElementTree.SubElement(case, tag, message=printable(message)).text = _lines(details)
             continue
-        if outcome.status in ("unknown", "not_applicable"):  # Neither may look like a pass.
-            ElementTree.SubElement(case, "skipped", message=printable(f"{outcome.status}: {outcome.reason}"))
+        if outcome.doubts or outcome.status == "not_applicable":  # Neither may look like a pass.
+            status = "unknown" if outcome.doubts else outcome.status
+            ElementTree.SubElement(case, "skipped", message=printable(f"{status}: {outcome.reason}"))
         if findings:
             ElementTree.SubElement(case, "system-out").text = _lines(details)
     for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):

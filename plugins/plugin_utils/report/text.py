@@ -49,9 +49,8 @@ def _finding(reported: Reported) -> Block:
 def _unknowns(outcomes: tuple[Outcome, ...]) -> Iterator[Block]:
     by_reason: dict[str, list[Outcome]] = {}
     for outcome in outcomes:
-        if outcome.status in ("unknown", "failed"):
-            for reason in outcome.reason.split("\n") if outcome.reason else ():
-                by_reason.setdefault(reason, []).append(outcome)
+        for reason in outcome.doubts:
+            by_reason.setdefault(reason, []).append(outcome)
     for reason, affected in by_reason.items():
         blocks, waived = any(outcome.blocks for outcome in affected), all(outcome.waived for outcome in affected)
         lines = [

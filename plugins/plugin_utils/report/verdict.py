@@ -40,6 +40,11 @@ class Outcome:
     waived: bool = False
     blocks: bool = False
 
+    @property
+    def doubts(self) -> list[str]:
+        """What it could not decide. A check that failed on one host may not have seen another."""
+        return self.reason.split("\n") if self.reason and self.status != "not_applicable" else []
+
 
 @dataclass(frozen=True)
 class Report:
@@ -52,16 +57,19 @@ class Report:
     fail_on: str
 
     @property
-    def blocking_ids(self) -> list[str]:
+    def blocking_findings(self) -> list[Reported]:
         severities = {Severity.ERROR, *([Severity.WARNING] if self.fail_on == "warning" else [])}
-        found = {r.id for r in self.findings if r.waiver is None and r.finding.severity in severities}
-        return sorted(found | {outcome.id for outcome in self.outcomes if outcome.blocks})
+        return [r for r in self.findings if r.waiver is None and r.finding.severity in severities]
+
+    @property
+    def blocking_ids(self) -> list[str]:
+        return sorted({r.id for r in self.blocking_findings} | {o.id for o in self.outcomes if o.blocks})
 
     @property
     def status(self) -> str:
         if self.blocking_ids:
             return "failed"
-        return "unknown" if any(o.status == "unknown" and not o.waived for o in self.outcomes) else "passed"
+        return "unknown" if any(o.doubts and not o.waived for o in self.outcomes) else "passed"
 
     @property
     def stops_the_run(self) -> bool:

@@ -26,7 +26,18 @@ class Waiver:
         return self.expires is not None and self.expires < today
 
     def covers(self, check_id: str, subject: str) -> bool:
-        return fnmatch.fnmatchcase(check_id, self.id) and any(fnmatch.fnmatchcase(subject, s) for s in self.subjects)
+        # A subject such as [::1]:6443 is not matched by itself as a glob.
+        named = subject in self.subjects or any(fnmatch.fnmatchcase(subject, s) for s in self.subjects)
+        return named and fnmatch.fnmatchcase(check_id, self.id)
+
+
+def _subjects(given: Any) -> tuple[str, ...]:
+    """One that is given but empty, as a group without hosts is, covers nothing."""
+    if given is None:
+        return ("*",)
+    # In a report several stand in one line, and a single one may hold a comma.
+    names = given if isinstance(given, list) else [given, *str(given).split(",")]
+    return tuple(dict.fromkeys(filter(None, (str(name).strip() for name in names))))
 
 
 def _waiver(entry: dict[str, Any], where: str) -> Waiver:
@@ -41,10 +52,7 @@ def _waiver(entry: dict[str, Any], where: str) -> Waiver:
         expires = datetime.datetime.fromisoformat(str(entry["expires"])).date() if entry.get("expires") else None
     except ValueError:
         raise Refusal(f"{where} expires on '{entry['expires']}', which is not a date such as 2030-01-31.") from None
-    subject = entry.get("subject") or "*"
-    # A subject may be copied from a report, where several stand in one line.
-    subjects = [str(name).strip() for name in (subject if isinstance(subject, list) else str(subject).split(","))]
-    return Waiver(str(entry["id"]), str(entry["reason"]).strip(), tuple(subjects), expires)
+    return Waiver(str(entry["id"]), str(entry["reason"]).strip(), _subjects(entry.get("subject")), expires)
 
 
 def read_waivers(entries: Sequence[dict[str, Any]]) -> list[Waiver]:
