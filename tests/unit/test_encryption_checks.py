@@ -28,6 +28,7 @@ ELSEWHERE = "/etc/kubernetes/enc/config.yaml"
 VOLUME = {"name": "enc", "hostPath": "/etc/kubernetes/enc", "mountPath": "/etc/kubernetes/enc"}
 MOUNTED = setup(ELSEWHERE, volumes=[VOLUME])
 WITHOUT_FLAG = KubeadmConfig(setup(None), "v1beta4")
+PLAIN_FIRST = document(entry(IDENTITY, BOX_A))
 MARKED = config(BOX_B, CBC_A) + "---\nbelay_migration_unfinished: yes\n"
 
 
@@ -59,7 +60,7 @@ FIRES = {
         "warning key_loss",
     ),
     "the default moved": (Scenario([CBC] * 3, [UNDER_CBC]), "error provider_change"),
-    "identity first": (Scenario([document(entry(IDENTITY, BOX_A))], [UNDER_A]), "error provider_change"),
+    "identity first": (Scenario([PLAIN_FIRST], [UNDER_A]), "error provider_change"),
     "kms first": (Scenario([config(KMS)], []), "error provider_change"),
     "old provider still needed": (Scenario([config(BOX_B, CBC_A)], [UNDER_B, UNDER_CBC]), "error key_loss"),
     "old provider, etcd unread": (Scenario([config(BOX_B, CBC_A)], None), "error key_loss"),
@@ -147,6 +148,30 @@ FIRES = {
         kubeadm([A], [UNDER_A], now=MOUNTED, kubeadm_config=KubeadmConfig(setup(ELSEWHERE))),
         "error flag_dropped",
     ),
+    "kubeadm drops the mount of a file whose keys are unused": (
+        kubeadm([PLAIN_FIRST], [stored("identity")], now=MOUNTED, kubeadm_config=KubeadmConfig(setup(ELSEWHERE))),
+        "error flag_dropped",
+    ),
+    "the flag goes, and the file is invalid": (
+        Scenario([A + "extra: 1\n"], [UNDER_A], enabled=False),
+        "error flag_dropped",
+    ),
+    "the flag goes, and the file is invalid, etcd unread": (
+        kubeadm([A + "extra: 1\n"], None, kubeadm_config=WITHOUT_FLAG),
+        "error flag_dropped",
+    ),
+    "the flag goes, and the file is deleted": (
+        kubeadm([NO_FILE], [UNDER_A], kubeadm_config=WITHOUT_FLAG),
+        "error flag_dropped, warning not_loaded",
+    ),
+    "the flag goes, and the file is not mounted": (
+        Scenario([A], [UNDER_A], enabled=False, now=setup(ELSEWHERE)),
+        "error flag_dropped",
+    ),
+    "the upgrade keeps a flag that has no mount": (
+        kubeadm([A], [UNDER_A], now=setup(ELSEWHERE), kubeadm_config=KubeadmConfig(setup(ELSEWHERE))),
+        "error not_mounted",
+    ),
     "kubeadm may patch the flag in": (
         kubeadm([A], [UNDER_A], kubeadm_config=WITHOUT_FLAG, member={"patches": ("p",)}),
         "warning flag_dropped",
@@ -188,8 +213,9 @@ FIRES = {
 }
 
 QUIET = {
-    "the last step of a decryption": kubeadm(
-        [document(entry(IDENTITY, BOX_A))], [stored("identity")], kubeadm_config=WITHOUT_FLAG
+    "the last step of a decryption": kubeadm([PLAIN_FIRST], [stored("identity")], kubeadm_config=WITHOUT_FLAG),
+    "the upgrade drops the flag of an invalid file that nothing needs": kubeadm(
+        [A + "extra: 1\n"], [stored("identity")], kubeadm_config=WITHOUT_FLAG
     ),
     "kubeadm joins with the flag": kubeadm([A, NEW_HOST], [UNDER_A], "cluster"),
     "recovering onto blank hosts with the credentials": Scenario(

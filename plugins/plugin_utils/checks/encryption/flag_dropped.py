@@ -48,7 +48,8 @@ def _cause_and_fix(snapshot: Snapshot, host: str, now: Setup) -> tuple[str, str]
         cause = "openshift-ansible renders master-config.yaml from the inventory, which does not have them"
         argument = {ENCRYPTION_ARGUMENT: [now.config_path]}
         return cause, f"Add it to the API server's arguments:\n  osm_api_server_args={argument}"
-    if intent is None or (isinstance(intent.upgraded, Setup) and intent.upgraded.host_path == now.host_path):
+    asked_for = intent.upgraded.host_path if intent and isinstance(intent.upgraded, Setup) else None
+    if intent is None or (asked_for and asked_for == now.host_path):
         cause = "kubeadm builds the static pod from the ConfigMap kube-system/kubeadm-config, which does not have them"
         return cause, _kubeadm_fix(snapshot.kubeadm_config, now)
     if now.host_path == intent.path and not intent.enabled:
@@ -63,29 +64,31 @@ def _cause_and_fix(snapshot: Snapshot, host: str, now: Setup) -> tuple[str, str]
     )
 
 
-def _dropped(snapshot: Snapshot, member: Member, now: Setup, this_run: bool) -> Finding:
+def _dropped(snapshot: Snapshot, member: Member, now: Setup, keeps_flag: bool, this_run: bool) -> Finding:
     cause, fix = _cause_and_fix(snapshot, member.name, now)
     lost = [loss for loss in losses(snapshot, Cause.FLAG) if loss.host == member.name]
-    evidence = [f"the static pod has --{CONFIG_FLAG}={now.config_path} and a mount for it", cause]
+    mounted = " and a mount for it" if now.host_path else ""
+    evidence = [f"the static pod has --{CONFIG_FLAG}={now.config_path}{mounted}", cause]
     evidence += [stored_evidence(snapshot, loss.key, loss.holdings) for loss in lost]
     evidence += [f"{path} sets the flag, but only if kubeadm is given --patches" for path in member.patches]
+    outcome = "it would stop at the missing file" if keeps_flag else "encrypted data would be unreadable"
     return Finding(
         Severity.ERROR if this_run else Severity.WARNING,
         member.name,
         f"{'This run' if this_run else 'An upgrade'} would start the API server without its encryption configuration, "
-        "and encrypted data would be unreadable.",
+        f"and {outcome}.",
         evidence,
         fix,
     )
 
 
-def _needs_its_keys(snapshot: Snapshot, config: Config) -> bool:
+def _needs_its_keys(snapshot: Snapshot, config: Config | None) -> bool:
+    """None stands for a file that the server would not start with, and that may be meant to hold any key."""
     if not isinstance(snapshot.census, Census):
-        return bool(set(config.keys) - {IDENTITY})
-    return bool(
-        {*map(config.writer, config.patterns), *(holding.key for holding in snapshot.census.holdings)}
-        & set(config.keys) - {IDENTITY}
-    )
+        return config is None or bool(set(config.keys) - {IDENTITY})
+    stored = {holding.key for holding in snapshot.census.holdings}
+    needed = stored if config is None else {*map(config.writer, config.patterns), *stored} & set(config.keys)
+    return bool(needed - {IDENTITY})
 
 
 def _joining_without_it(snapshot: Snapshot, configs: dict[str, Config]) -> Iterator[Finding]:
@@ -127,10 +130,14 @@ def flag_dropped(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     for host, upgraded in snapshot.outlook.next_upgrade.items():
         member = member_of(snapshot, host)
         now = member.setup
-        if now is None or host not in configs or not _needs_its_keys(snapshot, configs[host]):
+        if now is None or now.config_path is None:
             continue
+        needs_keys = _needs_its_keys(snapshot, configs.get(host))
         if isinstance(upgraded, Unknown):
-            yield Unknown(upgraded.reason, host)
+            yield from [Unknown(upgraded.reason, host)] * needs_keys
         elif upgraded.keeping_installer_mounts(now).host_path is None and not (member.patches and passes_patches):
-            yield _dropped(snapshot, member, now, this_run=host in planned and planned[host].rebuilt)
+            keeps_flag = upgraded.config_path is not None
+            # A flag without its mount stops any server. One that never had a mount is encryption.not_mounted.
+            if now.host_path if keeps_flag else needs_keys:
+                yield _dropped(snapshot, member, now, keeps_flag, this_run=host in planned and planned[host].rebuilt)
     yield from _joining_without_it(snapshot, configs)
