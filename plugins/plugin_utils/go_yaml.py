@@ -64,12 +64,20 @@ def decode_base64(text: str) -> bytes | None:
     return base64.b64decode(text) if len(text) % 4 == 0 and re.fullmatch("[A-Za-z0-9+/]*={0,2}", text) else None
 
 
+def stays_text(text: str) -> bool:
+    """Whether Kubernetes takes it for text, and not for a number, a truth value or null, when it has no quotes."""
+    return not _NOT_FINITE.fullmatch(text) and isinstance(_resolved(text), str)
+
+
 def _plain(event: yaml.ScalarEvent) -> Any:
-    text = event.value
+    if _NOT_FINITE.fullmatch(event.value):
+        raise YamlError(f"line {_line(event)}: .inf and .nan are numbers that JSON cannot hold (put quotes around it)")
+    return _resolved(event.value)
+
+
+def _resolved(text: str) -> Any:
     if text in _WORDS:
         return _WORDS[text]
-    if _NOT_FINITE.fullmatch(text):
-        raise YamlError(f"line {_line(event)}: .inf and .nan are numbers that JSON cannot hold (put quotes around it)")
     digits = text.replace("_", "") if text[0] in "+-.0123456789" else ""
     if _INTEGER.fullmatch(digits):
         return int(digits, 0)

@@ -11,10 +11,10 @@ from plugins.plugin_utils.encryption.validation import Server
 from plugins.plugin_utils.errors import Refusal
 from plugins.plugin_utils.plans.encryption.model import Target
 from plugins.plugin_utils.plans.encryption.records import Finished, Journal, read_records
-from plugins.plugin_utils.plans.encryption.target import choose_target
+from plugins.plugin_utils.plans.encryption.target import choose_place, choose_target
 from plugins.plugin_utils.plans.encryption.texts import Place, cluster_configuration_text, config_text, manifest_text
 from plugins.plugin_utils.plans.encryption.wish import Wish
-from plugins.plugin_utils.snapshot.setup import kubeadm_setup, manifest_setup
+from plugins.plugin_utils.snapshot.setup import Setup, kubeadm_setup, manifest_setup
 from tests.lab.encryption import KEY_A
 
 KEYRING = Keyring()
@@ -49,7 +49,9 @@ def test_an_exclusion_from_a_wildcard_is_not_dropped_silently():
     assert target(Wish(resources=("*.*",)), config=config).resources == ("*.*",)
 
 
-@pytest.mark.parametrize("name", ["key", "y", "1e3", "007", "a: b", "2030-01-31T10:00:00Z", "é\n", "it's"])
+@pytest.mark.parametrize(
+    "name", ["key", "y", "1e3", "007", "a: b", "2030-01-31T10:00:00Z", "2030-13-45", "é\n", "it's"]
+)
 def test_any_key_name_survives_being_written(name):
     config = Config((Entry(("*.*",), (Key("aescbc", name, LIVE.fingerprint), IDENTITY)),))
     file = read_config(config_text(config, KEYRING, marked=True).encode(), Keyring())
@@ -102,6 +104,31 @@ def test_kubeadms_configuration_in_both_shapes(version, others):
     after = yaml.safe_load(cluster_configuration_text(before, setup(before), place, True))
     assert setup(after).host_path == "/e/c"
     assert yaml.safe_load(cluster_configuration_text(after, setup(after), place, False)) == before
+
+
+@pytest.mark.parametrize("value", ["-", ".inf", "-.INF", "y", "1e3", "0o17", "1_0", "--v=2", "10.0.0.1", ""])
+def test_the_other_arguments_survive_an_edit(value):
+    """`audit-log-path: "-"` is how an API server is told to log to its output."""
+    before = {"apiVersion": "kubeadm.k8s.io/v1beta3", "apiServer": {"extraArgs": {"audit-log-path": value}}}
+    text = cluster_configuration_text(before, kubeadm_setup({}, [], "/pki", None), Place("/e/c", "/e/c"), False)
+    assert go_yaml.load(text.encode()).data == before
+    assert go_yaml.load(edited(pod("--audit-log-path", value), "/e/c", False)).data == pod("--audit-log-path", value)
+
+
+def test_a_static_pod_may_have_empty_args():
+    data = pod()
+    data["spec"]["containers"][0]["args"] = None
+    assert manifest_setup(edited(data, "/e/c", encrypts=True)).host_path == "/e/c"
+
+
+@pytest.mark.parametrize("path", ["/etc/enc/", "enc/c.yaml", "/etc/c.yaml", "/etc/kubernetes/./manifests/c.yaml"])
+def test_a_path_that_is_no_place_for_the_file_is_refused(path):
+    with pytest.raises(Refusal, match="belay_encryption_path"):
+        choose_place(Wish(), [Setup()], path)
+
+
+def test_a_path_is_compared_as_the_pod_resolves_it():
+    assert choose_place(Wish(), [Setup()], "/etc//enc/./c.yaml") == Place("/etc/enc/c.yaml", "/etc/enc/c.yaml")
 
 
 # Users have these on their hosts: every later release must read them as they are.

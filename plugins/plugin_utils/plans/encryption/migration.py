@@ -64,7 +64,11 @@ class Migration:
         )
         timeout = max(settings.timeout(HOST_SECONDS), HOST_SECONDS)
         self._plane = plane = ControlPlane(site.fleet_with(lease=self._lock.claim), installer, hosts, keyring, timeout)
-        plane.observe(also=[wish.place.host_path] if wish.place else [])
+        # Where the flag was dropped, nothing else leads to the file that has the keys.
+        self._place = choose_place(
+            wish, [seen.setup for seen in plane.seen.values()], settings["belay_encryption_path"]
+        )
+        plane.observe(also=[self._place.host_path])
         self._lock.refuse_if_held(plane.leases())
 
         unfinished, self._history = read_records({host: seen.state for host, seen in plane.seen.items()}, keyring)
@@ -111,7 +115,7 @@ class Migration:
         return Journal(
             id=name,
             target=target,
-            place=choose_place(self._wish, setups, settings["belay_encryption_path"]),
+            place=self._place,
             backup_folder=f"{folder}/{name}",
             label=self._wish.label,
             old_keys=tuple(key for key in unique(keys) if key.fingerprint not in ("", NO_KNOWN_KEY)),

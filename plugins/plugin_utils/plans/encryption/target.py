@@ -127,8 +127,11 @@ def choose_place(wish: Wish, setups: Sequence[Setup], otherwise: str) -> Place:
     for setup in sorted(setups, key=lambda setup: setup.host_path is None):
         if setup.config_path:
             return Place(setup.config_path, setup.host_path or setup.config_path)
-    if not posixpath.isabs(otherwise) or posixpath.dirname(otherwise) in ("/", "/etc", "/etc/kubernetes/manifests"):
+    path = posixpath.normpath("/" + otherwise.lstrip("/"))
+    is_file = posixpath.isabs(otherwise) and not otherwise.endswith("/")
+    if not is_file or posixpath.dirname(path) in ("/", "/etc", "/etc/kubernetes/manifests"):
         raise Refusal(
-            f"belay_encryption_path is {otherwise}, but must be an absolute path in a folder that the pod can mount."
+            f"belay_encryption_path is {otherwise}, but must be the absolute path of a file, in a folder that the pod "
+            "can mount."
         )
-    return Place(otherwise, setups[0].on_host(otherwise) or otherwise)
+    return Place(path, setups[0].on_host(path) or path)

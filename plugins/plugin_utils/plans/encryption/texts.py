@@ -51,9 +51,9 @@ class Place:
 
 
 def _scalar(text: str) -> str:
-    with contextlib.suppress(go_yaml.YamlError):
+    with contextlib.suppress(ValueError):  # PyYAML takes 2030-13-45 for a date, and fails on it.
         plain = re.fullmatch(r"[\w+/][\w+/=.-]*", text, re.ASCII)
-        if plain and go_yaml.load(text.encode()).data == yaml.safe_load(text) == text:
+        if plain and go_yaml.stays_text(text) and yaml.safe_load(text) == text:
             return text
     return f"'{text}'" if re.fullmatch(r"[\w*.-]+", text) else json.dumps(text)
 
@@ -82,10 +82,7 @@ def _dump(data: Any) -> str:
     class Dumper(yaml.SafeDumper):
         def represent_str(self, data: str) -> yaml.ScalarNode:
             # PyYAML would leave `y` and `1e3` bare, which Kubernetes does not read as text.
-            bare = not re.fullmatch(r"[yYnN]|[-+.\d][\w.+-]*", data) or go_yaml.load(f"a: {data}".encode()).data == {
-                "a": data
-            }
-            return self.represent_scalar("tag:yaml.org,2002:str", data, style=None if bare else '"')
+            return self.represent_scalar("tag:yaml.org,2002:str", data, style=None if go_yaml.stays_text(data) else '"')
 
     Dumper.add_representer(str, Dumper.represent_str)
     return yaml.dump(data, Dumper=Dumper, sort_keys=False, width=1 << 20)
@@ -113,7 +110,7 @@ def manifest_text(content: bytes, setup: Setup, place: Place, encrypts: bool) ->
     pod = go_yaml.load(content).data
     spec, container = pod["spec"], apiserver_container(pod)
     for part in ("command", "args"):
-        if part in container:
+        if container.get(part):
             container[part] = _without_flags(container[part], _flags_to_drop(encrypts))
     obsolete = place.obsolete_volumes(setup, encrypts)
     spec["volumes"] = _without(spec.get("volumes"), obsolete)

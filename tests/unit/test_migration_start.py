@@ -1,0 +1,75 @@
+"""What a migration makes of the hosts before its first change. The hosts are folders, and etcd is a stand-in."""
+
+import base64
+from collections import Counter
+from types import SimpleNamespace
+
+import pytest
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+
+from plugins.plugin_utils.encryption.keyring import Keyring
+from plugins.plugin_utils.errors import Refusal
+from plugins.plugin_utils.fleet import Fleet
+from plugins.plugin_utils.installers.kubeadm import Kubeadm
+from plugins.plugin_utils.installers.operation import Operation
+from plugins.plugin_utils.plans.encryption.migration import Migration
+from plugins.plugin_utils.plans.encryption.narration import Narrator
+from plugins.plugin_utils.settings import Settings
+from tests.lab.encryption import KEY_A, config, provider
+from tests.lab.in_process import Cluster
+
+USUAL = "/etc/kubernetes/encryption/config.yaml"
+HEAD = bytes(16) + Cipher(algorithms.AES(KEY_A), modes.CBC(bytes(16))).encryptor().update(b"k8s\0".ljust(48))
+GROUP = {
+    "folder": "secrets",
+    "prefix": "k8s:enc:aescbc:v1:mine:",
+    "count": 1,
+    "size": 64,
+    "newest": 1,
+    "values": [(1, "/registry/secrets/default/a", base64.b64encode(HEAD).decode())],
+}
+STAND_INS = {
+    "server_status": lambda host, server: {"answers": True, "process": "1", "started": 1, "encrypts": False},
+    "etcd_census": lambda host, **asked: {"revision": 1, "cursor": None, "partly_read": [], "groups": [GROUP]},
+    "etcd_cluster_id": lambda host, etcd: "1",
+    "etcd_health": lambda host, etcd: [],
+    "etcd_keys": lambda host, etcd, folder: [],
+    "running_pods": lambda host: ["pod"],
+}
+
+
+@pytest.fixture
+def without_flag(tmp_path):
+    """As an upgrade leaves a cluster whose ConfigMap lacked the flag."""
+    cluster = Cluster(tmp_path, {"cp1": {}}, "kubeadm", operations=STAND_INS)
+    cluster.static_pod()
+    return cluster
+
+
+def plan(cluster, **variables):
+    settings, shown = Settings(variables, lambda value, _variables: value), []
+    cluster.module_runs, cluster.sent = Counter(), ""
+    fleet = Fleet(cluster._transport, lambda host: {})
+    site = SimpleNamespace(
+        installer=Kubeadm(Operation("kubeadm", "cluster"), ["cp1"], None),
+        settings=settings,
+        settings_of=lambda host: settings,
+        fleet=fleet,
+        fleet_with=lambda lease: fleet,
+        lost=[],
+        notes=[],
+    )
+    Migration(site, Keyring(), Narrator(lambda text, tone: shown.append(text))).run(check_mode=True)
+    return "\n".join(shown)
+
+
+@pytest.mark.parametrize("path", [USUAL, "/etc/kubernetes/enc/c.yaml"])
+def test_the_file_that_a_dropped_flag_named_is_found_and_its_key_kept(without_flag, path):
+    without_flag.write("cp1", path, config(provider("aescbc", mine=KEY_A)))
+    shown = plan(without_flag, **({} if path == USUAL else {"belay_encryption_path": path}))
+    assert f"Target: secrets under aescbc key 'mine' ({Keyring().add(KEY_A)})" in shown
+
+
+def test_without_that_file_nothing_is_planned(without_flag):
+    with pytest.raises(Refusal, match="No key on the hosts"):
+        plan(without_flag, belay_encryption_provider="aescbc")
