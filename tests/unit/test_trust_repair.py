@@ -2,6 +2,9 @@
 
 import json
 import tarfile
+import time
+from dataclasses import replace
+from unittest import mock
 
 import pytest
 
@@ -9,7 +12,9 @@ from plugins.module_utils.host import Host
 from plugins.module_utils.paths import UNFINISHED_NODE
 from plugins.module_utils.trust_node import edit_node
 from plugins.plugin_utils.errors import Refusal
+from plugins.plugin_utils.plans.trust.nodes import NodeExecutor
 from plugins.plugin_utils.plans.trust.planner import NodePlanner, graphs_for
+from plugins.plugin_utils.trust.certificates import rfc3339
 from tests.lab import pki
 from tests.lab.layouts import (
     CURRENT,
@@ -160,3 +165,14 @@ def test_a_workers_damaged_bootstrap_kubeconfig_is_written_again_without_a_resta
     openshift.hosts["n1"].write(f"{NODE}/bootstrap.kubeconfig", "")
     repair = plan(openshift, "n1")
     assert repair.bootstrap_from == openshift.url and not (repair.remove or repair.restarts)
+
+
+@pytest.mark.parametrize("elapsed", [0, 86400])
+def test_a_token_lasts_for_one_nodes_repair_whatever_the_size_of_the_cluster(kubeadm, elapsed):
+    kubeadm.hosts["w1"].write(CURRENT, node_pair("w1", kubeadm.ca, days=-1).pem)
+    graph, hosts = read(kubeadm), mock.Mock()
+    large = graph.with_hosts(*(replace(graph.hosts["w2"], name=f"n{number}") for number in range(1000)))
+    executor = NodeExecutor(hosts, large, lambda host: read(kubeadm, clocks={host: elapsed}), 300, print)
+    with executor._credentials(plan(kubeadm, "w1"), "w1"):
+        expiration = hosts.call.call_args.kwargs["body"]["stringData"]["expiration"]
+    assert rfc3339(time.time() + elapsed + 300) < expiration < rfc3339(time.time() + elapsed + 1800)

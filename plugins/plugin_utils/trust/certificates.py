@@ -32,6 +32,11 @@ def rfc3339(seconds: float) -> str:
     return f"{_moment(seconds):%Y-%m-%dT%H:%M:%SZ}"
 
 
+def seconds_of(timestamp: str | None) -> float:
+    """Of one of the API's, which are in UTC. 0 if there is none."""
+    return datetime.datetime.fromisoformat(f"{timestamp[:19]}+00:00").timestamp() if timestamp else 0
+
+
 @dataclass(frozen=True)
 class Certificate:
     fingerprint: str

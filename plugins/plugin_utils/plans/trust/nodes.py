@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import datetime
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from urllib.parse import quote
@@ -22,18 +21,13 @@ from ...serving.progress import Awaited
 from ...serving.request import NODE_PREFIX
 from ...serving.state import State, query
 from ...serving.waiting import GRACE, Waiter
+from ...trust.certificates import seconds_of
 from ...trust.graph import Graph
 from ...trust.reading import dig
 from .bootstrap import Credentials, bootstrap_token
 from .planner import NodePlanner, NodeRepair, graphs_for
 
 TOKEN_MARGIN = 600
-
-
-def _seconds(text: str | None) -> float:
-    if not text:
-        return 0
-    return datetime.datetime.strptime(text[:19], "%Y-%m-%dT%H:%M:%S").replace(tzinfo=datetime.timezone.utc).timestamp()
 
 
 class NodeExecutor:
@@ -71,7 +65,8 @@ class NodeExecutor:
         elif self._graph.openshift:
             yield self._shared_token(repair)
         else:
-            expires = self._graph.masters[0].clock + len(self._graph.hosts) * self._timeout + TOKEN_MARGIN
+            master = self._graph.masters[0].name  # For its clock: the earlier nodes may have taken hours.
+            expires = self._read_again(master).hosts[master].clock + self._timeout + TOKEN_MARGIN
             with bootstrap_token(self._hosts.call, node, expires) as credentials:
                 yield credentials
 
@@ -150,12 +145,12 @@ class NodeExecutor:
         """Ready counts only with a sign of life from after the restart: a dead kubelet's Node stays so for a while."""
         name = quote(node, safe="")
         found = self._hosts.call(Request, "api_get", path=f"/api/v1/nodes/{name}") or {}
-        ready, beat = is_ready(found), _seconds(condition_of(found, "Ready").get("lastHeartbeatTime"))
+        ready, beat = is_ready(found), seconds_of(condition_of(found, "Ready").get("lastHeartbeatTime"))
         if ready and beat < since:
             lease = self._hosts.call(
                 Request, "api_get", path=f"/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/{name}"
             )
-            beat = _seconds(dig(lease, "spec", "renewTime"))
+            beat = seconds_of(dig(lease, "spec", "renewTime"))
         if not ready or beat < since:
             yield Awaited(node, "its kubelet has not reported Ready since its restart")
             return
