@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ....module_utils.paths import UNFINISHED_SECRETS
@@ -12,6 +13,7 @@ from ...serving.conditions import is_ready
 from ...serving.inventory import SECONDS, Hosts
 from ...serving.progress import Awaited
 from ...serving.waiting import GRACE, Waiter
+from ...trust.certificates import seconds_of
 from ...trust.graph import Graph
 from ...trust.model import CLUSTER, Role
 from ...trust.reading import dig
@@ -22,9 +24,14 @@ POD_FIELDS = (
     "metadata.name metadata.uid metadata.creationTimestamp metadata.deletionTimestamp metadata.ownerReferences "
     "spec.volumes.secret.secretName spec.volumes.projected.sources.secret.name status.phase status.conditions"
 ).split()
+# Seconds by which the signer's clock may be ahead of the API server's.
+SKEW = 60
 
 
 def stale(graph: Graph, secrets: Sequence[Secret]) -> list[Secret]:
+    # The clocks were read when the run began, and the signer dates a certificate back by only a second.
+    newest = max((seconds_of(secret["created"]) for secret in secrets), default=0) + SKEW
+    graph = graph.with_hosts(*(replace(master, clock=max(master.clock, newest)) for master in graph.masters))
     graph = with_secrets(graph, secrets)
     cluster = graph.hosts[CLUSTER]
     bad = {link.pair.certificate for link in graph.links_of(cluster) if (it := graph.verdict(link)) and it.flaws}
@@ -68,7 +75,9 @@ class SecretRenewal:
         return list({**begun, **{secret_path(it): it for it in found}}.values())
 
     def _mark(self, secret: Secret | None) -> None:
-        record = secret and {"format": 1, "secret": {key: secret[key] for key in ("namespace", "name", "uid")}}
+        """Its `ready` is the number of ready pods before the last one was deleted."""
+        kept = ("namespace", "name", "uid", "ready")
+        record = secret and {"format": 1, "secret": {key: secret[key] for key in kept if key in secret}}
         request = Change("put_record", path=UNFINISHED_SECRETS, record=record)
         self._hosts.fleet.call_all({master.name: request for master in self._graph.masters}, SECONDS)
 
@@ -76,9 +85,9 @@ class SecretRenewal:
         found = self._hosts.call(Request, "serving_secrets", namespace=secret["namespace"])
         return next((it for it in found if it["name"] == secret["name"]), None)
 
-    def _wait(self, look: Callable[[], Iterator[Awaited]]) -> str:
+    def _wait(self, look: Callable[[], Sequence[Awaited]]) -> str:
         """What it waited for in vain."""
-        ending = Waiter(self._timeout, GRACE, self._say).wait(lambda: list(look()))
+        ending = Waiter(self._timeout, GRACE, self._say).wait(look)
         return ending.message if ending.cause else ""
 
     def renew(self, secret: Secret) -> None:
@@ -88,18 +97,18 @@ class SecretRenewal:
             self._say(
                 "Backup: " + call(Change, "retire_secret", **{key: secret[key] for key in ("namespace", "name", "uid")})
             )
-        if failure := self._wait(
-            lambda: iter([] if self._current(secret) else [Awaited(name, "it has not been issued")])
-        ):
-            call(Change, "restore_secret", uid=secret["uid"])
-            self._mark(None)
-            raise Refusal(f"{failure} The old one is back. See that the masters' controllers run, and run this again.")
+        if failure := self._wait(lambda: [] if self._current(secret) else [Awaited(name, "it has not been issued")]):
+            call(Change, "restore_secret", uid=secret["uid"])  # The signer may still have come first.
         new = self._current(secret)
         if new is None or stale(self._graph, [new]):
             self._mark(None)
             raise Refusal(
-                f"The masters still sign {name} with an old signer. Run `master-restart controllers` on each."
+                f"{failure} The old one is back. See that the masters' controllers run, and run this again."
+                if failure
+                else f"The masters still sign {name} with an old signer. Run `master-restart controllers` on each."
             )
+        if "ready" in secret:
+            self._await_successor(secret, secret["ready"])
         for pod in self._pods(secret):
             if pod["metadata"]["creationTimestamp"] <= new["created"]:
                 self._restart(secret, pod["metadata"])
@@ -117,16 +126,23 @@ class SecretRenewal:
         name = f"{secret['namespace']}/{pod['name']}"
         if not any(owner.get("controller") for owner in pod.get("ownerReferences") or []):
             self.left.append(name)
+            self._say(f"Restart the pod {name} yourself.")  # At once: a later run would not know of it.
             return
         ready = sum(map(is_ready, self._pods(secret)))
+        self._mark({**secret, "ready": ready})
         options = {"apiVersion": "v1", "kind": "DeleteOptions", "preconditions": {"uid": pod["uid"]}}
         path = f"/api/v1/namespaces/{secret['namespace']}/pods/{pod['name']}"
         self._hosts.call(Change, "api_send", method="DELETE", path=path, body=options, tolerated=[404, 409])
         self._say(f"Restarted the pod {name}")
+        self._await_successor(secret, ready)
 
-        def replacement() -> Iterator[Awaited]:
-            if sum(map(is_ready, self._pods(secret))) < ready:
-                yield Awaited(name, "no ready pod has taken its place")
+    def _await_successor(self, secret: Secret, ready: int) -> None:
+        def look() -> list[Awaited]:
+            now = sum(map(is_ready, self._pods(secret)))
+            return [Awaited(secret_path(secret), f"{now} of its pods are ready, and {ready} were")] * (now < ready)
 
-        if failure := self._wait(replacement):
-            raise Refusal(f"{failure} No other pod was touched. Run this again when the cause is gone.")
+        if failure := self._wait(look):
+            raise Refusal(
+                f"{failure} No other pod was touched. Run this again when the cause is gone. If there are meant to "
+                f"be fewer, restart the rest yourself and remove {UNFINISHED_SECRETS} on each master."
+            )
