@@ -36,6 +36,10 @@ def _is_among(keys: Collection[str]) -> str:
     return f"({listed} || {_text(everywhere)}.exists(start, call.startsWith(start)))" if everywhere else listed
 
 
+def clause_for(users: Collection[str]) -> str:
+    return f"user in {_text(sorted(users))}"
+
+
 def fingerprint(expression: str) -> str:
     return hashlib.sha256(expression.encode()).hexdigest()[:10]
 
@@ -46,7 +50,7 @@ def condition(purpose: str, calls: Iterable[Call], users: Collection[str] = ()) 
     for call in calls:
         keys.setdefault(_is(call.actor), set()).add(call.key)
     clauses = [f"{who} && {_is_among(made)}" for who, made in sorted(keys.items())]
-    clauses += [f"user in {_text(sorted(users))}"] if users else []
+    clauses += [clause_for(users)] if users else []
     # CEL has no `let`; a macro over a list of one gives a name to a value.
     expression = f"![request.userInfo.username].exists(user, [{_KEY}].exists(call, {' || '.join(clauses)}))"
     return {"name": f"belay.k8s/{purpose}-{fingerprint(expression)}", "expression": expression}

@@ -10,7 +10,7 @@ from ..errors import Refusal
 from . import record
 from .analysis import Admission
 from .deadlocks import deadlocks
-from .exemption import condition, failing_open, takes_condition
+from .exemption import clause_for, condition, failing_open, takes_condition
 from .model import Call, Json, Webhook
 from .obstacles import Level, delaying, denying, failing_closed, out_of_reach
 from .record import CONDITIONS, Alteration, Configurations, Record, State, read_record
@@ -79,6 +79,19 @@ def _open_one(
         plan.unenforced.append(f"{webhook.subject} admits every request not answered in {entry['timeoutSeconds']} s")
 
 
+def _open_but_not_to(users: Collection[str], admission: Admission, earlier: Record) -> list[Webhook]:
+    """An opened webhook is no longer in the way, but may still see users who were named since."""
+    opened = {(it.kind, it.subject, it.after) for it in earlier.alterations}
+    found = []
+    for webhook in admission.webhooks if users else ():
+        conditions = webhook.spec.get(CONDITIONS) or ()
+        ours = [it["expression"] for it in conditions if (webhook.kind, webhook.subject, it["name"]) in opened]
+        lacking = ours and not any(clause_for(users) in expression for expression in ours)
+        if lacking and takes_condition(webhook, admission.has_conditions):
+            found.append(webhook)
+    return found
+
+
 def notes_on(alterations: Iterable[Alteration], configurations: Configurations) -> list[str]:
     texts = {
         State.REVERTED: "is not there. Someone reverted it, or the opening was interrupted.",
@@ -92,7 +105,10 @@ def plan_opening(admission: Admission, users: Collection[str], now: str) -> Plan
     before = admission.configurations
     earlier = read_record(before) or Record(now, admission.run.operation, [])
     after, plan = copy.deepcopy(before), Plan(notes=notes_on(earlier.alterations, before))
-    for webhook, calls in in_the_way(admission).items():
+    wanted = in_the_way(admission)
+    for webhook in _open_but_not_to(users, admission, earlier):
+        wanted.setdefault(webhook, set())
+    for webhook, calls in wanted.items():
         entries = after[webhook.kind, webhook.configuration]["webhooks"]
         _open_one(admission, webhook, calls, users, next(it for it in entries if it["name"] == webhook.name), plan)
     touched = {(it.kind, it.subject, it.field) for it in plan.alterations}
