@@ -107,11 +107,11 @@ class Summary:
 
 
 class Stopped(Refusal):
-    """The work ended early. `summary` is what had been done by then."""
+    """The work ended early. `summary` is what had been done by then, and `kind` that of the host's failure."""
 
-    def __init__(self, message: str, summary: Summary) -> None:
+    def __init__(self, message: str, summary: Summary, kind: str) -> None:
         super().__init__(message)
-        self.summary = summary
+        self.summary, self.kind = summary, kind
 
 
 def _silent(_line: str) -> None:
@@ -179,7 +179,8 @@ class _Job:
                     raise HostFailure(self.host, part["failure"])
             except HostFailure as failure:
                 done = "Nothing was written" if dry_run else f"{summary.rewritten:,} objects had been rewritten"
-                raise Stopped(f"{str(failure).rstrip('.')}. {done}; it is safe to run again.", summary) from None
+                message = f"{str(failure).rstrip('.')}. {done}; it is safe to run again."
+                raise Stopped(message, summary, failure.kind) from None
             cursor = part["cursor"]
             self.progress(_progress_line(summary, dry_run, cursor and cursor["client"]["trouble"]))
             if cursor is None:

@@ -23,6 +23,9 @@ from ...versions import parse_version
 from .model import MemberState
 from .texts import Place
 
+# Kinds of failure after which this run can do nothing more on the host.
+OUT_OF_REACH = ("locked", "no_contact")
+
 
 @dataclass
 class Seen:

@@ -13,7 +13,7 @@ from ...encryption.config import IDENTITY, unique
 from ...encryption.resources import WITHOUT_API
 from ...errors import Refusal
 from ...fleet import Change, HostFailure
-from .control_plane import ControlPlane
+from .control_plane import OUT_OF_REACH, ControlPlane
 from .kubeadm_record import KubeadmRecord
 from .member_steps import DidNotComeBack, MemberSteps
 from .membership import require_all_servers
@@ -133,6 +133,8 @@ class Executor:
             except HostFailure:
                 raise
             except Refusal as refusal:  # Such as a resource that is no longer served; the others can still be done.
+                if isinstance(refusal, rewrite.Stopped) and refusal.kind in OUT_OF_REACH:
+                    raise
                 self._refused.append(str(refusal))
             else:
                 self._refused += map(str, summary.refused)

@@ -16,7 +16,7 @@ from ...fleet import Change, HostFailure, successful
 from ...snapshot.model import ServerStatus
 from ...snapshot.setup import Setup, manifest_setup
 from ...versions import Version
-from .control_plane import ControlPlane, Seen
+from .control_plane import OUT_OF_REACH, ControlPlane, Seen
 from .model import Write
 from .texts import Place, config_text, manifest_text
 
@@ -111,7 +111,7 @@ class MemberSteps:
         try:
             status = self._wait(host, {"process": seen.member.server.process}, self._patience, after=[restart])
         except HostFailure as failure:
-            if failure.kind in ("locked", "no_contact"):
+            if failure.kind in OUT_OF_REACH:
                 raise
             raise DidNotComeBack(f"The API server of {host} could not be restarted: {failure.reason}.") from None
         if not self._is_proven(seen, status):

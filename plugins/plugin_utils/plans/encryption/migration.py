@@ -17,7 +17,7 @@ from ...fleet import Change, successful
 from ...installers.kubespray.adapter import Kubespray
 from ...site import Site
 from . import backups, preconditions
-from .control_plane import ControlPlane
+from .control_plane import OUT_OF_REACH, ControlPlane
 from .executor import Executor, count_etcd
 from .inventory import Inventory
 from .kubeadm_record import KubeadmRecord
@@ -238,7 +238,7 @@ class Migration:
     def _after_failure(self, refusal: Refusal) -> str:
         try:
             # After an earlier run, data may be under the journal's key even where the files are as they began.
-            if not self._resumes and getattr(refusal, "kind", "") not in ("locked", "no_contact"):
+            if not self._resumes and getattr(refusal, "kind", "") not in OUT_OF_REACH:
                 self._plane.observe()
                 if self._plane.digests() == self._journal.originals:
                     self._history.append(Finished(self._journal.id, self._journal.backup_folder))

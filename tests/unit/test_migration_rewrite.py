@@ -1,0 +1,43 @@
+"""What a migration makes of a rewrite that ends early."""
+
+from types import SimpleNamespace
+
+import pytest
+
+from plugins.plugin_utils.encryption.census import Holding
+from plugins.plugin_utils.encryption.config import IDENTITY
+from plugins.plugin_utils.errors import Refusal
+from plugins.plugin_utils.fleet import HostFailure
+from plugins.plugin_utils.plans.encryption.executor import Executor
+from plugins.plugin_utils.plans.encryption.model import Rewrite
+from plugins.plugin_utils.rewrite import Options
+
+STEP = Rewrite((Holding("secrets", IDENTITY, 1, examples=("/registry/secrets/a/b",)),))
+SURVEY = {"resources": [{"name": "secrets", "base": "/api/v1", "plural": "secrets"}], "mutators": []}
+
+
+def executor(*replies):
+    """Of a host that gives these replies in turn."""
+    waiting = list(replies)
+
+    def call(*_request):
+        if isinstance(reply := waiting.pop(0), Exception):
+            raise reply
+        return reply
+
+    plane = SimpleNamespace(fleet=SimpleNamespace(call=call), best_host=lambda: "cp1", server=lambda host: {})
+    return Executor(plane, None, None, None, None, Options(), (), SimpleNamespace(progress=print), None)
+
+
+@pytest.mark.parametrize("kind", ["no_contact", "locked"])
+def test_losing_the_host_is_not_blamed_on_the_objects(kind):
+    with pytest.raises(Refusal, match="safe to run again") as raised:
+        executor(SURVEY, HostFailure("cp1", "gone", kind))._rewrite(STEP)
+    assert raised.value.kind == kind and "delete" not in str(raised.value)
+
+
+def test_a_resource_that_stalls_is_reported_after_the_next_count():
+    stalled = executor(SURVEY, {"counts": {}, "named": {}, "cursor": None, "failure": "no progress"})
+    stalled._rewrite(STEP)
+    with pytest.raises(Refusal, match=r"every old key is kept.*no progress"):
+        stalled._rewrite(STEP)
