@@ -57,7 +57,7 @@ def find_files(host, folder, pattern, containing=None):
     # type: (Host, str, str, Optional[str]) -> List[str]
     """Paths in a folder whose names match, and whose content matches an expression if one is given."""
     names = []  # type: List[str]
-    with ignoring_os_errors():
+    with ignoring_os_errors(*ABSENT):
         names = fnmatch.filter(os.listdir(host.path(folder)), pattern)
     paths = sorted(os.path.join(folder, name) for name in names if pattern.startswith(".") or not name.startswith("."))
     return [

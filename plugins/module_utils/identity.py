@@ -25,7 +25,7 @@ _SIOCGIFNAME = 0x8910
 
 def text_of(host, path):
     # type: (Host, str) -> str
-    return (read_bytes(host, path) or b"").decode("utf-8", "replace")
+    return (read_bytes(host, path) or b"").decode("utf-8", "replace").replace("\r\n", "\n")
 
 
 def _records(data, header):

@@ -46,7 +46,7 @@ def _pod_name(manifest: str) -> Optional[str]:
 
 
 def _flags(manifest: str) -> Dict[str, str]:
-    return parse_flags([word for _quote, word in re.findall(r"""(?m)^ *- (["']?)(--.*?)\1 *$""", manifest)])
+    return parse_flags([word for _quote, word in re.findall(r"""(?m)^ *- (["']?)(--.*?)\1(?: +#.*)? *$""", manifest)])
 
 
 def _address_filter(host: Host) -> List[Tuple[str, str]]:

@@ -13,7 +13,7 @@ from .compat import ABSENT, ignoring_os_errors
 from .errors import HostError
 from .files import digest, read_bytes
 from .host import Host
-from .paths import LAST_WRITE
+from .paths import BACKUP_MARK, LAST_WRITE
 
 MYPY = False
 if MYPY:
@@ -131,12 +131,20 @@ def back_up(host, folder, copies, texts):
     """Keep files and texts in a folder under these names. What is there already stays as it is."""
     contents = {name: read_bytes(host, path) for name, path in copies.items()}
     contents.update({name: text.encode() for name, text in texts.items()})
-    for name, content in contents.items():
-        if content is not None and not os.path.exists(host.path("%s/%s" % (folder, name))):
-            put(host, "%s/%s" % (folder, name), content)
+    for name in sorted(contents, key=lambda name: name != BACKUP_MARK):
+        if contents[name] is not None and not os.path.exists(host.path("%s/%s" % (folder, name))):
+            put(host, "%s/%s" % (folder, name), contents[name])
 
 
 def remove_backup(host, folder):
     # type: (Host, str) -> None
-    if os.path.isfile(host.path("%s/backup.json" % folder)):  # Only ever a folder that we made.
-        shutil.rmtree(host.path(folder))
+    real = host.path(folder)
+    if not os.path.isfile(os.path.join(real, BACKUP_MARK)):
+        return
+    for path in (os.path.join(real, name) for name in os.listdir(real) if name != BACKUP_MARK):
+        if os.path.isdir(path) and not os.path.islink(path):
+            shutil.rmtree(path)
+        else:
+            os.unlink(path)
+    _sync_folder(real)
+    shutil.rmtree(real)

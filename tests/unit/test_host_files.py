@@ -1,6 +1,9 @@
 """The host code that needs no server."""
 
 import base64
+import contextlib
+import errno
+import itertools
 import json
 import os
 import subprocess
@@ -10,8 +13,9 @@ import pytest
 from plugins.module_utils import lease, restart, writes
 from plugins.module_utils.errors import HostError
 from plugins.module_utils.etcd import _parse_page
-from plugins.module_utils.files import digest, read_bytes
+from plugins.module_utils.files import digest, find_files, read_bytes
 from plugins.module_utils.host import Host
+from plugins.module_utils.upgrade_host import installed_state
 
 SERVER = {"listens": {"secure-port": "none"}}
 
@@ -134,3 +138,84 @@ def test_an_etcd_page_is_read_in_any_chunks_and_never_taken_for_whole_when_cut()
     for cut in (0, 30, len(reply) // 2, reply.index(b"]"), len(reply) - 1):
         with pytest.raises(HostError, match="cut short"):
             _parse_page([reply[:cut]])
+
+
+class Killed(BaseException):
+    pass
+
+
+def kill_at(monkeypatch, call, number):
+    """Let so many calls of this function of `os` through, and die in the next."""
+    real, calls = getattr(os, call), itertools.count()
+
+    def counted(*arguments, **options):
+        if next(calls) == number:
+            raise Killed
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(os, call, counted)
+
+
+@pytest.mark.parametrize("number", range(2))
+def test_a_purge_finds_a_backup_that_was_never_finished(host, tmp_path, monkeypatch, number):
+    (tmp_path / "etc/keys").write_bytes(b"key")
+    (tmp_path / "backup").mkdir()
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        kill_at(patch, "rename", number)
+        writes.back_up(host, "/backup", {"keys.before": "/etc/keys"}, {"backup.json": "{}"})
+    writes.remove_backup(host, "/backup")
+    assert not list(tmp_path.glob("backup/*"))
+
+
+@pytest.mark.parametrize("number", range(2))
+def test_an_interrupted_purge_is_finished_by_the_next(host, tmp_path, monkeypatch, number):
+    writes.back_up(host, "/backup", {}, {"backup.json": "{}", "etcd.db": "secrets"})
+    scandir, listdir = os.scandir, os.listdir
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        # A file system may list the files in any order.
+        patch.setattr(os, "scandir", lambda it: contextlib.nullcontext(sorted(scandir(it), key=lambda e: e.name)))
+        patch.setattr(os, "listdir", lambda it: sorted(listdir(it)))
+        kill_at(patch, "unlink", number)
+        writes.remove_backup(host, "/backup")
+    writes.remove_backup(host, "/backup")
+    assert not (tmp_path / "backup").exists()
+
+
+def test_a_purge_leaves_a_folder_that_is_no_backup(host, tmp_path):
+    (tmp_path / "etc/keys").write_bytes(b"key")
+    writes.remove_backup(host, "/etc")
+    assert (tmp_path / "etc/keys").exists()
+
+
+def test_a_folder_that_cannot_be_listed_is_not_taken_for_empty(host, tmp_path, monkeypatch):
+    (tmp_path / "etc/file").touch()
+    assert find_files(host, "/missing", "*") == find_files(host, "/etc/file", "*") == []
+
+    def refuse(path):
+        raise PermissionError(errno.EACCES, "Permission denied", path)
+
+    with monkeypatch.context() as patch, pytest.raises(PermissionError):
+        patch.setattr(os, "listdir", refuse)
+        find_files(host, "/etc", "*")
+
+
+ETCD_POD = """\
+kind: Pod
+metadata:
+  name: etcd
+  namespace: kube-system
+spec:
+  containers:
+  - command:
+    - etcd
+    - --data-dir=/var/lib/etcd{comment}
+    - "--name=a #1"{comment}
+"""
+
+
+@pytest.mark.parametrize(("comment", "newline"), [("", "\n"), ("", "\r\n"), ("  # by hand", "\n")])
+def test_a_static_pod_is_read_as_people_save_it(host, comment, newline):
+    writes.put(host, "/manifests/etcd.yaml", ETCD_POD.format(comment=comment).replace("\n", newline).encode())
+    state = installed_state(host, "/etc", "/manifests", "/etc", "/etc")
+    assert (state["etcd_data_dir"], state["etcd_name"]) == ("/var/lib/etcd", "a #1")
+    assert state["static_pods"] == ["kube-system/etcd"]

@@ -7,6 +7,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 
 from ....module_utils.etcd_admin import SLOW_SECONDS
+from ....module_utils.paths import BACKUP_MARK
 from ...encryption.config import Config
 from ...fleet import Change, Request
 from .control_plane import ControlPlane
@@ -27,7 +28,7 @@ def _find(plane: ControlPlane, places: Sequence[tuple[str, str]]) -> Iterator[tu
 def back_up(plane: ControlPlane, journal: Journal, opens_everything: Config) -> str:
     """Returns where the snapshot is. Nothing that an earlier attempt saved is overwritten."""
     folder, place = journal.backup_folder, journal.place
-    texts = {"backup.json": json.dumps({"format": FORMAT, "id": journal.id})}
+    texts = {BACKUP_MARK: json.dumps({"format": FORMAT, "id": journal.id})}
     copies = {
         host: {
             "kube-apiserver.before.yaml": plane.installer.manifest_path(host),
