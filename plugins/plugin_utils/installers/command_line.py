@@ -5,11 +5,11 @@ from __future__ import annotations
 import contextlib
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..ansible_private import AnsibleRun
+from ..ansible_private import AnsibleRun, command_line_option
 from .kubespray.source import checkout_holding, installed_collection
 from .operation import Tags
 
@@ -66,7 +66,7 @@ def _imports(run: AnsibleRun, path: Path, inherited: Imported) -> Iterator[tuple
 
 def _search(run: AnsibleRun, name: str, folder: Path, imported: Imported, depth: int) -> list[InstallerPlaybook]:
     if name.startswith(COLLECTION):
-        operation = OPERATIONS.get(name[len(COLLECTION) :])
+        operation = OPERATIONS.get(name.removeprefix(COLLECTION).removesuffix(".yml"))
         collection = installed_collection(run.collection_paths)
         return [InstallerPlaybook(name, operation, imported, collection)] if operation else []
     path = Path(os.path.abspath(folder / os.path.expanduser(name)))
@@ -80,8 +80,22 @@ def _search(run: AnsibleRun, name: str, folder: Path, imported: Imported, depth:
     return found
 
 
+def _not_left_out(found: Sequence[InstallerPlaybook], tags: Tags) -> list[InstallerPlaybook]:
+    # Any tag but those of the imports may be one of Kubespray's own, which selects tasks in every playbook.
+    of_imports = {"all", "tagged", *(tag for playbook in found for tag in playbook.imported.tags)}
+    inner = [tag for tag in tags.only if tag not in of_imports]
+    return [
+        playbook
+        for playbook in found
+        if any(replace(tags, inherited=playbook.imported.tags).select(tag) for tag in ["", *inner])
+    ]
+
+
 def installer_playbooks(run: AnsibleRun) -> list[InstallerPlaybook]:
-    return [playbook for name in run.playbooks for playbook in _search(run, name, Path.cwd(), Imported(), 0)]
+    """Without those that the tags leave out, which would otherwise be judged in place of one that runs."""
+    found = [playbook for name in run.playbooks for playbook in _search(run, name, Path.cwd(), Imported(), 0)]
+    tags = Tags(tuple(command_line_option("tags") or ["all"]), tuple(command_line_option("skip_tags") or []))
+    return _not_left_out(found, tags) or found
 
 
 def main_playbook(found: Sequence[InstallerPlaybook]) -> InstallerPlaybook | None:

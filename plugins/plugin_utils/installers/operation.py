@@ -16,10 +16,11 @@ class Tags:
 
     def select(self, *tags: str) -> bool:
         """Whether Ansible runs a task that has these tags."""
-        matching = {"all", "tagged", *self.inherited, *tags}
+        own = {*self.inherited, *tags}
+        matching = {"all", "tagged", *own}
         if matching.intersection(self.skipped) or set(tags).intersection(self.absent):
             return False
-        return "always" in matching or not matching.isdisjoint(self.only)
+        return "always" in own or not (own if "never" in own else matching).isdisjoint(self.only)
 
 
 @dataclass(frozen=True)
