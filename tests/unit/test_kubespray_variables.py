@@ -9,7 +9,8 @@ from tests.lab.in_process import Run
 
 
 def installer(hosts, **variables):
-    run = Run({"kube_control_plane": list(hosts)[:1], "k8s_cluster": list(hosts)}, hosts, variables)
+    groups = {"kube_control_plane": list(hosts)[:1], "kube_node": list(hosts)[1:], "k8s_cluster": list(hosts)}
+    run = Run(groups, hosts, variables)
     run.hosts_within_limit = lambda: set(hosts)
     settings = Settings({"belay_kubespray_version": "2.30.0"}, lambda value, _variables: value)
     return Kubespray(run, settings, Operation("kubespray", "cluster"), None)

@@ -1,6 +1,7 @@
 """The model of an installer's run, Kubespray's plans, and the ordering checks."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -15,9 +16,11 @@ from plugins.plugin_utils.ordering.own_plan import own_plan, own_remedy
 from plugins.plugin_utils.ordering.scheduling import NOT_READY, UNINITIALIZED, Invalid, Node, Taint, toleration_of
 from plugins.plugin_utils.ordering.section import ORDER, Order
 from plugins.plugin_utils.report.verdict import judge
+from plugins.plugin_utils.snapshot.collector import Collector
 from plugins.plugin_utils.snapshot.snapshot import Snapshot
 from plugins.plugin_utils.versions import parse_version
 from tests.lab.serving import pasted
+from tests.unit.test_kubespray_variables import installer
 
 CP1, W1 = HostChoices("cp1", "cp1", control_plane=True, worker=False), HostChoices("w1", "w1")
 ALONE = (replace(CP1, worker=True),)
@@ -28,8 +31,19 @@ LINUX = {"kubernetes.io/os": "linux", CONTROL_PLANE.key: ""}
 
 def judged(release, live=None, hosts=(CP1, W1), **given):
     choices = Choices(parse_version(release), hosts, **given)
-    order = Order({host.host: host.taints for host in hosts}, choices, live or Live())
-    operation = Operation("kubespray", choices.operation, tags=choices.tags)
+    order = Order({host.host: host.taints for host in hosts if host.in_run}, choices, live or Live())
+    return report_of(order, Operation("kubespray", choices.operation, tags=choices.tags))
+
+
+def from_inventory(**variables):
+    """A first install."""
+    kubespray = installer({"cp1": {}, "w1": {"node_labels": {"team": "a"}}}, **variables)
+    snapshot = SimpleNamespace(members={"cp1": None}, is_first_install=True)
+    collector = Collector(None, kubespray, {"belay_lost_hosts": []}, snapshot)
+    return report_of(ORDER.collect(collector), kubespray.operation)
+
+
+def report_of(order, operation):
     snapshot = Snapshot(operation, {}, Outlook(()), sections={ORDER.name: order})
     return judge(snapshot, select(["ordering.*"], "preflight"))
 
@@ -135,6 +149,22 @@ class TestFirstInstall:
         assert (
             "kubelet_csr_approver_values: tolerations must be a list" in only(report, "invalid_placement").evidence[0]
         )
+
+    def test_metallb_has_two_variables_for_its_selector(self):
+        given = {"metallb_enabled": True, "metallb_controller_nodeselector": {"team": "b"}}
+        assert "selector" in only(from_inventory(**given), "deadlock").evidence[0]
+        assert is_quiet(from_inventory(**given, metallb_config={"controller": {"nodeselector": {"team": "a"}}}))
+        assert is_quiet(from_inventory(metallb_enabled=True))
+
+    def test_settings_that_cannot_be_read_are_no_pass_and_are_not_quoted(self):
+        report = from_inventory(metallb_enabled=True, metallb_config=[{"layer3": {"password": "hunter2"}}])
+        assert {it.status for it in report.outcomes} == {"unknown"}
+        assert not [it for it in report.outcomes if "hunter2" in it.reason or "must be a mapping" not in it.reason]
+
+    def test_a_limit_without_any_node_does_not_print_the_settings(self):
+        hosts = (replace(CP1, in_run=False), replace(W1, in_run=False))
+        report = judged("2.28.0", running("cp1", "w1"), hosts, metallb={"layer3": {"password": "hunter2"}})
+        assert is_quiet(report) and not [it for it in report.outcomes if "hunter2" in str(it.reason)]
 
 
 class TestLiveCluster:

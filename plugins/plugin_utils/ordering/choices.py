@@ -18,6 +18,8 @@ from .scheduling import Invalid, mapping
 
 APPROVER = "kubelet-csr-approver"
 APPROVER_VALUES = "kubelet_csr_approver_values"
+METALLB_SELECTOR = "metallb_controller_nodeselector"
+_ON_LINUX = {"kubernetes.io/os": "linux"}
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Choices:
     cloud_dns_policy: str = ""
     approver: Chart | None = None
     metallb: Mapping[str, Any] | None = None
+    metallb_selector: Any = field(default_factory=_ON_LINUX.copy)
     coredns: bool = True
     dns_tolerations: Any = ()
     nodelocaldns: bool = True
@@ -159,6 +162,7 @@ class Inventory:
             self._plugin(),
             approver=self.approver(),
             metallb=mapping(self.get("metallb_config", {}), "metallb_config") if metallb else None,
+            metallb_selector=self.get(METALLB_SELECTOR, _ON_LINUX) if metallb else None,
             coredns=self.get("dns_mode", "coredns") in ("coredns", "coredns_dual"),
             dns_tolerations=self.get("dns_extra_tolerations", []),
             nodelocaldns=bool(self.get("enable_nodelocaldns", True)),

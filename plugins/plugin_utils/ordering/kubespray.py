@@ -9,7 +9,7 @@ from typing import Any
 from ..installers.kubespray.releases import facts
 from ..serving import chart
 from . import releases
-from .choices import APPROVER, APPROVER_VALUES, Choices, HostChoices
+from .choices import APPROVER, APPROVER_VALUES, METALLB_SELECTOR, Choices, HostChoices
 from .model import DNS, NETWORK, Plan, Step, Workload
 from .scheduling import (
     CONDITION,
@@ -123,7 +123,7 @@ class _Planner:
     def _new_node(self, host: HostChoices) -> Node:
         roles = self._fact("control_plane_taints") if host.control_plane else ["calico-rr"]
         taints = [] if host.worker else [Taint(ROLE + role, "NoSchedule") for role in roles]
-        if "taint" not in self._fact("cluster"):
+        if releases.taints_only_at_join(self._choices.release):
             taints += inventory_taints(host.taints)[0]
         labels = {"kubernetes.io/os": "linux", "beta.kubernetes.io/os": "linux", "kubernetes.io/hostname": host.node}
         labels.update({f"{ROLE}control-plane": ""} if host.control_plane else {})
@@ -225,7 +225,10 @@ class _Planner:
         if self._choices.metallb is None or not self._fact("metallb_waits"):
             return None
         controller = mapping(self._choices.metallb.get("controller"), "metallb_config.controller")
-        selector = {"kubernetes.io/os": "linux", **mapping(controller.get("nodeselector"), "MetalLB's nodeselector")}
+        selector = {
+            **mapping(self._choices.metallb_selector, METALLB_SELECTOR),
+            **mapping(controller.get("nodeselector"), "MetalLB's nodeselector"),
+        }
         spec = {"tolerations": controller.get("tolerations"), "nodeSelector": selector}
         return Workload(METALLB, _pod(spec, "metallb_config.controller"))
 

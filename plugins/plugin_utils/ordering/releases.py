@@ -23,6 +23,11 @@ def fact(name: str, release: Version) -> Any:
     return history[max(since for since in history if since <= release)]
 
 
+def taints_only_at_join(release: Version) -> bool:
+    """Before it had a step for node_taints, Kubespray left them to the kubelet's registration."""
+    return "taint" not in fact("cluster", release)
+
+
 def changes_after(release: Version) -> list[Version]:
     """The later releases in which anything differs."""
     return sorted({since for history in _histories().values() for since in history if since > release})

@@ -27,15 +27,21 @@ def one_of(value: Any, choices: tuple[str, ...], what: str) -> str:
     return value
 
 
+def _kind(value: Any) -> str:
+    """In place of the value, which may hold a password."""
+    kinds = ((Mapping, "a mapping"), ((list, tuple), "a list"), (str, "a text"))
+    return next((name for types, name in kinds if isinstance(value, types)), repr(value))
+
+
 def mapping(value: Any, what: str) -> Mapping[str, Any]:
     if not isinstance(value or {}, Mapping):
-        raise Invalid(f"{what} must be a mapping, not {value!r}.")
+        raise Invalid(f"{what} must be a mapping, not {_kind(value)}.")
     return value or {}
 
 
 def sequence(value: Any, what: str) -> list[Any]:
     if not isinstance(value or [], (list, tuple)):
-        raise Invalid(f"{what} must be a list, not {value!r}.")
+        raise Invalid(f"{what} must be a list, not {_kind(value)}.")
     return list(value or [])
 
 

@@ -23,7 +23,7 @@ def invalid_placement(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     if isinstance(order, Unknown):
         return
     if not order.taints:
-        raise NotApplicable(str(order.choices))
+        raise NotApplicable(order.choices if isinstance(order.choices, str) else "the run reaches no node")
     # With tags, the task that would fail may not run.
     whole = snapshot.operation.tags.select("node-taint") and snapshot.operation.tags.select("node")
     severity = Severity.ERROR if whole else Severity.WARNING
@@ -36,7 +36,9 @@ def invalid_placement(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
         except Invalid as error:
             fix = "Write each entry of node_taints as key=value:Effect."
             yield Finding(severity, host, "Kubernetes will refuse a taint in node_taints.", [str(error)], fix)
-    if isinstance(order.choices, Choices):
+    if isinstance(order.choices, Unknown):
+        yield order.choices
+    elif isinstance(order.choices, Choices):
         try:
             plan_of(
                 replace(order.choices, hosts=tuple(replace(it, taints=()) for it in order.choices.hosts)), order.live
