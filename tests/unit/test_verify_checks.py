@@ -141,6 +141,17 @@ def test_the_network_plugin_is_the_cause_of_nodes_without_a_network(cluster):
     assert "ErrImagePull" in evidence[0] and "no pod network on w1" in evidence[1] and "coredns" in evidence[2]
 
 
+def test_the_network_plugin_on_a_lost_host_does_not_excuse_another_node(cluster):
+    cluster.stop("w1")
+    daemon = workload(cluster, "calico-node", kind="DaemonSet", wanted=5, ready=4, template={"hostNetwork": True})
+    assert cluster.verify(belay_lost_hosts=["w1"]).only("node_unfit", "info")
+    cluster.stop("w2", NO_NETWORK, "False")
+    assert cluster.verify(belay_lost_hosts=["w1"]).found == {("node_unfit", "info"), ("node_unfit", "error")}
+    daemon["status"]["numberReady"] = 3
+    cluster.pod("kube-system", "calico-node-2", "w2", False, {"labels": {"app": "calico-node"}})
+    assert cluster.verify(belay_lost_hosts=["w1"]).found == {("node_unfit", "info"), ("workload_down", "error")}
+
+
 def test_uninitialized_nodes_and_a_cloud_controller_that_they_repel(cluster):
     for name in cluster.nodes:
         cluster.node(name)["spec"]["taints"].append(UNINITIALIZED)
@@ -239,6 +250,21 @@ def test_versions_and_node_settings_that_are_not_in_effect(cluster):
     assert cluster.verify(limit=["cp1", "w2"]).is_clean()
     cluster.host_vars["w2"].update(node_labels={"zone": "a"}, node_taints=["gpu=1:NoSchedule"], kubelet_max_pods=200)
     assert len(cluster.verify(limit=["w2"]).only("not_in_effect", "warning").evidence) == 3
+
+
+def test_a_label_without_a_value_is_written_as_none(cluster):
+    cluster.host_vars["w2"].update(node_labels={"pool": None})
+    assert cluster.verify().only("not_in_effect", "warning")
+    cluster.node("w2")["metadata"]["labels"]["pool"] = "None"
+    assert cluster.verify().is_clean()
+
+
+@pytest.mark.parametrize(
+    ("release", "ending"), [("2.24.3", "taint node NODE gpu=1:NoSchedule --overwrite"), ("2.25.0", ",node-taint")]
+)
+def test_an_older_release_taints_a_node_only_as_it_joins(cluster, release, ending):
+    cluster.host_vars["w2"].update(node_taints=["gpu=1:NoSchedule"])
+    assert cluster.verify("", release, limit=["w2"]).only("not_in_effect", "warning").fix.endswith(ending)
 
 
 def timed(states, seconds):

@@ -177,7 +177,10 @@ class Diagnosis:
         }
         for fault in (fault for fault, does in gives.items() if does):
             for of_node in {it[fault] for it in self._of_nodes.values() if fault in it}:
-                of_node.causes.append(symptom)
+                # A network plugin that lacks pods only on other nodes, such as a lost one, excuses nothing here.
+                elsewhere = sum(pod.node not in ("", *of_node.subjects) for pod in workload.pods)
+                if fault == UNCLAIMED or workload.wanted - workload.ready > elsewhere or not workload.pods:
+                    of_node.causes.append(symptom)
 
     def _apiservice(self, service: ApiService) -> Symptom:
         name, backend = shlex.quote(service.name), f"{service.namespace}/{service.service}"

@@ -1,8 +1,10 @@
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator, Mapping
 
 from ...errors import Unknown
+from ...ordering.releases import taints_only_at_join
 from ...ordering.scheduling import Invalid, Taint
 from ...snapshot.snapshot import Snapshot
 from ...upgrade.flags import shown
@@ -57,15 +59,22 @@ def _of_node(plan: Plan, host: str, node: LiveNode) -> Iterator[Finding | Unknow
     if max_pods and node.max_pods.isdigit() and node.max_pods != str(max_pods):
         missing.append(f"kubelet_max_pods is {max_pods}, but the Node has room for {node.max_pods}")
     for key, value in labels.items() if isinstance(labels, dict) else ():
-        if node.place.labels.get(key) != ("" if value is None else str(value)):
+        # Kubespray writes the value as Python prints it, None included.
+        if node.place.labels.get(key) != str(value):
             missing.append(f"node_labels has {key}={value}, but the Node does not")
-    for taint in taints if isinstance(taints, list) else ():
-        # Those of Kubernetes and of the network plugins are there to be taken off.
-        if not _has_taint(node, taint) and not str(taint).startswith("node."):
-            missing.append(f"node_taints has {taint}, but the Node does not")
+    given = taints if isinstance(taints, list) else []
+    # Those of Kubernetes and of the network plugins are there to be taken off.
+    lacking = [str(it) for it in given if not _has_taint(node, it) and not str(it).startswith("node.")]
+    by_hand = lacking if plan.release and taints_only_at_join(plan.release) else []
+    missing += [f"node_taints has {taint}, but the Node does not" for taint in lacking]
+    fixes = []
+    if len(missing) > len(by_hand):
+        fixes.append("Run cluster.yml for these hosts with:\n  --tags download,node,node-label,node-taint")
+    if by_hand:
+        command = f"kubectl taint node NODE {shlex.join(by_hand)} --overwrite"
+        fixes.append(f"Kubespray {plan.release} taints a node only as it joins. For each of these:\n  {command}")
     if missing:
-        fix = "Run cluster.yml for these hosts with:\n  --tags download,node,node-label,node-taint"
-        yield Finding(Severity.WARNING, host, "The node lacks a setting of the inventory.", missing, fix)
+        yield Finding(Severity.WARNING, host, "The node lacks a setting of the inventory.", missing, "\n".join(fixes))
 
 
 @check(
