@@ -59,6 +59,8 @@ class ActionModule(Action):
         snapshot, check_mode = collector.snapshot, site.run.check_mode
         if snapshot.is_first_install or snapshot.operation.name == "reset":
             return {"changed": False, "msg": "There is no cluster to keep a window in."}
+        if opening and snapshot.operation.installer == "openshift3":
+            raise Refusal("OpenShift 3's webhooks are not modelled, so no window can be opened.")
 
         def write(edits: list[Json]) -> bool:
             return _write(collector, edits)

@@ -1,14 +1,19 @@
 """The window's plans, applied to configurations in memory."""
 
+import contextlib
 import copy
+from unittest import mock
 
 import pytest
 
+from plugins.action import webhook_window
 from plugins.plugin_utils.admission.analysis import Admission
 from plugins.plugin_utils.admission.calls import ADMIN, calls_of
 from plugins.plugin_utils.admission.matching import match
 from plugins.plugin_utils.admission.model import Backend, Call, Health, Node, Run, Webhook
 from plugins.plugin_utils.admission.window import plan_closing, plan_opening
+from plugins.plugin_utils.errors import Refusal
+from plugins.plugin_utils.installers.operation import Operation
 from tests.lab.stock_webhooks import hook, rule
 
 POLICY = ("validating", "policy")
@@ -57,3 +62,15 @@ def test_users_can_be_added_to_a_window_that_is_open(stored):
 def test_opening_again_for_the_same_users_changes_nothing(stored, has_conditions):
     assert open_window(stored, [ADMIN.user, "other"], has_conditions)
     assert not open_window(stored, ["other", ADMIN.user], has_conditions)
+
+
+@pytest.mark.parametrize(("installer", "refused"), [("openshift3", True), ("kubeadm", False)])
+def test_it_does_not_say_that_nothing_is_in_the_way_where_it_reads_nothing(monkeypatch, installer, refused):
+    site, collector = mock.MagicMock(), mock.Mock()
+    collector.snapshot.is_first_install, collector.snapshot.operation = False, Operation(installer, "scale")
+    monkeypatch.setattr(webhook_window, "read_control_plane", lambda *_arguments: collector)
+    monkeypatch.setattr(webhook_window, "collect_admission", lambda _collector: Admission(RUN))
+    action = webhook_window.ActionModule.__new__(webhook_window.ActionModule)
+    action.keyring = None
+    with pytest.raises(Refusal, match="not modelled") if refused else contextlib.nullcontext():
+        assert action._keep(site, opening=True)["msg"] == "No webhook is in the way of this run."
