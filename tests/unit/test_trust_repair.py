@@ -11,9 +11,10 @@ import pytest
 from plugins.module_utils.host import Host
 from plugins.module_utils.paths import UNFINISHED_NODE
 from plugins.module_utils.trust_node import edit_node
-from plugins.plugin_utils.errors import Refusal
+from plugins.plugin_utils.errors import Refusal, Unknown
 from plugins.plugin_utils.plans.trust.nodes import NodeExecutor
 from plugins.plugin_utils.plans.trust.planner import NodePlanner, graphs_for
+from plugins.plugin_utils.plans.trust.repair import Repair
 from plugins.plugin_utils.trust.certificates import rfc3339
 from tests.lab import pki
 from tests.lab.layouts import (
@@ -176,3 +177,14 @@ def test_a_token_lasts_for_one_nodes_repair_whatever_the_size_of_the_cluster(kub
     with executor._credentials(plan(kubeadm, "w1"), "w1"):
         expiration = hosts.call.call_args.kwargs["body"]["stringData"]["expiration"]
     assert rfc3339(time.time() + elapsed + 300) < expiration < rfc3339(time.time() + elapsed + 1800)
+
+
+@pytest.mark.parametrize("count", [2, 12])
+def test_every_node_that_cannot_be_helped_is_named(kubeadm, monkeypatch, count):
+    silent, hosts, shown = [f"silent-{number:02}" for number in range(count)], mock.Mock(openshift=False), []
+    hosts.site.lost, hosts.site.installer.control_plane, hosts.site.installer.operation.nodes = [], ["cp1"], silent
+    replies = {**read(kubeadm).hosts, **{name: Unknown("it cannot be reached", name) for name in silent}}
+    monkeypatch.setattr(Repair, "_read", lambda _self, _hosts: replies)
+    with pytest.raises(Refusal) as refusal:
+        Repair(hosts, shown.append).run(check_mode=True)
+    assert [f"{shown} {refusal.value}".count(name) for name in silent] == [1] * count

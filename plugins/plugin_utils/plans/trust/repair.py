@@ -8,6 +8,7 @@ from typing import Any
 from ...errors import Refusal, Unknown
 from ...fleet import Request
 from ...serving.inventory import SECONDS, Hosts
+from ...serving.waiting import SHOWN_AT_MOST
 from ...terminal import listed, wrapped
 from ...trust.graph import Graph
 from ...trust.model import HostTrust
@@ -78,7 +79,10 @@ class Repair:
         done = f"{'Would repair' if check_mode else 'Repaired'} {counts['nodes']} of {len(self._nodes)} nodes"
         done += f", and {counts['secrets']} serving Secrets." if self._hosts.openshift else "."
         if obstacles:
-            raise Refusal(f"{done} Not all is well: {' '.join(obstacles[:10])}")
+            for obstacle in obstacles[SHOWN_AT_MOST:]:
+                self._say(obstacle, 2)
+            more = " The rest are listed above." * (len(obstacles) > SHOWN_AT_MOST)
+            raise Refusal(f"{done} Not all is well: {' '.join(obstacles[:SHOWN_AT_MOST])}{more}")
         return done
 
     def _renew_secrets(self, check_mode: bool) -> list[str]:
