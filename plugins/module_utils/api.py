@@ -86,12 +86,12 @@ class Api(object):
             raise HostError("GET %s gave %s" % (path, response.problem()))
         return response.json()
 
-    def items(self, path):
-        # type: (str) -> Iterator[Dict[str, Any]]
+    def items(self, path, page_size=PAGE_SIZE):
+        # type: (str, int) -> Iterator[Dict[str, Any]]
         """A list, page by page. It is empty if the server has no such kind."""
         token = ""
         while True:
-            page = self.get("%s%slimit=%s&continue=%s" % (path, "&" if "?" in path else "?", PAGE_SIZE, quote(token)))
+            page = self.get("%s%slimit=%s&continue=%s" % (path, "&" if "?" in path else "?", page_size, quote(token)))
             if page is None and token:
                 raise HostError("%s disappeared while it was read" % path)
             for item in (page or {}).get("items") or []:  # pylint: disable=use-yield-from
@@ -99,6 +99,13 @@ class Api(object):
             token = page["metadata"].get("continue") if page else ""
             if not token:
                 return
+
+    def metrics(self):
+        # type: () -> bytes
+        response = self.request("GET", "/metrics", headers={"Accept": "text/plain"})
+        if response.status != 200:
+            raise HostError("GET /metrics gave %s" % response.problem())
+        return response.body
 
     def _connection(self):
         # type: () -> http_client.HTTPConnection

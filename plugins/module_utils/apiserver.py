@@ -58,13 +58,11 @@ def find_processes(server):
 
 def _metrics(api):
     # type: (Api) -> Dict[str, Any]
-    response = api.request("GET", "/metrics", headers={"Accept": "text/plain"})
-    if response.status != 200:
-        raise HostError("GET /metrics gave %s" % response.problem())
+    metrics = b"\n" + api.metrics()
 
     def first(pattern):
         # type: (str) -> Optional[str]
-        match = re.search(("\n%s" % pattern).encode(), b"\n" + response.body)
+        match = re.search(("\n%s" % pattern).encode(), metrics)
         return match.group(1).decode() if match else None
 
     started = first(r"process_start_time_seconds (\S+)")

@@ -66,8 +66,8 @@ def _failure(text):
 class Gateway(object):
     page_size = 500
 
-    def __init__(self, host, etcd, endpoint, version="v3"):
-        # type: (Host, Dict[str, Any], str, str) -> None
+    def __init__(self, host, etcd, endpoint):
+        # type: (Host, Dict[str, Any], str) -> None
         def content(role):
             # type: (str) -> Optional[bytes]
             found = read_bytes(host, etcd[role]) if etcd.get(role) else None
@@ -75,7 +75,7 @@ class Gateway(object):
                 raise HostError("%s does not exist" % etcd[role])
             return found
 
-        self.endpoint, self._version = endpoint, version
+        self.endpoint = endpoint
         self._context = web.tls_context(content("ca"), content("certificate"), content("key"))
 
     @contextlib.contextmanager
@@ -87,7 +87,7 @@ class Gateway(object):
             connection.sock.settimeout(timeout)
             connection.request("GET" if body is None else "POST", path, None if body is None else json.dumps(body))
             response = connection.getresponse()
-            for older in ("/v3beta/", "/v3alpha/") if path.startswith("/v3/") else ():  # etcd 3.3, and 3.2
+            for older in ("/v3beta/", "/v3alpha/") if path.startswith("/v3/") else ():  # etcd 3.3; OpenShift 3's 3.2
                 if response.status == 404:
                     response.read()
                     connection.request("POST", path.replace("/v3/", older), json.dumps(body))
@@ -109,9 +109,7 @@ class Gateway(object):
     def page(self, start, end, limit, revision=0, timeout=TIMEOUT):
         # type: (bytes, bytes, int, int, float) -> Page
         bounds = {"key": base64.b64encode(start).decode(), "range_end": base64.b64encode(end).decode()}
-        with self.open(
-            "/%s/kv/range" % self._version, dict(bounds, limit=limit, revision=revision), timeout
-        ) as response:
+        with self.open("/v3/kv/range", dict(bounds, limit=limit, revision=revision), timeout) as response:
             return _parse_page(iter(lambda: response.read(1 << 18), b""))
 
 
@@ -156,13 +154,7 @@ def connect_endpoint(host, etcd, endpoint):
     """A client that has just made a read which needs a quorum."""
     client = Gateway(host, etcd, endpoint)  # type: Client
     try:
-        try:
-            client.page(b"health", b"healti", 1, timeout=CONNECT_TIMEOUT)
-        except HostError as error:
-            if " gave 404" not in str(error):
-                raise
-            client = Gateway(host, etcd, endpoint, "v3alpha")  # OpenShift 3 has etcd 3.2.
-            client.page(b"health", b"healti", 1, timeout=CONNECT_TIMEOUT)
+        client.page(b"health", b"healti", 1, timeout=CONNECT_TIMEOUT)
     except HostError as gateway_error:
         if gateway_error.kind == "unreachable" and (
             "refused" in str(gateway_error) or "timed out" in str(gateway_error)

@@ -28,6 +28,11 @@ def text_of(host, path):
     return (read_bytes(host, path) or b"").decode("utf-8", "replace").replace("\r\n", "\n")
 
 
+def hostname_of(host):
+    # type: (Host) -> str
+    return (socket.gethostname() if host.root == "/" else text_of(host, "/etc/hostname")).strip().lower()
+
+
 def _records(data, header):
     # type: (bytes, str) -> Iterator[Tuple[int, bytes]]
     """Netlink's messages and their attributes both start with a length and a type, and are padded to four bytes."""
@@ -85,7 +90,7 @@ def host_identity(host, key_files=None):
     # type: (Host, Optional[str]) -> Dict[str, Any]
     """Under a root other than `/`, the running kernel is not that host's, and only its files count."""
     running = host.root == "/"
-    name = (socket.gethostname() if running else text_of(host, "/etc/hostname")).strip().lower()
+    name = hostname_of(host)
     aliases = [word for line in text_of(host, "/etc/hosts").lower().splitlines() for word in line.split("#")[0].split()]
     own = [pair for pair in interface_addresses() if pair[0] not in SERVICE_INTERFACES] if running else []
     return {

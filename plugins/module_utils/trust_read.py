@@ -4,7 +4,6 @@ from __future__ import absolute_import, division, print_function
 
 import errno
 import os
-import socket
 import time
 
 from . import web
@@ -14,7 +13,7 @@ from .errors import HostError
 from .files import digest, read_bytes
 from .flags import parse_flags
 from .host import Host
-from .identity import text_of
+from .identity import hostname_of
 from .trust_kubeconfig import without_secrets
 from .trust_pem import public_view
 
@@ -77,13 +76,12 @@ def read_trust(host, wanted):
         # type: (List[Any]) -> Dict[str, Any]
         return _served(host, *item[1:]) if item[0] == "served" else _read(host, item[1], views[item[0]])
 
-    running = host.root == "/"
-    kubelets = command_lines("kubelet") if running else []
+    kubelets = command_lines("kubelet") if host.root == "/" else []
     kubelet = kubelets[0][1] if len(kubelets) == 1 else []
     return {
         "answers": side_by_side(answer, wanted, 8 if any(item[0] == "served" for item in wanted) else 1),
         "clock": time.time(),
-        "hostname": (socket.gethostname() if running else text_of(host, "/etc/hostname")).strip().lower(),
+        "hostname": hostname_of(host),
         "kubelet": kubelet,
         "kubelet_serves": _served(host, _kubelet_url(parse_flags(kubelet)), None, None) if kubelet else {},
     }

@@ -4,24 +4,20 @@ import base64
 import json
 import re
 import zlib
-from typing import Any, Dict, Iterator, List, Optional, Set, Tuple
-from urllib.parse import quote
+from typing import Any, Dict, List, Optional, Set, Tuple
 
-from .api import Api, connect
-from .errors import HostError
+from .api import connect
 from .host import Host
 
-# A release's Secret may hold a megabyte, so the pages are short.
-HELM_RELEASES = "/api/v1/secrets?labelSelector=owner%3Dhelm%2Cstatus%3Ddeployed&limit=20&continue="
+HELM_RELEASES = "/api/v1/secrets?labelSelector=owner%3Dhelm%2Cstatus%3Ddeployed"
+# A release's Secret may hold a megabyte.
+RELEASES_PER_PAGE = 20
 MAX_RELEASE_BYTES = 64 << 20
 
 
 def deprecated_requests(host: Host, server: Dict[str, Any]) -> List[Dict[str, str]]:
     """The deprecated APIs that this server was asked for since it started."""
-    response = connect(host, server).request("GET", "/metrics", headers={"Accept": "text/plain"})
-    if response.status != 200:
-        raise HostError(f"GET /metrics gave {response.problem()}")
-    lines = re.findall(rb"\napiserver_requested_deprecated_apis\{([^}]*)\} 1", response.body)
+    lines = re.findall(rb"\napiserver_requested_deprecated_apis\{([^}]*)\} 1", connect(host, server).metrics())
     return [dict(re.findall(r'(\w+)="([^"]*)"', line.decode("utf-8", "replace"))) for line in lines]
 
 
@@ -37,20 +33,10 @@ def recorded_kinds(stored: str) -> Set[Tuple[str, str]]:
     return kinds
 
 
-def _secrets(api: Api) -> Iterator[Dict[str, Any]]:
-    token = ""
-    while True:
-        page = api.get(HELM_RELEASES + quote(token))
-        yield from page.get("items") or []
-        token = page["metadata"].get("continue")
-        if not token:
-            return
-
-
 def helm_releases(host: Host, server: Dict[str, Any]) -> Dict[str, Optional[List[Tuple[str, str]]]]:
     """The API versions and kinds in each deployed release's manifest; None for one that cannot be unpacked."""
     releases: Dict[str, Optional[List[Tuple[str, str]]]] = {}
-    for secret in _secrets(connect(host, server, timeout=30)):
+    for secret in connect(host, server, timeout=30).items(HELM_RELEASES, RELEASES_PER_PAGE):
         metadata = secret["metadata"]
         name = f"{metadata['namespace']}/{metadata['labels'].get('name') or metadata['name']}"
         try:

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import socket
 from typing import Any, Dict, List, Optional, Sequence, Tuple
 
 from .apiserver import command_lines, find_processes, server_status
@@ -12,7 +11,7 @@ from .errors import HostError
 from .files import MAX_FILE_BYTES, find_files
 from .flags import parse_flags
 from .host import Host
-from .identity import text_of
+from .identity import hostname_of, text_of
 from .unit_files import unit_settings
 
 SERVER_FIELDS = ["ready", "can_be_asked", "problem", "version"]
@@ -79,7 +78,7 @@ def installed_state(host: Host, config_dir: str, manifest_dir: str, etcd_cert_di
     arguments = text_of(host, f"{config_dir}/kubelet.env") + text_of(host, "/var/lib/kubelet/kubeadm-flags.env")
     kubeconfig = text_of(host, f"{config_dir}/kubelet.conf")
     return {
-        "hostname": (socket.gethostname() if host.root == "/" else text_of(host, "/etc/hostname")).strip().lower(),
+        "hostname": hostname_of(host),
         "name_override": _first(r"--hostname-override=([\w.-]+)", arguments),
         "joined": bool(kubeconfig),
         "api_host": _first(r"server: *\"?https://(?:[^@/\s]*@)?(\[[^]]+\]|[\w.-]+)", kubeconfig),

@@ -80,11 +80,9 @@ class Api:
 
     def get(self, path):
         folder, _slash, name = path.rpartition("/")
-        if path.startswith("/api/v1/secrets"):
-            return {"items": [], "metadata": {}}
         return copy.deepcopy(self._objects.get(folder, {}).get(name))
 
-    def items(self, path):
+    def items(self, path, page_size=None):
         folder, _mark, query = path.partition("?")
         wanted = dict(term.split("=") for it in parse_qs(query).get("labelSelector", ()) for term in it.split(","))
         for item in copy.deepcopy(list(self._objects.get(folder, {}).values())):
