@@ -36,6 +36,8 @@ class Options:
     rate: float | None = None
     allow_mutation: bool = False
     timeout: float = 120
+    # What the operator knows `allow_mutation` as.
+    consent_name: str = "allow_mutation"
 
     def __post_init__(self) -> None:
         count = self.concurrency
@@ -231,13 +233,13 @@ def _dry_run_suspects(job: _Job, resources: Sequence[Resource]) -> list[str]:
     return _mutations(job.run(suspects, dry_run=True), suspects)
 
 
-def _refuse_mutations(mutations: list[str]) -> None:
+def _refuse_mutations(mutations: list[str], options: Options) -> None:
     if mutations:
         quoted = " ".join(mutations[:MUTATIONS_QUOTED])
         more = " There are more." if len(mutations) > MUTATIONS_QUOTED else ""
         raise Refusal(
             f"Nothing was written, since a write would not leave every object as it is. {quoted}{more} "
-            "Exempt these objects from mutation, or consent with allow_mutation: true."
+            f"Exempt these objects from mutation, or consent with {options.consent_name}: true."
         )
 
 
@@ -268,7 +270,7 @@ def rehearse(
     job = _Job(fleet, host, options, server, progress)
     resolved = job.resolve(resources, with_mutators=not options.allow_mutation)
     summary = job.run(resolved, dry_run=True)
-    _refuse_mutations(_mutations(summary, resolved))
+    _refuse_mutations(_mutations(summary, resolved), options)
     return summary
 
 
@@ -284,5 +286,5 @@ def rewrite(
     """Objects that the server refuses are in the summary, and do not stop the others."""
     job = _Job(fleet, host, options, server, progress)
     resolved = job.resolve(resources, with_mutators=not options.allow_mutation)
-    _refuse_mutations(_dry_run_suspects(job, resolved))
+    _refuse_mutations(_dry_run_suspects(job, resolved), options)
     return job.run(resolved, dry_run=False)

@@ -7,11 +7,13 @@ from types import SimpleNamespace
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
+from plugins.plugin_utils import rewrite
 from plugins.plugin_utils.encryption.keyring import Keyring
 from plugins.plugin_utils.errors import Refusal
 from plugins.plugin_utils.fleet import Fleet
 from plugins.plugin_utils.installers.kubeadm import Kubeadm
 from plugins.plugin_utils.installers.operation import Operation
+from plugins.plugin_utils.plans.encryption import preconditions
 from plugins.plugin_utils.plans.encryption.migration import Migration
 from plugins.plugin_utils.plans.encryption.narration import Narrator
 from plugins.plugin_utils.settings import Settings
@@ -73,3 +75,16 @@ def test_the_file_that_a_dropped_flag_named_is_found_and_its_key_kept(without_fl
 def test_without_that_file_nothing_is_planned(without_flag):
     with pytest.raises(Refusal, match="No key on the hosts"):
         plan(without_flag, belay_encryption_provider="aescbc")
+
+
+def test_a_late_mutation_names_the_migrations_own_variable(without_flag, monkeypatch):
+    """A rescue has no ready server to ask before it starts, so only the rewrite meets the webhook."""
+    options = []
+    monkeypatch.setattr(preconditions, "require_rewritable", lambda *arguments: options.append(arguments[3]))
+    monkeypatch.setattr(rewrite._Job, "resolve", lambda *_arguments, **_options: [])
+    monkeypatch.setattr(rewrite, "_mutations", lambda *_arguments: ["secrets a/b would be altered."])
+    without_flag.write("cp1", USUAL, config(provider("aescbc", mine=KEY_A)))
+    plan(without_flag)
+    for given, name in ((options[0], "belay_encryption_allow_mutation"), (rewrite.Options(), "allow_mutation")):
+        with pytest.raises(Refusal, match=f"consent with {name}: true"):
+            rewrite.rewrite(None, "cp1", ["secrets"], given)

@@ -61,6 +61,7 @@ class Migration:
             rate=settings["belay_encryption_rate"],
             allow_mutation=settings["belay_encryption_allow_mutation"],
             timeout=settings.timeout(WORK_SECONDS),
+            consent_name="belay_encryption_allow_mutation",
         )
         timeout = max(settings.timeout(HOST_SECONDS), HOST_SECONDS)
         self._plane = plane = ControlPlane(site.fleet_with(lease=self._lock.claim), installer, hosts, keyring, timeout)
