@@ -17,7 +17,7 @@ from plugins.plugin_utils.plans.encryption import preconditions
 from plugins.plugin_utils.plans.encryption.migration import Migration
 from plugins.plugin_utils.plans.encryption.narration import Narrator
 from plugins.plugin_utils.settings import Settings
-from tests.lab.encryption import KEY_A, config, provider
+from tests.lab.encryption import IDENTITY, KEY_A, config, document, entry, provider
 from tests.lab.in_process import Cluster
 
 USUAL = "/etc/kubernetes/encryption/config.yaml"
@@ -88,3 +88,15 @@ def test_a_late_mutation_names_the_migrations_own_variable(without_flag, monkeyp
     for given, name in ((options[0], "belay_encryption_allow_mutation"), (rewrite.Options(), "allow_mutation")):
         with pytest.raises(Refusal, match=f"consent with {name}: true"):
             rewrite.rewrite(None, "cp1", ["secrets"], given)
+
+
+@pytest.mark.parametrize("resources", [("secrets", "configmaps"), ("*.*",)])
+def test_a_rescue_keeps_the_resources_that_have_no_encrypted_object_yet(without_flag, resources):
+    without_flag.write("cp1", USUAL, document(entry(provider("aescbc", mine=KEY_A), IDENTITY, resources=resources)))
+    assert f"Target: {', '.join(resources)} under aescbc key 'mine'" in plan(without_flag)
+
+
+def test_a_file_that_opens_nothing_does_not_choose_the_target(without_flag, monkeypatch):
+    monkeypatch.setitem(GROUP, "prefix", "")
+    without_flag.write("cp1", USUAL, document(entry(provider("aescbc", mine=KEY_A), resources=("configmaps",))))
+    assert "Target: secrets under aescbc key 'key-" in plan(without_flag, belay_encryption_provider="aescbc")

@@ -10,8 +10,9 @@ from dataclasses import replace
 
 from ....module_utils.paths import HISTORY, JOURNAL, LAST_WRITE
 from ... import rewrite
-from ...encryption.config import IDENTITY, NO_KNOWN_KEY, unique
+from ...encryption.config import IDENTITY, NO_KNOWN_KEY, Config, unique
 from ...encryption.keyring import Keyring
+from ...encryption.reader import ConfigFile
 from ...errors import Refusal
 from ...fleet import Change, successful
 from ...installers.kubespray.adapter import Kubespray
@@ -98,11 +99,25 @@ class Migration:
     def _used_labels(self) -> set[str | None]:
         return {entry.label for entry in self._history}
 
+    def _configs_to_keep(self) -> list[Config]:
+        """The members' valid files. If no flag leads to one, those that the stored data was written with."""
+        members = self._plane.seen.values()
+        configs = [seen.config for seen in members if seen.config is not None]
+        if any(config.entries for config in configs):
+            return configs
+        stored = {holding.key for holding in self._census.holdings} - {IDENTITY}
+        return [
+            file.config.as_applied_by(seen.setup.version)
+            for seen in members
+            if isinstance(file := seen.member.config_at(self._place.host_path), ConfigFile)
+            and not file.rejections(seen.setup.server)
+            and stored.intersection(file.config.keys)
+        ]
+
     def _new_journal(self) -> Journal:
         plane, settings = self._plane, self._settings
         setups = [seen.setup for seen in plane.seen.values()]
-        configs = [seen.config for seen in plane.seen.values() if seen.config is not None]
-        target = choose_target(self._wish, configs, self._census.holdings, self._history, plane.keyring)
+        target = choose_target(self._wish, self._configs_to_keep(), self._census.holdings, self._history, plane.keyring)
         require_usable_resources(target, setups)
         folder = settings["belay_encryption_backup_dir"].rstrip("/")
         manifests = posixpath.dirname(plane.installer.manifest_path(plane.best_host()))
