@@ -91,6 +91,11 @@ def _handshake(target: Dict[str, Any], seconds: float) -> List[str]:
     return ["up", ""]
 
 
+def is_exempt(name: str, no_proxy: str) -> bool:
+    entries = [entry.strip().lower() for entry in no_proxy.split(",")]
+    return "*" in entries or any(f".{name.lower()}".endswith(f".{entry.lstrip('*.')}") for entry in entries if entry)
+
+
 def _is_rerouted(server: Dict[str, Any], name: str) -> bool:
     """Whether the API server would not connect to this name as the host does."""
     for process in find_processes(server) if "listens" in server else []:
@@ -100,8 +105,7 @@ def _is_rerouted(server: Dict[str, Any], name: str) -> bool:
         except OSError:
             continue
         variables = {key.upper(): value for key, _equals, value in pairs if value}
-        direct = [suffix.strip().lstrip("*.") for suffix in variables.get("NO_PROXY", "").split(",")]
-        if "HTTPS_PROXY" in variables and not any(f".{name}".endswith(f".{suffix}") for suffix in direct):
+        if "HTTPS_PROXY" in variables and not is_exempt(name, variables.get("NO_PROXY", "")):
             return True
     return False
 

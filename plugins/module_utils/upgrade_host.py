@@ -16,6 +16,7 @@ from .unit_files import unit_settings
 
 SERVER_FIELDS = ["ready", "can_be_asked", "problem", "version"]
 COMPONENTS = ("kube-controller-manager", "kube-scheduler")
+_ITEM = re.compile(r"""(?m)^ *- (["']?)(.*?)\1(?: +#.*)? *$""")
 
 
 def _first(expression: str, text: str) -> Optional[str]:
@@ -45,7 +46,14 @@ def _pod_name(manifest: str) -> Optional[str]:
 
 
 def _flags(manifest: str) -> Dict[str, str]:
-    return parse_flags([word for _quote, word in re.findall(r"""(?m)^ *- (["']?)(--.*?)\1(?: +#.*)? *$""", manifest)])
+    with contextlib.suppress(ValueError, LookupError, TypeError):
+        container = json.loads(manifest)["spec"]["containers"][0]
+        return parse_flags([str(word) for part in ("command", "args") for word in container.get(part) or []])
+    flags: Dict[str, str] = {}
+    # One list at a time, so that a last flag takes no value from the next list.
+    for items in re.findall(r"(?m)^( *)(- .*\n(?:\1- .*\n| *(?:#.*)?\n)*)", manifest + "\n"):
+        flags.update(parse_flags([word for _quote, word in _ITEM.findall(items[1])]))
+    return flags
 
 
 def _address_filter(host: Host) -> List[Tuple[str, str]]:

@@ -9,8 +9,10 @@ import os
 import subprocess
 
 import pytest
+import yaml
 
 from plugins.module_utils import lease, restart, writes
+from plugins.module_utils.admission import is_exempt
 from plugins.module_utils.errors import HostError
 from plugins.module_utils.etcd import _parse_page
 from plugins.module_utils.files import digest, find_files, read_bytes
@@ -219,3 +221,28 @@ def test_a_static_pod_is_read_as_people_save_it(host, comment, newline):
     state = installed_state(host, "/etc", "/manifests", "/etc", "/etc")
     assert (state["etcd_data_dir"], state["etcd_name"]) == ("/var/lib/etcd", "a #1")
     assert state["static_pods"] == ["kube-system/etcd"]
+
+
+WORDS = ["kube-scheduler", "--v", "2", "--profiling=false", "--leader-elect"]
+SCHEDULER = {"spec": {"containers": [{"command": WORDS, "env": [{"name": "A", "value": "b"}]}]}}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        json.dumps(SCHEDULER),
+        yaml.safe_dump(SCHEDULER),
+        yaml.safe_dump(SCHEDULER).replace("    - '2'", "\n# x\n    - 2"),
+    ],
+)
+def test_a_flag_may_have_its_value_in_the_next_item(host, text):
+    writes.put(host, "/manifests/kube-scheduler.yaml", text.encode())
+    flags = installed_state(host, "/etc", "/manifests", "/etc", "/etc")["flags"]["kube-scheduler"]
+    assert flags == {"v": "2", "profiling": "false", "leader-elect": "true"}
+
+
+@pytest.mark.parametrize(
+    ("no_proxy", "exempt"), [("*", True), ("a, .Example.org", True), ("example.org", True), ("ple.org,", False)]
+)
+def test_no_proxy_exempts_a_webhook(no_proxy, exempt):
+    assert is_exempt("hook.example.org", no_proxy) == exempt
