@@ -72,3 +72,31 @@ def test_a_half_done_manual_rotation(controller):
         controller.preflight().failed("encryption.key_loss")
         assert controller.play(MIGRATE, "belay.k8s.preflight").is_clean()
         assert objects(lab.hosts[1].client) == before and lab.stored_prefixes() == {"secretbox:key": 6}
+
+
+@pytest.mark.exhaustive
+def test_a_flag_that_an_upgrade_dropped_is_put_back(controller):
+    with Lab(1, config(provider("aescbc", mine=KEY_A)), layout="kubeadm") as lab:
+        lab.api.create_secrets(5)
+        before, host = objects(lab.api), lab.hosts[0]
+        lab.set_kubeadm_api_server({})
+        host.set_flags({"encryption-provider-config": None})
+        lab.restart(wait=False)
+        controller.write_inventory(lab.hosts, belay_installer="kubeadm")
+        controller.play(MIGRATE, belay_encryption_provider="aescbc").failed("set belay_encryption_path")
+        run = controller.play(MIGRATE, "belay.k8s.preflight", belay_encryption_path=lab.config_path)
+        assert run.is_clean() and objects(lab.api) == before and lab.stored_prefixes() == {"aescbc:mine": 5}
+
+
+@pytest.mark.exhaustive
+def test_the_file_that_a_moved_flag_leaves_behind_is_named(controller):
+    with Lab(1, config(provider("aescbc", key=KEY_A))) as lab:
+        lab.api.create_secrets(5)
+        before, host, own = objects(lab.api), lab.hosts[0], f"{lab.cert_dir}/own.yaml"
+        host.config_file.rename(host.path(own))
+        host.set_flags({"encryption-provider-config": own})
+        lab.restart()
+        controller.write_inventory(lab.hosts, **KUBESPRAY)
+        run = controller.play(MIGRATE).succeeded()
+        assert f"cp1:{own}, which no API server reads" in run.text and run.text.count("no API server reads") == 1
+        assert objects(lab.api) == before and lab.stored_prefixes() == {"secretbox:key": 5}

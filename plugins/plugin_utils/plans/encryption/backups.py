@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 
 from ....module_utils.etcd_admin import SLOW_SECONDS
 from ....module_utils.paths import BACKUP_MARK
-from ...encryption.config import Config
+from ...encryption.config import Config, Key
 from ...fleet import Change, Request
+from ...snapshot.model import HostFile
 from .control_plane import ControlPlane
 from .records import FORMAT, Finished, Journal
 from .texts import config_text
@@ -57,6 +58,18 @@ def back_up(plane: ControlPlane, journal: Journal, opens_everything: Config) -> 
                 holder, Change("etcd_snapshot", etcd=etcd, path=f"{folder}/{name}"), plane.timeout + SLOW_SECONDS
             )
     return f"{holder}:{folder}/{SNAPSHOT}"
+
+
+def abandoned_files(plane: ControlPlane, retired: Sequence[Key]) -> list[str]:
+    """Those that a flag named before it moved. They stay, since the operator's own playbooks may write them."""
+    old = {key.fingerprint for key in retired}
+    return [
+        f"{member.name}:{path}, which no API server reads any more; remove it yourself"
+        for member in plane.members
+        for path, file in member.files.items()
+        if isinstance(file, HostFile) and file is not member.active_file
+        if old & {key.fingerprint for key in file.config.config.keys}
+    ]
 
 
 def copies_of_old_data(plane: ControlPlane, history: Sequence[Finished]) -> list[str]:

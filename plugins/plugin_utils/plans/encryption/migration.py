@@ -295,6 +295,7 @@ class Migration:
         retired = [key for key in journal.old_keys if key.fingerprint != journal.target.key.fingerprint]
         if migrated and (retired or journal.target.key != IDENTITY):
             copies = backups.copies_of_old_data(self._plane, self._history)
+            copies += backups.abandoned_files(self._plane, retired)
             copies += map(str, self._inventory.backups() if self._inventory else [])
             copies += ["~/.ansible/tmp on the hosts, if a run without pipelining was killed"] * self._resumes
             narrator.old_copies(retired, copies, can_purge=any(not entry.purged for entry in self._history))
