@@ -90,6 +90,24 @@ def test_another_operation_widens_it_and_one_closing_undoes_both(blocked):
     assert blocked.configurations() == original
 
 
+def test_users_named_later_get_a_condition_of_their_own(blocked):
+    def status_for(user):
+        headers = {"Impersonate-User": user, "Impersonate-Group": "system:masters"}
+        path = "/api/v1/namespaces/default/configmaps?dryRun=All"
+        return blocked.api.request("POST", path, {"metadata": {"name": "a"}}, headers)[0]
+
+    original = blocked.configurations()
+    open_window(blocked)
+    assert status_for("deployer") == 500
+    outcome = open_window(blocked, users=["deployer"])
+    assert not outcome.problems
+    assert outcome.unenforced == ["policy/policy.example.com does not see anything by deployer"]
+    assert (status_for("deployer"), status_for("deployer-2"), blocked.register_node("n3")) == (201, 500, 201)
+    assert not open_window(blocked, users=["deployer"]).changed
+    close_window(blocked)
+    assert blocked.configurations() == original
+
+
 def test_closing_keeps_a_bundle_that_is_rotated_even_as_it_writes(blocked):
     open_window(blocked)
     client, reads = {**first(blocked)["clientConfig"], "caBundle": "cm90YXRlZA=="}, []
