@@ -8,8 +8,12 @@ from ..plugin_utils.actions import Action, Result
 from ..plugin_utils.ansible_private import AnsibleRun
 from ..plugin_utils.serving.approval import Approval, described
 from ..plugin_utils.serving.inventory import Hosts
-from ..plugin_utils.serving.waiting import GRACE, TIMEOUT, Waiter
+from ..plugin_utils.serving.waiting import GRACE, TIMEOUT, Ending, Waiter
 from ..plugin_utils.terminal import wrapped
+
+
+def _failure(ending: Ending) -> Result:
+    return {"failed": True, "cause": ending.cause, "msg": ending.message} if ending.cause else {}
 
 
 class ActionModule(Action):
@@ -24,9 +28,9 @@ class ActionModule(Action):
         waiter = Waiter(hosts.settings.timeout(TIMEOUT), GRACE, self.show)
         approval = Approval(hosts.call, hosts.identify(), joining_clients=hosts.openshift)
         if check_mode:
-            approved, ending = approval.plan()[1], None
+            approved, failure = approval.plan()[1], {}
         else:
-            ending = waiter.wait(approval.look)
+            failure = self.guarded(lambda: _failure(waiter.wait(approval.look)))
             approved = list(approval.approved.values())
         passed = [described(request) for request in approved]
         pending = [{**described(request), "reasons": reasons} for request, reasons in approval.refused.values()]
@@ -38,8 +42,8 @@ class ActionModule(Action):
                 f"Left pending: {entry['name']} of {entry['requester']}: {'; '.join(entry['reasons'])}", "warning"
             )
         result = {"changed": bool(passed), "approved": passed, "pending": pending, "issued": approval.issued}
-        if ending and ending.cause:
-            return {**result, "failed": True, "cause": ending.cause, "msg": ending.message}
+        if failure:
+            return {**result, **failure}
         counts = f"{len(approval.issued)} of {len(approval.nodes)} nodes hold an issued certificate"
         self._say(message := f"{verb} {len(passed)}, and left {len(pending)} pending. {counts}.", "plain")
         return {**result, "msg": message}
