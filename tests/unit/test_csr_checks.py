@@ -99,6 +99,7 @@ def test_flags_outrank_the_environment_of_a_deployment():
     [
         (r"^w\d+\z", "w12", True),
         (r"^w{,2}$", "ww", False),
+        (r"^([a-z]{1,50}\.|b{50}){1,20}[a-z]{2,63}$", "w.example", True),
         (r"(?i)^W[\w-]*(\.[a-z]+)*$", "w-1.a.b", True),
         (r"^(?P<role>cp|w)[0-9]{1,3}?$", "w1", True),
         (r"^[]a]\.$", "a.", True),
@@ -118,6 +119,12 @@ def test_expressions_that_they_read_differently(pattern):
 )
 def test_expressions_that_go_refuses(pattern):
     with pytest.raises(Invalid):
+        compile_go(pattern)
+
+
+@pytest.mark.parametrize("pattern", [r"^([a-z]{1,63}\.){1,127}[a-z]+$", "((a{11}b)*|c){100,}", "(?:(a{10}){10}){11}"])
+def test_go_multiplies_nested_counts(pattern):
+    with pytest.raises(Invalid, match="repetition"):
         compile_go(pattern)
 
 

@@ -35,9 +35,12 @@ def _escape(found: re.Match[str], in_class: bool) -> str:
 
 def _translated(pattern: str) -> str:
     parts, at, repeated = [], 0, False
+    # For each open group, how many copies each of its items makes of its innermost one. Go limits that product.
+    copies = [[1]]
     while at < len(pattern):
         if found := _REPEAT.match(pattern, at):
-            if repeated or any(int(count or 0) > MAX_REPEAT for count in found.groups()):
+            copies[-1][-1] *= int(found[2]) if found[2] else int(found[1] or 0) or 1
+            if repeated or copies[-1][-1] > MAX_REPEAT:
                 raise Invalid(f"Go refuses the repetition {found[0]} at position {at + 1}")
             part = found[0]
         elif found := _ESCAPE.match(pattern, at):
@@ -55,6 +58,11 @@ def _translated(pattern: str) -> str:
         else:  # In Go, a brace that starts no count, as in {,3}, is just a brace.
             part = r"\{" if pattern[at] == "{" else pattern[at]
         repeated = found is not None and found.re is _REPEAT
+        if found and found.re is _GROUP and not part.endswith(")"):
+            copies.append([1])
+        elif not repeated:
+            inner = max(copies.pop()) if part == ")" and len(copies) > 1 else 1
+            copies[-1].append(inner)
         parts.append(part)
         at = found.end() if found else at + 1
     return "".join(parts)
