@@ -52,6 +52,8 @@ def webhook(*rules, kind="validating", backend=HEALTHY, **fields):
         ("request.name.lowerAscii() == 'cp2'", None),
         ("1 == true", None),
         ("r'raw' == 'raw'", None),
+        ("// one\n  true // two", True),
+        ("/" * 80 + "\n{'a': true}.a", None),
         ("(" * 2000 + "true" + ")" * 2000, None),
     ],
     ids=lambda value: str(value)[:40],
