@@ -1,5 +1,6 @@
 """What a repair must leave alone, and what it takes up again."""
 
+import contextlib
 import json
 import tarfile
 import time
@@ -15,6 +16,7 @@ from plugins.plugin_utils.errors import Refusal, Unknown
 from plugins.plugin_utils.plans.trust.nodes import NodeExecutor
 from plugins.plugin_utils.plans.trust.planner import NodePlanner, graphs_for
 from plugins.plugin_utils.plans.trust.repair import Repair
+from plugins.plugin_utils.serving.progress import Awaited
 from plugins.plugin_utils.trust.certificates import rfc3339
 from tests.lab import pki
 from tests.lab.layouts import (
@@ -188,3 +190,38 @@ def test_every_node_that_cannot_be_helped_is_named(kubeadm, monkeypatch, count):
     with pytest.raises(Refusal) as refusal:
         Repair(hosts, shown.append).run(check_mode=True)
     assert [f"{shown} {refusal.value}".count(name) for name in silent] == [1] * count
+
+
+@pytest.mark.parametrize("check_mode", [False, True])
+@pytest.mark.parametrize("token", [None, "the masters'"])
+def test_a_worker_without_any_token_holds_up_no_other(tmp_path, monkeypatch, token, check_mode):
+    master, *workers = (Root(name, tmp_path / name, f"127.213.1.{n}") for n, name in enumerate(("m1", "n1", "n2"), 1))
+    cluster, hosts = OpenShift([master], workers), mock.MagicMock(openshift=True)
+    for worker in workers:
+        worker.write(ORIGIN_CURRENT, node_pair(worker.name, cluster.ca, days=-1).pem)
+    workers[0].write(f"{NODE}/bootstrap.kubeconfig", "")
+    hosts.site.lost, hosts.site.installer.control_plane, hosts.site.installer.operation.nodes = [], ["m1"], ["n1", "n2"]
+    hosts.fleet.call.return_value, hosts.call.return_value = token, []
+    monkeypatch.setattr(Repair, "_read", lambda _self, _hosts: read(cluster).hosts)
+    monkeypatch.setattr(NodeExecutor, "run", lambda self, it: self._shared_token(it))
+    repair = Repair(hosts, print)
+    with contextlib.nullcontext() if token else pytest.raises(Refusal, match="n1 must bootstrap again"):
+        repair.run(check_mode)
+    assert [it["host"] for it in repair.result["nodes"]] == (["n1", "n2"] if token else ["n2"])
+
+
+@pytest.mark.parametrize("attempts", [1, 3])
+def test_the_way_back_from_a_failed_repair_is_whole(kubeadm, monkeypatch, attempts):
+    serve(kubeadm, "w1", days=-1)
+    backups, hosts = [], mock.MagicMock()
+    monkeypatch.setattr(NodeExecutor, "_state", lambda _self: mock.Mock(nodes={}, requests=[]))
+    monkeypatch.setattr(
+        NodeExecutor, "_edit", lambda _self, it, _token: backups.append(edit(kubeadm, it)) or backups[-1]
+    )
+    monkeypatch.setattr(NodeExecutor, "_awaited", lambda *_any: [Awaited("w1", "it is not Ready")])
+    for _attempt in range(attempts):
+        with pytest.raises(Refusal, match="has not recovered") as refusal:
+            NodeExecutor(hosts, read(kubeadm), None, 0.01, print).run(plan(kubeadm, "w1"))
+    text = str(refusal.value)
+    assert f"`tar -C / -xf {backups[-1]}`" in text and f"remove {UNFINISHED_NODE}" in text
+    assert (f"each older one back to {backups[0]}" in text) == (attempts > 1)

@@ -9,6 +9,7 @@ import pytest
 
 from plugins.module_utils.paths import UNFINISHED_SECRETS
 from plugins.plugin_utils.errors import Refusal
+from plugins.plugin_utils.fleet import HostFailure
 from plugins.plugin_utils.plans.trust.secrets import SecretRenewal
 from plugins.plugin_utils.trust.certificates import rfc3339
 from tests.lab import pki
@@ -28,7 +29,7 @@ class Console:
     def __init__(self, files: OpenShift) -> None:
         self.files, self.fleet, self.mark, self.said = files, self, None, []
         self.signer, self.signs_late, self.successors_start, self.dies_at = files.service_signer, False, True, None
-        self._numbers = itertools.count()
+        self._numbers, self.namespace = itertools.count(), {"metadata": {"name": "console"}}
         self.secret = self._backup = self.issue(pki.issue("an earlier signer"), -HOUR)
         self.pods = [self._pod(-HOUR, True) for _each in range(3)]
 
@@ -53,6 +54,10 @@ class Console:
         self.mark = requests["m1"].wire["arguments"]["record"]
 
     def call(self, _kind, operation, **arguments):
+        if operation == "api_get":
+            return self.namespace
+        if operation == "restore_secret" and (not self.namespace or "deletionTimestamp" in self.namespace["metadata"]):
+            raise HostFailure("m1", "POST was refused")
         if operation == "retire_secret":
             self.secret = None if self.signs_late or not self.signer else self.issue(self.signer, 0)
         elif operation == "restore_secret":
@@ -122,6 +127,26 @@ def test_an_interrupted_renewal_is_finished(console, dies_at):
     console.dies_at = None
     console.repair()
     assert (console.old_pods, console.mark) == (0, None)
+
+
+@pytest.mark.parametrize("namespace", [None, {"metadata": {"deletionTimestamp": "2026-01-01T00:00:00Z"}}])
+def test_an_interrupted_renewal_ends_with_its_namespace(console, namespace):
+    console.dies_at = "retire_secret"
+    with pytest.raises(Interrupted):
+        console.repair()
+    console.dies_at, console.namespace, console.secret = None, namespace, None
+    console.repair()
+    assert (console.mark, console.renewal().plan()) == (None, [])
+
+
+def test_an_interrupted_renewal_puts_the_old_secret_back_in_a_namespace_that_stays(console):
+    old, console.signer, console.dies_at = console.secret, None, "retire_secret"
+    with pytest.raises(Interrupted):
+        console.repair()
+    console.dies_at = None
+    with pytest.raises(Refusal, match="The old one is back"):
+        console.repair()
+    assert console.secret == old
 
 
 def test_a_secret_that_comes_as_the_old_one_is_put_back_reaches_its_pods(console):

@@ -70,6 +70,10 @@ class NodeExecutor:
             with bootstrap_token(self._hosts.call, node, expires) as credentials:
                 yield credentials
 
+    def require_token(self, repair: NodeRepair) -> None:
+        if self._graph.openshift and repair.bootstrap_from and repair.host.pem(repair.kubelet.bootstrap).problem:
+            self._shared_token(repair)
+
     def _shared_token(self, repair: NodeRepair) -> Credentials | None:
         """None where only the node itself has one."""
         path = f"{MASTER}/bootstrap.kubeconfig"
@@ -116,10 +120,11 @@ class NodeExecutor:
                 )
                 if ending.cause:
                     first = repair.host.unfinished.get(UNFINISHED_NODE, {}).get("backup")
-                    undo = " and then ".join(f"`tar -C / -xf {it}`" for it in (backup, first) if it)
+                    older = f", do the same with each older one back to {first}" if first else ""
                     raise Refusal(
                         f"{host} has not recovered, so no other node was touched. {ending.message} Its kubelet's log "
-                        f"has the cause. Run this again, or put its files back with {undo}."
+                        f"has the cause. Run this again. Or, to put its files back, run `tar -C / -xf {backup}`"
+                        f"{older}, restart the kubelet, and remove {UNFINISHED_NODE}."
                     )
         spent = [repair.kubelet.bootstrap] if repair.kubelet.bootstrap and not self._graph.openshift else []
         bootstrapped = repair.kubelet.kubeconfig in repair.awaited

@@ -51,19 +51,21 @@ class Repair:
     def _say(self, text: str, indent: int = 4) -> None:
         self._show("\n".join(wrapped(text, indent=indent)))
 
-    def _plan(self) -> tuple[list[NodeRepair], list[str]]:
+    def _plan(self, executor: NodeExecutor) -> tuple[list[NodeRepair], list[str]]:
         """Also what cannot be repaired, which does not hold up the rest."""
         graphs, repairs, obstacles = graphs_for(self._graph), [], [f"{gap}." for gap in self._graph.gaps]
         for host in (host for host in self._nodes if host in self._graph.hosts):
             try:
-                repairs.append(NodePlanner(graphs, host).plan(member=host in self._site.installer.control_plane))
+                if repair := NodePlanner(graphs, host).plan(member=host in self._site.installer.control_plane):
+                    executor.require_token(repair)
+                    repairs.append(repair)
             except Refusal as refusal:
                 obstacles.append(str(refusal))
-        return list(filter(None, repairs)), obstacles
+        return repairs, obstacles
 
     def run(self, check_mode: bool) -> str:
-        repairs, obstacles = self._plan()
         executor = NodeExecutor(self._hosts, self._graph, self._read_again, self._timeout, self._say)
+        repairs, obstacles = self._plan(executor)
         for repair in (repair for repair in repairs if repair.restarts):
             executor.restart_request(repair.host.name)
         for repair in repairs:

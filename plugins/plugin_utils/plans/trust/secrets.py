@@ -92,6 +92,11 @@ class SecretRenewal:
 
     def renew(self, secret: Secret) -> None:
         call, name = self._hosts.call, secret_path(secret)
+        namespace = call(Request, "api_get", path=f"/api/v1/namespaces/{secret['namespace']}")
+        if namespace is None or dig(namespace, "metadata", "deletionTimestamp"):
+            self._say("Its namespace has been deleted since, so nothing is left to do.")
+            self._mark(None)
+            return
         self._mark(secret)
         if (current := self._current(secret)) and current["uid"] == secret["uid"]:
             self._say(
