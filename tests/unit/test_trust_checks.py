@@ -330,6 +330,21 @@ def test_a_missing_admin_conf_stops_the_runs_that_use_it(cluster, host, run, sev
     assert found(judged) == {("file_unusable", severity, host)} and "admin.conf does not exist" in text_of(judged)
 
 
+@pytest.mark.parametrize(("first", "severity"), [("cp1", "warning"), ("cp2", "error")])
+def test_no_member_stands_in_for_a_first_one_that_was_not_read(cluster, first, severity):
+    cluster.hosts["cp2"].path("/etc/kubernetes/admin.conf").unlink()
+    del cluster.hosts["cp1"]
+    judged = findings(cluster, operation=Operation("kubespray", "scale"), first_member=first)
+    assert judged == {("file_unusable", severity, "cp2")}
+
+
+@pytest.mark.parametrize(("usage", "expected"), [("server", set()), ("client", {("usage", "error", "cp1")})])
+def test_a_fault_is_no_smaller_for_also_meeting_an_unused_kubeconfig(cluster, usage, expected):
+    host, info = cluster.hosts["cp1"], kubeconfig(cluster.endpoint, pems(cluster.ca), {})
+    host.write_pair(f"{PKI}/apiserver", cluster.serving(host, usages=[usage]))
+    assert found(report(with_cluster_info(read(cluster), {"data": {"kubeconfig": info}}))) == expected
+
+
 def test_root_may_be_logged_out(cluster):
     cluster.hosts["cp1"].write("/root/.kube/config", kubeconfig(cluster.endpoint, pems(cluster.ca), {}))
     assert findings(cluster) == set()

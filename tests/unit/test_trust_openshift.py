@@ -1,6 +1,7 @@
 """What a redeploy of certificates breaks, by release, and what a repair plans."""
 
 import json
+from unittest import mock
 
 import pytest
 import yaml
@@ -9,7 +10,7 @@ from plugins.module_utils.trust_kubeconfig import with_authorities
 from plugins.plugin_utils.errors import Refusal
 from plugins.plugin_utils.plans.trust.planner import NodePlanner, graphs_for
 from plugins.plugin_utils.trust.forecast import Redeploy
-from plugins.plugin_utils.trust.section import with_secrets
+from plugins.plugin_utils.trust.section import Trust, _redeployed, with_secrets
 from plugins.plugin_utils.versions import parse_version
 from tests.lab import pki
 from tests.lab.layouts import (
@@ -215,3 +216,18 @@ def test_a_master_without_the_administrators_kubeconfig(cluster):
     assert found(report(read(cluster))) == set()
     cluster.hosts["m1"].path(f"{MASTER}/admin.kubeconfig").unlink()
     assert found(report(read(cluster))) == {("file_unusable", "warning", "m1")}
+
+
+@pytest.mark.parametrize("first", ["m0", "m1"])
+def test_a_redeploy_is_foreseen_only_from_the_first_masters_own_files(cluster, first):
+    cluster.hosts["m1"].path(f"{MASTER}/ca.key").unlink()
+    installer = mock.Mock(release=parse_version("3.11.306"), control_plane=[first], is_on=lambda *_any: False)
+    now = read(cluster)
+    trust = _redeployed(Trust(now, now, first_member=first), installer)
+    judged = report(trust.now, trust.after, "redeploy_certificates", redeploy=trust.redeploy)
+    if first == "m1":
+        assert ("redeploy_stops", "m1") in errors(judged)
+    else:
+        assert not judged.findings and "m0" in next(
+            it.reason for it in judged.outcomes if it.id == "trust.redeploy_stops"
+        )

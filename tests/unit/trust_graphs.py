@@ -48,6 +48,7 @@ def report(now, after=None, operation="cluster", **plan):
     """Without trust.not_served: no server runs."""
     installer = "openshift3" if now.openshift else "kubeadm"
     run = operation if isinstance(operation, Operation) else Operation(installer, operation)
+    plan.setdefault("first_member", next((it.name for it in now.masters), ""))
     snapshot = Snapshot(run, {}, Outlook(()), sections={TRUST.name: Trust(now, after or now, **plan)})
     return judge(snapshot, [it for it in select(["trust.*"], "preflight") if it.id != "trust.not_served"])
 

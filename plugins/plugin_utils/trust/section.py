@@ -41,6 +41,8 @@ class Trust:
     redeploy: Redeploy | None = None
     # The days before an expiry in which the installer's own check stops it.
     installer_window: float | None = None
+    # The inventory's first control-plane host, whether or not it was read.
+    first_member: str = ""
 
 
 def layout_of(installer: Installer) -> KubeadmLayout | OpenShiftLayout:
@@ -125,6 +127,11 @@ def _redeployed(trust: Trust, installer: OpenShift) -> Trust:
     if plan.can("stops_at_near_expiry") and installer.is_on("openshift_certificate_expiry_fail_on_warn", True):
         days = str(installer.known(installer.control_plane[0], "openshift_certificate_expiry_warning_days", 365))
         window = float(days) if days.isdigit() else 0
+    if (first := trust.first_member) != now.masters[0].name:  # Another master's CA files say nothing of the play.
+        if all(gap.subject != first for gap in now.gaps):
+            gap = Unknown("the play takes its CA from this first master, which was not read as one", first)
+            now = replace(now, gaps=(*now.gaps, gap))
+        return replace(trust, now=now, after=now, installer_window=window)
     after = plan.after_certificates(plan.after_new_ca(now) if new_ca else now)
     return replace(trust, after=after, redeploy=plan, installer_window=window)
 
@@ -177,7 +184,8 @@ def _collect(collector: Collector) -> Trust | str:
         now = Graph(gaps=(now,))
     unseen = set(collector.hosts) - {*now.hosts, *(gap.subject for gap in now.gaps)} if now.hosts else ()
     now = replace(now, gaps=(*collector.unread, *now.gaps, *(Unknown(LACKING, host) for host in sorted(unseen))))
-    trust = Trust(now, now, collector.settings["belay_certificate_warning_days"], _planned_names(installer))
+    days = collector.settings["belay_certificate_warning_days"]
+    trust = Trust(now, now, days, _planned_names(installer), first_member=installer.control_plane[0])
     if isinstance(installer, OpenShift):
         return _redeployed(trust, installer) if now.masters and installer.operation.name in REDEPLOYS else trust
     return _installed(trust, collector)

@@ -61,10 +61,19 @@ def _why_spared(snapshot: Snapshot, trust: Trust) -> str:
     return ""
 
 
+def _worst(faults: Iterable[Fault]) -> dict[Hashable, Fault]:
+    """One file may fail both what is in use and what is not."""
+    found: dict[Hashable, Fault] = {}
+    for fault in faults:
+        if not fault.minor or found.get((fault.host, fault.key), fault).minor:
+            found[fault.host, fault.key] = fault
+    return found
+
+
 def judged(snapshot: Snapshot, find: Callable[[Graph], Iterable[Fault]]) -> Iterator[Finding | Unknown]:
     trust = trust_of(snapshot)
-    now = {(fault.host, fault.key): fault for fault in find(trust.now)}
-    after = now if trust.after is trust.now else {(fault.host, fault.key): fault for fault in find(trust.after)}
+    now = _worst(find(trust.now))
+    after = now if trust.after is trust.now else _worst(find(trust.after))
     spared = _why_spared(snapshot, trust) if now else ""
     for key, fault in {**after, **now}.items():
         severity = Severity.WARNING if fault.minor else Severity.ERROR

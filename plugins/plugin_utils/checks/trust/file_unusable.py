@@ -9,7 +9,7 @@ from ...trust.graph import Graph
 from ...trust.model import HostTrust, Role
 from ...trust.section import TRUST
 from ..core import Finding, check
-from .common import REPAIR, Fault, is_nodes_own, judged
+from .common import REPAIR, Fault, is_nodes_own, judged, trust_of
 
 CERTIFICATE, KEY, ANY = "certificate", "private key", ""
 
@@ -36,16 +36,16 @@ def _uses_admin_conf(operation: Operation, host: str, is_first: bool) -> bool:
     return visits and operation.name in (("cluster", "upgrade") if operation.installer == "kubespray" else ("upgrade",))
 
 
-def _no_admin_conf(graph: Graph, host: HostTrust, path: str, operation: Operation) -> Fault:
-    used = _uses_admin_conf(operation, host.name, host is graph.masters[0])
+def _no_admin_conf(host: HostTrust, path: str, operation: Operation, first: str) -> Fault:
+    used = _uses_admin_conf(operation, host.name, host.name == first)
     evidence = "this run needs it here, and does not create it" if used else "an upgrade of this host needs it"
     fix = "Copy it from another member, or run `kubeadm init phase kubeconfig admin` with the cluster's configuration."
     return Fault(host.name, path, f"{path} does not exist", [evidence], fix, minor=not used)
 
 
-def _faults(graph: Graph, operation: Operation) -> Iterator[Fault]:
+def _faults(graph: Graph, operation: Operation, first: str) -> Iterator[Fault]:
     for host in graph.hosts.values():
-        for path, content, dormant in sorted(_needs(host), key=lambda need: not need[2]):
+        for path, content, dormant in _needs(host):
             pem = host.pem(path)
             lacking = not pem.doubt and not {CERTIFICATE: pem.certificates, KEY: pem.keys, ANY: True}[content]
             fix = "Restore it from a backup or, if members share it, from another member."
@@ -54,7 +54,7 @@ def _faults(graph: Graph, operation: Operation) -> Iterator[Fault]:
             elif is_nodes_own(host, path):
                 fix = f"Run {REPAIR}."
             if pem.absent and path.endswith("/admin.conf") and host.is_master:
-                yield _no_admin_conf(graph, host, path, operation)
+                yield _no_admin_conf(host, path, operation, first)
             elif pem.problem or lacking:
                 text = f"{path} {pem.problem or f'holds no {content}'}"
                 yield Fault(host.name, path, text, ["whatever reads it fails at its next start"], fix, dormant)
@@ -74,4 +74,4 @@ def _faults(graph: Graph, operation: Operation) -> Iterator[Fault]:
 
 @check("trust.file_unusable", "Every certificate, key and kubeconfig in use can be loaded.", needs=[TRUST])
 def file_unusable(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    return judged(snapshot, lambda graph: _faults(graph, snapshot.operation))
+    return judged(snapshot, lambda graph: _faults(graph, snapshot.operation, trust_of(snapshot).first_member))
