@@ -1,10 +1,13 @@
 """What verify makes of a cluster. By default: just after Kubespray 2.30 upgraded it to 1.34.3."""
 
 import functools
+import shutil
 from dataclasses import replace
 
 import pytest
+from ansible import context
 
+from plugins.plugin_utils.installers.operation import Tags
 from plugins.plugin_utils.upgrade.chains import Symptom, chains
 from plugins.plugin_utils.upgrade.health import Health, ServerState
 from plugins.plugin_utils.upgrade.plan import Plan
@@ -308,6 +311,38 @@ def test_a_control_plane_host_that_the_run_did_not_join(cluster):
     cluster.add_host("cp4", "kube_control_plane")
     assert [it.subject for it in cluster.verify("cluster").of("server_not_ready")] == ["cp4"]
     assert cluster.verify("cluster", limit=["w1"]).is_clean()
+
+
+@pytest.fixture
+def empty(cluster):
+    for host in cluster.groups["kube_control_plane"]:
+        shutil.rmtree(cluster.path(host, "/etc"))
+    return cluster
+
+
+@pytest.mark.parametrize("release", ["2.30.0", None])
+@pytest.mark.parametrize("operation", ["cluster", "upgrade", "scale", ""])
+def test_no_api_server_at_all_is_no_pass(empty, operation, release):
+    result = empty.verify(operation, release)
+    assert result.only("server_not_ready", "error").subject == "cp1, cp2, cp3" and result.report.stops_the_run
+
+
+def test_no_api_server_on_the_hosts_that_are_left(empty):
+    (finding,) = empty.verify("recover", belay_lost_hosts=["cp1"]).of("server_not_ready")
+    assert (finding.subject, finding.severity.value) == ("cp2, cp3", "error")
+
+
+def test_no_api_server_where_the_run_was_to_leave_none(empty, monkeypatch):
+    assert empty.verify("reset").is_clean()
+    assert empty.verify("remove_node", removed=["cp1", "cp2", "cp3"]).is_clean()
+    assert empty.verify("cluster", limit=["w1"]).is_clean()
+    assert empty.verify("cluster", tags=Tags(("download",))).is_clean()
+    assert empty.verify("cluster", tags=Tags(skipped=("control-plane",))).is_clean()
+    assert empty.verify("cluster", tags=Tags(skipped=("apps",))).only("server_not_ready", "error")
+    own_tags = empty.verify("cluster", None, tags=Tags(("prepare",)))
+    assert not own_tags.findings and own_tags.unknown == {"server_not_ready"}
+    monkeypatch.setattr(context, "CLIARGS", {"check": True})
+    assert empty.verify("cluster").is_clean()
 
 
 @pytest.mark.parametrize(

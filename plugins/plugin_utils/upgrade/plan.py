@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ..ansible_private import command_line_option
 from ..errors import Unknown
 from ..installers.kubespray import releases
 from ..installers.kubespray.adapter import INSTALLING, Kubespray
@@ -59,6 +60,8 @@ class Plan:
     addresses: dict[str, tuple[str, ...]] = field(default_factory=dict)
     # Hosts outside --limit whose address the run will miss, where Kubespray does not say so itself.
     unaddressed: tuple[str, ...] = ()
+    # Under --check, the installer has changed nothing.
+    rehearsed: bool = False
 
     def setting(self, name: str, host: str = "") -> Setting | Unknown:
         return self.overrides.get(host, {}).get(name, self.settings.get(name, Setting(name, None)))
@@ -250,6 +253,7 @@ def _collect(collector: Collector) -> Plan | str:
         lost=tuple(lost),
         in_run=nodes,
         drained=drained.get(name, ()),
+        rehearsed=bool(command_line_option("check")),
     )
     if isinstance(installer, Kubespray):
         return _of_kubespray(installer, plan)

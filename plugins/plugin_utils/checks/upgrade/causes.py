@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ...errors import Unknown
+from ...installers.operation import Tags
 from ...snapshot.model import Member
 from ...snapshot.snapshot import Snapshot
 from ...terminal import listed
 from ...upgrade import diagnosis, hardening_symptoms, node_symptoms, server_symptoms
 from ...upgrade.hosts import HOSTS
-from ...upgrade.plan import PLAN
+from ...upgrade.plan import PLAN, Plan
 from ...upgrade.settling import SETTLED
 from ..core import Finding, NotApplicable, Severity, check
 from .common import AFTER, hosts_of, plan_of
@@ -29,20 +30,42 @@ SUMMARIES = {
 }
 OF_SERVERS = (server_symptoms.NOT_READY, server_symptoms.STALE)
 OF_HOSTS = (node_symptoms.UNFIT, node_symptoms.NO_MIRROR, hardening_symptoms.BLOCKED)
+NO_MANIFEST = "it has no kube-apiserver.yaml"
 
 
-def _not_installed(snapshot: Snapshot) -> Iterator[Finding]:
-    plan = plan_of(snapshot)
-    if plan.operation in ("cluster", "recover") and (
-        not plan.kubespray or snapshot.operation.tags.select(plan.role_tag)
-    ):
-        for host, member in snapshot.members.items():
-            if isinstance(member, Member) and member.setup is None and host in plan.in_run:
-                message, fix = "This control-plane host has no API server.", "Join it to the control plane."
-                yield Finding(Severity.WARNING, host, message, ["it has no kube-apiserver.yaml"], fix)
+def _without_server(snapshot: Snapshot) -> list[str]:
+    return [host for host, it in snapshot.members.items() if isinstance(it, Member) and it.setup is None]
+
+
+def _left_out(snapshot: Snapshot, plan: Plan, host: str) -> bool:
+    """Whether --limit or --tags kept the run from this host's control plane."""
+    return host not in plan.in_run or (plan.kubespray and not snapshot.operation.tags.select(plan.role_tag))
+
+
+def _not_installed(snapshot: Snapshot, plan: Plan) -> Iterator[Finding]:
+    for host in _without_server(snapshot) if plan.operation in ("cluster", "recover") else ():
+        if not _left_out(snapshot, plan, host):
+            message, fix = "This control-plane host has no API server.", "Join it to the control plane."
+            yield Finding(Severity.WARNING, host, message, [NO_MANIFEST], fix)
+
+
+def _no_cluster(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+    plan, operation = plan_of(snapshot, cluster=False), snapshot.operation
+    hosts = [it for it in snapshot.members if it not in operation.removed and not _left_out(snapshot, plan, it)]
+    if not hosts or plan.operation == "reset" or plan.rehearsed:
+        raise NotApplicable("there is no cluster, and this run was to leave none")
+    for host in hosts:
+        if not plan.kubespray and operation.tags != Tags():
+            yield Unknown("it has no API server, and whether your playbook's tags install one is not known", host)
+        else:
+            fix = "Check that this is the right inventory. Then run the installer, and read what kubeadm says."
+            yield Finding(Severity.ERROR, host, "No control-plane host has an API server.", [NO_MANIFEST], fix)
 
 
 def _judge(check_id: str, snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+    if check_id == server_symptoms.NOT_READY and _without_server(snapshot) == list(snapshot.members):
+        yield from _no_cluster(snapshot)
+        return
     plan, settled = plan_of(snapshot), snapshot[SETTLED]
     if isinstance(settled, Unknown):
         return
@@ -50,7 +73,7 @@ def _judge(check_id: str, snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     if check_id in OF_HOSTS:
         found += [it for it in hosts_of(snapshot).values() if isinstance(it, Unknown)]
     if check_id == server_symptoms.NOT_READY:
-        found += _not_installed(snapshot)
+        found += _not_installed(snapshot, plan)
     if check_id == server_symptoms.STALE:
         found += [Unknown("it is not ready", host) for host, it in settled.health.servers.items() if not it.ready]
     chains = settled.chains(plan)
