@@ -42,6 +42,9 @@ def no_hosts(monkeypatch):
         ("control_plane[?encryption.secrets.write.provider != 'aescbc']", []),
         ("operation.name == 'upgrade' && stored[?provider == 'aescbc'].resource", ["secrets"]),
         ("sort_by(control_plane, &host)[-1:].host", ["cp2"]),
+        ("operation.name == 'upgrade' && @.stored[?provider == 'aescbc'].resource", ["secrets"]),
+        ("@ | control_plane[-1].host", ["cp2"]),
+        ("control_plane[].host | [?@ == 'cp3']", []),
     ],
 )
 def test_what_a_rule_finds_is_a_finding(expression, subjects):
@@ -74,6 +77,9 @@ def test_an_expression_that_fails_on_the_data_is_unknown():
         ),
         ({"expression": "lenght(nodes)"}, "no function. Did you mean length?"),
         ({"expression": "`true`"}, "must name a part of the snapshot"),
+        ({"expression": "operation && @.nodez"}, "no part of the snapshot"),
+        ({"expression": "operation && not_null(@).nodes"}, "takes the snapshot as a whole"),
+        ({"expression": "operation && *[?unschedulable]"}, "takes the snapshot as a whole"),
         ({"expression": "variables.ip"}, "the list of the variables"),
         ({"expression": "nodes", "severity": "fatal"}, "must be one of error, warning, info"),
         ({"expression": "nodes", "mesage": "x"}, "Did you mean message?"),

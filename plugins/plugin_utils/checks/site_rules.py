@@ -35,7 +35,11 @@ def _names(node: Any, kind: str, at_the_top: bool = False) -> Iterator[Any]:
         return
     if node["type"] == kind:
         yield node
-    for child in node["children"][: 1 if at_the_top and node["type"] in _CHAINS else None]:
+    children = node["children"]
+    # In `@.nodes` and `@ | nodes`, the second still sees what the whole does.
+    while node["type"] in ("subexpression", "pipe") and len(children) > 1 and children[0]["type"] == "current":
+        children = children[1:]
+    for child in children[: 1 if at_the_top and node["type"] in _CHAINS else None]:
         yield from _names(child, kind, at_the_top)
 
 
@@ -61,6 +65,11 @@ def _compiled(expression: str, where: str) -> Any:
                 what = "no part of the snapshot" if kind == "field" else "no function"
                 at = f"at character {expression.find(name) + 1}"
                 raise Refusal(f"The expression of {where} names '{name}' {at}, which is {what}. {nearest(name, names)}")
+    if any(any(_names(compiled.parsed, kind, at_the_top=True)) for kind in ("current", "identity")):
+        raise Refusal(
+            f"The expression of {where} takes the snapshot as a whole, with @ or *, but only the parts that it names "
+            "are read. Start each path with the name of a part."
+        )
     return compiled
 
 
