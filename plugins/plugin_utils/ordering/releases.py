@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-import functools
 from typing import Any
 
 from ..bundled import bundled
+from ..installers.kubespray.releases import at
 from ..versions import Version, parse_version
 
 
-@functools.cache
-def _histories() -> dict[str, dict[Version, Any]]:
-    data = bundled("ordering/releases.yml")
-    return {
-        name: {parse_version(since) or Version(0, 0): value for since, value in history.items()}
-        for name, history in data.items()
-    }
+def _histories() -> dict[str, dict[str, Any]]:
+    return bundled("ordering/releases.yml")
 
 
 def fact(name: str, release: Version) -> Any:
-    history = _histories()[name]
-    return history[max(since for since in history if since <= release)]
+    return at(_histories()[name], release)
 
 
 def taints_only_at_join(release: Version) -> bool:
@@ -30,4 +24,5 @@ def taints_only_at_join(release: Version) -> bool:
 
 def changes_after(release: Version) -> list[Version]:
     """The later releases in which anything differs."""
-    return sorted({since for history in _histories().values() for since in history if since > release})
+    versions = {parse_version(since) for history in _histories().values() for since in history}
+    return sorted(it for it in versions if it and it > release)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any
 
 from ..bundled import bundled
-from ..installers.kubespray.releases import UNDEFINED, newest
+from ..installers.kubespray.releases import at, newest
 from ..versions import Version, parse_version
 
 
@@ -22,12 +21,6 @@ def minor(of: Version) -> str:
     return f"{of.major}.{of.minor}"
 
 
-def at(history: Mapping[str, Any], when: Version) -> Any:
-    """The value that holds at a version, or None."""
-    values = [value for since, value in history.items() if version(since) <= when]
-    return values[-1] if values and values[-1] != UNDEFINED else None
-
-
 def kubernetes(name: str, when: Version) -> Any:
     return at(data("kubernetes")[name], when)
 
@@ -38,8 +31,7 @@ def behaviour(name: str, release: Version | None) -> Any:
 
 def default(name: str, release: Version | None) -> Any:
     """Without a release, only what every release agrees on."""
-    history = data("releases")["defaults"].get(name, {})
-    return at(history, release or newest()) if release or len(history) == 1 else None
+    return at(data("releases")["defaults"].get(name, {}), release)
 
 
 def is_tag(release: Version) -> bool:

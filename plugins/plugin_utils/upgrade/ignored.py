@@ -14,6 +14,7 @@ from ..ansible_private import plain
 from ..errors import Unknown
 from ..installers.kubespray.adapter import RUN_TIME_GROUPS, Kubespray
 from ..installers.kubespray.inputs import likeness
+from ..installers.kubespray.releases import at
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section
 from ..versions import Version, parse_version
@@ -149,7 +150,7 @@ def _reshaped(inventory: Inventory, hosts: list[str], release: Version) -> Itera
                 continue
             # A mapping or a list shows its form even where a value inside cannot be resolved.
             value = plain(raw) if isinstance(setting, Unknown) else setting.value
-            if misfit := _misfit(facts.at(rules[name]["forms"], release), value):
+            if misfit := _misfit(at(rules[name]["forms"], release), value):
                 yield Reshaped(name, *misfit, bool(rules[name].get("fatal")))
 
 

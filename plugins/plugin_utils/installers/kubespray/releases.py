@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+from collections.abc import Mapping
 from typing import Any
 
 from ...bundled import bundled
@@ -14,6 +16,7 @@ def _data() -> dict[str, Any]:
     return bundled("installers/kubespray/releases.yml")
 
 
+@functools.cache
 def _version(text: str) -> Version:
     return parse_version(text) or Version(0, 0)
 
@@ -26,14 +29,17 @@ def newest() -> Version:
     return _version(_data()["newest"])
 
 
+def at(history: Mapping[str, Any], when: Version | None, otherwise: Any = None) -> Any:
+    """A history maps versions, oldest first, to what holds from each. Without `when`, only what never changed."""
+    values = [value for since, value in history.items() if when is None or _version(since) <= when]
+    holds = values and values[-1] != UNDEFINED and (when is not None or len(values) == 1)
+    return values[-1] if holds else otherwise
+
+
 def facts(section: str, release: Version | None) -> dict[str, Any]:
     """`defaults` or `behaviour` of a release. Without one, only what every release agrees on."""
-    found = {}
-    for name, history in _data()[section].items():
-        values = [value for since, value in history.items() if release is None or _version(since) <= release]
-        if values and values[-1] != UNDEFINED and (release is not None or len(values) == 1):
-            found[name] = values[-1]
-    return found
+    found = {name: at(history, release, UNDEFINED) for name, history in _data()[section].items()}
+    return {name: value for name, value in found.items() if value != UNDEFINED}
 
 
 def release_with_kubernetes(default: Version) -> Version | None:
