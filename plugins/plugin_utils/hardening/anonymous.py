@@ -6,13 +6,17 @@ from dataclasses import dataclass
 
 from ..errors import Unknown
 from ..snapshot.collector import Collector
+from ..snapshot.setup import mappings
 from ..snapshot.snapshot import Section
 from ..versions import Version
 from .control_plane import APISERVER, StaticPod, static_pod_requests, static_pods, stored
-from .inventory import collecting, inventory_of
+from .inventory import Inventory, collecting, inventory_of
 from .kubelets import GO_FALSE
 
 FLAG, VARIABLE, EXTRA = "anonymous-auth", "kube_api_anonymous_auth", "kube_kubeadm_apiserver_extra_args"
+# From Kubespray 2.31, an AuthenticationConfiguration may take the flag's place.
+IN_FILE = "kube_apiserver_authentication_config_anonymous"
+HEALTH_PATHS = ("/healthz", "/livez", "/readyz")
 
 
 @dataclass(frozen=True)
@@ -27,12 +31,29 @@ class Anonymous:
     gaps: tuple[Unknown, ...] = ()
 
 
+def _turned_off_by(inventory: Inventory) -> str:
+    """The variable that closes a path which is probed, if any does."""
+    extra = inventory.mapping(EXTRA)
+    if FLAG in extra:
+        return EXTRA if str(extra[FLAG]) in GO_FALSE else ""
+    has_file = inventory.get("kube_apiserver_use_authentication_config_file") and inventory.release >= Version(2, 31)
+    own = inventory.mapping(IN_FILE) if has_file else {}
+    paths = {it.get("path") for it in mappings(own.get("conditions"))}
+    if paths and not paths.issuperset(HEALTH_PATHS):
+        return IN_FILE
+    if own and str(own.get("enabled", False)) not in GO_FALSE:
+        return ""
+    # By default the file follows the variable.
+    if own and VARIABLE not in inventory.inputs(IN_FILE):
+        return IN_FILE
+    return VARIABLE if str(inventory.get(VARIABLE)) in GO_FALSE else ""
+
+
 def _collect(collector: Collector) -> Anonymous | str:
     inventory, snapshot = inventory_of(collector), collector.snapshot
     if inventory:
-        extra = inventory.mapping(EXTRA)
-        variable, value = (EXTRA, extra[FLAG]) if FLAG in extra else (VARIABLE, inventory.get(VARIABLE))
-        if str(value) not in GO_FALSE:
+        variable = _turned_off_by(inventory)
+        if not variable:
             return "anonymous requests stay on"
         release = inventory.installer.source.release
         return Anonymous(variable, inventory.rebuilds_control_plane, bool(release and release >= Version(2, 25)))

@@ -121,6 +121,23 @@ def test_anonymous_requests_off_in_kubespray(kubespray):
     assert "remove_anonymous_access" not in kubespray.check(extra, "2.24.0").one("anonymous_auth", "error").fix
 
 
+def test_anonymous_requests_in_kubesprays_authentication_file(kubespray):
+    name, file = (
+        "kube_apiserver_authentication_config_anonymous",
+        {"kube_apiserver_use_authentication_config_file": True},
+    )
+    health = {"enabled": True, "conditions": [{"path": it} for it in ("/healthz", "/livez", "/readyz")]}
+    off = {**file, "kube_api_anonymous_auth": False}
+    assert kubespray.check({**off, name: health}, "2.31.0").is_quiet()
+    assert kubespray.check({**off, name: health}, "2.30.0").one("anonymous_auth", "error")
+    assert kubespray.check(off, "2.31.0").one("anonymous_auth", "error")
+    assert kubespray.check(file, "2.31.0").is_quiet()
+    for value in ({"enabled": False}, {"enabled": True, "conditions": [{"path": "/healthz"}]}):
+        finding = kubespray.check({**file, name: value}, "2.31.0").one("anonymous_auth", "error")
+        assert finding.subject == name and kubespray.check({**file, **pasted(finding.fix)}, "2.31.0").is_quiet()
+        assert kubespray.check({name: value}, "2.31.0").is_quiet()
+
+
 def test_anonymous_requests_off_on_kubeadm(kubeadm):
     kubeadm.static_pod("--anonymous-auth=false", livenessProbe={"tcpSocket": {"port": 6443}})
     assert kubeadm.check(operation="upgrade").is_quiet() and kubeadm.check().is_quiet()

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...errors import Unknown
-from ...hardening.anonymous import ANONYMOUS, EXTRA, FLAG, VARIABLE, Anonymous
+from ...hardening.anonymous import ANONYMOUS, EXTRA, FLAG, HEALTH_PATHS, IN_FILE, VARIABLE, Anonymous
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, Severity, check
 from .common import collected, setting, severity
@@ -21,6 +21,10 @@ def _of_kubespray(snapshot: Snapshot, found: Anonymous) -> Finding:
         "the probes of the static pod, and Kubespray's wait for /healthz, carry no credentials",
     ]
     evidence += [] if found.applied else ["this run leaves the static pods as they are; the next upgrade does not"]
+    if found.variable == IN_FILE:
+        health = {"enabled": True, "conditions": [{"path": path} for path in HEALTH_PATHS]}
+        fix = setting("Leave the health paths open, beside any others that you need", {IN_FILE: health})
+        return Finding(severity(snapshot, found.applied), IN_FILE, PROBES, evidence, fix)
     values = {VARIABLE: True, **({"remove_anonymous_access": True} if found.can_remove_access else {})}
     advice = f"Remove {FLAG} from {EXTRA}, and set" if found.variable == EXTRA else "Set"
     advice += " these, which leave only the health and version paths open" if found.can_remove_access else ""
