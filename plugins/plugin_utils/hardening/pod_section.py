@@ -80,10 +80,12 @@ def _running_files(collector: Collector) -> set[str]:
 
 
 def _written(collector: Collector, inventory: Inventory) -> Policy | None:
-    """None where the run writes no policy, or the API servers are given another file."""
+    """None where the run writes no policy, or the API servers are given another file or keep the one they have."""
     if not inventory.configures_control_plane:
         return None
-    if not inventory.rebuilds_control_plane and _running_files(collector) - {"admission-controls.yaml"}:
+    writes_file = inventory.get("kube_apiserver_admission_control_config_file")
+    written = {"admission-controls.yaml"} if writes_file else set()
+    if not inventory.rebuilds_control_plane and _running_files(collector) - written:
         return None
     if inventory.mapping("kube_kubeadm_apiserver_extra_args").get(ADMISSION_FLAG):
         return None
@@ -94,7 +96,7 @@ def _written(collector: Collector, inventory: Inventory) -> Policy | None:
     enabled = minor >= 23 and "PodSecurity" not in inventory.words("kube_apiserver_disable_admission_plugins")
     if not (
         inventory.get("kube_pod_security_use_default")
-        and inventory.get("kube_apiserver_admission_control_config_file")
+        and writes_file
         and "PodSecurity" in inventory.words("kube_apiserver_enable_admission_plugins")
         and inventory.has({"releases": ["2.20", ""]})
     ):

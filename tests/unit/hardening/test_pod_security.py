@@ -77,6 +77,17 @@ def test_a_default_that_running_servers_do_not_read_yet(kubespray):
     assert kubespray.check(variables).one("add_on_refused", "error")
 
 
+def test_a_default_stays_in_force_when_cluster_yml_is_run_without_it(kubespray):
+    running(kubespray, default=None)
+    path, nginx = "/etc/kubernetes/admission-controls.yaml", {"ingress_nginx_enabled": True}
+    own = {"defaults": {"enforce": "baseline"}, "exemptions": {"namespaces": ["kube-system"]}}
+    kubespray.write("cp1", path, {"plugins": [{"name": "PodSecurity", "configuration": own}]})
+    assert kubespray.check(nginx).is_quiet()
+    kubespray.static_pod(f"--admission-control-config-file={path}")
+    assert kubespray.check(nginx).one("add_on_refused", "error").subject == "ingress-nginx"
+    assert kubespray.check(nginx, operation="upgrade").is_quiet()
+
+
 def test_workloads_are_judged_by_the_policy_that_the_run_brings(kubespray):
     running(kubespray, shop=None)
     item = {"namespace": "shop", "name": "web", "owners": [], "pods": 2, "pod": {"spec": {"hostPID": True}}}
