@@ -130,9 +130,11 @@ class _FromKubespray:
         for host in inventory.control_plane:
             yield from (Peer(CONTROL_PLANE, it) for it in addresses[host][:1])
         balancer = inventory.mapping("loadbalancer_apiserver")
-        if balancer and (found := _addresses(balancer.get("address"))):
+        if not balancer or inventory.api_endpoint[0] == "localhost":
+            return
+        if found := _addresses(balancer.get("address")):
             yield Peer(API, found[0])
-        elif balancer:
+        else:
             yield Unknown(
                 "it has no address, so whether the kubelets may reach it is not known", "loadbalancer_apiserver"
             )
@@ -161,6 +163,8 @@ class _FromKubespray:
                 gaps.append(error.unknown)
                 continue
             origin = f"{VARIABLE} is set" if is_set else f"{VARIABLE} is the default of Kubespray {release}"
+            allow, _newline, lost = allow.replace("\\\n", " ").partition("\n")
+            origin += ", and systemd reads only its first line" * bool(lost.strip())
             drop_ins = [it[1:] for it in live[host].filter if it[0].endswith(".conf")] if host in live else []
             unit = [("IPAddressDeny", "any"), ("IPAddressAllow", allow), *drop_ins]
             found = unit_filter(unit) if drop_ins else AddressFilter(allow)

@@ -18,6 +18,8 @@ from ..versions import Version, parse_version
 from .facts import data, within
 
 _T = TypeVar("_T")
+# Kubespray gives this name to the load balancer, in /etc/hosts only.
+LOCAL_NAME = "lb-apiserver.kubernetes.local"
 
 
 class Variables:
@@ -89,6 +91,18 @@ class Inventory(Variables):
             reason = "kube_version is not a version. Set it, or belay_kubespray_dir or belay_kubespray_version."
             raise Unresolved(Unknown(reason, "inventory"))
         return version
+
+    @property
+    def api_endpoint(self) -> tuple[str, str]:
+        """Its host and port, in the kubeconfig of the first control-plane host."""
+        balancer, port = self.mapping("loadbalancer_apiserver"), str(self.get("kube_apiserver_port") or 6443)
+        if not balancer:
+            address = str(self.get("kube_apiserver_bind_address") or "::")
+            return "localhost" if address in ("::", "0.0.0.0") else address, port
+        name = self.get("apiserver_loadbalancer_domain_name")
+        if not name and self.release >= Version(2, 30):
+            name = "localhost" if self.get("loadbalancer_apiserver_localhost") else balancer.get("address")
+        return str(name or LOCAL_NAME), str(balancer.get("port") or port)
 
     def has(self, entry: Mapping[str, Any]) -> bool:
         """Whether an entry of the data files is for these versions."""

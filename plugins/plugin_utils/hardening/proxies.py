@@ -13,11 +13,9 @@ from ..snapshot.snapshot import Section
 from ..versions import Version
 from .address_filter import NAMED, AddressFilter, networks_of
 from .control_plane import static_pods, stored
-from .inventory import Inventory, collecting, inventory_of
+from .inventory import collecting, inventory_of
 
 REQUEST = Request("proxy_settings")
-# Kubespray gives this name to the load balancer, in /etc/hosts only.
-LOCAL_NAME = "lb-apiserver.kubernetes.local"
 PLAY_ENVIRONMENT = "proxy_disable_env"
 
 
@@ -95,18 +93,6 @@ def _apiservers(collector: Collector) -> tuple[Proxied | Unknown, ...] | str:
     return tuple(found) or "no API server has a proxy"
 
 
-def _endpoint(inventory: Inventory) -> tuple[str, str]:
-    """Of the API, in the kubeconfig of the first control-plane host."""
-    balancer, port = inventory.mapping("loadbalancer_apiserver"), str(inventory.get("kube_apiserver_port") or 6443)
-    if not balancer:
-        address = str(inventory.get("kube_apiserver_bind_address") or "::")
-        return "localhost" if address in ("::", "0.0.0.0") else address, port
-    name = inventory.get("apiserver_loadbalancer_domain_name")
-    if not name and inventory.release >= Version(2, 30):
-        name = "localhost" if inventory.get("loadbalancer_apiserver_localhost") else balancer.get("address")
-    return str(name or LOCAL_NAME), str(balancer.get("port") or port)
-
-
 def _helm(collector: Collector) -> Helm | str:
     inventory = inventory_of(collector)
     if inventory is None or not inventory.raw("https_proxy") or not inventory.get("https_proxy"):
@@ -119,7 +105,7 @@ def _helm(collector: Collector) -> Helm | str:
     if not charts:
         return "the run installs no chart"
     emptied = {case(f"{name}_proxy"): "" for case in (str.upper, str.lower) for name in "all ftp https http no".split()}
-    return Helm(tuple(charts), *_endpoint(inventory), inventory.mapping(PLAY_ENVIRONMENT) or emptied)
+    return Helm(tuple(charts), *inventory.api_endpoint, inventory.mapping(PLAY_ENVIRONMENT) or emptied)
 
 
 APISERVER_PROXIES: Section[tuple[Proxied | Unknown, ...] | str] = Section(

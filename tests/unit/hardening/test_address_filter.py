@@ -147,3 +147,21 @@ def test_a_filter_from_systemctl_set_property(kubeadm):
     finding = kubeadm.check().one("address_filter", "warning")
     kubeadm.run_fix("w1", finding.fix)
     assert kubeadm.check().is_quiet()
+
+
+def test_systemd_reads_only_the_first_line_of_the_list(kubespray):
+    def check(between):
+        value = f"localhost link-local{between}10.233.64.0/18 192.0.2.0/24\n"
+        return kubespray.check({"kubelet_systemd_hardening": True, "kubelet_secure_addresses": value})
+
+    assert check(" ").is_quiet() and check(" \\\n").is_quiet()
+    finding = check("\n").one("address_filter", "error")
+    assert "first line" in finding.evidence[0]
+    assert kubespray.check({"kubelet_systemd_hardening": True, **pasted(finding.fix)}).is_quiet()
+
+
+def test_from_2_30_the_local_balancer_outranks_the_external_one(kubespray):
+    both = {**ON, **BALANCER, "loadbalancer_apiserver_localhost": True}
+    assert kubespray.check(both).is_quiet()
+    assert fixed(kubespray, both, "2.29.0")
+    assert fixed(kubespray, {**both, "apiserver_loadbalancer_domain_name": "api.example.org"})

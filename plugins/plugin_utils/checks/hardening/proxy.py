@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 
 from ...errors import Unknown
-from ...hardening.proxies import APISERVER_PROXIES, HELM, LOCAL_NAME, PLAY_ENVIRONMENT, bypasses
+from ...hardening.inventory import LOCAL_NAME
+from ...hardening.proxies import APISERVER_PROXIES, HELM, PLAY_ENVIRONMENT, bypasses
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, Severity, check
 from .common import collected, setting, severity, some
