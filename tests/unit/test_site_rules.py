@@ -81,6 +81,8 @@ def test_an_expression_that_fails_on_the_data_is_unknown():
         ({"expression": "operation && not_null(@).nodes"}, "takes the snapshot as a whole"),
         ({"expression": "operation && *[?unschedulable]"}, "takes the snapshot as a whole"),
         ({"expression": "variables.ip"}, "the list of the variables"),
+        ({"expression": "variables.ip || variables.ipp[0]", "variables": ["ip"]}, "reads variables.ipp, which"),
+        ({"expression": "variables.a[?b].c || variables.a.b || @.variables.d", "variables": ["a"]}, "variables.d,"),
         ({"expression": "nodes", "severity": "fatal"}, "must be one of error, warning, info"),
         ({"expression": "nodes", "mesage": "x"}, "Did you mean message?"),
         ({"expression": "nodes", "fix": " "}, "needs the field fix"),

@@ -43,6 +43,13 @@ def _names(node: Any, kind: str, at_the_top: bool = False) -> Iterator[Any]:
         yield from _names(child, kind, at_the_top)
 
 
+def _variables_read(parsed: Any) -> Iterator[str]:
+    for node in _names(parsed, "subexpression", at_the_top=True):
+        steps = [child for child in node["children"] if child["type"] != "current"]
+        if len(steps) > 1 and (steps[0]["type"], steps[0].get("value")) == ("field", VARIABLES):
+            yield from (field["value"] for field in _names(steps[1], "field", at_the_top=True))
+
+
 def _compiled(expression: str, where: str) -> Any:
     if not HAS_JMESPATH:
         raise Refusal("Site rules need the Python package jmespath on the controller. Install it beside ansible-core.")
@@ -120,6 +127,10 @@ def _register(check_id: str, rule: Mapping[str, Any]) -> None:
             else f"a part of the snapshot, such as {next(iter(FACTS))}"
         )
         raise Refusal(f"{check_id} must name {lacks}.")
+    for name in (name for name in _variables_read(compiled.parsed) if name not in variables):
+        raise Refusal(
+            f"{check_id} reads variables.{name}, which its list of variables lacks. {nearest(name, variables)}"
+        )
 
     def collect(collector: Collector) -> dict[str, Any] | Unknown:
         parts = {
