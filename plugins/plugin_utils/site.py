@@ -11,7 +11,13 @@ from .ansible_private import AnsibleRun, Variables, plain
 from .errors import Refusal, nearest
 from .fleet import Fleet
 from .installers.base import Installer
-from .installers.command_line import InstallerPlaybook, installer_playbooks, main_playbook, sure_to_run_before
+from .installers.command_line import (
+    InstallerPlaybook,
+    installer_playbooks,
+    main_playbook,
+    outcome_of,
+    sure_to_run_before,
+)
 from .installers.kubeadm import Kubeadm
 from .installers.kubespray.adapter import Kubespray, add_run_time_groups
 from .installers.openshift.adapter import OpenShift
@@ -76,7 +82,7 @@ class Site:
         found = installer_playbooks(run)
         playbook, planned = main_playbook(found), self._operation(name, found, control_plane)
         if after_the_run:
-            after = planned.name if playbook or settings["belay_operation"] else ""
+            after = settings["belay_operation"] or outcome_of(found)
             planned = replace(planned, name="verify", name_source="", wiped=(), after=after)
         if name == "kubespray":
             return Kubespray(run, settings, planned, playbook)

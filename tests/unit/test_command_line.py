@@ -9,7 +9,13 @@ from ansible import context
 from ansible.parsing.dataloader import DataLoader
 from ansible.playbook.play import Play
 
-from plugins.plugin_utils.installers.command_line import installer_playbooks, main_playbook
+from plugins.plugin_utils.installers.command_line import (
+    Imported,
+    InstallerPlaybook,
+    installer_playbooks,
+    main_playbook,
+    outcome_of,
+)
 from plugins.plugin_utils.installers.operation import Tags
 
 
@@ -64,3 +70,12 @@ def test_tags_select_what_ansible_runs(tags):
         expected = task.evaluate_tags([only], [skipped], {})
         assert Tags((only,), (skipped,)).select(*tags) == expected, (only, skipped)
         assert Tags((only,), (skipped,), inherited=tuple(tags)).select() == expected, (only, skipped)
+
+
+@pytest.mark.parametrize(
+    ("operations", "outcome"),
+    [("reset cluster", "cluster"), ("cluster reset", "reset"), ("cluster reset?", "cluster"), ("", "")],
+)
+def test_verify_expects_what_the_last_reset_and_the_playbooks_after_it_leave(operations, outcome):
+    found = [InstallerPlaybook(it, it.rstrip("?"), Imported(conditional="?" in it)) for it in operations.split()]
+    assert outcome_of(found) == outcome

@@ -102,6 +102,13 @@ def main_playbook(found: Sequence[InstallerPlaybook]) -> InstallerPlaybook | Non
     return min(found, key=lambda playbook: list(OPERATIONS.values()).index(playbook.operation), default=None)
 
 
+def outcome_of(found: Sequence[InstallerPlaybook]) -> str:
+    """The operation whose result is there afterwards. A reset undoes those before it, and is undone by those after."""
+    resets = [index for index, it in enumerate(found) if it.operation == "reset" and not it.imported.conditional]
+    playbook = main_playbook(found[max(resets, default=0) :])
+    return playbook.operation if playbook else ""
+
+
 def sure_to_run_before(found: Sequence[InstallerPlaybook], tags: Tags) -> list[InstallerPlaybook]:
     """Those in front of the main playbook that no condition or tag may skip."""
     main = main_playbook(found)
