@@ -1,10 +1,13 @@
 """The model of kubelet-csr-approver, and the csr checks."""
 
+import re
 import socket
 import struct
 import threading
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from plugins.module_utils import identity, pod_dns
 from plugins.plugin_utils.checks.core import select
@@ -103,13 +106,39 @@ def test_flags_outrank_the_environment_of_a_deployment():
         (r"(?i)^W[\w-]*(\.[a-z]+)*$", "w-1.a.b", True),
         (r"^(?P<role>cp|w)[0-9]{1,3}?$", "w1", True),
         (r"^[]a]\.$", "a.", True),
+        (r"^[\w-.]+$", "w-1.a", True),
+        (r"^[\d-z]+$", "a", False),
+        (r"^[\\-a]$", "_", True),
+        (r"^(?i:W)1|cp", "a-cp", True),
+        (r"^(?i:w)A", "wa", False),
     ],
 )
 def test_expressions_that_both_read(pattern, name, matches):
     assert bool(compile_go(pattern).search(name)) == matches
 
 
-@pytest.mark.parametrize("pattern", ["^[[:alpha:]]+$", r"^\pL+", r"^\Qa.b\E", "^a(?i)b", "(?U)a+", "^(a+)+$", "^*a"])
+@pytest.mark.parametrize("pattern", ["^(a+)+$", "^(a+|b)+$", r"^(\w|[a-z])*$", "^(a{1,9}){1,99}$", "^(a*-?)*$"])
+def test_expressions_that_would_keep_python_busy(pattern):
+    assert compile_go(pattern).search("a" * 200)
+    assert not compile_go(pattern).search("a" * 200 + ".")
+
+
+_REPEATS = st.sampled_from(["", "*", "+?", "?", "{2}", "{0,2}", "{2,}", "{0}"])
+_PATTERNS = st.recursive(
+    st.sampled_from(["a", "b", ".", r"\.", "[^a]", "^", "$", r"\b", ""]),
+    lambda inner: st.builds("({}{}{}){}".format, inner, st.sampled_from(["", "|"]), inner, _REPEATS),
+    max_leaves=5,
+)
+
+
+@given(_PATTERNS, st.text("ab.", min_size=1, max_size=4))
+@settings(deadline=None)
+def test_short_names_match_as_in_python(pattern, name):
+    pattern = f"^{pattern}$"
+    assert compile_go(pattern).search(name) == bool(re.search(pattern, name))
+
+
+@pytest.mark.parametrize("pattern", ["^[[:alpha:]]+$", r"^\pL+", r"^\Qa.b\E", "^a(?i)b", "(?U)a+", "^*a"])
 def test_expressions_that_they_read_differently(pattern):
     assert isinstance(compile_go(pattern), Unknown)
 

@@ -11,6 +11,7 @@ from ..ordering.choices import APPROVER, APPROVER_VALUES
 from ..pasting import pasted
 from . import chart
 from .approver import BYPASS_CHECKS_NAMES, BYPASS_WORKS, Ask, Rules
+from .go_regex import GoRegex
 from .outlook import Approver, Outlook
 
 
@@ -41,7 +42,7 @@ def corrections(rules: Rules, asks: Sequence[Ask]) -> dict[str, Any]:
     if not (rules.bypass_dns and rules.version < BYPASS_CHECKS_NAMES):
         if not rules.bypass_hostname and not all(name.startswith(node) for node, name in names):
             values.update(bypassHostnameCheck=True, providerRegex=exact_regex(asks))
-        if isinstance(rules.regex, re.Pattern) and not all(rules.regex.search(name) for _node, name in names):
+        if isinstance(rules.regex, GoRegex) and not all(rules.regex.search(name) for _node, name in names):
             values["providerRegex"] = exact_regex(asks)
     if outside := [address for ask in asks for address in ask.addresses if not rules.allows(address)]:
         values["providerIpPrefixes"] = [*map(str, rules.prefixes), *exact_prefixes(outside)]

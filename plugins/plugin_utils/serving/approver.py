@@ -13,7 +13,7 @@ from ..errors import Unknown
 from ..ordering.scheduling import Invalid
 from ..versions import Version, parse_version
 from . import chart
-from .go_regex import compile_go
+from .go_regex import GoRegex, compile_go
 
 Network = Union[ipaddress.IPv4Network, ipaddress.IPv6Network]
 Resolve = Callable[[str], Union[Sequence[str], Unknown]]
@@ -79,7 +79,7 @@ class Denial:
 class Rules:
     version: Version
     regex_text: str
-    regex: re.Pattern[str] | Unknown
+    regex: GoRegex | Unknown
     prefixes: tuple[Network, ...]
     allowed_names: int
     bypass_dns: bool
