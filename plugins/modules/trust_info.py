@@ -36,7 +36,7 @@ requirements:
 EXAMPLES = r"""
 - name: Read the trust between all nodes
   belay.k8s.trust_info:
-    hosts: "{{ groups['k8s_cluster'] }}"
+    hosts: "{{ (groups['kube_control_plane'] + groups['kube_node']) | unique }}"
   become: true
   run_once: true
   register: trust
