@@ -44,6 +44,7 @@ options:
 notes:
   - Run it on a host that reaches the kubelets' port, such as a control-plane host.
   - Under C(--check) it looks once, and returns what it would wait for.
+  - Refuses to run under C(ANSIBLE_DEBUG) or C(ANSIBLE_KEEP_REMOTE_FILES).
 requirements:
   - cryptography, on the controller
 """
@@ -65,12 +66,12 @@ EXAMPLES = r"""
 RETURN = r"""
 issued:
   description: The nodes that hold an issued certificate.
-  returned: always
+  returned: unless it is refused
   type: list
   elements: str
 waiting_for:
   description: What was still missing.
-  returned: always
+  returned: unless it is refused
   type: list
   elements: str
 cause:

@@ -22,17 +22,17 @@ EXAMPLES = r"""
 RETURN = r"""
 approved:
   description: The requests that were approved, each with C(name), C(requester), C(node) and C(sans).
-  returned: always
+  returned: with the last batch, unless it is refused at the start
   type: list
   elements: dict
 pending:
   description: The requests that stay pending, each with those keys and C(reasons).
-  returned: always
+  returned: with the last batch, unless it is refused at the start
   type: list
   elements: dict
 issued:
   description: The nodes that hold an issued certificate.
-  returned: always
+  returned: with the last batch, unless it is refused at the start
   type: list
   elements: str
 """

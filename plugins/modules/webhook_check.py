@@ -43,6 +43,7 @@ options:
 notes:
   - Run it on a control-plane host. From elsewhere, a backend that no dry run reaches may wrongly seem to be down.
   - It does not read the API server's flags, and takes it to reach a Service by its cluster IP.
+  - Refuses to run under C(ANSIBLE_DEBUG) or C(ANSIBLE_KEEP_REMOTE_FILES).
 requirements:
   - cryptography, on the controller
 """

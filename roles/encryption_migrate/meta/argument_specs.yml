@@ -8,7 +8,7 @@ argument_specs:
       - On Kubespray the target comes from C(kube_encrypt_secret_data), C(kube_encryption_algorithm) and C(kube_encryption_resources).
     options:
       belay_encryption_provider:
-        description: On kubeadm, the target. V(identity) decrypts. By default the provider in use.
+        description: On kubeadm, the target. V(identity) decrypts, and V(kms) is refused. By default the provider in use.
         type: str
         choices: [aescbc, aesgcm, secretbox, identity, kms]
       belay_encryption_resources:
@@ -72,7 +72,7 @@ argument_specs:
           - By default the first of C(kube_control_plane), C(control_plane), C(controlplane), C(control_planes), C(masters) and C(master).
         type: str
       belay_lost_hosts:
-        description: Hosts that are gone for good. They are not contacted, and count as dead.
+        description: Hosts that are gone for good. They are not contacted, and count as dead. So do nodes that the run removes, if they do not answer.
         type: list
         elements: str
         default: []

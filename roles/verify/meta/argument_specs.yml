@@ -11,7 +11,7 @@ argument_specs:
         type: str
         choices: [cluster, upgrade, scale, remove_node, recover, reset, redeploy_certificates, redeploy_ca]
       belay_kube_version:
-        description: On kubeadm, the version that an upgrade goes to. By default the next minor.
+        description: On kubeadm, the version that an upgrade goes to. Without it, the preflight assumes the next minor, and verify compares no versions.
         type: raw
       belay_checks:
         description: Ids of the checks to run, with globs.
@@ -99,7 +99,7 @@ argument_specs:
           - By default the first of C(kube_control_plane), C(control_plane), C(controlplane), C(control_planes), C(masters) and C(master).
         type: str
       belay_lost_hosts:
-        description: Hosts that are gone for good. They are not contacted, and count as dead.
+        description: Hosts that are gone for good. They are not contacted, and count as dead. So do nodes that the run removes, if they do not answer.
         type: list
         elements: str
         default: []
