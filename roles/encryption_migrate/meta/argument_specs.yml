@@ -72,7 +72,7 @@ argument_specs:
           - By default the first of C(kube_control_plane), C(control_plane), C(controlplane), C(control_planes), C(masters) and C(master).
         type: str
       belay_lost_hosts:
-        description: Hosts that are gone for good. They are not contacted, and count as dead. So do nodes that the run removes, if they do not answer.
+        description: Hosts that are gone for good. They are not contacted, and count as dead. In a preflight, so do nodes being removed that do not answer.
         type: list
         elements: str
         default: []
