@@ -10,7 +10,7 @@ description:
   - Fails early, with the cause, when waiting cannot help. Outlasts a restart of the API server.
   - Each kubelet is asked for its certificate with a TLS handshake, since requests are deleted an hour after they are
     issued. Only for a kubelet that does not answer does an issued request count.
-author: The belay.k8s maintainers (@belay)
+author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - belay.k8s.attributes
   - belay.k8s.api

@@ -9,7 +9,7 @@ description:
   - Finds the encryption configuration through the API server's flags and mounts, and validates it as that does.
   - Returns the provider that writes each resource and the providers that read it. Keys appear only as fingerprints.
   - On request, counts etcd's values under each provider and key, and proves by trial decryption which key opens them.
-author: The belay.k8s maintainers (@belay)
+author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment: belay.k8s.attributes
 options:
   path:

@@ -8,7 +8,7 @@ short_description: Plan and carry out an encryption migration (internal)
 description:
   - The one task of the role C(belay.k8s.encryption_migrate), which documents its variables.
   - It reaches the control-plane hosts by itself, whichever host the task runs for.
-author: The belay.k8s maintainers (@belay)
+author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment: belay.k8s.attributes
 """
 

@@ -8,7 +8,7 @@ short_description: Collect, judge and report (internal)
 description:
   - The one task of the roles C(belay.k8s.preflight) and C(belay.k8s.verify), which document its variables.
   - It reaches the control-plane hosts, etcd's and the nodes by itself, whichever host the task runs for.
-author: The belay.k8s maintainers (@belay)
+author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment: belay.k8s.attributes
 options:
   stage:

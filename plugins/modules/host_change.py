@@ -10,7 +10,7 @@ short_description: Carry out the collection's changes on a host (internal)
 description:
   - Takes single steps of a change for the collection's action plugins, which plan them and report them.
   - Not for use in playbooks. Its interface may change in any release, and its request can hold keys.
-author: The belay.k8s maintainers (@belay)
+author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment: belay.k8s.attributes
 options:
   batch:

@@ -10,7 +10,7 @@ short_description: Answer the collection's read-only requests on a host (interna
 description:
   - Reads files, the host's API server and etcd for the collection's action plugins, and changes nothing.
   - Not for use in playbooks. Its interface may change in any release, and its reply can hold keys.
-author: The belay.k8s maintainers (@belay)
+author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment: belay.k8s.attributes
 options:
   batch:

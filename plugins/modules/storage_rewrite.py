@@ -12,7 +12,7 @@ description:
     If one would be altered, nothing is written.
   - An object that is refused is named, and fails the task once the others are done.
   - Outlasts deletions, conflicts, throttling, an expired list and a restart of the API server.
-author: The belay.k8s maintainers (@belay)
+author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - belay.k8s.attributes
   - belay.k8s.api

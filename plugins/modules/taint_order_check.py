@@ -11,7 +11,7 @@ description:
   - With O(steps), it serves any installer and needs no cluster. Without, it judges the Kubespray run of the inventory,
     as the check C(ordering.deadlock) does.
   - It changes nothing. Resources, volumes, host ports and affinity between pods are not modelled.
-author: The belay.k8s maintainers (@belay)
+author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - belay.k8s.attributes
   - belay.k8s.api

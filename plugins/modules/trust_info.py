@@ -11,7 +11,7 @@ description:
   - These are the C(trust.*) checks of C(belay.k8s.verify), but for those that need the API.
   - It does not fail on what it finds.
   - Private keys and tokens stay on their hosts.
-author: The belay.k8s maintainers (@belay)
+author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment: belay.k8s.attributes
 options:
   hosts:

@@ -8,7 +8,7 @@ short_description: Repair the nodes whose trust is broken (internal)
 description:
   - The one task of the role C(belay.k8s.trust_repair), which documents its variables.
   - It reaches the nodes and the API by itself, whichever host the task runs for.
-author: The belay.k8s maintainers (@belay)
+author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment: belay.k8s.attributes
 options: {}
 """

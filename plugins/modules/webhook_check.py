@@ -9,7 +9,7 @@ description:
   - Matches the requests of an operation against every webhook and ValidatingAdmissionPolicy, as the API server does.
   - Confirms the result with server-side dry runs, and with a TLS handshake from the host to each backend.
   - These are the C(webhooks.*) checks of C(belay.k8s.preflight), without an inventory. Nothing is stored.
-author: The belay.k8s maintainers (@belay)
+author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - belay.k8s.attributes
   - belay.k8s.api
