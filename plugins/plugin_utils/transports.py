@@ -37,7 +37,10 @@ def _refuse_exposure(variables: Mapping[str, Any]) -> None:
 
 
 def task_transport(action: Any, variables: Variables) -> Transport:
-    """The task's own connection, for a module that stands alone in somebody's play."""
+    """The task's own connection, for a module that stands alone in somebody's play.
+
+    As for any task, the connection's settings and the keyword `timeout` bound it, in place of the fleet's deadline.
+    """
     _refuse_exposure(variables)
 
     def transport(module: str, batches: Mapping[str, str], timeout: float) -> dict[str, str | HostFailure]:

@@ -26,6 +26,8 @@ class Interrupted(Exception):
 class Console:
     """It serves as the run's `Hosts`, and as their fleet."""
 
+    seconds = 60
+
     def __init__(self, files: OpenShift) -> None:
         self.files, self.fleet, self.mark, self.said = files, self, None, []
         self.signer, self.signs_late, self.successors_start, self.dies_at = files.service_signer, False, True, None

@@ -27,6 +27,8 @@ class Hosts:
         self._run = run
         self.site = site = Site(run, task_variables, after_the_run=True)
         self.fleet, self.settings, self._installer = site.fleet, site.settings, site.installer
+        # For one module run. A short belay_timeout is meant for waits, and must not cut a change off.
+        self.seconds = max(site.settings.timeout(SECONDS), SECONDS)
         self.openshift = isinstance(site.installer, OpenShift)
         self._gateways = [host for host in site.installer.control_plane if host not in site.lost]
         if not self._gateways:
@@ -39,7 +41,7 @@ class Hosts:
             kubeconfig = self._installer.kubeconfig_path(host)
             request = kind(operation, server={"kubeconfig": kubeconfig}, **arguments)
             try:
-                return self.fleet.call(host, request, SECONDS)
+                return self.fleet.call(host, request, self.seconds)
             except HostFailure as failure:
                 failures.append(failure)
                 self._gateways = [*(other for other in self._gateways if other != host), host]
@@ -74,7 +76,7 @@ class Hosts:
     def asked(self, hosts: Sequence[Known]) -> list[Known]:
         """Hosts that are lost or outside --limit are not asked, but what the inventory gives them stays theirs."""
         request = Request("host_identity", key_files=OPENSHIFT_KEYS if self.openshift else None)
-        replies = self.fleet.ask({it.host: [request] for it in hosts if it.in_run}, SECONDS)
+        replies = self.fleet.ask({it.host: [request] for it in hosts if it.in_run}, self.seconds)
         said = {host: reply.reason if isinstance(reply, HostFailure) else reply for host, (reply,) in replies.items()}
         return [replace(host, said=said.get(host.host, host.said)) for host in hosts]
 

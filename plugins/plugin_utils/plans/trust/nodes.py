@@ -15,7 +15,7 @@ from ...installers.openshift.master_config import MASTER
 from ...serving.approval import approve
 from ...serving.conditions import condition_of, is_ready
 from ...serving.identity import Known, Register, normal
-from ...serving.inventory import SECONDS, Hosts
+from ...serving.inventory import Hosts
 from ...serving.policy import Policy, Rejoining, subject_node
 from ...serving.progress import Awaited
 from ...serving.request import NODE_PREFIX
@@ -79,7 +79,7 @@ class NodeExecutor:
         path = f"{MASTER}/bootstrap.kubeconfig"
         for master in (it for it in self._graph.masters if it.kubeconfig(path)):
             with contextlib.suppress(HostFailure):
-                if token := self._fleet.call(master.name, Change("kubeconfig_token", path=path), SECONDS):
+                if token := self._fleet.call(master.name, Change("kubeconfig_token", path=path), self._hosts.seconds):
                     return Credentials(token)
         if repair.host.pem(repair.kubelet.bootstrap).problem:
             raise Refusal(
@@ -97,7 +97,7 @@ class NodeExecutor:
         touched = [*write, *embed, *repair.copy.values(), *repair.remove]
         expected = {path: host.files[path].digest for path in touched if path in host.files}
         edit = Change("edit_node", expected=expected, write=write, copy=repair.copy, embed=embed, remove=repair.remove)
-        return self._fleet.call(host.name, edit, SECONDS)
+        return self._fleet.call(host.name, edit, self._hosts.seconds)
 
     def run(self, repair: NodeRepair) -> str:
         """Returns the backup's path."""
@@ -111,7 +111,7 @@ class NodeExecutor:
                     frozenset(it.name for it in state.requests), credentials.user if credentials else ""
                 )
                 was_ready = is_ready(state.nodes.get(node, {}))
-                started = self._fleet.call(host, self.restart_request(host), SECONDS + COMMAND_SECONDS)
+                started = self._fleet.call(host, self.restart_request(host), self._hosts.seconds + COMMAND_SECONDS)
                 ending = Waiter(self._timeout, GRACE, self._say).wait(
                     lambda: [
                         *self._approve(host, node, rejoining),
@@ -128,7 +128,7 @@ class NodeExecutor:
                     )
         spent = [repair.kubelet.bootstrap] if repair.kubelet.bootstrap and not self._graph.openshift else []
         bootstrapped = repair.kubelet.kubeconfig in repair.awaited
-        self._fleet.call(host, Change("finish_node", remove=spent if bootstrapped else []), SECONDS)
+        self._fleet.call(host, Change("finish_node", remove=spent if bootstrapped else []), self._hosts.seconds)
         return backup
 
     def _approve(self, host: str, node: str, rejoining: Rejoining) -> Iterator[Awaited]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...errors import Refusal, Unknown
 from ...fleet import Request
-from ...serving.inventory import SECONDS, Hosts
+from ...serving.inventory import Hosts
 from ...serving.waiting import SHOWN_AT_MOST
 from ...terminal import listed, wrapped
 from ...trust.graph import Graph
@@ -38,7 +38,7 @@ class Repair:
 
     def _read(self, hosts: Sequence[str]) -> Mapping[str, HostTrust | Unknown]:
         def ask(requests: Mapping[str, Sequence[Request]]) -> Mapping[str, list[Any]]:
-            return self._site.fleet.ask(requests, SECONDS)
+            return self._site.fleet.ask(requests, self._hosts.seconds)
 
         return read_hosts(ask, usual_items(self._site.installer, hosts), layout_of(self._site.installer).describe)
 

@@ -10,7 +10,7 @@ from ....module_utils.paths import UNFINISHED_SECRETS
 from ...errors import Refusal
 from ...fleet import Change, Request
 from ...serving.conditions import is_ready
-from ...serving.inventory import SECONDS, Hosts
+from ...serving.inventory import Hosts
 from ...serving.progress import Awaited
 from ...serving.waiting import GRACE, Waiter
 from ...trust.certificates import seconds_of
@@ -79,7 +79,7 @@ class SecretRenewal:
         kept = ("namespace", "name", "uid", "ready")
         record = secret and {"format": 1, "secret": {key: secret[key] for key in kept if key in secret}}
         request = Change("put_record", path=UNFINISHED_SECRETS, record=record)
-        self._hosts.fleet.call_all({master.name: request for master in self._graph.masters}, SECONDS)
+        self._hosts.fleet.call_all({master.name: request for master in self._graph.masters}, self._hosts.seconds)
 
     def _current(self, secret: Secret) -> Secret | None:
         found = self._hosts.call(Request, "serving_secrets", namespace=secret["namespace"])
