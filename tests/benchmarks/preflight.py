@@ -1,6 +1,7 @@
 """A whole preflight of three control-plane hosts, beside one `ping` task on the same hosts."""
 
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -10,7 +11,7 @@ from tests.lab.cluster import Lab
 from tests.lab.controller import Controller
 from tests.lab.encryption import KEY_A, config, provider
 
-ROUNDS, SECRETS = 5, 1000
+ROUNDS, SECRETS, GOAL_SECONDS = 5, 1000, 10
 
 
 def main():
@@ -28,7 +29,8 @@ def main():
     preflight, ping = map(statistics.median, seconds.values())
     print(f"Three control-plane hosts, {SECRETS:,} Secrets, median of {ROUNDS}:")
     print(f"  preflight {preflight:.1f} s, one ping task {ping:.1f} s, ratio {preflight / ping:.1f}")
+    return preflight >= GOAL_SECONDS
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())
