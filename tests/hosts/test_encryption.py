@@ -41,11 +41,13 @@ def is_intact(lab):
     return base64.b64decode(kubeadm.kubectl(lab, "get secret kept -o jsonpath={.data.value}")) == b"intact"
 
 
-def require_no_trace_of_the_key(lab, output):
-    text = lab.run("cp1", f"cat {FILE}").stdout
-    forms = forms_of(base64.b64decode(re.search(r"secret: (\S+)", text)[1]))
+def key_in_use(lab):
+    return re.search(r"secret: (\S+)", lab.run("cp1", f"cat {FILE}").stdout)[1]
+
+
+def require_no_trace_of(keys, lab, output):
     # Modules carry the file as base64, in which the key's own base64 is hidden.
-    forms += forms_of(re.search(r"secret: (\S+)", text)[1].encode())
+    forms = [form for key in keys for form in [*forms_of(base64.b64decode(key)), *forms_of(key.encode())]]
     places = {"the output": output}
     for host in (name for name, host in lab.hosts.items() if host.is_on):
         places[host] = lab.run(host, f"({LEFTOVERS}) | tr -cd '[:print:]\\n'").stdout
@@ -76,7 +78,7 @@ def test_encryption_is_turned_on_through_the_bastion_and_without_pipelining(lab)
     )
     assert {"name": "encryption-provider-config", "value": FILE} in stored["apiServer"]["extraArgs"]
     assert stored["apiServer"]["extraVolumes"][-1]["hostPath"] == "/etc/kubernetes/encryption"
-    require_no_trace_of_the_key(lab, run.output)
+    require_no_trace_of([key_in_use(lab)], lab, run.output)
 
 
 def test_a_dead_host_is_named_and_once_lost_is_left_behind_removed_and_replaced(lab):
@@ -91,8 +93,10 @@ def test_a_dead_host_is_named_and_once_lost_is_left_behind_removed_and_replaced(
     )
 
     rotation = {"belay_encryption_rotate": "after-cp3", "belay_lost_hosts": ["cp3"]}
-    run = play(lab, "belay.k8s.migrate_encryption", "-vvvv", env={"ANSIBLE_PIPELINING": "true"}, **rotation).succeeded()
+    retired, piped = key_in_use(lab), {"ANSIBLE_PIPELINING": "true"}
+    run = play(lab, "belay.k8s.migrate_encryption", GUARDS[0], "-vvvv", env=piped, **rotation).succeeded()
+    assert key_in_use(lab) != retired
     assert "Preflight PASSED" in kubeadm.remove_lost(lab, "cp3", before=GUARDS[:1]).stdout
-    require_no_trace_of_the_key(lab, run.output)
+    require_no_trace_of([retired, key_in_use(lab)], lab, run.output)
     assert "Preflight PASSED" in kubeadm.join_control_plane(lab, "cp4", before=GUARDS[:1]).stdout
     assert play(lab, GUARDS[1]).is_clean() and is_intact(lab)
