@@ -146,6 +146,7 @@
   when:
     kube_oidc_auth: {is: true}
     kube_oidc_url: {is: false}
+    kube_apiserver_use_authentication_config_file: {is: false}
   message: OIDC will stay off, because Kubespray passes its flags only with an issuer and a client id.
   fix: &oidc
     text: Set kube_oidc_url and kube_oidc_client_id, or
@@ -158,6 +159,7 @@
     kube_oidc_auth: {is: true}
     kube_oidc_url: {is: true}
     kube_oidc_client_id: {is: false}
+    kube_apiserver_use_authentication_config_file: {is: false}
   message: OIDC will stay off, because Kubespray passes its flags only with an issuer and a client id.
   fix: *oidc
 

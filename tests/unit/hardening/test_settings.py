@@ -61,6 +61,8 @@ def test_each_rule_fires_and_its_fix_clears_it(kubespray, rule):
         ({"remove_anonymous_access": True}, "2.30.0"),
         ({**BREACHES["no cipher for HTTP/2"], "tls_min_version": "VersionTLS13"}, "2.30.0"),
         ({"kube_api_anonymous_auth": "{{ undef() }}"}, "2.30.0"),
+        ({**BREACHES["OIDC without its issuer"], "kube_apiserver_use_authentication_config_file": True}, "2.31.0"),
+        ({**BREACHES["OIDC without its client"], "kube_apiserver_use_authentication_config_file": True}, "2.31.0"),
     ],
 )
 def test_near_misses(kubespray, variables, release):
