@@ -186,6 +186,13 @@ def test_five_members_can_spare_one(make):
     assert cluster.judge().only("etcd_health", "warning")
 
 
+def test_etcd_without_a_quorum(cluster):
+    down(cluster.etcd[2])
+    assert "0 more may stop" in cluster.judge("cluster", **SAME).only("etcd_health", "warning").message
+    down(cluster.etcd[1])
+    assert ["has no quorum" in it.message for it in cluster.judge("cluster", **SAME).of("etcd_health")] == [True] * 2
+
+
 def test_etcd_out_of_space(cluster):
     cluster.etcd[0].update(size=80, quota=100)
     assert cluster.judge().is_clean()

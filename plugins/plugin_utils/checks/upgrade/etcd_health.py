@@ -72,6 +72,8 @@ def etcd_health(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
         if member in leaving or not (member.problem or member.learner):
             continue
         severity, message = Severity.WARNING, f"This member is down. Of the others, {_margin(voters)} more may stop."
+        if _margin(voters) < 0:
+            message = "This member is down, and etcd has no quorum."
         fix = f"Start it again or, if it is gone for good, remove it:\n  etcdctl member remove {member.id}"
         if member.learner and not member.problem:
             message = "This member is still a learner, and has no vote."
