@@ -1,18 +1,20 @@
 """What a redeploy of certificates breaks, by release, and what a repair plans."""
 
 import json
-from unittest import mock
 
 import pytest
 import yaml
 
 from plugins.module_utils.trust_kubeconfig import with_authorities
 from plugins.plugin_utils.errors import Refusal
+from plugins.plugin_utils.installers.openshift import adapter
+from plugins.plugin_utils.installers.operation import Operation
 from plugins.plugin_utils.plans.trust.planner import NodePlanner, graphs_for
 from plugins.plugin_utils.trust.forecast import Redeploy
 from plugins.plugin_utils.trust.section import Trust, _redeployed, with_secrets
 from plugins.plugin_utils.versions import parse_version
 from tests.lab import pki
+from tests.lab.in_process import Run
 from tests.lab.layouts import (
     CURRENT,
     MASTER,
@@ -218,13 +220,24 @@ def test_a_master_without_the_administrators_kubeconfig(cluster):
     assert found(report(read(cluster))) == {("file_unusable", "warning", "m1")}
 
 
+def redeployed(cluster, first="m1", **variables):
+    run, now = Run({"masters": [first]}, {first: {}}, variables), read(cluster)
+    settings = {"belay_allowed_lookups": [], adapter.VERSION: "3.11.306"}
+    installer = adapter.OpenShift(run, settings, Operation("openshift3", "redeploy_certificates"))
+    trust = _redeployed(Trust(now, now, first_member=first), installer)
+    return report(trust.now, trust.after, "redeploy_certificates", redeploy=trust.redeploy)
+
+
+def test_a_switch_of_the_play_that_cannot_be_resolved_is_not_taken_as_off(cluster):
+    assert redeployed(cluster, openshift_redeploy_openshift_ca="{{ 1 > 2 }}").status == "passed"
+    judged = redeployed(cluster, openshift_redeploy_openshift_ca="{{ missing }}")
+    assert judged.status == "unknown" and "openshift_redeploy_openshift_ca cannot be resolved" in str(judged.outcomes)
+
+
 @pytest.mark.parametrize("first", ["m0", "m1"])
 def test_a_redeploy_is_foreseen_only_from_the_first_masters_own_files(cluster, first):
     cluster.hosts["m1"].path(f"{MASTER}/ca.key").unlink()
-    installer = mock.Mock(release=parse_version("3.11.306"), control_plane=[first], is_on=lambda *_any: False)
-    now = read(cluster)
-    trust = _redeployed(Trust(now, now, first_member=first), installer)
-    judged = report(trust.now, trust.after, "redeploy_certificates", redeploy=trust.redeploy)
+    judged = redeployed(cluster, first)
     if first == "m1":
         assert ("redeploy_stops", "m1") in errors(judged)
     else:

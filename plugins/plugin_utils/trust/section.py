@@ -117,10 +117,11 @@ def _planned_names(installer: Installer) -> tuple[str, ...]:
 
 def _redeployed(trust: Trust, installer: OpenShift) -> Trust:
     new_ca, now = installer.operation.name == "redeploy_ca", trust.now
+    rolls, signs = "openshift_redeploy_openshift_ca", "openshift_redeploy_service_signer"
     plan = Redeploy(
         installer.release,
-        new_ca or installer.is_on("openshift_redeploy_openshift_ca"),
-        installer.is_on("openshift_redeploy_service_signer", True),
+        new_ca or installer.is_on(rolls),
+        installer.is_on(signs, True),
         trust.names,
     )
     window = None
@@ -132,6 +133,10 @@ def _redeployed(trust: Trust, installer: OpenShift) -> Trust:
             gap = Unknown("the play takes its CA from this first master, which was not read as one", first)
             now = replace(now, gaps=(*now.gaps, gap))
         return replace(trust, now=now, after=now, installer_window=window)
+    for name in [rolls] * (not new_ca) + [signs] * plan.finishes_roll:
+        if isinstance(doubt := installer.value(first, name), Unknown):
+            now = replace(now, gaps=(*now.gaps, doubt))
+            return replace(trust, now=now, after=now, installer_window=window)
     after = plan.after_certificates(plan.after_new_ca(now) if new_ca else now)
     return replace(trust, after=after, redeploy=plan, installer_window=window)
 

@@ -97,10 +97,16 @@ class OpenShift(Installer):
         return False
 
     def encryption_paths(self, host: str) -> list[str]:
-        return [path] if (path := self._own_encryption_path(host)) else []
+        return [path] if isinstance(path := self._own_encryption_path(host), str) else []
 
-    def _own_encryption_path(self, host: str) -> str | None:
-        arguments = _structured(self.known(host, "osm_api_server_args"))
+    def _own_encryption_path(self, host: str) -> str | Unknown | None:
+        arguments = _structured(self.value(host, "osm_api_server_args"))
+        if isinstance(arguments, Unknown):
+            return arguments
+        try:  # openshift_facts reads any other text as YAML.
+            arguments = go_yaml.load(arguments.encode()).data if isinstance(arguments, str) else arguments
+        except go_yaml.YamlError as error:
+            return Unknown(f"osm_api_server_args cannot be read: {error}", host)
         return next(iter(words(arguments.get(ENCRYPTION_ARGUMENT) if isinstance(arguments, dict) else None)), None)
 
     def encryption_outlook(
@@ -130,6 +136,8 @@ class OpenShift(Installer):
             return given
         writes = given is not None and (not self.release or releases.holds("writes_encryption_config", self.release))
         path = ENCRYPTION_FILE if writes else self._own_encryption_path(member.name)
+        if isinstance(path, Unknown):
+            return path
         now = member.setup or Setup(mounts=MOUNTS)
         flags = {name: value for name, value in {**now.flags, CONFIG_FLAG: path}.items() if value}
         if not writes:
