@@ -271,6 +271,17 @@ def test_dual_stack_switched_off_and_a_renamed_host(cluster):
     assert cluster.judge(ipv6_stack=True).is_clean()
 
 
+def test_ipv4_switched_off_or_on(cluster):
+    assert pasted(cluster.judge(ipv4_stack=False, ipv6_stack=True).only("fixed_setting", "error").fix) == {
+        "ipv4_stack": True
+    }
+    assert cluster.judge(ipv4_stack=True).is_clean()
+    assert not cluster.judge(release="2.27.1", ipv4_stack=False).of("fixed_setting")
+    cluster.store(networking={"serviceSubnet": "fd85:ee78:d8a6:8607::1000/116"})
+    assert pasted(cluster.judge(ipv6_stack=True).only("fixed_setting", "error").fix) == {"ipv4_stack": False}
+    assert cluster.judge(ipv4_stack=False, ipv6_stack=True).is_clean()
+
+
 def test_the_runtime_and_etcd_leave_docker_together(cluster):
     for name in cluster.nodes:
         cluster.node(name)["status"]["nodeInfo"]["containerRuntimeVersion"] = "docker://20.10.0"

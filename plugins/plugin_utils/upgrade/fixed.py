@@ -54,8 +54,10 @@ def of_control_plane(plan: Plan, stored: Stored) -> Iterator[Observed]:
             has_ipv6 |= ":" in text
             if ":" not in text or dual:
                 yield Observed(f"{name}_ipv6" if ":" in text else name, text, source)
+    is_new = facts.behaviour("has_ipv6_stack", plan.release)
+    if is_new and (services := stored.networking.get("serviceSubnet")):
+        yield Observed("ipv4_stack", any(":" not in it for it in services.split(",")), source)
     if has_ipv6:
-        is_new = facts.behaviour("has_ipv6_stack", plan.release)
         yield Observed("ipv6_stack" if is_new else "enable_dual_stack_networks", True, source)
     if domain := stored.networking.get("dnsDomain"):
         yield Observed("dns_domain", domain, source)

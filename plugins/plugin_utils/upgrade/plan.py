@@ -148,6 +148,8 @@ def _derived(inventory: Inventory) -> dict[str, Setting | Unknown]:
     if facts.behaviour("heeds_ipip", release) and not inventory.stated("calico_ipip_mode"):
         mode = inventory.value("ipip_mode", "Always" if is_on(inventory.value("ipip", True)) else "Never")
         found["calico_ipip_mode"] = Setting("calico_ipip_mode", mode, inventory.installer.source.name)
+    if not inventory.stated("ipv4_stack"):
+        found["ipv4_stack"] = Setting("ipv4_stack", True, inventory.installer.source.name)
     patches = inventory.value("kubeadm_patches")
     found["kubeadm_patches"] = Setting(
         "kubeadm_patches", bool(patches.get("enabled") if isinstance(patches, dict) else patches)

@@ -9,6 +9,8 @@ fixed:
   kube_pods_subnet: &pods
     effect: nodes and pods keep their addresses, which are then routed and masqueraded as foreign
   kube_pods_subnet_ipv6: *pods
+  ipv4_stack:
+    effect: the first address family changes, and the API is no longer where Services and nodes have it
   ipv6_stack: &families
     effect: Services and nodes keep IPv6 addresses that the control plane no longer accepts
   enable_dual_stack_networks: *families
