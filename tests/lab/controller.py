@@ -75,6 +75,7 @@ class Controller:
             "LC_ALL": "C.UTF-8",
             "ANSIBLE_COLLECTIONS_PATH": str(collections),
             "PYTHONWARNINGS": "ignore:DSA is deprecated",
+            "PYTHONUNBUFFERED": "1",  # Ansible holds back piped output, and tests act on a line as it comes.
             "ANSIBLE_PIPELINING": "true",
             "ANSIBLE_REMOTE_TEMP": str(folder / "home" / "remote"),
         }
