@@ -9,8 +9,7 @@ from typing import Any
 
 from ..errors import Unknown
 from ..installers.kubespray.adapter import Kubespray
-from ..installers.kubespray.variables import Unresolved as Unresolved
-from ..installers.kubespray.variables import known_release
+from ..installers.kubespray.variables import Unresolved, known_release
 from ..installers.operation import Tags
 from ..versions import Version, parse_version
 from . import releases

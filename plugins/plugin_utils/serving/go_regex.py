@@ -99,10 +99,10 @@ def _repeated(step: _Step, count: re.Match[str]) -> _Step:
         least, most = int(count[1]), None if ",}" in count[0] else int(count[2] or count[1])
 
     def repeat(text: str, starts: set[int]) -> set[int]:
-        for _ in range(least):
+        for _required in range(least):
             starts = step(text, starts)
         ends = set(starts)
-        for _ in range(len(text) if most is None else most - least):
+        for _optional in range(len(text) if most is None else most - least):
             if not (starts := step(text, starts) - ends):
                 break
             ends |= starts

@@ -12,8 +12,9 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ..errors import Unknown
 from ..fleet import HostFailure, Request
 from ..installers.kubespray.adapter import Kubespray
+from ..installers.kubespray.variables import Unresolved
 from ..ordering import releases
-from ..ordering.choices import APPROVER, Inventory, Unresolved
+from ..ordering.choices import APPROVER, Inventory
 from ..ordering.scheduling import Invalid, mapping, sequence
 from ..snapshot.collector import Collector, Listing
 from ..snapshot.model import Member
