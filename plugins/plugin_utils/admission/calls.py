@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..installers.operation import INSTALLING
 from .identity import node_signing_request
 from .model import Actor, Call, DryRun, Json, Labels, Node, Run
 from .runs import UNNAMED
@@ -213,9 +214,9 @@ def _of_run(run: Run, admin: Actor, nodes: Sequence[Node], network: Sequence[Cal
             yield from _pod_start(pods, newcomer)
     if run.new_servers or upgrades:
         yield from _mirror_pods(newcomer)
-    if run.new_servers or run.operation in ("cluster", "upgrade", "recover"):
+    if run.new_servers or run.operation in INSTALLING:
         yield from _share_certificates(admin)
-    if run.operation in ("cluster", "upgrade", "recover"):
+    if run.operation in INSTALLING:
         yield from _configure(admin)
     if upgrades:
         yield from _upgrade(admin, present)

@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 from ..ansible_private import trusted
 from ..errors import Unknown
 from ..installers.kubespray import releases
-from ..installers.kubespray.adapter import INSTALLING, Kubespray
+from ..installers.kubespray.adapter import Kubespray
 from ..installers.kubespray.inputs import inputs_of
 from ..installers.kubespray.variables import Unresolved, known_release
+from ..installers.operation import INSTALLING
 from ..snapshot.collector import Collector
 from ..snapshot.model import Member
 from ..versions import Version, parse_version

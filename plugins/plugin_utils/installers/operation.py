@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+# The operations whose playbooks have the control plane, etcd and the add-ons.
+INSTALLING = ("cluster", "upgrade", "recover")
+
 
 @dataclass(frozen=True)
 class Tags:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import Refusal, nearest
+from ..serving.conditions import condition_of
 
 EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
@@ -121,8 +122,7 @@ NODE_FIELDS = ("metadata.name", "metadata.labels", "spec.taints", "spec.unschedu
 
 
 def live_node(item: Mapping[str, Any]) -> Node:
-    spec, conditions = item.get("spec") or {}, (item.get("status") or {}).get("conditions") or []
-    ready: Mapping[str, Any] = next((it for it in conditions if it.get("type") == "Ready"), {})
+    spec, ready = item.get("spec") or {}, condition_of(item, "Ready")
     no_network = ready.get("status") == "False" and re.search(
         r"NetworkReady=false|NetworkPluginNotReady|cni (plugin|config)", ready.get("message") or "", re.IGNORECASE
     )

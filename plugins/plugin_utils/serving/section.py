@@ -13,6 +13,7 @@ from ..errors import Unknown
 from ..fleet import HostFailure, Request
 from ..installers.kubespray.adapter import Kubespray
 from ..installers.kubespray.variables import Unresolved
+from ..installers.operation import INSTALLING
 from ..ordering import releases
 from ..ordering.choices import APPROVER, Inventory
 from ..ordering.scheduling import Invalid, mapping, sequence
@@ -73,7 +74,7 @@ class _FromKubespray:
 
     def _runs(self, *tags: str) -> bool:
         """Whether this run applies the add-on with these tags."""
-        applies = self._operation.name in ("cluster", "upgrade", "recover")
+        applies = self._operation.name in INSTALLING
         return applies and self._inventory.first in self._inventory.within_limit and self._operation.tags.select(*tags)
 
     def _bootstraps(self, host: str) -> bool:

@@ -12,6 +12,7 @@ from ..hardening.address_filter import AddressFilter, unit_filter
 from ..installers.base import KUBERNETES_DIR
 from ..installers.kubespray.adapter import Kubespray
 from ..ordering.scheduling import NODE_FIELDS, Node, live_node
+from ..serving.conditions import condition_of
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section
 from ..versions import Version, parse_version
@@ -72,7 +73,7 @@ def nodes_from(items: Iterable[Mapping[str, Any]]) -> dict[str, LiveNode]:
     for item in items:
         status = item.get("status") or {}
         info = status.get("nodeInfo") or {}
-        ready: Mapping[str, str] = next((it for it in status.get("conditions") or () if it["type"] == "Ready"), {})
+        ready = condition_of(item, "Ready")
         nodes[item["metadata"]["name"]] = LiveNode(
             live_node(item),
             ready.get("status") == "True",

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ..installers.kubespray.adapter import INSTALLING
-from ..installers.operation import Tags
+from ..installers.operation import INSTALLING, Tags
 from .etcd import EtcdMember
 from .hosts import Hosts, read
 from .plan import Plan

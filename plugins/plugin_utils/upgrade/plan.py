@@ -8,7 +8,8 @@ from typing import Any
 from ..ansible_private import command_line_option
 from ..errors import Unknown
 from ..installers.kubespray import releases
-from ..installers.kubespray.adapter import INSTALLING, Kubespray
+from ..installers.kubespray.adapter import Kubespray
+from ..installers.operation import INSTALLING
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section, Snapshot
 from ..versions import Version, parse_version

@@ -11,6 +11,7 @@ from ...encryption.config import IDENTITY, Config, Key
 from ...encryption.losses import Loss
 from ...encryption.outlook import Intent, Planned
 from ...errors import Unknown
+from ...installers.operation import INSTALLING
 from ...snapshot.model import Member
 from ...snapshot.snapshot import Snapshot
 from ...terminal import listed
@@ -49,7 +50,7 @@ def require_kubespray(snapshot: Snapshot) -> None:
 
 
 def changes_control_plane(snapshot: Snapshot) -> bool:
-    return snapshot.operation.name in ("cluster", "upgrade", "recover") and snapshot.outlook.changes_members
+    return snapshot.operation.name in INSTALLING and snapshot.outlook.changes_members
 
 
 def data_at_risk(snapshot: Snapshot) -> bool:

@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ...errors import Unknown
+from ...installers.operation import INSTALLING
 from ...snapshot.model import Member
 from ...snapshot.snapshot import Snapshot
 from ...upgrade import facts
@@ -35,11 +36,7 @@ def _control_plane(snapshot: Snapshot, plan: Plan) -> Iterator[Finding | Unknown
         yield Finding(Severity.WARNING, first, message, evidence, fix)
     elif isinstance(member, Member) and member.setup is None:
         founds = facts.behaviour("first_by_inventory", plan.release) and plan.release and first in plan.in_run
-        if (
-            founds
-            and plan.operation in ("cluster", "upgrade", "recover")
-            and snapshot.operation.tags.select(plan.role_tag)
-        ):
+        if founds and plan.operation in INSTALLING and snapshot.operation.tags.select(plan.role_tag):
             message = (
                 "The first control-plane host has not joined, so Kubespray runs kubeadm init there, with a new CA."
             )

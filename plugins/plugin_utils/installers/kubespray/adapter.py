@@ -18,15 +18,13 @@ from ...snapshot.setup import CONFIG_FLAG, Setup
 from ...versions import Version, parse_version
 from ..base import KUBERNETES_DIR, Installer
 from ..command_line import InstallerPlaybook
-from ..operation import Operation
+from ..operation import INSTALLING, Operation
 from . import releases
 from .intent import read_intent
 from .prediction import Prediction, Role
 from .source import Source, from_checkout, from_release_data, installed_collection, is_checkout
 from .variables import Resolver
 
-# The operations whose playbooks have the control plane, etcd and the add-ons.
-INSTALLING = ("cluster", "upgrade", "recover")
 TAGS_UNKNOWN = Unknown(
     "what --tags selects depends on the release. Set belay_kubespray_dir or belay_kubespray_version."
 )
