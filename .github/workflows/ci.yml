@@ -17,11 +17,11 @@ jobs:
       fail-fast: false
       matrix:
         target: [lint, test]
+    # The loopback lab takes etcd 3.5 from Debian.
+    container: python:3.11-bookworm
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
-        with:
-          python-version: "3.11"
+      - run: git config --global --add safe.directory "$PWD"
       - run: make ${{ matrix.target }}
 
   hosts:

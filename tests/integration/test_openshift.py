@@ -33,7 +33,7 @@ def encryption(name="key1"):
 
 @pytest.fixture(scope="module")
 def cluster():
-    with Lab(version=binaries.OLDEST_KUBERNETES, flags={"insecure-port": "0"}) as lab:
+    with Lab(version=binaries.OLDEST_KUBERNETES, etcd=binaries.old_etcd(), flags={"insecure-port": "0"}) as lab:
         yield OpenShiftLab(lab, yaml.safe_dump(encryption()))
 
 

@@ -17,7 +17,7 @@ CLIENT = {**OLD, "user": BOOTSTRAPPER, "usages": ["digital signature", "key enci
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="hosts need openssl to compare the kubelet's key")
 def test_a_joining_node(controller):
-    with Lab(version=binaries.OLDEST_KUBERNETES, flags={"insecure-port": "0"}) as lab:
+    with Lab(version=binaries.OLDEST_KUBERNETES, etcd=binaries.old_etcd(), flags={"insecure-port": "0"}) as lab:
         lab.start_controller_manager("--controllers=csrsigning", "--port=0")
         role = {"apiGroup": RBAC, "kind": "ClusterRole", "name": "system:node-bootstrapper"}
         binding = {"metadata": {"name": "b"}, "roleRef": role, "subjects": [{"kind": "User", "name": BOOTSTRAPPER}]}

@@ -1,4 +1,4 @@
-"""Programs for the labs, installed once from conda-forge into a cache."""
+"""Programs for the labs, installed once from conda-forge and Debian into a cache."""
 
 from __future__ import annotations
 
@@ -11,11 +11,14 @@ import os
 import shutil
 import subprocess
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import rattler
 import uv
+
+from . import debian
 
 CACHE = Path(os.environ.get("BELAY_CACHE") or Path.home() / ".cache" / "belay-k8s")
 DEFAULT_KUBERNETES = os.environ.get("BELAY_LAB_KUBERNETES", "1.34")
@@ -62,8 +65,20 @@ def kubernetes(version: str = DEFAULT_KUBERNETES) -> Path:
     )
 
 
+@functools.cache
 def etcd() -> Path:
-    """The folder of etcd and etcdctl."""
+    """The folder of etcd, etcdctl and etcdutl: Debian's 3.5, since conda-forge ends at 3.4."""
+    if folder := os.environ.get("BELAY_LAB_ETCD"):
+        return Path(folder)
+    if debian.mirror() is None:
+        warnings.warn("This is not Debian, so the lab runs etcd 3.4. Name a newer one in BELAY_LAB_ETCD.", stacklevel=1)
+        return old_etcd()
+    packages = ["etcd-client", "etcd-server"]
+    return _built_once("etcd-debian", packages, lambda folder: debian.unpack(packages, folder)) / "usr/bin"
+
+
+def old_etcd() -> Path:
+    """The folder of etcd and etcdctl 3.4, which older clusters still run."""
     return conda_prefix("etcd", ["etcd=3.4.16"]) / "bin"
 
 

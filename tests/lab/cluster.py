@@ -94,7 +94,9 @@ class Lab:
         version: str = binaries.DEFAULT_KUBERNETES,
         flags: dict[str, str] | None = None,
         etcd_flags: Sequence[str] = (),
+        etcd: Path | None = None,
     ) -> None:
+        self.etcd_bin = etcd or binaries.etcd()
         self.bin = binaries.kubernetes(version)
         self.version = self.bin.parent.name.split("-")[1]
         self.folder = Path(tempfile.mkdtemp(prefix="belay-lab-"))
@@ -158,7 +160,7 @@ class Lab:
             "client-cert-auth": "true",
             "election-timeout": 500,
         }
-        argv = [str(binaries.etcd() / "etcd"), *(f"--{name}={value}" for name, value in options.items())]
+        argv = [str(self.etcd_bin / "etcd"), *(f"--{name}={value}" for name, value in options.items())]
         kubelet.spawn(self.folder / "etcd.pid", [*argv, *self._etcd_flags, *flags])
         wait_for("etcd", lambda: "ready to serve client" in (self.folder / "etcd.log").read_text())
 
@@ -167,7 +169,7 @@ class Lab:
 
     def etcdctl(self, *arguments: str | Path) -> bytes:
         files = {"cacert": "etcd-ca.crt", "cert": "etcd.crt", "key": "etcd.key"}
-        argv = [binaries.etcd() / "etcdctl", f"--endpoints={self.etcd_url}", "--command-timeout=60s"]
+        argv = [self.etcd_bin / "etcdctl", f"--endpoints={self.etcd_url}", "--command-timeout=60s"]
         argv += [f"--{flag}={self.folder / name}" for flag, name in files.items()]
         return subprocess.run([*argv, *arguments], check=True, capture_output=True).stdout
 

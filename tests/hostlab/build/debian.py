@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import tempfile
 from pathlib import Path
 
 from tests.hostlab.build.cache import built
 from tests.hostlab.process import LabError, run
+from tests.lab import debian
 
 USER = "operator1"
-KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 # Hosts cannot install anything, so this covers what Kubespray asks apt for. Like most servers, they have no PyYAML.
 PACKAGES = """
@@ -43,14 +42,9 @@ NEWER_PACKAGES = ["containerd", "etcd-client", "etcd-server"]
 
 
 def mirror() -> str:
-    """The Debian mirror that this machine's apt uses."""
-    query = ["apt-get", "indextargets", "--format", "$(REPO_URI)", "Origin: Debian", "Label: Debian"]
-    if not run(*query).stdout.strip():
-        run("apt-get", "update")
-    found = run(*query).stdout.split()
-    if not found:
-        raise LabError("The host lab takes its Debian mirror from apt, and apt has no Debian source on this machine.")
-    return found[0]
+    if found := debian.mirror():
+        return found
+    raise LabError("The host lab takes its Debian mirror from apt, and apt has no Debian source on this machine.")
 
 
 def root_file_system() -> Path:
@@ -59,7 +53,7 @@ def root_file_system() -> Path:
 
 def newer_programs() -> Path:
     """The folder that holds containerd, ctr, etcd and their helpers."""
-    return built("programs", NEWER_PACKAGES, _unpack_newer) / "usr/bin"
+    return built("programs", NEWER_PACKAGES, lambda target: debian.unpack(NEWER_PACKAGES, target)) / "usr/bin"
 
 
 def _bootstrap(root: Path) -> None:
@@ -70,7 +64,7 @@ def _bootstrap(root: Path) -> None:
             f"--include={','.join(PACKAGES)}",
             "bookworm",
             str(root),
-            f"deb [signed-by={KEYRING}] {mirror()} bookworm main",
+            f"deb [signed-by={debian.KEYRING}] {mirror()} bookworm main",
         ],
     )
     root.chmod(0o755)
@@ -81,25 +75,3 @@ def _bootstrap(root: Path) -> None:
         (root / "etc/systemd/system" / unit).symlink_to("/dev/null")
     # Debian's containerd looks for network plugins here.
     (root / "usr/lib/cni").symlink_to("/opt/cni/bin")
-
-
-def _unpack_newer(target: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        # apt gets a state of its own: this machine's is left alone.
-        state = Path(folder)
-        for part in ("lists/partial", "cache/archives/partial", "empty"):
-            (state / part).mkdir(parents=True)
-        (state / "status").touch()
-        (state / "sources.list").write_text(f"deb [signed-by={KEYRING}] {mirror()} trixie main\n")
-        places = {
-            "Etc::SourceList": "sources.list",
-            "Etc::SourceParts": "empty",
-            "State::Lists": "lists",
-            "State::Status": "status",
-            "Cache": "cache",
-        }
-        apt = ["apt-get", *(f"-oDir::{option}={state / place}" for option, place in places.items())]
-        run(*apt, "update")
-        run(*apt, "download", *NEWER_PACKAGES, cwd=state)
-        for package in state.glob("*.deb"):
-            run("dpkg", "--extract", package, target)
