@@ -20,6 +20,7 @@ from ..plugin_utils.site import Site
 from ..plugin_utils.snapshot import saved
 from ..plugin_utils.snapshot.collect import read_control_plane, read_for_later, replay_control_plane, with_sections
 from ..plugin_utils.snapshot.collector import Collector
+from ..plugin_utils.snapshot.evidence import note_on
 from ..plugin_utils.snapshot.facts import FACTS, fact
 from ..plugin_utils.snapshot.snapshot import Need
 
@@ -57,6 +58,8 @@ class ActionModule(Action):
             return read_control_plane(*arguments, wanted, self.keyring)
         earlier = saved.load(Path(site.settings["belay_from_snapshot"]))
         site.notes.append(f"No host was contacted: this judges a snapshot from {earlier.taken}.")
+        if earlier.lacks:
+            site.notes.append(note_on(earlier.lacks))
         return replay_control_plane(earlier, *arguments, self.keyring)
 
     def _write(self, path: Path, content: str) -> None:

@@ -128,7 +128,7 @@ def replay_control_plane(
         "members": members,
         "lost": tuple(it for it in installer.control_plane if it in gone),
     }
-    snapshot = Snapshot(installer.operation, outlook=outlook, **observed)
+    snapshot = Snapshot(installer.operation, outlook=outlook, lacks=saved.lacks, **observed)
     return Replay(fleet, installer, settings, snapshot, saved.observations, saved.answers)
 
 

@@ -16,6 +16,7 @@ from ..errors import Refusal, Unknown
 from ..fleet import HostFailure, Request
 from .codec import decoded, encoded
 from .collector import Collector, api_question
+from .evidence import Evidence
 from .scrub import scrubbed
 from .snapshot import ApiRequest, Snapshot
 
@@ -35,6 +36,7 @@ class Saved:
     control_plane: dict[str, Any]
     observations: dict[str, Any] = field(default_factory=dict)
     answers: dict[str, Any] = field(default_factory=dict)
+    lacks: frozenset[Evidence] = frozenset()
 
 
 def _key(asked: str) -> str:
@@ -47,6 +49,7 @@ def render(snapshot: Snapshot, collector: Collector, facts: Mapping[str, Any]) -
         "kind": "belay.k8s snapshot",
         "taken": f"{datetime.datetime.now(datetime.timezone.utc):%Y-%m-%dT%H:%M:%SZ}",
         "installer": snapshot.operation.installer,
+        "evidence": [evidence.name.lower() for evidence in Evidence],
         "facts": {name: None if isinstance(value, Unknown) else value for name, value in facts.items()},
         "control_plane": {name: encoded(getattr(snapshot, name)) for name in _CONTROL_PLANE},
         "observations": encoded(collector.observations),
@@ -72,8 +75,11 @@ def load(path: Path) -> Saved:
         )
     try:
         control_plane = {name: decoded(document["control_plane"][name]) for name in _CONTROL_PLANE}
-        parts = (dict(decoded(document[name])) for name in ("observations", "answers"))
-        return Saved(str(document["taken"]), str(document["installer"]), control_plane, *parts)
+        observations, answers = (dict(decoded(document[name])) for name in ("observations", "answers"))
+        lacks = frozenset(
+            evidence for evidence in Evidence if evidence.name.lower() not in document.get("evidence", [])
+        )
+        return Saved(str(document["taken"]), str(document["installer"]), control_plane, observations, answers, lacks)
     except (KeyError, TypeError, ValueError) as error:
         raise Refusal(f"{path} is damaged: {type(error).__name__} at {error}.") from None
 

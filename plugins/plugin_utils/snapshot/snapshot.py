@@ -12,6 +12,7 @@ from ..encryption.outlook import Outlook
 from ..errors import Unknown
 from ..fleet import Request
 from ..installers.operation import Operation
+from .evidence import Evidence
 from .model import KubeadmConfig, Member
 
 if TYPE_CHECKING:
@@ -66,6 +67,8 @@ class Snapshot:
     # Looked for only where no API server is installed.
     hosts_with_etcd_data: tuple[str, ...] = ()
     sections: dict[str, Any] = field(default_factory=dict)
+    # Empty unless it was saved by an earlier release.
+    lacks: frozenset[Evidence] = frozenset()
 
     def __getitem__(self, section: Section[_T]) -> _T | Unknown:
         return self.sections[section.name]

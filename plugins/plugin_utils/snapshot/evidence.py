@@ -1,0 +1,23 @@
+"""Evidence that was not always collected, and that a saved snapshot may therefore lack.
+
+A snapshot lists the names of the evidence that its release collected. Where one is lacking, a check keeps the verdict
+that it gave without it, and the report says so. The names are stored, so they never change.
+"""
+
+from __future__ import annotations
+
+import enum
+from collections.abc import Collection
+
+
+class Evidence(enum.Enum):
+    """Each value completes "That release did not collect ..."."""
+
+
+def note_on(lacking: Collection[Evidence]) -> str:
+    """Return the report's note for a snapshot that lacks this evidence."""
+    listed = "; ".join(evidence.value for evidence in Evidence if evidence in lacking)
+    return (
+        f"The snapshot is from an earlier release, which did not collect: {listed}. "
+        "The checks are judged without that. Save a new snapshot for a full verdict."
+    )
