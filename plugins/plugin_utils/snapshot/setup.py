@@ -96,7 +96,9 @@ class Setup:
             for role, flag in files.items()
             if self.flags.get(flag)
         }
-        shared["prefix"] = posixpath.join("/", self.flags.get("etcd-prefix", "/registry"))
+        # The server reads it with Go's path.Join("/", prefix). Python's normpath alone would keep two leading slashes.
+        # https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/storage/etcd3/store.go#L148
+        shared["prefix"] = posixpath.normpath("/" + self.flags.get("etcd-prefix", "/registry").lstrip("/"))
         clusters = [self.flags.get("etcd-servers", "").split(",")]
         for override in self.flags.get("etcd-servers-overrides", "").split(","):
             endpoints = override.partition("#")[2].split(";")
