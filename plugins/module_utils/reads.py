@@ -11,6 +11,7 @@ from .etcd_census import etcd_census
 from .files import find_files, read_file
 from .identity import host_identity
 from .serving import serving_state
+from .traces import cluster_traces
 from .trust_read import read_trust
 from .trust_secrets import serving_secrets
 
@@ -18,6 +19,7 @@ from .trust_secrets import serving_secrets
 READS = by_name(
     api_get,
     api_list,
+    cluster_traces,
     etcd_census,
     find_files,
     host_identity,

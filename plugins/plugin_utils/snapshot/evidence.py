@@ -13,6 +13,8 @@ from collections.abc import Collection
 class Evidence(enum.Enum):
     """Each value completes "That release did not collect ..."."""
 
+    CLUSTER_TRACES = "what a cluster has left on hosts without a static pod"
+
 
 def note_on(lacking: Collection[Evidence]) -> str:
     """Return the report's note for a snapshot that lacks this evidence."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import functools
 import posixpath
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,6 +20,7 @@ from ..installers.base import KUBERNETES_DIR, Installer
 from ..versions import parse_version
 from .model import HostFile, Member, ServerStatus
 from .setup import CONFIG_FLAG, Setup
+from .traces import DEFAULT_ETCD_DATA, Traces, traces_from, traces_request
 
 
 def own_server(installer: Installer, host: str, setup: Setup) -> dict[str, Any]:
@@ -68,11 +70,24 @@ class MemberReader:
             ),
             Request("find_files", folder=posixpath.dirname(JOURNAL), pattern=posixpath.basename(JOURNAL)),
             Request("find_files", folder=posixpath.dirname(manifest), pattern="kube-controller-manager.yaml"),
+            self.traces_request(host),
         ]
 
-    def _from_manifest(self, host: str, manifest: Any, patches: Any, journal: Any, sibling: Any) -> Member | Unknown:
+    def traces_request(self, host: str) -> Request:
+        config_folder = posixpath.dirname(self._installer.kubeconfig_path(host))
+        etcd_data = str(self._etcd_data.get(host, DEFAULT_ETCD_DATA))
+        return traces_request(self._installer.manifest_path(host), config_folder, etcd_data)
+
+    @functools.cached_property
+    def _etcd_data(self) -> dict[str, str]:
+        return self._installer.etcd_data()
+
+    def _from_manifest(
+        self, host: str, manifest: Any, patches: Any, journal: Any, sibling: Any, found: Any
+    ) -> Member | Unknown:
         path = self._installer.manifest_path(host)
-        for reply in (manifest, patches, journal, sibling):
+        # With its static pod, a host is a member whatever else could not be looked for.
+        for reply in (manifest, patches, journal, sibling, None if manifest else found):
             if isinstance(reply, HostFailure):
                 if reply.kind == "no_contact":
                     self.silent.add(host)
@@ -89,7 +104,8 @@ class MemberReader:
         except go_yaml.YamlError as error:
             return Unknown(f"{path} cannot be read: {error}", host)
         patches = patches if patches and self._installer.applies_patches(host) else ()
-        return Member(host, setup, patches=tuple(patches), has_migration_journal=bool(journal))
+        traces = Traces() if isinstance(found, HostFailure) else traces_from(found, path)
+        return Member(host, setup, patches=tuple(patches), has_migration_journal=bool(journal), traces=traces)
 
     def _paths(self, member: Member) -> list[str]:
         active = member.setup.host_path or member.setup.config_path if member.setup else None

@@ -8,6 +8,7 @@ from ..encryption.config import Config
 from ..encryption.reader import ConfigFile
 from ..errors import Unknown
 from .setup import Setup
+from .traces import Traces
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,7 @@ class HostFile:
 
 @dataclass(frozen=True)
 class Member:
-    """A control-plane host. Without a setup, it has no API server yet."""
+    """A control-plane host. Without a setup, it has no API server, and `traces` tell if it had one."""
 
     name: str
     setup: Setup | None = None
@@ -50,6 +51,12 @@ class Member:
     # Patches for kubeadm that mention the encryption flag.
     patches: tuple[str, ...] = ()
     has_migration_journal: bool = False
+    traces: Traces = Traces()
+
+    @property
+    def lost_its_manifest(self) -> bool:
+        """Tell whether this host was a member, and would be one again if its static pod were put back."""
+        return self.setup is None and self.traces.had_api_server
 
     @property
     def active_file(self) -> HostFile | Unknown | None:

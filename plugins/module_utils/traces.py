@@ -1,0 +1,75 @@
+"""Looks for what a cluster has left on a host. Only paths leave the host."""
+
+from __future__ import absolute_import, division, print_function
+
+import os
+import struct
+
+from .apiserver import command_lines
+from .compat import ABSENT, ignoring_os_errors
+from .files import find_files
+from .host import Host
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List, Optional
+
+# Every API server stores this namespace when it first starts, under whichever --etcd-prefix.
+KUBERNETES_KEY = b"/namespaces/kube-system"
+# etcd's database is a bbolt file, whose first page has this number after a header of 16 bytes.
+BBOLT_MAGIC = struct.pack("=I", 0xED0CDAED)
+CHUNK_BYTES = 1024 * 1024
+
+
+def _exists(host, path):
+    # type: (Host, str) -> bool
+    """Unlike os.path.exists, raise where a folder may not be entered."""
+    with ignoring_os_errors(*ABSENT):
+        os.stat(host.path(path))
+        return True
+    return False
+
+
+def _matches(host, pattern):
+    # type: (Host, str) -> List[str]
+    """Return the paths that match. A pattern with a wildcard is a guess, so a closed folder is passed over."""
+    if "*" not in pattern:
+        return [pattern] if _exists(host, pattern) else []
+    folder, name = os.path.split(pattern)
+    paths = []  # type: List[str]
+    for parent in _matches(host, folder) if "*" in folder else [folder]:
+        with ignoring_os_errors():
+            paths += find_files(host, parent, name)
+    return paths
+
+
+def _holds_kubernetes(host, database):
+    # type: (Host, str) -> Optional[bool]
+    """Tell whether an API server has ever written to this database. Return None if it is not one of etcd's."""
+    if not _exists(host, database):
+        return None
+    with open(host.path(database), "rb") as file:
+        chunk = file.read(CHUNK_BYTES)
+        is_database = chunk[16:20] == BBOLT_MAGIC
+        while KUBERNETES_KEY not in chunk:
+            following = file.read(CHUNK_BYTES)
+            if not following:
+                return False if is_database else None
+            chunk = chunk[-len(KUBERNETES_KEY) :] + following
+    return True
+
+
+def cluster_traces(host, patterns, etcd_data, manifest=None):
+    # type: (Host, Dict[str, List[str]], str, Optional[str]) -> Dict[str, Any]
+    """Find the paths of each kind. Where `manifest` exists the cluster is not in doubt, and etcd is left alone."""
+    found = {
+        kind: [path for pattern in wanted for path in _matches(host, pattern)] for kind, wanted in patterns.items()
+    }  # type: Dict[str, Any]
+    if manifest and _exists(host, manifest):
+        return found
+    # The processes of this machine say nothing about an image under belay_root.
+    found["api_server_runs"] = host.root == "/" and bool(command_lines("kube-apiserver"))
+    if _exists(host, etcd_data + "/member"):
+        found["etcd_data"] = etcd_data
+        found["etcd_holds_kubernetes"] = _holds_kubernetes(host, etcd_data + "/member/snap/db")
+    return found
