@@ -20,6 +20,10 @@ KUBELET_SETTINGS = (
     "/var/lib/kubelet/config.yaml",
 )
 SOCKETS = ("/run/containerd/containerd.sock", "/run/crio/crio.sock", "/run/cri-dockerd.sock")
+# For the requests in flight. A server that has an open watch never ends by itself in less than a minute.
+GRACE_SECONDS = 2
+# A runtime may go on stopping a pod after crictl has given up on it.
+LINGER_SECONDS = 15
 
 
 def _endpoint(host: Host) -> Optional[str]:
@@ -52,6 +56,10 @@ def _runtime(host: Host) -> Tuple[List[str], Callable[[str], None]]:
     argv = [crictl, *(["--runtime-endpoint", f"unix://{host.path(endpoint)}"] if endpoint else []), "--timeout", "30s"]
 
     def remove_sandbox(name: str) -> None:
+        # From 1.32, CRI-O takes the whole deadline of `stopp` as its grace period, so the container is stopped first.
+        with contextlib.suppress(HostError):  # Stopping the sandbox ends it too.
+            for container in host.run([*argv, "ps", "--pod", name, "--quiet"], "crictl ps").decode().split():
+                host.run([*argv, "stop", "--timeout", str(GRACE_SECONDS), container], "crictl stop")
         # Stopping only the container would count as a crash, and the kubelet would back off.
         host.run([*argv, "stopp", name], "crictl stopp")
         with contextlib.suppress(HostError):  # The kubelet may have been quicker.
@@ -77,8 +85,16 @@ def restart_server(host: Host, server: Dict[str, Any], command: Optional[str]) -
         try:
             stop(name)
         except HostError:
-            if name in running_pods(host):
+            if not _ends_soon(host, name):
                 raise
+
+
+def _ends_soon(host: Host, pod: str) -> bool:
+    for _second in range(LINGER_SECONDS):
+        if pod not in running_pods(host):
+            return True
+        time.sleep(1)
+    return False
 
 
 def wait_for_server(host: Host, server: Dict[str, Any], unlike: Dict[str, Any], seconds: float) -> Dict[str, Any]:

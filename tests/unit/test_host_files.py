@@ -101,6 +101,8 @@ def test_a_run_that_lost_its_lease_can_change_nothing(tmp_path):
             "containerRuntimeEndpoint: unix:///run/crio/crio.sock",
             [
                 "crictl crio.sock --timeout 30s pods",
+                "crictl crio.sock --timeout 30s ps --pod id1 --quiet",
+                "crictl crio.sock --timeout 30s stop --timeout 2 id1",
                 "crictl crio.sock --timeout 30s stopp id1",
                 "crictl crio.sock --timeout 30s rmp id1",
             ],

@@ -49,11 +49,12 @@ def field(number: int, value: bytes) -> bytes:
     return bytes([number << 3 | 2]) + length + bytes([size]) + value
 
 
-def call(options: argparse.Namespace, method: str, request: bytes) -> dict[int, list[Any]]:
+def call(options: argparse.Namespace, method: str, request: bytes, grace: int = 0) -> dict[int, list[Any]]:
     endpoint = options.runtime_endpoint
     target = endpoint if "://" in endpoint else f"unix://{endpoint}"
     with grpc.insecure_channel(target, options=[("grpc.default_authority", "localhost")]) as channel:
-        return decode(channel.unary_unary(f"/runtime.v1.RuntimeService/{method}")(request, timeout=options.timeout))
+        send = channel.unary_unary(f"/runtime.v1.RuntimeService/{method}")
+        return decode(send(request, timeout=options.timeout + grace))
 
 
 def list_pods(options: argparse.Namespace) -> None:
@@ -70,6 +71,18 @@ def list_pods(options: argparse.Namespace) -> None:
         if re.search(options.name, name) and re.search(options.namespace, namespace):
             state = "Ready" if pod.get(3, [READY]) == [READY] else "NotReady"
             print(identifier if options.quiet else f"{identifier[:13]}\t{state}\t{name}\t{namespace}")
+
+
+def list_containers(options: argparse.Namespace) -> None:
+    running = field(2, b"\x08\x01")
+    for container in call(options, "ListContainers", field(1, running + field(3, options.pod.encode())))[1]:
+        print(decode(container)[1][0].decode())
+
+
+def stop_containers(options: argparse.Namespace) -> None:
+    for identifier in options.ids:
+        call(options, "StopContainer", field(1, identifier.encode()) + bytes([2 << 3, options.grace]), options.grace)
+        print(identifier)
 
 
 def stop_pods(options: argparse.Namespace) -> None:
@@ -130,6 +143,16 @@ def parser() -> argparse.ArgumentParser:
     pods.add_argument("-s", "--state", type=str.lower, choices=["ready", "notready"])
     pods.add_argument("-q", "--quiet", action="store_true")
     pods.set_defaults(action=list_pods)
+
+    ps = commands.add_parser("ps", allow_abbrev=False)
+    ps.add_argument("-p", "--pod", required=True)
+    ps.add_argument("-q", "--quiet", action="store_true", required=True)
+    ps.set_defaults(action=list_containers)
+
+    stop = commands.add_parser("stop", allow_abbrev=False)
+    stop.add_argument("-t", "--timeout", dest="grace", type=int, choices=range(128), default=0)
+    stop.add_argument("ids", nargs="+")
+    stop.set_defaults(action=stop_containers)
 
     stopp = commands.add_parser("stopp", allow_abbrev=False)
     stopp.add_argument("ids", nargs="+")
