@@ -1,5 +1,6 @@
 """Around a migration on one control-plane host: webhooks, the credentials, the restore, the purge, and Kubespray."""
 
+import re
 import shutil
 import subprocess
 
@@ -17,8 +18,10 @@ from tests.integration.migrating import (
 )
 from tests.lab import binaries
 from tests.lab.cluster import Lab
+from tests.lab.collection import CHECKOUT
 from tests.lab.encryption import KEY_A, KEY_B, config, forms_of, provider
 from tests.lab.kubespray import run_encryption_tasks
+from tests.lab.traffic import SECRETS
 from tests.lab.webhook import Webhook, alter, deny
 
 
@@ -53,23 +56,23 @@ def test_the_snapshot_restores_as_the_guide_says(lab, controller):
     assert {path.stat().st_mode & 0o077 for path in [backup, *backup.iterdir()]} == {0}
     assert host.config_file.stat().st_mode & 0o777 == 0o640
     lab.api.ok("DELETE", "/api/v1/namespaces/default/secrets")
+    last_seen = lab.api.ok("GET", SECRETS)["metadata"]["resourceVersion"]
 
     host.stop()
     lab.stop_etcd()
     shutil.rmtree(lab.folder / "etcd-data")
     peer = f"http://{lab.network}.2:2380"
-    lab.etcdctl(
-        "snapshot",
-        "restore",
-        backup / "etcd.db",
-        f"--data-dir={lab.folder / 'etcd-data'}",
-        f"--initial-cluster=default={peer}",
-        f"--initial-advertise-peer-urls={peer}",
-    )
+    guide = (CHECKOUT / "docs/encryption-migration.md").read_text().replace("\\\n", "")
+    program, *words = re.search(r"etcdutl snapshot restore .*", guide)[0].split()
+    values = {"DIR": lab.folder / "etcd-data", "NAME": "default", "MEMBERS": f"default={peer}", "URL": peer}
+    subprocess.run([lab.etcd_bin / program, *(values.get(word, word) for word in words)], cwd=backup, check=True)
     lab.start_etcd()
     controller.play("belay.k8s.verify", belay_checks=["encryption.*"]).failed("encryption.unreadable")
     shutil.copyfile(backup / "encryption-config.yaml", host.config_file)
     assert readable_after_a_restart(lab, before) and lab.stored_prefixes() == {"aescbc:key": 10}
+    # A kubelet that goes on watching from before the restore must be told to list again.
+    _status, event = lab.api.request("GET", f"{SECRETS}?watch=true&timeoutSeconds=5&resourceVersion={last_seen}")
+    assert event and event["object"]["code"] == 410
     assert "rewrite 10 secrets" in controller.play(MIGRATE, "--check", kube_encryption_algorithm="aescbc").text
 
 

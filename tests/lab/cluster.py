@@ -71,11 +71,13 @@ class Host:
 
         wait_for(f"ready API server on {self.name}", ready)
 
-    def variables(self) -> dict[str, str]:
+    def variables(self) -> dict[str, Any]:
         return {
             "ansible_connection": "local",
             "ansible_python_interpreter": binaries.host_python(),
             "belay_root": str(self.root),
+            # These hosts have no load balancer and no controllers to wait for. The test with HAProxy unsets this.
+            "belay_encryption_pause": 0,
             "belay_apiserver_restart_command": shlex.join(
                 [sys.executable, kubelet.__file__, "restart", str(self.root)]
             ),

@@ -57,8 +57,14 @@ argument_specs:
         description:
           - Seconds that an API server must have run before it is restarted, where a controller manager runs beside it.
           - With less, that one may fall behind and mark healthy nodes NotReady.
+          - With 0, the migration never waits between restarts, not even for load balancers.
         type: float
         default: 140
+      belay_balancer_delay:
+        description:
+          - Seconds that a load balancer needs to take back an API server that is ready again. No other is restarted meanwhile.
+          - By default 40, which suits Kubespray's HAProxy and nginx, or C(belay_encryption_pause) if that is less.
+        type: float
       belay_apiserver_restart_command:
         description: For each host, a shell command that makes its API server restart. It may return at once. By default, the container runtime is used.
         type: str

@@ -63,9 +63,11 @@ class Executor:
     def run(self, observed: Observed) -> None:
         for number in range(1, STEPS_PER_MEMBER * (len(observed.members) + 1)):
             observed, step = self._plan(observed)
-            host = step.host if isinstance(step, (Write, Load)) else None
-            if host and host not in self.members.reloading() and self.pacing.before_restart(host):
+            self.pacing.note_readiness()
+            if (host := self.members.restarted_by(step)) and self.pacing.before_restart(host):
                 observed, step = self._plan(observed)
+                if self.members.restarted_by(step) not in (None, host):  # The wait was for another member's sake.
+                    continue
             if step is None:
                 self.pacing.at_the_end()
                 return

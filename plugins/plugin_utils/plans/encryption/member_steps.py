@@ -17,7 +17,7 @@ from ...snapshot.model import ServerStatus
 from ...snapshot.setup import Setup, manifest_setup
 from ...versions import Version
 from .control_plane import OUT_OF_REACH, ControlPlane, Seen
-from .model import Write
+from .model import Load, Step, Write
 from .texts import Place, config_text, manifest_text
 
 SLICE_SECONDS = 10
@@ -50,9 +50,22 @@ class MemberSteps:
         say: Callable[[str], None],
     ) -> None:
         self._plane, self._place, self._commands, self._patience, self._say = plane, place, commands, patience, say
+        self._failed_to_reload: set[str] = set()
 
     def reloading(self) -> list[str]:
-        return [host for host, seen in self._plane.seen.items() if reloads_by_itself(seen.setup, self._place)]
+        hosts = [host for host, seen in self._plane.seen.items() if reloads_by_itself(seen.setup, self._place)]
+        return [host for host in hosts if host not in self._failed_to_reload]
+
+    def restarted_by(self, step: Step | None) -> str | None:
+        """Return the host whose API server this step stops, or leaves waiting for a restart."""
+        if isinstance(step, Write):
+            # The kubelet restarts a pod whose manifest changes, as it does when the flag is removed.
+            return None if step.host in self.reloading() and step.config.entries else step.host
+        return step.host if isinstance(step, Load) and not self._will_reload(step.host) else None
+
+    def _will_reload(self, host: str) -> bool:
+        server = self._plane.seen[host].member.server
+        return server.ready and server.encrypts is not False and host in self.reloading()
 
     def through_runtime(self) -> list[str]:
         return [host for host, command in self._commands.items() if not command]
@@ -98,11 +111,12 @@ class MemberSteps:
         if seen.has_loaded(server):  # It may only be starting.
             if self._wait(host, {}, min(self._patience, 2 * SLICE_SECONDS)).ready:
                 return
-        elif server.ready and server.encrypts is not False and reloads_by_itself(seen.setup, self._place):
+        elif self._will_reload(host):
             unlike = {"reloaded": server.reloaded, "loaded_digest": server.loaded_digest}
-            if self._is_proven(seen, self._wait(host, unlike, min(self._patience, RELOAD_SECONDS))):
-                return
-            self._say(f"{host} has not reloaded the file, so it is restarted.")
+            if not self._is_proven(seen, self._wait(host, unlike, min(self._patience, RELOAD_SECONDS))):
+                self._say(f"{host} has not reloaded the file, so it is restarted.")
+                self._failed_to_reload.add(host)  # The next step restarts it, at the pace of any restart.
+            return
         self._restart(host)
 
     def _restart(self, host: str) -> None:

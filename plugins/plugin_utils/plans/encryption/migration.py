@@ -91,7 +91,9 @@ class Migration:
         self._members = MemberSteps(
             plane, journal.place, commands, settings.timeout(RESTART_SECONDS), narrator.progress
         )
-        self._pacing = Pacing(plane, settings["belay_encryption_pause"], narrator.progress)
+        self._pacing = Pacing(
+            plane, settings["belay_encryption_pause"], settings["belay_balancer_delay"], narrator.progress
+        )
         self._inventory = None
         if wish.intent and isinstance(installer, Kubespray):
             self._inventory = Inventory(site.run, installer, hosts[0], wish.intent, journal.target, keyring)
@@ -154,7 +156,7 @@ class Migration:
         migrates = bool(steps) or self._resumes
         if migrates:
             self._refuse_the_unsafe(steps)
-            narrator.plan(steps, len(plane.seen), self._members.reloading(), self._pacing.pause)
+            narrator.plan(steps, len(plane.seen), self._members.reloading(), self._pacing)
         has_leftovers = any(member.has_migration_journal for member in plane.members)
         updates_credentials = bool(self._inventory and self._inventory.needs_update(migrates))
         purges = self._settings["belay_encryption_purge"] and (

@@ -8,6 +8,7 @@ from ...encryption.census import Holding
 from ...encryption.config import IDENTITY, Key
 from ...terminal import wrapped
 from .model import Compact, Count, Load, Purpose, Record, Rewrite, Step, Target, Write
+from .pacing import Pacing
 
 
 def describe_target(target: Target) -> str:
@@ -64,16 +65,20 @@ class Narrator:
             lines += wrapped(item, f"{number:2}. " if numbered else "- ", indent=4)
         self._show("\n".join(lines), "plain")
 
-    def plan(self, steps: Sequence[Step], members: int, reloading: Collection[str], pause: float) -> None:
+    def plan(self, steps: Sequence[Step], members: int, reloading: Collection[str], pacing: Pacing) -> None:
         restarts = sum(isinstance(step, Load) and step.host not in reloading for step in steps)
         heading = f"Plan, after an etcd snapshot: {len(steps)} steps, with {restarts} restarts, one member at a time"
         self.items(heading, [describe_step(step, reloading) for step in steps], numbered=True)
-        if restarts and pause > 0:
-            self.say(
-                f"An API server is not restarted until it has run for {pause:g} s, so that the controllers beside it "
-                "keep up.",
-                "Pauses: ",
+        conditions = []
+        if pacing.pause > 0:
+            conditions.append(f"it has run for {pacing.pause:g} s, so that the controllers beside it keep up")
+        if pacing.balancer_delay > 0:
+            conditions.append(
+                f"the others have been ready for {pacing.balancer_delay:g} s, so that load balancers have taken them "
+                "back (belay_balancer_delay)"
             )
+        if restarts and conditions:
+            self.say(f"An API server is not restarted until {', and until '.join(conditions)}.", "Pauses: ")
         if members == 1 and restarts:
             self.say(
                 f"There is only one API server, so the API will be down {restarts} times, each for as long as it takes "
