@@ -28,7 +28,11 @@ class ActionModule(Action):
             changed = migration is not None and migration.has_begun
             text = str(refusal).strip().rstrip(".") + ("." if changed else ". Nothing was changed.")
             narrator.say(text, "Stopped: ", "error")
-            return {"failed": True, "changed": changed, "msg": "The migration stopped. The cause is above."}
+            return {
+                "failed": True,
+                "changed": changed,
+                "msg": f"The migration stopped. The cause is {self.where_shown}.",
+            }
         outcome = (
             "There is nothing to migrate." if not changed else "Nothing was changed." if run.check_mode else "Done."
         )

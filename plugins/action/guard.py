@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import json
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,8 @@ from ..plugin_utils.checks.core import all_checks, select
 from ..plugin_utils.checks.site_rules import register_site_rules
 from ..plugin_utils.errors import Refusal
 from ..plugin_utils.local_files import remove, write_atomically
-from ..plugin_utils.report import files, text
-from ..plugin_utils.report.verdict import judge
+from ..plugin_utils.report import as_json, files, text
+from ..plugin_utils.report.verdict import Report, judge
 from ..plugin_utils.report.waivers import read_waivers
 from ..plugin_utils.settings import Settings, without_mistyped
 from ..plugin_utils.site import Site
@@ -84,6 +85,14 @@ class ActionModule(Action):
         if save_to:
             read_for_later(collector, wanted)
             self._write(Path(save_to), saved.render(snapshot, collector, {it: fact(collector, it) for it in FACTS}))
+        return self._result(report)
+
+    def _result(self, report: Report) -> Result:
+        result: Result = {"changed": False, "msg": text.summary(report)}
         if report.stops_the_run:
-            return {"failed": True, "msg": f"Stopped by {', '.join(report.blocking_ids)}. The report is above."}
-        return {"changed": False, "msg": text.summary(report)}
+            place = "in the result's `report`" if self.read_by_program else "above"
+            result = {"failed": True, "msg": f"Stopped by {', '.join(report.blocking_ids)}. The report is {place}."}
+        # A callback for people would print it whole, under the text that says the same.
+        if self.read_by_program or self._task.register:
+            result["report"] = json.loads(as_json.render(report))
+        return result

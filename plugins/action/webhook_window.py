@@ -84,7 +84,10 @@ class ActionModule(Action):
             if lines:
                 self.show("\n".join([title, *(part for line in lines for part in wrapped(line, "- ")), " "]), tone)
         if outcome.problems:
-            message = "The window does not let the run through; see above. belay.k8s.close_webhook_window undoes it."
+            message = (
+                f"The window does not let the run through; see {self.where_shown}. "
+                "belay.k8s.close_webhook_window undoes it."
+            )
         elif outcome.changed:
             message = f"The window {'would be' if check_mode else 'is'} {'open' if opening else 'closed'}."
         else:

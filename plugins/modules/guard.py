@@ -29,4 +29,8 @@ msg:
   description: The verdict, in one line.
   returned: always
   type: str
+report:
+  description: The same document as C(report.json), with its C(status), C(checks) and C(findings).
+  returned: when the cluster was judged, if the task is registered or the stdout callback is one for programs
+  type: dict
 """

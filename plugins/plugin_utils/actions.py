@@ -10,6 +10,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
 
+from ansible import constants
 from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
@@ -19,7 +20,7 @@ from .encryption.keyring import Keyring
 from .errors import Refusal
 from .fleet import Fleet
 from .settings import Settings
-from .terminal import printable
+from .terminal import is_for_people, printable
 from .transports import task_transport
 
 Result = dict[str, Any]
@@ -30,13 +31,30 @@ COLOURS = {"error": "red", "warning": "yellow", "ok": "green", "plain": None}
 class Action(ActionBase):
     _supports_async = False
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._shown: list[str] = []
+
+    @property
+    def read_by_program(self) -> bool:
+        """Tell whether standard output belongs to a callback that a program may parse."""
+        return not is_for_people(constants.DEFAULT_STDOUT_CALLBACK)
+
+    @property
+    def where_shown(self) -> str:
+        """Say where the reader of the task's `msg` finds the text that `show` was given."""
+        return "in the result's `output`" if self.read_by_program else "above"
+
     @abstractmethod
     def perform(self, variables: dict[str, Any]) -> Result: ...
 
     def run(self, tmp: Any = None, task_vars: Any = None) -> Result:
         super().run(tmp, task_vars)
         self.keyring = Keyring()
-        return self.guarded(lambda: self.perform(task_vars))
+        result = self.guarded(lambda: self.perform(task_vars))
+        if self._shown and "report" not in result:
+            result["output"] = self._shown
+        return result
 
     def guarded(self, work: Callable[[], Result]) -> Result:
         try:
@@ -54,7 +72,11 @@ class Action(ActionBase):
             }
 
     def show(self, text: str, tone: str = "plain") -> None:
-        Display().display(self.keyring.redact(text), color=COLOURS[tone])
+        """Print text at once. If a program reads standard output, it goes to standard error and into the result."""
+        text = self.keyring.redact(text)
+        Display().display(text, color=COLOURS[tone], stderr=self.read_by_program)
+        if self.read_by_program:
+            self._shown += text.rstrip().split("\n")
 
     def once(self, run: AnsibleRun, work: Callable[[], Result]) -> Result:
         """`run_once` repeats for each `serial` batch, when the installer is half way. Give those the first result."""

@@ -8,6 +8,23 @@ from collections.abc import Sequence
 
 WIDTH = 100
 LISTED_AT_MOST = 6
+# The stdout callbacks whose output is known to be prose, by collection. A program may parse that of any other.
+CALLBACKS_FOR_PEOPLE = {
+    "ansible.builtin": "default minimal".split(),
+    "ansible.posix": "debug skippy".split(),
+    "community.general": (
+        "actionable counter_enabled default_without_diff dense full_skip selective stderr tasks_only timestamp "
+        "unixy yaml"
+    ).split(),
+}
+
+
+def is_for_people(callback: str) -> bool:
+    """Tell whether a stdout callback, by its short or its full name, leaves room for text of ours."""
+    collection, _dot, name = callback.rpartition(".")
+    if collection in ("", "ansible.builtin", "ansible.legacy"):  # Ansible redirects these to the collections.
+        return any(name in names for names in CALLBACKS_FOR_PEOPLE.values())
+    return name in CALLBACKS_FOR_PEOPLE.get(collection, ())
 
 
 def listed(items: Sequence[object]) -> str:
