@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,19 @@ from tests.lab.controller import Controller
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def crashes():
+    """Fail a test in which the product survived a crash. One that asks for a crash calls this to take them."""
+
+    def take():
+        met = getattr(sys.modules.get("plugins.plugin_utils.crashes"), "met", [])
+        taken, met[:] = list(met), []
+        return taken
+
+    yield take
+    assert take() == []
 
 
 @pytest.fixture(scope="session")

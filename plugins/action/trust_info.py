@@ -8,8 +8,9 @@ from typing import Any
 from ..plugin_utils.actions import Action, Result
 from ..plugin_utils.ansible_private import AnsibleRun
 from ..plugin_utils.checks.core import select
+from ..plugin_utils.crashes import isolated
 from ..plugin_utils.encryption.outlook import Outlook
-from ..plugin_utils.errors import Refusal, nearest
+from ..plugin_utils.errors import Refusal, Unknown, nearest
 from ..plugin_utils.fleet import Fleet, Request
 from ..plugin_utils.installers.openshift.master_config import MASTER
 from ..plugin_utils.installers.operation import Operation
@@ -60,12 +61,17 @@ class ActionModule(Action):
         sections = {TRUST.name: Trust(graph, graph, arguments["warning_days"])}
         checks = [check for check in select(["trust.*"], "verify") if check.id not in LEFT_OUT]
         report = judge(Snapshot(Operation(name, "verify"), {}, Outlook(()), sections=sections), checks, stage="verify")
+        unknown = {outcome.id: outcome.reason for outcome in report.outcomes if outcome.reason}
+        lists: Result = {}
+        for key, describe in (("certificates", describe_certificates), ("links", describe_links)):
+            lists[key] = isolated(f"listing the {key}", describe, graph)
+            if isinstance(lists[key], Unknown):
+                unknown[key], lists[key] = str(lists[key]), []
         return {
             "changed": False,
             "layout": name,
             "status": report.status,
-            "certificates": describe_certificates(graph),
-            "links": describe_links(graph),
+            **lists,
             "findings": [it.as_result() for it in report.findings],
-            "unknown": {it.id: it.reason for it in report.outcomes if it.reason},
+            "unknown": unknown,
         }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 from ..plugin_utils.actions import API_ARGUMENTS, Action, Result
@@ -10,6 +11,7 @@ from ..plugin_utils.admission.observe import Server, observe
 from ..plugin_utils.admission.runs import JOINS, UNNAMED, Intention
 from ..plugin_utils.admission.section import ADMISSION
 from ..plugin_utils.checks.core import select
+from ..plugin_utils.crashes import isolated
 from ..plugin_utils.encryption.outlook import Outlook
 from ..plugin_utils.errors import Refusal, Unknown
 from ..plugin_utils.fleet import HostFailure, Request
@@ -69,11 +71,20 @@ class ActionModule(Action):
             return [Unknown(it.reason, host) if isinstance(it, HostFailure) else it for it in replies]
 
         version = fleet.call(host, Request("api_get", server={}, path="/version"), SECONDS) or {}
-        admission = observe(ask, intention, Server(parse_version(version.get("gitVersion")), {}), arguments["probe"])
-        if isinstance(admission, Unknown):
-            raise Refusal(str(admission))
+        server = Server(parse_version(version.get("gitVersion")), {})
+
+        def read() -> Admission:
+            observed = observe(ask, intention, server, arguments["probe"])
+            if isinstance(observed, Unknown):  # The cluster cannot be asked, which no `fail_on` excuses.
+                raise Refusal(str(observed))
+            return observed
+
+        admission = isolated("reading the webhooks", read)
         stage = "verify" if intention.operation.name == "verify" else "preflight"
         snapshot = Snapshot(intention.operation, {}, Outlook(()), sections={ADMISSION.name: admission})
+        if isinstance(admission, Unknown):
+            snapshot = replace(snapshot, broken={ADMISSION.name: admission})
+        requests = [] if isinstance(admission, Unknown) else isolated("listing the requests", _requests, admission)
         report = judge(snapshot, select(["webhooks.*"], stage), stage=stage, fail_on=arguments["fail_on"])
         for block, tone in [] if self._task.no_log else text.render(report)[1:-1]:
             self.show(f"{block}\n ", tone)
@@ -84,5 +95,5 @@ class ActionModule(Action):
             "status": report.status,
             "findings": [it.as_result() for it in report.findings],
             "unknown": {it.id: it.reason for it in report.outcomes if it.reason},
-            "requests": _requests(admission),
+            "requests": [] if isinstance(requests, Unknown) else requests,
         }

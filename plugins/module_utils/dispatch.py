@@ -11,7 +11,7 @@ import os
 import sys
 import traceback
 
-from .errors import HostError
+from .errors import HostError, object_in, variables_by_frame
 from .host import Host
 
 MYPY = False
@@ -55,18 +55,37 @@ def answer(host, request, operations, guard):
             "error": "%s: %s%s" % (error.filename or request["operation"], error.strerror or error, hint),
             "kind": "failed",
         }
-    except Exception as error:  # Its text could quote a key, so give only its place.
-        frame = traceback.extract_tb(sys.exc_info()[2])[-1]
-        place = "%s:%s" % (os.path.basename(frame[0]), frame[1])
-        return {
-            "error": "%s met an unexpected %s at %s" % (request["operation"], type(error).__name__, place),
-            "kind": "bug",
-        }
+    except Exception:
+        return _crash(request)
+
+
+def _crash(request):
+    # type: (Dict[str, Any]) -> Dict[str, Any]
+    """Describe the exception that is being handled. Its text could quote a key, and is left out."""
+    _kind, error, trace = sys.exc_info()
+    frame = traceback.extract_tb(trace)[-1]
+    place = "%s:%s" % (os.path.basename(frame[0]), frame[1])
+    text = "%s met an unexpected %s at %s" % (request["operation"], type(error).__name__, place)
+    objects = [name for name in map(object_in, variables_by_frame(trace)) if name]
+    if objects:
+        text += ", over the object %s" % objects[0]
+    elif request["arguments"].get("path"):
+        text += ", over %s" % request["arguments"]["path"]
+    return {"error": text, "kind": "bug"}
+
+
+def _as_json(request, reply):
+    # type: (Dict[str, Any], Dict[str, Any]) -> str
+    """Encode one reply by itself, so that a value which JSON cannot hold costs no other request its reply."""
+    try:
+        return json.dumps(reply)
+    except (TypeError, ValueError):
+        return json.dumps(_crash(request))
 
 
 def serve(module, operations, guard=None):
     # type: (Any, Operations, Optional[Guard]) -> None
     batch = json.loads(module.params["batch"])
     host = host_of(module, batch["host"])
-    replies = [answer(host, request, operations, guard) for request in batch["requests"]]
-    module.exit_json(changed=False, replies=json.dumps(replies))
+    replies = [_as_json(request, answer(host, request, operations, guard)) for request in batch["requests"]]
+    module.exit_json(changed=False, replies="[%s]" % ", ".join(replies))

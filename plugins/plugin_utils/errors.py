@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import difflib
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+# The share of their letters that a misspelling and its word have in common, at the least.
+SIMILAR = 0.6
 
 
 class Refusal(Exception):
@@ -25,7 +29,26 @@ class Unknown:
         return f"{self.subject}: {self.reason}" if self.subject else self.reason
 
 
+class Undecided(Refusal):
+    """One part of the input cannot be used. That stops a change, but in a guard only the checks that need the part."""
+
+    def __init__(self, reason: str, subject: str = "") -> None:
+        self.unknown = Unknown(reason, subject)
+        super().__init__(str(self.unknown))
+
+
+def _similarity(name: str, choice: str) -> float:
+    """Compare two names without the words that both start with: belay_ makes no two variables alike."""
+    own, other = re.split(r"[_.]", name.lower()), re.split(r"[_.]", choice.lower())
+    while len(own) > 1 and len(other) > 1 and own[0] == other[0]:
+        own, other = own[1:], other[1:]
+    return difflib.SequenceMatcher(None, "_".join(own), "_".join(other)).ratio()
+
+
 def nearest(name: str, choices: Iterable[str]) -> str:
-    """A sentence that offers the most similar choice."""
-    closest = difflib.get_close_matches(name, sorted(choices), n=1, cutoff=0)
-    return f"Did you mean {closest[0]}?" if closest else ""
+    """Return a sentence that offers the choice of which the name may be a misspelling, or nothing if there is none."""
+    alike = [choice for choice in sorted(choices) if _similarity(name, choice) >= SIMILAR]
+    if not alike:
+        return ""
+    closest = max(alike, key=lambda choice: difflib.SequenceMatcher(None, name.lower(), choice.lower()).ratio())
+    return f"Did you mean {closest}?"

@@ -6,14 +6,15 @@ import json
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Union
 
-from .errors import Refusal
+from . import crashes
+from .errors import Undecided
 
 
-class HostFailure(Refusal):
+class HostFailure(Undecided):
     """A host did not do what it was asked. The kind `no_contact` means that it did not answer at all."""
 
     def __init__(self, host: str, reason: str, kind: str = "failed") -> None:
-        super().__init__(f"{host}: {reason}")
+        super().__init__(reason, host)
         self.host, self.reason, self.kind = host, reason, kind
 
 
@@ -93,7 +94,9 @@ class Fleet:
     def _replies(host: str, outcome: str | HostFailure, expected: int) -> list[Any]:
         if isinstance(outcome, HostFailure):
             return [outcome] * expected
+        replies = json.loads(outcome)
+        crashes.met.extend(f"On {host}, {reply['error']}." for reply in replies if reply.get("kind") == "bug")
         return [
             HostFailure(host, reply["error"], reply["kind"]) if "error" in reply else reply["value"]
-            for reply in json.loads(outcome)
+            for reply in replies
         ]

@@ -65,6 +65,8 @@ class Run:
 class Controller:
     def __init__(self, folder: Path, collections: Path, tools: Path = TOOLS) -> None:
         self.folder, self.tools = folder, tools
+        # The guard survives its own bugs, which must not hide them from the tests.
+        self.expects_a_crash = False
         self.inventory = folder / "inventory" / "hosts.yml"
         self.credentials = folder / "inventory" / "credentials" / "kube_encrypt_token.creds"
         self.report_file = folder / "report" / "report.json"
@@ -132,7 +134,9 @@ class Controller:
         process = self.start(*arguments, environment=environment, **extra)
         output = process.communicate()[0]
         report = json.loads(self.report_file.read_bytes()) if self.report_file.exists() else None
-        return Run(process.returncode, output, report)
+        run = Run(process.returncode, output, report)
+        assert self.expects_a_crash or "met an unexpected" not in run.text, output
+        return run
 
     def preflight(self, *arguments: str | Path, **extra: Any) -> Run:
         return self.play("belay.k8s.preflight", *arguments, **extra)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..errors import Refusal, nearest
+from ..errors import Undecided, nearest
 from ..serving.conditions import condition_of
 
 EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
@@ -18,7 +18,7 @@ _FOUND_ON_JOINING = re.compile(r"(beta\.)?kubernetes\.io/arch|(topology|node|fai
 _DAEMON_CONDITIONS = ("disk-pressure", "memory-pressure", "pid-pressure", "unschedulable")
 
 
-class Invalid(Refusal):
+class Invalid(Undecided):
     """Kubernetes would not accept this."""
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from ..checks.core import Check, Finding, NotApplicable, Severity
+from ..crashes import isolated
 from ..errors import Unknown
 from ..installers.operation import Operation
 from ..snapshot.snapshot import Snapshot
@@ -91,16 +92,43 @@ def _reasons(gaps: Sequence[Unknown]) -> str | None:
     return "\n".join(str(Unknown(reason, ", ".join(names))) for reason, names in subjects.items()) or None
 
 
-def _run(check: Check, snapshot: Snapshot, waiver_for: WaiverFor, fail_on: str) -> tuple[Outcome, list[Reported]]:
+def _gather(check: Check, snapshot: Snapshot, findings: list[Finding], gaps: list[Unknown]) -> NotApplicable | None:
+    """Add the check's results to the lists one by one, so that a crash keeps what was found before it."""
+    if snapshot.operation.name == "reset":
+        return NotApplicable("the run removes the cluster")
     try:
-        if snapshot.operation.name == "reset":
-            raise NotApplicable("the run removes the cluster")
-        results = list(check.judge(snapshot))
+        for result in check.judge(snapshot):
+            if isinstance(result, Unknown):
+                gaps.append(result)
+            else:
+                findings.append(_for_the_report(result))
     except NotApplicable as reason:
-        return Outcome(check.id, "not_applicable", str(reason)), []
-    findings = [result for result in results if isinstance(result, Finding)]
-    gaps = [gap for data in check.needs for gap in snapshot.gaps(data)]
-    gaps += [result for result in results if isinstance(result, Unknown)]
+        return reason
+    gaps[:0] = [gap for data in check.needs for gap in snapshot.gaps(data)]
+    return None
+
+
+def _for_the_report(finding: Finding) -> Finding:
+    texts = {name: str(getattr(finding, name)) for name in ("subject", "message", "fix")}
+    return Finding(
+        Severity(finding.severity), evidence=tuple(map(str, finding.evidence)), chained=finding.chained, **texts
+    )
+
+
+def _doubt_blocks(check: Check, snapshot: Snapshot) -> bool:
+    """Only checks that guard data have a rule for this, so doubt blocks where the rule itself fails."""
+    blocks = isolated(f"deciding whether {check.id} stops the run", check.blocks_when_unknown, snapshot)
+    return isinstance(blocks, Unknown) or bool(blocks)
+
+
+def _run(check: Check, snapshot: Snapshot, waiver_for: WaiverFor, fail_on: str) -> tuple[Outcome, list[Reported]]:
+    findings: list[Finding] = []
+    gaps: list[Unknown] = []
+    ending = isolated(f"judging {check.id}", _gather, check, snapshot, findings, gaps)
+    if isinstance(ending, NotApplicable):
+        return Outcome(check.id, "not_applicable", str(ending)), []
+    if ending is not None:
+        gaps.append(ending)
     open_gaps = [gap for gap in gaps if waiver_for(check.id, gap.subject) is None]
     failed = any(finding.severity is not Severity.INFO for finding in findings)
     outcome = Outcome(
@@ -108,7 +136,7 @@ def _run(check: Check, snapshot: Snapshot, waiver_for: WaiverFor, fail_on: str) 
         "failed" if failed else "unknown" if gaps else "passed",
         _reasons(gaps),
         waived=bool(gaps) and not open_gaps,
-        blocks=bool(open_gaps) and (fail_on == "warning" or check.blocks_when_unknown(snapshot)),
+        blocks=bool(open_gaps) and (fail_on == "warning" or _doubt_blocks(check, snapshot)),
     )
     return outcome, _merged(check.id, findings, waiver_for)
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
+from ..crashes import isolated
 from ..encryption.keyring import Keyring
 from ..encryption.outlook import Outlook
 from ..errors import Refusal, Unknown
@@ -22,6 +23,8 @@ from .setup import Setup
 from .snapshot import Data, Need, Section, Snapshot
 
 ETCD_SECONDS = 120
+
+_T = TypeVar("_T")
 
 
 def _hosts_with_etcd_data(fleet: Fleet, installer: Installer, gone: Collection[str], timeout: float) -> tuple[str, ...]:
@@ -46,6 +49,25 @@ def _sections(wanted: Collection[Need]) -> list[Section[Any]]:
     return sorted((need for need in wanted if isinstance(need, Section)), key=lambda section: section.name)
 
 
+def _ahead(section: Section[Any], hook: Callable[..., Iterable[_T]], *arguments: Any) -> list[_T]:
+    """Return what a section wants asked ahead of time. If its hook fails, the section asks by itself later."""
+    requests = isolated(f"preparing to read {section.name}", lambda: list(hook(*arguments)))
+    return [] if isinstance(requests, Unknown) else requests
+
+
+def _outlook(
+    installer: Installer,
+    members: Mapping[str, Member | Unknown],
+    stored: KubeadmConfig | Unknown | None,
+    keyring: Keyring,
+) -> Outlook:
+    outlook = isolated("predicting the control plane", installer.encryption_outlook, members, stored, keyring)
+    if not isinstance(outlook, Unknown):
+        return outlook
+    hosts = list(members)
+    return Outlook((dict.fromkeys(hosts, outlook),), dict.fromkeys(hosts, outlook), (), dict.fromkeys(hosts, outlook))
+
+
 def _shared_requests(
     installer: Installer, installed: Sequence[Member], wanted: Collection[Need], reads_kubeadm: bool
 ) -> dict[str, list[Request]]:
@@ -59,7 +81,9 @@ def _shared_requests(
     if Data.ETCD in wanted:
         requests += census_requests(installed, setup)
     if installer.operation.installer != "openshift3":
-        requests += [request for section in _sections(wanted) for request in section.with_census(setup)]
+        requests += [
+            request for section in _sections(wanted) for request in _ahead(section, section.with_census, setup)
+        ]
     return {best.name: requests}
 
 
@@ -73,11 +97,29 @@ def read_control_plane(
 ) -> Collector:
     if installer.operation.name == "reset":  # Nothing is judged, so no dead host is waited for.
         return Collector(fleet, installer, settings, Snapshot(installer.operation, {}, Outlook(())))
+    snapshot = isolated("reading the control plane", _control_plane, fleet, installer, settings, lost, wanted, keyring)
+    if isinstance(snapshot, Unknown):
+        unread: dict[str, Member | Unknown] = {host: Unknown(snapshot.reason, host) for host in installer.control_plane}
+        members, gone = _as_the_run_finds_them(unread, installer, lost), tuple(host for host in unread if host in lost)
+        outlook = _outlook(installer, members, snapshot, keyring)
+        snapshot = Snapshot(installer.operation, members, outlook, snapshot, snapshot, gone)
+    return Collector(fleet, installer, settings, snapshot)
+
+
+def _control_plane(
+    fleet: Fleet,
+    installer: Installer,
+    settings: Settings,
+    lost: Collection[str],
+    wanted: Collection[Need],
+    keyring: Keyring,
+) -> Snapshot:
     timeout = settings.timeout(HOST_SECONDS)
     reader = MemberReader(fleet, installer, keyring, timeout)
     first = {host: reader.first_requests(host) for host in installer.control_plane if host not in lost}
     for host, requests in first.items():
-        requests += [request for section in _sections(wanted) for request in section.with_members(installer, host)]
+        for section in _sections(wanted):
+            requests += _ahead(section, section.with_members, installer, host)
     fleet.ask_ahead(first, timeout)
     members = reader.read(list(first))
     gone = {*lost, *reader.silent.intersection(installer.expendable)}
@@ -89,7 +131,8 @@ def read_control_plane(
     fleet.ask_ahead(_shared_requests(installer, installed, wanted, reads_kubeadm), settings.timeout(ETCD_SECONDS))
     stored = None
     if reads_kubeadm:
-        stored = kubeadm_config_from(read_object(fleet, installer, installed, path_of(KUBEADM), timeout))
+        config_map = read_object(fleet, installer, installed, path_of(KUBEADM), timeout)
+        stored = isolated(f"reading the ConfigMap kube-system/{KUBEADM}", kubeadm_config_from, config_map)
     if isinstance(stored, KubeadmConfig) and (path := stored.setup.host_path):
         for host, member in members.items():
             if isinstance(member, Member) and path not in member.files:
@@ -99,17 +142,17 @@ def read_control_plane(
         operation=installer.operation,
         members=members,
         # Before the census, so that the controller's own keys are tried too.
-        outlook=installer.encryption_outlook(members, stored, keyring),
+        outlook=_outlook(installer, members, stored, keyring),
         kubeadm_config=stored,
         lost=tuple(host for host in installer.control_plane if host in gone),
     )
     if snapshot.is_first_install and Data.ETCD in wanted:
         snapshot = replace(snapshot, hosts_with_etcd_data=_hosts_with_etcd_data(fleet, installer, gone, timeout))
     elif Data.ETCD in wanted:
-        snapshot = replace(
-            snapshot, census=read_census(fleet, snapshot.installed, keyring, settings.timeout(ETCD_SECONDS))
-        )
-    return Collector(fleet, installer, settings, snapshot)
+        seconds = settings.timeout(ETCD_SECONDS)
+        census = isolated("counting what etcd holds", read_census, fleet, snapshot.installed, keyring, seconds)
+        snapshot = replace(snapshot, census=census)
+    return snapshot
 
 
 def replay_control_plane(
@@ -122,7 +165,7 @@ def replay_control_plane(
     seen, gone = saved.control_plane["members"], {*lost, *saved.control_plane["lost"]}
     members = {host: seen.get(host, Unknown(LACKING, host)) for host in installer.control_plane}
     members = _as_the_run_finds_them(members, installer, gone)
-    outlook = installer.encryption_outlook(members, saved.control_plane["kubeadm_config"], keyring)
+    outlook = _outlook(installer, members, saved.control_plane["kubeadm_config"], keyring)
     observed = {
         **saved.control_plane,
         "members": members,
@@ -132,18 +175,36 @@ def replay_control_plane(
     return Replay(fleet, installer, settings, snapshot, saved.observations, saved.answers)
 
 
+def _prefetch(collector: Collector, sections: Sequence[Section[Any]]) -> None:
+    def first_round_of(section: Section[Any]) -> Iterable[tuple[str, Sequence[Request]]]:
+        return section.first_round(collector).items()
+
+    first_round: dict[str, list[Request]] = {}
+    for section in sections:
+        for host, requests in _ahead(section, first_round_of, section):
+            first_round.setdefault(host, []).extend(requests)
+    collector.prefetch(first_round)
+    if not collector.snapshot.is_first_install and collector.snapshot.operation.installer != "openshift3":
+        collector.prefetch_api(
+            request for section in sections for request in _ahead(section, section.first_api, collector)
+        )
+
+
 def with_sections(collector: Collector, wanted: Collection[Need]) -> Snapshot:
     if collector.snapshot.operation.name == "reset":
         return collector.snapshot
     sections = _sections(wanted)
-    first_round: dict[str, list[Request]] = {}
+    isolated("asking ahead for the checks' data", _prefetch, collector, sections)
+    collected: dict[str, Any] = {}
+    broken: dict[str, Unknown] = {}
+
+    def collect(section: Section[Any]) -> None:
+        collected[section.name] = section.collect(collector)
+
     for section in sections:
-        for host, requests in section.first_round(collector).items():
-            first_round.setdefault(host, []).extend(requests)
-    collector.prefetch(first_round)
-    if not collector.snapshot.is_first_install and collector.snapshot.operation.installer != "openshift3":
-        collector.prefetch_api(request for section in sections for request in section.first_api(collector))
-    return replace(collector.snapshot, sections={section.name: section.collect(collector) for section in sections})
+        if (failure := isolated(f"reading {section.name}", collect, section)) is not None:
+            broken[section.name] = failure
+    return replace(collector.snapshot, sections=collected, broken=broken)
 
 
 def read_for_later(collector: Collector, wanted: Collection[Need]) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
+from ..crashes import isolated
 from ..encryption.census import Census
 from ..encryption.config import Config
 from ..encryption.describe import describe_census, describe_config
@@ -106,5 +107,5 @@ FACTS: dict[str, Callable[[Collector], Any]] = {
 
 def fact(collector: Collector, name: str) -> Any:
     """Or an Unknown, if any part of it could not be read."""
-    value = FACTS[name](collector)
+    value = isolated(f"reading the fact {name}", FACTS[name], collector)
     return value if isinstance(value, Unknown) else scrubbed(value)

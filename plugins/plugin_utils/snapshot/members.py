@@ -5,12 +5,13 @@ from __future__ import annotations
 import base64
 import functools
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ...module_utils.paths import JOURNAL
 from .. import go_yaml
+from ..crashes import isolated
 from ..encryption.keyring import Keyring
 from ..encryption.reader import ConfigFile, read_config
 from ..encryption.validation import Problem
@@ -39,6 +40,12 @@ def host_file(host: str, path: str, reply: Any, keyring: Keyring) -> HostFile | 
         return Unknown(f"{path} is refused: {error}", host)
 
 
+def _of_host(host: str, read: Callable[..., Member | Unknown], *arguments: Any) -> Member | Unknown:
+    """Read one host in such a way that a crash leaves the others readable."""
+    member = isolated("reading the control plane", read, *arguments)
+    return Unknown(member.reason, host) if isinstance(member, Unknown) else member
+
+
 class MemberReader:
     def __init__(self, fleet: Fleet, installer: Installer, keyring: Keyring, timeout: float) -> None:
         self._fleet, self._installer, self._keyring, self._timeout = fleet, installer, keyring, timeout
@@ -46,13 +53,13 @@ class MemberReader:
 
     def read_static_pods(self, hosts: Sequence[str]) -> dict[str, Member | Unknown]:
         replies = self._fleet.ask({host: self.first_requests(host) for host in hosts}, self._timeout)
-        return {host: self._from_manifest(host, *replies[host]) for host in hosts}
+        return {host: _of_host(host, self._from_manifest, host, *replies[host]) for host in hosts}
 
     def read(self, hosts: Sequence[str]) -> dict[str, Member | Unknown]:
         members = self.read_static_pods(hosts)
         known = {host: member for host, member in members.items() if isinstance(member, Member)}
         replies = self._fleet.ask({host: self._second_requests(it) for host, it in known.items()}, self._timeout)
-        return {**members, **{host: self._completed(known[host], answers) for host, answers in replies.items()}}
+        return {**members, **{host: _of_host(host, self._completed, known[host], replies[host]) for host in replies}}
 
     def with_file(self, member: Member, path: str) -> Member:
         (reply,) = self._fleet.ask({member.name: [Request("read_file", path=path)]}, self._timeout)[member.name]

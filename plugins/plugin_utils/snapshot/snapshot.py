@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, Union
 
 from ..encryption.census import Census
 from ..encryption.outlook import Outlook
-from ..errors import Unknown
+from ..errors import Undecided, Unknown
 from ..fleet import Request
 from ..installers.operation import Operation
 from .evidence import Evidence
@@ -67,10 +67,14 @@ class Snapshot:
     # Looked for only where no API server is installed.
     hosts_with_etcd_data: tuple[str, ...] = ()
     sections: dict[str, Any] = field(default_factory=dict)
+    # By name, the sections whose collection broke off. Only a check that looks at one of them is unknown.
+    broken: dict[str, Unknown] = field(default_factory=dict)
     # Empty unless it was saved by an earlier release.
     lacks: frozenset[Evidence] = frozenset()
 
     def __getitem__(self, section: Section[_T]) -> _T | Unknown:
+        if section.name in self.broken:
+            raise Undecided(self.broken[section.name].reason, self.broken[section.name].subject)
         return self.sections[section.name]
 
     @property

@@ -10,6 +10,7 @@ from typing import Any
 
 from ...module_utils.paths import UNFINISHED_NODE, UNFINISHED_SECRETS
 from .. import go_yaml
+from ..crashes import isolated
 from ..errors import Unknown
 from ..fleet import HostFailure, Request
 from ..snapshot.setup import mappings
@@ -213,5 +214,8 @@ def read_hosts(
     found: dict[str, HostTrust | Unknown] = {}
     for _round in range(MAX_ROUNDS):
         for host, (reply,) in ask({host: it.requests for host, it in rounds.items() if it.requests}).items():
-            found[host] = rounds[host].take(reply)
+            found[host] = taken = isolated("reading certificates", rounds[host].take, reply)
+            if isinstance(taken, Unknown):
+                found[host] = Unknown(taken.reason, host)
+                del rounds[host]
     return found

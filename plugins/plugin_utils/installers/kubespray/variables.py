@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...ansible_private import AnsibleRun, Variables, plain
-from ...errors import Unknown
+from ...errors import Undecided, Unknown
 from ...versions import Version
 from ..variables import LookupRefused, cause_of, harmless
 from .inputs import inputs_of
@@ -31,12 +31,11 @@ class Variable:
     password_file: Path | None = None
 
 
-class Unresolved(Exception):
+class Unresolved(Undecided):
     """For readers of many variables, which give up at the first Unknown."""
 
     def __init__(self, unknown: Unknown) -> None:
-        super().__init__(unknown.reason)
-        self.unknown = unknown
+        super().__init__(unknown.reason, unknown.subject)
 
 
 def known_release(source: Source, why: str = "it depends on the release") -> Version:
