@@ -85,9 +85,12 @@ class Config:
     def writer(self, resource: str) -> Key:
         return self.readers(resource)[0]
 
+    @cached_property
+    def _usable_by_pattern(self) -> dict[str | None, set[Key]]:
+        return {pattern: set(without_clashes(keys)) for pattern, keys in self._keys_by_pattern.items()}
+
     def opens(self, resource: str, key: Key) -> bool:
-        readers = self.readers(resource)
-        return key in readers and not any(key.clashes_with(earlier) for earlier in readers[: readers.index(key)])
+        return key in (self._usable_by_pattern.get(self.pattern_for(resource)) or {IDENTITY})
 
     def as_applied_by(self, version: Version | None) -> Config:
         """Without the patterns that this version accepts but ignores."""
@@ -104,6 +107,12 @@ class Config:
 
 def unique(items: Iterable[_T]) -> list[_T]:
     return list(dict.fromkeys(items))
+
+
+def without_clashes(keys: Iterable[Key]) -> list[Key]:
+    """Return the keys that clash with no earlier one, each once."""
+    first_of_name: dict[str, Key] = {}
+    return [key for key in unique(keys) if key.provider != "aescbc" or first_of_name.setdefault(key.name, key) == key]
 
 
 def without_overlap(patterns: list[str]) -> list[str]:

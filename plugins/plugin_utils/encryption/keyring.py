@@ -37,11 +37,15 @@ def _plaintext_starts(provider: str, secret: bytes, heads: Sequence[bytes]) -> l
 class Keyring:
     def __init__(self) -> None:
         self._secrets: dict[str, bytes] = {}
+        self._spellings: dict[str, None] = {}
 
     def add(self, secret: bytes) -> str:
         """Keep a key, and return its fingerprint."""
         fingerprint = "sha256:" + hashlib.sha256(secret).hexdigest()[:16]
         self._secrets[fingerprint] = secret
+        if len(secret) >= min(KEY_SIZES["aescbc"]):
+            spellings = (base64.b64encode(secret).decode().rstrip("="), secret.decode("utf-8", "replace"))
+            self._spellings.update(dict.fromkeys(spellings))
         return fingerprint
 
     def secret(self, fingerprint: str) -> bytes:
@@ -61,8 +65,6 @@ class Keyring:
 
     def redact(self, text: str) -> str:
         """A last defence, for a key that someone pasted where a name belongs."""
-        for secret in self._secrets.values():
-            if len(secret) >= min(KEY_SIZES["aescbc"]):
-                for form in (base64.b64encode(secret).decode().rstrip("="), secret.decode("utf-8", "replace")):
-                    text = text.replace(form, "[a key]")
+        for spelling in self._spellings:
+            text = text.replace(spelling, "[a key]")
         return text

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..snapshot.snapshot import Snapshot
 from .census import Census, Holding
-from .config import IDENTITY, NO_KNOWN_KEY, Config, Key
+from .config import IDENTITY, NO_KNOWN_KEY, Config, Key, unique
 from .outlook import Planned, as_it_is
 
 
@@ -48,16 +48,14 @@ def at_stake(snapshot: Snapshot) -> list[Holding]:
     for pattern in {pattern: None for config in configs.values() for pattern in config.patterns}:
         writers = {config.writer(pattern) for config in configs.values()}
         for config in configs.values():
+            known = {IDENTITY, *(h.key for h in holdings if pattern in (h.resource, config.pattern_for(h.resource)))}
             # Where members differ, one of them is wrong, and only stored data can tell which.
             keys = (
                 (writers if writing and len(writers) == 1 else [])
                 if isinstance(census, Census)
                 else config.readers(pattern)
             )
-            for key in keys:
-                known = any(h.key == key and pattern in (h.resource, config.pattern_for(h.resource)) for h in holdings)
-                if key != IDENTITY and not known:
-                    holdings.append(Holding(pattern, key, 0))
+            holdings += [Holding(pattern, key, 0) for key in unique(keys) if key not in known]
     return holdings
 
 

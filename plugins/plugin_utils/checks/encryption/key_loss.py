@@ -18,6 +18,7 @@ from .common import (
     stored_evidence,
 )
 
+KEYS_NAMED = 3
 _WHAT_HAPPENS = {
     Cause.RENAMED: "rename {}",
     Cause.REPLACED: "give another key the name of {}",
@@ -35,17 +36,17 @@ def _unused_keys(snapshot: Snapshot) -> Iterator[Finding]:
     for host, planned in planned_members(snapshot):
         if planned.written and planned.config is not None and host in configs:
             kept = {key.fingerprint for key in planned.config.keys} | {key.fingerprint for key in in_use}
-            for key in configs[host].keys:
-                if key != IDENTITY and key not in in_use and (key.provider == "kms" or key.fingerprint not in kept):
-                    yield Finding(
-                        Severity.WARNING,
-                        host,
-                        f"This run would drop {key} without a backup. No present value needs "
-                        "it, but older etcd backups may.",
-                        ["the installer writes the file anew"],
-                        f"Copy {planned.setup.host_path} to where the etcd backups are, or "
-                        f"run {MIGRATE}, which keeps one.",
-                    )
+            unused = [key for key in configs[host].keys if key != IDENTITY and key not in in_use]
+            if dropped := [str(key) for key in unused if key.provider == "kms" or key.fingerprint not in kept]:
+                more = f" and {len(dropped) - KEYS_NAMED:,} more keys" if len(dropped) > KEYS_NAMED else ""
+                yield Finding(
+                    Severity.WARNING,
+                    host,
+                    f"This run would drop {', '.join(dropped[:KEYS_NAMED])}{more} without a backup. No present value "
+                    f"needs {'it' if len(dropped) == 1 else 'them'}, but older etcd backups may.",
+                    ["the installer writes the file anew"],
+                    f"Copy {planned.setup.host_path} to where the etcd backups are, or run {MIGRATE}, which keeps one.",
+                )
 
 
 def _last_holders(snapshot: Snapshot) -> Iterator[Finding]:

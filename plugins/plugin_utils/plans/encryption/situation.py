@@ -5,17 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from ...encryption.census import Holding
-from ...encryption.config import IDENTITY, Config, Entry, Key, unique
+from ...encryption.config import IDENTITY, Config, Entry, Key, unique, without_clashes
 from ...encryption.resources import WITHOUT_API, is_wildcard
 from .model import MemberState, Observed, Target
-
-
-def _without_clashes(keys: Iterable[Key]) -> list[Key]:
-    kept: list[Key] = []
-    for key in unique(keys):
-        if not any(key.clashes_with(earlier) for earlier in kept):
-            kept.append(key)
-    return kept
 
 
 class Situation:
@@ -34,9 +26,7 @@ class Situation:
             for pattern in self.patterns
         }
         self._in_use = {
-            pattern: _without_clashes(
-                [*(h.key for h in holdings), *(config.writer(pattern) for config in self.configs)]
-            )
+            pattern: without_clashes([*(h.key for h in holdings), *(config.writer(pattern) for config in self.configs)])
             for pattern, holdings in self.stored.items()
         }
         keys = [key for config in self.configs for key in config.keys] + [holding.key for holding in observed.holdings]
@@ -85,7 +75,7 @@ class Situation:
 
         def keys(pattern: str) -> tuple[Key, ...]:
             others = [key for config in self.configs for key in config.readers(pattern)]
-            return tuple(_without_clashes([writer_of(pattern), *self.needed(pattern), *others, IDENTITY]))
+            return tuple(without_clashes([writer_of(pattern), *self.needed(pattern), *others, IDENTITY]))
 
         return Config(tuple(Entry((pattern,), keys(pattern)) for pattern in self.patterns))
 
