@@ -26,6 +26,8 @@ def _record(host: Host, path: str) -> Optional[Dict[str, Any]]:
 
 def _lease(host: Host) -> Optional[Dict[str, Any]]:
     lease = _record(host, LEASE)
+    if lease and not (isinstance(lease.get("expires"), (int, float)) and {"run", "by"} <= set(lease)):
+        raise HostError(f"{LEASE} is damaged. If no migration is running, remove it")
     return lease and {**lease, "remaining": lease["expires"] - time.time()}
 
 

@@ -10,6 +10,7 @@ from .dispatch import by_name
 from .etcd_census import etcd_census
 from .files import find_files, read_file
 from .identity import host_identity
+from .key_files import encryption_files_in
 from .serving import serving_state
 from .traces import cluster_traces
 from .trust_read import read_trust
@@ -20,6 +21,7 @@ READS = by_name(
     api_get,
     api_list,
     cluster_traces,
+    encryption_files_in,
     etcd_census,
     find_files,
     host_identity,
@@ -35,6 +37,7 @@ if sys.version_info >= (3,):
     from .etcd_admin import etcd_cluster_id, etcd_health, etcd_keys
     from .kubelet_setup import kubelet_setup
     from .lease import migration_state
+    from .mounts import irreplaceable_files
     from .pod_dns import dns_lookup
     from .pod_templates import pod_templates
     from .restart import running_pods
@@ -48,6 +51,7 @@ if sys.version_info >= (3,):
             etcd_cluster_id,
             etcd_health,
             etcd_keys,
+            irreplaceable_files,
             kernel_settings,
             kubelet_setup,
             migration_state,

@@ -4,6 +4,7 @@ from __future__ import absolute_import, division, print_function
 
 import base64
 import contextlib
+import errno
 import json
 import os
 import shutil
@@ -47,15 +48,20 @@ def _copy_ownership(source, descriptor):
             os.setxattr(descriptor, name, os.getxattr(source, name))
 
 
+def _scratch_for(real_path):
+    # type: (str) -> str
+    folder, name = os.path.split(real_path)
+    # The kubelet ignores names with a leading dot.
+    return os.path.join(folder, ".%s.belay-new" % name)
+
+
 @contextlib.contextmanager
 def replacing(real_path):
     # type: (str) -> Iterator[IO[bytes]]
     """A file that takes this one's place, owner and mode once it is whole. A new file is for root only."""
     real_path = os.path.realpath(real_path)
-    folder, name = os.path.split(real_path)
+    folder, scratch = os.path.dirname(real_path), _scratch_for(real_path)
     make_private_folder(folder)
-    # The kubelet ignores names with a leading dot.
-    scratch = os.path.join(folder, ".%s.belay-new" % name)
     with ignoring_os_errors(*ABSENT):
         os.unlink(scratch)
     try:
@@ -66,6 +72,11 @@ def replacing(real_path):
             file.flush()
             os.fsync(file.fileno())
         os.rename(scratch, real_path)
+    except EnvironmentError as error:
+        # A failed write names no file, and a failed rename names the scratch file.
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO) or error.filename == scratch:
+            error.filename = real_path
+        raise
     finally:
         with ignoring_os_errors(*ABSENT):
             os.unlink(scratch)
@@ -84,8 +95,10 @@ def put(host, path, content):
 
 def unlink(host, path):
     # type: (Host, str) -> None
-    """Remove a file, or a link and not what it leads to."""
+    """Remove a file, or a link and not what it leads to, along with the copy that a killed write may have left."""
     folder = host.path(os.path.dirname(path))
+    with ignoring_os_errors(*ABSENT):
+        os.unlink(_scratch_for(os.path.realpath(host.path(path))))
     with ignoring_os_errors(*ABSENT):
         os.unlink(os.path.join(folder, os.path.basename(path)))
         _sync_folder(folder)

@@ -30,6 +30,11 @@ argument_specs:
         description: Consent to store as plaintext what is encrypted now.
         type: bool
         default: false
+      belay_encryption_allow_retired_key:
+        description:
+          - Consent to go back to a key that an earlier migration retired, and that may have leaked.
+          - The value is that migration's id, which the refusal prints. It does not cover a later retirement of the same key.
+        type: str
       belay_encryption_allow_mutation:
         description: Consent to rewrite objects that a mutating webhook or policy would alter.
         type: bool

@@ -4,26 +4,34 @@ from __future__ import annotations
 
 import json
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ....module_utils.etcd_admin import SLOW_SECONDS
 from ....module_utils.paths import BACKUP_MARK
-from ...encryption.config import Config, Key
+from ...encryption.config import Config
+from ...encryption.history import Finished
+from ...errors import Refusal
 from ...fleet import Change, Request
-from ...snapshot.model import HostFile
 from .control_plane import ControlPlane
-from .records import FORMAT, Finished, Journal
+from .records import FORMAT, Journal
 from .texts import config_text
 
 SNAPSHOT = "etcd.db"
-# Where Kubespray and kubeadm leave copies of etcd.
-INSTALLER_BACKUPS = (("/var/backups", "etcd-*"), ("/etc/kubernetes/tmp", "kubeadm-backup-etcd-*"))
 
 
-def _find(plane: ControlPlane, places: Sequence[tuple[str, str]]) -> Iterator[tuple[str, str]]:
-    requests = [Request("find_files", folder=folder, pattern=pattern) for folder, pattern in places]
-    for host, replies in plane.fleet.ask(dict.fromkeys(plane.seen, requests), plane.timeout).items():
-        yield from ((host, path) for reply in replies if isinstance(reply, list) for path in reply)
+def snapshot_holder(plane: ControlPlane, journal: Journal) -> str | None:
+    """Return the member that has this migration's snapshot, if one was taken."""
+    request = Request("find_files", folder=journal.backup_folder, pattern=SNAPSHOT)
+    replies = plane.fleet.ask({host: [request] for host in plane.seen}, plane.timeout)
+    return next((host for host, (found,) in replies.items() if isinstance(found, list) and found), None)
+
+
+def backup_folder(plane: ControlPlane, backup_dir: str, migration: str) -> str:
+    folder = posixpath.normpath(backup_dir)
+    manifests = posixpath.dirname(plane.installer.manifest_path(plane.best_host()))
+    if not posixpath.isabs(folder) or folder == "/" or f"{folder}/".startswith(f"{manifests}/"):
+        raise Refusal(f"belay_encryption_backup_dir is '{folder}', but must be an absolute path outside {manifests}.")
+    return f"{folder}/{migration}"
 
 
 def back_up(plane: ControlPlane, journal: Journal, opens_everything: Config) -> str:
@@ -45,7 +53,7 @@ def back_up(plane: ControlPlane, journal: Journal, opens_everything: Config) -> 
     plane.fleet.call_all(
         {host: Change("back_up", folder=folder, copies=copies[host], texts=texts) for host in copies}, plane.timeout
     )
-    holder = next((host for host, _path in _find(plane, [(folder, SNAPSHOT)])), None)
+    holder = snapshot_holder(plane, journal)
     if holder is None:
         holder = plane.best_host()
         if opens_everything.entries:
@@ -58,23 +66,6 @@ def back_up(plane: ControlPlane, journal: Journal, opens_everything: Config) -> 
                 holder, Change("etcd_snapshot", etcd=etcd, path=f"{folder}/{name}"), plane.timeout + SLOW_SECONDS
             )
     return f"{holder}:{folder}/{SNAPSHOT}"
-
-
-def abandoned_files(plane: ControlPlane, retired: Sequence[Key]) -> list[str]:
-    """Those that a flag named before it moved. They stay, since the operator's own playbooks may write them."""
-    old = {key.fingerprint for key in retired}
-    return [
-        f"{member.name}:{path}, which no API server reads any more; remove it yourself"
-        for member in plane.members
-        for path, file in member.files.items()
-        if isinstance(file, HostFile) and file is not member.active_file
-        if old & {key.fingerprint for key in file.config.config.keys}
-    ]
-
-
-def copies_of_old_data(plane: ControlPlane, history: Sequence[Finished]) -> list[str]:
-    places = [posixpath.split(entry.backup_folder) for entry in history if not entry.purged]
-    return [f"{host}:{path}" for host, path in _find(plane, [*places, *INSTALLER_BACKUPS])]
 
 
 def purge(plane: ControlPlane, history: Sequence[Finished], revisions: Sequence[int]) -> list[str]:

@@ -19,6 +19,7 @@ from ...installers.base import Installer
 from ...snapshot.members import MemberReader, host_file, own_server
 from ...snapshot.model import HostFile, Member, ServerStatus
 from ...snapshot.setup import Setup, manifest_setup
+from ...terminal import listed
 from ...versions import parse_version
 from .model import MemberState
 from .texts import Place
@@ -80,6 +81,24 @@ class Seen:
         )
 
 
+def _was_a_member(member: Member) -> bool:
+    """Ask for less proof than the guard does: a member that is left out comes back with the wrong keys."""
+    traces = member.traces
+    return (
+        member.lost_its_manifest
+        or member.has_migration_journal
+        or bool(traces.serving_certificates and (traces.encryption_files or traces.etcd_holds_kubernetes))
+    )
+
+
+def missing_manifest(installer: Installer, host: str, evidence: str) -> Refusal:
+    return Refusal(
+        f"{host}: {installer.manifest_path(host)} is missing, but it is no new host: it has {evidence}. Its API server "
+        "would come back without the new key. Put the static pod back or, if the host will be reset before it runs "
+        "an API server again, add it to belay_lost_hosts."
+    )
+
+
 class ControlPlane:
     def __init__(
         self, fleet: Fleet, installer: Installer, hosts: Sequence[str], keyring: Keyring, timeout: float
@@ -90,6 +109,8 @@ class ControlPlane:
         for host, member in MemberReader(fleet, installer, keyring, timeout).read_static_pods(hosts).items():
             if isinstance(member, Unknown):
                 raise Refusal(str(member))
+            if member.setup is None and _was_a_member(member):
+                raise missing_manifest(installer, host, listed(member.traces.describe()) or "a migration's journal")
             if member.setup is None:
                 self.not_installed.append(host)
             else:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from ....module_utils.etcd_admin import SLOW_SECONDS
 from ... import rewrite
 from ...encryption.census import Census, take_census
-from ...encryption.config import IDENTITY, unique
+from ...encryption.config import IDENTITY, Config, unique
 from ...encryption.resources import WITHOUT_API
 from ...errors import Refusal
 from ...fleet import Change, HostFailure
@@ -30,10 +30,12 @@ OWN_RECORDS_SECONDS = 200
 STEPS_PER_MEMBER = 50
 
 
-def count_etcd(plane: ControlPlane, journal: Journal | None, timeout: float) -> Census:
+def count_etcd(
+    plane: ControlPlane, journal: Journal | None, timeout: float, more_configs: Sequence[Config] = ()
+) -> Census:
     """Every value, tried with every known key."""
     configs = [config for member in plane.members for config in member.configs()]
-    configs += [journal.as_config()] if journal else []
+    configs += [journal.as_config(), *more_configs] if journal else more_configs
     host = plane.best_host()
     try:
         stores = plane.seen[host].setup.etcd_stores()

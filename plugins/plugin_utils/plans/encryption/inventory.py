@@ -3,53 +3,30 @@
 from __future__ import annotations
 
 import json
-import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from ...ansible_private import AnsibleRun
+from ... import local_files
 from ...encryption.keyring import Keyring
-from ...encryption.outlook import Intent, Token
+from ...encryption.outlook import Intent
 from ...errors import Refusal, Unknown
 from ...installers.kubespray.adapter import Kubespray
-from ...local_files import remove, write_atomically
+from ...installers.kubespray.credentials import VAULT_HEADER, Credentials
 from .model import Target
+from .target import generated_key
 from .wish import fits_credentials_file
-
-VAULT_HEADER = b"$ANSIBLE_VAULT"
 
 
 class Inventory:
-    def __init__(
-        self, run: AnsibleRun, installer: Kubespray, host: str, intent: Intent, target: Target, keyring: Keyring
-    ) -> None:
-        self._run, self._resolver, self._host, self._intent, self._target = (
-            run,
-            installer.resolver,
-            host,
-            intent,
-            target,
-        )
+    def __init__(self, installer: Kubespray, host: str, intent: Intent, target: Target, keyring: Keyring) -> None:
+        self._run, self._resolver, self._keyring = installer.run, installer.resolver, keyring
+        self._host, self._intent, self._target = host, intent, target
         self._secret = keyring.secret(target.key.fingerprint) if target.resources else b""
-        token = intent.token
-        if isinstance(token, Token) and token.in_file:
-            self.credentials = Path(token.source)
-        else:
-            self.credentials = Path(
-                self._resolver.value(host, "credentials_dir", "credentials"), "kube_encrypt_token.creds"
-            )
-        # Where the inventory sets the token itself, a file that does not exist is not wanted.
-        self._wanted = isinstance(token, Token) and token.in_file
-
-    def _content(self) -> bytes | None:
-        return self.credentials.read_bytes() if self.credentials.is_file() else None
+        self._file = Credentials(installer, host, intent)
+        self.credentials = self._file.path
 
     def _held(self) -> bytes | Unknown | None:
-        content = self._content()
-        try:
-            return content and (self._run.unvaulted(content) if content.startswith(VAULT_HEADER) else content).rstrip()
-        except Exception:
-            return Unknown("it is vaulted, and no vault password opens it")
+        return self._file.key_in(self.credentials)
 
     def needs_update(self, migrated: bool) -> bool:
         held = self._held()
@@ -57,31 +34,45 @@ class Inventory:
             return migrated and held is not None
         if isinstance(held, Unknown) or not fits_credentials_file(self._secret):
             return False
-        return migrated and self._wanted if held is None else held != self._secret
+        return migrated and self._file.is_used if held is None else held != self._secret
 
     def require_writable(self) -> None:
-        folder = next(parent for parent in Path(os.path.realpath(self.credentials)).parents if parent.exists())
-        if self.needs_update(migrated=True) and not os.access(folder, os.W_OK):
-            raise Refusal(f"{self.credentials} must get the new key, but {folder} cannot be written.")
+        if self.needs_update(migrated=True) and (problem := local_files.write_problem(self.credentials)):
+            raise Refusal(
+                f"{self.credentials} must be changed, with a backup beside it, but {problem}. "
+                "Make it writable, and run again."
+            )
 
-    def update(self, backup_suffix: str) -> None:
-        before, content = self._content(), self._secret + b"\n"
-        backup = self.credentials.with_name(f"{self.credentials.stem}.before-{backup_suffix}.creds")
+    def update(self, migration: str) -> None:
+        before, backup = local_files.read(self.credentials), self._file.backup_path(migration)
         if before is not None and not backup.exists():
-            write_atomically(backup, before, 0o600)
-        if not self._target.resources:  # Or turning encryption on again would bring the old key back.
-            remove(self.credentials)
+            local_files.write_atomically(backup, before, 0o600)
+        real = local_files.resolved(self.credentials)
+        # Replacing a file that has a second name would leave the old key under that name.
+        in_place = before is not None and (real.stat().st_nlink > 1 or not local_files.is_replaceable(real))
+        if not self._target.resources and not in_place:  # Or turning encryption on again would bring the old key back.
+            local_files.remove(real)
             return
+        # Ansible takes an empty file for an empty key, so a file that must stay gets a key that was never used.
+        content = (self._secret or self._keyring.secret(generated_key(self._keyring))) + b"\n"
         if before is not None and before.startswith(VAULT_HEADER):
             content = self._run.vaulted_like(before, content)
-        write_atomically(self.credentials, content, 0o600)
+        if in_place:
+            local_files.write_in_place(real, content)
+        else:
+            local_files.write_atomically(real, content, 0o600)
 
     def backups(self) -> list[Path]:
-        return sorted(self.credentials.parent.glob(f"{self.credentials.stem}.before-*.creds"))
+        return list(self._file.backups())
 
-    def remove_backups(self) -> None:
-        for path in self.backups():
-            remove(path)
+    def stray_copies(self, migrated_to: Collection[str]) -> list[Path]:
+        """Return what failed writes have left. `migrated_to` has the keys that any migration can have written."""
+        ours = [
+            path
+            for path in self._file.possible_scratch_files()
+            if isinstance(secret := self._file.key_in(path), bytes) and self._keyring.add(secret) in migrated_to
+        ]
+        return [*self._file.scratch_files(), *ours]
 
     def advice(self, updated: bool) -> Iterator[str]:
         target, token = self._target, self._intent.token

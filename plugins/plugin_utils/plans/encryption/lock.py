@@ -13,6 +13,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ....module_utils.paths import LEASE
 from ...errors import Refusal
 from ...fleet import Change, Fleet
 
@@ -37,6 +38,7 @@ class Lock:
         }
         # A run holds its file here locked for as long as it lives.
         self._folder = Path(os.environ.get("ANSIBLE_HOME") or "~/.ansible", "belay").expanduser()
+        self._own_file, self._seconds = self._folder / str(self.claim["run"]), seconds
 
     def _has_died_here(self, run: str) -> bool:
         try:
@@ -47,24 +49,38 @@ class Lock:
         return True
 
     def refuse_if_held(self, leases: Mapping[str, Mapping[str, Any] | None]) -> None:
-        held = [
-            lease
-            for lease in leases.values()
+        held = {
+            host: lease
+            for host, lease in leases.items()
             if lease and lease["remaining"] > 0 and not self._has_died_here(lease["run"])
-        ]
-        if held:
-            lease = max(held, key=lambda lease: lease["remaining"])
-            raise Refusal(
-                f"Another migration is running, started by {lease['by']}. If that was killed, run this again on its "
-                f"controller, or here in {lease['remaining'] + 1:.0f} s, when its lease has run out."
+        }
+        if not held:
+            return
+        lease = max(held.values(), key=lambda lease: lease["remaining"])
+        message = (
+            f"Another migration is running, started by {lease['by']}. If that was killed, run this again on its "
+            f"controller, or here in {lease['remaining'] + 1:.0f} s, when its lease has run out."
+        )
+        if too_long := [host for host in held if held[host]["remaining"] > self._seconds]:
+            message += (
+                f" That is more than belay_encryption_lease, so a clock may have been set back. If you are sure that "
+                f"no migration is running, remove {LEASE} on {', '.join(too_long)}."
             )
+        raise Refusal(message)
+
+    @contextlib.contextmanager
+    def _marked_as_alive(self) -> Iterator[None]:
+        """Hold this run's file locked. Without it, a killed run is resumed once its lease has run out."""
+        with contextlib.ExitStack() as stack:
+            with contextlib.suppress(OSError):  # The home folder may be read-only or full.
+                self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+                fcntl.flock(stack.enter_context(open(self._own_file, "w", encoding="utf-8")), fcntl.LOCK_EX)
+            yield
 
     @contextlib.contextmanager
     def held(self, fleet: Fleet, leases: Mapping[str, Mapping[str, Any] | None], timeout: float) -> Iterator[None]:
-        self._folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        own, taken = self._folder / str(self.claim["run"]), []
-        with open(own, "w", encoding="utf-8") as file:
-            fcntl.flock(file, fcntl.LOCK_EX)
+        taken = []
+        with self._marked_as_alive():
             try:
                 # In one order, so that of two runs that start together one gets every lease.
                 for host, lease in sorted(leases.items()):
@@ -77,4 +93,5 @@ class Lock:
                 fleet.holds_lease = False
                 replies = fleet.ask({host: [Change("release_lease")] for host in taken}, min(timeout, RELEASE_SECONDS))
                 if all(reply is None for (reply,) in replies.values()):
-                    own.unlink()
+                    with contextlib.suppress(OSError):
+                        self._own_file.unlink()

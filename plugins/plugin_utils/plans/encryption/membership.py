@@ -10,7 +10,7 @@ from typing import Any
 
 from ...errors import Refusal
 from ...fleet import Request
-from .control_plane import ControlPlane
+from .control_plane import ControlPlane, missing_manifest
 
 # A server renews its leases every 10 s, and the one in etcd lasts 15 s.
 LAPSE_SECONDS = 20
@@ -18,6 +18,7 @@ IDENTITY_LEASE_SECONDS = 40
 ENDPOINTS = "/api/v1/namespaces/default/endpoints/kubernetes"
 LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-system/leases?labelSelector=apiserver.kubernetes.io/identity"
 PODS = "/api/v1/namespaces/kube-system/pods?labelSelector=component%3Dkube-apiserver"
+NODES = "/api/v1/nodes?labelSelector=node-role.kubernetes.io/control-plane"
 ADDRESS_ANNOTATION = "kubeadm.kubernetes.io/kube-apiserver.advertise-address.endpoint"
 
 
@@ -73,11 +74,23 @@ def _strangers(plane: ControlPlane, lost: Collection[str]) -> Iterator[str]:
             yield f"an API server's pod on the node {node}"
 
 
+def _require_new_hosts_to_be_new(plane: ControlPlane) -> None:
+    host = plane.best_host()
+    if not plane.not_installed or not plane.seen[host].member.server.ready:
+        return
+    request = Request("api_list", server=plane.server(host), path=NODES, fields=["metadata.name"])
+    nodes = {node["metadata"]["name"] for node in plane.fleet.call(host, request, plane.timeout)}
+    for new_host in plane.not_installed:
+        if (name := (plane.installer.node_name(new_host) or new_host).lower()) in nodes:
+            raise missing_manifest(plane.installer, new_host, f"the control-plane Node {name}")
+
+
 def require_all_servers(plane: ControlPlane, lost: Collection[str]) -> None:
     """A server that is left out would go on writing with a key that the others drop."""
     places = [(address, plane.server(host)["url"]) for host, address in _advertised(plane).items() if address]
     if len(set(places)) < len(places):
         raise Refusal("Two hosts of the inventory have the same API server. List each control-plane host once.")
+    _require_new_hosts_to_be_new(plane)
     deadline = time.monotonic() + (LAPSE_SECONDS if lost else 0)
     while strangers := list(_strangers(plane, lost)):
         if time.monotonic() > deadline:

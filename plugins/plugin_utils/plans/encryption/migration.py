@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import datetime
-import posixpath
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ....module_utils.paths import HISTORY, JOURNAL, LAST_WRITE
-from ... import rewrite
-from ...encryption.config import IDENTITY, NO_KNOWN_KEY, Config, unique
+from ... import local_files, rewrite
+from ...encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key, unique
+from ...encryption.history import Finished, history_from, once_retired_by, retired_keys, with_retirements
+from ...encryption.key_search import KeySearch, retirements_beside
 from ...encryption.keyring import Keyring
 from ...encryption.reader import ConfigFile
 from ...errors import Refusal
-from ...fleet import Change, successful
+from ...fleet import Change, HostFailure, Request, successful
 from ...installers.kubespray.adapter import Kubespray
+from ...installers.kubespray.credentials import Credentials
 from ...site import Site
+from ...terminal import listed
 from . import backups, preconditions
 from .control_plane import OUT_OF_REACH, ControlPlane
 from .executor import Executor, count_etcd
@@ -25,13 +29,21 @@ from .kubeadm_record import KubeadmRecord
 from .lock import Lock
 from .member_steps import MemberSteps
 from .membership import require_all_servers
-from .model import Load, Observed, Rewrite, Step
+from .model import Load, Observed, Rewrite, Step, Write
 from .narration import Narrator, describe_holdings, describe_target
+from .old_copies import find_old_copies
 from .pacing import Pacing
 from .planner import forecast
-from .records import Finished, Journal, history_record, read_records
+from .records import Journal, history_record, read_records
 from .situation import Situation
-from .target import choose_place, choose_target, require_same_wish, require_usable_resources, to_be_decrypted
+from .target import (
+    choose_place,
+    choose_target,
+    require_same_wish,
+    require_unretired_key,
+    require_usable_resources,
+    to_be_decrypted,
+)
 from .wish import read_wish
 
 HOST_SECONDS = 60
@@ -46,6 +58,7 @@ class Migration:
         self._site, self._settings, self._narrator = site, site.settings, narrator
         settings, installer = site.settings, site.installer
         self.has_begun = False
+        self._notes = list(site.notes)
         if installer.operation.installer == "openshift3":
             raise Refusal("belay.k8s migrates Kubespray and kubeadm clusters, and not OpenShift 3.")
         hosts = [host for host in installer.control_plane if host not in site.lost]
@@ -77,9 +90,17 @@ class Migration:
         self._resumes = unfinished is not None
         self._census = count_etcd(plane, unfinished, self._options.timeout)
         preconditions.refuse_kms(plane, self._census.holdings)
+        credentials = None
+        if wish.intent and isinstance(installer, Kubespray):
+            credentials = Credentials(installer, hosts[0], wish.intent)
+        # What is known of retired keys beside the members' history.
+        self._retirements = retirements_beside(credentials, keyring) if credentials else []
+        if any(holding.key.fingerprint == NO_KNOWN_KEY for holding in self._census.holdings):
+            self._find_missing_keys(unfinished, credentials)
         if unfinished:
             require_same_wish(wish, unfinished, self._used_labels())
-        self._journal = journal = unfinished or self._new_journal()
+        self._journal = journal = self._resumed(unfinished) if unfinished else self._new_journal()
+        require_unretired_key(journal.target, wish, with_retirements(self._history, self._retirements), self._resumes)
         if any(journal.place.host_path not in member.files for member in plane.members):
             plane.observe(also=[journal.place.host_path])
 
@@ -96,10 +117,46 @@ class Migration:
         )
         self._inventory = None
         if wish.intent and isinstance(installer, Kubespray):
-            self._inventory = Inventory(site.run, installer, hosts[0], wish.intent, journal.target, keyring)
+            self._inventory = Inventory(installer, hosts[0], wish.intent, journal.target, keyring)
 
     def _used_labels(self) -> set[str | None]:
         return {entry.label for entry in self._history}
+
+    def _find_missing_keys(self, unfinished: Journal | None, credentials: Credentials | None) -> None:
+        """Count again with the keys in backups: etcd may have been restored from before a rotation."""
+        plane, search = self._plane, KeySearch(self._plane.keyring)
+        before = {holding.key for holding in self._census.holdings}
+        backup_dir = self._settings["belay_encryption_backup_dir"]
+        search.on_hosts(plane.fleet, plane.members, self._history, backup_dir, plane.timeout)
+        if credentials:
+            search.beside(credentials)
+        self._census = count_etcd(plane, unfinished, self._options.timeout, more_configs=[search.as_config()])
+        for key in unique(holding.key for holding in self._census.holdings):
+            if key not in before and key.fingerprint in search.places:
+                self._retirements.append(Finished("", "", retired=[key.fingerprint]))
+                self._notes.append(
+                    f"etcd holds data under {key}, which no member has. That key is in "
+                    f"{listed(search.places[key.fingerprint])}. It is used until the data is rewritten."
+                )
+            elif key.fingerprint == NO_KNOWN_KEY and search.not_searched:
+                self._narrator.items(f"The {key} may be where the run could not look:", search.not_searched)
+
+    def _resumed(self, journal: Journal) -> Journal:
+        """Return the journal, with the backup folder that this run asks for unless a snapshot was taken already."""
+        if not self._settings.is_set("belay_encryption_backup_dir"):
+            return journal
+        folder = backups.backup_folder(self._plane, self._settings["belay_encryption_backup_dir"], journal.id)
+        if folder == journal.backup_folder:
+            return journal
+        if holder := backups.snapshot_holder(self._plane, journal):
+            self._notes.append(
+                f"This migration has its snapshot in {holder}:{journal.backup_folder} already, and keeps its backups "
+                "there. belay_encryption_backup_dir applies from the next migration."
+            )
+            return journal
+        # The first folder has copies of the members' files, so a purge must still find it.
+        self._history.append(Finished(f"{journal.id}-moved-{len(self._history)}", journal.backup_folder))
+        return replace(journal, backup_folder=folder)
 
     def _configs_to_keep(self) -> list[Config]:
         """The members' valid files. If no flag leads to one, those that the stored data was written with."""
@@ -119,14 +176,9 @@ class Migration:
     def _new_journal(self) -> Journal:
         plane, settings = self._plane, self._settings
         setups = [seen.setup for seen in plane.seen.values()]
-        target = choose_target(self._wish, self._configs_to_keep(), self._census.holdings, self._history, plane.keyring)
+        history = with_retirements(self._history, self._retirements)
+        target = choose_target(self._wish, self._configs_to_keep(), self._census.holdings, history, plane.keyring)
         require_usable_resources(target, setups)
-        folder = settings["belay_encryption_backup_dir"].rstrip("/")
-        manifests = posixpath.dirname(plane.installer.manifest_path(plane.best_host()))
-        if not posixpath.isabs(folder) or f"{folder}/".startswith(f"{manifests}/"):
-            raise Refusal(
-                f"belay_encryption_backup_dir is '{folder}', but must be an absolute path outside {manifests}."
-            )
         name = f"{datetime.datetime.now(datetime.timezone.utc):%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}"
         keys = [key for member in plane.members for config in member.configs() for key in config.keys]
         keys += [holding.key for holding in self._census.holdings]
@@ -134,19 +186,46 @@ class Migration:
             id=name,
             target=target,
             place=self._place,
-            backup_folder=f"{folder}/{name}",
+            backup_folder=backups.backup_folder(plane, settings["belay_encryption_backup_dir"], name),
             label=self._wish.label,
             old_keys=tuple(key for key in unique(keys) if key.fingerprint not in ("", NO_KNOWN_KEY)),
             originals=plane.digests(),
         )
 
+    def _remarks(self) -> Iterator[str]:
+        journal, settings = self._journal, self._settings
+        for host in self._plane.not_installed:
+            yield f"{host} has no API server yet, and is left out."
+        path = settings["belay_encryption_path"]
+        if settings.is_set("belay_encryption_path") and path not in (journal.place.path, journal.place.host_path):
+            yield (
+                f"belay_encryption_path is not used: the file stays at {journal.place.host_path}, which the API "
+                "server's flag, the installer or the unfinished migration names."
+            )
+        if retired_by := once_retired_by(self._history, journal.target.key.fingerprint):
+            yield (
+                f"The target's key was retired once, by the migration {retired_by}. If it has leaked, "
+                "rotate with belay_encryption_rotate, and without belay_encryption_key."
+            )
+
+    def _has_leftovers(self) -> bool:
+        """Tell whether a journal or a stray copy of a key is left, or a new member lacks the history."""
+        return bool(self._stray_copies()) or any(
+            seen.member.has_migration_journal or len(history_from(seen.state["history"])) < len(self._history)
+            for seen in self._plane.seen.values()
+        )
+
+    def _stray_copies(self) -> list[Path]:
+        keys = {self._journal.target.key.fingerprint, *(entry.key for entry in self._history)}
+        return self._inventory.stray_copies(keys) if self._inventory else []
+
+    def _can_purge(self) -> bool:
+        return any(not entry.purged for entry in self._history) or bool(self._inventory and self._inventory.backups())
+
     def run(self, check_mode: bool) -> bool:
         """Returns whether anything changed, or would."""
         plane, journal, narrator = self._plane, self._journal, self._narrator
-        for note in [
-            *self._site.notes,
-            *(f"{host} has no API server yet, and is left out." for host in plane.not_installed),
-        ]:
+        for note in [*self._notes, *self._remarks()]:
             narrator.say(note, "Note: ")
         narrator.say(
             describe_target(journal.target) + (f" (resuming {journal.id})" if self._resumes else ""), "Target: "
@@ -157,11 +236,11 @@ class Migration:
         if migrates:
             self._refuse_the_unsafe(steps)
             narrator.plan(steps, len(plane.seen), self._members.reloading(), self._pacing)
-        has_leftovers = any(member.has_migration_journal for member in plane.members)
+        has_leftovers = self._has_leftovers()
         updates_credentials = bool(self._inventory and self._inventory.needs_update(migrates))
-        purges = self._settings["belay_encryption_purge"] and (
-            migrates or any(not entry.purged for entry in self._history)
-        )
+        if updates_credentials and self._inventory:
+            self._inventory.require_writable()
+        purges = self._settings["belay_encryption_purge"] and (migrates or updates_credentials or self._can_purge())
         if check_mode:
             if updates_credentials and self._inventory:
                 narrator.say(f"{self._inventory.credentials} is brought up to date, with a backup.", "Then: ")
@@ -170,7 +249,7 @@ class Migration:
         elif migrates or has_leftovers or purges or updates_credentials:
             self._change(migrates, updates_credentials, purges)
         if not check_mode:
-            self._conclude(migrates, updates_credentials)
+            self._conclude(migrates, updates_credentials, purges)
         return migrates or has_leftovers or purges or updates_credentials
 
     def _refuse_the_unsafe(self, steps: Sequence[Step]) -> None:
@@ -191,8 +270,7 @@ class Migration:
         preconditions.require_a_way_to_restart(
             plane, [host for host in self._members.through_runtime() if host in restarted]
         )
-        if self._inventory:
-            self._inventory.require_writable()
+        self._require_replaceable_files(steps)
         strays = [holding for step in steps if isinstance(step, Rewrite) for holding in step.strays]
         preconditions.require_rewritable(
             self._site.fleet,
@@ -202,6 +280,23 @@ class Migration:
             self._narrator.progress,
         )
 
+    def _require_replaceable_files(self, steps: Sequence[Step]) -> None:
+        """Refuse a file that could only be overwritten in place, since a crash in between would lose its keys."""
+        plane, place, requests = self._plane, self._journal.place, {}
+        for host in unique(step.host for step in steps if isinstance(step, Write)):
+            paths = [place.host_path]
+            if plane.seen[host].setup.host_path != place.host_path or not self._journal.target.resources:
+                paths.append(plane.installer.manifest_path(host))
+            requests[host] = Request("irreplaceable_files", paths=paths)
+        replies = plane.fleet.call_all(requests, plane.timeout)
+        problems = [
+            f"{host}: {path} cannot be replaced, since {reason}."
+            for host, reasons in replies.items()
+            for path, reason in reasons.items()
+        ]
+        if problems:
+            raise Refusal(f"{' '.join(problems)} Make it a plain file or a link, in a writable folder, and run again.")
+
     def _change(self, migrates: bool, updates_credentials: bool, purges: bool) -> None:
         plane, journal = self._plane, self._journal
         with self._lock.held(plane.fleet, plane.leases(), plane.timeout):
@@ -210,11 +305,25 @@ class Migration:
             if migrates:
                 self._migrate()
                 self._history.append(journal.finished())
-            if updates_credentials and self._inventory:
-                self._inventory.update(journal.id)
-            self._close()
-            if purges:
-                self._purge()
+            try:
+                if updates_credentials and self._inventory:
+                    self._inventory.update(journal.id)
+                for path in self._stray_copies():
+                    local_files.remove(path)
+                self._close()
+            except Refusal as refusal:
+                raise self._late_failure(refusal, "to finish, and run no installer until then") from None
+            try:
+                if purges:
+                    self._purge()
+            except Refusal as refusal:
+                raise self._late_failure(refusal, "with belay_encryption_purge to finish the purge") from None
+
+    def _late_failure(self, refusal: Refusal, what_is_left: str) -> Refusal:
+        return Refusal(
+            f"{str(refusal).rstrip('.')}. The cluster itself is migrated, and every member has the target: "
+            f"{describe_target(self._journal.target)}. When the cause is gone, run again {what_is_left}."
+        )
 
     def _require_unchanged_records(self) -> None:
         """Another run may have come and gone between our first look and our lease."""
@@ -230,6 +339,8 @@ class Migration:
 
     def _migrate(self) -> None:
         plane, journal = self._plane, self._journal
+        if self._resumes:  # The history may name a backup folder that the journal is about to forget.
+            self._put_on_all({HISTORY: history_record(self._history)})
         self._put_on_all({JOURNAL: journal.to_record(plane.keyring)})
         executor = Executor(
             plane,
@@ -245,13 +356,23 @@ class Migration:
         try:
             situation = Situation(self._observed, journal.target)
             opens_everything = situation.everything(lambda pattern: situation.needed(pattern)[0])
-            self._narrator.say(backups.back_up(plane, journal, opens_everything), "Snapshot: ")
+            self._back_up(opens_everything)
             executor.run(self._observed)
             self._census = executor.census
             if not journal.target.resources:
                 self._members.remove_unused_files()
         except Refusal as refusal:
             raise Refusal(f"{str(refusal).rstrip('.')}. {self._after_failure(refusal)}") from None
+
+    def _back_up(self, opens_everything: Config) -> None:
+        try:
+            self._narrator.say(backups.back_up(self._plane, self._journal, opens_everything), "Snapshot: ")
+        except HostFailure as failure:
+            if failure.kind in OUT_OF_REACH:
+                raise
+            raise Refusal(
+                f"{str(failure).rstrip('.')}. If the folder is the cause, name another in belay_encryption_backup_dir."
+            ) from None
 
     def _after_failure(self, refusal: Refusal) -> str:
         try:
@@ -280,8 +401,8 @@ class Migration:
         skipped = backups.purge(
             self._plane, [entry for entry in self._history if not entry.purged], self._census.revisions
         )
-        if self._inventory:
-            self._inventory.remove_backups()
+        for path in self._inventory.backups() if self._inventory else ():
+            local_files.remove(path)
         if skipped:  # The history stays as it is, so that another run tries again.
             raise Refusal(
                 f"The backups are removed, but these etcd members could not be defragmented: {', '.join(skipped)}."
@@ -290,18 +411,24 @@ class Migration:
         self._put_on_all({HISTORY: history_record(self._history)})
         self._narrator.say("The migrations' backups are removed, and etcd is compacted and defragmented.", "Purged: ")
 
-    def _conclude(self, migrated: bool, updated_credentials: bool) -> None:
+    def _list_old_copies(self, retired: Sequence[Key]) -> None:
+        copies = find_old_copies(self._site, self._plane, self._history, retired_keys(self._history))
+        if self._inventory:
+            copies.found += map(str, self._inventory.backups())
+        if self._resumes:
+            copies.found.append("~/.ansible/tmp on the hosts, if a run without pipelining was killed")
+        self._narrator.old_copies(retired, copies.found, copies.not_searched, self._can_purge())
+
+    def _conclude(self, migrated: bool, updated_credentials: bool, purged: bool) -> None:
         narrator, journal = self._narrator, self._journal
         if migrated:
             narrator.items("etcd now holds:", describe_holdings(self._census.holdings, journal.target))
-        retired = [key for key in journal.old_keys if key.fingerprint != journal.target.key.fingerprint]
-        if migrated and (retired or journal.target.key != IDENTITY):
-            copies = backups.copies_of_old_data(self._plane, self._history)
-            copies += backups.abandoned_files(self._plane, retired)
-            copies += map(str, self._inventory.backups() if self._inventory else [])
-            copies += ["~/.ansible/tmp on the hosts, if a run without pipelining was killed"] * self._resumes
-            narrator.old_copies(retired, copies, can_purge=any(not entry.purged for entry in self._history))
+        retired = [key for key in journal.old_keys if migrated and key.fingerprint != journal.target.key.fingerprint]
+        if purged or retired or (migrated and journal.target.key != IDENTITY):
+            self._list_old_copies(retired)
         advice = list(self._inventory.advice(updated_credentials)) if self._inventory else []
+        if retired and self._wish.key:
+            advice.append(f"If {self._wish.key_variable} has the old key anywhere, replace it: later runs refuse it.")
         if migrated and not self._inventory:
             advice.append(
                 f"If your own playbooks write {journal.place.host_path} or kubeadm's "

@@ -87,7 +87,9 @@ class Narrator:
                 "warning",
             )
 
-    def old_copies(self, retired: Sequence[Key], copies: Sequence[str], can_purge: bool) -> None:
+    def old_copies(
+        self, retired: Sequence[Key], copies: Sequence[str], not_searched: Sequence[str], can_purge: bool
+    ) -> None:
         heading = (
             f"The old {' and '.join(map(str, retired))} still opens, or lies in:"
             if retired
@@ -98,8 +100,10 @@ class Narrator:
             "any backup of etcd that you took before this migration",
         ]
         self.items(heading, [*copies, *["etcd's free pages, until it is defragmented"] * can_purge, *leftovers])
+        if not_searched:
+            self.items("There may be more where the run could not look:", not_searched)
         if can_purge:
             self.say(
-                "If a key has leaked, run again with -e belay_encryption_purge=true, "
+                "If a key has leaked, run the same command again with -e belay_encryption_purge=true, "
                 "and replace the Secrets themselves."
             )

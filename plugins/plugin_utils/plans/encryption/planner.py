@@ -24,7 +24,8 @@ def _refuse_the_unsafe(situation: Situation) -> None:
                 raise Refusal(
                     f"No key on the hosts or the controller opens {holding} stored under {holding.key}, such as "
                     f"{', '.join(holding.examples)}. Restart no API server: a running one may hold the only copy. Add "
-                    "the key from a backup to one member's file, or export the objects and delete them, and run again. "
+                    "the key from a backup to one member's file, and run again. If an earlier migration kept its "
+                    "backups in a folder of your own, set belay_encryption_backup_dir to it. "
                     "If the key is in a file that the API server's flag no longer names, set belay_encryption_path."
                 )
             for other in holdings:

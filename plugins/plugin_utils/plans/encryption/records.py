@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import base64
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ....module_utils.paths import STATE_DIR
 from ...encryption.config import IDENTITY, Config, Entry, Key
+from ...encryption.history import Finished, history_from, merged
 from ...encryption.keyring import Keyring
 from ...errors import Refusal
 from .model import Target
@@ -76,20 +77,9 @@ class Journal:
         )
 
 
-@dataclass(frozen=True)
-class Finished:
-    id: str
-    backup_folder: str
-    label: str | None = None
-    purged: bool = False
-    # Fingerprints: of the key that it ended on, and of those that it retired.
-    key: str = ""
-    retired: Sequence[str] = ()
-
-
 def read_records(states: Mapping[str, Mapping[str, Any]], keyring: Keyring) -> tuple[Journal | None, list[Finished]]:
     """The unfinished migration and the history. Members that were lost, added or interrupted have only part of them."""
-    journals, finished = [], []
+    journals, histories = [], []
     for host, state in states.items():
         for name in ("journal", "history"):
             if state[name] is not None and state[name].get("format") != FORMAT:
@@ -100,20 +90,12 @@ def read_records(states: Mapping[str, Mapping[str, Any]], keyring: Keyring) -> t
                 )
         try:
             journals += [Journal.from_record(state["journal"], keyring)] if state["journal"] else []
-            finished += [Finished(**entry) for entry in state["history"]["migrations"]] if state["history"] else []
+            histories.append(history_from(state["history"]))
         except (KeyError, TypeError, ValueError):
             raise Refusal(f"{host}: a record in {STATE_DIR} is damaged. Copy it from another member.") from None
-    history = {entry.id: entry for entry in sorted(finished, key=lambda entry: (entry.id, entry.purged))}
-    unfinished = [journal for journal in journals if journal.id not in history]
-    return max(unfinished, key=lambda journal: journal.id, default=None), list(history.values())
-
-
-def retired_keys(history: Iterable[Finished]) -> set[str]:
-    """A restored backup or an old credentials file can bring them back, and one may have leaked."""
-    retired: set[str] = set()
-    for entry in history:
-        retired = (retired | set(entry.retired)) - {entry.key}
-    return retired
+    history = merged(histories)
+    unfinished = [journal for journal in journals if journal.id not in {entry.id for entry in history}]
+    return max(unfinished, key=lambda journal: journal.id, default=None), history
 
 
 def history_record(history: Iterable[Finished]) -> dict[str, Any]:

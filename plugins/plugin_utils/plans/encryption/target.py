@@ -9,19 +9,20 @@ from collections.abc import Collection, Sequence
 
 from ...encryption.census import Holding
 from ...encryption.config import IDENTITY, KEY_SIZES, NO_KNOWN_KEY, Config, Key, unique, without_overlap
+from ...encryption.history import Finished, retired_keys
 from ...encryption.keyring import Keyring
 from ...encryption.validation import resource_problems
 from ...errors import Refusal
 from ...snapshot.setup import Setup
 from .model import Observed, Target, own_name
-from .records import Finished, Journal, retired_keys
+from .records import Journal
 from .situation import Situation
 from .texts import Place
 from .wish import KEY_BYTES, Wish
 
 
-def _generated(keyring: Keyring) -> str:
-    """Letters and digits, which Kubespray's credentials file can hold: 190 bits."""
+def generated_key(keyring: Keyring) -> str:
+    """Return the fingerprint of a new key: 190 bits in letters and digits, as the credentials file needs."""
     return keyring.add(
         "".join(secrets.choice(string.ascii_letters + string.digits) for _n in range(KEY_BYTES)).encode()
     )
@@ -40,7 +41,7 @@ def _key(wish: Wish, provider: str, writers: Sequence[Key], rotates: bool, retir
         fingerprint = writers[0].fingerprint
     else:
         spare = wish.spare_key if not (live or rotates or wish.spare_key in retired) else None
-        fingerprint = spare or _generated(keyring)
+        fingerprint = spare or generated_key(keyring)
     kept_name = next((key.name for key in writers if (key.provider, key.fingerprint) == (provider, fingerprint)), None)
     return Key(provider, wish.key_name or kept_name or own_name(fingerprint), fingerprint)
 
@@ -79,7 +80,9 @@ def choose_target(
     encrypting = [config for config in configs if config.entries]
     # Kubespray always keeps identity. Elsewhere, an operator who took it out meant to.
     reads_plaintext = wish.intent is not None or not encrypting or any(IDENTITY in config.keys for config in encrypting)
-    return Target(_key(wish, provider, writers, rotates, retired_keys(history), keyring), resources, reads_plaintext)
+    return Target(
+        _key(wish, provider, writers, rotates, set(retired_keys(history)), keyring), resources, reads_plaintext
+    )
 
 
 def require_same_wish(wish: Wish, journal: Journal, used_labels: Collection[str | None]) -> None:
@@ -89,14 +92,34 @@ def require_same_wish(wish: Wish, journal: Journal, used_labels: Collection[str 
         or (bool(target.resources) and set(wish.resources or target.resources) != set(target.resources))
         or (bool(target.resources) and wish.key not in (None, target.key.fingerprint))
         or wish.label not in (None, journal.label, *used_labels)
+        or (bool(target.resources) and wish.key_name not in (None, target.key.name))
+        or wish.place not in (None, journal.place)
     )
     if differs:
         label = f", rotation '{journal.label}'" if journal.label else ""
         raise Refusal(
             f"An unfinished migration is on its way to {target.key} for {', '.join(target.resources) or 'everything'}"
-            f"{label}, and this run asks for something else. Finish it with its own "
+            f"{label}, in {journal.place.host_path}, and this run asks for something else. Finish it with its own "
             "variables first; then migrate again."
         )
+
+
+def require_unretired_key(target: Target, wish: Wish, history: Sequence[Finished], resumes: bool) -> None:
+    """Refuse a key that a migration retired. Consent names that migration, so it does not cover a later one."""
+    retired_by = retired_keys(history).get(target.key.fingerprint)
+    if retired_by is None or wish.allowed_retirement == retired_by:
+        return
+    key = f"the key {target.key.fingerprint}, which the migration {retired_by} retired and which may have leaked"
+    consent = f"-e belay_encryption_allow_retired_key={retired_by}"
+    if resumes:
+        raise Refusal(
+            f"An unfinished migration is on its way to {key}. To finish it, run again with {consent}. Unless you "
+            "meant to go back to that key, then rotate with belay_encryption_rotate, and give it nowhere."
+        )
+    raise Refusal(
+        f"{wish.key_variable} is {key}. Remove the variable from the inventory and the extra vars, or give it a key "
+        f"that was never retired. If you do mean to go back to that key, run again with {consent}."
+    )
 
 
 def require_usable_resources(target: Target, setups: Sequence[Setup]) -> None:

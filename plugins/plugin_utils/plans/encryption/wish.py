@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...encryption.keyring import Keyring
 from ...encryption.outlook import NEW_KEY, Intent, Token
@@ -34,6 +34,10 @@ class Wish:
     key_name: str | None = None
     place: Place | None = None
     intent: Intent | None = None
+    # Where `key` was given.
+    key_variable: str = "belay_encryption_key"
+    # The id of a migration whose retired key may be used again.
+    allowed_retirement: str | None = None
 
 
 def fits_credentials_file(secret: bytes) -> bool:
@@ -81,9 +85,7 @@ def _kubespray_wish(own: Wish, intent: Intent, keyring: Keyring) -> Wish:
                 "name a file that the API server cannot find. Remove it to decrypt, or "
                 "mount it with apiserver_extra_volumes."
             )
-        return Wish(
-            own.provider, own.resources, own.key, label=own.label, place=Place(passed.config_path, passed.host_path)
-        )
+        return replace(own, place=Place(passed.config_path, passed.host_path))
     provider = intent.algorithm if intent.enabled else "identity"
     resources = tuple(map(normalised, intent.resources))
     if own.provider not in (None, provider) or set(own.resources or resources) != set(resources):
@@ -106,7 +108,17 @@ def _kubespray_wish(own: Wish, intent: Intent, keyring: Keyring) -> Wish:
     usable = isinstance(token, Token) and token.size == KEY_BYTES and token.fingerprint != NEW_KEY
     spare = token.fingerprint if isinstance(token, Token) and usable else None
     key = None if key == NEW_KEY else key
-    return Wish(provider, resources, key, spare, own.label, KEY_NAME, Place(intent.path, intent.path), intent)
+    return replace(
+        own,
+        provider=provider,
+        resources=resources,
+        key=key,
+        spare_key=spare,
+        key_name=KEY_NAME,
+        place=Place(intent.path, intent.path),
+        intent=intent,
+        key_variable=own.key_variable if own.key else "kube_encrypt_token",
+    )
 
 
 def read_wish(installer: Installer, settings: Settings, hosts: list[str], keyring: Keyring) -> Wish:
@@ -116,6 +128,7 @@ def read_wish(installer: Installer, settings: Settings, hosts: list[str], keyrin
         resources=None if resources is None else tuple(normalised(str(name).strip()) for name in resources),
         key=_supplied_key(settings, keyring),
         label=settings["belay_encryption_rotate"],
+        allowed_retirement=settings["belay_encryption_allow_retired_key"],
     )
     if own.provider == "kms":
         raise Refusal("belay.k8s cannot migrate to or from KMS yet.")

@@ -1,0 +1,56 @@
+"""The finished migrations, of which every member keeps a list, and the keys that they retired."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Finished:
+    id: str
+    backup_folder: str
+    label: str | None = None
+    purged: bool = False
+    # Fingerprints: of the key that it ended on, and of those that it retired.
+    key: str = ""
+    retired: Sequence[str] = ()
+
+
+def history_from(record: Mapping[str, Any] | None) -> list[Finished]:
+    """Read one member's record. Raises KeyError or TypeError if it is damaged."""
+    return [Finished(**entry) for entry in record["migrations"]] if record else []
+
+
+def merged(histories: Iterable[Sequence[Finished]]) -> list[Finished]:
+    """Join the members' lists, oldest first. Their order outranks the ids, which come from controllers' clocks."""
+    entries: dict[str, Finished] = {}
+    positions: dict[str, int] = {}
+    for history in histories:
+        for position, entry in enumerate(history):
+            positions[entry.id] = max(position, positions.get(entry.id, 0))
+            if entry.purged or entry.id not in entries:
+                entries[entry.id] = entry
+    return sorted(entries.values(), key=lambda entry: (positions[entry.id], entry.id))
+
+
+def with_retirements(history: Sequence[Finished], retirements: Sequence[Finished]) -> list[Finished]:
+    """Add what another source knows. Members that were replaced or restored from an image lack some migrations."""
+    newest = max((entry.id for entry in history), default="")
+    earlier = [entry for entry in retirements if entry.id <= newest]
+    return [*earlier, *history, *(entry for entry in retirements if entry.id > newest)]
+
+
+def retired_keys(history: Iterable[Finished]) -> dict[str, str]:
+    """Return the fingerprint of each retired key, with the id of the migration that retired it."""
+    retired: dict[str, str] = {}
+    for entry in history:
+        retired.update(dict.fromkeys(entry.retired, entry.id))
+        retired.pop(entry.key, None)
+    return retired
+
+
+def once_retired_by(history: Iterable[Finished], fingerprint: str) -> str | None:
+    """Return the first migration that retired this key, whether or not a later one went back to it."""
+    return next((entry.id for entry in history if fingerprint in entry.retired), None)
