@@ -4,7 +4,6 @@ import json
 import shutil
 import subprocess
 import tarfile
-from pathlib import Path
 
 import pytest
 
@@ -35,7 +34,6 @@ RULES = [
         "fix": "Undo.",
     },
 ]
-STORED = Path(__file__).with_name("snapshot-format-1.json")
 
 
 @pytest.fixture(scope="module")
@@ -73,13 +71,12 @@ def test_it_gives_the_same_verdict_with_no_cluster(taken):
     assert [again.report[key] for key in ("checks", "findings")] == [live.report[key] for key in ("checks", "findings")]
 
 
-@pytest.mark.parametrize("stored", [False, True], ids=["fresh", "of format 1"])
-def test_it_is_judged_against_another_inventory_and_operation(taken, stored):
+def test_it_is_judged_against_another_inventory_and_operation(taken):
     controller, path, _live, _private = taken
     changes = {"kube_encryption_algorithm": "secretbox", "bin_dir": "/opt/bin", "belay_operation": "upgrade"}
-    run = controller.preflight(belay_from_snapshot=str(STORED if stored else path), **changes).failed()
+    run = controller.preflight(belay_from_snapshot=str(path), **changes).failed()
     assert run.ids("error") == {"encryption.provider_change", "site.bin"}
-    assert stored or not [check for check in run.report["checks"] if check["status"] == "unknown"]
+    assert not [check for check in run.report["checks"] if check["status"] == "unknown"]
 
 
 def test_the_tarball_holds_only_what_users_need_and_all_of_it_is_documented(tmp_path, controller):

@@ -169,11 +169,11 @@ class Lab:
     def stop_etcd(self) -> None:
         kubelet.kill(self.folder / "etcd.pid")
 
-    def etcdctl(self, *arguments: str | Path) -> bytes:
+    def etcdctl(self, *arguments: str | Path, stdin: bytes | None = None) -> bytes:
         files = {"cacert": "etcd-ca.crt", "cert": "etcd.crt", "key": "etcd.key"}
         argv = [self.etcd_bin / "etcdctl", f"--endpoints={self.etcd_url}", "--command-timeout=60s"]
         argv += [f"--{flag}={self.folder / name}" for flag, name in files.items()]
-        return subprocess.run([*argv, *arguments], check=True, capture_output=True).stdout
+        return subprocess.run([*argv, *arguments], input=stdin, check=True, capture_output=True).stdout
 
     def stored(self, folder: str = "secrets") -> dict[str, bytes]:
         """etcd's values, by a way that the collection does not share."""

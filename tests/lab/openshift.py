@@ -28,11 +28,11 @@ ENCRYPTION_FILE = f"{MASTER}/encryption-config.yaml"
 class OpenShiftLab:
     """On a Lab of one server. Its hosts are named by address."""
 
-    def __init__(self, lab: Lab, encryption: str) -> None:
+    def __init__(self, lab: Lab, encryption: str, ca: pki.Pair | None = None) -> None:
         self.lab, self._host = lab, lab.hosts[0]
         self.master = Root("master.example.com", self._host.root, self._host.address)
         self.worker = Root("node.example.com", lab.folder / "worker", f"{lab.network}.21")
-        self.files = OpenShift([self.master], [self.worker], port=6443)
+        self.files = OpenShift([self.master], [self.worker], port=6443, ca=ca)
         etcd = {"ca": "etcd/ca.crt", "certFile": "apiserver-etcd-client.crt", "keyFile": "apiserver-etcd-client.key"}
         self.files.more_config = {
             "etcdClientInfo": {**{key: f"{lab.cert_dir}/{name}" for key, name in etcd.items()}, "urls": [lab.etcd_url]},
