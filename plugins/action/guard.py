@@ -77,6 +77,7 @@ class ActionModule(Action):
         collector = self._collector(site, wanted)
         snapshot = with_sections(collector, wanted)
         fail_on = settings["belay_fail_on"]
+        site.notes += site.notes_on_hosts()
         report = judge(snapshot, checks, stage=stage, waivers=waivers, fail_on=fail_on, notes=site.notes)
         for block, tone in text.render(report):
             self.show(f"{block}\n ", tone)

@@ -29,6 +29,12 @@ def by_name(*operations):
     return {operation.__name__: operation for operation in operations}
 
 
+def echo(host, text):
+    # type: (Host, str) -> str
+    """Return the text, so that the controller can see whether Ansible prints requests or replies."""
+    return text
+
+
 def host_of(module, settings):
     # type: (Any, Dict[str, Any]) -> Host
     def run_command(argv):

@@ -6,7 +6,7 @@ import sys
 
 from .api import api_get, api_list
 from .apiserver import server_status
-from .dispatch import by_name
+from .dispatch import by_name, echo
 from .etcd_census import etcd_census
 from .files import find_files, read_file
 from .identity import host_identity
@@ -21,6 +21,7 @@ READS = by_name(
     api_get,
     api_list,
     cluster_traces,
+    echo,
     encryption_files_in,
     etcd_census,
     find_files,

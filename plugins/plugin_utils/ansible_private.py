@@ -15,11 +15,13 @@ from typing import Any
 from ansible import constants, context
 from ansible import template as templating
 from ansible.errors import AnsibleConnectionFailure
+from ansible.module_utils import basic
 from ansible.module_utils.parsing.convert_bool import boolean
 from ansible.plugins import loader as plugins
 from ansible.plugins.action import ActionBase
 from ansible.template import Templar
 from ansible.utils.collection_loader import AnsibleCollectionConfig
+from ansible.utils.display import Display
 
 _trust_as_template = getattr(templating, "trust_as_template", None)  # ansible-core 2.19 and later
 
@@ -67,9 +69,66 @@ def execute_quietly(action: ActionBase, module: str, arguments: dict[str, Any], 
         play_context.no_log = before
 
 
+def run_in_shell(action: ActionBase, command: str, become: bool) -> str:
+    """Run a command as the `raw` module would, and return its standard output."""
+    return plain(action._low_level_execute_command(command, sudoable=become)["stdout"])
+
+
+def interpreter_used(action: ActionBase) -> str:
+    """Return the interpreter, configured or discovered, with which the action's last module was started."""
+    return plain(action._used_interpreter or "").lstrip("#!")
+
+
+def oldest_host_python() -> tuple[int, ...]:
+    """Return the oldest Python on which this ansible-core runs modules."""
+    # It is no version in the cores that still run on Python 2, and those serve every host that the collection does.
+    return basic._PY_MIN if isinstance(basic._PY_MIN, tuple) else ()
+
+
+def python_fallbacks(variables: Mapping[str, Any]) -> list[str]:
+    """Return the interpreters that discovery looks for."""
+    return plain(constants.config.get_config_value("INTERPRETER_PYTHON_FALLBACK", variables=variables))
+
+
+def is_verbose() -> bool:
+    """Tell whether Ansible prints or logs more than it does by default."""
+    return bool(Display().verbosity or getattr(Display(), "log_verbosity", 0))  # The latter is new in 2.17.
+
+
+class _Eavesdropper:
+    """Stands in for the queue by which a worker has the main process print and log."""
+
+    def __init__(self, queue: Any) -> None:
+        self._queue = queue
+        self.messages: list[str] = []
+
+    def send_display(self, *arguments: Any, **options: Any) -> None:
+        self.messages.append(repr((arguments, options)))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._queue, name)
+
+
+@contextlib.contextmanager
+def output_overheard() -> Iterator[list[str] | None]:
+    """Collect what Ansible would print or log, in place of showing it. Yield None if it cannot be overheard."""
+    display = Display()
+    queue = getattr(display, "_final_q", None)
+    display._final_q = eavesdropper = _Eavesdropper(queue)
+    try:
+        display.display("", log_only=True)
+        yield eavesdropper.messages or None
+    finally:
+        display._final_q = queue
+
+
+class PrivateApiGone(Exception):
+    """Something that the collection needs of Ansible is not where it was."""
+
+
 class _Carrier(ActionBase):
     def run(self, tmp: Any = None, task_vars: Any = None) -> Any:
-        raise NotImplementedError("only lends its connection to execute_quietly")
+        raise NotImplementedError("only lends its connection")
 
 
 class _StandInLookup:
@@ -105,8 +164,6 @@ class AnsibleRun:
         self._task, self._loader = action._task, action._loader
         self._manager = self._task.get_variable_manager()
         self._inventory = self._manager._inventory
-        # The action's own play context already has one host's address, user and passwords.
-        self._play_context = multiprocessing.current_process()._play_context  # type: ignore[attr-defined]
         self.task_id: str = self._task._uuid
         self.check_mode = bool(self._task.check_mode)
         self.playbooks: list[str] = plain(context.CLIARGS.get("args") or [])
@@ -158,19 +215,23 @@ class AnsibleRun:
     def unvaulted(self, vaulted: bytes) -> bytes:
         return bytes(self._loader._vault.decrypt(vaulted))
 
-    def execute(self, host: str, variables: Variables, module: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        """Run a module on any host of the inventory, over the connection that its variables describe."""
-        variables = {**variables, "ansible_facts": dict(variables.get("ansible_facts") or {})}
+    @contextlib.contextmanager
+    def connected(self, host: str, variables: Variables) -> Iterator[ActionBase]:
+        """Yield an action for any host of the inventory, with the connection that its variables describe."""
+        # The action's own play context already has one host's address, user and passwords.
+        of_the_play = getattr(multiprocessing.current_process(), "_play_context", None)
+        if of_the_play is None:
+            raise PrivateApiGone("the play's connection settings cannot be found, so no host can be reached")
         templar = Templar(loader=self._loader, variables=variables)
         self._task.delegate_to = None
-        play_context = self._play_context.set_task_and_variable_override(self._task, variables, templar)
+        play_context = of_the_play.set_task_and_variable_override(self._task, variables, templar)
         play_context.post_validate(getattr(templar, "_engine", templar))
         play_context.remote_addr = play_context.remote_addr or self._inventory.get_host(host).address
         play_context.no_log = True
         connection = self._connection(play_context, variables, templar)
         carrier = _Carrier(self._task, connection, play_context, self._loader, templar, plugins)
         try:
-            return execute_quietly(carrier, module, arguments, variables)
+            yield carrier
         except AnsibleConnectionFailure as failure:
             if "censored due to no log" in str(failure):  # A command with nothing to hide gets SSH's own reason.
                 play_context.no_log = False
@@ -207,6 +268,10 @@ class AnsibleRun:
             options = {name: templar.template(variables[name]) for name in names if name in variables}
             plugin.set_options(task_keys=keywords, var_options=options)
         return connection
+
+
+def connection_name(action: ActionBase) -> str:
+    return str(action._connection._load_name)
 
 
 def ssh_setting(name: str, variables: Mapping[str, Any]) -> Any:

@@ -11,7 +11,11 @@ from .errors import Undecided
 
 
 class HostFailure(Undecided):
-    """A host did not do what it was asked. The kind `no_contact` means that it did not answer at all."""
+    """A host did not do what it was asked.
+
+    The kind `no_contact` means that it did not answer at all. `died` says nothing about the host: the controller's own
+    process for it ended, and the request may or may not have been carried out.
+    """
 
     def __init__(self, host: str, reason: str, kind: str = "failed") -> None:
         super().__init__(reason, host)

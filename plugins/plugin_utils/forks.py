@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import selectors
@@ -10,7 +11,16 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from typing import Any
+
+
+@dataclass(frozen=True)
+class Died:
+    """Stands for the result of a job whose process ended without giving one."""
+
+    # Such as "was ended by signal 9".
+    how: str
 
 
 class _Job:
@@ -27,10 +37,12 @@ class _Job:
                 for descriptor in (self.results, self.lifeline, *inherited):
                     os.close(descriptor)
                 threading.Thread(target=self._die_with_parent, args=(lifeline_reader,), daemon=True).start()
-                with os.fdopen(results_writer, "wb") as results:
+                # The pipe closes only as the process ends, so that its status is settled by then.
+                with os.fdopen(results_writer, "wb", closefd=False) as results:
                     results.write(json.dumps(work()).encode())
-            finally:
                 os._exit(0)
+            finally:
+                os._exit(1)
         os.close(results_writer)
         os.close(lifeline_reader)
 
@@ -39,16 +51,29 @@ class _Job:
         os.read(lifeline, 1)
         os.killpg(0, signal.SIGKILL)
 
-    def end(self) -> None:
+    def end(self) -> int:
         os.close(self.lifeline)
         os.close(self.results)
-        os.waitpid(self.pid, 0)
+        return os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
+
+    def result(self) -> Any:
+        """End a job that has closed its pipe, and return what it wrote there."""
+        try:
+            result = json.loads(self.output)
+        except ValueError:
+            # Its process cannot end the programs that it started.
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.pid, signal.SIGKILL)
+            status = self.end()
+            return Died(f"was ended by signal {-status}" if status < 0 else f"ended with status {status}")
+        self.end()
+        return result
 
 
 def run_forked(
     jobs: Mapping[str, Callable[[], Any]], width: int, timeout: float, keep_going: Callable[[], None]
 ) -> dict[str, Any]:
-    """What each job returned, through JSON. A job that ran out of time or died is left out.
+    """Return what each job returned, through JSON, or Died. A job that ran out of time is left out.
 
     `keep_going` is called several times a second, and raises to end them all.
     """
@@ -71,9 +96,10 @@ def run_forked(
                 for job in [job for job in running if job in ended or time.monotonic() > job.deadline]:
                     selector.unregister(job.results)
                     running.remove(job)
-                    job.end()
-                    if job in ended and job.output:
-                        results[job.name] = json.loads(job.output)
+                    if job in ended:
+                        results[job.name] = job.result()
+                    else:
+                        job.end()
         finally:
             for job in running:
                 job.end()

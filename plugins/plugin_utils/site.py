@@ -8,8 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from .ansible_private import AnsibleRun, Variables, plain
+from .encryption.keyring import Keyring
 from .errors import Refusal, nearest
-from .fleet import Fleet
+from .fleet import Fleet, Request
 from .installers.base import Installer
 from .installers.command_line import (
     InstallerPlaybook,
@@ -22,7 +23,10 @@ from .installers.kubeadm import Kubeadm
 from .installers.kubespray.adapter import Kubespray, add_run_time_groups
 from .installers.openshift.adapter import OpenShift
 from .installers.operation import Operation, Tags
+from .safeguards import prove_lookups_intercepted
 from .settings import Settings
+from .snapshot.members import MemberReader
+from .terminal import listed
 from .transports import InventoryTransport
 from .versions import parse_version
 
@@ -38,7 +42,7 @@ class Site:
         self.notes += self.installer.notes
         self.variables_of = functools.cache(self._variables_of)
         self.settings_of = functools.cache(lambda host: Settings(self.variables_of(host), run.template))
-        self._transport = InventoryTransport(run, self.variables_of)
+        self._transport = InventoryTransport(run, self.variables_of, self._traces_request)
         self.fleet = self.fleet_with()
         self.lost: list[str] = [str(host).strip() for host in self.settings["belay_lost_hosts"]]
         for host in sorted(set(self.lost) - set(run.group("all"))):
@@ -48,6 +52,15 @@ class Site:
 
     def fleet_with(self, **more_settings: Any) -> Fleet:
         return Fleet(self._transport, lambda host: {**self._host_settings(host), **more_settings})
+
+    def notes_on_hosts(self) -> list[str]:
+        """Return what the report should say of how the hosts have been read so far."""
+        if hosts := sorted(self._transport.read_without_python):
+            return [f"Taken for new, with no Python yet and no trace of a cluster: {listed(hosts)}."]
+        return []
+
+    def _traces_request(self, host: str) -> Request:
+        return MemberReader(self.fleet, self.installer, Keyring(), timeout=0).traces_request(host)
 
     def _settings_with(self, control_plane: list[str]) -> Settings:
         """A control-plane host's view wins, since the host that runs the task may be any worker."""
@@ -74,6 +87,7 @@ class Site:
                 "Give the installer's inventory with -i or, on kubeadm, name the group in belay_control_plane_group."
             )
         self.settings = settings = self._settings_with(control_plane)
+        prove_lookups_intercepted(run)  # Before any of the installer's variables is evaluated.
         if name == "openshift3" and not (after_the_run or settings["belay_operation"]):
             raise Refusal(
                 "On OpenShift 3 the guard cannot see the installer's playbook. Name it in belay_operation: "

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import json
 import os
 import re
 import shlex
@@ -14,11 +15,13 @@ from ansible.errors import AnsibleConnectionFailure
 from . import ansible_private
 from .ansible_private import AnsibleRun, Variables
 from .errors import Refusal
-from .fleet import HostFailure, Transport
-from .forks import run_forked
+from .fleet import HostFailure, Request, Transport
+from .forks import Died, run_forked
+from .host_pythons import PYTHONS, python_fault
+from .safeguards import Unsafe, prove_replies_hidden
+from .without_python import replies_without_python
 
-# Control planes are small, and waiting for dead hosts one after another would add up.
-MIN_WIDTH = 9
+FALLBACKS = "ansible_interpreter_python_fallback"
 SSH_VARIABLES = ("ansible_ssh_args", "ansible_host_key_checking", "ansible_ssh_host_key_checking")
 
 
@@ -36,27 +39,72 @@ def _refuse_exposure(variables: Mapping[str, Any]) -> None:
         raise Refusal(f"{setting} is on, which would expose the encryption keys. Nothing was read. Run without it.")
 
 
+def _run_module(action: Any, variables: Variables, module: str, batch: str, proven: set[str]) -> dict[str, Any]:
+    """Run one of our modules, and summarise its result. `proven` collects the connection plugins that hide replies."""
+
+    def run(name: str, text: str) -> dict[str, Any]:
+        return ansible_private.execute_quietly(action, f"belay.k8s.{name}", {"batch": text}, variables)
+
+    connection = ansible_private.connection_name(action)
+    if ansible_private.is_verbose() and connection not in proven:
+        result = prove_replies_hidden(functools.partial(run, "host_read"))
+        if "replies" not in result:
+            return _explained(action, result)
+        proven.add(connection)
+    result = run(module, batch)
+    return _summary(result) if "replies" in result else _explained(action, result)
+
+
+def _explained(action: Any, failure: Mapping[str, Any]) -> dict[str, Any]:
+    shell = functools.partial(ansible_private.run_in_shell, action, become=False)
+    interpreter = ansible_private.interpreter_used(action)
+    fault = python_fault(shell, interpreter, failure.get("rc")) if interpreter else None
+    return {"error": fault[0], "kind": fault[1]} if fault else _summary(failure)
+
+
+def _through_shell(action: Any, batch: str, traces: Request, failure: dict[str, Any]) -> dict[str, Any]:
+    shell = functools.partial(ansible_private.run_in_shell, action, become=True)
+    try:
+        return {"replies": json.dumps(replies_without_python(shell, json.loads(batch), traces)), "without_python": True}
+    except Refusal as doubt:
+        return {**failure, "error": f"{failure['error']}. It cannot be taken for a new host, since {doubt}"}
+
+
+def _outcome(host: str, summary: Mapping[str, Any]) -> str | HostFailure:
+    return summary.get("replies") or HostFailure(host, summary["error"], summary.get("kind", "failed"))
+
+
 def task_transport(action: Any, variables: Variables) -> Transport:
     """The task's own connection, for a module that stands alone in somebody's play.
 
     As for any task, the connection's settings and the keyword `timeout` bound it, in place of the fleet's deadline.
     """
     _refuse_exposure(variables)
+    proven: set[str] = set()
 
     def transport(module: str, batches: Mapping[str, str], timeout: float) -> dict[str, str | HostFailure]:
         ((host, batch),) = batches.items()
-        summary = _summary(ansible_private.execute_quietly(action, f"belay.k8s.{module}", {"batch": batch}, variables))
-        return {host: summary.get("replies") or HostFailure(host, summary["error"])}
+        return {host: _outcome(host, _run_module(action, variables, module, batch, proven))}
 
     return transport
 
 
 class InventoryTransport:
-    """Any hosts of the inventory, side by side, whatever --limit and `serial` say."""
+    """Any hosts of the inventory, as many at a time as --forks allows, whatever --limit and `serial` say.
 
-    def __init__(self, run: AnsibleRun, variables_of: Callable[[str], Variables]) -> None:
-        self._run, self._variables_of = run, variables_of
+    With `traces_request`, a host that has neither Python nor those traces of a cluster is read through its shell.
+    """
+
+    def __init__(
+        self,
+        run: AnsibleRun,
+        variables_of: Callable[[str], Variables],
+        traces_request: Callable[[str], Request] | None = None,
+    ) -> None:
+        self._run, self._variables_of, self._traces_request = run, variables_of, traces_request
+        self.read_without_python: set[str] = set()
         self._pythons: dict[str, str] = {}
+        self._proven: set[str] = set()
         self._playbook_pid = os.getppid()
         self._bastions = run.group("bastion") or [name for name in run.group("all") if name == "bastion"]
 
@@ -64,13 +112,20 @@ class InventoryTransport:
         for host in batches:
             _refuse_exposure(self._variables_of(host))
         jobs = {host: functools.partial(self._execute, host, module, batch) for host, batch in batches.items()}
-        results = run_forked(jobs, max(self._run.forks, MIN_WIDTH), timeout, self._end_if_orphaned)
+        results = run_forked(jobs, self._run.forks, timeout, self._end_if_orphaned)
         outcomes: dict[str, str | HostFailure] = {}
         for host in batches:
             result = results.get(host) or {"error": f"no answer within {timeout:g} s", "kind": "no_contact"}
+            if isinstance(result, Died):
+                result = {"error": f"the controller's process for this host {result.how}", "kind": "died"}
+            if "unsafe" in result:
+                raise Unsafe(result["unsafe"])
             if result.get("python"):
                 self._pythons[host] = result["python"]
-            outcomes[host] = result.get("replies") or HostFailure(host, result["error"], result.get("kind", "failed"))
+            if result.get("without_python"):
+                self.read_without_python.add(host)
+            self._proven.update(result.get("proven", ()))
+            outcomes[host] = _outcome(host, result)
         return outcomes
 
     def _end_if_orphaned(self) -> None:
@@ -79,14 +134,31 @@ class InventoryTransport:
             os._exit(1)
 
     def _execute(self, host: str, module: str, batch: str) -> dict[str, Any]:
+        """Run in a process of its own, so all that is learnt must be in what it returns."""
         try:
-            variables = {**self._through_bastion(host), **self._variables_of(host)}
-            if host in self._pythons:
-                variables["ansible_python_interpreter"] = self._pythons[host]
-            return _summary(self._run.execute(host, variables, f"belay.k8s.{module}", {"batch": batch}))
+            variables = self._connection_variables(host)
+            with self._run.connected(host, variables) as action:
+                summary = _run_module(action, variables, module, batch, self._proven)
+                if summary.get("kind") == "no_python" and module == "host_read" and self._traces_request:
+                    summary = _through_shell(action, batch, self._traces_request(host), summary)
+            return {**summary, "proven": sorted(self._proven)}
+        except ansible_private.PrivateApiGone as gone:
+            return {"unsafe": str(Unsafe.because(str(gone)))}
+        except Unsafe as unsafe:
+            return {"unsafe": str(unsafe)}
         except Exception as error:
             kind = "no_contact" if isinstance(error, AnsibleConnectionFailure) else "failed"
             return {**_summary({"msg": str(error) or type(error).__name__}), "kind": kind}
+
+    def _connection_variables(self, host: str) -> Variables:
+        variables = {**self._through_bastion(host), **self._variables_of(host)}
+        # Discovery writes into the facts.
+        variables["ansible_facts"] = dict(variables.get("ansible_facts") or {})
+        if host in self._pythons:
+            variables["ansible_python_interpreter"] = self._pythons[host]
+        own = {FALLBACKS: self._run.template(variables[FALLBACKS], variables)} if FALLBACKS in variables else {}
+        variables[FALLBACKS] = [*ansible_private.python_fallbacks(own), *PYTHONS["more_fallbacks"]]
+        return variables
 
     def _through_bastion(self, host: str) -> Variables:
         """What Kubespray's role default does for its own plays; like that, it yields to the inventory."""

@@ -54,7 +54,7 @@ def test_a_release_with_no_approver_and_a_mistyped_taint(install):
 
 
 def test_hosts_that_do_not_exist_yet(install):
-    install("2.24.0", {**VSPHERE, "ansible_python_interpreter": "/missing"}).failed("judged as a first install")
+    install("2.24.0", {**VSPHERE, "ansible_python_interpreter": "/bin/false"}).failed("judged as a first install")
 
 
 def test_without_a_release_nothing_passes_and_nothing_blocks(install):

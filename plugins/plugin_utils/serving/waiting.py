@@ -63,7 +63,7 @@ class Waiter:
         try:
             found = look()
         except HostFailure as failure:
-            if failure.kind not in ("unreachable", "no_contact", "refused"):
+            if failure.kind not in ("unreachable", "no_contact", "died", "refused"):
                 raise
             self._outage = self._clock()
             # A server that has just started refuses even its administrator.

@@ -25,7 +25,7 @@ from .model import MemberState
 from .texts import Place
 
 # Kinds of failure after which this run can do nothing more on the host.
-OUT_OF_REACH = ("locked", "no_contact")
+OUT_OF_REACH = ("locked", "no_contact", "died")
 
 
 @dataclass
