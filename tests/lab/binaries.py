@@ -77,6 +77,11 @@ def etcd() -> Path:
     return _built_once("etcd-debian", packages, lambda folder: debian.unpack(packages, folder)) / "usr/bin"
 
 
+def debian_packages(name: str, packages: list[str], release: str) -> Path:
+    """A folder into which these packages of a release of Debian are unpacked."""
+    return _built_once(name, [release, *packages], lambda folder: debian.unpack(packages, folder, release))
+
+
 def old_etcd() -> Path:
     """The folder of etcd and etcdctl 3.4, which older clusters still run."""
     return conda_prefix("etcd", ["etcd=3.4.16"]) / "bin"
@@ -105,6 +110,20 @@ def virtualenv(name: str, python_version: str, requirements: list[str]) -> Path:
         )
 
     return _built_once(f"venv-{name}", [python_version, *requirements], build)
+
+
+def ansible_posix() -> Path:
+    """A folder for ANSIBLE_COLLECTIONS_PATH that has ansible.posix, which the `ansible` package brings."""
+    requirement = "ansible~=11.13"
+
+    def build(folder: Path) -> None:
+        whole = folder / "whole"
+        install = [uv.find_uv_bin(), "pip", "install", "--quiet", "--no-deps", "--python", sys.executable]
+        subprocess.run([*install, "--target", whole, requirement], check=True)
+        shutil.copytree(whole / "ansible_collections/ansible/posix", folder / "ansible_collections/ansible/posix")
+        shutil.rmtree(whole)
+
+    return _built_once("ansible-posix", [requirement], build)
 
 
 def ansible_core(version: str) -> Path:

@@ -1,4 +1,4 @@
-"""Unpacks packages of Debian 13, without root, and without touching this machine's apt."""
+"""Unpacks packages of Debian, without root, and without touching this machine's apt."""
 
 from __future__ import annotations
 
@@ -30,13 +30,13 @@ def mirror() -> str | None:
     return None
 
 
-def unpack(packages: Sequence[str], target: Path) -> None:
+def unpack(packages: Sequence[str], target: Path, release: str = "trixie") -> None:
     with tempfile.TemporaryDirectory() as folder:
         state = Path(folder)
         for part in ("lists/partial", "cache/archives/partial", "empty"):
             (state / part).mkdir(parents=True)
         (state / "status").touch()
-        (state / "sources.list").write_text(f"deb [signed-by={KEYRING}] {mirror()} trixie main\n")
+        (state / "sources.list").write_text(f"deb [signed-by={KEYRING}] {mirror()} {release} main\n")
         places = {
             "Etc::SourceList": "sources.list",
             "Etc::SourceParts": "empty",
