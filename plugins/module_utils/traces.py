@@ -16,9 +16,11 @@ if MYPY:
 
 # Every API server stores this namespace when it first starts, under whichever --etcd-prefix.
 KUBERNETES_KEY = b"/namespaces/kube-system"
+CIPHERTEXT_PREFIX = b"k8s:enc:"
 # etcd's database is a bbolt file, whose first page has this number after a header of 16 bytes.
 BBOLT_MAGIC = struct.pack("=I", 0xED0CDAED)
 CHUNK_BYTES = 1024 * 1024
+SEARCHED_BYTES = 512 * CHUNK_BYTES
 
 
 def _exists(host, path):
@@ -43,19 +45,21 @@ def _matches(host, pattern):
     return paths
 
 
-def _holds_kubernetes(host, database):
-    # type: (Host, str) -> Optional[bool]
-    """Tell whether an API server has ever written to this database. Return None if it is not one of etcd's."""
+def _holds(host, database, marker):
+    # type: (Host, str, bytes) -> Optional[bool]
+    """Tell whether etcd's database has these bytes. Return None if it is none, or too large to rule them out."""
     if not _exists(host, database):
         return None
     with open(host.path(database), "rb") as file:
         chunk = file.read(CHUNK_BYTES)
         is_database = chunk[16:20] == BBOLT_MAGIC
-        while KUBERNETES_KEY not in chunk:
+        while marker not in chunk:
             following = file.read(CHUNK_BYTES)
             if not following:
                 return False if is_database else None
-            chunk = chunk[-len(KUBERNETES_KEY) :] + following
+            if file.tell() > SEARCHED_BYTES:
+                return None
+            chunk = chunk[-len(marker) :] + following
     return True
 
 
@@ -71,5 +75,7 @@ def cluster_traces(host, patterns, etcd_data, manifest=None):
     found["api_server_runs"] = host.root == "/" and bool(command_lines("kube-apiserver"))
     if _exists(host, etcd_data + "/member"):
         found["etcd_data"] = etcd_data
-        found["etcd_holds_kubernetes"] = _holds_kubernetes(host, etcd_data + "/member/snap/db")
+        database = etcd_data + "/member/snap/db"
+        found["etcd_holds_kubernetes"] = _holds(host, database, KUBERNETES_KEY)
+        found["etcd_holds_ciphertext"] = _holds(host, database, CIPHERTEXT_PREFIX)
     return found

@@ -187,7 +187,7 @@ class Cluster:
             installer = Kubeadm(planned, control_plane, None)
         stage = "verify" if operation == "verify" else "preflight"
         chosen = select([checks], stage)
-        wanted = {need for check in chosen for need in check.needs}
+        wanted = {need for check in chosen for need in check.needs + check.uses}
         fleet = Fleet(self._transport, lambda host: {})
         self.snapshot = with_sections(read_control_plane(fleet, installer, settings, [], wanted, Keyring()), wanted)
         return Result(judge(self.snapshot, chosen, stage=stage))

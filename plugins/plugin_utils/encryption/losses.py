@@ -6,10 +6,11 @@ import enum
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..snapshot.model import Member
 from ..snapshot.snapshot import Snapshot
 from .census import Census, Holding
 from .config import IDENTITY, NO_KNOWN_KEY, Config, Key, unique
-from .outlook import Planned, as_it_is
+from .outlook import Planned, as_it_is, planned_with
 
 
 class Cause(enum.Enum):
@@ -36,6 +37,12 @@ class Loss:
 def present_configs(snapshot: Snapshot) -> dict[str, Config]:
     """What each member would run with if it restarted now. Those that would not start are left out."""
     now = {member.name: as_it_is(member) for member in snapshot.installed}
+    if snapshot.has_no_api_server and not snapshot.is_first_install:
+        # No flag says which file was in use, so it is taken to be the one that the run's API servers will read.
+        for host, planned in snapshot.outlook.worlds[0].items():
+            if isinstance(planned, Planned) and isinstance(member := snapshot.members[host], Member):
+                now[host] = planned_with(member, planned.setup)
+        now = {host: p for host, p in now.items() if isinstance(p, Planned) and p.file is not None}
     return {host: p.config for host, p in now.items() if isinstance(p, Planned) and p.config is not None}
 
 

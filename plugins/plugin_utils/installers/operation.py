@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 # The operations whose playbooks have the control plane, etcd and the add-ons.
 INSTALLING = ("cluster", "upgrade", "recover")
+# Those that work on a cluster, and make none.
+NEEDING_A_CLUSTER = ("upgrade", "recover", "scale", "remove_node", "redeploy_certificates", "redeploy_ca")
 
 
 @dataclass(frozen=True)
@@ -45,3 +47,10 @@ class Operation:
     nodes: tuple[str, ...] = ()
     # For verify: the operation that has just run, if the command line or belay_operation tells.
     after: str = ""
+
+    @property
+    def needs_a_cluster(self) -> bool:
+        """Tell whether finding no cluster means that something is wrong. Verify may follow a dry run."""
+        if self.name == "verify":
+            return self.after not in ("cluster", "remove_node", "reset")
+        return self.name in NEEDING_A_CLUSTER

@@ -27,10 +27,13 @@ ETCD_SECONDS = 120
 _T = TypeVar("_T")
 
 
-def _hosts_with_etcd_data(fleet: Fleet, installer: Installer, gone: Collection[str], timeout: float) -> tuple[str, ...]:
-    folders = {host: folder for host, folder in installer.etcd_data().items() if host not in gone}
-    requests = {host: [Request("find_files", folder=folder, pattern="member")] for host, folder in folders.items()}
-    return tuple(host for host, (found,) in fleet.ask(requests, timeout).items() if isinstance(found, list) and found)
+def _with_etcd_traces(
+    snapshot: Snapshot, reader: MemberReader, installer: Installer, gone: Collection[str]
+) -> Snapshot:
+    left_out = {*snapshot.members, *gone, *installer.operation.wiped}
+    snapshot = replace(snapshot, etcd_traces=reader.read_traces([h for h in installer.etcd if h not in left_out]))
+    with_data = tuple(host for host, traces in snapshot.traces.items() if traces.etcd_data)
+    return replace(snapshot, hosts_with_etcd_data=with_data)
 
 
 def _as_the_run_finds_them(
@@ -146,9 +149,9 @@ def _control_plane(
         kubeadm_config=stored,
         lost=tuple(host for host in installer.control_plane if host in gone),
     )
-    if snapshot.is_first_install and Data.ETCD in wanted:
-        snapshot = replace(snapshot, hosts_with_etcd_data=_hosts_with_etcd_data(fleet, installer, gone, timeout))
-    elif Data.ETCD in wanted:
+    if snapshot.has_no_api_server:
+        snapshot = _with_etcd_traces(snapshot, reader, installer, gone)
+    if Data.ETCD in wanted and not snapshot.is_first_install:
         seconds = settings.timeout(ETCD_SECONDS)
         census = isolated("counting what etcd holds", read_census, fleet, snapshot.installed, keyring, seconds)
         snapshot = replace(snapshot, census=census)
@@ -172,6 +175,8 @@ def replay_control_plane(
         "lost": tuple(it for it in installer.control_plane if it in gone),
     }
     snapshot = Snapshot(installer.operation, outlook=outlook, lacks=saved.lacks, **observed)
+    if snapshot.census is None and not snapshot.is_first_install:  # It was saved as a first install.
+        snapshot = replace(snapshot, census=Unknown(LACKING, "etcd"))
     return Replay(fleet, installer, settings, snapshot, saved.observations, saved.answers)
 
 

@@ -57,7 +57,7 @@ class Collector:
 
     @functools.cached_property
     def unread(self) -> list[Unknown]:
-        return [member for member in self.snapshot.members.values() if isinstance(member, Unknown)]
+        return self.snapshot.unread
 
     @functools.cached_property
     def hosts(self) -> list[str]:

@@ -65,6 +65,16 @@ class MemberReader:
         (reply,) = self._fleet.ask({member.name: [Request("read_file", path=path)]}, self._timeout)[member.name]
         return replace(member, files={**member.files, path: host_file(member.name, path, reply, self._keyring)})
 
+    def read_traces(self, hosts: Sequence[str]) -> dict[str, Traces | Unknown]:
+        """Read the traces of hosts outside the control plane."""
+        replies = self._fleet.ask({host: [self.traces_request(host)] for host in hosts}, self._timeout)
+        return {
+            host: Unknown(f"whether its etcd holds data is not known: {reply.reason}", host)
+            if isinstance(reply, HostFailure)
+            else traces_from(reply, self._installer.manifest_path(host))
+            for host, (reply,) in replies.items()
+        }
+
     def first_requests(self, host: str) -> list[Request]:
         manifest = self._installer.manifest_path(host)
         return [

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from ..encryption.config import Config
+from ..encryption.config import IDENTITY, Config
 from ..encryption.reader import ConfigFile
 from ..errors import Unknown
 from .setup import Setup
@@ -57,6 +57,12 @@ class Member:
     def lost_its_manifest(self) -> bool:
         """Tell whether this host was a member, and would be one again if its static pod were put back."""
         return self.setup is None and self.traces.had_api_server
+
+    @property
+    def has_rotated_keys(self) -> bool:
+        """Tell whether a host with a cluster's certificate or data has several keys, which no first install writes."""
+        was_used = bool(self.traces.serving_certificates or self.traces.etcd_data)
+        return was_used and any(len(set(config.keys) - {IDENTITY}) > 1 for config in self.configs())
 
     @property
     def active_file(self) -> HostFile | Unknown | None:

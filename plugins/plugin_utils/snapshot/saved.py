@@ -51,7 +51,7 @@ def render(snapshot: Snapshot, collector: Collector, facts: Mapping[str, Any]) -
         "installer": snapshot.operation.installer,
         "evidence": [evidence.name.lower() for evidence in Evidence],
         "facts": {name: None if isinstance(value, Unknown) else value for name, value in facts.items()},
-        "control_plane": {name: encoded(getattr(snapshot, name)) for name in _CONTROL_PLANE},
+        "control_plane": {name: encoded(getattr(snapshot, name)) for name in (*_CONTROL_PLANE, "etcd_traces")},
         "observations": encoded(collector.observations),
         "answers": {_key(asked): encoded(answer) for asked, answer in collector.answers.items()},
     }
@@ -75,6 +75,7 @@ def load(path: Path) -> Saved:
         )
     try:
         control_plane = {name: decoded(document["control_plane"][name]) for name in _CONTROL_PLANE}
+        control_plane["etcd_traces"] = dict(decoded(document["control_plane"].get("etcd_traces", {})))
         observations, answers = (dict(decoded(document[name])) for name in ("observations", "answers"))
         lacks = frozenset(
             evidence for evidence in Evidence if evidence.name.lower() not in document.get("evidence", [])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import functools
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, Union
@@ -12,8 +13,10 @@ from ..encryption.outlook import Outlook
 from ..errors import Undecided, Unknown
 from ..fleet import Request
 from ..installers.operation import Operation
+from ..terminal import listed
 from .evidence import Evidence
 from .model import KubeadmConfig, Member
+from .traces import Traces
 
 if TYPE_CHECKING:
     from ..installers.base import Installer
@@ -71,6 +74,8 @@ class Snapshot:
     broken: dict[str, Unknown] = field(default_factory=dict)
     # Empty unless it was saved by an earlier release.
     lacks: frozenset[Evidence] = frozenset()
+    # Of the etcd hosts outside the control plane. Looked for only where no API server is installed.
+    etcd_traces: dict[str, Traces | Unknown] = field(default_factory=dict)
 
     def __getitem__(self, section: Section[_T]) -> _T | Unknown:
         if section.name in self.broken:
@@ -82,10 +87,53 @@ class Snapshot:
         return [member for member in self.members.values() if isinstance(member, Member) and member.setup is not None]
 
     @property
-    def is_first_install(self) -> bool:
-        if self.lost or self.operation.name in ("upgrade", "recover"):  # Then etcd may have outlived the API servers.
-            return False
+    def has_no_api_server(self) -> bool:
+        """Tell whether every control-plane host was read, and none has the static pod."""
         return bool(self.members) and all(isinstance(m, Member) and m.setup is None for m in self.members.values())
+
+    @property
+    def traces(self) -> dict[str, Traces]:
+        """Return the traces of each control-plane and etcd host that was read."""
+        found = {host: traces for host, traces in self.etcd_traces.items() if isinstance(traces, Traces)}
+        return {**found, **{host: m.traces for host, m in self.members.items() if isinstance(m, Member)}}
+
+    @functools.cached_property
+    def hosts_showing_a_cluster(self) -> list[str]:
+        """Return the hosts whose traces show that an API server has stored data, although none is installed."""
+        databases = {host: traces.etcd_holds_kubernetes for host, traces in self.traces.items()}
+        if any(databases.values()):
+            return [host for host, holds in databases.items() if holds]
+        if False in databases.values():  # An install that failed before its first API server reached etcd.
+            return []
+        members = [member for member in self.members.values() if isinstance(member, Member)]
+        return [member.name for member in members if member.lost_its_manifest or member.has_rotated_keys]
+
+    @property
+    def is_first_install(self) -> bool:
+        if self.lost or self.operation.needs_a_cluster:  # Then etcd may have outlived the API servers.
+            return False
+        return self.has_no_api_server and not self.hosts_showing_a_cluster
+
+    @property
+    def unread(self) -> list[Unknown]:
+        """Return the control-plane hosts whose API server is not known, each with the reason."""
+        found = [member for member in self.members.values() if isinstance(member, Unknown)]
+        return found + self.missing_api_servers
+
+    @property
+    def missing_api_servers(self) -> list[Unknown]:
+        """Return the hosts that should have an API server's static pod, and have none. A new member is not one."""
+        if self.is_first_install:
+            return []
+        gaps = []
+        for member in self.members.values():
+            if isinstance(member, Member) and member.lost_its_manifest:
+                found = listed(member.traces.describe())
+                reason = f"its API server's static pod is missing, but it has {found}. Put it back, or reset the host."
+                gaps.append(Unknown(reason, member.name))
+        if self.has_no_api_server and not gaps and self.operation.name not in ("cluster", "recover"):
+            return [Unknown("no control-plane host has an API server", "control plane")]
+        return gaps
 
     def gaps(self, data: Need) -> Iterator[Unknown]:
         """What is missing of this data."""
@@ -97,6 +145,11 @@ class Snapshot:
             found = [item for world in self.outlook.worlds for item in world.items()]
         else:
             found = [(host, m.active_file if isinstance(m, Member) else m) for host, m in self.members.items()]
+        if data is Data.OUTLOOK:  # Where the run writes a host's file, that can be judged without its static pod.
+            predicted = {host for host, _planned in found}
+            if not (predicted and self.has_no_api_server):
+                judged = predicted.union(self.operation.removed)
+                found += [(gap.subject, gap) for gap in self.missing_api_servers if gap.subject not in judged]
         for subject, value in found:
             if isinstance(value, Unknown):
                 yield Unknown(value.reason, value.subject or subject)

@@ -48,6 +48,7 @@ class Traces:
     etcd_data: str | None = None
     # None without a database that could tell.
     etcd_holds_kubernetes: bool | None = None
+    etcd_holds_ciphertext: bool | None = None
 
     @property
     def had_api_server(self) -> bool:

@@ -66,6 +66,12 @@ def data_at_risk(snapshot: Snapshot) -> bool:
     )
 
 
+def may_hold_ciphertext(snapshot: Snapshot) -> bool:
+    """Tell whether etcd's database files, which are searched where there is no API server, leave that open."""
+    searched = {traces.etcd_holds_ciphertext for traces in snapshot.traces.values()}
+    return True in searched or False not in searched
+
+
 def unless_removing_a_node(snapshot: Snapshot) -> Severity:
     """A fault that was there before must not keep a dead host in the cluster."""
     return Severity.WARNING if snapshot.operation.name == "remove_node" else Severity.ERROR

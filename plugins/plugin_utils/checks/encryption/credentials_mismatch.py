@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from ...encryption.census import Census
 from ...encryption.losses import Cause, Loss, losses, present_configs
 from ...encryption.outlook import NEW_KEY, Intent, Token
+from ...errors import Unknown
 from ...snapshot.snapshot import Data, Snapshot
 from ...terminal import listed
 from ..core import Finding, Severity
@@ -14,6 +15,7 @@ from .common import (
     data_at_risk,
     encryption_check,
     intent_of,
+    may_hold_ciphertext,
     member_of,
     planned_members,
     require_cluster,
@@ -66,14 +68,14 @@ def _written_over(snapshot: Snapshot, loss: Loss, token: Token, intent: Intent) 
 
 def _over_surviving_etcd(snapshot: Snapshot) -> Iterator[Finding]:
     """Without an API server's certificates etcd cannot be read, but a key that is made up now opens nothing in it."""
-    certain = not snapshot.is_first_install
-    if snapshot.installed or not (certain or snapshot.hosts_with_etcd_data):
+    if snapshot.installed or not may_hold_ciphertext(snapshot):
         return
-    sign = (
-        "the run rebuilds a cluster"
-        if certain
-        else f"etcd has a data folder on {listed(snapshot.hosts_with_etcd_data)}"
-    )
+    certain = not snapshot.is_first_install
+    if not (certain or snapshot.hosts_with_etcd_data):
+        return
+    sign = "the run rebuilds a cluster"
+    if snapshot.hosts_with_etcd_data:
+        sign = f"etcd has a data folder on {listed(snapshot.hosts_with_etcd_data)}"
     for host, planned in planned_members(snapshot):
         if planned.token and planned.token.fingerprint == NEW_KEY:
             yield Finding(
@@ -84,6 +86,14 @@ def _over_surviving_etcd(snapshot: Snapshot) -> Iterator[Finding]:
                 [_holds(planned.token), sign],
                 f"Restore {planned.token.source} from a backup. If etcd holds nothing of value, waive this.",
             )
+
+
+def _unread_etcd_hosts(snapshot: Snapshot) -> list[Unknown]:
+    """Return those that could hold data, if the run makes up a key and no other etcd host rules that out."""
+    makes_up_a_key = any(p.token and p.token.fingerprint == NEW_KEY for _host, p in planned_members(snapshot))
+    if not (makes_up_a_key and may_hold_ciphertext(snapshot)):
+        return []
+    return [traces for traces in snapshot.etcd_traces.values() if isinstance(traces, Unknown)]
 
 
 def _unused_but_stale(snapshot: Snapshot) -> Iterator[Finding]:
@@ -116,10 +126,12 @@ def _unused_but_stale(snapshot: Snapshot) -> Iterator[Finding]:
     uses=[Data.ETCD],
     blocks_when_unknown=data_at_risk,
 )
-def credentials_mismatch(snapshot: Snapshot) -> Iterator[Finding]:
+def credentials_mismatch(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     require_kubespray(snapshot)
-    if not snapshot.hosts_with_etcd_data:
+    unread = _unread_etcd_hosts(snapshot)
+    if not (snapshot.hosts_with_etcd_data or unread):
         require_cluster(snapshot)
+    yield from unread
     yield from _over_surviving_etcd(snapshot)
     for loss in losses(snapshot, Cause.TOKEN):
         if loss.planned.token and (intent := intent_of(snapshot, loss.host)):

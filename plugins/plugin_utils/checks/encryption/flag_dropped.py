@@ -16,6 +16,7 @@ from .common import (
     data_at_risk,
     encryption_check,
     intent_of,
+    may_hold_ciphertext,
     member_of,
     planned_members,
     require_cluster,
@@ -116,6 +117,26 @@ def _joining_without_it(snapshot: Snapshot, configs: dict[str, Config]) -> Itera
             )
 
 
+def _rebuilt_without_it(snapshot: Snapshot) -> Iterator[Finding]:
+    """Judge new API servers over an etcd that has outlived the old ones."""
+    if not (snapshot.has_no_api_server and may_hold_ciphertext(snapshot)):
+        return
+    traces = snapshot.traces.items()
+    stored = [f"{host} has encrypted values in {own.etcd_data}" for host, own in traces if own.etcd_holds_ciphertext]
+    files = [f"{host} has {path}" for host, own in traces for path in own.encryption_files]
+    for host, planned in planned_members(snapshot):
+        if planned.setup.config_path is None and (stored or files):
+            yield Finding(
+                Severity.ERROR if stored else Severity.WARNING,
+                host,
+                "This run would start the API server without an encryption configuration, over the etcd of a cluster "
+                "that had one.",
+                [*stored, *files],
+                "Configure encryption in the inventory as that cluster had it, with its key. "
+                "If the cluster is given up, reset its hosts and etcd.",
+            )
+
+
 @encryption_check(
     "encryption.flag_dropped",
     "An upgrade keeps the API server's encryption flag and its mount.",
@@ -141,3 +162,4 @@ def flag_dropped(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
             if now.host_path if keeps_flag else needs_keys:
                 yield _dropped(snapshot, member, now, keeps_flag, this_run=host in planned and planned[host].rebuilt)
     yield from _joining_without_it(snapshot, configs)
+    yield from _rebuilt_without_it(snapshot)

@@ -77,6 +77,9 @@ def key_loss(snapshot: Snapshot) -> Iterator[Finding]:
     races = len(snapshot.outlook.worlds) > 1
     # On Kubespray, a change of provider is for encryption.provider_change.
     causes = [it for it in _WHAT_HAPPENS if it is not Cause.PROVIDER or snapshot.operation.installer != "kubespray"]
+    fix = f"Run {MIGRATE} first: it moves all data to one key, in the file that the installer keeps."
+    if not snapshot.installed:
+        fix = f"If the cluster is given up, reset its hosts and etcd. If not, put the static pods back. {fix}"
     for loss in losses(snapshot, *causes):
         yield Finding(
             Severity.ERROR,
@@ -85,7 +88,7 @@ def key_loss(snapshot: Snapshot) -> Iterator[Finding]:
             f"and {resources_of(loss.holdings)} would be unreadable after the next API server restart.",
             loss_evidence(snapshot, loss)
             + ["the hosts hold different keys, and any one of them may be copied to all"] * races,
-            f"Run {MIGRATE} first: it moves all data to one key, in the file that the installer keeps.",
+            fix,
         )
     yield from _unused_keys(snapshot)
     yield from _last_holders(snapshot)

@@ -26,6 +26,7 @@ def _evidence(member: Member, wanted: bool) -> str:
 )
 def not_loaded(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     require_cluster(snapshot)
+    yield from (gap for gap in snapshot.missing_api_servers if gap.subject in snapshot.members)
     for member in snapshot.installed:
         loaded, wanted = member.has_loaded_its_file(), bool(member.setup and member.setup.config_path)
         if loaded is None and wanted and not isinstance(member.active_file, Unknown):

@@ -3,6 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...errors import Unknown
+from ...installers.openshift.master_config import MASTER_CONFIG
 from ...snapshot.snapshot import Snapshot
 from ...trust.certificates import day
 from ...trust.forecast import CA, CA_BUNDLE, CA_KEY
@@ -39,6 +40,11 @@ def redeploy_stops(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     trust = trust_of(snapshot)
     if not snapshot.operation.name.startswith("redeploy_"):
         raise NotApplicable("the run redeploys no certificates")
+    if snapshot.has_no_api_server:
+        for master in snapshot.members:
+            message = "No master has a configuration, so there are no certificates to redeploy."
+            fix = "Check that this is the right inventory, and the right belay_root if you set one."
+            yield Finding(Severity.ERROR, master, message, [f"{MASTER_CONFIG} does not exist"], fix)
     yield from gaps(trust.now)
     if trust.installer_window is not None:
         yield from _own_expiry_check(trust, trust.installer_window)

@@ -41,7 +41,7 @@ def nodes_of(snapshot: Snapshot) -> dict[str, LiveNode] | Unknown:
 
 
 def unread_members(snapshot: Snapshot) -> Iterator[Unknown]:
-    return (member for member in snapshot.members.values() if isinstance(member, Unknown))
+    return iter(snapshot.unread)
 
 
 def unversioned_members(snapshot: Snapshot) -> Iterator[Unknown]:
