@@ -83,8 +83,8 @@ def test_a_version_without_checksums(cluster):
     finding = cluster.judge(kube_version="1.34.9").only("version_unknown", "error")
     assert cluster.judge(**pasted(finding.fix)).is_clean()
     assert cluster.judge(kube_version="1.34.9", kubelet_binary_checksum="sha256:0").is_clean()
-    assert cluster.judge(release="2.31.0", kube_version="1.34.99").status("version_unknown") == "not_applicable"
-    assert cluster.judge(release="2.30.7", kube_version="1.34.9").unknown == {"version_unknown"}
+    assert cluster.judge(release="2.31.0", kube_version="1.34.99").only("version_unknown", "error")
+    assert "version_unknown" in cluster.judge(release="2.30.7", kube_version="1.34.9").unknown
 
 
 @pytest.mark.parametrize(("operation", "limit"), [("cluster", ()), ("scale", ["w2"]), ("upgrade", ["w2"])])
@@ -320,8 +320,8 @@ def test_registry_variables(cluster):
 
 def test_a_removed_variable_that_asks_for_nothing_and_one_on_a_single_host(cluster):
     assert cluster.judge(krew_enabled=False, krew_root_dir="/usr/local/krew", disable_swap=True).is_clean()
-    cluster.host_vars["w2"]["weave_password"] = "hunter2"
-    assert cluster.judge().only("variable_removed", "warning").subject == "weave_password"
+    cluster.host_vars["w2"]["oci_private_key"] = "hunter2"
+    assert cluster.judge().only("variable_removed", "warning").subject == "oci_private_key"
     assert "hunter2" not in repr(cluster.snapshot)
 
 
@@ -343,7 +343,8 @@ def test_kubeadm_patches_in_the_old_form(cluster):
         ("2.30.0", "kube_feature_gates", "A=true,B=false", ["A=true", "B=false"]),
     ],
 )
-def test_other_forms(cluster, release, name, wrong, right):
+def test_other_forms(tmp_path, monkeypatch, release, name, wrong, right):
+    cluster = Cluster(tmp_path, monkeypatch, "1.30.4" if release == "2.27.0" else "1.33.7")
     (finding,) = cluster.judge(release=release, **{name: wrong}).of("variable_reshaped")
     assert pasted(finding.fix) == {name: right}
     assert not cluster.judge(release=release, **{name: right}).of("variable_reshaped")

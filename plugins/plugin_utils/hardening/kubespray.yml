@@ -1,5 +1,6 @@
 ---
 # What the hardening checks know of Kubespray. Tests compare it with the tags.
+covers: {Kubespray: [2.18.0, 2.31.0]}
 
 # For where there is no checkout, or the default belongs to a role that is not read.
 defaults:

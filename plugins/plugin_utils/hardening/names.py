@@ -6,10 +6,13 @@ import difflib
 import functools
 from dataclasses import dataclass
 
+from ..bundled import KUBERNETES, not_covered, spans
 from ..errors import Unknown
+from ..versions import Version
 from .facts import data
 from .kubelets import GO_FALSE, GO_TRUE
 
+TABLE = "hardening/names.yml"
 GATES, PLUGINS = "feature gates", "admission plugins"
 # What is not deprecated in the newest listed minor is taken to last for this many more.
 GRACE = 2
@@ -62,10 +65,11 @@ def _unlisted(table_name: str, name: str, minor: int) -> Objection:
 @functools.cache
 def objection(table_name: str, name: str, minor: int) -> Objection | Unknown | None:
     """`table_name` is GATES, PLUGINS, kubeadm for its own gates, or the program whose flag it is."""
-    names, oldest = table(table_name), data("names")["oldest"]
+    names, oldest = table(table_name), spans(TABLE, KUBERNETES)[0].first.minor
     first, last = names.removed.get(name, (999, 999))
+    uncovered = not_covered(TABLE, KUBERNETES, Version(1, minor))
     if minor < oldest:
-        return Unknown(f"the names are known from Kubernetes 1.{oldest}", f"1.{minor}")
+        return uncovered
     if minor >= last:
         when = f"in 1.{last}" if first == last else f"between 1.{first} and 1.{last}"
         return Objection(f"{name} was removed {when if last else f'in 1.{oldest} or earlier'}")
@@ -76,7 +80,7 @@ def objection(table_name: str, name: str, minor: int) -> Objection | Unknown | N
     if minor <= names.newest:
         return None if name in names.added or name in names.removed else _unlisted(table_name, name, minor)
     grace = 0 if table_name == GATES else GRACE
-    if name in names.added and name not in names.deprecated and minor <= names.newest + grace:
+    if name in names.added and name not in names.deprecated and minor <= names.newest + grace and uncovered is None:
         return None
     return Unknown(f"whether 1.{minor} accepts it is not known: belay.k8s lists names up to 1.{names.newest}", name)
 

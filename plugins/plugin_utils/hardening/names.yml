@@ -3,7 +3,8 @@
 # earlier", and 26-29 is "one of these". `newest` is the last minor of which all names are listed.
 # `deprecated` are the flags of that minor which the next ones may drop.
 # A test compares the tables with the real programs, and prints what a new version changes.
-oldest: 22
+# Kubernetes keeps a flag for two minors after it deprecates it, so those tables hold for that long after `newest`.
+covers: {Kubernetes: ["1.22", "1.36"]}
 
 feature gates:
   newest: 36

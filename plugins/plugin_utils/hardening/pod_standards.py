@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from .facts import data
+
 LEVELS = ("privileged", "baseline", "restricted")
 _CONTAINERS = ("initContainers", "containers")
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
@@ -33,17 +35,6 @@ _VOLUMES = frozenset(
     "configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret".split()
 )
 _PROFILES = ("RuntimeDefault", "Localhost")
-# These two by the minor version of the standards that first allows them.
-_SYSCTLS = {
-    0: "kernel.shm_rmid_forced net.ipv4.ip_local_port_range net.ipv4.ip_unprivileged_port_start "
-    "net.ipv4.ping_group_range net.ipv4.tcp_syncookies",
-    27: "net.ipv4.ip_local_reserved_ports",
-    29: "net.ipv4.tcp_fin_timeout net.ipv4.tcp_keepalive_intvl net.ipv4.tcp_keepalive_probes "
-    "net.ipv4.tcp_keepalive_time",
-    32: "net.ipv4.tcp_rmem net.ipv4.tcp_wmem",
-    37: "net.ipv4.tcp_notsent_lowat net.ipv4.tcp_slow_start_after_idle",
-}
-_SELINUX_TYPES = {0: "container_t container_init_t container_kvm_t", 31: "container_engine_t"}
 
 Json = Mapping[str, Any]
 
@@ -54,8 +45,8 @@ def _at(value: Any, path: str) -> Any:
     return value
 
 
-def _allowed(table: Mapping[int, str], minor: int) -> set[str]:
-    return {word for since, words in table.items() if since <= minor for word in words.split()}
+def _allowed(table: str, minor: int) -> set[str]:
+    return {word for since, words in data("pod_standards")[table].items() if since <= minor for word in words.split()}
 
 
 class _Pod:
@@ -110,12 +101,12 @@ def _baseline(pod: _Pod, minor: int) -> Iterator[tuple[str, Any]]:
     yield "probe or lifecycle host", minor >= 34 and any(_at(it, path) for path in hosts for it in pod.containers)
     yield "privileged", any(pod.of_containers("privileged"))
     yield "procMount", pod.unmasks_proc() and not pod.own_users
-    types = {"", *_allowed(_SELINUX_TYPES, minor)}
+    types = {"", *_allowed("selinux_types", minor)}
     labels = pod.set_anywhere("seLinuxOptions")
     yield "seLinuxOptions", any(it.get("user") or it.get("role") or it.get("type", "") not in types for it in labels)
     yield "seccompProfile", _bad_seccomp(pod, minor)
     sysctls = {it.get("name") for it in _at(pod.spec, "securityContext.sysctls") or ()}
-    yield "forbidden sysctls", sysctls - _allowed(_SYSCTLS, minor)
+    yield "forbidden sysctls", sysctls - _allowed("sysctls", minor)
     yield "hostProcess", any(pod.set_anywhere("windowsOptions.hostProcess"))
 
 

@@ -103,7 +103,7 @@ def _collect(collector: Collector) -> tuple[Breach | Unknown, ...] | str:
     if inventory is None:
         return "the rules are about Kubespray's variables"
     found: list[Breach | Unknown] = []
-    for rule in data("prerequisites"):
+    for rule in data("prerequisites")["rules"]:
         try:
             found.extend(_breaches(collector, inventory, rule))
         except Unresolved as error:

@@ -31,6 +31,8 @@ class HostChoices:
     # As given in node_taints.
     taints: tuple[str, ...] = ()
     labels: Mapping[str, str] = field(default_factory=dict)
+    # In calico_rr. A host of k8s_cluster may have none of the three roles, as where etcd is a child of that group.
+    route_reflector: bool = False
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,8 @@ class Choices:
     nodelocaldns: bool = True
     drains: bool = True
     always_cordons: bool = False
+    # Whether the control-plane role waits for Ready nodes, where a checkout tells. Otherwise the release decides.
+    waits_for_ready: bool | None = None
 
 
 class Inventory:
@@ -129,6 +133,7 @@ class Inventory:
             self.node_name(host),
             control_plane=host in self._installer.control_plane,
             worker=host in self._installer.run.group("kube_node"),
+            route_reflector=host in self._installer.run.group("calico_rr"),
             in_run=host in self.within_limit,
             taints=self.taints(host),
             labels={str(key): str(value) for key, value in labels.items()} if isinstance(labels, dict) else {},
@@ -167,5 +172,6 @@ class Inventory:
             nodelocaldns=bool(self.get("enable_nodelocaldns", True)),
             drains=bool(self.get("drain_nodes", True)),
             always_cordons=bool(self.get("upgrade_node_always_cordon", False)),
+            waits_for_ready=self._installer.waits_for_ready(str(self.get("kube_network_plugin", "calico"))),
             **self._cloud(),
         )

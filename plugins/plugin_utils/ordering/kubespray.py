@@ -72,7 +72,9 @@ class _Planner:
         if choices.operation == "upgrade":
             each = [host for host in hosts if host.control_plane]
             steps = [step for host in each for step in self._steps("upgrade_each", [host])]
-            steps += self._steps("upgrade_rest", hosts)
+            # Its plays name these three groups, and not k8s_cluster.
+            upgraded = [host for host in hosts if host.control_plane or host.worker or host.route_reflector]
+            steps += self._steps("upgrade_rest", upgraded)
         elif choices.operation == "scale":
             steps = list(self._steps("scale", [host for host in hosts if host.worker]))
         else:
@@ -121,7 +123,11 @@ class _Planner:
                     yield step
 
     def _new_node(self, host: HostChoices) -> Node:
-        roles = self._fact("control_plane_taints") if host.control_plane else ["calico-rr"]
+        roles = []
+        if host.control_plane:
+            roles = self._fact("control_plane_taints")
+        elif host.route_reflector:
+            roles = ["calico-rr"]
         taints = [] if host.worker else [Taint(ROLE + role, "NoSchedule") for role in roles]
         if releases.taints_only_at_join(self._choices.release):
             taints += inventory_taints(host.taints)[0]
@@ -132,7 +138,10 @@ class _Planner:
 
     def _step_control_plane(self, hosts: list[HostChoices]) -> Iterator[tuple[Step, list[str]]]:
         members, upgrade = [host for host in hosts if host.control_plane], self._choices.operation == "upgrade"
-        waits = self._fact("control_plane_waits_for_ready") and members and members[0].node in self._nodes
+        has_wait = self._choices.waits_for_ready
+        if has_wait is None:
+            has_wait = self._fact("control_plane_waits_for_ready")
+        waits = has_wait and members and members[0].node in self._nodes
         step = Step(
             "control-plane",
             join=tuple(map(self._new_node, members)),

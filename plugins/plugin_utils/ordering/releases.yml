@@ -1,6 +1,8 @@
 ---
 # Facts about the order of Kubespray's steps. Each maps the tag where a value first holds to that value.
 # A test compares them with the tags.
+covers: {Kubespray: [2.18.0, 2.31.0]}
+
 cluster:
   2.18.0: [control-plane, join, label, network, cloud, network-apps, apps]
   2.22.0: [control-plane, join, label, network, approver, cloud, network-apps, apps]

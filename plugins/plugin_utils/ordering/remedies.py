@@ -69,7 +69,7 @@ def _by_tags(choices: Choices, live: Live, deadlock: Deadlock) -> str | None:
 
 def _by_release(choices: Choices, live: Live) -> str | None:
     for release in releases.changes_after(choices.release):
-        if simulate(plan_of(replace(choices, release=release), live))[0] is None:
+        if simulate(plan_of(replace(choices, release=release, waits_for_ready=None), live))[0] is None:
             return f"Use Kubespray {release} or later, where this wait is not in the way."
     return None
 

@@ -8,11 +8,13 @@ from typing import Any
 
 import yaml
 
+from ..bundled import spans
 from ..ordering.scheduling import Invalid, Pod, mapping, sequence
 from ..versions import Version, parse_version
 
 NAME = "kubelet-csr-approver"
-NEWEST = Version(1, 2, 14)
+TABLE = "serving/approver.yml"
+NEWEST = spans(TABLE, NAME)[-1].last
 # Each value that bears on a decision: its variable in the pod, and the first chart that passes it on.
 SETTINGS = {
     "providerRegex": ("PROVIDER_REGEX", Version(0, 1, 1)),

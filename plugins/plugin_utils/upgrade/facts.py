@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..bundled import bundled
-from ..installers.kubespray.releases import at, newest
+from ..bundled import KUBERNETES, bundled, not_covered
+from ..errors import Unknown
+from ..installers.kubespray.releases import at, doubt, newest
 from ..versions import Version, parse_version
 
 
@@ -34,8 +35,25 @@ def default(name: str, release: Version | None) -> Any:
     return at(data("releases")["defaults"].get(name, {}), release)
 
 
-def is_tag(release: Version) -> bool:
-    return str(release) in data("releases")["tags"].split()
+def release_doubt(release: Version | None) -> Unknown | None:
+    return doubt(release, "upgrade/releases.yml")
+
+
+def version_doubt(of: Version | Unknown | None, product: str = KUBERNETES) -> Unknown | None:
+    """Say why kubernetes.yml cannot speak for this version of Kubernetes, or of etcd."""
+    return not_covered("upgrade/kubernetes.yml", product, of) if isinstance(of, Version) else None
+
+
+def unknown_default(name: str, release: Version | None) -> Unknown | None:
+    """Say why the bundled default of a variable cannot be counted on."""
+    uncovered, table = release_doubt(release), data("releases")
+    if (
+        uncovered is None
+        or name in table["guard_data"]
+        or name not in (*table["defaults"], "kube_version", "etcd_version")
+    ):
+        return None
+    return Unknown(f"{name} is not set, and {uncovered.reason}. Set it, or belay_kubespray_dir.", "inventory")
 
 
 def installable(release: Version) -> tuple[Version, ...]:

@@ -39,6 +39,8 @@ class Removed:
     # Whether the successor says the same already.
     superseded: bool = False
     fatal: bool = False
+    # The add-on that it asks for, and that is gone as a whole.
+    add_on: str = ""
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,27 @@ def _successor(inventory: Inventory, name: str, since: str, value: Any, host: st
     return Removed(name, since, rule["to"], converted, rule.get("group", ""), superseded, bool(rule.get("fatal")))
 
 
+def _is_moot(inventory: Inventory, name: str, host: str) -> bool:
+    """Tell whether a removed variable only configured something that is off, or that gets a finding as a whole."""
+
+    def is_among(patterns: str) -> bool:
+        return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns.split())
+
+    data = facts.data("variables")
+    if any(is_among(add_on["settings"]) for add_on in data["add_ons"].values()):
+        return True
+    switches = (inventory.get(switch, host) for switch, patterns in data["only_with"].items() if is_among(patterns))
+    return any(not isinstance(switch, Unknown) and _is_off(switch.value) for switch in switches)
+
+
+def _removed_plugin(inventory: Inventory, release: Version) -> Iterator[Removed]:
+    plugin, defaults = inventory.value("kube_network_plugin"), inventory.installer.source.defaults
+    for title, add_on in facts.data("variables")["add_ons"].items():
+        is_gone = "plugin" in add_on and add_on["plugin"] == plugin and facts.version(add_on["since"]) <= release
+        if is_gone and f"{plugin}_version" not in defaults:  # A fork may have kept it.
+            yield Removed("kube_network_plugin", add_on["since"], add_on=title)
+
+
 def _removed(inventory: Inventory, hosts: list[str], release: Version) -> Iterator[Removed | Unknown]:
     data, source = facts.data("variables"), inventory.installer.source
     since = {
@@ -114,10 +137,17 @@ def _removed(inventory: Inventory, hosts: list[str], release: Version) -> Iterat
         # A fork may have kept it.
         if name not in source.defaults and facts.minor(release) not in data["asserted"].get(name, ())
     }
+    yield from _removed_plugin(inventory, release)
+    switches = {add_on["switch"]: title for title, add_on in data["add_ons"].items() if "switch" in add_on}
     for name, holders in _holders(inventory, hosts, set(since) - set(data["inert"].split())).items():
         for host in holders.values():
+            if name not in switches and _is_moot(inventory, name, host):
+                continue
             setting = inventory.get(name, host)
-            if isinstance(setting, Unknown):  # Whatever it would be, nothing reads it.
+            if name in switches:
+                if isinstance(setting, Unknown) or not _is_off(setting.value):
+                    yield Removed(name, since[name], add_on=switches[name])
+            elif isinstance(setting, Unknown):  # Whatever it would be, nothing reads it.
                 yield Removed(name, since[name], data["renamed"].get(name, {}).get("to", ""))
             elif not (is_on(setting.value) if name in data["was_on"].split() else _is_off(setting.value)):
                 yield _successor(inventory, name, since[name], setting.value, host)

@@ -17,6 +17,8 @@ class Setting:
     value: Any
     # Where it is not set: whose default it is.
     default_of: str = ""
+    # Why it may not be that release's default: it is only the last one that we know.
+    doubt: Unknown | None = None
 
     def __str__(self) -> str:
         value = str(self.value).lower() if isinstance(self.value, bool) else self.value
@@ -48,6 +50,11 @@ class Inventory:
         if value is None and self.release is None and name in (*facts.data("releases")["defaults"], "kube_version"):
             advice = "Set belay_kubespray_dir or belay_kubespray_version."
             return Unknown(f"{name} is not set, and its default depends on the release. {advice}", "inventory")
+        doubt = facts.unknown_default(name, self.release)
+        if doubt is not None and name.endswith("_version"):  # These move with every release.
+            return doubt
+        if facts.release_doubt(self.release) is not None:
+            return Setting(name, value, "the nearest known release of Kubespray", doubt)
         return Setting(name, value, source.name)
 
     def value(self, name: str, otherwise: Any = None, host: str | None = None) -> Any:

@@ -1,5 +1,6 @@
 ---
 # Facts about Kubernetes, kubeadm and etcd. A mapping from versions gives the first version for which a value holds.
+covers: {Kubernetes: ["1.17", "1.36"], etcd: ["3.3", "3.6"]}
 
 # By the kubelet's version: how many minors it may lag behind the API servers.
 kubelet_lag: {"1.0": 2, "1.25": 3}

@@ -18,13 +18,15 @@ from .flags import WantedFlag, wanted_flags
 from .inventory import Inventory, Setting, is_on
 
 NOT_ON_OPENSHIFT = "the steps of openshift-ansible are not known"
+LOWEST = "kube_version_min_required"
 PER_HOST = """kube_version container_manager containerd_storage_dir containerd_version runc_version etcd_data_dir
     drain_nodes drain_fallback_enabled upgrade_node_always_cordon""".split()
 # Read only to see, afterwards, whether the Node shows them.
 OF_NODES = ("kubelet_max_pods", "node_labels", "node_taints")
 SHARED = """allow_ungraceful_removal calico_pool_name calico_version cert_management cilium_deploy_additionally
     cilium_version cloud_provider drain_pod_selector external_cloud_provider local_release_dir
-    kubeadm_ignore_preflight_errors upgrade_node_fail_if_drain_fails""".split()
+    ignore_assert_errors kube_version_min_required kubeadm_ignore_preflight_errors
+    upgrade_node_fail_if_drain_fails""".split()
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,9 @@ class Plan:
     settings: dict[str, Setting | Unknown] = field(default_factory=dict)
     overrides: dict[str, dict[str, Setting | Unknown]] = field(default_factory=dict)
     flags: tuple[WantedFlag | Unknown, ...] = ()
-    # The versions of Kubernetes with checksums. None where the inventory brings its own.
+    # The versions of Kubernetes with checksums. None where they are not known, or the inventory brings its own.
     installable: tuple[Version, ...] | None = None
+    brings_checksums: bool = False
     from_checkout: bool = False
     # Of the control-plane and etcd hosts.
     addresses: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -122,6 +125,12 @@ def _etcd_version(inventory: Inventory, host: str) -> Setting | Unknown:
     setting, kubernetes = inventory.get("etcd_version", host), parse_version(inventory.value("kube_version", host=host))
     if isinstance(setting, Setting) and setting.value is None and inventory.release and kubernetes:
         return replace(setting, value=facts.etcd_of(inventory.release, kubernetes))
+    if isinstance(setting, Unknown) and kubernetes and not inventory.stated("etcd_version", host):
+        installable = _installable(inventory)
+        if installable and kubernetes not in installable:
+            return Unknown(
+                f"etcd_version follows kube_version, and this release cannot install {kubernetes}", "inventory"
+            )
     return setting
 
 
@@ -137,7 +146,7 @@ def _derived(inventory: Inventory) -> dict[str, Setting | Unknown]:
         if isinstance(own, Unknown) or own.value is not None:
             return own
         leader = inventory.get(other)
-        return leader if isinstance(leader, Unknown) else replace(own, value=leader.value)
+        return leader if isinstance(leader, Unknown) else replace(own, value=leader.value, doubt=leader.doubt)
 
     found = {
         "dns_domain": following("dns_domain", "cluster_name"),
@@ -166,15 +175,23 @@ def _overrides(inventory: Inventory, plan: Plan, host: str, verifies: bool) -> d
     return {**own, **{name: inventory.get(name, host) for name in sorted(stated)}}
 
 
+def _brings_checksums(inventory: Inventory) -> bool:
+    return bool({"kubelet_checksums", "kubelet_binary_checksum"} & inventory.given(inventory.first).keys())
+
+
 def _installable(inventory: Inventory) -> tuple[Version, ...] | None:
     source = inventory.installer.source
-    if {"kubelet_checksums", "kubelet_binary_checksum"} & inventory.given(inventory.first).keys() or not source.release:
+    if _brings_checksums(inventory):
         return None
     table = source.constants.get("kubelet_checksums") or source.defaults.get("kubelet_checksums")
     if not isinstance(table, dict):
-        return facts.installable(source.release)
-    lowest = facts.installable(source.release)[0]
-    return tuple(sorted(it for it in map(facts.version, table.get("amd64") or ()) if it >= lowest))
+        is_known = source.release and facts.release_doubt(source.release) is None
+        return facts.installable(source.release) if source.release and is_known else None
+    # Up to 2.27 it has checksums for versions that it refuses.
+    lowest = None if inventory.value("ignore_assert_errors") else parse_version(inventory.value(LOWEST))
+    return tuple(
+        sorted(version for version in map(facts.version, table.get("amd64") or ()) if version >= (lowest or ()))
+    )
 
 
 def _unaddressed(inventory: Inventory, plan: Plan) -> tuple[str, ...]:
@@ -213,6 +230,9 @@ def _of_kubespray(installer: Kubespray, plan: Plan) -> Plan:
     selected = any(map(tags.select, installer.role_tags(name)))
     workers = set(installer.run.group("kube_node"))
     nodes = tuple(it for it in plan.in_run if installs or (name == "scale" and it in workers))
+    drained = plan.drained
+    if name == "upgrade":
+        nodes, drained = tuple(filter(installer.upgrades, nodes)), tuple(filter(installer.upgrades, drained))
     verifies = installer.operation.name == "verify"
     overrides = {host: _overrides(inventory, plan, host, verifies) for host in (*in_run, *installer.operation.removed)}
     plan = replace(
@@ -220,11 +240,12 @@ def _of_kubespray(installer: Kubespray, plan: Plan) -> Plan:
         in_run=in_run,
         rebuilt=tuple(it for it in plan.control_plane if it in in_run) if upgrades and selected else (),
         kubelets=nodes if tags.select("node", "kubelet") else (),
-        drained=plan.drained if tags.select("pre-upgrade" if name == "upgrade" else "pre-remove") else (),
+        drained=drained if tags.select("pre-upgrade" if name == "upgrade" else "pre-remove") else (),
         from_inventory=releases.facts("behaviour", plan.release or releases.newest())["upgrade_applies_inventory"],
         overrides={host: own for host, own in overrides.items() if own},
         flags=tuple(flag for host in plan.control_plane if host in in_run for flag in wanted_flags(inventory, host)),
         installable=_installable(inventory),
+        brings_checksums=_brings_checksums(inventory),
         from_checkout=installer.source.checkout is not None,
         addresses={
             host: tuple(

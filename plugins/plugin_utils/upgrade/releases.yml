@@ -1,9 +1,14 @@
 ---
 # What the upgrade checks know of Kubespray's releases. Each maps the tag where a value first holds to that value;
 # "undefined" means that the variable does not exist yet. A test compares all of it with the tags.
+covers: {Kubespray: [2.18.0, 2.31.0]}
+# A patch release that is not among these is not covered, in this file or any other.
 tags: >-
   2.18.0 2.18.1 2.18.2 2.19.0 2.19.1 2.20.0 2.21.0 2.22.0 2.22.1 2.22.2 2.23.0 2.23.1 2.23.2 2.23.3 2.24.0 2.24.1 2.24.2
   2.24.3 2.25.0 2.25.1 2.26.0 2.26.1 2.27.0 2.27.1 2.28.0 2.28.1 2.29.0 2.29.1 2.30.0 2.31.0
+
+# These defaults guard etcd's data, so they are held against a release that is not covered too.
+guard_data: [etcd_data_dir, etcd_deployment_type]
 
 defaults:
   allow_ungraceful_removal: {2.18.0: false}
@@ -168,8 +173,6 @@ versions:
     2.31.0: {any: 3.5.29, "1.35": 3.6.10}
 
 behaviour:
-  # Whether it stops at its start, with a clear message, on a kube_version that it has no checksums for.
-  asserts_checksums: {2.18.0: false, 2.31.0: true}
   # Whether it stops, in the middle of the run, before taking etcd from below its floor to the next minor.
   enforces_etcd_floor: {2.18.0: false, 2.31.0: true}
   # Where the addresses of hosts outside --limit come from.

@@ -1,5 +1,6 @@
 ---
 # Kubespray's variables, by what they do to a live cluster.
+covers: {Kubespray: [2.18.0, 2.31.0]}
 
 # What cannot change in place, with what happens if it does. `risk` marks those that a cluster can live through.
 fixed:

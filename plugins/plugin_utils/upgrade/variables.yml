@@ -1,6 +1,7 @@
 ---
 # Kubespray's variables that are gone, have changed their form, or are read only on some hosts.
 # A test compares the names with the tags.
+covers: {Kubespray: [2.18.0, 2.31.0]}
 
 # By the first release that no longer reads them. Internal ones, images, checksums, and the credentials of the in-tree
 # cloud providers, which other playbooks may well use, are left out.
@@ -92,6 +93,29 @@ was_on: >-
   populate_inventory_to_hosts_file populate_loadbalancer_apiserver_to_hosts_file populate_localhost_entries_to_hosts_file
 # These came with the sample inventory, and did nothing by themselves.
 inert: dynamic_kubelet_configuration_dir krew_root_dir
+
+# Add-ons that are gone. Their `settings`, with globs, did nothing unless the `switch` was on, or unless
+# kube_network_plugin named the `plugin`.
+add_ons:
+  Canal: {plugin: canal, since: 2.22.0, settings: canal_*}
+  Weave: {plugin: weave, since: 2.29.0, settings: weave_*}
+  cephfs-provisioner: {switch: cephfs_provisioner_enabled, settings: cephfs_provisioner_*}
+  container-storage-setup: {switch: docker_container_storage_setup, settings: docker_container_storage_setup_*}
+  ingress-nginx: {switch: ingress_nginx_enabled, settings: ingress_nginx_* ingress_publish_status_address}
+  Krew: {switch: krew_enabled, settings: krew_*}
+  kubernetes-dashboard: {switch: dashboard_enabled, settings: dashboard_*}
+  netchecker: {switch: deploy_netchecker, settings: netcheck_* netchecker_*}
+  rbd-provisioner: {switch: rbd_provisioner_enabled, settings: rbd_provisioner_*}
+  the resizer of metrics-server:
+    switch: metrics_server_resizer
+    settings: >-
+      addon_resizer_* metrics_server_cpu metrics_server_memory metrics_server_memory_per_node
+      metrics_server_min_cluster_size
+
+# Settings of what Kubespray still has, which did nothing unless this variable was on.
+only_with:
+  metallb_enabled: metallb_*
+  podsecuritypolicy_enabled: podsecuritypolicy_*_spec
 
 # `convert` names a function of conversions.py; without one, the value stays as it is. `by_hand` has no conversion.
 renamed:

@@ -43,7 +43,7 @@ BREACHES = {
 }
 
 
-@pytest.mark.parametrize("rule", data("prerequisites"), ids=lambda rule: rule["name"])
+@pytest.mark.parametrize("rule", data("prerequisites")["rules"], ids=lambda rule: rule["name"])
 def test_each_rule_fires_and_its_fix_clears_it(kubespray, rule):
     variables = BREACHES[rule["name"]]
     release = variables.get("release", "2.30.0")

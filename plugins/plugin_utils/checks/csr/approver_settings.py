@@ -10,7 +10,8 @@ from ...serving.outlook import Approver, Outlook
 from ...serving.section import SERVING
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, Severity, check
-from .common import about, approver_of, outlook_of, unless_recovering
+from ..knowledge import rests_on
+from .common import about, approver_doubt, approver_of, outlook_of, unless_recovering
 
 
 def _fix(outlook: Outlook, approver: Approver, error: Invalid) -> str:
@@ -35,6 +36,7 @@ def _ignored(approver: Approver) -> Iterator[Finding]:
 
 
 @check("csr.approver_settings", "The approver can start with its values, and reads all of them.", needs=[SERVING])
+@rests_on(approver_doubt)
 def approver_settings(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     outlook = outlook_of(snapshot)
     approver = approver_of(outlook)

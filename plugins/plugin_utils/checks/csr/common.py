@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from ...bundled import not_covered
 from ...errors import Unknown
+from ...serving import chart
+from ...serving.approver import Rules
 from ...serving.outlook import Approver, Outlook
 from ...serving.section import SERVING
 from ...snapshot.snapshot import Snapshot
 from ..core import NotApplicable, Severity
+from ..knowledge import kubespray
 
 APPROVE = "belay.k8s.approve_serving_certs"
+KUBESPRAY_DEFAULTS = kubespray("ordering/releases.yml", only_defaults=True)
 CONSEQUENCE = "kubectl logs, exec and metrics fail"
 
 
@@ -34,3 +39,17 @@ def unless_recovering(snapshot: Snapshot) -> Severity:
 
 def about(unknown: Unknown, subject: str) -> Unknown:
     return Unknown(unknown.reason, unknown.subject or subject)
+
+
+def approver_doubt(snapshot: Snapshot) -> Unknown | None:
+    """Be the basis for the approver's rules, and for the chart that this run installs."""
+    approver = outlook_of(snapshot).approver
+    if approver is None:
+        return None
+    versions = [approver.rules.version] if isinstance(approver.rules, Rules) else []
+    if approver.from_this_run and approver.chart:
+        versions.append(approver.chart)
+    doubts = [not_covered(chart.TABLE, chart.NAME, version) for version in versions]
+    if approver.from_this_run:
+        doubts.append(KUBESPRAY_DEFAULTS(snapshot))
+    return next((doubt for doubt in doubts if doubt is not None), None)

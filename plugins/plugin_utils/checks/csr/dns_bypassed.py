@@ -9,12 +9,14 @@ from ...serving.approver import BYPASS_CHECKS_NAMES, Rules
 from ...serving.section import SERVING
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, Severity, check
-from .common import about, approver_of, outlook_of
+from ..knowledge import rests_on
+from .common import about, approver_doubt, approver_of, outlook_of
 
 API_NAME = "kubernetes.default.svc"
 
 
 @check("csr.dns_bypassed", "A node cannot get a certificate for any name it likes.", needs=[SERVING])
+@rests_on(approver_doubt)
 def dns_bypassed(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     outlook = outlook_of(snapshot)
     approver = approver_of(outlook)

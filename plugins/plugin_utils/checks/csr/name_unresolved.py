@@ -12,7 +12,8 @@ from ...serving.section import SERVING
 from ...snapshot.snapshot import Snapshot
 from ...terminal import LISTED_AT_MOST
 from ..core import Finding, NotApplicable, Severity, check
-from .common import CONSEQUENCE, about, approver_of, outlook_of
+from ..knowledge import rests_on
+from .common import CONSEQUENCE, about, approver_doubt, approver_of, outlook_of
 
 
 def _fix(outlook: Outlook, approver: Approver, rules: Rules, failing: Sequence[Ask]) -> str:
@@ -27,6 +28,7 @@ def _fix(outlook: Outlook, approver: Approver, rules: Rules, failing: Sequence[A
 
 
 @check("csr.name_unresolved", "Each node's name resolves, for the approver, to its addresses.", needs=[SERVING])
+@rests_on(approver_doubt)
 def name_unresolved(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     outlook = outlook_of(snapshot)
     approver = approver_of(outlook)

@@ -7,10 +7,12 @@ from ...serving.section import SERVING
 from ...serving.state import State
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, Severity, check
-from .common import APPROVE, CONSEQUENCE, outlook_of
+from ..knowledge import rests_on
+from .common import APPROVE, CONSEQUENCE, KUBESPRAY_DEFAULTS, outlook_of
 
 
 @check("csr.no_approver", "Something will approve the kubelets' serving requests.", needs=[SERVING])
+@rests_on(KUBESPRAY_DEFAULTS)
 def no_approver(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     outlook = outlook_of(snapshot)
     state = outlook.state

@@ -12,10 +12,12 @@ from ...serving.state import State
 from ...snapshot.snapshot import Snapshot
 from ...terminal import LISTED_AT_MOST
 from ..core import Finding, NotApplicable, Severity, check
-from .common import CONSEQUENCE, about, approver_of, outlook_of, unless_recovering
+from ..knowledge import rests_on
+from .common import CONSEQUENCE, about, approver_doubt, approver_of, outlook_of, unless_recovering
 
 
 @check("csr.would_deny", "The approver's rules allow the request that each node will make.", needs=[SERVING])
+@rests_on(approver_doubt)
 def would_deny(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     outlook = outlook_of(snapshot)
     approver, state = approver_of(outlook), outlook.state

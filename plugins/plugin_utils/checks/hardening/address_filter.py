@@ -8,7 +8,8 @@ from ...hardening.address_filter import CONSEQUENCES, NODES, OWN, AddressFilter,
 from ...hardening.filter_section import FILTERS, VARIABLE, Filters
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, check
-from .common import collected, setting, severity, some
+from ..knowledge import rests_on
+from .common import KUBESPRAY_TEMPLATES, collected, setting, severity, some
 
 DROP_IN = "/etc/systemd/system/kubelet.service.d/zz-addresses.conf"
 
@@ -41,6 +42,7 @@ def _beyond_all_lists(filters: Filters) -> list[Peer]:
     needs=[FILTERS],
     stages=["preflight"],
 )
+@rests_on(KUBESPRAY_TEMPLATES)
 def address_filter(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     filters = collected(snapshot, FILTERS)
     if filters is None:

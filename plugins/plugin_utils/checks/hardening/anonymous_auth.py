@@ -6,7 +6,8 @@ from ...errors import Unknown
 from ...hardening.anonymous import ANONYMOUS, EXTRA, FLAG, HEALTH_PATHS, IN_FILE, VARIABLE, Anonymous
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, Severity, check
-from .common import collected, setting, severity
+from ..knowledge import rests_on
+from .common import KUBESPRAY_TEMPLATES, collected, setting, severity
 
 PROBES = "The API server will answer its own probes with 401, so the kubelet restarts it again and again."
 HEALTH_ONLY = (
@@ -37,6 +38,7 @@ def _of_kubespray(snapshot: Snapshot, found: Anonymous) -> Finding:
     needs=[ANONYMOUS],
     stages=["preflight"],
 )
+@rests_on(KUBESPRAY_TEMPLATES)
 def anonymous_auth(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     found = collected(snapshot, ANONYMOUS)
     if found is None:

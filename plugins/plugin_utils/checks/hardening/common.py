@@ -9,9 +9,11 @@ from ...errors import Unknown
 from ...pasting import pasted
 from ...snapshot.snapshot import Section, Snapshot
 from ..core import NotApplicable, Severity
+from ..knowledge import kubespray
 
 _T = TypeVar("_T")
 SHOWN = 8
+KUBESPRAY_TEMPLATES = kubespray("hardening/kubespray.yml")
 
 
 def collected(snapshot: Snapshot, section: Section[_T | str]) -> _T | None:

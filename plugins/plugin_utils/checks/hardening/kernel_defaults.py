@@ -6,7 +6,8 @@ from ...errors import Unknown
 from ...hardening.kernel import DEMANDED, KERNELS, MAY_BE_BUILT_IN, NOT_THE_DEFAULT, Kernel
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, check
-from .common import collected, setting, severity
+from ..knowledge import rests_on
+from .common import KUBESPRAY_TEMPLATES, collected, setting, severity
 
 FILE = "/etc/sysctl.d/zz-kubelet.conf"
 PERSIST = (
@@ -39,6 +40,7 @@ def _after_a_reboot(kernel: Kernel) -> Iterator[str]:
     "A kubelet with protectKernelDefaults finds the kernel as it demands, now and after a reboot.",
     needs=[KERNELS],
 )
+@rests_on(KUBESPRAY_TEMPLATES)
 def kernel_defaults(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     for host, kernel in (collected(snapshot, KERNELS) or {}).items():
         if isinstance(kernel, Unknown):

@@ -7,7 +7,8 @@ from ...errors import Unknown
 from ...hardening.node_address import ADDRESSLESS
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, Severity, check
-from .common import collected, setting, some
+from ..knowledge import rests_on
+from .common import KUBESPRAY_TEMPLATES, collected, setting, some
 
 ADVICE = (
     "Give the kubelet an address. From 1.31, 0.0.0.0 lets it choose one until the cloud controller runs. "
@@ -31,6 +32,7 @@ def _fix(place: str) -> str:
     needs=[ADDRESSLESS],
     stages=["preflight"],
 )
+@rests_on(KUBESPRAY_TEMPLATES)
 def node_address(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     found = collected(snapshot, ADDRESSLESS)
     if found is None:

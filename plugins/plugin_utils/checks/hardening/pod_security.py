@@ -3,13 +3,16 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Mapping
 
+from ...bundled import KUBERNETES, not_covered
 from ...errors import Unknown
 from ...hardening.pod_section import ADMISSION, EXEMPTIONS, AddOn, Admission, Workload
 from ...hardening.pod_security import ENFORCE, Standard, creator
 from ...hardening.pod_standards import LEVELS, violations
 from ...snapshot.snapshot import Snapshot
+from ...versions import Version
 from ..core import Finding, NotApplicable, check
-from .common import SHOWN, collected, setting, severity, some
+from ..knowledge import rests_on
+from .common import KUBESPRAY_TEMPLATES, SHOWN, collected, setting, severity, some
 
 
 def _standard(admission: Admission, namespace: str) -> Standard:
@@ -57,12 +60,32 @@ def _add_on_fix(admission: Admission, add_on: AddOn, refused: list[AddOn]) -> st
     return f"Give the namespace the level that the add-on needs:\n{create}{_label(add_on.namespace, level)}"
 
 
+def _standards_doubt(snapshot: Snapshot) -> Unknown | None:
+    """The standards matter only where a namespace enforces one, and then at the version that it names."""
+    admission = collected(snapshot, ADMISSION)
+    if admission is None:
+        return None
+    standards = [
+        _standard(admission, name) for name in (*admission.labels, *(own.namespace for own in admission.add_ons))
+    ]
+    newest = max((standard.minor for standard in standards if standard.level != "privileged"), default=None)
+    return None if newest is None else not_covered("hardening/pod_standards.yml", KUBERNETES, Version(1, newest))
+
+
+def _policy_doubt(snapshot: Snapshot) -> Unknown | None:
+    """A policy that was read from a host does not depend on Kubespray's release."""
+    admission = collected(snapshot, ADMISSION)
+    enforces = admission and admission.from_inventory and admission.policy.level != "privileged"
+    return KUBESPRAY_TEMPLATES(snapshot) if enforces else None
+
+
 @check(
     "hardening.add_on_refused",
     "PodSecurity admits the pods of every add-on that the run installs.",
     needs=[ADMISSION],
     stages=["preflight"],
 )
+@rests_on(KUBESPRAY_TEMPLATES, _standards_doubt)
 def add_on_refused(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     if snapshot.operation.installer == "kubeadm":
         raise NotApplicable("only Kubespray's add-ons are known")
@@ -109,6 +132,7 @@ def _refused_workloads(admission: Admission) -> Mapping[str, list[tuple[Workload
     needs=[ADMISSION],
     stages=["preflight"],
 )
+@rests_on(_policy_doubt, _standards_doubt)
 def workload_refused(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     admission = collected(snapshot, ADMISSION)
     if admission is None:

@@ -6,6 +6,7 @@ from ...errors import Unknown
 from ...hardening.prerequisites import PREREQUISITES
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, check
+from ..knowledge import kubespray, rests_on
 from .common import collected, setting, severity
 
 
@@ -15,6 +16,7 @@ from .common import collected, setting, severity
     needs=[PREREQUISITES],
     stages=["preflight"],
 )
+@rests_on(kubespray("hardening/prerequisites.yml"))
 def prerequisite(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     fixes: dict[str, str] = {}
     for it in collected(snapshot, PREREQUISITES) or ():

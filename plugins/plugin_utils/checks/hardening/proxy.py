@@ -8,7 +8,8 @@ from ...hardening.inventory import LOCAL_NAME
 from ...hardening.proxies import APISERVER_PROXIES, HELM, PLAY_ENVIRONMENT, bypasses
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, Severity, check
-from .common import collected, setting, severity, some
+from ..knowledge import rests_on
+from .common import KUBESPRAY_TEMPLATES, collected, setting, severity, some
 
 
 def _extended(no_proxy: str, entries: list[str]) -> str:
@@ -46,6 +47,7 @@ def apiserver_proxy(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
 
 
 @check("hardening.helm_proxy", "Helm reaches the API without the HTTP proxy.", needs=[HELM], stages=["preflight"])
+@rests_on(KUBESPRAY_TEMPLATES)
 def helm_proxy(snapshot: Snapshot) -> Iterator[Finding]:
     helm = collected(snapshot, HELM)
     if helm is None:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from ...bundled import not_covered
 from ...errors import Unknown
 from ...ordering.choices import Choices
 from ...ordering.kubespray import Live, plan_of
 from ...ordering.model import Plan
 from ...ordering.scheduling import Invalid
 from ...ordering.section import ORDER
+from ...serving import chart
 from ...snapshot.snapshot import Snapshot
 from ..core import NotApplicable
+from ..knowledge import kubespray
+
+KUBESPRAY_ORDER = kubespray("ordering/releases.yml")
 
 
 def planned_run(snapshot: Snapshot) -> tuple[Choices, Live, Plan] | Unknown:
@@ -29,3 +34,11 @@ def planned_run(snapshot: Snapshot) -> tuple[Choices, Live, Plan] | Unknown:
     if not plan.nodes and not creates:
         raise NotApplicable("there is no node, and this run does not create the cluster")
     return choices, order.live, plan
+
+
+def chart_doubt(snapshot: Snapshot) -> Unknown | None:
+    """Be the basis for where the approver's chart lets its pod run."""
+    order = snapshot[ORDER]
+    if isinstance(order, Unknown) or not isinstance(order.choices, Choices) or order.choices.approver is None:
+        return None
+    return not_covered(chart.TABLE, chart.NAME, order.choices.approver.version(order.choices.release))

@@ -8,12 +8,14 @@ from ...ordering.remedies import remedy
 from ...ordering.section import ORDER
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, Severity, check
-from .common import planned_run
+from ..knowledge import rests_on
+from .common import KUBESPRAY_ORDER, chart_doubt, planned_run
 
 ASSUMED = "no control-plane host could be read, so the run was judged as a first install"
 
 
 @check("ordering.deadlock", "Every wait of the run can end.", needs=[ORDER], stages=["preflight"])
+@rests_on(KUBESPRAY_ORDER, chart_doubt)
 def deadlock(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     run, order = planned_run(snapshot), snapshot[ORDER]
     if isinstance(run, Unknown):

@@ -9,7 +9,8 @@ from ...ordering.scheduling import NOT_READY, UNINITIALIZED
 from ...ordering.section import ORDER
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, NotApplicable, Severity, check
-from .common import planned_run
+from ..knowledge import rests_on
+from .common import KUBESPRAY_ORDER, chart_doubt, planned_run
 
 
 def _severity(chain: Chain) -> Severity:
@@ -23,6 +24,7 @@ def _severity(chain: Chain) -> Severity:
     needs=[ORDER],
     stages=["preflight"],
 )
+@rests_on(KUBESPRAY_ORDER, chart_doubt)
 def never_starts(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     run = planned_run(snapshot)
     if isinstance(run, Unknown):

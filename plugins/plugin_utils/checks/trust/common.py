@@ -14,6 +14,7 @@ from ...trust.graph import Graph, Link, doubts
 from ...trust.model import CLUSTER, HostTrust, Judges, Pair, Role
 from ...trust.section import TRUST, Trust
 from ..core import Finding, NotApplicable, Severity
+from ..knowledge import in_doubt, openshift_redeploy
 
 REPAIR = "belay.k8s.repair_trust"
 # The namespaces whose Secrets the play renews in its last steps, and from which release.
@@ -75,6 +76,7 @@ def judged(snapshot: Snapshot, find: Callable[[Graph], Iterable[Fault]]) -> Iter
     now = _worst(find(trust.now))
     after = now if trust.after is trust.now else _worst(find(trust.after))
     spared = _why_spared(snapshot, trust) if now else ""
+    doubt = openshift_redeploy(snapshot)
     for key, fault in {**after, **now}.items():
         severity = Severity.WARNING if fault.minor else Severity.ERROR
         message, evidence, fix = f"{fault.text[:1].upper()}{fault.text[1:]}.", list(fault.evidence), fault.fix
@@ -91,8 +93,9 @@ def judged(snapshot: Snapshot, find: Callable[[Graph], Iterable[Fault]]) -> Iter
             fix = fault.if_replaced if severity is Severity.INFO else f"If the run cannot start with it: {fix}"
         elif spared and not fault.minor:
             severity, evidence = Severity.WARNING, [*evidence, f"this is only a warning because {spared}"]
-        yield Finding(severity, fault.host, message, evidence, fix)
-    yield from gaps(trust.now)
+        foreseen = doubt if key not in now else None
+        yield from in_doubt([Finding(severity, fault.host, message, evidence, fix)], foreseen)
+    yield from in_doubt(gaps(trust.now), doubt)
 
 
 def failing(graph: Graph, flaw: Flaw, among: Callable[[Link], bool]) -> Iterator[tuple[Link, Verdict, str]]:

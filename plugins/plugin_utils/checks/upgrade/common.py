@@ -6,13 +6,18 @@ from collections.abc import Iterator
 
 from ...errors import Unknown
 from ...snapshot.snapshot import Snapshot
+from ...upgrade import facts
 from ...upgrade.hosts import HOSTS, Hosts, LiveNode
 from ...upgrade.live import LIVE, Live
 from ...upgrade.plan import PLAN, Plan
 from ...versions import Version
 from ..core import NotApplicable, Severity
+from ..knowledge import kubespray
 
 BEFORE, AFTER = ["preflight"], ["verify"]
+KUBESPRAY_STEPS = kubespray("upgrade/releases.yml")
+KUBESPRAY_SETTINGS = kubespray("upgrade/settings.yml", in_verify=True)
+KUBESPRAY_VARIABLES = kubespray("upgrade/variables.yml")
 
 
 def plan_of(snapshot: Snapshot, *, kubespray: bool = False, cluster: bool = True) -> Plan:
@@ -72,3 +77,8 @@ def target_evidence(plan: Plan) -> list[str]:
     if plan.kubespray:
         return [str(plan.setting("kube_version"))]
     return assumption(plan) or [f"belay_kube_version is {plan.target}"]
+
+
+def target_doubt(snapshot: Snapshot) -> Unknown | None:
+    """Be the basis for what is bundled about the version of Kubernetes, and of kubeadm, that the run goes to."""
+    return facts.version_doubt(plan_of(snapshot).target)

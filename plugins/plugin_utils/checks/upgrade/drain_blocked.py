@@ -7,11 +7,13 @@ from ...errors import Unknown
 from ...pasting import pasted
 from ...snapshot.snapshot import Snapshot
 from ...terminal import listed
+from ...upgrade import facts
 from ...upgrade.hosts import HOSTS, LiveNode, node_names
-from ...upgrade.inventory import is_on
+from ...upgrade.inventory import Setting, is_on
 from ...upgrade.live import LIVE, Budget
 from ...upgrade.plan import PLAN, Plan
 from ..core import Finding, NotApplicable, Severity, check
+from ..knowledge import rests_on
 from .common import BEFORE, hosts_of, live_of, plan_of
 
 SWITCHES = ("drain_nodes", "drain_fallback_enabled", "drain_pod_selector", "upgrade_node_fail_if_drain_fails")
@@ -58,7 +60,18 @@ def _fix(plan: Plan, budget: Budget) -> str:
     return f"{fix}\nOr let the run override every budget:\n{pasted({switch: True})}" if plan.kubespray else fix
 
 
+def _default_doubt(snapshot: Snapshot) -> Unknown | None:
+    """Kubespray's switches matter only where a budget blocks."""
+    plan, budgets = plan_of(snapshot), live_of(snapshot).budgets
+    if isinstance(budgets, Unknown) or not budgets:
+        return None
+    settings = (plan.setting(name) for name in SWITCHES)
+    guessed = any(isinstance(setting, Setting) and setting.doubt is not None for setting in settings)
+    return facts.release_doubt(plan.release) if guessed else None
+
+
 @check("upgrade.drain_blocked", "No disruption budget blocks a drain.", needs=[PLAN], uses=[LIVE, HOSTS], stages=BEFORE)
+@rests_on(_default_doubt)
 def drain_blocked(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     plan, live = plan_of(snapshot), live_of(snapshot)
     if not plan.drained:

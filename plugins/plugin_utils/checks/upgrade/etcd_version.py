@@ -29,6 +29,8 @@ def _planned(plan: Plan, stored: Stored | Unknown | None) -> tuple[Version, list
         return stored.etcd, [f"the ConfigMap kubeadm-config pins etcd's image at {stored.etcd}"]
     if not isinstance(plan.target, Version):
         return Unknown("the target is not known; name it in belay_kube_version")
+    if (doubt := facts.version_doubt(plan.target)) is not None:
+        return Unknown(f"the etcd that kubeadm installs is not known: {doubt.reason}", doubt.subject)
     version = facts.version(facts.kubernetes("kubeadm_etcd", plan.target))
     return version, [f"kubeadm {facts.minor(plan.target)} installs etcd {facts.minor(version)}", *target_evidence(plan)]
 
@@ -56,7 +58,8 @@ def _problem(plan: Plan, now: Version, planned: Version) -> tuple[Severity, str,
     if not rule or now[:2] >= planned[:2] or now >= facts.version(rule["floor"]):
         return None
     message = f"Every member must run {rule['floor']} or later before {facts.minor(planned)}"
-    if plan.kubespray and facts.behaviour("enforces_etcd_floor", plan.release) and not plan.stacks_etcd:
+    enforced = facts.behaviour("enforces_etcd_floor", plan.release) and facts.release_doubt(plan.release) is None
+    if plan.kubespray and enforced and not plan.stacks_etcd:
         return Severity.ERROR, f"{message}; Kubespray stops for that in mid-run.", _first(plan, rule["floor"])
     if now < facts.version(rule["fails_below"]):
         return Severity.ERROR, f"{message}, or voters come back as learners.", _first(plan, rule["floor"])
@@ -85,3 +88,5 @@ def etcd_version(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
             severity, message, fix = problem
             evidence = [f"the member runs {member.version}", *planned[1]]
             yield Finding(graded(plan, severity), member.label, message, evidence, fix)
+        elif member.version[:2] < planned[0][:2] and (doubt := facts.version_doubt(planned[0], "etcd")) is not None:
+            yield Unknown(f"what the members must run first is not known: {doubt.reason}", doubt.subject)

@@ -11,7 +11,8 @@ from ...upgrade.hosts import HOSTS, read
 from ...upgrade.membership import touched_etcd_hosts
 from ...upgrade.plan import PLAN, Plan
 from ..core import Finding, Severity, check
-from .common import BEFORE, graded, hosts_of, plan_of
+from ..knowledge import rests_on
+from .common import BEFORE, KUBESPRAY_STEPS, graded, hosts_of, plan_of
 
 
 def _reordered(group: str, hosts: Sequence[str], leader: str) -> str:
@@ -77,6 +78,7 @@ def _etcd(snapshot: Snapshot, plan: Plan) -> Iterator[Finding | Unknown]:
     uses=[HOSTS],
     stages=BEFORE,
 )
+@rests_on(KUBESPRAY_STEPS, guards_data=True)
 def first_host(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     plan = plan_of(snapshot, kubespray=True)
     yield from _control_plane(snapshot, plan)

@@ -43,6 +43,8 @@ def fixed_setting(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
         setting = _planned(plan, observed)
         if isinstance(setting, Unknown):
             yield setting
+        elif setting.doubt is not None:
+            yield setting.doubt
         elif (setting.value is not None or observed.value is True) and not agrees(observed.value, setting.value):
             changes.setdefault((observed.variable, observed.host), (observed, setting))
     counts = Counter(variable for variable, _host in changes)

@@ -3,7 +3,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from ...errors import Unknown
-from ...installers.kubespray.releases import newest
+from ...hardening import names
 from ...pasting import pasted
 from ...snapshot.config_maps import PROGRAMS
 from ...snapshot.snapshot import Snapshot
@@ -12,9 +12,10 @@ from ...upgrade.flags import is_judged_elsewhere, printable, same, shown
 from ...upgrade.hosts import HOSTS, read
 from ...upgrade.live import LIVE, Stored
 from ...upgrade.manifests import manifest_flags
-from ...upgrade.plan import PLAN, Plan
+from ...upgrade.plan import PLAN, Plan, server_versions
 from ..core import Finding, NotApplicable, Severity, check
-from .common import BEFORE, hosts_of, live_of, plan_of
+from ..knowledge import rests_on
+from .common import BEFORE, KUBESPRAY_SETTINGS, hosts_of, live_of, plan_of
 
 
 def _is_kubeadms(component: str, name: str, value: str) -> bool:
@@ -23,9 +24,14 @@ def _is_kubeadms(component: str, name: str, value: str) -> bool:
     return same(value, constant) if constant else name in data["kubeadm_flags"][component].split()
 
 
+def _running_doubt(snapshot: Snapshot) -> Unknown | None:
+    """The flags that kubeadm gives by itself are those of the version that wrote the static pods."""
+    return facts.version_doubt(max(server_versions(snapshot).values(), default=None))
+
+
 def _template_may_write(plan: Plan, component: str, name: str) -> bool:
     data = facts.data("settings")
-    if plan.release is None or plan.release[:2] > newest()[:2]:
+    if plan.release is None or facts.release_doubt(plan.release) is not None:
         return True
     switches = [
         plan.setting(it) for start, own in data["switched_flags"].items() if name.startswith(start) for it in own
@@ -62,6 +68,7 @@ def _fix(plan: Plan, snapshot: Snapshot, component: str, lost: dict[str, str]) -
     uses=[LIVE, HOSTS],
     stages=BEFORE,
 )
+@rests_on(KUBESPRAY_SETTINGS, _running_doubt)
 def flag_lost(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     plan, hosts, stored = plan_of(snapshot), hosts_of(snapshot), live_of(snapshot).stored
     if not plan.rebuilt:
@@ -78,6 +85,8 @@ def flag_lost(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
         if host not in plan.rebuilt or patched:
             continue
         recorded, own = stored.flags.get(component, {}), _not_asked_for(plan, host, component, flags)
+        if _running_doubt(snapshot) is not None:  # A flag that is new to us may well be kubeadm's.
+            own = {name: value for name, value in own.items() if name in names.table(component).added}
         lost = {name: value for name, value in own.items() if not same(value, recorded.get(name))}
         overwritten = {
             name: value

@@ -15,7 +15,18 @@ from ...upgrade.plan import PLAN, Plan
 from ...upgrade.taints import CONTROL_PLANE, MASTER
 from ...versions import Version
 from ..core import Finding, NotApplicable, Severity, check
-from .common import BEFORE, graded, hosts_of, nodes_of, plan_of, target_evidence, upgrade_target
+from ..knowledge import rests_on
+from .common import (
+    BEFORE,
+    KUBESPRAY_STEPS,
+    graded,
+    hosts_of,
+    nodes_of,
+    plan_of,
+    target_doubt,
+    target_evidence,
+    upgrade_target,
+)
 
 JOB = Pod((Toleration(CONTROL_PLANE, effect="NoSchedule"),))
 # Before this version, a Job that did not finish was let pass.
@@ -66,6 +77,7 @@ def _job(plan: Plan, target: Version, places: list[Node]) -> Iterator[Finding]:
     uses=[LIVE, HOSTS],
     stages=BEFORE,
 )
+@rests_on(KUBESPRAY_STEPS, target_doubt)
 def kubeadm_health(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     plan, nodes = plan_of(snapshot), nodes_of(snapshot)
     target = upgrade_target(plan)

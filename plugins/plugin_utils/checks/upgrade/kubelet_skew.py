@@ -11,6 +11,7 @@ from ...upgrade.plan import PLAN, Plan, server_versions
 from ...upgrade.steps import pin
 from ...versions import Version
 from ..core import Finding, NotApplicable, Severity, check
+from ..knowledge import in_doubt
 from .common import BEFORE, graded, hosts_of, nodes_of, plan_of, target_evidence, unversioned_members
 
 
@@ -85,4 +86,6 @@ def kubelet_skew(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
         gone = {names.get(host) for host in plan.lost}
         for name, node in nodes.items():
             if node.kubelet and name not in gone:
-                yield from _behind(plan, name, node.kubelet, target)
+                # Every upgrade leaves the kubelets one minor behind for a while, whatever the policy says.
+                doubt = facts.version_doubt(target) if target.minor - node.kubelet.minor > 1 else None
+                yield from in_doubt(_behind(plan, name, node.kubelet, target), doubt)

@@ -11,7 +11,8 @@ from ...upgrade.membership import joining_hosts
 from ...upgrade.plan import PLAN, Plan, server_versions
 from ...versions import Version
 from ..core import Finding, Severity, check
-from .common import BEFORE, graded, hosts_of, plan_of, target_evidence
+from ..knowledge import rests_on
+from .common import BEFORE, KUBESPRAY_STEPS, graded, hosts_of, plan_of, target_evidence
 
 
 def _addresses(plan: Plan) -> Iterator[Finding]:
@@ -78,6 +79,7 @@ def _newcomers(snapshot: Snapshot, plan: Plan) -> Iterator[Finding]:
     uses=[HOSTS],
     stages=BEFORE,
 )
+@rests_on(KUBESPRAY_STEPS)
 def limit(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     plan = plan_of(snapshot, kubespray=True)
     if plan.release is None and snapshot.operation.outside_limit:

@@ -14,7 +14,8 @@ from ...upgrade.plan import OF_NODES, PLAN, Plan, server_versions
 from ...upgrade.settling import SETTLED
 from ...versions import Version
 from ..core import Finding, NotApplicable, Severity, check
-from .common import AFTER, hosts_of, plan_of, target_evidence, unversioned_members
+from ..knowledge import rests_on
+from .common import AFTER, KUBESPRAY_SETTINGS, hosts_of, plan_of, target_evidence, unversioned_members
 
 
 def _differs(plan: Plan, now: Version, target: Version) -> bool:
@@ -84,6 +85,7 @@ def _of_node(plan: Plan, host: str, node: LiveNode) -> Iterator[Finding | Unknow
     uses=[HOSTS],
     stages=AFTER,
 )
+@rests_on(KUBESPRAY_SETTINGS)
 def not_in_effect(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     plan, hosts, settled = plan_of(snapshot), hosts_of(snapshot), snapshot[SETTLED]
     if not plan.kubespray and (plan.target is None or not plan.rebuilt):

@@ -11,7 +11,8 @@ from ...upgrade.live import LIVE, Live
 from ...upgrade.plan import PLAN, Plan, server_versions
 from ...versions import Version, parse_version
 from ..core import Finding, Severity, check
-from .common import BEFORE, assumption, graded, live_of, plan_of, unversioned_members, upgrade_target
+from ..knowledge import rests_on
+from .common import BEFORE, assumption, graded, live_of, plan_of, target_doubt, unversioned_members, upgrade_target
 
 
 def _recorded(plan: Plan, live: Live, now: Version, target: Version) -> Iterator[Finding | Unknown]:
@@ -56,6 +57,7 @@ def _requested(plan: Plan, live: Live, target: Version) -> Iterator[Finding | Un
 
 
 @check("upgrade.removed_api", "Nothing uses an API that the target removes.", needs=[PLAN], uses=[LIVE], stages=BEFORE)
+@rests_on(target_doubt)
 def removed_api(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     plan, live, now = plan_of(snapshot), live_of(snapshot), server_versions(snapshot).values()
     target = upgrade_target(plan)

@@ -10,7 +10,8 @@ from ...upgrade.live import LIVE, Stored
 from ...upgrade.manifests import doubts, how_to_apply, unmet_flags
 from ...upgrade.plan import PLAN
 from ..core import Finding, NotApplicable, Severity, check
-from .common import BEFORE, hosts_of, live_of, plan_of
+from ..knowledge import rests_on
+from .common import BEFORE, KUBESPRAY_SETTINGS, hosts_of, live_of, plan_of
 
 
 @check(
@@ -20,6 +21,7 @@ from .common import BEFORE, hosts_of, live_of, plan_of
     uses=[LIVE, HOSTS],
     stages=BEFORE,
 )
+@rests_on(KUBESPRAY_SETTINGS)
 def setting_stranded(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     plan, hosts, stored = plan_of(snapshot, kubespray=True), hosts_of(snapshot), live_of(snapshot).stored
     if plan.operation not in ("cluster", "upgrade") or not snapshot.operation.tags.select(plan.role_tag):

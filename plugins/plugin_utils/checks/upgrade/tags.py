@@ -10,7 +10,8 @@ from ...upgrade.hosts import HOSTS, read
 from ...upgrade.plan import PLAN, Plan
 from ...versions import Version
 from ..core import Finding, NotApplicable, Severity, check
-from .common import BEFORE, graded, hosts_of, plan_of
+from ..knowledge import rests_on
+from .common import BEFORE, KUBESPRAY_SETTINGS, graded, hosts_of, plan_of
 
 
 def _with(tags: Tags, name: str) -> str:
@@ -55,6 +56,7 @@ def _renamed(plan: Plan, release: Version, tags: Tags) -> Iterator[Finding]:
     uses=[HOSTS],
     stages=BEFORE,
 )
+@rests_on(KUBESPRAY_SETTINGS)
 def selected_tags(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     plan, tags = plan_of(snapshot, kubespray=True, cluster=False), snapshot.operation.tags
     if tags.only == ("all",) and not tags.skipped:

@@ -22,7 +22,7 @@ from ..operation import INSTALLING, Operation
 from . import releases
 from .intent import read_intent
 from .prediction import Prediction, Role
-from .source import Source, from_checkout, from_release_data, installed_collection, is_checkout
+from .source import Source, from_checkout, from_release_data, installed_collection, is_checkout, waits_for_ready
 from .variables import Resolver
 
 TAGS_UNKNOWN = Unknown(
@@ -89,10 +89,11 @@ class Kubespray(Installer):
         broken = run.group("broken_kube_control_plane") + run.group("broken_etcd")
         self.expendable = [*operation.removed, *operation.wiped, *(broken if operation.name == "recover" else [])]
         self.notes = []
-        if source.release and source.release[:2] > releases.newest()[:2]:
-            what = "the order of its steps" if source.checkout else "its defaults and the order of its steps"
+        if (doubt := releases.doubt(source.release)) is not None:
+            what = "its steps" if source.checkout else "its defaults or its steps"
             self.notes.append(
-                f"{source.name} is newer than belay.k8s knows: {what} are taken from {releases.newest()}."
+                f"{doubt.reason}. Checks that rest on {what} are unknown, and give warnings at most. "
+                "Those that guard data still block, going by the nearest release that is known."
             )
         stated = _stated_release(settings)
         if stated and source.release and stated[:2] != source.release[:2]:
@@ -146,6 +147,18 @@ class Kubespray(Installer):
             return False
         selected = set(map(operation.tags.select, self.role_tags(operation.name)))
         return selected.pop() if len(selected) == 1 else TAGS_UNKNOWN
+
+    def waits_for_ready(self, plugin: str) -> bool | None:
+        """Tell from the checkout whether the control-plane role waits for Ready nodes. None without one."""
+        return waits_for_ready(self.source.checkout, plugin, self._run.load_yaml) if self.source.checkout else None
+
+    def upgrades(self, host: str) -> bool:
+        """Tell whether upgrade-cluster.yml drains and upgrades a host. It passes over the rest of k8s_cluster."""
+        return host in self._upgraded
+
+    @functools.cached_property
+    def _upgraded(self) -> set[str]:
+        return {host for group in ("kube_control_plane", "kube_node", "calico_rr") for host in self._run.group(group)}
 
     def changes_control_plane(self) -> bool:
         return self.reaches_control_plane() is True

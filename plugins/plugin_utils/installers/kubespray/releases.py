@@ -6,14 +6,16 @@ import functools
 from collections.abc import Mapping
 from typing import Any
 
-from ...bundled import bundled
+from ...bundled import KUBESPRAY, bundled, not_covered, spans
+from ...errors import Unknown
 from ...versions import Version, parse_version
 
+TABLE = "installers/kubespray/releases.yml"
 UNDEFINED = "undefined"
 
 
 def _data() -> dict[str, Any]:
-    return bundled("installers/kubespray/releases.yml")
+    return bundled(TABLE)
 
 
 @functools.cache
@@ -22,11 +24,25 @@ def _version(text: str) -> Version:
 
 
 def oldest() -> Version:
-    return _version(_data()["oldest"])
+    return spans(TABLE, KUBESPRAY)[0].first
 
 
 def newest() -> Version:
-    return _version(_data()["newest"])
+    return spans(TABLE, KUBESPRAY)[-1].last
+
+
+def tags() -> list[Version]:
+    return [_version(tag) for tag in bundled("upgrade/releases.yml")["tags"].split()]
+
+
+def doubt(release: Version | None, table: str = TABLE) -> Unknown | None:
+    """Say why a table cannot speak for this release. Patch releases change defaults and steps too."""
+    if release is None:
+        return None
+    uncovered = not_covered(table, KUBESPRAY, release)
+    if uncovered is None and release not in tags():
+        return Unknown(f"Kubespray {release} is a patch release that belay.k8s does not know", KUBESPRAY)
+    return uncovered
 
 
 def at(history: Mapping[str, Any], when: Version | None, otherwise: Any = None) -> Any:

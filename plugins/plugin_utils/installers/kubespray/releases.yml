@@ -1,8 +1,7 @@
 ---
 # Facts about Kubespray's releases. Each maps the tag where a value first holds to that value;
 # "undefined" means that the variable does not exist yet. A test compares all of it with the tags.
-oldest: 2.18.0
-newest: 2.31.0
+covers: {Kubespray: [2.18.0, 2.31.0]}
 
 defaults:
   apiserver_extra_volumes: {2.18.0: {}}

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ...bundled import bundled
 from ...errors import Refusal
 from ...versions import Version, parse_version
 from . import releases
@@ -17,6 +19,10 @@ SHARED_ROLES = ("kubespray_defaults", "kubespray-defaults")
 # The other roles whose defaults the control-plane role sees, weakest first.
 CONTROL_PLANE_ROLES = ("download", "etcd_defaults", "kubernetes/kubeadm_common", "kubernetes/control-plane")
 ADD_ON_ROLES = ("kubernetes-apps/kubelet-csr-approver",)
+# How the release is known where there is no checkout.
+STATED = "belay_kubespray_version"
+# The variable of the task that waits for the control plane's nodes to be Ready.
+READY_WAIT = "control_plane_node_become_ready_tries"
 
 
 @dataclass(frozen=True)
@@ -79,6 +85,15 @@ def _release_of(checkout: Path, defaults: dict[str, Any], load: Callable[[Path],
     return (releases.release_with_kubernetes(kubernetes) if kubernetes else None) or declared
 
 
+def _in_place_of_bundled_defaults(checkout: Path, load: Callable[[Path], Any]) -> dict[str, Any]:
+    """Read from all of a checkout's roles the defaults that are bundled for the releases that we know."""
+    names = {*bundled("upgrade/releases.yml")["defaults"], *bundled("hardening/kubespray.yml")["defaults"]}
+    variables: dict[str, Any] = {}
+    for folder in sorted(checkout.glob("roles/**/defaults")):
+        variables.update(_role_variables(folder, load))
+    return {name: value for name, value in variables.items() if name in names}
+
+
 def from_checkout(checkout: Path, how_found: str, load: Callable[[Path], Any]) -> Source:
     shared = next(role for role in SHARED_ROLES if (checkout / "roles" / role / "defaults").is_dir())
     defaults: dict[str, Any] = {}
@@ -88,11 +103,32 @@ def from_checkout(checkout: Path, how_found: str, load: Callable[[Path], Any]) -
         constants.update(_role_variables(checkout / "roles" / role / "vars", load))
     for role in ADD_ON_ROLES:
         defaults.update(_role_variables(checkout / "roles" / role / "defaults", load))
-    return Source(_release_of(checkout, defaults, load), f"{checkout}, {how_found}", defaults, constants, checkout)
+    release = _release_of(checkout, defaults, load)
+    if releases.doubt(release) is not None:
+        defaults = {**_in_place_of_bundled_defaults(checkout, load), **defaults}
+    return Source(release, f"{checkout}, {how_found}", defaults, constants, checkout)
+
+
+def waits_for_ready(checkout: Path, plugin: str, load: Callable[[Path], Any]) -> bool | None:
+    """Tell whether the control-plane role waits for Ready nodes with this network plugin. None if it has no tasks.
+
+    https://github.com/kubernetes-sigs/kubespray/commit/7c8f92840 leaves the wait out for some plugins.
+    """
+    paths = sorted((checkout / "roles/kubernetes/control-plane/tasks").glob("*.y*ml"))
+    if not paths:
+        return None
+    tasks = [task for path in paths if READY_WAIT.encode() in path.read_bytes() for task in load(path)]
+    conditions = [str(task.get("when")) for task in tasks if READY_WAIT in str(task)]
+    exclusion = re.compile(r"kube_network_plugin\s*(?:not in\s*[\[(]([^\])]*)|!=\s*(\S+))")
+    return any(plugin not in re.findall(r"[\w-]+", str(exclusion.findall(when))) for when in conditions)
 
 
 def from_release_data(release: Version | None, trusted: Callable[[Any], Any]) -> Source:
     if release and release < releases.oldest():
         raise Refusal(f"belay_kubespray_version is {release}, but belay.k8s knows {releases.oldest()} and later.")
-    how_known = "belay_kubespray_version" if release else "set belay_kubespray_dir or belay_kubespray_version"
-    return Source(release, how_known, trusted(releases.facts("defaults", release)))
+    how_known = STATED if release else "set belay_kubespray_dir or belay_kubespray_version"
+    defaults = releases.facts("defaults", release)
+    if releases.doubt(release) is not None:
+        # The encryption checks need the others, and go on blocking with them, since they guard data.
+        del defaults["kube_version"]
+    return Source(release, how_known, trusted(defaults))

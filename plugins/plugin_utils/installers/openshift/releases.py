@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from ...bundled import bundled
+from ...bundled import bundled, not_covered
+from ...errors import Unknown
 from ...versions import Version
 
+TABLE = "installers/openshift/releases.yml"
 BRANCHES = ((3, 10), (3, 11))
 
 
 def facts() -> dict[str, dict[str, list[int]]]:
-    return bundled("installers/openshift/releases.yml")
+    return bundled(TABLE)
+
+
+def doubt(release: Version | None) -> Unknown | None:
+    """Say why the table cannot speak for this release."""
+    return None if release is None else not_covered(TABLE, "openshift-ansible", release)
 
 
 def holds(fact: str, release: Version | None) -> bool:

@@ -1,6 +1,9 @@
 ---
 # What openshift-ansible's plays do. For each branch, the first patch release where it holds, and the first where it no
 # longer does. A branch that is left out never does it. A test compares all of it with the tags.
+covers:
+  openshift-ansible: [[3.10.0, 3.10.183], [3.11.0, 3.11.1159]]
+
 writes_encryption_config: {"3.10": [80], "3.11": [45]}
 # redeploy-openshift-ca.yml
 ca_roll_updates_client_ca: {"3.10": [48], "3.11": [2]}
