@@ -18,7 +18,9 @@ jobs:
       matrix:
         target: [lint, test]
     # The loopback lab takes etcd 3.5 from Debian.
-    container: python:3.11-bookworm
+    container:
+      image: python:3.11-bookworm
+      options: --privileged # The tests over SSH make namespaces.
     steps:
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$PWD"

@@ -5,17 +5,13 @@ import base64
 import pytest
 
 from tests.lab import binaries, sshd
-from tests.lab.changed_core import change_core
 from tests.lab.cluster import Lab
 from tests.lab.controller import FEW_CHECKS, Controller
+from tests.lab.cores import EACH_CORE, change_core
 from tests.lab.encryption import KEY_A, config, forms_of, provider
 
 AESCBC = config(provider("aescbc", key=KEY_A))
 VARIABLES = {"belay_kubespray_version": "2.30.0", "kube_encrypt_secret_data": True, **FEW_CHECKS}
-CORES = [
-    pytest.param(core, marks=() if core == binaries.DEFAULT_CORE else pytest.mark.exhaustive)
-    for core in dict.fromkeys([*binaries.CORES, binaries.DEFAULT_CORE])
-]
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -53,7 +49,7 @@ def secrets_in(text):
 
 
 @pytest.mark.parametrize("pipelining", ["true", pytest.param("false", marks=pytest.mark.exhaustive)])
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", EACH_CORE)
 def test_keys_are_read_as_root_and_never_shown(lab, server, tmp_path, collections, core, pipelining):
     controller = Controller(tmp_path, collections, binaries.ansible_core(core))
     write_inventory(controller, server, lab.hosts[0].root)
@@ -91,7 +87,7 @@ def test_an_ssh_plugin_that_ignores_no_log_is_refused(lab, server, tmp_path, col
     assert run.status != 0 and "cannot be kept out of the verbose output" in run.text
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", EACH_CORE)
 def test_flatcars_python_is_found(lab, tmp_path, collections, core):
     controller = Controller(tmp_path, collections, binaries.ansible_core(core))
     with sshd.Sshd(tmp_path / "sshd", python=sshd.IN_OPT) as server:
@@ -99,7 +95,7 @@ def test_flatcars_python_is_found(lab, tmp_path, collections, core):
         controller.preflight("-b").failed("encryption.provider_change", "etcd holds 3 secrets")
 
 
-@pytest.mark.parametrize("core", CORES)
+@pytest.mark.parametrize("core", EACH_CORE)
 def test_a_host_on_which_discovery_finds_no_python_is_read_through_its_shell(tmp_path, collections, core):
     controller = Controller(tmp_path, collections, binaries.ansible_core(core))
     with sshd.Sshd(tmp_path / "sshd", python=None) as server:

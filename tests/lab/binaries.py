@@ -25,6 +25,7 @@ DEFAULT_KUBERNETES = os.environ.get("BELAY_LAB_KUBERNETES", "1.34")
 # Releases of ansible-core, each with a Python that it runs on. The default is the one that Kubespray 2.31 pins.
 CORES = {"2.15": "3.9", "2.16": "3.10", "2.18": "3.11", "newest": "3.13"}
 DEFAULT_CORE = os.environ.get("BELAY_LAB_CORE", "2.18")
+DEVEL = "https://github.com/ansible/ansible/archive/devel.tar.gz"
 OLDEST_KUBERNETES = "1.17.2"
 PINNED_PATCHES = {"1.25": "1.25.3", "1.31": "1.31.4", "1.33": "1.33.4", "1.34": "1.34.3"}
 
@@ -127,6 +128,8 @@ def ansible_posix() -> Path:
 
 
 def ansible_core(version: str) -> Path:
-    """The programs of one of CORES."""
+    """The programs of one of CORES, or of `devel`, which is upstream's branch as it was when first asked for."""
+    if version == "devel":
+        return virtualenv("core-devel", CORES["newest"], [f"ansible-core @ {DEVEL}", "jmespath"]) / "bin"
     requirement = "ansible-core" if version == "newest" else f"ansible-core~={version}.0"
     return virtualenv(f"core-{version}", CORES[version], [requirement, "jmespath"]) / "bin"
