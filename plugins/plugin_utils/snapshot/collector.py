@@ -123,7 +123,7 @@ class Collector:
             batch = [Request(operation, server=server, **arguments) for operation, arguments in requests]
             replies = self.fleet.ask({host: batch}, self.settings.timeout(API_SECONDS))[host]
             for reply in replies:
-                if isinstance(reply, HostFailure) and reply.kind in ("unreachable", "no_contact"):
+                if isinstance(reply, HostFailure) and reply.kind in ("unreachable", "no_contact", "died"):
                     self._stalled[host] = reply  # No later section waits for it again.
                     raise reply
             return [Unknown(reply.reason, "API") if isinstance(reply, HostFailure) else reply for reply in replies]
