@@ -68,7 +68,7 @@ inventory:
         bypassDnsResolution: true
         providerIpPrefix: 192.0.2.0/24
       node_taints:
-      - dedicated=shop:NoShedule
+      - dedicated=shop:NoSchedule
       kube_feature_gates:
       - PodSecurity=true
       kube_kubeadm_apiserver_extra_args:

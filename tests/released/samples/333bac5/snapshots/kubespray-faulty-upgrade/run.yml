@@ -64,10 +64,8 @@ inventory:
       kubelet_rotate_server_certificates: true
       kubelet_csr_approver_values:
         providerRegex: ^cp[0-9]$
-        bypassDnsResolution: true
-        providerIpPrefix: 192.0.2.0/24
       node_taints:
-      - dedicated=shop:NoShedule
+      - dedicated=shop:NoSchedule
       kube_feature_gates:
       - PodSecurity=true
       kube_kubeadm_apiserver_extra_args:

@@ -14,15 +14,15 @@ inventory:
         children:
           masters:
             hosts:
-              127.70.255.11: {}
+              127.234.121.11: {}
           etcd:
             hosts:
-              127.70.255.11: {}
+              127.234.121.11: {}
           nodes:
             hosts:
-              127.70.255.11:
+              127.234.121.11:
                 openshift_hostname: master.example.com
-              127.70.255.21:
+              127.234.121.21:
                 openshift_hostname: node.example.com
     vars:
       deployment_type: origin

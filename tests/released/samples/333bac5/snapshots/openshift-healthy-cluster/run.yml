@@ -3,7 +3,10 @@ arguments:
 - belay.k8s.preflight
 extra_vars:
   belay_operation: cluster
-  belay_openshift_ansible_version: 3.10.41
+  openshift_encryption_config: '{''kind'': ''EncryptionConfig'', ''apiVersion'': ''v1'',
+    ''resources'': [{''resources'': [''secrets''], ''providers'': [{''aescbc'': {''keys'':
+    [{''name'': ''key1'', ''secret'': ''YUFhQTExMTFiQmJCMjIyMmNDY0MzMzMzZERkRDQ0NDQ=''}]}},
+    {''identity'': {}}]}]}'
 inventory:
   all:
     children:
@@ -11,15 +14,15 @@ inventory:
         children:
           masters:
             hosts:
-              127.70.255.11: {}
+              127.234.121.11: {}
           etcd:
             hosts:
-              127.70.255.11: {}
+              127.234.121.11: {}
           nodes:
             hosts:
-              127.70.255.11:
+              127.234.121.11:
                 openshift_hostname: master.example.com
-              127.70.255.21:
+              127.234.121.21:
                 openshift_hostname: node.example.com
     vars:
       deployment_type: origin
