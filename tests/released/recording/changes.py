@@ -9,6 +9,7 @@ from tests.lab import admission, layouts, pki
 from tests.lab import stock_webhooks as stock
 from tests.lab.cluster import Lab
 from tests.lab.controller import Controller
+from tests.lab.encryption import KEY_A
 from tests.released.labs import ETCD_VALUES, etcd_values, openshift, packed
 
 from .release import Release
@@ -40,6 +41,7 @@ def record_migrations(release: Release) -> None:
         controller = release.controller()
         first = {**KUBESPRAY, "kube_encryption_algorithm": "secretbox", "belay_encryption_rotate": "first"}
         controller.write_inventory(lab.hosts, **first)
+        controller.write(controller.credentials, KEY_A + b"\n")
         controller.play(MIGRATE, belay_encryption_pause=0).succeeded()
         _keep_migration(release, "migration-finished", lab, controller, first)
 
