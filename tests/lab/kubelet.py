@@ -1,7 +1,7 @@
 """A stand-in for the kubelet: runs a host's API server from its static pod, as a plain process.
 
 A path that no mount covers is not visible to the server, as in a pod. Run as a script, this is the lab's
-belay_apiserver_restart_command (`restart ROOT`), and what ends a lab whose owner has died (`reap FOLDER`).
+belay_apiserver_restart_command (`restart ROOT`, `stop ROOT`), and what ends a lab whose owner has died (`reap FOLDER`).
 """
 
 from __future__ import annotations
@@ -78,6 +78,12 @@ def restart(root: Path) -> None:
             restarts.write(f"{root.name}\n")
 
 
+def stop(root: Path) -> None:
+    """Kill the server, and print when."""
+    print(time.time())
+    kill(root / "kube-apiserver.pid")
+
+
 def reap(folder: Path) -> None:
     sys.stdin.read()  # Ends when the lab's owner closes the pipe, or dies.
     for pid_file in [*folder.glob("*.pid"), *folder.glob("*/*.pid")]:
@@ -85,4 +91,4 @@ def reap(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    {"restart": restart, "reap": reap}[sys.argv[1]](Path(sys.argv[2]))
+    {"restart": restart, "stop": stop, "reap": reap}[sys.argv[1]](Path(sys.argv[2]))
