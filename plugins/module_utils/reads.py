@@ -35,6 +35,7 @@ READS = by_name(
 
 if sys.version_info >= (3,):
     from .admission import api_certificate, try_webhooks
+    from .discovery import stored_resources
     from .etcd_admin import etcd_cluster_id, etcd_health, etcd_keys
     from .kubelet_setup import kubelet_setup
     from .lease import migration_state
@@ -59,6 +60,7 @@ if sys.version_info >= (3,):
             pod_templates,
             proxy_settings,
             running_pods,
+            stored_resources,
             try_webhooks,
         )
     )

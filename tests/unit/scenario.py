@@ -10,6 +10,7 @@ from plugins.plugin_utils.encryption.config import IDENTITY, Key
 from plugins.plugin_utils.encryption.keyring import Keyring
 from plugins.plugin_utils.encryption.outlook import NEW_KEY, Intent, Token
 from plugins.plugin_utils.encryption.reader import read_config
+from plugins.plugin_utils.encryption.sections import HISTORIES, SERVED_RESOURCES, Histories
 from plugins.plugin_utils.errors import Unknown
 from plugins.plugin_utils.installers.kubeadm import Kubeadm
 from plugins.plugin_utils.installers.kubespray.prediction import Prediction, Role
@@ -103,9 +104,9 @@ class Scenario:
                 members, self.kubeadm_config, Keyring()
             )
         census = Unknown("etcd does not answer") if self.etcd is None else Census(tuple(self.etcd), (1,))
-        return Snapshot(
-            operation, members, outlook, None if set(self.files) == {NEW_HOST} else census, self.kubeadm_config
-        )
+        census = None if set(self.files) == {NEW_HOST} else census
+        sections = {HISTORIES.name: Histories(), SERVED_RESOURCES.name: None}
+        return Snapshot(operation, members, outlook, census, self.kubeadm_config, sections=sections)
 
     def report(self, **options) -> Report:
         return judge(self.snapshot(), select(["encryption.*"], "preflight"), **options)

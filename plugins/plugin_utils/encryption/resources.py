@@ -44,9 +44,21 @@ _RESOURCE_IN_FOLDER = {
     "services/endpoints": "endpoints",
     "services/specs": "services",
 }
+_CORE = (
+    "configmaps endpoints events limitranges namespaces nodes persistentvolumeclaims persistentvolumes pods "
+    "podtemplates replicationcontrollers resourcequotas secrets serviceaccounts services"
+)
 # The API server's own records. Only a wildcard covers them, and only the server can write them again.
 WITHOUT_API = frozenset(
     {"apiserveripinfo", "peerapiserverleases", "serviceipallocations", "servicenodeportallocations"}
+)
+BUILT_IN_RESOURCES = frozenset(
+    {
+        *_CORE.split(),
+        *_RESOURCE_IN_FOLDER.values(),
+        "apiservices.apiregistration.k8s.io",
+        "customresourcedefinitions.apiextensions.k8s.io",
+    }
 )
 
 

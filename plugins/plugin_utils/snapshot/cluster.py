@@ -42,11 +42,14 @@ def census_requests(members: Sequence[Member], setup: Setup) -> list[Request]:
     return [census_request(store, _configs(members), sample=True) for store in setup.etcd_stores()]
 
 
-def read_census(fleet: Fleet, members: Sequence[Member], keyring: Keyring, timeout: float) -> Census | Unknown:
+def read_census(
+    fleet: Fleet, members: Sequence[Member], keyring: Keyring, timeout: float, more_configs: Sequence[Config] = ()
+) -> Census | Unknown:
+    configs = [*_configs(members), *more_configs]
     return through_any(
         members,
         lambda host, setup: take_census(
-            fleet, host, setup.etcd_stores(), _configs(members), keyring, sample=True, timeout=timeout
+            fleet, host, setup.etcd_stores(), configs, keyring, sample=True, timeout=timeout
         ),
     )
 

@@ -14,6 +14,9 @@ class Evidence(enum.Enum):
     """Each value completes "That release did not collect ..."."""
 
     CLUSTER_TRACES = "what a cluster has left on hosts without a static pod"
+    MIGRATION_HISTORY = "the keys that migrations retired"
+    KEYS_IN_BACKUPS = "the keys in backups"
+    SERVED_RESOURCES = "the names of the resources that the API serves"
 
 
 def note_on(lacking: Collection[Evidence]) -> str:

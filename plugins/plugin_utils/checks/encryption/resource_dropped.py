@@ -2,9 +2,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ...encryption.config import Config, unique, without_overlap
 from ...encryption.losses import Cause, losses, present_configs
+from ...encryption.resource_names import mistaken_names
+from ...encryption.sections import resources_in_etcd
 from ...snapshot.snapshot import Data, Snapshot
 from ..core import Finding, Severity
 from .common import MIGRATE, data_at_risk, encryption_check, intent_of, require_cluster, resources_of, stored_evidence
@@ -21,7 +24,13 @@ from .common import MIGRATE, data_at_risk, encryption_check, intent_of, require_
 def resource_dropped(snapshot: Snapshot) -> Iterator[Finding]:
     require_cluster(snapshot)
     listed_now = [pattern for config in present_configs(snapshot).values() for pattern in config.patterns]
+    # Nothing is stored under a mistaken name, so the run may correct it.
+    mistakes = mistaken_names(listed_now, resources_in_etcd(snapshot))
+    listed_now = [pattern for pattern in listed_now if pattern not in mistakes]
     for loss in losses(snapshot, Cause.RESOURCE):
+        loss = replace(loss, holdings=tuple(holding for holding in loss.holdings if holding.resource not in mistakes))
+        if not loss.holdings:
+            continue
         intent, after = intent_of(snapshot, loss.host), loss.planned.config or Config()
         evidence, fix = [stored_evidence(snapshot, loss.key, loss.holdings)], f"Run {MIGRATE} first."
         if intent and intent.enabled:

@@ -2,8 +2,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...encryption.config import IDENTITY, NO_KNOWN_KEY, Config
+from ...encryption.config import IDENTITY, NO_KNOWN_KEY, Config, unique
 from ...encryption.losses import Cause, Loss, losses
+from ...encryption.sections import FOUND_KEYS, FoundKeys
 from ...snapshot.snapshot import Data, Snapshot
 from ...terminal import listed
 from ..core import Finding
@@ -28,17 +29,40 @@ def _keys_may_be_only_in_memory(snapshot: Snapshot) -> bool:
     )
 
 
+def _missing_key(snapshot: Snapshot, loss: Loss) -> tuple[str, str]:
+    """Return the cause and the fix for values that no member's file opens."""
+    key = loss.key
+    found = snapshot.sections.get(FOUND_KEYS.name)
+    if not isinstance(found, FoundKeys):  # The data is unreadable whether or not the search worked.
+        found = FoundKeys()
+    resources = {holding.resource for holding in loss.holdings}
+    # A colon in a key's name ends the prefix early for a count that does not know the name.
+    keys = unique(h.key for h in found.holdings if h.resource in resources and h.key.prefix.startswith(key.prefix))
+    causes = [
+        f"{opener} opens them, and lies in {listed(found.places[opener.fingerprint])}"
+        for opener in keys
+        if opener.fingerprint in found.places
+    ]
+    if causes and len(causes) == len(keys):
+        fix = f"Run {MIGRATE}: it reads the data with that key, moves it to the present one, and drops it again."
+        return "; ".join(causes), fix
+    causes.append(f"no key on the hosts or the controller opens {'the rest' if causes else 'them'}")
+    if found.not_searched:
+        causes.append(f"these could not be searched: {listed(found.not_searched)}")
+    fix = f"Add that key, from a backup, to the encryption configuration of one member, and run {MIGRATE}."
+    if any(member.server.ready for member in snapshot.installed):
+        fix = (
+            "Do not restart any API server: the running ones may hold the only copy of the key. "
+            f"{fix} If there is no backup, export the objects while they can be read."
+        )
+    return "; ".join(causes), fix
+
+
 def _cause_and_fix(snapshot: Snapshot, loss: Loss) -> tuple[str, str]:
     key, rescue = loss.key, f"Run {MIGRATE}: it gives every member the keys that the data needs."
     readers = (loss.planned.config or Config()).readers(loss.holdings[0].resource)
     if key.fingerprint == NO_KNOWN_KEY:
-        fix = f"Add that key, from a backup, to the encryption configuration of one member, and run {MIGRATE}."
-        if any(member.server.ready for member in snapshot.installed):
-            fix = (
-                "Do not restart any API server: the running ones may hold the only copy of the key. "
-                f"{fix} If there is no backup, export the objects while they can be read."
-            )
-        return "no key on the hosts or the controller opens them", fix
+        return _missing_key(snapshot, loss)
     if key == IDENTITY:
         return (
             "the configuration has no identity provider",
@@ -65,6 +89,7 @@ def _cause_and_fix(snapshot: Snapshot, loss: Loss) -> tuple[str, str]:
     "encryption.unreadable",
     "The keys on each member's disk open what etcd holds.",
     needs=[Data.OUTLOOK, Data.ETCD],
+    uses=[FOUND_KEYS],
     blocks_when_unknown=_keys_may_be_only_in_memory,
 )
 def unreadable(snapshot: Snapshot) -> Iterator[Finding]:

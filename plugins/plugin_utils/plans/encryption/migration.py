@@ -35,6 +35,7 @@ from .old_copies import find_old_copies
 from .pacing import Pacing
 from .planner import forecast
 from .records import Journal, history_record, read_records
+from .resources import require_known_resources
 from .situation import Situation
 from .target import (
     choose_place,
@@ -178,6 +179,8 @@ class Migration:
         setups = [seen.setup for seen in plane.seen.values()]
         history = with_retirements(self._history, self._retirements)
         target = choose_target(self._wish, self._configs_to_keep(), self._census.holdings, history, plane.keyring)
+        variable = "kube_encryption_resources" if self._wish.intent else "belay_encryption_resources"
+        self._notes += require_known_resources(plane, target, self._census.holdings, variable)
         require_usable_resources(target, setups)
         name = f"{datetime.datetime.now(datetime.timezone.utc):%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}"
         keys = [key for member in plane.members for config in member.configs() for key in config.keys]

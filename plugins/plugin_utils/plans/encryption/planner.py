@@ -30,10 +30,13 @@ def _refuse_the_unsafe(situation: Situation) -> None:
                 )
             for other in holdings:
                 if holding.key.clashes_with(other.key):
+                    # After a restore of etcd, one of the two keys may be only in a backup.
+                    served = [h for h in (holding, other) if any(h.key in config.keys for config in situation.configs)]
+                    smaller = min(served or (holding, other), key=lambda h: h.count)
                     raise Refusal(
                         f"etcd holds {holding} under {holding.key} and {other} under {other.key}. No file can safely "
-                        "hold two aescbc keys of one name. Export the smaller set through the member that has its key "
-                        f"(such as {', '.join(min(holding, other, key=lambda h: h.count).examples)}; "
+                        "hold two aescbc keys of one name. Export the smaller set that a member can read, through that member "
+                        f"(such as {', '.join(smaller.examples)}; "
                         "belay.k8s.encryption_config_info shows the rest), delete it there, and run again."
                     )
         for member in situation.members:

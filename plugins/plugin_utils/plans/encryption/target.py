@@ -11,6 +11,7 @@ from ...encryption.census import Holding
 from ...encryption.config import IDENTITY, KEY_SIZES, NO_KNOWN_KEY, Config, Key, unique, without_overlap
 from ...encryption.history import Finished, retired_keys
 from ...encryption.keyring import Keyring
+from ...encryption.resource_names import mistaken_names
 from ...encryption.validation import resource_problems
 from ...errors import Refusal
 from ...snapshot.setup import Setup
@@ -136,10 +137,13 @@ def require_usable_resources(target: Target, setups: Sequence[Setup]) -> None:
 
 def to_be_decrypted(observed: Observed, target: Target) -> list[str]:
     situation = Situation(observed, target)
+    # A mistaken name encrypts nothing, so correcting it needs no consent.
+    mistakes = mistaken_names(situation.patterns, [holding.resource for holding in observed.holdings])
     return [
         pattern
         for pattern in situation.patterns
         if target.config.writer(pattern) == IDENTITY and set(situation.in_use(pattern)) - {IDENTITY}
+        if pattern not in mistakes
     ]
 
 
