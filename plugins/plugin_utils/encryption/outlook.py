@@ -74,6 +74,8 @@ class Planned:
     written: bool = False
     # Set where the key comes from the controller, and not from a host.
     token: Token | None = None
+    # Whether the run resets the host after it has written the file, which removes that.
+    reset: bool = False
 
     @property
     def config(self) -> Config | None:
@@ -98,6 +100,8 @@ class Outlook:
     intents: dict[str, Intent | Unknown] = field(default_factory=dict)
     # False where --tags or --limit keep the run away from every API server.
     changes_members: bool = True
+    # The files from which the run would take an invalid key. What follows from that key is not predicted.
+    invalid_keys: tuple[Abort, ...] = ()
 
 
 def planned_with(member: Member, setup: Setup, rebuilt: bool = False) -> Planned | Unknown:

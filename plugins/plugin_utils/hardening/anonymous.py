@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ..errors import Unknown
+from ..installers.kubespray.arguments import own_flag
 from ..snapshot.collector import Collector
 from ..snapshot.setup import mappings
 from ..snapshot.snapshot import Section
@@ -35,7 +36,10 @@ def _turned_off_by(inventory: Inventory) -> str:
     """The variable that closes a path which is probed, if any does."""
     extra = inventory.mapping(EXTRA)
     if FLAG in extra:
-        return EXTRA if str(extra[FLAG]) in GO_FALSE else ""
+        installer = inventory.installer
+        own_value = own_flag(installer.resolver, installer.source.release, inventory.first, APISERVER, FLAG, extra[FLAG])
+        if not (own_value and own_value.wins):
+            return EXTRA if str(extra[FLAG]) in GO_FALSE else ""
     has_file = inventory.get("kube_apiserver_use_authentication_config_file") and inventory.release >= Version(2, 31)
     own = inventory.mapping(IN_FILE) if has_file else {}
     paths = {it.get("path") for it in mappings(own.get("conditions"))}

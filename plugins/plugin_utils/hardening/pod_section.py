@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..errors import Unknown
+from ..installers.kubespray.arguments import own_flag
 from ..installers.kubespray.variables import Unresolved
 from ..snapshot.collector import Collector, Listing
 from ..snapshot.setup import kubeadm_setup
 from ..snapshot.snapshot import Section
-from .control_plane import kubeadm_target, running_version
+from .control_plane import APISERVER, kubeadm_target, running_version
 from .facts import data
 from .inventory import Inventory, collecting, inventory_of
 from .live_policy import ADMISSION_FLAG, read_policy
@@ -87,8 +88,11 @@ def _written(collector: Collector, inventory: Inventory) -> Policy | None:
     written = {"admission-controls.yaml"} if writes_file else set()
     if not inventory.rebuilds_control_plane and _running_files(collector) - written:
         return None
-    if inventory.mapping("kube_kubeadm_apiserver_extra_args").get(ADMISSION_FLAG):
-        return None
+    if extra := inventory.mapping("kube_kubeadm_apiserver_extra_args").get(ADMISSION_FLAG):
+        installer = inventory.installer
+        own = own_flag(installer.resolver, installer.source.release, inventory.first, APISERVER, ADMISSION_FLAG, extra)
+        if not (own and own.wins):
+            return None
     try:
         minor = inventory.kubernetes.minor
     except Unresolved:  # The standards hardly differ between two versions.

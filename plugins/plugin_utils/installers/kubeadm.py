@@ -17,6 +17,8 @@ from .operation import Operation
 def stored_setup(stored: KubeadmConfig | Unknown | None, version: Version | None) -> Setup | Unknown:
     """The API server that kubeadm builds on an upgrade or a join: from the cluster's ConfigMap alone."""
     if isinstance(stored, KubeadmConfig):
+        if stored.setup.doubt:
+            return Unknown(f"in the ConfigMap kube-system/kubeadm-config, {stored.setup.doubt}")
         return stored.setup.at_version(version)
     return stored if stored is not None else Unknown("the cluster has no ConfigMap kube-system/kubeadm-config")
 

@@ -7,8 +7,10 @@ from typing import Any
 
 from .. import go_yaml
 from ..errors import Unknown
+from ..versions import parse_version
+from .arguments import Argument, flags_from
 from .model import KubeadmConfig
-from .setup import extra_flags, kubeadm_setup
+from .setup import extra_arguments, kubeadm_setup
 
 KUBEADM = "kubeadm-config"
 # The key under which each holds its document.
@@ -46,15 +48,24 @@ def document_in(config_map: Mapping[str, Any] | Unknown, name: str) -> dict[str,
     return document if isinstance(document, dict) else {}
 
 
+def stored_arguments(configuration: Mapping[str, Any]) -> dict[str, list[Argument]]:
+    """Return the extraArgs of each program."""
+    sections = {program: section_of(configuration, key) for program, key in PROGRAMS.items()}
+    return {program: extra_arguments(section.get("extraArgs")) for program, section in sections.items()}
+
+
 def stored_flags(configuration: Mapping[str, Any]) -> dict[str, dict[str, str]]:
-    """By program."""
-    return {program: extra_flags(section_of(configuration, key).get("extraArgs")) for program, key in PROGRAMS.items()}
+    """Return the flags that each program got from the kubeadm that stored this."""
+    version = parse_version(configuration.get("kubernetesVersion"))
+    flags = {program: flags_from(given, version) for program, given in stored_arguments(configuration).items()}
+    return {**flags, "kube-apiserver": kubeadm_config_in(configuration).setup.flags}
 
 
 def kubeadm_config_in(configuration: Mapping[str, Any]) -> KubeadmConfig:
     server = section_of(configuration, "apiServer")
     cert_dir = str(configuration.get("certificatesDir") or "/etc/kubernetes/pki")
-    setup = kubeadm_setup(server.get("extraArgs"), server.get("extraVolumes"), cert_dir, None)
+    version = parse_version(configuration.get("kubernetesVersion"))
+    setup = kubeadm_setup(server.get("extraArgs"), server.get("extraVolumes"), cert_dir, version, server.get("extraEnvs"))
     return KubeadmConfig(setup, str(configuration.get("apiVersion", "")).rpartition("/")[2])
 
 

@@ -120,6 +120,8 @@ class MemberReader:
             setup = self._installer.setup_from(base64.b64decode(manifest["content"])) if manifest else None
         except go_yaml.YamlError as error:
             return Unknown(f"{path} cannot be read: {error}", host)
+        if setup and setup.doubt:
+            return Unknown(f"in {path}, {setup.doubt}", host)
         patches = patches if patches and self._installer.applies_patches(host) else ()
         traces = Traces() if isinstance(found, HostFailure) else traces_from(found, path)
         return Member(host, setup, patches=tuple(patches), has_migration_journal=bool(journal), traces=traces)

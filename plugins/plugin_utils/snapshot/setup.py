@@ -13,6 +13,7 @@ from ...module_utils.flags import parse_flags
 from .. import go_yaml
 from ..encryption.validation import Server
 from ..versions import Version, parse_version
+from .arguments import Argument, competing_values, expand_flags, flags_from
 
 CONFIG_FLAG = "encryption-provider-config"
 RELOAD_FLAG = "encryption-provider-config-automatic-reload"
@@ -44,6 +45,10 @@ class Setup:
     version: Version | None = None
     # Further serving certificates: the file, its key, and the names that choose it.
     named_certificates: tuple[tuple[str, str, tuple[str, ...]], ...] = ()
+    # The flags with a $(VARIABLE) whose value only the kubelet has.
+    unresolved: tuple[str, ...] = ()
+    # Where kubeadm is given several encryption configurations: all of them, in the order given.
+    config_paths: tuple[str, ...] = ()
 
     @property
     def config_path(self) -> str | None:
@@ -54,6 +59,13 @@ class Setup:
     def host_path(self) -> str | None:
         """The encryption configuration on the host. None without the flag, and where no mount holds the file."""
         return self.on_host(self.config_path) if self.config_path else None
+
+    @property
+    def doubt(self) -> str:
+        """Say why it is not known which encryption configuration the server reads. Empty if it is known."""
+        if CONFIG_FLAG not in self.unresolved:
+            return ""
+        return f"--{CONFIG_FLAG} is {self.config_path}, and only the running container has that variable's value"
 
     @property
     def server(self) -> Server:
@@ -75,7 +87,8 @@ class Setup:
         )
 
     def at_version(self, version: Version | None) -> Setup:
-        return replace(self, version=version)
+        winner = flags_from([(CONFIG_FLAG, path) for path in self.config_paths], version)
+        return replace(self, version=version, flags={**self.flags, **winner})
 
     def keeping_installer_mounts(self, before: Setup) -> Setup:
         kept = tuple(mount for mount in before.mounts if mount.name.startswith(_INSTALLER_VOLUMES))
@@ -119,11 +132,18 @@ def apiserver_container(pod: Any) -> dict[str, Any]:
     return next((container for container in containers if container.get("name") == "kube-apiserver"), containers[0])
 
 
+def _given_words(container: dict[str, Any]) -> list[str]:
+    parts = (container.get(part) for part in ("command", "args"))
+    return [str(word) for part in parts if isinstance(part, list) for word in part]
+
+
+def _starts_a_shell(container: dict[str, Any]) -> bool:
+    return "-c" in _given_words(container)[:2]
+
+
 def command_words(container: dict[str, Any]) -> list[str]:
-    words = [
-        str(word) for part in ("command", "args") if isinstance(container.get(part), list) for word in container[part]
-    ]
-    if "-c" in words[:2]:  # A shell that starts the server.
+    words = _given_words(container)
+    if _starts_a_shell(container):
         try:
             return shlex.split(" ".join(words[2:]).replace("\\\n", " "))
         except ValueError:
@@ -145,22 +165,28 @@ def manifest_setup(content: bytes) -> Setup:
             Mount(str(mount.get("name")), on_host and posixpath.normpath(on_host), str(mount.get("mountPath")))
         )
     tag = str(container.get("image")).partition("@")[0].rpartition(":")[2]
-    flags = parse_flags(command_words(container))
+    flags, unresolved = expand_flags(parse_flags(command_words(container)), mappings(container.get("env")))
+    if container.get("envFrom") or _starts_a_shell(container):
+        unresolved += tuple(name for name, value in flags.items() if "$" in value)
     named = re.findall(r"([^,:]+),([^,:]+)(?::([^/]*))?(?:,|$)", flags.get("tls-sni-cert-key", ""))
     certificates = tuple((file, key, tuple(filter(None, names.split(",")))) for file, key, names in named)
-    return Setup(flags, tuple(mounts), parse_version(tag), certificates)
+    return Setup(flags, tuple(mounts), parse_version(tag), certificates, unresolved)
 
 
-def extra_flags(arguments: Any) -> dict[str, str]:
-    """kubeadm's extraArgs: a mapping up to v1beta3, and a list of names and values from v1beta4."""
-    listed = [(it.get("name"), it.get("value")) for it in mappings(arguments)]
-    pairs = arguments.items() if isinstance(arguments, Mapping) else listed
-    return parse_flags([f"--{name}={value}" for name, value in pairs])
+def extra_arguments(arguments: Any) -> list[Argument]:
+    """Read kubeadm's extraArgs: a mapping up to v1beta3, and a list of names and values from v1beta4."""
+    listed = [(entry.get("name"), entry.get("value")) for entry in mappings(arguments)]
+    return [(str(name), str(value)) for name, value in (arguments.items() if isinstance(arguments, Mapping) else listed)]
 
 
-def kubeadm_setup(arguments: Any, volumes: Any, cert_dir: str, version: Version | None) -> Setup:
+def kubeadm_setup(
+    arguments: Any, volumes: Any, cert_dir: str, version: Version | None, environment: Any = None
+) -> Setup:
     mounts = [Mount("k8s-certs", cert_dir, cert_dir), Mount("ca-certs", "/etc/ssl/certs", "/etc/ssl/certs")]
     mounts += [
         Mount(*(str(volume.get(key)) for key in ("name", "hostPath", "mountPath"))) for volume in mappings(volumes)
     ]
-    return Setup(extra_flags(arguments), tuple(mounts), version)
+    given = extra_arguments(arguments)
+    flags, unresolved = expand_flags(flags_from(given, version), mappings(environment))
+    paths = competing_values(given).get(CONFIG_FLAG, ())
+    return Setup(flags, tuple(mounts), version, unresolved=unresolved, config_paths=paths)

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 from ...module_utils.flags import CUMULATIVE
 from ..errors import Unknown
+from ..installers.kubespray.arguments import own_flag
 from ..snapshot.scrub import scrubbed
 from ..snapshot.setup import CONFIG_FLAG
 from . import facts
@@ -23,6 +24,9 @@ _APPENDED = {"IPv6DualStack=true"}
 
 @dataclass(frozen=True)
 class WantedFlag:
+    # In place of a variable, for a value that none sets.
+    TEMPLATE: ClassVar[str] = "Kubespray's template"
+
     host: str
     component: str
     flag: str
@@ -31,6 +35,8 @@ class WantedFlag:
     value: str | bool
     # What Kubernetes does without the flag.
     unset: str | None = None
+    # Where kubeadm is given the flag twice: the variable and the value that lose.
+    overridden: tuple[str, str] | None = None
 
     def is_met(self, flags: Mapping[str, str]) -> bool:
         if isinstance(self.value, bool):
@@ -78,6 +84,18 @@ def _text(value: Any) -> str:
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
+def _extra_flag(inventory: Inventory, extra: WantedFlag) -> WantedFlag:
+    """Return an extra argument, or Kubespray's own value of that flag if kubeadm lets that one win."""
+    resolver, value = inventory.installer.resolver, str(extra.value)
+    own = own_flag(resolver, inventory.release, extra.host, extra.component, extra.flag, value)
+    if own is None or same(own.value, value):
+        return extra
+    variable = own.variable or WantedFlag.TEMPLATE
+    if own.wins:
+        return replace(extra, variable=variable, value=own.value, overridden=(extra.variable, value))
+    return replace(extra, overridden=(variable, own.value))
+
+
 def wanted_flags(inventory: Inventory, host: str) -> Iterator[WantedFlag | Unknown]:
     """Only what the operator set: a default may have moved since the manifests were written, and harm nobody."""
     data = facts.data("settings")
@@ -90,7 +108,7 @@ def wanted_flags(inventory: Inventory, host: str) -> Iterator[WantedFlag | Unkno
             extra = {str(flag).replace("_", "-"): value for flag, value in setting.value.items()}
         for flag, value in extra.items():
             if not is_judged_elsewhere(flag):
-                yield WantedFlag(host, component, flag, name, _text(value))
+                yield _extra_flag(inventory, WantedFlag(host, component, flag, name, _text(value)))
         for name, rule in variables.items():
             if rule["flag"] in extra or (rule.get("unless") and inventory.value(rule["unless"], host=host)):
                 continue

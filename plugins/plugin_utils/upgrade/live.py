@@ -10,12 +10,14 @@ from ..errors import Unknown
 from ..fleet import HostFailure, Request
 from ..installers.kubespray.adapter import Kubespray
 from ..ordering.scheduling import Pod
+from ..snapshot.arguments import competing_values
 from ..snapshot.collector import Collector
-from ..snapshot.config_maps import KUBEADM, document_in, request_for, section_of, stored_flags
+from ..snapshot.config_maps import KUBEADM, document_in, request_for, section_of, stored_arguments, stored_flags
 from ..snapshot.members import own_server
 from ..snapshot.snapshot import ApiRequest, Section
 from ..versions import Version, parse_version
 from . import facts
+from .flags import is_judged_elsewhere, same, shown
 from .hosts import NODES, LiveNode, nodes_from
 from .inventory import Inventory
 from .obstacles import Obstacles, obstacles_from
@@ -35,6 +37,8 @@ class Stored:
     flags: dict[str, dict[str, str]] = field(default_factory=dict)
     # The tag of etcd's image, where it is pinned.
     etcd: Version | None = None
+    # Each program and flag that is given different values, with those arguments as they may be printed.
+    repeated: tuple[tuple[str, str, tuple[str, ...]], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,13 @@ def stored_from(config_map: Any) -> Stored | Unknown | None:
         return configuration
     texts = {str(key): str(value) for key, value in section_of(configuration, "networking").items()}
     pinned = parse_version(section_of(section_of(configuration, "etcd"), "local").get("imageTag"))
-    return Stored(texts, stored_flags(configuration), pinned)
+    repeated = tuple(
+        (program, flag, tuple(shown(flag, {flag: value}) for value in values))
+        for program, arguments in stored_arguments(configuration).items()
+        for flag, values in competing_values(arguments).items()
+        if not is_judged_elsewhere(flag) and not all(same(values[0], value) for value in values)
+    )
+    return Stored(texts, stored_flags(configuration), pinned, repeated)
 
 
 def _network(reply: Mapping[str, Any]) -> Network:

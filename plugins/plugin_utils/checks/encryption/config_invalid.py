@@ -2,13 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...encryption.outlook import Planned
+from ...encryption.config import KEY_SIZES
+from ...encryption.outlook import Abort, Planned
 from ...encryption.validation import Server
 from ...errors import Unknown
 from ...snapshot.snapshot import Data, Snapshot
 from ...versions import Version
 from ..core import Finding, Severity
-from .common import MIGRATE, data_at_risk, encryption_check, member_of, planned_members, unless_removing_a_node
+from .common import MIGRATE, data_at_risk, encryption_check, intent_of, member_of, planned_members, unless_removing_a_node
 
 PROBLEMS_SHOWN = 10
 OLDEST = Version(1, 13)
@@ -16,6 +17,15 @@ OLDEST = Version(1, 13)
 
 def _missing(snapshot: Snapshot, host: str, planned: Planned) -> Finding:
     path = planned.setup.host_path
+    if planned.reset:
+        return Finding(
+            Severity.ERROR,
+            host,
+            f"Kubespray resets this host before it joins it again. That removes {path}, and the API server will not start.",
+            ["it has the API server's static pod but no /var/lib/kubelet/config.yaml, as after a join that failed"],
+            f"See that another member or a backup has {path}. Then reset the host yourself, before the run:\n"
+            "  kubeadm reset -f",
+        )
     fix = f"Copy {path} from another member or a backup, or run {MIGRATE}."
     if member_of(snapshot, host).setup is None:
         fix = f"Put {path} on the host before it joins, or let Kubespray write it:\n  kube_encrypt_secret_data: true"
@@ -28,6 +38,26 @@ def _missing(snapshot: Snapshot, host: str, planned: Planned) -> Finding:
     )
 
 
+def _invalid_key(source: Abort) -> Finding:
+    return Finding(
+        Severity.ERROR,
+        source.host,
+        f"No API server accepts the key in {source.path}. Kubespray would keep it, and may copy it to other members.",
+        [problem.text for problem in source.file.problems[:PROBLEMS_SHOWN]],
+        f"On each of these hosts, replace {source.path} with the file of a sound member or a backup. "
+        "Do not restart its API server before that.",
+    )
+
+
+def _fix_for_written(snapshot: Snapshot, host: str, planned: Planned) -> str:
+    intent = intent_of(snapshot, host)
+    if intent is None:
+        return "Correct openshift_encryption_config."
+    if planned.token and planned.token.size not in KEY_SIZES.get(intent.algorithm, ()):
+        return f"Correct {planned.token.source}, which gives kube_encrypt_token." if planned.token.in_file else "Correct kube_encrypt_token."
+    return "Correct kube_encryption_resources."
+
+
 def _rejected(snapshot: Snapshot, host: str, planned: Planned, problems: list[str]) -> Finding:
     path, version = planned.setup.host_path, planned.setup.version
     server = f"The API server of Kubernetes {version.major}.{version.minor}" if version else "The API server"
@@ -37,7 +67,7 @@ def _rejected(snapshot: Snapshot, host: str, planned: Planned, problems: list[st
         host,
         f"{server} will not start with {path}" + (", as this run would write it." if planned.written else "."),
         problems[:PROBLEMS_SHOWN] + more,
-        "Correct kube_encryption_resources or kube_encrypt_token."
+        _fix_for_written(snapshot, host, planned)
         if planned.written
         else f"Correct {path} on each of these hosts, keeping every key and its name.",
     )
@@ -50,9 +80,11 @@ def _rejected(snapshot: Snapshot, host: str, planned: Planned, problems: list[st
     blocks_when_unknown=data_at_risk,
 )
 def config_invalid(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+    yield from map(_invalid_key, snapshot.outlook.invalid_keys)
+    reported = {(source.host, source.path) for source in snapshot.outlook.invalid_keys}
     for host, planned in planned_members(snapshot):
         server = planned.setup.server
-        if planned.setup.host_path is None:
+        if planned.setup.host_path is None or (host, planned.setup.host_path) in reported:
             continue
         if planned.file is None:
             yield _missing(snapshot, host, planned)

@@ -65,12 +65,13 @@ def _upgraded_setup(resolver: Resolver, host: str, cert_dir: str, enabled: bool)
         return arguments
     if isinstance(volumes, Unknown):
         return volumes
-    flags: dict[str, Any] = {CONFIG_FLAG: f"{cert_dir}/{FILE_NAME}"} if enabled else {}
+    flags = [(CONFIG_FLAG, f"{cert_dir}/{FILE_NAME}")] if enabled else []
+    flags += arguments.value.items() if isinstance(arguments.value, dict) else []
     gates = resolver.value(host, "kube_apiserver_feature_gates", []) or resolver.value(host, "kube_feature_gates", [])
-    flags["feature-gates"] = ",".join(map(str, gates)) if isinstance(gates, list) else ""
-    flags.update(arguments.value if isinstance(arguments.value, dict) else {})
+    if gates and isinstance(gates, list):
+        flags.append(("feature-gates", ",".join(map(str, gates))))
     version = parse_version(resolver.value(host, "kube_version", ""))
-    return kubeadm_setup(flags, volumes.value, cert_dir, version)
+    return kubeadm_setup([{"name": name, "value": value} for name, value in flags], volumes.value, cert_dir, version)
 
 
 def read_intent(resolver: Resolver, source: Source, host: str, keyring: Keyring) -> Intent | Unknown:

@@ -6,6 +6,7 @@ control-plane hosts. Then each writes the file anew, with the last key announced
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -18,6 +19,7 @@ from ...errors import Unknown
 from ...snapshot.model import KubeadmConfig, Member
 from ...snapshot.setup import Setup
 from ...versions import Version
+from ..base import KUBERNETES_DIR
 from ..kubeadm import stored_setup
 
 KEY_NAME = "key"
@@ -33,6 +35,21 @@ class Role:
     installs: bool = False
     upgrades: bool = False
     upgrade_applies_inventory: bool = True
+    # The hosts on which it runs `kubeadm reset` before it joins them.
+    resets: tuple[str, ...] = ()
+
+
+def failed_joins(members: Mapping[str, Member | Unknown], first: str) -> tuple[str, ...]:
+    """Return the hosts but the first that have an API server's static pod, and no configuration for the kubelet."""
+    # https://github.com/kubernetes-sigs/kubespray/blob/v2.31.0/roles/kubernetes/control-plane/tasks/kubeadm-secondary.yml
+    installed = [member for member in members.values() if isinstance(member, Member) and member.setup]
+    # Where no member has that file, its absence tells nothing, unless Kubespray has tried a join.
+    others_have_it = any(member.traces.kubelet_configs for member in installed)
+    return tuple(
+        member.name
+        for member in installed
+        if member.name != first and not member.traces.kubelet_configs and (others_have_it or member.traces.join_configs)
+    )
 
 
 def template_config(algorithm: str, resources: tuple[str, ...], fingerprint: str) -> Config:
@@ -50,8 +67,6 @@ def _rendered(intent: Intent, fingerprint: str, token: Token | None) -> ConfigFi
         problems.append(
             Problem(f"{token.source} {held}; {intent.algorithm} takes {' or '.join(map(str, sizes))} bytes")
         )
-    if fingerprint == NO_KNOWN_KEY:
-        problems.append(Problem("it takes over the invalid key of the present file"))
     return ConfigFile("", config, tuple(problems))
 
 
@@ -79,14 +94,19 @@ class Prediction:
         for host, member in self._members.items():
             if isinstance(member, Unknown) or member.setup is not None:
                 untouched[host] = member if isinstance(member, Unknown) else as_it_is(member)
-        worlds, aborts = [untouched], list[Abort]()
+        worlds, aborts, invalid_keys = [untouched], list[Abort](), list[Abort]()
         announced: list[str | Unknown] = []
-        for batch in self._role.batches:
+        for hosts in self._role.batches:
+            invalid = {host: file for host in hosts if (file := self._with_invalid_key(host))}
+            invalid_keys += invalid.values()
+            batch = [host for host in hosts if host not in invalid]
             keys = [key for host in batch if (key := self._read(host)) is not None]
             aborts += [key for key in keys if isinstance(key, Abort)]
             if aborts:  # Nothing more is written, but the later hosts would stop the next attempt.
                 continue
             announced = [key for key in keys if not isinstance(key, Abort)] or announced
+            if invalid_keys and not announced:  # The others get the key that the mended file will have.
+                continue
             # Where the hosts hold different keys, which one wins varies from run to run.
             winners: list[str | Unknown | None] = [*dict.fromkeys(k for k in announced if isinstance(k, str))]
             worlds = [
@@ -99,7 +119,16 @@ class Prediction:
             for host, member in self._members.items()
             if isinstance(member, Member) and member.setup is not None
         }
-        return Outlook(tuple(worlds), next_upgrade, tuple(aborts), dict(self._intents))
+        return Outlook(tuple(worlds), next_upgrade, tuple(aborts), dict(self._intents), invalid_keys=tuple(invalid_keys))
+
+    def _with_invalid_key(self, host: str) -> Abort | None:
+        member, intent = self._members[host], self._intents[host]
+        if isinstance(member, Unknown) or isinstance(intent, Unknown) or intent.token_overrides:
+            return None
+        file = member.config_at(intent.path)
+        if isinstance(file, ConfigFile) and self._read(host) == NO_KNOWN_KEY:
+            return Abort(host, intent.path, file)
+        return None
 
     def _read(self, host: str) -> str | Abort | Unknown | None:
         member, intent = self._members[host], self._intents[host]
@@ -128,6 +157,16 @@ class Prediction:
         built = (m.setup for m in self._members.values() if isinstance(m, Member) and m.setup is not None)
         return next((setup.at_version(version) for setup in built), intent.upgraded)
 
+    def _after_a_reset(self, member: Member, intent: Intent) -> Planned | Unknown:
+        setup = self._joining(intent)
+        if isinstance(setup, Unknown):
+            return setup
+        # kubeadm empties its default folder too, which Kubespray links to kube_cert_dir.
+        emptied = (posixpath.dirname(intent.path) + "/", f"{KUBERNETES_DIR}/pki/")
+        if setup.host_path and setup.host_path.startswith(emptied):
+            return Planned(setup, None, rebuilt=True, reset=True)
+        return planned_with(member, setup, rebuilt=True)
+
     def _after(self, host: str, announced: str | Unknown | None) -> Planned | Unknown | None:
         member, intent, role = self._members[host], self._intents[host], self._role
         if isinstance(member, Unknown) or not (role.writes_file or role.installs):
@@ -136,6 +175,8 @@ class Prediction:
             return intent
         if intent.is_invalid or (member.setup is None and not role.installs):
             return None
+        if host in role.resets:
+            return self._after_a_reset(member, intent)
         if member.setup is None:
             setup = self._joining(intent)
         else:
