@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import json
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +13,11 @@ from ..plugin_utils.actions import Action, Result
 from ..plugin_utils.ansible_private import AnsibleRun
 from ..plugin_utils.checks.core import all_checks, select
 from ..plugin_utils.checks.site_rules import register_site_rules
-from ..plugin_utils.errors import Refusal
+from ..plugin_utils.crashes import isolated
+from ..plugin_utils.errors import Refusal, Unknown
 from ..plugin_utils.local_files import remove, write_atomically
 from ..plugin_utils.report import as_json, files, text
+from ..plugin_utils.report.about import about_cluster
 from ..plugin_utils.report.verdict import Report, judge
 from ..plugin_utils.report.waivers import read_waivers
 from ..plugin_utils.settings import Settings, without_mistyped
@@ -41,7 +45,8 @@ class ActionModule(Action):
         stage, run = str(arguments["stage"]), AnsibleRun(self)
         if stage == "verify" and variables["ansible_play_hosts"][-1] not in variables["ansible_play_batch"]:
             return {"changed": False, "msg": "The cluster is verified after the last batch."}
-        return self.once(run, lambda: self._guard(stage, self._site(stage, run, variables)))
+        inventory = variables.get("ansible_inventory_sources") or ()
+        return self.once(run, lambda: self._guard(stage, self._site(stage, run, variables), inventory))
 
     def _site(self, stage: str, run: AnsibleRun, variables: dict[str, Any]) -> Site:
         try:
@@ -66,7 +71,7 @@ class ActionModule(Action):
     def _write(self, path: Path, content: str) -> None:
         write_atomically(path, self.keyring.redact(content).encode("utf-8", "replace"), 0o644)
 
-    def _guard(self, stage: str, site: Site) -> Result:
+    def _guard(self, stage: str, site: Site, inventory: Sequence[str] = ()) -> Result:
         settings = site.settings
         folder = settings["belay_report_dir"]
         register_site_rules(settings["belay_site_rules"])
@@ -79,6 +84,7 @@ class ActionModule(Action):
         fail_on = settings["belay_fail_on"]
         site.notes += site.notes_on_hosts()
         report = judge(snapshot, checks, stage=stage, waivers=waivers, fail_on=fail_on, notes=site.notes)
+        report = replace(report, about=about_cluster(collector, inventory))
         for block, tone in text.render(report):
             self.show(f"{block}\n ", tone)
         for path, content in files.render(Path(folder), report, snapshot).items() if folder else ():
@@ -95,5 +101,6 @@ class ActionModule(Action):
             result = {"failed": True, "msg": f"Stopped by {', '.join(report.blocking_ids)}. The report is {place}."}
         # A callback for people would print it whole, under the text that says the same.
         if self.read_by_program or self._task.register:
-            result["report"] = json.loads(as_json.render(report))
+            rendered = isolated("writing the report as JSON", as_json.render, report)
+            result["report"] = {"status": report.status} if isinstance(rendered, Unknown) else json.loads(rendered)
         return result

@@ -5,7 +5,6 @@ from __future__ import annotations
 import fcntl
 import json
 import os
-import traceback
 from abc import abstractmethod
 from collections.abc import Callable
 from typing import Any
@@ -15,10 +14,12 @@ from ansible.errors import AnsibleError
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
+from . import crashes
 from .ansible_private import AnsibleRun
 from .encryption.keyring import Keyring
 from .errors import Refusal
 from .fleet import Fleet
+from .secrecy import safe_text, safe_texts
 from .settings import Settings
 from .terminal import is_for_people, printable
 from .transports import task_transport
@@ -58,22 +59,24 @@ class Action(ActionBase):
 
     def guarded(self, work: Callable[[], Result]) -> Result:
         try:
-            return json.loads(self.keyring.redact(json.dumps(work())))
+            return json.loads(self.keyring.redact(json.dumps(safe_texts(work()))))
         except Refusal as refusal:
-            return {"failed": True, "msg": printable(self.keyring.redact(str(refusal)).strip().replace("\n", " "))}
+            return {"failed": True, "msg": self._line(str(refusal))}
         except AnsibleError:
             raise
-        except Exception as error:  # Its text could quote a key, so give only its place.
-            frames = traceback.extract_tb(error.__traceback__)[-4:]
-            place = " > ".join(f"{os.path.basename(frame.filename)}:{frame.lineno}" for frame in frames)
-            return {
-                "failed": True,
-                "msg": f"belay.k8s met an unexpected {type(error).__name__} at {place}. Please report it.",
-            }
+        except Exception as error:
+            return {"failed": True, "msg": self._line(crashes.described(error, "running the task"))}
+        finally:
+            for crash in dict.fromkeys(crashes.met):
+                Display().warning(self._line(crash))
+            crashes.met.clear()
+
+    def _line(self, text: str) -> str:
+        return printable(safe_text(self.keyring.redact(text)).strip().replace("\n", " "))
 
     def show(self, text: str, tone: str = "plain") -> None:
         """Print text at once. If a program reads standard output, it goes to standard error and into the result."""
-        text = self.keyring.redact(text)
+        text = safe_text(self.keyring.redact(text))
         Display().display(text, color=COLOURS[tone], stderr=self.read_by_program)
         if self.read_by_program:
             self._shown += text.rstrip().split("\n")

@@ -47,7 +47,10 @@ def _similarity(name: str, choice: str) -> float:
 
 def nearest(name: str, choices: Iterable[str]) -> str:
     """Return a sentence that offers the choice of which the name may be a misspelling, or nothing if there is none."""
-    alike = [choice for choice in sorted(choices) if _similarity(name, choice) >= SIMILAR]
+    choices = sorted(choices)
+    # A resource without its group, or with a wrong one.
+    namesakes = [choice for choice in choices if choice.lower().partition(".")[0] == name.lower().partition(".")[0]]
+    alike = namesakes if len(namesakes) == 1 else [choice for choice in choices if _similarity(name, choice) >= SIMILAR]
     if not alike:
         return ""
     closest = max(alike, key=lambda choice: difflib.SequenceMatcher(None, name.lower(), choice.lower()).ratio())

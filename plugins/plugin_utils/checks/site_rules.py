@@ -9,9 +9,9 @@ from typing import Any
 
 from ..errors import Refusal, Unknown, nearest
 from ..installers.kubespray.adapter import Kubespray
+from ..secrecy import HIDDEN, safe_value, secrets_of
 from ..snapshot.collector import Collector
 from ..snapshot.facts import FACTS, fact
-from ..snapshot.scrub import scrubbed
 from ..snapshot.snapshot import Data, Section, Snapshot
 from .core import Finding, Severity, check
 
@@ -93,11 +93,20 @@ def _variables(collector: Collector, names: Sequence[str]) -> dict[str, Any] | U
     return values
 
 
+def _without(secrets: Sequence[str], match: Any) -> Any:
+    """Hide the variables' secrets, which an expression may have taken away from the names that tell what they are."""
+    if isinstance(match, dict):
+        return {key: _without(secrets, item) for key, item in match.items()}
+    if isinstance(match, list):
+        return [_without(secrets, item) for item in match]
+    return HIDDEN if any(secret in str(match) for secret in secrets) else match
+
+
 def _subject(match: Any) -> tuple[str, list[str]]:
     """And the evidence."""
     if isinstance(match, dict):
         name = "/".join(str(match[key]) for key in ("host", "namespace", "name", "path") if match.get(key))
-        return (name, []) if name else ("cluster", [json.dumps(scrubbed(match))[:300]])
+        return (name, []) if name else ("cluster", [json.dumps(safe_value("", match))[:300]])
     return ("cluster", []) if match is True else (str(match), [])
 
 
@@ -150,9 +159,11 @@ def _register(check_id: str, rule: Mapping[str, Any]) -> None:
             # Its text goes on to quote the value.
             yield Unknown(f"its expression cannot be evaluated: {str(error).partition(' value')[0]}", check_id)
             return
+        given = {} if isinstance(facts, Unknown) else facts.get(VARIABLES, {})
+        secrets = list(secrets_of(given, safe_value("", given)))
         for match in found if isinstance(found, list) else [found]:
             if match or (match == 0 and match is not False and isinstance(found, list)):
-                subject, evidence = _subject(match)
+                subject, evidence = _subject(_without(secrets, match))
                 severity = Severity(rule.get("severity", "error"))
                 yield Finding(severity, subject, str(rule["message"]).strip(), evidence, str(rule["fix"]))
 

@@ -37,7 +37,9 @@ def _turned_off_by(inventory: Inventory) -> str:
     extra = inventory.mapping(EXTRA)
     if FLAG in extra:
         installer = inventory.installer
-        own_value = own_flag(installer.resolver, installer.source.release, inventory.first, APISERVER, FLAG, extra[FLAG])
+        own_value = own_flag(
+            installer.resolver, installer.source.release, inventory.first, APISERVER, FLAG, extra[FLAG]
+        )
         if not (own_value and own_value.wins):
             return EXTRA if str(extra[FLAG]) in GO_FALSE else ""
     has_file = inventory.get("kube_apiserver_use_authentication_config_file") and inventory.release >= Version(2, 31)

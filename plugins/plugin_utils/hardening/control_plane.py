@@ -1,4 +1,4 @@
-"""The static pods and kubeadm's ConfigMaps. They may hold secrets, so only names and a few values are kept."""
+"""The static pods and kubeadm's ConfigMaps. They may hold secrets, which are not kept."""
 
 from __future__ import annotations
 
@@ -12,19 +12,13 @@ from ...module_utils.flags import parse_flags
 from .. import go_yaml
 from ..errors import Unknown
 from ..fleet import HostFailure, Request
+from ..secrecy import safe_flags
 from ..snapshot.collector import Collector
 from ..snapshot.config_maps import DOCUMENTS, KUBEADM, PROGRAMS, document_in, request_for, section_of, stored_flags
 from ..snapshot.setup import apiserver_container, command_words, mappings
 from ..versions import Version, parse_version
 
 APISERVER = "kube-apiserver"
-_KEPT = (
-    "anonymous-auth",
-    "disable-admission-plugins",
-    "emulated-version",
-    "enable-admission-plugins",
-    "feature-gates",
-)
 
 
 @dataclass(frozen=True)
@@ -65,10 +59,6 @@ def gate_entries(config: Mapping[str, Any]) -> tuple[str, ...]:
     return tuple(f"{name}={str(value).lower()}" for name, value in gates.items()) if isinstance(gates, dict) else ()
 
 
-def _harmless(flags: Mapping[str, str]) -> dict[str, str]:
-    return {name: value if name in _KEPT else "" for name, value in flags.items()}
-
-
 def _static_pod(host: str, program: str, path: str, content: bytes) -> StaticPod:
     container = apiserver_container(go_yaml.load(content).data)
     flags = parse_flags(command_words(container))
@@ -81,7 +71,7 @@ def _static_pod(host: str, program: str, path: str, content: bytes) -> StaticPod
     env = {it.get("name"): str(it.get("value") or "") for it in mappings(container.get("env"))}
     proxied = env.get("HTTPS_PROXY") or env.get("https_proxy")
     no_proxy = (env.get("NO_PROXY") or env.get("no_proxy") or "") if proxied else None
-    return StaticPod(host, program, path, _harmless(flags), tuple(probes), no_proxy)
+    return StaticPod(host, program, path, safe_flags(flags), tuple(probes), no_proxy)
 
 
 def _manifests(collector: Collector, host: str) -> dict[str, str]:
@@ -124,7 +114,7 @@ def stored(collector: Collector) -> Stored | Unknown:
             configs[name] = config
         cluster = configs[KUBEADM]
         return Stored(
-            {program: _harmless(flags) for program, flags in stored_flags(cluster).items()},
+            {program: safe_flags(flags) for program, flags in stored_flags(cluster).items()},
             {name: gate_entries(config) for name, config in configs.items()},
             tuple(str(section_of(cluster, "networking").get("podSubnet") or "").replace(",", " ").split()),
         )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from ...module_utils.flags import parse_flags
 from ..errors import Unknown
 from ..installers.kubespray.variables import Unresolved
+from ..secrecy import holds_a_secret
 from ..snapshot.collector import Collector
 from ..snapshot.config_maps import PROGRAMS
 from ..snapshot.snapshot import Section
@@ -79,8 +79,7 @@ class _FromKubespray:
 
     def _place(self, name: str, host: str | None = None, doubt: str = "") -> Place:
         value = self._inventory.get(name, host) if self._inventory.is_literal(name, host) else None
-        secret = re.search("header|password|secret|token", str(value), re.IGNORECASE) and "gates" not in name
-        return Place("variable", name, name, doubt, None if secret else value)
+        return Place("variable", name, name, doubt, None if holds_a_secret(name, value) else value)
 
     def _gates(self, program: str, own: str, host: str | None = None, doubt: str = "") -> Given:
         name = own if self._inventory.get(own, host) else "kube_feature_gates"

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ..crashes import isolated
+from ..errors import Unknown
+from ..secrecy import safe_texts
 from ..snapshot.snapshot import Snapshot
 from ..trust.describe import describe_certificates
 from ..trust.section import TRUST, Trust
@@ -15,13 +18,21 @@ def paths(folder: Path, stage: str) -> list[Path]:
     return [folder / f"{name}{suffix}" for name in ("report", stage) for suffix in (".json", ".xml", ".html")]
 
 
-def render(folder: Path, report: Report, snapshot: Snapshot) -> dict[Path, str]:
+def _page(report: Report, snapshot: Snapshot) -> str:
     trust = snapshot.sections.get(TRUST.name)
-    certificates = describe_certificates(trust.now) if isinstance(trust, Trust) else []
+    described = (
+        isolated("listing the certificates", describe_certificates, trust.now) if isinstance(trust, Trust) else []
+    )
+    certificates = [] if isinstance(described, Unknown) else safe_texts(described)
     hosts = list(dict.fromkeys([*snapshot.members, *snapshot.operation.nodes, *(it["host"] for it in certificates)]))
+    return html.render(report, hosts, certificates)
+
+
+def render(folder: Path, report: Report, snapshot: Snapshot) -> dict[Path, str]:
+    """Return the content of each file. A format that cannot be written is left out, and costs no other."""
     texts = {
-        ".json": as_json.render(report),
-        ".xml": junit.render(report),
-        ".html": html.render(report, hosts, certificates),
+        ".json": isolated("writing the report as JSON", as_json.render, report),
+        ".xml": isolated("writing the report as JUnit XML", junit.render, report),
+        ".html": isolated("writing the report as HTML", _page, report, snapshot),
     }
-    return {path: texts[path.suffix] for path in paths(folder, report.stage)}
+    return {path: text for path in paths(folder, report.stage) if isinstance(text := texts[path.suffix], str)}

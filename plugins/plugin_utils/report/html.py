@@ -79,6 +79,7 @@ def render(report: Report, hosts: Sequence[str] = (), certificates: Sequence[Map
     return template.render(
         report=report,
         summary=text.summary(report),
+        standings=text.STANDINGS,
         installer=text.installer_of(report),
         written=f"{datetime.datetime.now(datetime.timezone.utc):%Y-%m-%d %H:%M} UTC",
         fix=_fix,

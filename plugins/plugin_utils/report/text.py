@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from ..crashes import isolated
+from ..errors import Unknown
 from ..terminal import printable, wrapped
 from .verdict import Outcome, Report, Reported
 
 # A block of text, and its tone: error, warning, ok or plain.
 Block = tuple[str, str]
 INSTALLERS = {"kubespray": "Kubespray", "openshift3": "openshift-ansible"}
+# In the order in which they are listed.
+STANDINGS = {
+    "failed": "failed",
+    "warning": "with warnings",
+    "unknown": "unknown",
+    "waived": "waived",
+    "passed": "passed",
+    "not_applicable": "not applicable",
+}
 
 
 def installer_of(report: Report) -> str:
@@ -62,19 +73,27 @@ def _unknowns(outcomes: tuple[Outcome, ...]) -> Iterator[Block]:
 
 
 def summary(report: Report) -> str:
-    counts = Counter(outcome.status.replace("_", " ") for outcome in report.outcomes)
-    checks = ", ".join(
-        f"{counts[status]} {status}" for status in ("failed", "unknown", "passed", "not applicable") if counts[status]
-    )
+    counts = Counter(map(report.standing, report.outcomes))
+    checks = ", ".join(f"{counts[standing]} {words}" for standing, words in STANDINGS.items() if counts[standing])
     if report.status == "failed":
         verdict = "FAILED" if report.stops_the_run else "FAILED, but belay_fail_on is never"
     elif report.status == "unknown":
         verdict = "NO ERROR FOUND, but not everything could be checked"
     else:
-        verdict = "PASSED, with the findings above" if counts["failed"] else "PASSED"
+        verdict = "PASSED, with the findings above" if counts["warning"] or counts["waived"] else "PASSED"
     return f"{report.stage.capitalize()} {verdict}. Checks: {checks or 'none selected'}."
+
+
+def _blocks(what: str, render_part: Callable[[], list[Block]]) -> list[Block]:
+    blocks = isolated(f"showing {what}", render_part)
+    return [(printable(str(blocks)), "warning")] if isinstance(blocks, Unknown) else blocks
 
 
 def render(report: Report) -> list[Block]:
     tone = {"failed": "error", "unknown": "warning", "passed": "ok"}[report.status]
-    return [_opening(report), *map(_finding, report.findings), *_unknowns(report.outcomes), (summary(report), tone)]
+    blocks = _blocks("the report's opening", lambda: [_opening(report)])
+    for reported in report.findings:
+        block = isolated(f"showing a finding of {reported.id}", _finding, reported)
+        blocks.append((printable(str(block)), "warning") if isinstance(block, Unknown) else block)
+    blocks += _blocks("what is unknown", lambda: list(_unknowns(report.outcomes)))
+    return [*blocks, (summary(report), tone)]

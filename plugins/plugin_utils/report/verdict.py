@@ -10,7 +10,9 @@ from ..checks.core import Check, Finding, NotApplicable, Severity
 from ..crashes import isolated
 from ..errors import Unknown
 from ..installers.operation import Operation
+from ..secrecy import HIDDEN, safe_text
 from ..snapshot.snapshot import Snapshot
+from .about import About
 from .waivers import Waiver
 
 WaiverFor = Callable[[str, str], "Waiver | None"]
@@ -56,6 +58,7 @@ class Report:
     findings: tuple[Reported, ...]
     notes: tuple[str, ...]
     fail_on: str
+    about: About = About()
 
     @property
     def blocking_findings(self) -> list[Reported]:
@@ -65,6 +68,13 @@ class Report:
     @property
     def blocking_ids(self) -> list[str]:
         return sorted({r.id for r in self.blocking_findings} | {o.id for o in self.outcomes if o.blocks})
+
+    def standing(self, outcome: Outcome) -> str:
+        """Return a check's status for people, to whom only a finding that stops the run is a failure."""
+        if outcome.status != "failed" or any(reported.id == outcome.id for reported in self.blocking_findings):
+            return outcome.status
+        own = [reported for reported in self.findings if reported.id == outcome.id and reported.waiver is None]
+        return "warning" if any(reported.finding.severity is Severity.WARNING for reported in own) else "waived"
 
     @property
     def status(self) -> str:
@@ -82,14 +92,20 @@ def _merged(check_id: str, findings: Sequence[Finding], waiver_for: WaiverFor) -
     for finding in findings:
         shared = replace(finding, subject="", evidence=tuple(finding.evidence), fix=finding.fix.rstrip())
         subjects.setdefault((shared, waiver_for(check_id, finding.subject)), {})[finding.subject] = None
-    return [Reported(check_id, replace(f, subject=", ".join(names)), waiver) for (f, waiver), names in subjects.items()]
+    return [
+        Reported(check_id, replace(f, subject=safe_text(", ".join(names))), waiver)
+        for (f, waiver), names in subjects.items()
+    ]
 
 
 def _reasons(gaps: Sequence[Unknown]) -> str | None:
     subjects: dict[str, dict[str, None]] = {}
     for gap in gaps:
         subjects.setdefault(gap.reason, {})[gap.subject] = None
-    return "\n".join(str(Unknown(reason, ", ".join(names))) for reason, names in subjects.items()) or None
+    return (
+        "\n".join(str(Unknown(safe_text(reason), safe_text(", ".join(names)))) for reason, names in subjects.items())
+        or None
+    )
 
 
 def _gather(check: Check, snapshot: Snapshot, findings: list[Finding], gaps: list[Unknown]) -> NotApplicable | None:
@@ -109,10 +125,13 @@ def _gather(check: Check, snapshot: Snapshot, findings: list[Finding], gaps: lis
 
 
 def _for_the_report(finding: Finding) -> Finding:
-    texts = {name: str(getattr(finding, name)) for name in ("subject", "message", "fix")}
-    return Finding(
-        Severity(finding.severity), evidence=tuple(map(str, finding.evidence)), chained=finding.chained, **texts
-    )
+    """Hide its secrets, once for all formats. The subject stays as it is until waivers have been matched with it."""
+    evidence = tuple(safe_text(str(item)) for item in finding.evidence)
+    fix = safe_text(finding.fix)
+    if HIDDEN in fix:
+        fix = f"{fix.rstrip()}\nWrite the real value wherever this has {HIDDEN}."
+    severity, subject = Severity(finding.severity), str(finding.subject)
+    return Finding(severity, subject, safe_text(finding.message), evidence, fix, finding.chained)
 
 
 def _doubt_blocks(check: Check, snapshot: Snapshot) -> bool:
@@ -126,7 +145,7 @@ def _run(check: Check, snapshot: Snapshot, waiver_for: WaiverFor, fail_on: str) 
     gaps: list[Unknown] = []
     ending = isolated(f"judging {check.id}", _gather, check, snapshot, findings, gaps)
     if isinstance(ending, NotApplicable):
-        return Outcome(check.id, "not_applicable", str(ending)), []
+        return Outcome(check.id, "not_applicable", safe_text(str(ending))), []
     if ending is not None:
         gaps.append(ending)
     open_gaps = [gap for gap in gaps if waiver_for(check.id, gap.subject) is None]
@@ -167,5 +186,11 @@ def judge(
     notes += [f"{host} counts as lost, and is left out." for host in snapshot.lost]
     outcomes = tuple(outcome for outcome, _found in results)
     return Report(
-        stage, snapshot.operation, snapshot.is_first_install, outcomes, tuple(findings), tuple(notes), fail_on
+        stage,
+        snapshot.operation,
+        snapshot.is_first_install,
+        outcomes,
+        tuple(findings),
+        tuple(map(safe_text, notes)),
+        fail_on,
     )

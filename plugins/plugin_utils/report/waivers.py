@@ -10,6 +10,7 @@ from typing import Any
 
 from ..checks.core import matching
 from ..errors import Refusal, nearest
+from ..secrecy import safe_text
 
 FIELDS = ("id", "subject", "reason", "expires")
 
@@ -52,7 +53,7 @@ def _waiver(entry: dict[str, Any], where: str) -> Waiver:
         expires = datetime.datetime.fromisoformat(str(entry["expires"])).date() if entry.get("expires") else None
     except ValueError:
         raise Refusal(f"{where} expires on '{entry['expires']}', which is not a date such as 2030-01-31.") from None
-    return Waiver(str(entry["id"]), str(entry["reason"]).strip(), _subjects(entry.get("subject")), expires)
+    return Waiver(str(entry["id"]), safe_text(str(entry["reason"]).strip()), _subjects(entry.get("subject")), expires)
 
 
 def read_waivers(entries: Sequence[dict[str, Any]]) -> list[Waiver]:

@@ -65,8 +65,11 @@ def kubeadm_config_in(configuration: Mapping[str, Any]) -> KubeadmConfig:
     server = section_of(configuration, "apiServer")
     cert_dir = str(configuration.get("certificatesDir") or "/etc/kubernetes/pki")
     version = parse_version(configuration.get("kubernetesVersion"))
-    setup = kubeadm_setup(server.get("extraArgs"), server.get("extraVolumes"), cert_dir, version, server.get("extraEnvs"))
-    return KubeadmConfig(setup, str(configuration.get("apiVersion", "")).rpartition("/")[2])
+    setup = kubeadm_setup(
+        server.get("extraArgs"), server.get("extraVolumes"), cert_dir, version, server.get("extraEnvs")
+    )
+    api_version = str(configuration.get("apiVersion", "")).rpartition("/")[2]
+    return KubeadmConfig(setup, api_version, str(configuration.get("clusterName") or ""))
 
 
 def kubeadm_config_from(config_map: Mapping[str, Any] | Unknown | None) -> KubeadmConfig | Unknown | None:

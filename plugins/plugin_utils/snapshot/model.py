@@ -98,3 +98,4 @@ class KubeadmConfig:
 
     setup: Setup
     api_version: str = ""
+    cluster_name: str = ""

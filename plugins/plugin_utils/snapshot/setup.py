@@ -176,7 +176,9 @@ def manifest_setup(content: bytes) -> Setup:
 def extra_arguments(arguments: Any) -> list[Argument]:
     """Read kubeadm's extraArgs: a mapping up to v1beta3, and a list of names and values from v1beta4."""
     listed = [(entry.get("name"), entry.get("value")) for entry in mappings(arguments)]
-    return [(str(name), str(value)) for name, value in (arguments.items() if isinstance(arguments, Mapping) else listed)]
+    return [
+        (str(name), str(value)) for name, value in (arguments.items() if isinstance(arguments, Mapping) else listed)
+    ]
 
 
 def kubeadm_setup(

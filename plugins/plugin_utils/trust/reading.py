@@ -217,5 +217,4 @@ def read_hosts(
             found[host] = taken = isolated("reading certificates", rounds[host].take, reply)
             if isinstance(taken, Unknown):
                 found[host] = Unknown(taken.reason, host)
-                del rounds[host]
     return found

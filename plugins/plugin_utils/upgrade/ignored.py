@@ -15,6 +15,7 @@ from ..errors import Unknown
 from ..installers.kubespray.adapter import RUN_TIME_GROUPS, Kubespray
 from ..installers.kubespray.inputs import likeness
 from ..installers.kubespray.releases import at
+from ..secrecy import holds_a_secret, safe_value
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section
 from ..versions import Version, parse_version
@@ -84,9 +85,9 @@ def _is_off(value: Any) -> bool:
     return not value or str(value).lower() in ("false", "no", "off")
 
 
-def _may_be_secret(raw: Any, value: Any) -> bool:
+def _may_be_secret(name: str, raw: Any, value: Any) -> bool:
     """What a template or a vault gave is not printed either."""
-    return likeness(raw) != likeness(value) or bool(re.search("(?i)header|password|secret|token", str(value)))
+    return likeness(raw) != likeness(value) or holds_a_secret(name, value)
 
 
 def _successor(inventory: Inventory, name: str, since: str, value: Any, host: str) -> Removed:
@@ -101,9 +102,17 @@ def _successor(inventory: Inventory, name: str, since: str, value: Any, host: st
         prefixes = {it.get("prefix") for it in present if isinstance(it, dict)}
         converted = [it for it in converted if it["prefix"] not in prefixes]
         superseded = not converted
-    if "convert" not in rule and _may_be_secret(inventory.given(host)[name], value):
+    if "convert" not in rule and _may_be_secret(name, inventory.given(host)[name], value):
         converted = None
-    return Removed(name, since, rule["to"], converted, rule.get("group", ""), superseded, bool(rule.get("fatal")))
+    return Removed(
+        name,
+        since,
+        rule["to"],
+        safe_value(rule["to"], converted),
+        rule.get("group", ""),
+        superseded,
+        bool(rule.get("fatal")),
+    )
 
 
 def _is_moot(inventory: Inventory, name: str, host: str) -> bool:
@@ -181,7 +190,8 @@ def _reshaped(inventory: Inventory, hosts: list[str], release: Version) -> Itera
             # A mapping or a list shows its form even where a value inside cannot be resolved.
             value = plain(raw) if isinstance(setting, Unknown) else setting.value
             if misfit := _misfit(at(rules[name]["forms"], release), value):
-                yield Reshaped(name, *misfit, bool(rules[name].get("fatal")))
+                expected, converted = misfit
+                yield Reshaped(name, expected, safe_value(name, converted), bool(rules[name].get("fatal")))
 
 
 def _on_other_hosts(inventory: Inventory, hosts: list[str]) -> Iterator[Unread]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..errors import Unknown
 from ..installers.kubespray.adapter import Kubespray
+from ..secrecy import safe_value
 from . import facts
 
 
@@ -21,7 +22,7 @@ class Setting:
     doubt: Unknown | None = None
 
     def __str__(self) -> str:
-        value = str(self.value).lower() if isinstance(self.value, bool) else self.value
+        value = str(self.value).lower() if isinstance(self.value, bool) else safe_value(self.name, self.value)
         if self.default_of:
             return f"{self.name} is not set; {self.default_of} defaults to {value}"
         return f"{self.name} is {value}"

@@ -9,7 +9,15 @@ from ...errors import Unknown
 from ...snapshot.snapshot import Data, Snapshot
 from ...versions import Version
 from ..core import Finding, Severity
-from .common import MIGRATE, data_at_risk, encryption_check, intent_of, member_of, planned_members, unless_removing_a_node
+from .common import (
+    MIGRATE,
+    data_at_risk,
+    encryption_check,
+    intent_of,
+    member_of,
+    planned_members,
+    unless_removing_a_node,
+)
 
 PROBLEMS_SHOWN = 10
 OLDEST = Version(1, 13)
@@ -54,7 +62,11 @@ def _fix_for_written(snapshot: Snapshot, host: str, planned: Planned) -> str:
     if intent is None:
         return "Correct openshift_encryption_config."
     if planned.token and planned.token.size not in KEY_SIZES.get(intent.algorithm, ()):
-        return f"Correct {planned.token.source}, which gives kube_encrypt_token." if planned.token.in_file else "Correct kube_encrypt_token."
+        return (
+            f"Correct {planned.token.source}, which gives kube_encrypt_token."
+            if planned.token.in_file
+            else "Correct kube_encrypt_token."
+        )
     return "Correct kube_encryption_resources."
 
 

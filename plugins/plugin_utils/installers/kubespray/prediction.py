@@ -119,7 +119,9 @@ class Prediction:
             for host, member in self._members.items()
             if isinstance(member, Member) and member.setup is not None
         }
-        return Outlook(tuple(worlds), next_upgrade, tuple(aborts), dict(self._intents), invalid_keys=tuple(invalid_keys))
+        return Outlook(
+            tuple(worlds), next_upgrade, tuple(aborts), dict(self._intents), invalid_keys=tuple(invalid_keys)
+        )
 
     def _with_invalid_key(self, host: str) -> Abort | None:
         member, intent = self._members[host], self._intents[host]
