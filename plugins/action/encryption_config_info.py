@@ -7,18 +7,19 @@ from typing import Any
 
 from ..plugin_utils import go_yaml
 from ..plugin_utils.actions import Action, Result
-from ..plugin_utils.encryption.census import take_census
+from ..plugin_utils.encryption.census import Source, take_census
 from ..plugin_utils.encryption.config import Config
 from ..plugin_utils.encryption.describe import describe_census, describe_config
 from ..plugin_utils.errors import Refusal, Unknown
 from ..plugin_utils.fleet import Fleet, Request
+from ..plugin_utils.installers.base import MANIFEST
 from ..plugin_utils.snapshot.members import host_file
 from ..plugin_utils.snapshot.setup import Setup, manifest_setup
 from ..plugin_utils.versions import parse_version
 
 ARGUMENTS = {
     "path": {"type": "str"},
-    "manifest": {"type": "str", "default": "/etc/kubernetes/manifests/kube-apiserver.yaml"},
+    "manifest": {"type": "str", "default": MANIFEST},
     "kube_version": {"type": "raw"},
     "count_stored": {"type": "bool", "default": False},
 }
@@ -64,7 +65,13 @@ class ActionModule(Action):
         )
         if arguments["count_stored"]:
             census = take_census(
-                fleet, host, setup.etcd_stores(), [config], self.keyring, sample=False, timeout=SECONDS
+                fleet,
+                host,
+                Source(setup.etcd_stores(), setup.own_server()),
+                [config],
+                self.keyring,
+                sample=False,
+                timeout=SECONDS,
             )
             result.update(describe_census(census, config))
         return result

@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import base64
 import os
 from typing import Any
 
 from ..plugin_utils.actions import API_ARGUMENTS, Action, Result
+from ..plugin_utils.errors import Unknown
+from ..plugin_utils.etcd_room import EtcdRoom
+from ..plugin_utils.fleet import Fleet, HostFailure, Request
+from ..plugin_utils.go_yaml import YamlError
+from ..plugin_utils.installers.base import MANIFEST
 from ..plugin_utils.rewrite import Options, Stopped, Summary, rehearse, rewrite
+from ..plugin_utils.snapshot.setup import manifest_setup
 
 ARGUMENTS = {
     **API_ARGUMENTS,
@@ -32,6 +39,19 @@ def _result(summary: Summary, check_mode: bool) -> Result:
     }
 
 
+def _room(fleet: Fleet, host: str, timeout: float) -> EtcdRoom | Unknown:
+    """Find the etcd of the host's own API server, and prove that the kubeconfig's cluster is stored there."""
+    try:
+        manifest = fleet.call(host, Request("read_file", path=MANIFEST), timeout)
+        if manifest is None:
+            return Unknown(f"{host} has no {MANIFEST}")
+        stores = manifest_setup(base64.b64decode(manifest["content"])).etcd_stores()
+        fleet.call(host, Request("etcd_agreement", stores=stores), timeout)
+    except (HostFailure, YamlError) as failure:
+        return Unknown(str(failure))
+    return EtcdRoom(fleet, host, stores)
+
+
 class ActionModule(Action):
     def perform(self, variables: dict[str, Any]) -> Result:
         _validation, arguments = self.validate_argument_spec(ARGUMENTS)
@@ -46,9 +66,19 @@ class ActionModule(Action):
             if not self._task.no_log:
                 self.show(f"[{host}] {line}")
 
+        room = _room(fleet, host, options.timeout)
+        if isinstance(room, Unknown):
+            progress(f"etcd's size is not watched, and the rewrite adds a copy of each object to it: {room}")
         try:
             work = rehearse if check_mode else rewrite
-            summary = work(fleet, host, arguments["resources"], options, progress=progress)
+            summary = work(
+                fleet,
+                host,
+                arguments["resources"],
+                options,
+                progress=progress,
+                room=None if isinstance(room, Unknown) else room,
+            )
         except Stopped as stopped:
             return {**_result(stopped.summary, check_mode), "failed": True, "msg": str(stopped)}
         result = _result(summary, check_mode)

@@ -19,6 +19,7 @@ if MYPY:
 
 PAGE_SIZE = 500
 THROTTLED_RETRIES = 3
+METADATA_LIST = {"Accept": "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"}
 
 
 class Response(object):
@@ -72,26 +73,27 @@ class Api(object):
                 )
             raise HostError("the API server %s does not answer: %s" % (self.server, web.describe(error)), "unreachable")
 
-    def get(self, path):
-        # type: (str) -> Any
+    def get(self, path, headers=None):
+        # type: (str, Optional[Dict[str, str]]) -> Any
         """The object at a path, or None if there is none."""
-        response = self.request("GET", path)
+        response = self.request("GET", path, None, headers)
         for _retry in range(THROTTLED_RETRIES):
             if response.status == 429:
                 time.sleep(1)
-                response = self.request("GET", path)
+                response = self.request("GET", path, None, headers)
         if response.status == 404:
             return None
         if response.status != 200:
             raise HostError("GET %s gave %s" % (path, response.problem()))
         return response.json()
 
-    def items(self, path, page_size=PAGE_SIZE):
-        # type: (str, int) -> Iterator[Dict[str, Any]]
+    def items(self, path, page_size=PAGE_SIZE, headers=None):
+        # type: (str, int, Optional[Dict[str, str]]) -> Iterator[Dict[str, Any]]
         """A list, page by page. It is empty if the server has no such kind."""
         token = ""
         while True:
-            page = self.get("%s%slimit=%s&continue=%s" % (path, "&" if "?" in path else "?", page_size, quote(token)))
+            query = "%slimit=%s&continue=%s" % ("&" if "?" in path else "?", page_size, quote(token))
+            page = self.get(path + query, headers)
             if page is None and token:
                 raise HostError("%s disappeared while it was read" % path)
             for item in (page or {}).get("items") or []:  # pylint: disable=use-yield-from

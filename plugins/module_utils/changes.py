@@ -30,6 +30,7 @@ GUARD = None
 if sys.version_info >= (3,):
     from .admission_edit import edit_webhook_configurations
     from .etcd_admin import etcd_compact, etcd_defragment, etcd_snapshot
+    from .etcd_room import etcd_make_room
     from .lease import leased, release_lease, take_lease
     from .restart import restart_server, wait_for_server
     from .rewrite import rewrite_slice
@@ -43,6 +44,7 @@ if sys.version_info >= (3,):
             edit_webhook_configurations,
             etcd_compact,
             etcd_defragment,
+            etcd_make_room,
             etcd_snapshot,
             release_lease,
             remove_backup,

@@ -1,32 +1,31 @@
-"""Clients of etcd that use the API server's own certificates: the JSON gateway, and etcdctl where that is off."""
+"""Connects to etcd with the API server's own certificates. Python 2 has only the JSON gateway and etcdctl.
+
+gRPC comes first: it works wherever the API server does, and costs etcd a third of the gateway's memory.
+"""
 
 from __future__ import absolute_import, division, print_function
 
 import base64
-import collections
 import contextlib
 import json
 import os
+import re
+import ssl
+import sys
 
 from . import web
 from .compat import http_client
 from .errors import HostError
+from .etcd_pages import CONNECT_TIMEOUT, HEAD_BYTES, TIMEOUT, Page, Value, end_of, failure, root_of
 from .files import read_bytes
 from .host import Host
 
+if sys.version_info >= (3,):
+    from .etcd_grpc import Grpc
+
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, Iterable, Iterator, Optional, Union
-
-CONNECT_TIMEOUT = 5
-TIMEOUT = 60
-# Enough base64 for the longest sensible prefix and the 64 bytes after it.
-HEAD_CHARACTERS = 1024
-
-
-# The key and the start of the value are bytes.
-Value = collections.namedtuple("Value", "key head size revision")
-Page = collections.namedtuple("Page", "values revision more")
+    from typing import Any, Dict, Iterable, Iterator, Optional, Sequence
 
 
 def _parse_page(chunks):
@@ -35,7 +34,7 @@ def _parse_page(chunks):
 
     No field of the reply can hold a brace, so every `}` ends the header, a value or the reply.
     """
-    values, revision, more, depth, rest = [], 0, False, 0, b""
+    values, revision, more, count, depth, rest = [], 0, False, 0, 0, b""
     for chunk in chunks:
         depth += chunk.count(b"{") - chunk.count(b"}")
         pieces = (rest + chunk).split(b"}")
@@ -43,40 +42,38 @@ def _parse_page(chunks):
         for piece in pieces:
             if b"{" not in piece:
                 more = b'"more":true' in piece.replace(b" ", b"")
+                count = int(b"".join(re.findall(b"[0-9]+", piece)) or 0)
                 continue
             fields = json.loads((piece[piece.rindex(b"{") :] + b"}").decode())
             if "key" in fields:
                 text = fields.get("value", "")
-                head = base64.b64decode(text[:HEAD_CHARACTERS])
-                values.append(
-                    Value(base64.b64decode(fields["key"]), head, len(text) * 3 // 4, int(fields["mod_revision"]))
-                )
+                key, head = base64.b64decode(fields["key"]), base64.b64decode(text[: HEAD_BYTES * 4 // 3])
+                values.append(Value(key, head, len(text) * 3 // 4, int(fields["mod_revision"])))
             else:
                 revision = int(fields.get("revision", revision))
     if depth or not revision:
         raise HostError("etcd's reply was cut short")
-    return Page(values, revision, more)
+    return Page(values, revision, more, count)
 
 
-def _failure(text):
-    # type: (str) -> HostError
-    return HostError(text, "compacted" if "has been compacted" in text else "failed")
+def _tls_context(host, etcd):
+    # type: (Host, Dict[str, Any]) -> ssl.SSLContext
+    def content(role):
+        # type: (str) -> Optional[bytes]
+        found = read_bytes(host, etcd[role]) if etcd.get(role) else None
+        if etcd.get(role) and found is None:
+            raise HostError("%s does not exist" % etcd[role])
+        return found
+
+    return web.tls_context(content("ca"), content("certificate"), content("key"))
 
 
 class Gateway(object):
-    page_size = 500
+    page_size = 6  # etcd holds a page about nine times over, and a Secret can have 1 MiB.
 
     def __init__(self, host, etcd, endpoint):
         # type: (Host, Dict[str, Any], str) -> None
-        def content(role):
-            # type: (str) -> Optional[bytes]
-            found = read_bytes(host, etcd[role]) if etcd.get(role) else None
-            if etcd.get(role) and found is None:
-                raise HostError("%s does not exist" % etcd[role])
-            return found
-
-        self.endpoint = endpoint
-        self._context = web.tls_context(content("ca"), content("certificate"), content("key"))
+        self.endpoint, self._context = endpoint, _tls_context(host, etcd)
 
     @contextlib.contextmanager
     def open(self, path, body, timeout):
@@ -94,17 +91,12 @@ class Gateway(object):
                     response = connection.getresponse()
             if response.status != 200:
                 text = response.read(400).decode("utf-8", "replace").strip()
-                raise _failure("%s%s gave %s: %s" % (self.endpoint, path, response.status, text))
+                raise failure("%s%s gave %s: %s" % (self.endpoint, path, response.status, text))
             yield response
         except web.NETWORK_ERRORS as error:
             raise HostError("%s does not answer: %s" % (self.endpoint, web.describe(error)), "unreachable")
         finally:
             connection.close()
-
-    def call(self, path, body, timeout=TIMEOUT):
-        # type: (str, Dict[str, Any], float) -> Dict[str, Any]
-        with self.open(path, body, timeout) as response:
-            return json.loads(response.read().decode())
 
     def page(self, start, end, limit, revision=0, timeout=TIMEOUT):
         # type: (bytes, bytes, int, int, float) -> Page
@@ -114,7 +106,7 @@ class Gateway(object):
 
 
 class Etcdctl(object):
-    page_size = 100  # Its output arrives in one piece.
+    page_size = 16  # As for gRPC, which it speaks.
 
     def __init__(self, host, etcd, endpoint):
         # type: (Host, Dict[str, Any], str) -> None
@@ -134,7 +126,7 @@ class Etcdctl(object):
         try:
             return self._host.run(self._argv + [limit] + list(arguments), "etcdctl")
         except HostError as error:
-            raise _failure(str(error))
+            raise failure(str(error))
 
     def page(self, start, end, limit, revision=0, timeout=TIMEOUT):
         # type: (bytes, bytes, int, int, float) -> Page
@@ -145,36 +137,47 @@ class Etcdctl(object):
         return _parse_page([self.run(*arguments, timeout=timeout)])
 
 
-if MYPY:
-    Client = Union[Gateway, Etcdctl]
+def grpc_client(host, etcd, endpoint):
+    # type: (Host, Dict[str, Any], str) -> Grpc
+    if "://" not in endpoint:  # The API server accepts a bare address too.
+        endpoint = ("https://" if etcd.get("ca") or etcd.get("certificate") else "http://") + endpoint
+    return Grpc(endpoint, _tls_context(host, etcd))
 
 
-def connect_endpoint(host, etcd, endpoint):
-    # type: (Host, Dict[str, Any], str) -> Client
-    """A client that has just made a read which needs a quorum."""
-    client = Gateway(host, etcd, endpoint)  # type: Client
-    try:
-        client.page(b"health", b"healti", 1, timeout=CONNECT_TIMEOUT)
-    except HostError as gateway_error:
-        if gateway_error.kind == "unreachable" and (
-            "refused" in str(gateway_error) or "timed out" in str(gateway_error)
-        ):
-            raise
+CLIENTS = (grpc_client, Gateway, Etcdctl) if sys.version_info >= (3,) else (Gateway, Etcdctl)
+
+
+def current_revision(client, etcd):
+    # type: (Any, Dict[str, Any]) -> int
+    """Make a read that needs a quorum. It stays within the prefix, since etcd's user may be limited to that."""
+    key = root_of(etcd) + b"health"
+    return client.page(key, end_of(key), 1, timeout=CONNECT_TIMEOUT).revision
+
+
+def connect_endpoint(host, etcd, endpoint, clients=CLIENTS):
+    # type: (Host, Dict[str, Any], str, Sequence[Any]) -> Any
+    """Return the first of these clients that can read at this endpoint."""
+    problems = []
+    for make_client in clients:
         try:
-            client = Etcdctl(host, etcd, endpoint)
-            client.page(b"health", b"healti", 1, timeout=CONNECT_TIMEOUT)
+            client = make_client(host, etcd, endpoint)
+            current_revision(client, etcd)
+            return client
         except HostError as error:
-            raise HostError("%s, and %s" % (gateway_error, error))
-    return client
+            is_down = error.kind == "unreachable" and ("refused" in str(error) or "timed out" in str(error))
+            if is_down or error.kind == "denied":  # No other client would fare better.
+                raise
+            problems.append(str(error))
+    raise HostError(", and ".join(sorted(set(problems), key=problems.index)))
 
 
-def connect(host, etcd):
-    # type: (Host, Dict[str, Any]) -> Client
-    """The first of the API server's etcd endpoints that works."""
+def connect(host, etcd, clients=CLIENTS):
+    # type: (Host, Dict[str, Any], Sequence[Any]) -> Any
+    """Return a client of the first of the API server's etcd endpoints that works."""
     problems = []
     for endpoint in etcd["endpoints"]:
         try:
-            return connect_endpoint(host, etcd, endpoint)
+            return connect_endpoint(host, etcd, endpoint, clients)
         except HostError as error:
             problems.append(str(error))
     raise HostError(

@@ -1,99 +1,83 @@
 """etcd's health, snapshots, compaction and defragmentation."""
 
-import base64
 import contextlib
 import hashlib
-import json
 import os
-import re
 import shutil
-from typing import IO, Any, Dict, List, Optional, Union
+from typing import IO, Any, Dict, Iterator, List, Tuple, Union
 
 from .errors import HostError
-from .etcd import CONNECT_TIMEOUT, Etcdctl, Gateway, connect, connect_endpoint
+from .etcd import connect, connect_endpoint, grpc_client
+from .etcd_grpc import Grpc
+from .etcd_pages import root_of, scan
+from .etcd_quota import quota_of
 from .host import Host
 from .writes import make_private_folder, replacing
 
-SLOW_SECONDS = 600
+
+def admin_client(host: Host, etcd: Dict[str, Any]) -> Grpc:
+    """Return a client of the first endpoint that works."""
+    return connect(host, etcd, [grpc_client])
 
 
-def _json(client: Union[Gateway, Etcdctl], path: str, *arguments: str) -> Any:
-    if isinstance(client, Gateway):
-        return client.call(path, {}, CONNECT_TIMEOUT * 2)
-    return json.loads(client.run(*arguments, "--write-out=json").decode() or "{}")
-
-
-def _status(client: Union[Gateway, Etcdctl]) -> Dict[str, Any]:
-    status = _json(client, "/v3/maintenance/status", "endpoint", "status")
-    return status if isinstance(status, dict) else status[0]["Status"]
-
-
-def _quota(host: Host, etcd: Dict[str, Any], endpoint: str) -> Optional[int]:
-    with contextlib.suppress(HostError), Gateway(host, etcd, endpoint).open(
-        "/metrics", None, CONNECT_TIMEOUT
-    ) as response:
-        match = re.search(rb"\netcd_server_quota_backend_bytes (\S+)", response.read())
-        return int(float(match.group(1))) if match else None
-    return None
-
-
-def _member_client(host: Host, etcd: Dict[str, Any], member: Dict[str, Any]) -> Union[Gateway, Etcdctl]:
-    return connect(host, {**etcd, "endpoints": member.get("clientURLs") or []})
-
-
-def _members(host: Host, etcd: Dict[str, Any], learners: bool = False) -> List[Dict[str, Any]]:
-    listed = _json(connect(host, etcd), "/v3/cluster/member/list", "member", "list")["members"]
-    return [member for member in listed if learners or not member.get("isLearner")]
-
-
-def etcd_cluster_id(host: Host, etcd: Dict[str, Any]) -> str:
-    return str(_status(connect(host, etcd))["header"]["cluster_id"])
-
-
-def etcd_health(host: Host, etcd: Dict[str, Any], learners: bool = False) -> List[Dict[str, Any]]:
-    """For each voting member: its name and addresses, and either its sizes or its problem."""
+def member_clients(host: Host, etcd: Dict[str, Any]) -> Iterator[Tuple[Dict[str, Any], Union[Grpc, HostError]]]:
+    """Yield each member with a client of it, or with the reason why there is none."""
     # A member may advertise an address that only its own host can use, so ask the API server's endpoints first.
     clients = {}
     for endpoint in etcd["endpoints"]:
         with contextlib.suppress(HostError):
-            client = connect_endpoint(host, etcd, endpoint)
-            clients[str(_status(client)["header"]["member_id"])] = client
-    health = []
-    for member in _members(host, etcd, learners):
-        entry = {"name": member.get("name", ""), "urls": member.get("clientURLs") or member.get("peerURLs") or []}
-        entry.update(id=format(int(member["ID"]), "x"), learner=bool(member.get("isLearner")))
-        if entry["learner"]:  # It answers no read that needs a quorum.
-            health.append(entry)
+            client = connect_endpoint(host, etcd, endpoint, [grpc_client])
+            clients[client.member_id] = client
+    for member in (next(iter(clients.values()), None) or admin_client(host, etcd)).members():
+        if member["learner"]:
+            yield member, HostError("a learner answers no read that needs a quorum")
             continue
         try:
-            client = clients.get(str(member["ID"])) or _member_client(host, etcd, member)
-            status = _status(client)
-            size = int(status["dbSize"])
-            entry.update(
-                size=size, used=int(status.get("dbSizeInUse", size)), quota=_quota(host, etcd, client.endpoint)
-            )
-            entry.update(alarms=status.get("errors") or [], version=status.get("version"))
+            found = clients.get(member["id"]) or admin_client(host, {**etcd, "endpoints": member["client_urls"]})
         except HostError as error:
-            entry["problem"] = str(error)
-        health.append(entry)
+            found = error
+        yield member, found
+
+
+def etcd_cluster_id(host: Host, etcd: Dict[str, Any]) -> str:
+    return str(admin_client(host, etcd).cluster_id)
+
+
+def _condition(host: Host, etcd: Dict[str, Any], client: Union[Grpc, HostError]) -> Dict[str, Any]:
+    if isinstance(client, HostError):
+        return {"problem": str(client)}
+    try:
+        status = client.status()
+    except HostError as error:
+        return {"problem": str(error)}
+    return {**status._asdict(), "quota": status.quota or quota_of(host, etcd, client.endpoint)}
+
+
+def etcd_health(host: Host, etcd: Dict[str, Any], learners: bool = False) -> List[Dict[str, Any]]:
+    """Return each voting member's name and addresses, and either its sizes or its problem."""
+    health = []
+    for member, client in member_clients(host, etcd):
+        entry = {"name": member["name"], "urls": member["client_urls"] or member["peer_urls"]}
+        entry.update(id=format(member["id"], "x"), learner=member["learner"])
+        if not member["learner"]:
+            health.append({**entry, **_condition(host, etcd, client)})
+        elif learners:
+            health.append(entry)
     return health
 
 
 def etcd_keys(host: Host, etcd: Dict[str, Any], folder: str) -> List[str]:
-    start = f"{etcd['prefix'].rstrip('/')}/{folder}/".encode()
-    return [
-        value.key[len(start) :].decode() for value in connect(host, etcd).page(start, start[:-1] + b"0", 100).values
-    ]
+    start = root_of(etcd) + f"{folder}/".encode()
+    return [value.key[len(start) :].decode() for page in scan(connect(host, etcd), start) for value in page.values]
 
 
-def _download(client: Gateway, file: IO[bytes]) -> None:
+def _download(client: Grpc, file: IO[bytes]) -> None:
     """The stream ends in the SHA-256 of all before it, which a restore checks too."""
     checksum, last = hashlib.sha256(), b""
-    with client.open("/v3/maintenance/snapshot", {}, SLOW_SECONDS) as response:
-        for line in filter(bytes.strip, response):
-            checksum.update(last)
-            last = base64.b64decode(json.loads(line.decode()).get("result", {}).get("blob", ""))
-            file.write(last)
+    for piece in client.snapshot():
+        checksum.update(last)
+        file.write(piece)
+        last = piece
     if checksum.digest() != last:
         raise HostError("etcd's snapshot arrived incomplete")
 
@@ -103,34 +87,21 @@ def etcd_snapshot(host: Host, etcd: Dict[str, Any], path: str) -> None:
     target = host.path(path)
     if os.path.exists(target):
         return
-    client = connect(host, etcd)
+    client = admin_client(host, etcd)
     make_private_folder(os.path.dirname(target))
-    size, free = int(_status(client)["dbSize"]), shutil.disk_usage(os.path.dirname(target)).free
+    size, free = client.status().size, shutil.disk_usage(os.path.dirname(target)).free
     if free < 3 * size:  # etcd may share the disk, and grows in the rewrite.
         raise HostError(
             f"{os.path.dirname(path)} has {free >> 20} MiB free, and etcd's snapshot of "
             f"{size >> 20} MiB needs three times that"
         )
     with replacing(target) as file:
-        if isinstance(client, Gateway):
-            _download(client, file)
-            return
-        try:
-            client.run("snapshot", "save", f"{target}.etcdctl", timeout=SLOW_SECONDS)
-            with open(f"{target}.etcdctl", "rb") as saved:
-                shutil.copyfileobj(saved, file)
-        finally:
-            with contextlib.suppress(FileNotFoundError):
-                os.unlink(f"{target}.etcdctl")
+        _download(client, file)
 
 
 def etcd_compact(host: Host, etcd: Dict[str, Any], revision: int) -> None:
-    client = connect(host, etcd)
     try:
-        if isinstance(client, Gateway):
-            client.call("/v3/kv/compaction", {"revision": revision, "physical": True}, SLOW_SECONDS)
-        else:
-            client.run("compaction", "--physical", str(revision), timeout=SLOW_SECONDS)
+        admin_client(host, etcd).compact(revision)
     except HostError as error:
         if error.kind != "compacted":  # Else an API server has got further already.
             raise
@@ -139,14 +110,9 @@ def etcd_compact(host: Host, etcd: Dict[str, Any], revision: int) -> None:
 def etcd_defragment(host: Host, etcd: Dict[str, Any]) -> List[str]:
     """One member at a time, since each stops serving meanwhile. Returns those that could not be reached."""
     skipped = []
-    for member in _members(host, etcd):
-        try:
-            client = _member_client(host, etcd, member)
-        except HostError:
-            skipped.append(member.get("name", ""))
-            continue
-        if isinstance(client, Gateway):
-            client.call("/v3/maintenance/defragment", {}, SLOW_SECONDS)
-        else:
-            client.run("defrag", timeout=SLOW_SECONDS)
+    for member, client in member_clients(host, etcd):
+        if isinstance(client, Grpc):
+            client.defragment()
+        elif not member["learner"]:
+            skipped.append(member["name"])
     return skipped

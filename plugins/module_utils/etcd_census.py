@@ -8,7 +8,8 @@ import random
 import re
 
 from . import etcd as etcd_client
-from .etcd import Value
+from .etcd_agreement import require_agreement
+from .etcd_pages import Value, end_of, root_of, scan
 from .host import Host
 
 MYPY = False
@@ -20,6 +21,8 @@ SAMPLE_AT_RANDOM = 500
 SAMPLE_NEWEST = 50
 PLAINTEXT_EXAMPLES = 5
 VALUES_PER_SLICE = 10000
+# After this many plaintext values, a folder that need not be read whole is left.
+VALUES_OF_OTHER_FOLDERS = 500
 ANY_PREFIX = re.compile(b"k8s:enc:[a-z]+:v[0-9]+:[ -9;-~\x80-\xff]*:|k8s:enc:")
 
 
@@ -73,6 +76,12 @@ def _prefix_of(head, known):
     return match.group() if match else b""
 
 
+def _is_plain_enough(groups, folder):
+    # type: (Dict[Tuple[bytes, bytes], _Group], bytes) -> bool
+    counts = {prefix: group.count for (name, prefix), group in groups.items() if name == folder}
+    return set(counts) == {b""} and counts[b""] >= VALUES_OF_OTHER_FOLDERS
+
+
 def etcd_census(
     host,
     etcd,
@@ -80,36 +89,46 @@ def etcd_census(
     sample,
     whole_folders=None,
     cursor=None,
+    witness=None,
 ):
-    # type: (Host, Dict[str, Any], List[str], bool, Optional[List[str]], Optional[Dict[str, Any]]) -> Dict[str, Any]
+    # type: (Host, Dict[str, Any], List[str], bool, Optional[List[str]], Any, Any) -> Dict[str, Any]
     """Count at one revision. Without `sample`, every head is returned, in slices that `cursor` joins.
 
-    With `whole_folders`, any other folder is left after its first page if that held only plaintext.
+    With `whole_folders`, any other folder is left early if it starts with only plaintext. `witness` holds the
+    arguments of `require_agreement`.
     """
     client = etcd_client.connect(host, etcd)
-    root = etcd["prefix"].rstrip("/").encode("utf-8") + b"/"
+    if witness:
+        require_agreement(host, client, **witness)
+    root = root_of(etcd)
     known = sorted((prefix.encode("utf-8") for prefix in known_prefixes), key=len, reverse=True)
     start = base64.b64decode(cursor["start"]) if cursor else root  # type: Optional[bytes]
     revision = cursor["revision"] if cursor else 0
     groups = {}  # type: Dict[Tuple[bytes, bytes], _Group]
     partly_read, seen = [], 0
     while start is not None and (sample or seen < VALUES_PER_SLICE):
-        page = client.page(start, root[:-1] + b"0", client.page_size, revision)
-        revision = revision or page.revision
-        seen += len(page.values)
-        for value in page.values:
-            folder, prefix = folder_of(value.key[len(root) :]), _prefix_of(value.head, known)
-            if (folder, prefix) not in groups:
-                groups[folder, prefix] = _Group(
-                    (SAMPLE_AT_RANDOM if sample else None) if prefix else PLAINTEXT_EXAMPLES
-                )
-            groups[folder, prefix].add(value, value.head[len(prefix) : len(prefix) + HEAD_BYTES] if prefix else b"")
-        start = page.values[-1].key + b"\0" if page.more else None
-        if start and whole_folders is not None and folder.decode("utf-8", "replace") not in whole_folders:
-            found = {prefix: group.count for (name, prefix), group in groups.items() if name == folder}
-            if set(found) == {b""} and found[b""] >= client.page_size:
-                partly_read.append(folder.decode("utf-8", "replace"))
-                start = root + folder + b"0"
+        pages, start = scan(client, root, start, revision), None
+        for page in pages:
+            revision = page.revision
+            seen += len(page.values)
+            for value in page.values:
+                folder, prefix = folder_of(value.key[len(root) :]), _prefix_of(value.head, known)
+                if (folder, prefix) not in groups:
+                    groups[folder, prefix] = _Group(
+                        (SAMPLE_AT_RANDOM if sample else None) if prefix else PLAINTEXT_EXAMPLES
+                    )
+                head = value.head[len(prefix) : len(prefix) + HEAD_BYTES] if prefix else b""
+                groups[folder, prefix].add(value, head)
+            if not page.more:
+                continue
+            if not sample and seen >= VALUES_PER_SLICE:
+                start = page.values[-1].key + b"\0"
+                break
+            name = folder.decode("utf-8", "replace")
+            if whole_folders is not None and name not in whole_folders and _is_plain_enough(groups, folder):
+                partly_read.append(name)
+                start = max(end_of(root + folder + b"/"), page.values[-1].key + b"\0")
+                break
     return {
         "revision": revision,
         "cursor": {"start": base64.b64encode(start).decode(), "revision": revision} if start else None,

@@ -7,6 +7,7 @@ import sys
 from .api import api_get, api_list
 from .apiserver import server_status
 from .dispatch import by_name, echo
+from .etcd_agreement import etcd_agreement
 from .etcd_census import etcd_census
 from .files import find_files, read_file
 from .identity import host_identity
@@ -23,6 +24,7 @@ READS = by_name(
     cluster_traces,
     echo,
     encryption_files_in,
+    etcd_agreement,
     etcd_census,
     find_files,
     host_identity,
@@ -37,6 +39,7 @@ if sys.version_info >= (3,):
     from .admission import api_certificate, try_webhooks
     from .discovery import stored_resources
     from .etcd_admin import etcd_cluster_id, etcd_health, etcd_keys
+    from .etcd_room import etcd_largest_value
     from .kubelet_setup import kubelet_setup
     from .lease import migration_state
     from .mounts import irreplaceable_files
@@ -53,6 +56,7 @@ if sys.version_info >= (3,):
             etcd_cluster_id,
             etcd_health,
             etcd_keys,
+            etcd_largest_value,
             irreplaceable_files,
             kernel_settings,
             kubelet_setup,

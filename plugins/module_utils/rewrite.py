@@ -1,18 +1,18 @@
 """One slice of a rewrite: threads take objects from one page at a time, until the time is up."""
 
 import threading
+import time
 from collections import deque
 from typing import Any, Deque, Dict, List, Optional, Tuple
 from urllib.parse import quote
 
-from .api import connect
+from .api import METADATA_LIST, connect
 from .errors import HostError
+from .etcd_room import LOOK_SECONDS, CompactionDue, Room
 from .host import Host
-from .rewrite_client import REQUEST_SECONDS, PatientClient, SliceOver, status_of
+from .rewrite_client import REQUEST_SECONDS, RETRY_SECONDS, PatientClient, SliceOver, status_of
 from .rewrite_object import Item, Outcome, attempt
 
-METADATA_LIST = {"Accept": "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"}
-# The server reads whole objects even for a list of metadata, and a Secret can have 1 MiB.
 PAGE_SIZE = 250
 EXPIRIES = 5
 NAMED = 20
@@ -20,8 +20,15 @@ NAMED = 20
 
 class _Slice:
     def __init__(
-        self, client: PatientClient, resources: List[Dict[str, Any]], dry_run: bool, cursor: Dict[str, Any]
+        self,
+        client: PatientClient,
+        resources: List[Dict[str, Any]],
+        dry_run: bool,
+        cursor: Dict[str, Any],
+        page_size: int,
+        room: Optional[Room],
     ) -> None:
+        self._page_size, self._room, self.compaction_due = page_size, room, False
         self._client, self._resources, self._dry_run = client, resources, dry_run
         self._pending: Deque[Item] = deque(cursor.get("pending", []))
         # The next page: of which resource, from where, and how often in a row its list has expired.
@@ -37,7 +44,8 @@ class _Slice:
         if not self._pending and self._listing == len(self._resources):
             return None
         place = {"listing": self._listing, "token": self._token, "expiries": self._expiries}
-        return {**place, "pending": list(self._pending), "client": self._client.carry()}
+        marks = self._room.marks if self._room and not self.compaction_due else {}
+        return {**place, "pending": list(self._pending), "client": self._client.carry(), "marks": marks}
 
     def work(self) -> None:
         try:
@@ -45,6 +53,9 @@ class _Slice:
                 pass
         except SliceOver:
             pass
+        except CompactionDue:
+            self.compaction_due = True
+            self._client.end_slice()
         except Exception as error:
             self.error = self.error or error
             self._client.end_slice()
@@ -55,13 +66,34 @@ class _Slice:
             return False
         try:
             while outcome is None and self._client.has_time():
-                outcome = attempt(self._client, self._resources[item["resource"]], item, self._dry_run)
+                outcome = self._attempt(item)
         finally:
             if outcome is None:
                 self._pending.appendleft(item)
         if outcome:
             self._record(item["resource"], "/".join(filter(None, (item["namespace"], item["name"]))), outcome)
         return True
+
+    def _attempt(self, item: Item) -> Optional[Outcome]:
+        if self._room and not self._has_room(self._room):
+            return None
+        try:
+            return attempt(self._client, self._resources[item["resource"]], item, self._dry_run)
+        finally:
+            if self._room:
+                self._room.end_write()
+
+    def _has_room(self, room: Room) -> bool:
+        try:
+            if room.begin_write():
+                return True
+            time.sleep(LOOK_SECONDS)
+        except HostError as error:
+            if error.kind == "no_room":
+                raise
+            self._client.note_trouble(f"etcd's size cannot be read: {error}")
+            time.sleep(RETRY_SECONDS)
+        return False
 
     def _take(self) -> Optional[Item]:
         with self._taking:
@@ -71,7 +103,7 @@ class _Slice:
 
     def _list_page(self) -> None:
         index, resource = self._listing, self._resources[self._listing]
-        query = f"limit={PAGE_SIZE}&continue={quote(self._token)}"
+        query = f"limit={self._page_size}&continue={quote(self._token)}"
         response = self._client.read(f"{resource['base']}/{resource['plural']}?{query}", METADATA_LIST)
         if response.status == 410 and self._expiries < EXPIRIES:
             # The refusal offers a token that goes on from the same key, at the newest revision.
@@ -114,11 +146,15 @@ def rewrite_slice(
     seconds: float,
     patience: float,
     cursor: Optional[Dict[str, Any]],
+    page_size: int = PAGE_SIZE,
+    room: Optional[Dict[str, Any]] = None,
 ) -> Dict[str, Any]:
     """Starts nothing new after `seconds`. A failure is part of the reply, so that what was done is not lost with it."""
     cursor = cursor or {}
     api = connect(host, server, min(REQUEST_SECONDS, patience))
-    work = _Slice(PatientClient(api, seconds, patience, rate, cursor.get("client")), resources, dry_run, cursor)
+    client = PatientClient(api, seconds, patience, rate, cursor.get("client"))
+    watch = Room(host, marks=cursor.get("marks", {}), **room) if room and not dry_run else None
+    work = _Slice(client, resources, dry_run, cursor, page_size, watch)
     threads = [threading.Thread(target=work.work, daemon=True) for _number in range(concurrency)]
     for thread in threads:
         thread.start()
@@ -126,5 +162,10 @@ def rewrite_slice(
         thread.join()
     if work.error and not isinstance(work.error, HostError):
         raise work.error
-    failure = str(work.error) if work.error else None
-    return {"counts": work.counts, "named": work.named, "cursor": work.cursor(), "failure": failure}
+    return {
+        "counts": work.counts,
+        "named": work.named,
+        "cursor": work.cursor(),
+        "compaction_due": work.compaction_due,
+        "failure": [str(work.error), work.error.kind] if isinstance(work.error, HostError) else None,
+    }

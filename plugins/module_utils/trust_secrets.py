@@ -18,6 +18,8 @@ if MYPY:
     from typing import Any, Dict, List, Optional
 
 ANNOTATION = "service.alpha.openshift.io/"
+# etcd holds a whole page in memory, and a Secret can have 1 MiB.
+SECRETS_PER_PAGE = 50
 
 
 def _annotation(item, name):
@@ -33,7 +35,7 @@ def serving_secrets(host, server, namespace=None):
         it["metadata"]["uid"]: _annotation(it, "serving-cert-secret-name") for it in api.items(scope + "/services")
     }
     found = []
-    for secret in api.items(scope + "/secrets?fieldSelector=type%3Dkubernetes.io/tls"):
+    for secret in api.items(scope + "/secrets?fieldSelector=type%3Dkubernetes.io/tls", SECRETS_PER_PAGE):
         about, data = secret["metadata"], secret.get("data") or {}
         if asked.get(_annotation(secret, "originating-service-uid")) == about["name"]:
             entry = {name: about[name] for name in ("namespace", "name", "uid")}

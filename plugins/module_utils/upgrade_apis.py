@@ -6,10 +6,11 @@ import re
 import zlib
 from typing import Any, Dict, List, Optional, Set, Tuple
 
-from .api import connect
+from .api import METADATA_LIST, connect
 from .host import Host
 
-HELM_RELEASES = "/api/v1/secrets?labelSelector=owner%3Dhelm%2Cstatus%3Ddeployed"
+# From the API server's cache: to fill a page with matches, it would read ever larger pages of all Secrets from etcd.
+HELM_RELEASES = "/api/v1/secrets?labelSelector=owner%3Dhelm%2Cstatus%3Ddeployed&resourceVersion=0"
 # A release's Secret may hold a megabyte.
 RELEASES_PER_PAGE = 20
 MAX_RELEASE_BYTES = 64 << 20
@@ -36,8 +37,11 @@ def recorded_kinds(stored: str) -> Set[Tuple[str, str]]:
 def helm_releases(host: Host, server: Dict[str, Any]) -> Dict[str, Optional[List[Tuple[str, str]]]]:
     """The API versions and kinds in each deployed release's manifest; None for one that cannot be unpacked."""
     releases: Dict[str, Optional[List[Tuple[str, str]]]] = {}
-    for secret in connect(host, server, timeout=30).items(HELM_RELEASES, RELEASES_PER_PAGE):
-        metadata = secret["metadata"]
+    api = connect(host, server, timeout=30)
+    for metadata in [item["metadata"] for item in api.items(HELM_RELEASES, RELEASES_PER_PAGE, METADATA_LIST)]:
+        secret = api.get(f"/api/v1/namespaces/{metadata['namespace']}/secrets/{metadata['name']}")
+        if secret is None:
+            continue
         name = f"{metadata['namespace']}/{metadata['labels'].get('name') or metadata['name']}"
         try:
             releases[name] = sorted(recorded_kinds(secret["data"]["release"]))

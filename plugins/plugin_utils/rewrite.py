@@ -12,6 +12,7 @@ from ..module_utils.rewrite import NAMED
 from ..module_utils.rewrite_client import REQUEST_SECONDS
 from .encryption.resources import group_of, normalised
 from .errors import Refusal, nearest
+from .etcd_room import EtcdRoom
 from .fleet import Change, Fleet, HostFailure
 from .terminal import printable
 
@@ -153,6 +154,7 @@ class _Job:
     options: Options
     server: Server | None
     progress: Progress
+    room: EtcdRoom | None
 
     def resolve(self, resources: Sequence[str], with_mutators: bool) -> list[Resource]:
         """Each resource once, with the mutating webhooks and policies that could see a write to it."""
@@ -172,13 +174,18 @@ class _Job:
     def run(self, resources: Sequence[Resource], dry_run: bool) -> Summary:
         summary, cursor = Summary({entry["name"]: Counter() for entry in resources}), None
         sent = [{**entry, "mutators": None, "compare": dry_run and entry["compare"]} for entry in resources]
-        pace = {"concurrency": self.options.concurrency, "rate": self.options.rate}
+        pace: dict[str, Any] = {"concurrency": self.options.concurrency, "rate": self.options.rate}
         while sent:
             try:
+                if self.room and cursor is None:
+                    pace.update(self.room.limits([entry["name"] for entry in resources]))
                 part = self._call("rewrite_slice", resources=sent, dry_run=dry_run, cursor=cursor, **pace)
                 summary.add(part)
                 if part["failure"]:
-                    raise HostFailure(self.host, part["failure"])
+                    raise HostFailure(self.host, *part["failure"])
+                if self.room and part["cursor"] and part["compaction_due"]:
+                    self.progress("Compacting etcd, to free the room that the objects' old copies take.")
+                    self.room.compact()
             except HostFailure as failure:
                 done = "Nothing was written" if dry_run else f"{summary.rewritten:,} objects had been rewritten"
                 message = f"{str(failure).rstrip('.')}. {done}; it is safe to run again."
@@ -251,9 +258,10 @@ def find_mutations(
     *,
     server: Server | None = None,
     progress: Progress = _silent,
+    room: EtcdRoom | None = None,
 ) -> list[str]:
     """Sentences that name objects which mutating admission would alter. It sends only dry runs."""
-    job = _Job(fleet, host, options, server, progress)
+    job = _Job(fleet, host, options, server, progress, room)
     return _dry_run_suspects(job, job.resolve(resources, with_mutators=True))
 
 
@@ -265,9 +273,10 @@ def rehearse(
     *,
     server: Server | None = None,
     progress: Progress = _silent,
+    room: EtcdRoom | None = None,
 ) -> Summary:
     """`rewrite` in dry runs. They do not tell what is under an old key, so nothing counts as rewritten."""
-    job = _Job(fleet, host, options, server, progress)
+    job = _Job(fleet, host, options, server, progress, room)
     resolved = job.resolve(resources, with_mutators=not options.allow_mutation)
     summary = job.run(resolved, dry_run=True)
     _refuse_mutations(_mutations(summary, resolved), options)
@@ -282,9 +291,10 @@ def rewrite(
     *,
     server: Server | None = None,
     progress: Progress = _silent,
+    room: EtcdRoom | None = None,
 ) -> Summary:
     """Objects that the server refuses are in the summary, and do not stop the others."""
-    job = _Job(fleet, host, options, server, progress)
+    job = _Job(fleet, host, options, server, progress, room)
     resolved = job.resolve(resources, with_mutators=not options.allow_mutation)
     _refuse_mutations(_dry_run_suspects(job, resolved), options)
     return job.run(resolved, dry_run=False)

@@ -60,7 +60,8 @@ _SECRET_FORMS = tuple(
         r"(?i)(\bauthorization\\?[\"']?[:=] ?\[?\\?[\"']?(?:basic|bearer|digest|negotiate|token) )[^\s\"']+",
         r"(\b[Bb]earer )(?=[\w.~+/-]*\d)[\w.~+/=-]{6,}",
         r"((?<!\S)(?:-u|-U|--user|--proxy-user)[ =][\"']?[\w.@-]+:)(?<!system:)(?:(?<=:)[^\n\"']*(?=[\"'])|\S+)",
-        r"(\b(?:(?:login|sshpass|mysql\w*)\b[^\n;|&]{0,200}? -p|redis-cli\b[^\n;|&]{0,200}? -a) ?)(?:\"[^\"]*\"|'[^']*'|\S+)",
+        r"(\b(?:(?:login|sshpass|mysql\w*)\b[^\n;|&]{0,200}? -p|redis-cli\b[^\n;|&]{0,200}? -a) ?)"
+        r"(?:\"[^\"]*\"|'[^']*'|\S+)",
     )
 )
 # name=value, "name": value, name: value, and --name value.
@@ -120,9 +121,9 @@ def _value_span(text: str, named: re.Match[str]) -> tuple[int, int] | None:
         width = 2 if text[start] == "\\" else 1
         return start + width, quoted.end() - width
     # The quotes go around both, as in -H "X-Token: a b".
-    if quote and not between.startswith(quote) and (end := text.find(quote, start)) >= 0:
-        if "\n" not in text[start:end] and " --" not in text[start:end]:
-            return start, end
+    end = text.find(quote, start) if quote and not between.startswith(quote) else -1
+    if end >= 0 and "\n" not in text[start:end] and " --" not in text[start:end]:
+        return start, end
     if ":" in between:  # It may as well be a sentence, such as "cannot list secrets: forbidden".
         is_setting = _takes_a_secret(name) and re.search(r"(?i)[-_]|pass|token$|authorization|cookie", name)
         word = _LAST_WORD.match(text, start) if is_setting and (quote or between != ":") else None

@@ -1,12 +1,14 @@
 """The reader as a module, against values that a real API server wrote."""
 
-import shutil
-
 import pytest
 
+from plugins.module_utils.etcd import Etcdctl, Gateway, connect
+from plugins.module_utils.etcd_pages import scan
+from plugins.plugin_utils.snapshot.setup import manifest_setup
 from tests.lab import binaries
 from tests.lab.cluster import Lab
 from tests.lab.encryption import IDENTITY, KEY_A, KEY_B, KEY_C, config, document, entry, provider
+from tests.lab.serving import host_at
 
 COUNT = {"belay.k8s.encryption_config_info": {"count_stored": True}}
 # The name has a colon, as k3s' have; the AES key has 16 bytes.
@@ -79,10 +81,14 @@ def test_preflights_sample_finds_plaintext_left_and_an_unlisted_resource(lab, co
     controller.preflight().failed("encryption.unreadable", "700 secrets", "not for these resources")
 
 
-def test_without_the_gateway_etcdctl_is_used(lab, controller):
+def test_etcd_needs_no_gateway(lab, controller):
     lab.start_etcd("--enable-grpc-gateway=false")
-    _run, result = controller.task(COUNT, environment={"PATH": "/usr/bin:/bin"})
-    assert "etcdctl is not installed" in result.get("msg", "") or shutil.which("etcdctl", path="/usr/bin:/bin")
-    lab.hosts[0].path("/usr/local/bin/etcdctl").symlink_to(binaries.etcd() / "etcdctl")
     assert counts(controller.task(COUNT)[1]) == EXPECTED
+    # Python 2 cannot speak gRPC, and has only etcdctl then.
+    host, (etcd,) = host_at(lab.hosts[0].root), manifest_setup(lab.hosts[0].manifest.read_bytes()).etcd_stores()
+    host.bin_dir = "/usr/local/bin"
+    lab.hosts[0].path("/usr/local/bin/etcdctl").symlink_to(binaries.etcd() / "etcdctl")
+    client = connect(host, etcd, [Gateway, Etcdctl])
+    keys = [value.key.decode() for page in scan(client, b"/registry/secrets/") for value in page.values]
+    assert isinstance(client, Etcdctl) and keys == list(lab.stored())
     lab.start_etcd()

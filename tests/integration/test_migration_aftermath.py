@@ -16,7 +16,6 @@ from tests.integration.migrating import (
     objects,
     readable_after_a_restart,
 )
-from tests.lab import binaries
 from tests.lab.cluster import Lab
 from tests.lab.collection import CHECKOUT
 from tests.lab.encryption import KEY_A, KEY_B, config, forms_of, provider
@@ -124,13 +123,12 @@ def test_webhooks_that_alter_or_refuse(lab, controller):
 
 
 @pytest.mark.exhaustive
-def test_plaintext_left_is_rewritten_without_a_restart_and_through_etcdctl(controller):
+def test_plaintext_left_is_rewritten_without_a_restart_and_without_etcds_gateway(controller):
     with Lab(1, config()) as lab:
         lab.api.create_secrets(5)
         lab.configure(config(provider("secretbox", key=KEY_A)))
         lab.start_etcd("--enable-grpc-gateway=false")
         lab.restart()
-        lab.hosts[0].path("/usr/local/bin/etcdctl").symlink_to(binaries.etcd() / "etcdctl")
         controller.write_inventory(lab.hosts, **KUBESPRAY)
         assert controller.preflight().succeeded().ids() == {"encryption.plaintext_left"}
         assert controller.play(MIGRATE, "belay.k8s.preflight", belay_encryption_purge=True).is_clean()

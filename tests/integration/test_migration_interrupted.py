@@ -127,10 +127,8 @@ def test_if_etcd_cannot_be_read_the_old_key_is_kept_and_a_lost_host_is_left_behi
     """Last, since it loses a member."""
     expected, before = aim_at_another_provider(pair, controller), objects(pair.api)
     kill_at(controller.start(MIGRATE), "Step 9:")
-    pair.start_etcd("--enable-grpc-gateway=false")
-    controller.play(MIGRATE, environment={"PATH": str(pair.folder / "none") + ":/usr/bin:/bin"}).failed(
-        "every key is kept"
-    )
+    pair.stop_etcd()
+    controller.play(MIGRATE).failed("every key is kept")
     pair.start_etcd()
 
     for host in pair.hosts:

@@ -166,6 +166,9 @@ class Lab:
         kubelet.spawn(self.folder / "etcd.pid", [*argv, *self._etcd_flags, *flags])
         wait_for("etcd", lambda: "ready to serve client" in (self.folder / "etcd.log").read_text())
 
+    def etcd_status(self) -> dict:
+        return json.loads(self.etcdctl("endpoint", "status", "--write-out=json"))[0]["Status"]
+
     def stop_etcd(self) -> None:
         kubelet.kill(self.folder / "etcd.pid")
 

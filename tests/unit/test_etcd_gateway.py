@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from plugins.module_utils.etcd import connect
+from plugins.module_utils.etcd import Gateway, connect
 from plugins.module_utils.host import Host
 
 
@@ -21,7 +21,7 @@ def test_each_prefix_is_found(prefix):
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
-            client = connect(Host(None, {}), {"endpoints": [f"http://127.0.0.1:{server.server_port}"]})
+            client = connect(Host(None, {}), {"endpoints": [f"http://127.0.0.1:{server.server_port}"]}, [Gateway])
             assert client.page(b"a", b"b", 1).revision == 7
         finally:
             server.shutdown()

@@ -25,19 +25,21 @@ def executor(*replies):
             raise reply
         return reply
 
-    plane = SimpleNamespace(fleet=SimpleNamespace(call=call), best_host=lambda: "cp1", server=lambda host: {})
+    plane = SimpleNamespace(
+        fleet=SimpleNamespace(call=call), best_host=lambda: "cp1", server=lambda host: {}, etcd_room=lambda fleet: None
+    )
     return Executor(plane, None, None, None, None, Options(), (), SimpleNamespace(progress=print), None)
 
 
-@pytest.mark.parametrize("kind", ["no_contact", "locked"])
-def test_losing_the_host_is_not_blamed_on_the_objects(kind):
+@pytest.mark.parametrize("kind", ["no_contact", "locked", "no_room"])
+def test_losing_the_host_or_etcds_room_is_not_blamed_on_the_objects(kind):
     with pytest.raises(Refusal, match="safe to run again") as raised:
         executor(SURVEY, HostFailure("cp1", "gone", kind))._rewrite(STEP)
     assert raised.value.kind == kind and "delete" not in str(raised.value)
 
 
 def test_a_resource_that_stalls_is_reported_after_the_next_count():
-    stalled = executor(SURVEY, {"counts": {}, "named": {}, "cursor": None, "failure": "no progress"})
+    stalled = executor(SURVEY, {"counts": {}, "named": {}, "cursor": None, "failure": ["no progress", "stalled"]})
     stalled._rewrite(STEP)
     with pytest.raises(Refusal, match=r"every old key is kept.*no progress"):
         stalled._rewrite(STEP)

@@ -85,16 +85,28 @@ def _merged(holdings: Iterable[Holding]) -> list[Holding]:
     return [merged[name] for name in sorted(merged)]
 
 
-def census_request(store: dict[str, Any], configs: Sequence[Config], sample: bool, cursor: Any = None) -> Request:
+@dataclass(frozen=True)
+class Source:
+    """An API server's etcd clusters, the main one first, and that server if it answers."""
+
+    stores: Sequence[dict[str, Any]]
+    server: dict[str, Any] | None
+
+
+def census_request(source: Source, number: int, configs: Sequence[Config], sample: bool, cursor: Any = None) -> Request:
     patterns = {"secrets", *(pattern for config in configs for pattern in config.patterns)}
     everything = not sample or any(map(is_wildcard, patterns))
+    # There are always namespaces, so they show a wrong etcd or prefix even where there is no Secret.
+    compared = {name: folder_of(name) for name in sorted({"namespaces", *patterns}) if not is_wildcard(name)}
+    witness = {"stores": source.stores, "server": source.server, "folders": compared}
     return Request(
         "etcd_census",
-        etcd=store,
+        etcd=source.stores[number],
         known_prefixes=sorted({key.prefix for config in configs for key in config.keys} - {""}),
         sample=sample,
         whole_folders=None if everything else sorted(map(folder_of, patterns)),
         cursor=cursor,
+        witness=witness if number == 0 and cursor is None else None,
     )
 
 
@@ -121,7 +133,7 @@ def _count_store(
 def take_census(
     fleet: Fleet,
     host: str,
-    stores: Sequence[dict[str, Any]],
+    source: Source,
     configs: Iterable[Config],
     keyring: Keyring,
     *,
@@ -134,8 +146,8 @@ def take_census(
     """
     configs = list(configs)
     counted = [
-        _count_store(fleet, host, keyring, timeout, functools.partial(census_request, store, configs, sample))
-        for store in stores
+        _count_store(fleet, host, keyring, timeout, functools.partial(census_request, source, number, configs, sample))
+        for number in range(len(source.stores))
     ]
     holdings = _merged(holding for found, _revision in counted for holding in found)
     return Census(tuple(holdings), tuple(revision for _found, revision in counted))

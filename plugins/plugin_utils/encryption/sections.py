@@ -92,7 +92,9 @@ def _search(collector: Collector, counted: Census) -> FoundKeys:
     if set(search.places) <= known:
         return FoundKeys(not_searched=not_searched)
     seconds = settings.timeout(ETCD_SECONDS)
-    census = read_census(collector.fleet, snapshot.installed, search.keyring, seconds, [search.as_config()])
+    census = read_census(
+        collector.fleet, collector.installer, snapshot.installed, search.keyring, seconds, [search.as_config()]
+    )
     if isinstance(census, Unknown):
         return FoundKeys(not_searched=(*not_searched, f"the keys in backups could not be tried: {census}"))
     opened_before = {holding.key for holding in counted.holdings if holding.key.fingerprint != NO_KNOWN_KEY}

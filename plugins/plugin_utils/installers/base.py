@@ -13,6 +13,7 @@ from ..snapshot.setup import Setup, manifest_setup
 from .operation import Operation
 
 KUBERNETES_DIR = "/etc/kubernetes"
+MANIFEST = f"{KUBERNETES_DIR}/manifests/kube-apiserver.yaml"
 
 
 class Installer(ABC):
@@ -27,7 +28,7 @@ class Installer(ABC):
     basedir: str | None = None
 
     def manifest_path(self, host: str) -> str:
-        return f"{KUBERNETES_DIR}/manifests/kube-apiserver.yaml"
+        return MANIFEST
 
     def setup_from(self, manifest: bytes) -> Setup:
         return manifest_setup(manifest)

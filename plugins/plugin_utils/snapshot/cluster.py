@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
-from ..encryption.census import Census, census_request, take_census
+from ..encryption.census import Census, Source, census_request, take_census
 from ..encryption.config import Config
 from ..encryption.keyring import Keyring
 from ..errors import Unknown
@@ -37,20 +37,30 @@ def _configs(members: Sequence[Member]) -> list[Config]:
     return [config for member in members for config in member.configs()]
 
 
-def census_requests(members: Sequence[Member], setup: Setup) -> list[Request]:
-    """What `read_census` asks first of the member with this setup."""
-    return [census_request(store, _configs(members), sample=True) for store in setup.etcd_stores()]
+def census_source(installer: Installer, member: Member) -> Source:
+    setup = member.setup or Setup()
+    return Source(setup.etcd_stores(), own_server(installer, member.name, setup) if member.server.answers else None)
+
+
+def census_requests(installer: Installer, members: Sequence[Member], asked: Member) -> list[Request]:
+    """Return what `read_census` asks first of a member."""
+    source = census_source(installer, asked)
+    return [census_request(source, number, _configs(members), sample=True) for number in range(len(source.stores))]
 
 
 def read_census(
-    fleet: Fleet, members: Sequence[Member], keyring: Keyring, timeout: float, more_configs: Sequence[Config] = ()
+    fleet: Fleet,
+    installer: Installer,
+    members: Sequence[Member],
+    keyring: Keyring,
+    timeout: float,
+    more_configs: Sequence[Config] = (),
 ) -> Census | Unknown:
     configs = [*_configs(members), *more_configs]
+    sources = {member.name: census_source(installer, member) for member in members}
     return through_any(
         members,
-        lambda host, setup: take_census(
-            fleet, host, setup.etcd_stores(), configs, keyring, sample=True, timeout=timeout
-        ),
+        lambda host, _setup: take_census(fleet, host, sources[host], configs, keyring, sample=True, timeout=timeout),
     )
 
 

@@ -82,7 +82,7 @@ def _shared_requests(
     if reads_kubeadm and best.server.answers:
         requests.append(object_request(installer, best.name, setup, path_of(KUBEADM)))
     if Data.ETCD in wanted:
-        requests += census_requests(installed, setup)
+        requests += census_requests(installer, installed, best)
     if installer.operation.installer != "openshift3":
         requests += [
             request for section in _sections(wanted) for request in _ahead(section, section.with_census, setup)
@@ -153,7 +153,9 @@ def _control_plane(
         snapshot = _with_etcd_traces(snapshot, reader, installer, gone)
     if Data.ETCD in wanted and not snapshot.is_first_install:
         seconds = settings.timeout(ETCD_SECONDS)
-        census = isolated("counting what etcd holds", read_census, fleet, snapshot.installed, keyring, seconds)
+        census = isolated(
+            "counting what etcd holds", read_census, fleet, installer, snapshot.installed, keyring, seconds
+        )
         snapshot = replace(snapshot, census=census)
     return snapshot
 

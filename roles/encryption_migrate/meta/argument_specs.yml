@@ -54,6 +54,9 @@ argument_specs:
       belay_encryption_rate:
         description: The most objects rewritten in a second. By default there is no limit.
         type: float
+      belay_etcd_quota:
+        description: etcd's C(--quota-backend-bytes), for members that do not tell it. By default etcd's own 2 GiB is assumed for those.
+        type: int
       belay_encryption_lease:
         description: Seconds after a run's last sign of life until another controller may take the migration over.
         type: float

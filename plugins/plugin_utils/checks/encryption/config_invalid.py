@@ -29,7 +29,8 @@ def _missing(snapshot: Snapshot, host: str, planned: Planned) -> Finding:
         return Finding(
             Severity.ERROR,
             host,
-            f"Kubespray resets this host before it joins it again. That removes {path}, and the API server will not start.",
+            f"Kubespray resets this host before it joins it again. That removes {path}, "
+            "and the API server will not start.",
             ["it has the API server's static pod but no /var/lib/kubelet/config.yaml, as after a join that failed"],
             f"See that another member or a backup has {path}. Then reset the host yourself, before the run:\n"
             "  kubeadm reset -f",

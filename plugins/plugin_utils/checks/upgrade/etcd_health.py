@@ -34,7 +34,7 @@ def _storage(member: EtcdMember, severity: Severity) -> Iterator[Finding]:
         yield Finding(severity, member.label, "etcd has found corrupt data, and serves no request.", member.alarms, fix)
     elif any("NOSPACE" in it for it in member.alarms):
         yield Finding(severity, member.label, "etcd is out of space, and takes no write.", member.alarms, MAKE_ROOM)
-    elif member.quota and member.size > member.quota * NEARLY_FULL:
+    elif member.quota and 0 < member.quota * NEARLY_FULL < member.size:  # A negative quota is none.
         evidence = [f"its database has {member.size >> 20} of {member.quota >> 20} MiB"]
         yield Finding(Severity.WARNING, member.label, "etcd will soon be out of space.", evidence, MAKE_ROOM)
 

@@ -6,7 +6,7 @@ import json
 import posixpath
 from collections.abc import Sequence
 
-from ....module_utils.etcd_admin import SLOW_SECONDS
+from ....module_utils.etcd_grpc import SLOW_SECONDS
 from ....module_utils.paths import BACKUP_MARK
 from ...encryption.config import Config
 from ...encryption.history import Finished

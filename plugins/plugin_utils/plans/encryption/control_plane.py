@@ -14,6 +14,7 @@ from ...encryption.keyring import Keyring
 from ...encryption.outlook import Planned, as_it_is
 from ...encryption.validation import Server
 from ...errors import Refusal, Unknown
+from ...etcd_room import EtcdRoom
 from ...fleet import Change, Fleet, Request, successful
 from ...installers.base import Installer
 from ...snapshot.members import MemberReader, host_file, own_server
@@ -101,8 +102,15 @@ def missing_manifest(installer: Installer, host: str, evidence: str) -> Refusal:
 
 class ControlPlane:
     def __init__(
-        self, fleet: Fleet, installer: Installer, hosts: Sequence[str], keyring: Keyring, timeout: float
+        self,
+        fleet: Fleet,
+        installer: Installer,
+        hosts: Sequence[str],
+        keyring: Keyring,
+        timeout: float,
+        etcd_quota: int | None,
     ) -> None:
+        self.etcd_quota = etcd_quota
         self.fleet, self.installer, self.keyring, self.timeout = fleet, installer, keyring, timeout
         self.seen: dict[str, Seen] = {}
         self.not_installed: list[str] = []
@@ -136,6 +144,10 @@ class ControlPlane:
 
     def best_host(self) -> str:
         return max(self.seen, key=lambda host: self.seen[host].member.server.ready)
+
+    def etcd_room(self, fleet: Fleet) -> EtcdRoom:
+        host = self.best_host()
+        return EtcdRoom(fleet, host, self.seen[host].setup.etcd_stores(), self.etcd_quota)
 
     def observe(self, hosts: Sequence[str] = (), also: Sequence[str] = (), after: Sequence[Change] = ()) -> None:
         """Read again, in one module run with the changes `after`. `also` are more files to read from now on."""

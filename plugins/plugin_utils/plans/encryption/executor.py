@@ -6,13 +6,14 @@ import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
-from ....module_utils.etcd_admin import SLOW_SECONDS
+from ....module_utils.etcd_grpc import SLOW_SECONDS
 from ... import rewrite
 from ...encryption.census import Census, take_census
 from ...encryption.config import IDENTITY, Config, unique
 from ...encryption.resources import WITHOUT_API
 from ...errors import Refusal
 from ...fleet import Change, HostFailure
+from ...snapshot.cluster import census_source
 from .control_plane import OUT_OF_REACH, ControlPlane
 from .kubeadm_record import KubeadmRecord
 from .member_steps import DidNotComeBack, MemberSteps
@@ -38,9 +39,9 @@ def count_etcd(
     configs += [journal.as_config(), *more_configs] if journal else more_configs
     host = plane.best_host()
     try:
-        stores = plane.seen[host].setup.etcd_stores()
+        source = census_source(plane.installer, plane.seen[host].member)
         return take_census(
-            plane.fleet, host, stores, configs, plane.keyring, sample=False, timeout=plane.timeout + timeout
+            plane.fleet, host, source, configs, plane.keyring, sample=False, timeout=plane.timeout + timeout
         )
     except HostFailure as failure:
         raise Refusal(f"{failure}. Without reading etcd nothing can be proven, so every key is kept.") from None
@@ -133,11 +134,12 @@ class Executor:
                     self.options,
                     server=self.plane.server(host),
                     progress=self.narrator.progress,
+                    room=self.plane.etcd_room(self.plane.fleet),
                 )
             except HostFailure:
                 raise
             except Refusal as refusal:  # Such as a resource that is no longer served; the others can still be done.
-                if isinstance(refusal, rewrite.Stopped) and refusal.kind in OUT_OF_REACH:
+                if isinstance(refusal, rewrite.Stopped) and refusal.kind in (*OUT_OF_REACH, "no_room"):
                     raise
                 self._refused.append(str(refusal))
             else:

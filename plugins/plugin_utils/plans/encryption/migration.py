@@ -79,7 +79,8 @@ class Migration:
             consent_name="belay_encryption_allow_mutation",
         )
         timeout = max(settings.timeout(HOST_SECONDS), HOST_SECONDS)
-        self._plane = plane = ControlPlane(site.fleet_with(lease=self._lock.claim), installer, hosts, keyring, timeout)
+        fleet = site.fleet_with(lease=self._lock.claim)
+        self._plane = plane = ControlPlane(fleet, installer, hosts, keyring, timeout, settings["belay_etcd_quota"])
         # Where the flag was dropped, nothing else leads to the file that has the keys.
         self._place = choose_place(
             wish, [seen.setup for seen in plane.seen.values()], settings["belay_encryption_path"]

@@ -35,8 +35,8 @@ def _refuse_the_unsafe(situation: Situation) -> None:
                     smaller = min(served or (holding, other), key=lambda h: h.count)
                     raise Refusal(
                         f"etcd holds {holding} under {holding.key} and {other} under {other.key}. No file can safely "
-                        "hold two aescbc keys of one name. Export the smaller set that a member can read, through that member "
-                        f"(such as {', '.join(smaller.examples)}; "
+                        "hold two aescbc keys of one name. Export the smaller set that a member can read, through "
+                        f"that member (such as {', '.join(smaller.examples)}; "
                         "belay.k8s.encryption_config_info shows the rest), delete it there, and run again."
                     )
         for member in situation.members:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import Any
 
+from ....module_utils.etcd_quota import DEFAULT_QUOTA
+from ....module_utils.etcd_room import usable
 from ...encryption.census import Holding
 from ...encryption.resources import WITHOUT_API
 from ...errors import Refusal
@@ -13,8 +16,7 @@ from .control_plane import ControlPlane
 from .model import Observed, Rewrite, Step, Target
 from .situation import Situation
 
-DEFAULT_QUOTA = 2 << 30
-# etcd stores a value in whole pages of a B-tree, and the cluster goes on writing meanwhile.
+# A first estimate, which spares most operators a migration that stops half way. The rewrite watches the real size.
 GROWTH = 1.5
 
 
@@ -55,6 +57,20 @@ def require_one_etcd(plane: ControlPlane) -> None:
         )
 
 
+def _require_room(member: Mapping[str, Any], growth: float, assumed_quota: int | None) -> None:
+    quota = member["quota"] or assumed_quota or DEFAULT_QUOTA
+    if quota < 0 or (member["size"] < usable(quota) and member["used"] + growth <= quota):
+        return
+    advice = "Compact and defragment it, or raise --quota-backend-bytes."
+    if not member["quota"]:
+        advice += " It does not tell its quota: if that is larger, set belay_etcd_quota to it."
+    raise Refusal(
+        f"etcd has too little room for the rewrite: the database of {member['name']} has {member['size'] / 2**20:.1f} "
+        f"of {quota / 2**20:.1f} MiB, with {member['used'] / 2**20:.1f} MiB in use, and that would grow by about "
+        f"{growth / 2**20:.1f} MiB. {advice}"
+    )
+
+
 def require_healthy_etcd(plane: ControlPlane, steps: Sequence[Step], lost: Collection[str]) -> None:
     host = plane.best_host()
     growth = GROWTH * max((sum(h.size for h in step.strays) for step in steps if isinstance(step, Rewrite)), default=0)
@@ -71,13 +87,8 @@ def require_healthy_etcd(plane: ControlPlane, steps: Sequence[Step], lost: Colle
                 raise Refusal(
                     f"etcd is not healthy: {member['name']} reports {', '.join(member['alarms'])}. Clear that first."
                 )
-            quota = member["quota"] or DEFAULT_QUOTA
-            if growth and max(member["size"], member["used"] + growth) > quota:
-                raise Refusal(
-                    f"etcd has too little room for the rewrite: {member['name']} uses {member['used'] / 2**20:.1f} MiB "
-                    f"of {quota / 2**20:.1f} MiB, and would grow by about {growth / 2**20:.1f} MiB. Compact and "
-                    "defragment it, or raise --quota-backend-bytes."
-                )
+            if growth:
+                _require_room(member, growth, plane.etcd_quota)
 
 
 def require_a_way_to_restart(plane: ControlPlane, hosts: Sequence[str]) -> None:
@@ -99,7 +110,13 @@ def require_rewritable(
     for holding in {h.resource: h for h in strays if h.resource not in WITHOUT_API}.values():
         try:
             altered += find_mutations(
-                unleased, host, [holding.resource], options, server=plane.server(host), progress=progress
+                unleased,
+                host,
+                [holding.resource],
+                options,
+                server=plane.server(host),
+                progress=progress,
+                room=plane.etcd_room(unleased),
             )
         except Stopped:  # A list cannot be read yet, which is what a rescue is for.
             return
