@@ -74,6 +74,14 @@ def _default_address(host, addresses):
     return next((it for _metric, name in defaults for own, it in addresses if own == name and ":" not in it), None)
 
 
+def _default_address6(host, addresses):
+    # type: (Host, List[Tuple[str, str]]) -> Optional[str]
+    routes = [line.split() for line in text_of(host, "/proc/net/ipv6_route").splitlines()]
+    defaults = sorted((int(route[5], 16), route[9]) for route in routes if route[1] == "00")
+    routable = [(own, it) for own, it in addresses if ":" in it and not it.startswith("fe80:")]
+    return next((it for _metric, name in defaults for own, it in routable if own == name), None)
+
+
 def _public_keys(host, pattern):
     # type: (Host, str) -> List[str]
     keys = []
@@ -98,5 +106,6 @@ def host_identity(host, key_files=None):
         "aliases": sorted({alias for alias in aliases if name and alias.startswith("%s." % name)}),
         "addresses": [address for _interface, address in own],
         "default_address": _default_address(host, own),
+        "default_address6": _default_address6(host, own),
         "public_keys": _public_keys(host, key_files) if key_files else [],
     }

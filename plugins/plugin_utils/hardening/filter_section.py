@@ -8,6 +8,7 @@ from typing import Any
 
 from ..errors import Unknown
 from ..fleet import HostFailure, Request
+from ..installers.kubespray.addresses import IDENTITY, Addresses
 from ..installers.kubespray.variables import Unresolved
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section
@@ -30,7 +31,6 @@ from .facts import data, within
 from .inventory import Inventory, Variables, collecting, inventory_of, not_judged
 
 VARIABLE = "kubelet_secure_addresses"
-IDENTITY = Request("host_identity")
 _LOOPBACK = Peer(LOOPBACK, "127.0.0.1")
 
 
@@ -39,7 +39,7 @@ class Filtered:
     filter: AddressFilter
     # Where the list comes from.
     origin: str
-    # Those that many hosts share, and its own addresses.
+    # Those that all hosts share, and the others.
     peers: tuple[Peer, ...]
     own: tuple[Peer, ...]
     planned: bool = True
@@ -63,7 +63,7 @@ def _addresses(*values: Any) -> list[str]:
 def _default_addresses(collector: Collector, hosts: list[str]) -> dict[str, list[str]]:
     replies = collector.ask_hosts({host: [IDENTITY] for host in hosts})
     return {
-        host: [] if isinstance(it, HostFailure) else _addresses(it["default_address"])
+        host: [] if isinstance(it, HostFailure) else _addresses(it["default_address"], it.get("default_address6"))
         for host, (it,) in replies.items()
     }
 
@@ -75,15 +75,14 @@ class _FromKubespray:
         wanted = [host for host in inventory.kubelets if inventory.get("kubelet_systemd_hardening", host)]
         self.hosts = wanted if wanted and inventory.release >= Version(2, 20) else []
 
-    def _given(self, host: str) -> list[str]:
-        get = self._inventory.get
-        return _addresses(get("ipv4_stack", host) and get("ip", host), get("ipv6_stack", host) and get("ip6", host))
+    def _planned(self, host: str) -> Addresses:
+        return self._collector.addresses(lambda name: self._inventory.get(name, host))
 
     def _members(self) -> list[str]:
         return list(dict.fromkeys([*self._inventory.nodes, *self._inventory.installer.etcd]))
 
     def to_be_asked(self) -> list[str]:
-        """Without `ip`, Kubespray takes the address of the default route."""
+        """Return the hosts for which Kubespray takes the address of a default route."""
         inventory = self._inventory
         reachable = {*inventory.operation.nodes, *inventory.control_plane} - {
             it.subject for it in self._collector.unread
@@ -91,7 +90,7 @@ class _FromKubespray:
         return [
             host
             for host in (inventory.nodes if self.hosts else ())
-            if host in reachable and inventory.get("ipv4_stack", host) and not inventory.get("ip", host)
+            if host in reachable and self._planned(host).need_the_host
         ]
 
     def _pod_ranges(self, pools: bool = False) -> list[str]:
@@ -139,10 +138,22 @@ class _FromKubespray:
                 "it has no address, so whether the kubelets may reach it is not known", "loadbalancer_apiserver"
             )
 
+    def _unbalanced_api(self, host: str, identities: Mapping[str, Any]) -> list[Peer]:
+        """With no load balancer at all, a worker calls the first control-plane host at its access address."""
+        inventory, first = self._inventory, self._inventory.installer.control_plane[0]
+        is_balanced = inventory.mapping("loadbalancer_apiserver") or inventory.get(
+            "loadbalancer_apiserver_localhost", host
+        )
+        if is_balanced or host in inventory.installer.control_plane:
+            return []
+        return [Peer(API, it) for it in _addresses(self._planned(first).access(identities.get(first)))]
+
     def filters(self, live: Mapping[str, kubelets.Kubelet]) -> Filters:
         inventory, release = self._inventory, self._inventory.release
-        read = _default_addresses(self._collector, self.to_be_asked())
-        addresses = {host: [*read.get(host, ()), *self._given(host)] for host in self._members()}
+        replies = self._collector.ask_hosts({host: [IDENTITY] for host in self.to_be_asked()})
+        identities = {host: reply for host, (reply,) in replies.items()}
+        planned = {host: self._planned(host).own(identities.get(host)) for host in self._members()}
+        addresses = {host: _addresses(*own) for host, own in planned.items()}
         all_nodes = " ".join(
             it for own in addresses.values() for it in own if release >= Version(2, 28) or ":" not in it
         )
@@ -174,13 +185,14 @@ class _FromKubespray:
                 and inventory.raw("loadbalancer_apiserver_healthcheck_port", host) is not None
             )
             own = tuple(Peer(OWN, it, bool(probed)) for it in addresses[host][:1])
+            own += tuple(self._unbalanced_api(host, identities))
             if found is not None:
                 hosts[host] = Filtered(found, origin, peers, own)
                 holds_nodes = "kube_node_addresses" in variables.inputs(VARIABLE, host) or not is_set
                 if not (has_template and holds_nodes) and not found.passes("0.0.0.0/0"):
                     unlisted[host] = None
         concerned = [*unlisted, *control_plane] if unlisted else []
-        unknown = [host for host in dict.fromkeys(concerned) if not addresses[host]]
+        unknown = [host for host in dict.fromkeys(concerned) if not (addresses[host] and planned[host][0])]
         gaps += [
             Unknown("its address is not known, and so not whether the filter passes it. Set ip.", it) for it in unknown
         ]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from ..encryption.keyring import Keyring
 from ..encryption.outlook import Outlook
@@ -26,6 +27,10 @@ class Installer(ABC):
     notes: list[str]
     # Where the installer's plays find their own group_vars, if that is known.
     basedir: str | None = None
+
+    def gather_facts_with(self, gather: Callable[[], Mapping[str, Mapping[str, Any]]]) -> None:
+        """Take the way to read, by host, those of Ansible's facts that an inventory's variables may refer to."""
+        return
 
     def manifest_path(self, host: str) -> str:
         return MANIFEST

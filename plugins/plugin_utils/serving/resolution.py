@@ -36,8 +36,12 @@ class Resolution:
             return Unknown("no DNS server could be asked whether its name resolves")
         return answer or ()
 
+    @property
+    def asked_a_server(self) -> bool:
+        return bool(self.servers) and any(answer is not None for answer in self.answers.values())
+
     def evidence(self) -> str:
-        if self.servers and any(answer is not None for answer in self.answers.values()):
+        if self.asked_a_server:
             domains = f", with the search domains {', '.join(self.search)}" if self.search else ""
             return f"a control-plane host asked {', '.join(self.servers)}{domains}"
         return "no DNS server could be asked, but a short name with no search domain is rarely in DNS"

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 from ..errors import Unknown
 from ..fleet import HostFailure, Request
 from ..installers.kubespray.adapter import Kubespray
+from ..installers.kubespray.addresses import IDENTITY
 from ..installers.kubespray.variables import Unresolved
 from ..installers.operation import INSTALLING
 from ..ordering import releases
@@ -67,6 +69,10 @@ def _from_kubeadm(collector: Collector) -> Outlook | Unknown | str:
     return Outlook(asks, present, state, _deployed(state))
 
 
+def _addresses_in(values: Iterable[object]) -> tuple[str, ...]:
+    return tuple(filter(None, map(address_in, values)))
+
+
 class _FromKubespray:
     def __init__(self, collector: Collector, installer: Kubespray) -> None:
         self._collector, self._installer, self._operation = collector, installer, installer.operation
@@ -82,25 +88,22 @@ class _FromKubespray:
         rotates = self._inventory.get("kubelet_rotate_server_certificates", False, host)
         return boolean(extra.get("serverTLSBootstrap", rotates) if isinstance(extra, dict) else rotates, strict=False)
 
-    def _addresses(self, host: str) -> tuple[str, ...]:
-        def value(name: str) -> Any:
-            return self._installer.resolver.value(host, name, "")
-
-        given = [value("ip")] if value("ipv4_stack") is not False else []
-        given += [value("ip6")] if value("ipv6_stack") or value("enable_dual_stack_networks") else []
-        return tuple(filter(None, map(address_in, str(value("kubelet_address") or "").split(",")))) or tuple(
-            filter(None, map(address_in, given))
-        )
+    def _addresses(self, hosts: Sequence[str], may_ask: bool) -> dict[str, tuple[str, ...]]:
+        """Return each kubelet's addresses. Where one of them is not known, it gets none."""
+        values = {host: functools.partial(self._installer.resolver.value, host, otherwise="") for host in hosts}
+        stated = {host: _addresses_in(str(value("kubelet_address") or "").split(",")) for host, value in values.items()}
+        planned = {host: self._collector.addresses(values[host]) for host in hosts if not stated[host]}
+        asked = [host for host, it in planned.items() if it.need_the_host and host in self._inventory.within_limit]
+        replies = self._collector.ask_hosts({host: [IDENTITY] for host in asked if may_ask})
+        for host, addresses in planned.items():
+            own = addresses.own(replies[host][0] if host in replies else None)
+            stated[host] = _addresses_in(own) if all(own) else ()
+        return stated
 
     def _asks(self, nodes: Mapping[str, str], state: State | Unknown | None, judged: bool) -> dict[str, Ask]:
         live = {node: state.status_ask(node) for node in state.nodes} if isinstance(state, State) else {}
         asks = {node: ask for node, ask in live.items() if ask.addresses and node in nodes.values()}
-        addresses = {host: self._addresses(host) for host, node in nodes.items() if node not in asks}
-        # Without `ip`, Kubespray takes the address of the default route.
-        silent = [host for host, found in addresses.items() if not found and host in self._inventory.within_limit]
-        requests = {host: [Request("host_identity")] for host in silent if judged}
-        for host, (said,) in self._collector.ask_hosts(requests).items():
-            addresses[host] = () if isinstance(said, HostFailure) else tuple(filter(None, [said["default_address"]]))
+        addresses = self._addresses([host for host, node in nodes.items() if node not in asks], may_ask=judged)
         asks.update({nodes[host]: Ask(nodes[host], (nodes[host],), found) for host, found in addresses.items()})
         return {node: asks[node] for node in nodes.values()}
 

@@ -10,8 +10,11 @@ from typing import Any, TypeVar
 from ..errors import Unknown
 from ..fleet import Fleet, HostFailure, Request
 from ..installers.base import Installer
+from ..installers.kubespray.addresses import IDENTITY, IPV6_FROM_ROUTE, Addresses, route_facts
 from ..settings import Settings
+from ..versions import parse_version
 from .cluster import through_any
+from .evidence import Evidence
 from .members import own_server
 from .setup import Setup
 from .snapshot import ApiRequest, Snapshot
@@ -55,6 +58,26 @@ class Collector:
     _stalled: dict[str, HostFailure] = field(default_factory=dict)
     _lists: dict[Listing, list[dict[str, Any]] | Unknown] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.installer.gather_facts_with(self._route_facts)
+
+    def _route_facts(self) -> dict[str, dict[str, Any]]:
+        """Return by host the facts that an installer's first play would gather. A new host has them too."""
+        hosts = dict.fromkeys([*self.snapshot.members, *self.installer.etcd, *self.snapshot.operation.nodes])
+        replies = self.ask_hosts({host: [IDENTITY] for host in hosts if host not in self._left_out})
+        return {host: route_facts(reply) for host, (reply,) in replies.items()}
+
+    def addresses(self, value: Callable[[str], Any]) -> Addresses:
+        """Return the addresses of the host whose variables `value` reads."""
+        release = parse_version(self.snapshot.operation.release) or IPV6_FROM_ROUTE
+        return Addresses(value, release >= IPV6_FROM_ROUTE and Evidence.IPV6_ROUTES not in self.snapshot.lacks)
+
+    @functools.cached_property
+    def _left_out(self) -> set[str]:
+        snapshot, operation = self.snapshot, self.snapshot.operation
+        lost = (str(host).strip() for host in self.settings["belay_lost_hosts"])
+        return {*snapshot.lost, *lost, *operation.removed, *(it.subject for it in self.unread)}
+
     @functools.cached_property
     def unread(self) -> list[Unknown]:
         return self.snapshot.unread
@@ -63,8 +86,7 @@ class Collector:
     def hosts(self) -> list[str]:
         """The control plane, etcd and the run's nodes, but for those that are gone, going or known to be silent."""
         snapshot, operation = self.snapshot, self.snapshot.operation
-        left_out = {*snapshot.lost, *operation.removed, *operation.wiped, *(it.subject for it in self.unread)}
-        left_out.update(str(host).strip() for host in self.settings["belay_lost_hosts"])
+        left_out = {*self._left_out, *operation.wiped}
         nodes = operation.nodes if operation.name != "remove_node" else ()
         hosts = dict.fromkeys([*snapshot.members, *self.installer.etcd, *nodes])
         return [] if snapshot.is_first_install else [host for host in hosts if host not in left_out]

@@ -14,6 +14,7 @@ class Evidence(enum.Enum):
     """Each value completes "That release did not collect ..."."""
 
     REPEATED_FLAGS = "the flags that kubeadm's ConfigMap gives twice"
+    IPV6_ROUTES = "the addresses of the hosts' default IPv6 routes"
     CLUSTER_TRACES = "what a cluster has left on hosts without a static pod"
     MIGRATION_HISTORY = "the keys that migrations retired"
     KEYS_IN_BACKUPS = "the keys in backups"

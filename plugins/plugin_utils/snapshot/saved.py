@@ -12,13 +12,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
+from ..encryption.census import Census
 from ..errors import Refusal, Unknown
 from ..fleet import HostFailure, Request
 from .codec import decoded, encoded
 from .collector import Collector, api_question
 from .evidence import Evidence
+from .model import KubeadmConfig, Member
 from .scrub import scrubbed
 from .snapshot import ApiRequest, Snapshot
+from .traces import Traces
 
 FORMAT = 1
 MAX_BYTES = 512 * 1024 * 1024
@@ -58,6 +61,26 @@ def render(snapshot: Snapshot, collector: Collector, facts: Mapping[str, Any]) -
     return json.dumps(scrubbed(document), separators=(",", ":")) + "\n"
 
 
+def _require_kinds(control_plane: Mapping[str, Any]) -> None:
+    """Raise ValueError, with the key, where a part is not of the kind that `render` writes."""
+
+    def holds(name: str, container: type, *kinds: type) -> bool:
+        value = control_plane[name]
+        items = value.values() if isinstance(value, dict) else value
+        return isinstance(value, container) and all(isinstance(item, kinds) for item in items)
+
+    sound = {
+        "members": holds("members", dict, Member, Unknown),
+        "etcd_traces": holds("etcd_traces", dict, Traces, Unknown),
+        "lost": holds("lost", tuple, str),
+        "hosts_with_etcd_data": holds("hosts_with_etcd_data", tuple, str),
+        "census": isinstance(control_plane["census"], (Census, Unknown, type(None))),
+        "kubeadm_config": isinstance(control_plane["kubeadm_config"], (KubeadmConfig, Unknown, type(None))),
+    }
+    if damaged := [name for name, is_sound in sound.items() if not is_sound]:
+        raise ValueError(f"control_plane.{damaged[0]}")
+
+
 def load(path: Path) -> Saved:
     try:
         if path.stat().st_size > MAX_BYTES:
@@ -76,12 +99,13 @@ def load(path: Path) -> Saved:
     try:
         control_plane = {name: decoded(document["control_plane"][name]) for name in _CONTROL_PLANE}
         control_plane["etcd_traces"] = dict(decoded(document["control_plane"].get("etcd_traces", {})))
+        _require_kinds(control_plane)
         observations, answers = (dict(decoded(document[name])) for name in ("observations", "answers"))
         lacks = frozenset(
             evidence for evidence in Evidence if evidence.name.lower() not in document.get("evidence", [])
         )
         return Saved(str(document["taken"]), str(document["installer"]), control_plane, observations, answers, lacks)
-    except (KeyError, TypeError, ValueError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise Refusal(f"{path} is damaged: {type(error).__name__} at {error}.") from None
 
 

@@ -23,7 +23,6 @@ PATTERNS = {
     "kubeconfigs": ("{config}/admin.conf", "{config}/kubelet.conf", "{config}/admin.kubeconfig"),
     "encryption_files": ("{config}/*encryption*.yaml", "{config}/*/*encryption*.yaml", "{config}/enc/*.yaml"),
     "kubelet_configs": ("/var/lib/kubelet/config.yaml",),
-    "join_configs": ("{config}/kubeadm-controlplane.yaml",),
 }
 
 
@@ -40,8 +39,6 @@ class Traces:
     encryption_files: tuple[str, ...] = ()
     # kubeadm writes it when it starts the kubelet, on a worker too. Both resets remove it.
     kubelet_configs: tuple[str, ...] = ()
-    # Kubespray writes it just before it joins a control-plane host.
-    join_configs: tuple[str, ...] = ()
     # The rest is looked for only where the static pod is missing.
     api_server_runs: bool = False
     # The folder, if it has a member. etcd is installed before the API servers, and also on other hosts.

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import ipaddress
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ..errors import Unknown
+from ..snapshot.snapshot import Snapshot
 from . import facts
 from .hosts import Hosts, HostState, LiveNode, node_names, read
 from .inventory import is_on
@@ -14,6 +17,11 @@ from .live import Network, Stored
 from .plan import Plan
 
 RUNTIMES = {"containerd": "containerd", "docker": "docker", "cri-o": "crio"}
+# As kubeadm derives it from the DNS domain.
+OWN_ISSUER = re.compile(r"https://kubernetes\.default\.svc\.([\w.-]+)")
+
+# By host and program.
+RunningFlags = Mapping[tuple[str, str], Mapping[str, str]]
 
 
 @dataclass(frozen=True)
@@ -46,25 +54,57 @@ def only_widens(live: Any, planned: Any) -> bool:
     return bool(old and new and old.network_address == new.network_address and new.prefixlen < old.prefixlen)
 
 
-def of_control_plane(plan: Plan, stored: Stored) -> Iterator[Observed]:
-    source, has_ipv6 = "the ConfigMap kubeadm-config", False
-    dual = plan.value("ipv6_stack")
+def running_flags(snapshot: Snapshot, hosts: Hosts) -> RunningFlags:
+    found = {(host, program): flags for host, state in read(hosts).items() for program, flags in state.flags.items()}
+    found.update({(it.name, "kube-apiserver"): it.setup.flags for it in snapshot.installed if it.setup})
+    return found
+
+
+def _shown_by_flags(plan: Plan, running: RunningFlags, program: str, *names: str) -> list[tuple[str, str]]:
+    """Return each value that a program runs with, and where. A flag that the operator sets apart shows no variable."""
+    found: dict[str, str] = {}
+    for (host, own_program), flags in running.items():
+        set_apart = plan.value("kubeadm_patches") or any(it.flag in names for it in plan.flags_of(host, program))
+        name = next((name for name in names if name in flags), None)
+        if own_program == program and name and not set_apart:
+            found.setdefault(flags[name], f"--{name} of {program} on {host}")
+    return list(found.items())
+
+
+def _live_values(plan: Plan, stored: Stored | None, running: RunningFlags) -> dict[str, list[tuple[str, str]]]:
+    """The flags come first: a run that changes no static pod may have rewritten the ConfigMap, or it may be gone."""
+    manager, masks = "kube-controller-manager", ("node-cidr-mask-size-ipv4", "node-cidr-mask-size")
+    issuers = _shown_by_flags(plan, running, "kube-apiserver", "service-account-issuer")
+    found = {
+        "serviceSubnet": _shown_by_flags(plan, running, "kube-apiserver", "service-cluster-ip-range"),
+        "podSubnet": _shown_by_flags(plan, running, manager, "cluster-cidr"),
+        "dnsDomain": [(match[1], source) for text, source in issuers if (match := OWN_ISSUER.fullmatch(text))],
+        "mask": _shown_by_flags(plan, running, manager, *masks),
+    }
+    stored = stored or Stored()
+    recorded = {**stored.networking, "mask": next(filter(None, map(stored.flags.get(manager, {}).get, masks)), "")}
+    for key, values in found.items():
+        if not values and recorded.get(key):
+            values.append((recorded[key], "the ConfigMap kubeadm-config"))
+    return found
+
+
+def of_control_plane(plan: Plan, stored: Stored | None, running: RunningFlags) -> Iterator[Observed | Unknown]:
+    live, is_new = _live_values(plan, stored, running), facts.behaviour("has_ipv6_stack", plan.release)
     for key, name in (("serviceSubnet", "kube_service_addresses"), ("podSubnet", "kube_pods_subnet")):
-        for text in filter(None, map(str.strip, stored.networking.get(key, "").split(","))):
-            has_ipv6 |= ":" in text
-            if ":" not in text or dual:
-                yield Observed(f"{name}_ipv6" if ":" in text else name, text, source)
-    is_new = facts.behaviour("has_ipv6_stack", plan.release)
-    if is_new and (services := stored.networking.get("serviceSubnet")):
-        yield Observed("ipv4_stack", any(":" not in it for it in services.split(",")), source)
-    if has_ipv6:
-        yield Observed("ipv6_stack" if is_new else "enable_dual_stack_networks", True, source)
-    if domain := stored.networking.get("dnsDomain"):
-        yield Observed("dns_domain", domain, source)
-    flags = stored.flags.get("kube-controller-manager", {})
-    size = flags.get("node-cidr-mask-size-ipv4") or flags.get("node-cidr-mask-size", "")
-    if size.isdigit() and plan.value("kube_network_plugin") != "calico":  # Calico hands out blocks of its own.
-        yield Observed("kube_network_node_prefix", int(size), source)
+        for ranges, source in live[key]:
+            for text in filter(None, map(str.strip, ranges.split(","))):
+                if ":" not in text or plan.value("ipv6_stack"):
+                    yield Observed(f"{name}_ipv6" if ":" in text else name, text, source)
+            if ":" in ranges:
+                yield Observed("ipv6_stack" if is_new else "enable_dual_stack_networks", True, source)
+    for ranges, source in live["serviceSubnet"] if is_new else ():
+        yield Observed("ipv4_stack", any(":" not in it for it in ranges.split(",")), source)
+    yield from (Observed("dns_domain", domain, source) for domain, source in live["dnsDomain"])
+    if plan.value("kube_network_plugin") != "calico":  # Calico hands out blocks of its own.
+        yield from (Observed("kube_network_node_prefix", int(size), it) for size, it in live["mask"] if size.isdigit())
+    if stored is None and not live["serviceSubnet"]:
+        yield Unknown("neither a flag nor the ConfigMap kubeadm-config shows its live value", "kube_service_addresses")
 
 
 def of_network(plan: Plan, network: Network) -> Iterator[Observed]:

@@ -66,6 +66,8 @@ class Plan:
     unaddressed: tuple[str, ...] = ()
     # Under --check, the installer has changed nothing.
     rehearsed: bool = False
+    # All of Kubespray's hosts that are meant to be nodes, outside --limit too.
+    nodes: tuple[str, ...] = ()
 
     def setting(self, name: str, host: str = "") -> Setting | Unknown:
         return self.overrides.get(host, {}).get(name, self.settings.get(name, Setting(name, None)))
@@ -238,6 +240,7 @@ def _of_kubespray(installer: Kubespray, plan: Plan) -> Plan:
     plan = replace(
         plan,
         in_run=in_run,
+        nodes=tuple(installer.run.group("k8s_cluster")),
         rebuilt=tuple(it for it in plan.control_plane if it in in_run) if upgrades and selected else (),
         kubelets=nodes if tags.select("node", "kubelet") else (),
         drained=drained if tags.select("pre-upgrade" if name == "upgrade" else "pre-remove") else (),

@@ -27,6 +27,12 @@ def _fix(outlook: Outlook, approver: Approver, rules: Rules, failing: Sequence[A
     return "\n".join([*lines, settings_for(approver, bypass, older)])
 
 
+def _detail(outlook: Outlook, ask: Ask, denial: Denial) -> str:
+    if denial.rule.name == "unresolved" and not outlook.resolution.asked_a_server:
+        return f"cluster DNS has no entry of its own for {ask.node}"
+    return denial.detail
+
+
 @check("csr.name_unresolved", "Each node's name resolves, for the approver, to its addresses.", needs=[SERVING])
 @rests_on(approver_doubt)
 def name_unresolved(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
@@ -48,7 +54,7 @@ def name_unresolved(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
             yield about(verdict, ask.node)
         elif isinstance(verdict, Denial) and verdict.rule.name in DNS_RULES:
             denials[ask] = verdict
-    evidence = [denial.detail for denial in denials.values()][:LISTED_AT_MOST]
+    evidence = [_detail(outlook, ask, denial) for ask, denial in denials.items()][:LISTED_AT_MOST]
     evidence += [outlook.resolution.evidence(), "a node's /etc/hosts does not count for the approver's pod"]
     # A warning, since a host's view of DNS is only close to a pod's.
     message = f"The approver looks up the node's name, and will likely deny its serving request, so {CONSEQUENCE}."

@@ -41,7 +41,9 @@ def would_deny(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
         elif isinstance(verdict, Unknown):
             yield about(verdict, chart.NAME)
         elif not ask.addresses and any(prefix.prefixlen for prefix in rules.prefixes):
-            yield Unknown("its address is not known, so providerIpPrefixes was not tried. Set its ip.", node)
+            yield Unknown(
+                "its address is not known, so providerIpPrefixes was not tried. Set its ip, and ip6 for IPv6.", node
+            )
     broken = rules.bypass_dns and BYPASS_CHECKS_NAMES <= rules.version < BYPASS_WORKS
     for (severity, effect), denials in groups.items():
         changes = corrections(rules, list(outlook.asks.values()))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...errors import Unknown
 from ...installers.openshift import releases
@@ -34,6 +34,8 @@ class Fault:
     minor: bool = False
     # The fix of a minor one that the run replaces.
     if_replaced: str = "None is needed."
+    # Completes "3 files hold ...". The faults of one host that agree in this and in their fix are one finding.
+    plural: str = ""
 
 
 def trust_of(snapshot: Snapshot) -> Trust:
@@ -71,13 +73,27 @@ def _worst(faults: Iterable[Fault]) -> dict[Hashable, Fault]:
     return found
 
 
+def _as_one(faults: Sequence[Fault]) -> Fault:
+    first = faults[0]
+    if len(faults) == 1:
+        return first
+    shared = [item for item in first.evidence[1:] if all(item in fault.evidence for fault in faults)]
+    evidence = [f"{fault.text}: {fault.evidence[0]}" for fault in faults]
+    return replace(first, text=f"{len(faults)} files hold {first.plural}", evidence=[*evidence, *shared])
+
+
 def judged(snapshot: Snapshot, find: Callable[[Graph], Iterable[Fault]]) -> Iterator[Finding | Unknown]:
     trust = trust_of(snapshot)
     now = _worst(find(trust.now))
     after = now if trust.after is trust.now else _worst(find(trust.after))
     spared = _why_spared(snapshot, trust) if now else ""
     doubt = openshift_redeploy(snapshot)
+    alike: dict[Hashable, dict[Hashable, Fault]] = {}
     for key, fault in {**after, **now}.items():
+        kind = (fault.host, fault.plural or key, fault.fix, fault.minor, key in now, key in after)
+        alike.setdefault(kind, {})[key] = fault
+    for faults in alike.values():
+        key, fault = next(iter(faults)), _as_one(list(faults.values()))
         severity = Severity.WARNING if fault.minor else Severity.ERROR
         message, evidence, fix = f"{fault.text[:1].upper()}{fault.text[1:]}.", list(fault.evidence), fault.fix
         if key not in now:
@@ -87,9 +103,8 @@ def judged(snapshot: Snapshot, find: Callable[[Graph], Iterable[Fault]]) -> Iter
         elif key not in after:
             # An upgrade needs a working API before it gets to renew anything.
             severity = Severity.INFO if fault.minor or trust.redeploy else Severity.WARNING
-            message += (
-                " This run replaces it." if snapshot.operation.name != "redeploy_ca" else " The CA roll replaces it."
-            )
+            run = "The CA roll" if snapshot.operation.name == "redeploy_ca" else "This run"
+            message += f" {run} replaces {'them' if len(faults) > 1 else 'it'}."
             fix = fault.if_replaced if severity is Severity.INFO else f"If the run cannot start with it: {fix}"
         elif spared and not fault.minor:
             severity, evidence = Severity.WARNING, [*evidence, f"this is only a warning because {spared}"]

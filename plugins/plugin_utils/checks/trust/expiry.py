@@ -21,20 +21,26 @@ AFTER_UPGRADE = (
 
 
 def _fault(graph: Graph, host: str, path: str, it: Certificate, judge: HostTrust, dormant: bool) -> Fault:
-    what, fix = f"{path} holds a {'CA' if it.can_sign else 'certificate'} that", renewal(graph, host, path, it.can_sign)
+    kind, fix = "CA" if it.can_sign else "certificate", renewal(graph, host, path, it.can_sign)
     clock = f"the clock of {'this host' if judge.name in (host, CLUSTER) else judge.name} reads {day(judge.clock)[:10]}"
     if judge.clock < it.not_before:
+        one, several, evidence = (
+            "is not valid yet",
+            "are not valid yet",
+            [f"it is valid from {day(it.not_before)}", clock],
+        )
         fix = f"Set the clock of {judge.name} right, or that of the host that issued it."
-        return Fault(
-            host, path, f"{what} is not valid yet", [f"it is valid from {day(it.not_before)}", clock], fix, dormant
+    elif judge.clock > it.not_after:
+        one, several, evidence = "has expired", "have expired", [f"it was valid until {day(it.not_after)[:10]}", clock]
+    else:
+        days, dormant = int((it.not_after - judge.clock) // 86400), True
+        one, several, evidence = (
+            f"expires in {days} day{'s' * (days != 1)}",
+            "expire soon",
+            [f"on {day(it.not_after)[:10]}"],
         )
-    if judge.clock > it.not_after:
-        return Fault(
-            host, path, f"{what} has expired", [f"it was valid until {day(it.not_after)[:10]}", clock], fix, dormant
-        )
-    days = int((it.not_after - judge.clock) // 86400)
     return Fault(
-        host, path, f"{what} expires in {days} day{'s' * (days != 1)}", [f"on {day(it.not_after)[:10]}"], fix, True
+        host, path, f"{path} holds a {kind} that {one}", evidence, fix, dormant, plural=f"{kind}s that {several}"
     )
 
 

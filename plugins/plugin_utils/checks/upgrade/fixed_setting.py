@@ -7,7 +7,7 @@ from ...errors import Unknown
 from ...pasting import pasted
 from ...snapshot.snapshot import Snapshot
 from ...upgrade import facts
-from ...upgrade.fixed import Observed, agrees, of_control_plane, of_hosts, of_network, only_widens
+from ...upgrade.fixed import Observed, agrees, of_control_plane, of_hosts, of_network, only_widens, running_flags
 from ...upgrade.hosts import HOSTS
 from ...upgrade.inventory import Setting
 from ...upgrade.live import LIVE, Stored
@@ -37,7 +37,12 @@ def fixed_setting(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     yield from (it for it in (live.stored, live.network, live.nodes, *hosts.values()) if isinstance(it, Unknown))
     seen = list(of_hosts(plan, hosts, {} if isinstance(live.nodes, Unknown) else live.nodes))
     seen += [] if isinstance(live.network, Unknown) else of_network(plan, live.network)
-    seen += of_control_plane(plan, live.stored) if isinstance(live.stored, Stored) else []
+    stored = live.stored if isinstance(live.stored, Stored) else None
+    for shown in of_control_plane(plan, stored, running_flags(snapshot, hosts)):
+        if isinstance(shown, Observed):
+            seen.append(shown)
+        elif not isinstance(live.stored, Unknown):
+            yield shown
     changes: dict[tuple[str, str], tuple[Observed, Setting]] = {}
     for observed in seen:
         setting = _planned(plan, observed)

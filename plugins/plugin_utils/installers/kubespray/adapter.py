@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from ...ansible_private import AnsibleRun, Variables, trusted
 from ...encryption.keyring import Keyring
@@ -21,7 +22,7 @@ from ..command_line import InstallerPlaybook
 from ..operation import INSTALLING, Operation
 from . import releases
 from .intent import read_intent
-from .prediction import Prediction, Role
+from .prediction import Prediction, Role, failed_joins
 from .source import Source, from_checkout, from_release_data, installed_collection, is_checkout, waits_for_ready
 from .variables import Resolver
 
@@ -116,6 +117,9 @@ class Kubespray(Installer):
             return self._run.variables(host, self.basedir)
         return {**self._run.variables(host, self.basedir, in_this_play=False), **playbook.imported.variables}
 
+    def gather_facts_with(self, gather: Callable[[], Mapping[str, Mapping[str, Any]]]) -> None:
+        self.resolver.gather_facts = functools.cache(gather)
+
     def applies_patches(self, host: str) -> bool:
         patches = self.resolver.value(host, "kubeadm_patches", [])
         return bool(patches.get("enabled")) if isinstance(patches, dict) else CONFIG_FLAG in str(patches)
@@ -184,8 +188,15 @@ class Kubespray(Installer):
         role = self._role([host for host in staying if host not in self.operation.outside_limit])
         if isinstance(role, Unknown):
             return Outlook((dict.fromkeys(staying, role),), intents=intents)
+        role = replace(role, resets=self._resets(role, staying))
         outlook = Prediction(role, staying, intents, stored).outlook()
         return replace(outlook, changes_members=role.writes_file or role.installs)
+
+    def _resets(self, role: Role, members: Mapping[str, Member | Unknown]) -> tuple[str, ...]:
+        if not role.installs or self.resolver.value(self.control_plane[0], "kube_external_ca_mode", False):
+            return ()
+        in_run = {host for batch in role.batches for host in batch}
+        return tuple(host for host in failed_joins(members) if host in in_run)
 
     def _role(self, hosts: list[str]) -> Role | Unknown:
         name, tags = self.operation.name, self.operation.tags

@@ -39,17 +39,14 @@ class Role:
     resets: tuple[str, ...] = ()
 
 
-def failed_joins(members: Mapping[str, Member | Unknown], first: str) -> tuple[str, ...]:
+def failed_joins(members: Mapping[str, Member | Unknown]) -> tuple[str, ...]:
     """Return the hosts but the first that have an API server's static pod, and no configuration for the kubelet."""
     # https://github.com/kubernetes-sigs/kubespray/blob/v2.31.0/roles/kubernetes/control-plane/tasks/kubeadm-secondary.yml
     installed = [member for member in members.values() if isinstance(member, Member) and member.setup]
-    # Where no member has that file, its absence tells nothing, unless Kubespray has tried a join.
-    others_have_it = any(member.traces.kubelet_configs for member in installed)
-    return tuple(
-        member.name
-        for member in installed
-        if member.name != first and not member.traces.kubelet_configs and (others_have_it or member.traces.join_configs)
-    )
+    # Where no member has that file, there is nothing to join.
+    if not any(member.traces.kubelet_configs for member in installed):
+        return ()
+    return tuple(member.name for member in installed[1:] if not member.traces.kubelet_configs)
 
 
 def template_config(algorithm: str, resources: tuple[str, ...], fingerprint: str) -> Config:

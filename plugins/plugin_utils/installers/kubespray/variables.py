@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from ...ansible_private import AnsibleRun, Variables, plain
+from ...crashes import note_read
 from ...errors import Undecided, Unknown
 from ...versions import Version
 from ..variables import LookupRefused, cause_of, harmless
-from .inputs import inputs_of
+from .inputs import inputs_of, likeness
 from .source import Source
 
 # What a `password` lookup gives here when its file does not exist yet.
@@ -53,9 +54,17 @@ class Resolver:
         self._run, self._source, self._inventory_of = run, source, inventory_of
         self._allowed = allowed_lookups
         self._evaluated: dict[Hashable, Variable | Unknown] = {}
+        # By host. It is called only if an operator's variable refers to a default route.
+        self.gather_facts: Callable[[], Mapping[str, Mapping[str, Any]]] = dict
 
     def get(self, host: str, name: str, fallback: Any = None) -> Variable | Unknown:
         """`fallback` is for a variable that the release may not define at all."""
+        variable = self._get(host, name, fallback)
+        if isinstance(variable, Variable) and variable.origin != "default":
+            note_read(name, variable.value)
+        return variable
+
+    def _get(self, host: str, name: str, fallback: Any) -> Variable | Unknown:
         variables = self.unevaluated(host)
         origin = "extra vars" if self.is_extra(name) else "inventory" if name in self.given(host) else "default"
         if name not in variables:
@@ -66,10 +75,20 @@ class Resolver:
         raw = variables[name]
         if raw is None or isinstance(raw, bool) or (isinstance(raw, str) and "{" not in raw):
             return Variable(name, plain(raw), origin)
-        key = (name, origin, frozenset(inputs_of(name, host, variables).items()))
+        inputs = inputs_of(name, host, variables)
+        facts = self._facts_for(host, inputs)
+        key = (name, origin, frozenset(inputs.items()), likeness(facts))
         if key not in self._evaluated:
-            self._evaluated[key] = self._evaluate(host, name, origin)
+            self._evaluated[key] = self._evaluate(host, name, origin, facts)
         return self._evaluated[key]
+
+    def _facts_for(self, host: str, inputs: Mapping[str, Hashable]) -> dict[str, Any]:
+        """Return the facts that Kubespray will have gathered by then, if an input needs them and none are cached."""
+        given = self.given(host)
+        if "ansible_default_ipv4" in given or not any("default_ipv" in str(inputs[it]) for it in inputs if it in given):
+            return {}
+        facts = dict(self.gather_facts().get(host, {}))
+        return {"ansible_facts": facts, **{f"ansible_{name}": value for name, value in facts.items()}}
 
     def value(self, host: str, name: str, otherwise: Any) -> Any:
         variable = self.get(host, name, otherwise)
@@ -77,7 +96,9 @@ class Resolver:
 
     def with_defaults(self, weakest: Variables) -> Resolver:
         source = replace(self._source, defaults={**weakest, **self._source.defaults})
-        return Resolver(self._run, source, self._inventory_of, self._allowed)
+        resolver = Resolver(self._run, source, self._inventory_of, self._allowed)
+        resolver.gather_facts = self.gather_facts
+        return resolver
 
     def unevaluated(self, host: str) -> Mapping[str, Any]:
         source = self._source
@@ -94,9 +115,9 @@ class Resolver:
     def _advice(self) -> str:
         return "" if self._source.checkout else " Set belay_kubespray_dir to have all of Kubespray's defaults read."
 
-    def _evaluate(self, host: str, name: str, origin: str) -> Variable | Unknown:
+    def _evaluate(self, host: str, name: str, origin: str, facts: Variables) -> Variable | Unknown:
         source = self._source
-        variables = {**source.defaults, **self.given(host), **source.constants, **self._run.extra_variables}
+        variables = {**source.defaults, **self.given(host), **facts, **source.constants, **self._run.extra_variables}
         password_files: list[Path] = []
         try:
             with harmless(self._allowed, {"password": lambda terms: _read_password(terms, variables, password_files)}):

@@ -14,6 +14,7 @@ from ansible.module_utils.parsing.convert_bool import boolean
 
 from ... import go_yaml
 from ...ansible_private import AnsibleRun
+from ...crashes import note_read
 from ...encryption.keyring import Keyring
 from ...encryption.outlook import Outlook, Planned, as_it_is, planned_with
 from ...encryption.reader import read_config
@@ -61,11 +62,14 @@ class OpenShift(Installer):
         variables = self._run.variables(host)
         try:
             with harmless(self._lookups):
-                return self._run.template(variables.get(name, default), variables)
+                value = self._run.template(variables.get(name, default), variables)
         except LookupRefused as refused:
             return Unknown(f"{name} {refused}", host)
         except Exception as error:
             return Unknown(f"{name} cannot be resolved: {cause_of(error)}", host)
+        if name in variables:
+            note_read(name, value)
+        return value
 
     def known(self, host: str, name: str, default: Any = None) -> Any:
         value = self.value(host, name, default)
