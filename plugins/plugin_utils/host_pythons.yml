@@ -1,4 +1,6 @@
 ---
+covers: {ansible-core: ["2.15", "2.22"]}
+
 # For a host's Python that the newest ansible-core has dropped, the last release that runs modules on it.
 # From _PY_MIN in each release's lib/ansible/module_utils/basic.py.
 last_core:

@@ -235,8 +235,3 @@ def safe_texts(value: Any) -> Any:
     if isinstance(value, (list, tuple)):
         return [safe_texts(item) for item in value]
     return safe_text(value) if isinstance(value, str) else value
-
-
-def without_credentials(text: str) -> str:
-    """Return a text with no trace of its URLs' users and queries, as the first snapshots have it."""
-    return re.sub(r"(?i)\b(https?://[^\s?\"']*)\?[^\s\"']+", r"\1", text.replace(f"://{HIDDEN}@", "://"))

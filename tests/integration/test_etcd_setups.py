@@ -9,10 +9,6 @@ from tests.lab.encryption import KEY_B, config, provider
 ENCRYPTION = {"belay_checks": ["encryption.*"], "kube_encryption_algorithm": "aescbc"}
 
 
-def status_of(run, check):
-    return next(entry for entry in run.report["checks"] if entry["id"] == check)
-
-
 @pytest.fixture(scope="module")
 def shared_lab():
     with Lab(1, AESCBC, flags={"etcd-prefix": "//registry/"}) as lab:
@@ -47,7 +43,7 @@ def test_a_count_of_other_data_than_the_server_has_is_no_proof(lab, controller, 
     for key in keys:
         lab.etcdctl("put", f"/other/{key}", "k8s")
     lab.hosts[0].set_flags({"etcd-prefix": "/other"})
-    unreadable = status_of(controller.preflight(**ENCRYPTION), "encryption.unreadable")
+    unreadable = controller.preflight(**ENCRYPTION).check("encryption.unreadable")
     assert unreadable["status"] == "unknown" and complaint in unreadable["reason"]
     controller.play(MIGRATE, "--check").failed(complaint, "every key is kept")
     assert complaint in controller.task({"belay.k8s.encryption_config_info": {"count_stored": True}})[1]["msg"]
@@ -57,7 +53,7 @@ def test_no_quota_is_not_a_full_etcd(lab, controller):
     lab.start_etcd("--quota-backend-bytes=-1")
     lab.hosts[0].wait_until_ready()
     run = controller.preflight(belay_checks=["upgrade.etcd_health"], belay_operation="upgrade")
-    assert status_of(run, "upgrade.etcd_health")["status"] == "passed"
+    assert run.check("upgrade.etcd_health")["status"] == "passed"
     controller.play(MIGRATE, "--check").succeeded("rewrite 5 secrets")
     assert controller.task({"belay.k8s.storage_rewrite": {}})[1]["unchanged"] == 5
 

@@ -79,6 +79,14 @@ def test_it_is_judged_against_another_inventory_and_operation(taken):
     assert not [check for check in run.report["checks"] if check["status"] == "unknown"]
 
 
+def test_it_has_what_the_next_minor_needs(taken):
+    controller, path, _live, _private = taken
+    later = {"belay_operation": "upgrade", "belay_kubespray_version": "2.31.0", "belay_checks": ["upgrade.*"]}
+    run = controller.preflight(belay_from_snapshot=str(path), **later)
+    assert run.report["target_version"] == "1.35.4"
+    assert run.check("upgrade.removed_api")["status"] == "passed", run.output
+
+
 def test_the_tarball_holds_only_what_users_need_and_all_of_it_is_documented(tmp_path, controller):
     with tarfile.open(collection.build(tmp_path)) as tarball:
         names = tarball.getnames()

@@ -44,8 +44,10 @@ class Run:
         assert self.report, self.output
         return next(check for check in self.report["checks"] if check["id"] == check_id)
 
-    def succeeded(self) -> Run:
+    def succeeded(self, *texts: str) -> Run:
         assert self.status == 0, self.output
+        for text in texts:
+            assert text in self.text, self.output
         return self
 
     def failed(self, *texts: str) -> Run:

@@ -47,6 +47,8 @@ def _parsed(content: bytes) -> Any:
 
 
 class Run(AnsibleRun):
+    limit, playbooks = (), ()
+
     def __init__(self, groups: dict, hosts: dict, variables: dict) -> None:
         if not AnsibleCollectionConfig.collection_finder:
             init_plugin_loader()
@@ -56,6 +58,9 @@ class Run(AnsibleRun):
 
     def group(self, name):
         return self._groups.get(name, [])
+
+    def hosts_within_limit(self):
+        return set(self.limit or self._hosts)
 
     def variables(self, host, basedir=None):
         names = [name for name, members in self._members.items() if host in members]
@@ -174,6 +179,7 @@ class Cluster:
         workers = [host for host in self.hosts if host not in control_plane]
         groups = {"kube_control_plane": control_plane, "etcd": control_plane, "kube_node": workers}
         self.run = Run({**groups, "k8s_cluster": list(self.hosts)}, self.hosts, variables or {})
+        self.run.limit = limit
         source = {
             "belay_kubespray_dir" if isinstance(release, Path) else "belay_kubespray_version": release and str(release)
         }

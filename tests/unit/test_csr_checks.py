@@ -279,3 +279,10 @@ class TestOnTheHost:
         pairs = [("lo", "127.0.0.1"), ("kube-ipvs0", "198.51.100.1"), ("eth0", "192.0.2.21")]
         monkeypatch.setattr(identity, "interface_addresses", lambda: pairs)
         assert identity.host_identity(host_at("/"))["addresses"] == ["192.0.2.21"]
+
+
+def test_a_name_that_nobody_was_asked_for_is_not_said_to_fail():
+    evidence = " ".join(only(judged({"dns_etchosts": ""}, asks=[W1]), "name_unresolved", "warning").evidence)
+    assert "no DNS server could be asked" in evidence and "does not resolve" not in evidence
+    asked = Resolution(servers=["192.0.2.53"], answers={"w1": []})
+    assert "w1 does not resolve" in only(judged(asks=[W1], resolution=asked), "name_unresolved", "warning").evidence

@@ -11,7 +11,7 @@ import pytest
 from plugins.plugin_utils.checks.core import Finding, Severity
 from plugins.plugin_utils.installers.operation import Operation
 from plugins.plugin_utils.report import html as page
-from plugins.plugin_utils.report import junit
+from plugins.plugin_utils.report import junit, text
 from plugins.plugin_utils.report.verdict import Outcome, Report, Reported
 from plugins.plugin_utils.report.waivers import Waiver
 
@@ -115,3 +115,8 @@ def test_hostile_names_stay_text_in_a_real_browser(tmp_path):
     argv = ["chromium", *(f"--{flag}" for flag in flags.split()), "--host-resolver-rules=MAP * ~NOTFOUND"]
     argv += [f"--user-data-dir={tmp_path}/profile", (tmp_path / "report.html").as_uri()]
     require_only_text(subprocess.run(argv, capture_output=True, text=True, check=True, timeout=240).stdout)
+
+
+def test_a_warning_is_not_counted_as_a_failure():
+    summary = text.summary(replace(REPORT, outcomes=(OUTCOMES[1], OUTCOMES[-1]), findings=FINDINGS[1:2]))
+    assert summary == "Preflight PASSED, with the findings above. Checks: 1 with warnings, 1 passed."

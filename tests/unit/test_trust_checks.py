@@ -383,3 +383,15 @@ def test_a_renewed_kubeconfig_that_keeps_the_old_ca(cluster):
         judged = report(read(cluster))
         assert found(judged) == ({("server_untrusted", "error", "cp1")} if stale else set())
         assert ("admin.conf" in text_of(judged)) == stale
+
+
+def test_certificates_of_one_host_that_expire_together_are_one_finding(cluster):
+    stems = ("apiserver", "apiserver-kubelet-client")
+    host = cluster.hosts["cp1"]
+    host.write_pair(f"{PKI}/{stems[0]}", cluster.serving(host, days=10))
+    host.write_pair(f"{PKI}/{stems[1]}", pki.issue("kube-apiserver-kubelet-client", cluster.ca, days=12))
+    (reported,) = report(read(cluster)).findings
+    assert reported.finding.message == "2 files hold certificates that expire soon."
+    assert sorted(item.partition(" ")[0] for item in reported.finding.evidence) == sorted(
+        f"{PKI}/{it}.crt" for it in stems
+    )

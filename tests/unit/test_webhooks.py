@@ -257,3 +257,13 @@ def test_a_label_that_a_stand_in_lacks_may_be_on_the_real_pod(expression, status
     }
     admission = Admission(run, policies=[Policy("p", spec, "b", {})], calls=calls_of(run, ADMIN, NODES, [], []))
     assert judged(admission, Operation("kubeadm", "remove_node")).status == status
+
+
+@pytest.mark.parametrize(
+    ("resource", "expected"), [("subjectaccessreviews", set()), ("nodes", {"error policy_denies"})]
+)
+def test_no_policy_sees_a_review(resource, expected):
+    rule = {"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE"], "resources": [resource]}
+    spec = {"matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": "false"}]}
+    admission = Admission(JOIN, policies=[Policy("p", spec, "b", {})], calls=CALLS)
+    assert alarms(judged(admission, Operation("kubeadm", "cluster"))) == expected

@@ -6,6 +6,7 @@ import functools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ..errors import Unknown
 from .matching import Match, Namespaces, covers, match_covered
 from .model import Answer, Backend, Call, Json, Policy, Probe, Run, Webhook
 
@@ -52,6 +53,8 @@ class Admission:
     has_conditions: bool = True
     # The configurations, by kind and name, with the record of an open window among them.
     configurations: Mapping[tuple[str, str], Json] = field(default_factory=dict)
+    # Set where the server may have webhooks and policies that the API does not list.
+    unlisted: Unknown | None = None
 
     @functools.cached_property
     def hits(self) -> Hits:

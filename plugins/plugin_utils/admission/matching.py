@@ -91,6 +91,8 @@ def match_covered(webhook: Json, call: Call, namespaces: Namespaces) -> Match | 
 
 
 def match_policy(policy: Policy, call: Call, namespaces: Namespaces) -> Match | None:
+    if call.is_review:
+        return None
     by_name = False
     for spec in (policy.spec.get("matchConstraints") or {}, policy.binding_spec.get("matchResources") or {}):
         if spec.get("resourceRules") and not covers(spec, call, "resourceRules"):

@@ -65,6 +65,12 @@ class Call:
         return f"{self.target}/".split("/")[:4]
 
     @property
+    def is_review(self) -> bool:
+        """Tell whether it only asks who someone is, or what they may do. No admission policy sees those."""
+        # https://github.com/kubernetes/kubernetes/blob/v1.34.3/pkg/kubeapiserver/admission/exclusion/resources.go
+        return self.parts[0] in ("authentication.k8s.io", "authorization.k8s.io")
+
+    @property
     def key(self) -> str:
         """Such as `UPDATE leases.coordination.k8s.io in kube-node-lease`."""
         group, _version, resource, subresource = self.parts

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -35,6 +36,23 @@ class Server:
 
     version: Version | None
     flags: Mapping[str, str]
+
+    def _has_gate_of_1_37(self, name: str) -> bool:
+        given = re.findall(rf"\b{name}=(\w+)", self.flags.get("feature-gates", ""))
+        return given[-1].lower() in ("1", "t", "true") if given else bool(self.version and self.version >= (1, 37))
+
+    @property
+    def hides_reviews(self) -> bool:
+        """Tell whether webhooks are spared the reviews of tokens and of access."""
+        return self._has_gate_of_1_37("ExcludeAdmissionWebhookVirtualResources")
+
+    @property
+    def unlisted(self) -> Unknown | None:
+        """Say why the API's lists may not have all webhooks and policies."""
+        path = self.flags.get("admission-control-config-file")
+        if path and self._has_gate_of_1_37("ManifestBasedAdmissionControlConfig"):
+            return Unknown(f"{path} may load webhooks and policies from files, and those are not read", "API")
+        return None
 
 
 class _Unread(Exception):
@@ -225,6 +243,7 @@ def _observe(ask: Ask, intention: Intention, server: Server, dry_runs: bool) -> 
     namespaces = {it["metadata"]["name"]: it["metadata"].get("labels") or {} for it in found["namespaces"]}
     own, network = actor_of(found["certificate"]), network_pods(found["daemon_sets"])
     calls = calls_of(run, own or ADMIN, nodes, list(namespaces), network)
+    calls = [call for call in calls if not (call.is_review and server.hides_reviews)]
     admission = Admission(
         run,
         webhooks=list(targets),
@@ -232,6 +251,7 @@ def _observe(ask: Ask, intention: Intention, server: Server, dry_runs: bool) -> 
         calls=calls if dry_runs else [replace(call, dry_run=None) for call in calls],
         network_pods=network,
         namespaces=namespaces,
+        unlisted=server.unlisted,
         has_conditions=server.version is not None and server.version >= (1, 28),
         configurations=configurations,
     )

@@ -6,6 +6,8 @@ import functools
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, TypeVar
 
+from ansible.module_utils.parsing.convert_bool import boolean
+
 from ..ansible_private import trusted
 from ..errors import Unknown
 from ..installers.kubespray import releases
@@ -53,6 +55,13 @@ class Variables:
         if isinstance(variable, Unknown):
             raise Unresolved(Unknown(variable.reason, "inventory"))
         return variable.value
+
+    def switch(self, name: str, host: str | None = None) -> bool:
+        """As Ansible's `bool` filter has it. What that makes of a list depends on the release of Ansible."""
+        value = self.get(name, host)
+        if isinstance(value, (list, dict)):
+            raise Unresolved(Unknown(f"{name} is not a single value, but must be true or false", "inventory"))
+        return bool(boolean(value, strict=False))
 
     def words(self, name: str, host: str | None = None) -> list[str]:
         value = self.get(name, host)

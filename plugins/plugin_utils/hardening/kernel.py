@@ -56,7 +56,7 @@ def _at_boot(assignments: Sequence[Sequence[str]], own_file: str | None) -> dict
 
 def _planned(inventory: Inventory, host: str) -> bool:
     extra = inventory.mapping("kubelet_config_extra_args", host)
-    given = extra.get("protectKernelDefaults", inventory.get("kubelet_protect_kernel_defaults", host))
+    given = extra.get("protectKernelDefaults", inventory.switch("kubelet_protect_kernel_defaults", host))
     return bool(boolean(given, strict=False))
 
 
@@ -77,7 +77,7 @@ def _collect(collector: Collector) -> dict[str, Kernel | Unknown] | str:
         if inventory and host in planned and prepares:
             entries = mappings(inventory.get("additional_sysctl", host))
             additional = {it["name"]: str(it.get("value")) for it in entries if str(it.get("name")) in DEMANDED}
-            if boolean(inventory.get("kubelet_protect_kernel_defaults", host), strict=False):
+            if inventory.switch("kubelet_protect_kernel_defaults", host):
                 own_file = str(inventory.get("sysctl_file_path", host))
         reply = replies[host][1] if host in replies else None
         if isinstance(reply, HostFailure):

@@ -1,40 +1,49 @@
 ---
-# The names that Kubernetes' programs accept, by the minor version that adds, locks or removes them. 0 is "1.22 or
+# The names that Kubernetes' programs accept, by the minor version that adds, locks or removes them. 0 is "1.20 or
 # earlier", and 26-29 is "one of these". `newest` is the last minor of which all names are listed.
 # `deprecated` are the flags of that minor which the next ones may drop.
 # A test compares the tables with the real programs, and prints what a new version changes.
 # Kubernetes keeps a flag for two minors after it deprecates it, so those tables hold for that long after `newest`.
-covers: {Kubernetes: ["1.22", "1.36"]}
+covers: {Kubernetes: ["1.20", "1.36"]}
 
 feature gates:
   newest: 36
   added:
     0: >-
-      APIListChunking APIPriorityAndFairness APIResponseCompression APIServerIdentity APIServerTracing AdvancedAuditing
-      AllAlpha AllBeta AllowInsecureBackendProxy AnyVolumeDataSource AppArmor BoundServiceAccountTokenVolume CPUManager
-      CPUManagerPolicyOptions CSIInlineVolume CSIMigration CSIMigrationAWS CSIMigrationAzureDisk CSIMigrationAzureFile
-      CSIMigrationGCE CSIMigrationOpenStack CSIMigrationvSphere CSIServiceAccountToken CSIStorageCapacity
-      CSIVolumeFSGroupPolicy CSIVolumeHealth CSRDuration ConfigurableFSGroupPolicy ControllerManagerLeaderMigration
-      CronJobControllerV2 CustomCPUCFSQuotaPeriod DaemonSetUpdateSurge DefaultPodTopologySpread
-      DelegateFSGroupToCSIDriver DevicePlugins DisableAcceleratorUsageMetrics DisableCloudProviders DownwardAPIHugePages
-      DryRun DynamicKubeletConfig EfficientWatchResumption EndpointSlice EndpointSliceNodeName EndpointSliceProxying
-      EndpointSliceTerminatingCondition EphemeralContainers ExecProbeTimeout ExpandCSIVolumes
-      ExpandInUsePersistentVolumes ExpandPersistentVolumes ExpandedDNSConfig ExperimentalHostUserNamespaceDefaulting
-      GenericEphemeralVolume GracefulNodeShutdown HPAContainerMetrics HPAScaleToZero HugePageStorageMediumSize
-      IPv6DualStack ImmutableEphemeralVolumes InTreePluginAWSUnregister InTreePluginAzureDiskUnregister
-      InTreePluginAzureFileUnregister InTreePluginGCEUnregister InTreePluginOpenStackUnregister
-      InTreePluginvSphereUnregister IndexedJob IngressClassNamespacedParams JobTrackingWithFinalizers
-      KubeletCredentialProviders KubeletInUserNamespace KubeletPodResources KubeletPodResourcesGetAllocatable
-      LocalStorageCapacityIsolation LocalStorageCapacityIsolationFSQuotaMonitoring LogarithmicScaleDown MemoryManager
-      MemoryQoS MixedProtocolLBService NamespaceDefaultLabelName NetworkPolicyEndPort NodeLease NodeSwap
-      NonPreemptingPriority PodAffinityNamespaceSelector PodDeletionCost PodDisruptionBudget PodOverhead PodSecurity
-      PreferNominatedNode ProbeTerminationGracePeriod ProcMountType ProxyTerminatingEndpoints QOSReserved
-      ReadWriteOncePod RemainingItemCount RemoveSelfLink RotateKubeletServerCertificate RuntimeClass SeccompDefault
-      SelectorIndex ServerSideApply ServiceAccountIssuerDiscovery ServiceInternalTrafficPolicy ServiceLBNodePortControl
-      ServiceLoadBalancerClass SetHostnameAsFQDN SizeMemoryBackedVolumes StartupProbe StatefulSetMinReadySeconds
+      APIListChunking APIPriorityAndFairness APIResponseCompression APIServerIdentity AdvancedAuditing AllAlpha AllBeta
+      AllowInsecureBackendProxy AnyVolumeDataSource AppArmor AttachVolumeLimit BalanceAttachedNodeVolumes BlockVolume
+      BoundServiceAccountTokenVolume CPUManager CRIContainerLogRotation CSIBlockVolume CSIDriverRegistry CSIInlineVolume
+      CSIMigration CSIMigrationAWS CSIMigrationAWSComplete CSIMigrationAzureDisk CSIMigrationAzureDiskComplete
+      CSIMigrationAzureFile CSIMigrationAzureFileComplete CSIMigrationGCE CSIMigrationGCEComplete CSIMigrationOpenStack
+      CSIMigrationOpenStackComplete CSIMigrationvSphere CSIMigrationvSphereComplete CSINodeInfo CSIServiceAccountToken
+      CSIStorageCapacity CSIVolumeFSGroupPolicy ConfigurableFSGroupPolicy CronJobControllerV2 CustomCPUCFSQuotaPeriod
+      DefaultPodTopologySpread DevicePlugins DisableAcceleratorUsageMetrics DownwardAPIHugePages DryRun
+      DynamicKubeletConfig EfficientWatchResumption EndpointSlice EndpointSliceNodeName EndpointSliceProxying
+      EndpointSliceTerminatingCondition EphemeralContainers EvenPodsSpread ExecProbeTimeout ExpandCSIVolumes
+      ExpandInUsePersistentVolumes ExpandPersistentVolumes ExperimentalHostUserNamespaceDefaulting
+      ExternalPolicyForExternalIP GenericEphemeralVolume GracefulNodeShutdown HPAContainerMetrics HPAScaleToZero
+      HugePageStorageMediumSize HyperVContainer IPv6DualStack ImmutableEphemeralVolumes KubeletCredentialProviders
+      KubeletPodResources LegacyNodeRoleBehavior LocalStorageCapacityIsolation
+      LocalStorageCapacityIsolationFSQuotaMonitoring MixedProtocolLBService NodeDisruptionExclusion NodeLease
+      NonPreemptingPriority PodDisruptionBudget PodOverhead ProcMountType QOSReserved RemainingItemCount RemoveSelfLink
+      RootCAConfigMap RotateKubeletClientCertificate RotateKubeletServerCertificate RunAsGroup RuntimeClass SCTPSupport
+      SelectorIndex ServerSideApply ServiceAccountIssuerDiscovery ServiceAppProtocol ServiceLBNodePortControl
+      ServiceNodeExclusion ServiceTopology SetHostnameAsFQDN SizeMemoryBackedVolumes StartupProbe
       StorageObjectInUseProtection StorageVersionAPI StorageVersionHash StreamingProxyRedirects SupportNodePidsLimit
-      SupportPodPidsLimit SuspendJob Sysctls TTLAfterFinished TopologyAwareHints TopologyManager ValidateProxyRedirects
-      VolumeCapacityPriority VolumeSubpath WarningHeaders WatchBookmark WinDSR WinOverlay WindowsEndpointSliceProxying
+      SupportPodPidsLimit Sysctls TTLAfterFinished TokenRequest TokenRequestProjection TopologyManager
+      ValidateProxyRedirects VolumePVCDataSource VolumeSnapshotDataSource VolumeSubpath WarningHeaders WatchBookmark
+      WinDSR WinOverlay WindowsEndpointSliceProxying WindowsGMSA WindowsRunAsUserName
+    21: >-
+      CSIVolumeHealth DaemonSetUpdateSurge InTreePluginAWSUnregister InTreePluginAzureDiskUnregister
+      InTreePluginAzureFileUnregister InTreePluginGCEUnregister InTreePluginOpenStackUnregister
+      InTreePluginvSphereUnregister IndexedJob IngressClassNamespacedParams KubeletPodResourcesGetAllocatable
+      LogarithmicScaleDown MemoryManager NamespaceDefaultLabelName NetworkPolicyEndPort PodAffinityNamespaceSelector
+      PodDeletionCost PreferNominatedNode ProbeTerminationGracePeriod ServiceInternalTrafficPolicy
+      ServiceLoadBalancerClass SuspendJob TopologyAwareHints VolumeCapacityPriority
+    22: >-
+      APIServerTracing CPUManagerPolicyOptions CSRDuration ControllerManagerLeaderMigration DelegateFSGroupToCSIDriver
+      DisableCloudProviders ExpandedDNSConfig JobTrackingWithFinalizers KubeletInUserNamespace MemoryQoS NodeSwap
+      PodSecurity ProxyTerminatingEndpoints ReadWriteOncePod SeccompDefault StatefulSetMinReadySeconds
       WindowsHostProcessContainers
     23: >-
       CPUManagerPolicyAlphaOptions CPUManagerPolicyBetaOptions CSIMigrationPortworx CustomResourceValidationExpressions
@@ -133,22 +142,25 @@ feature gates:
       UnlockWhileProcessingFIFO WorkloadAwarePreemption WorkloadWithJob
   removed:
     0: >-
-      Accelerators AffinityInAnnotations AttachVolumeLimit BalanceAttachedNodeVolumes BlockVolume
-      CRIContainerLogRotation CSIBlockVolume CSIDriverRegistry CSIMigrationAWSComplete CSIMigrationAzureDiskComplete
-      CSIMigrationAzureFileComplete CSIMigrationGCEComplete CSIMigrationOpenStackComplete CSIMigrationvSphereComplete
-      CSINodeInfo CSIPersistentVolume CustomPodDNS CustomResourceDefaulting CustomResourcePublishOpenAPI
-      CustomResourceSubresources CustomResourceValidation CustomResourceWebhookConversion DebugContainers
-      DefaultIngressClass DynamicAuditing DynamicProvisioningScheduling DynamicVolumeProvisioning
-      EnableAggregatedDiscoveryTimeout EnableEquivalenceClassCache EvenPodsSpread ExperimentalCriticalPodAnnotation
-      ExternalPolicyForExternalIP ExternalTrafficLocalOnly GCERegionalPersistentDisk HugePages HyperVContainer
-      Initializers KubeletConfigFile KubeletPluginsWatcher LegacyNodeRoleBehavior MountContainers MountPropagation
-      NodeDisruptionExclusion PVCProtection PersistentLocalVolumes PodPriority PodReadinessGates
+      Accelerators AffinityInAnnotations CSIPersistentVolume CustomPodDNS CustomResourceDefaulting
+      CustomResourcePublishOpenAPI CustomResourceSubresources CustomResourceValidation CustomResourceWebhookConversion
+      DebugContainers DefaultIngressClass DynamicAuditing DynamicProvisioningScheduling DynamicVolumeProvisioning
+      EnableAggregatedDiscoveryTimeout EnableEquivalenceClassCache ExperimentalCriticalPodAnnotation
+      ExternalTrafficLocalOnly GCERegionalPersistentDisk HugePages Initializers KubeletConfigFile KubeletPluginsWatcher
+      MountContainers MountPropagation PVCProtection PersistentLocalVolumes PodPriority PodReadinessGates
       PodShareProcessNamespace ReadOnlyAPIDataVolumes RequestManagement ResourceLimitsPriorityFunction
-      ResourceQuotaScopeSelectors RootCAConfigMap RotateKubeletClientCertificate RunAsGroup SCTPSupport
-      ScheduleDaemonSetPods ServiceAppProtocol ServiceLoadBalancerFinalizer ServiceNodeExclusion
-      ServiceProxyAllowExternalIPs ServiceTopology SupportIPVSProxyMode TaintBasedEvictions TaintNodesByCondition
-      TokenRequest TokenRequestProjection VolumePVCDataSource VolumeScheduling VolumeSnapshotDataSource
-      VolumeSubpathEnvExpansion WindowsGMSA WindowsRunAsUserName deprecatedGCERegionalPersistentDisk
+      ResourceQuotaScopeSelectors ScheduleDaemonSetPods ServiceLoadBalancerFinalizer ServiceProxyAllowExternalIPs
+      SupportIPVSProxyMode TaintBasedEvictions TaintNodesByCondition VolumeScheduling VolumeSubpathEnvExpansion
+      deprecatedGCERegionalPersistentDisk
+    21: >-
+      AttachVolumeLimit BlockVolume CSIBlockVolume CSIDriverRegistry CSIMigrationAWSComplete
+      CSIMigrationAzureDiskComplete CSIMigrationAzureFileComplete CSIMigrationGCEComplete CSIMigrationOpenStackComplete
+      CSINodeInfo EvenPodsSpread HyperVContainer RotateKubeletClientCertificate TokenRequest TokenRequestProjection
+      VolumePVCDataSource WindowsGMSA WindowsRunAsUserName
+    22: >-
+      BalanceAttachedNodeVolumes CRIContainerLogRotation CSIMigrationvSphereComplete ExternalPolicyForExternalIP
+      LegacyNodeRoleBehavior NodeDisruptionExclusion RootCAConfigMap RunAsGroup SCTPSupport ServiceAppProtocol
+      ServiceNodeExclusion ServiceTopology VolumeSnapshotDataSource
     23: >-
       AllowInsecureBackendProxy BoundServiceAccountTokenVolume CronJobControllerV2 NodeLease
       ServiceAccountIssuerDiscovery StartupProbe SupportNodePidsLimit SupportPodPidsLimit Sysctls
@@ -197,8 +209,7 @@ feature gates:
       DisableCloudProviders DisableKubeletCloudCredentialProviders EfficientWatchResumption JobPodFailurePolicy
       KubeProxyDrainingTerminatingNodes PDBUnhealthyPodEvictionPolicy PersistentVolumeLastPhaseTransitionTime
       RemainingItemCount VolumeCapacityPriority WatchBookmark
-    34: >-
-      DevicePluginCDIDevices ElasticIndexedJob LegacySidecarContainers PodDisruptionConditions StatefulSetStartOrdinal
+    34: DevicePluginCDIDevices ElasticIndexedJob LegacySidecarContainers PodDisruptionConditions StatefulSetStartOrdinal
     35: >-
       AllowServiceLBStatusOnNonLB ComponentSLIs CronJobsScheduledAnnotation LoadBalancerIPMode PodIndexLabel
       ProbeHostPodSecurityStandards SizeMemoryBackedVolumes StatefulSetAutoDeletePVC StrictCostEnforcementForVAP
@@ -209,11 +220,17 @@ feature gates:
       WatchFromStorageWithoutResourceVersion
   locked_on:
     0: >-
-      AllowInsecureBackendProxy BoundServiceAccountTokenVolume CSIServiceAccountToken CronJobControllerV2 EndpointSlice
-      EndpointSliceNodeName EndpointSliceProxying HugePageStorageMediumSize ImmutableEphemeralVolumes
-      NamespaceDefaultLabelName NodeLease PodDisruptionBudget RuntimeClass SelectorIndex ServiceAccountIssuerDiscovery
-      SetHostnameAsFQDN StartupProbe SupportNodePidsLimit SupportPodPidsLimit Sysctls WarningHeaders WatchBookmark
-      WindowsEndpointSliceProxying
+      AttachVolumeLimit BlockVolume CSIBlockVolume CSIDriverRegistry CSINodeInfo EvenPodsSpread
+      ExternalPolicyForExternalIP NodeLease RotateKubeletClientCertificate RuntimeClass SCTPSupport SelectorIndex
+      ServiceAppProtocol StartupProbe SupportNodePidsLimit SupportPodPidsLimit TokenRequest TokenRequestProjection
+      VolumePVCDataSource VolumeSnapshotDataSource WatchBookmark WindowsGMSA WindowsRunAsUserName
+    21: >-
+      AllowInsecureBackendProxy CRIContainerLogRotation EndpointSlice EndpointSliceNodeName ImmutableEphemeralVolumes
+      NodeDisruptionExclusion PodDisruptionBudget RootCAConfigMap RunAsGroup ServiceAccountIssuerDiscovery
+      ServiceNodeExclusion Sysctls
+    22: >-
+      BoundServiceAccountTokenVolume CSIServiceAccountToken CronJobControllerV2 EndpointSliceProxying
+      HugePageStorageMediumSize NamespaceDefaultLabelName SetHostnameAsFQDN WarningHeaders WindowsEndpointSliceProxying
     23: >-
       CSIVolumeFSGroupPolicy ConfigurableFSGroupPolicy GenericEphemeralVolume IPv6DualStack IngressClassNamespacedParams
       StorageObjectInUseProtection TTLAfterFinished VolumeSubpath
@@ -279,6 +296,7 @@ feature gates:
       ProcMountType SELinuxChangePolicy SELinuxMountReadWriteOncePod TopologyManagerPolicyOptions UserNamespacesSupport
       VolumeAttributesClass
   locked_off:
+    21: LegacyNodeRoleBehavior
     28: ExperimentalHostUserNamespaceDefaulting
     32: AllowServiceLBStatusOnNonLB
     33: WatchFromStorageWithoutResourceVersion
@@ -290,17 +308,19 @@ admission plugins:
   added:
     0: >-
       AlwaysAdmit AlwaysDeny AlwaysPullImages CertificateApproval CertificateSigning CertificateSubjectRestriction
-      DefaultIngressClass DefaultStorageClass DefaultTolerationSeconds DenyServiceExternalIPs EventRateLimit
-      ExtendedResourceToleration ImagePolicyWebhook LimitPodHardAntiAffinityTopology LimitRanger
+      DefaultIngressClass DefaultStorageClass DefaultTolerationSeconds DenyEscalatingExec DenyExecOnPrivileged
+      EventRateLimit ExtendedResourceToleration ImagePolicyWebhook LimitPodHardAntiAffinityTopology LimitRanger
       MutatingAdmissionWebhook NamespaceAutoProvision NamespaceExists NamespaceLifecycle NodeRestriction
-      OwnerReferencesPermissionEnforcement PersistentVolumeClaimResize PersistentVolumeLabel PodNodeSelector PodSecurity
+      OwnerReferencesPermissionEnforcement PersistentVolumeClaimResize PersistentVolumeLabel PodNodeSelector
       PodSecurityPolicy PodTolerationRestriction Priority ResourceQuota RuntimeClass SecurityContextDeny ServiceAccount
       StorageObjectInUseProtection TaintNodesByCondition ValidatingAdmissionWebhook
+    21: DenyServiceExternalIPs
+    22: PodSecurity
     26: ClusterTrustBundleAttest ValidatingAdmissionPolicy
     32: MutatingAdmissionPolicy
     33: PodTopologyLabels
   removed:
-    0: DenyEscalatingExec DenyExecOnPrivileged
+    21: DenyEscalatingExec DenyExecOnPrivileged
     25: PodSecurityPolicy
     30: SecurityContextDeny
     31: PersistentVolumeLabel
@@ -309,7 +329,8 @@ kubeadm:
   newest: 34
   deprecated: ControlPlaneKubeletLocalMode NodeLocalCRISocket PublicKeysECDSA WaitForAllControlPlaneComponents
   added:
-    0: IPv6DualStack PublicKeysECDSA RootlessControlPlane
+    0: IPv6DualStack PublicKeysECDSA
+    22: RootlessControlPlane
     23: UnversionedKubeletConfigMap
     26: EtcdLearnerMode UpgradeAddonsBeforeControlPlane
     30: WaitForAllControlPlaneComponents
@@ -326,9 +347,9 @@ kube-apiserver:
   deprecated: admission-control enable-logs-handler
   added:
     0: >-
-      add-dir-header address admission-control admission-control-config-file advertise-address allow-metric-labels
-      allow-privileged alsologtostderr anonymous-auth api-audiences apiserver-count audit-log-batch-buffer-size
-      audit-log-batch-max-size audit-log-batch-max-wait audit-log-batch-throttle-burst audit-log-batch-throttle-enable
+      add-dir-header address admission-control admission-control-config-file advertise-address allow-privileged
+      alsologtostderr anonymous-auth api-audiences apiserver-count audit-log-batch-buffer-size audit-log-batch-max-size
+      audit-log-batch-max-wait audit-log-batch-throttle-burst audit-log-batch-throttle-enable
       audit-log-batch-throttle-qps audit-log-compress audit-log-format audit-log-maxage audit-log-maxbackup
       audit-log-maxsize audit-log-mode audit-log-path audit-log-truncate-enabled audit-log-truncate-max-batch-size
       audit-log-truncate-max-event-size audit-log-version audit-policy-file audit-webhook-batch-buffer-size
@@ -342,28 +363,31 @@ kube-apiserver:
       authorization-webhook-config-file authorization-webhook-version bind-address cert-dir client-ca-file cloud-config
       cloud-provider cloud-provider-gce-l7lb-src-cidrs contention-profiling cors-allowed-origins
       default-not-ready-toleration-seconds default-unreachable-toleration-seconds default-watch-cache-size
-      delete-collection-workers disable-admission-plugins disabled-metrics egress-selector-config-file
-      enable-admission-plugins enable-aggregator-routing enable-bootstrap-token-auth enable-garbage-collector
-      enable-logs-handler enable-priority-and-fairness encryption-provider-config endpoint-reconciler-type etcd-cafile
-      etcd-certfile etcd-compaction-interval etcd-count-metric-poll-period etcd-db-metric-poll-interval
-      etcd-healthcheck-timeout etcd-keyfile etcd-prefix etcd-servers etcd-servers-overrides event-ttl
-      experimental-logging-sanitization external-hostname feature-gates goaway-chance help
-      http2-max-streams-per-connection identity-lease-duration-seconds identity-lease-renew-interval-seconds
-      insecure-bind-address insecure-port kubelet-certificate-authority kubelet-client-certificate kubelet-client-key
-      kubelet-preferred-address-types kubelet-timeout kubernetes-service-node-port lease-reuse-duration-seconds
-      livez-grace-period log-backtrace-at log-dir log-file log-file-max-size log-flush-frequency logging-format
-      logtostderr master-service-namespace max-connection-bytes-per-sec max-mutating-requests-inflight
-      max-requests-inflight min-request-timeout oidc-ca-file oidc-client-id oidc-groups-claim oidc-groups-prefix
-      oidc-issuer-url oidc-required-claim oidc-signing-algs oidc-username-claim oidc-username-prefix one-output
-      permit-address-sharing permit-port-sharing port profiling proxy-client-cert-file proxy-client-key-file
-      request-timeout requestheader-allowed-names requestheader-client-ca-file requestheader-extra-headers-prefix
-      requestheader-group-headers requestheader-username-headers runtime-config secure-port
-      service-account-extend-token-expiration service-account-issuer service-account-jwks-uri service-account-key-file
-      service-account-lookup service-account-max-token-expiration service-account-signing-key-file
-      service-cluster-ip-range service-node-port-range show-hidden-metrics-for-version shutdown-delay-duration
-      skip-headers skip-log-headers stderrthreshold storage-backend storage-media-type
-      strict-transport-security-directives tls-cert-file tls-cipher-suites tls-min-version tls-private-key-file
-      tls-sni-cert-key token-auth-file tracing-config-file v version vmodule watch-cache watch-cache-sizes
+      delete-collection-workers disable-admission-plugins egress-selector-config-file enable-admission-plugins
+      enable-aggregator-routing enable-bootstrap-token-auth enable-garbage-collector enable-logs-handler
+      enable-priority-and-fairness encryption-provider-config endpoint-reconciler-type etcd-cafile etcd-certfile
+      etcd-compaction-interval etcd-count-metric-poll-period etcd-db-metric-poll-interval etcd-healthcheck-timeout
+      etcd-keyfile etcd-prefix etcd-servers etcd-servers-overrides event-ttl experimental-logging-sanitization
+      external-hostname feature-gates goaway-chance help http2-max-streams-per-connection
+      identity-lease-duration-seconds identity-lease-renew-interval-seconds insecure-bind-address insecure-port
+      kubelet-certificate-authority kubelet-client-certificate kubelet-client-key kubelet-preferred-address-types
+      kubelet-timeout kubernetes-service-node-port livez-grace-period log-backtrace-at log-dir log-file
+      log-file-max-size log-flush-frequency logging-format logtostderr master-service-namespace
+      max-connection-bytes-per-sec max-mutating-requests-inflight max-requests-inflight min-request-timeout oidc-ca-file
+      oidc-client-id oidc-groups-claim oidc-groups-prefix oidc-issuer-url oidc-required-claim oidc-signing-algs
+      oidc-username-claim oidc-username-prefix one-output permit-port-sharing port profiling proxy-client-cert-file
+      proxy-client-key-file request-timeout requestheader-allowed-names requestheader-client-ca-file
+      requestheader-extra-headers-prefix requestheader-group-headers requestheader-username-headers runtime-config
+      secure-port service-account-extend-token-expiration service-account-issuer service-account-jwks-uri
+      service-account-key-file service-account-lookup service-account-max-token-expiration
+      service-account-signing-key-file service-cluster-ip-range service-node-port-range show-hidden-metrics-for-version
+      shutdown-delay-duration skip-headers skip-log-headers stderrthreshold storage-backend storage-media-type
+      tls-cert-file tls-cipher-suites tls-min-version tls-private-key-file tls-sni-cert-key token-auth-file v version
+      vmodule watch-cache watch-cache-sizes
+    21: >-
+      allow-metric-labels disabled-metrics lease-reuse-duration-seconds permit-address-sharing
+      strict-transport-security-directives
+    22: tracing-config-file
     23: log-json-info-buffer-size log-json-split-stream shutdown-send-retry-after
     25: aggregator-reject-forwarding-redirect etcd-readycheck-timeout
     26: >-
@@ -374,8 +398,7 @@ kube-apiserver:
     31: disable-http2-serving emulated-version storage-initialization-timeout
     32: requestheader-uid-headers service-account-signing-endpoint
     33: emulation-forward-compatible runtime-config-emulation-forward-compatible
-    34: >-
-      coordinated-leadership-lease-duration coordinated-leadership-renew-deadline coordinated-leadership-retry-period
+    34: coordinated-leadership-lease-duration coordinated-leadership-renew-deadline coordinated-leadership-retry-period
   removed:
     24: address experimental-logging-sanitization insecure-bind-address insecure-port port
     26: >-
@@ -389,7 +412,7 @@ kube-controller-manager:
   newest: 34
   added:
     0: >-
-      add-dir-header address allocate-node-cidrs allow-metric-labels alsologtostderr attach-detach-reconcile-sync-period
+      add-dir-header address allocate-node-cidrs alsologtostderr attach-detach-reconcile-sync-period
       authentication-kubeconfig authentication-skip-lookup authentication-token-webhook-cache-ttl
       authentication-tolerate-lookup-failure authorization-always-allow-paths authorization-kubeconfig
       authorization-webhook-cache-authorized-ttl authorization-webhook-cache-unauthorized-ttl bind-address cert-dir
@@ -403,21 +426,20 @@ kube-controller-manager:
       concurrent-service-endpoint-syncs concurrent-service-syncs concurrent-serviceaccount-token-syncs
       concurrent-statefulset-syncs concurrent-ttl-after-finished-syncs configure-cloud-routes contention-profiling
       controller-start-interval controllers deployment-controller-sync-period disable-attach-detach-reconcile-sync
-      disabled-metrics enable-dynamic-provisioning enable-garbage-collector enable-hostpath-provisioner
-      enable-leader-migration enable-taint-manager endpoint-updates-batch-period endpointslice-updates-batch-period
-      experimental-logging-sanitization external-cloud-volume-plugin feature-gates flex-volume-plugin-dir help
+      enable-dynamic-provisioning enable-garbage-collector enable-hostpath-provisioner enable-taint-manager
+      endpoint-updates-batch-period endpointslice-updates-batch-period experimental-logging-sanitization
+      external-cloud-volume-plugin feature-gates flex-volume-plugin-dir help
       horizontal-pod-autoscaler-cpu-initialization-period horizontal-pod-autoscaler-downscale-stabilization
       horizontal-pod-autoscaler-initial-readiness-delay horizontal-pod-autoscaler-sync-period
       horizontal-pod-autoscaler-tolerance http2-max-streams-per-connection kube-api-burst kube-api-content-type
       kube-api-qps kubeconfig large-cluster-size-threshold leader-elect leader-elect-lease-duration
       leader-elect-renew-deadline leader-elect-resource-lock leader-elect-resource-name leader-elect-resource-namespace
-      leader-elect-retry-period leader-migration-config log-backtrace-at log-dir log-file log-file-max-size
-      log-flush-frequency logging-format logtostderr master max-endpoints-per-slice min-resync-period
-      mirroring-concurrent-service-endpoint-syncs mirroring-endpointslice-updates-batch-period
-      mirroring-max-endpoints-per-subset namespace-sync-period node-cidr-mask-size node-cidr-mask-size-ipv4
-      node-cidr-mask-size-ipv6 node-eviction-rate node-monitor-grace-period node-monitor-period
-      node-startup-grace-period one-output permit-address-sharing permit-port-sharing pod-eviction-timeout port
-      profiling pv-recycler-increment-timeout-nfs pv-recycler-minimum-timeout-hostpath pv-recycler-minimum-timeout-nfs
+      leader-elect-retry-period log-backtrace-at log-dir log-file log-file-max-size log-flush-frequency logging-format
+      logtostderr master max-endpoints-per-slice min-resync-period mirroring-concurrent-service-endpoint-syncs
+      mirroring-endpointslice-updates-batch-period mirroring-max-endpoints-per-subset namespace-sync-period
+      node-cidr-mask-size node-cidr-mask-size-ipv4 node-cidr-mask-size-ipv6 node-eviction-rate node-monitor-grace-period
+      node-monitor-period node-startup-grace-period one-output permit-port-sharing pod-eviction-timeout port profiling
+      pv-recycler-increment-timeout-nfs pv-recycler-minimum-timeout-hostpath pv-recycler-minimum-timeout-nfs
       pv-recycler-pod-template-filepath-hostpath pv-recycler-pod-template-filepath-nfs
       pv-recycler-timeout-increment-hostpath pvclaimbinder-sync-period requestheader-allowed-names
       requestheader-client-ca-file requestheader-extra-headers-prefix requestheader-group-headers
@@ -426,6 +448,7 @@ kube-controller-manager:
       show-hidden-metrics-for-version skip-headers skip-log-headers stderrthreshold terminated-pod-gc-threshold
       tls-cert-file tls-cipher-suites tls-min-version tls-private-key-file tls-sni-cert-key unhealthy-zone-threshold
       use-service-account-credentials v version vmodule volume-host-allow-local-loopback volume-host-cidr-denylist
+    21: allow-metric-labels disabled-metrics enable-leader-migration leader-migration-config permit-address-sharing
     23: concurrent-ephemeralvolume-syncs log-json-info-buffer-size log-json-split-stream
     26: >-
       allow-metric-labels-manifest concurrent-cron-job-syncs concurrent-horizontal-pod-autoscaler-syncs
@@ -447,20 +470,21 @@ kube-scheduler:
   deprecated: kube-api-burst kube-api-content-type kube-api-qps pod-max-in-unschedulable-pods-duration
   added:
     0: >-
-      add-dir-header address allow-metric-labels alsologtostderr authentication-kubeconfig authentication-skip-lookup
+      add-dir-header address algorithm-provider alsologtostderr authentication-kubeconfig authentication-skip-lookup
       authentication-token-webhook-cache-ttl authentication-tolerate-lookup-failure authorization-always-allow-paths
       authorization-kubeconfig authorization-webhook-cache-authorized-ttl authorization-webhook-cache-unauthorized-ttl
-      bind-address cert-dir client-ca-file config contention-profiling disabled-metrics
-      experimental-logging-sanitization feature-gates help http2-max-streams-per-connection kube-api-burst
-      kube-api-content-type kube-api-qps kubeconfig leader-elect leader-elect-lease-duration leader-elect-renew-deadline
+      bind-address cert-dir client-ca-file config contention-profiling experimental-logging-sanitization feature-gates
+      hard-pod-affinity-symmetric-weight help http2-max-streams-per-connection kube-api-burst kube-api-content-type
+      kube-api-qps kubeconfig leader-elect leader-elect-lease-duration leader-elect-renew-deadline
       leader-elect-resource-lock leader-elect-resource-name leader-elect-resource-namespace leader-elect-retry-period
       lock-object-name lock-object-namespace log-backtrace-at log-dir log-file log-file-max-size log-flush-frequency
-      logging-format logtostderr master one-output permit-address-sharing permit-port-sharing policy-config-file
-      policy-configmap policy-configmap-namespace port profiling requestheader-allowed-names
-      requestheader-client-ca-file requestheader-extra-headers-prefix requestheader-group-headers
-      requestheader-username-headers secure-port show-hidden-metrics-for-version skip-headers skip-log-headers
-      stderrthreshold tls-cert-file tls-cipher-suites tls-min-version tls-private-key-file tls-sni-cert-key
-      use-legacy-policy-config v version vmodule write-config-to
+      logging-format logtostderr master one-output permit-port-sharing policy-config-file policy-configmap
+      policy-configmap-namespace port profiling requestheader-allowed-names requestheader-client-ca-file
+      requestheader-extra-headers-prefix requestheader-group-headers requestheader-username-headers scheduler-name
+      secure-port show-hidden-metrics-for-version skip-headers skip-log-headers stderrthreshold tls-cert-file
+      tls-cipher-suites tls-min-version tls-private-key-file tls-sni-cert-key use-legacy-policy-config v version vmodule
+      write-config-to
+    21: allow-metric-labels disabled-metrics permit-address-sharing
     23: log-json-info-buffer-size log-json-split-stream
     24: pod-max-in-unschedulable-pods-duration
     26: allow-metric-labels-manifest
@@ -468,6 +492,7 @@ kube-scheduler:
     31: disable-http2-serving emulated-version
     32: requestheader-uid-headers
   removed:
+    22: algorithm-provider hard-pod-affinity-symmetric-weight scheduler-name
     23: policy-config-file policy-configmap policy-configmap-namespace use-legacy-policy-config
     24: address experimental-logging-sanitization port
     26: >-
@@ -490,15 +515,15 @@ kubelet:
       authentication-token-webhook authentication-token-webhook-cache-ttl authorization-mode
       authorization-webhook-cache-authorized-ttl authorization-webhook-cache-unauthorized-ttl
       azure-container-registry-config boot-id-file bootstrap-kubeconfig cert-dir cgroup-driver cgroup-root
-      cgroups-per-qos client-ca-file cloud-config cloud-provider cluster-dns cluster-domain cni-bin-dir cni-cache-dir
-      cni-conf-dir config container-hints container-log-max-files container-log-max-size container-runtime
+      cgroups-per-qos chaos-chance client-ca-file cloud-config cloud-provider cluster-dns cluster-domain cni-bin-dir
+      cni-cache-dir cni-conf-dir config container-hints container-log-max-files container-log-max-size container-runtime
       container-runtime-endpoint containerd containerd-namespace contention-profiling cpu-cfs-quota cpu-cfs-quota-period
-      cpu-manager-policy cpu-manager-policy-options cpu-manager-reconcile-period docker docker-endpoint
-      docker-env-metadata-whitelist docker-only docker-root docker-tls docker-tls-ca docker-tls-cert docker-tls-key
-      dynamic-config-dir enable-controller-attach-detach enable-debugging-handlers enable-load-reader enable-server
-      enforce-node-allocatable event-burst event-qps event-storage-age-limit event-storage-event-limit eviction-hard
-      eviction-max-pod-grace-period eviction-minimum-reclaim eviction-pressure-transition-period eviction-soft
-      eviction-soft-grace-period exit-on-lock-contention experimental-allocatable-ignore-eviction
+      cpu-manager-policy cpu-manager-reconcile-period docker docker-endpoint docker-env-metadata-whitelist docker-only
+      docker-root docker-tls docker-tls-ca docker-tls-cert docker-tls-key dynamic-config-dir
+      enable-cadvisor-json-endpoints enable-controller-attach-detach enable-debugging-handlers enable-load-reader
+      enable-server enforce-node-allocatable event-burst event-qps event-storage-age-limit event-storage-event-limit
+      eviction-hard eviction-max-pod-grace-period eviction-minimum-reclaim eviction-pressure-transition-period
+      eviction-soft eviction-soft-grace-period exit-on-lock-contention experimental-allocatable-ignore-eviction
       experimental-bootstrap-kubeconfig experimental-check-node-capabilities-before-mount
       experimental-kernel-memcg-notification experimental-logging-sanitization experimental-mounter-path fail-swap-on
       feature-gates file-check-frequency global-housekeeping-interval hairpin-mode healthz-bind-address healthz-port
@@ -509,24 +534,27 @@ kubelet:
       kubeconfig kubelet-cgroups lock-file log-backtrace-at log-cadvisor-usage log-dir log-file log-file-max-size
       log-flush-frequency logging-format logtostderr machine-id-file make-iptables-util-chains manifest-url
       manifest-url-header master-service-namespace max-open-files max-pods maximum-dead-containers
-      maximum-dead-containers-per-container memory-manager-policy minimum-container-ttl-duration
-      minimum-image-ttl-duration network-plugin network-plugin-mtu node-ip node-labels node-status-max-images
-      node-status-update-frequency non-masquerade-cidr one-output oom-score-adj pod-cidr pod-infra-container-image
-      pod-manifest-path pod-max-pids pods-per-core port protect-kernel-defaults provider-id qos-reserved read-only-port
-      really-crash-for-testing register-node register-schedulable register-with-taints registry-burst registry-qps
-      reserved-cpus reserved-memory resolv-conf root-dir rotate-certificates rotate-server-certificates runonce
-      runtime-cgroups runtime-request-timeout seccomp-default seccomp-profile-root serialize-image-pulls skip-headers
-      skip-log-headers stderrthreshold storage-driver-buffer-duration storage-driver-db storage-driver-host
-      storage-driver-password storage-driver-secure storage-driver-table storage-driver-user
-      streaming-connection-idle-timeout sync-frequency system-cgroups system-reserved system-reserved-cgroup
-      tls-cert-file tls-cipher-suites tls-min-version tls-private-key-file topology-manager-policy
-      topology-manager-scope v version vmodule volume-plugin-dir volume-stats-agg-period
+      maximum-dead-containers-per-container minimum-container-ttl-duration minimum-image-ttl-duration network-plugin
+      network-plugin-mtu node-ip node-labels node-status-max-images node-status-update-frequency non-masquerade-cidr
+      one-output oom-score-adj pod-cidr pod-infra-container-image pod-manifest-path pod-max-pids pods-per-core port
+      protect-kernel-defaults provider-id qos-reserved read-only-port really-crash-for-testing
+      redirect-container-streaming register-node register-schedulable register-with-taints registry-burst registry-qps
+      reserved-cpus resolv-conf root-dir rotate-certificates rotate-server-certificates runonce runtime-cgroups
+      runtime-request-timeout seccomp-profile-root serialize-image-pulls skip-headers skip-log-headers stderrthreshold
+      storage-driver-buffer-duration storage-driver-db storage-driver-host storage-driver-password storage-driver-secure
+      storage-driver-table storage-driver-user streaming-connection-idle-timeout sync-frequency system-cgroups
+      system-reserved system-reserved-cgroup tls-cert-file tls-cipher-suites tls-min-version tls-private-key-file
+      topology-manager-policy topology-manager-scope v version vmodule volume-plugin-dir volume-stats-agg-period
+    21: memory-manager-policy reserved-memory
+    22: cpu-manager-policy-options seccomp-default
     23: log-json-info-buffer-size log-json-split-stream
     25: local-storage-capacity-isolation
     26: config-dir topology-manager-policy-options
     30: log-text-info-buffer-size log-text-split-stream
     31: fail-cgroupv1
   removed:
+    21: enable-cadvisor-json-endpoints
+    22: chaos-chance redirect-container-streaming
     23: experimental-bootstrap-kubeconfig seccomp-profile-root
     24: >-
       cni-bin-dir cni-cache-dir cni-conf-dir docker docker-endpoint docker-env-metadata-whitelist docker-only

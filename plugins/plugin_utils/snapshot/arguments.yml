@@ -1,4 +1,7 @@
 ---
+# How kubeadm and the control plane's programs take a flag that is given twice.
+covers: {Kubernetes: ["1.17", "1.36"]}
+
 # By kubeadm's version, from which on it holds: whether the values of a flag that extraArgs gives twice are sorted.
 # https://github.com/kubernetes/kubernetes/pull/135400
 kubeadm_sorts_values:

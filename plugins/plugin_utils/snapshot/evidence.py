@@ -15,6 +15,7 @@ class Evidence(enum.Enum):
 
     REPEATED_FLAGS = "the flags that kubeadm's ConfigMap gives twice"
     IPV6_ROUTES = "the addresses of the hosts' default IPv6 routes"
+    LATER_UPGRADES = "the disruption budgets, Helm releases and requested APIs that only another run needs"
     CLUSTER_TRACES = "what a cluster has left on hosts without a static pod"
     MIGRATION_HISTORY = "the keys that migrations retired"
     KEYS_IN_BACKUPS = "the keys in backups"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import Unknown
+from ..errors import Undecided, Unknown
 from ..fleet import HostFailure, Request
 from ..hardening.address_filter import AddressFilter, unit_filter
 from ..installers.base import KUBERNETES_DIR
@@ -118,6 +118,9 @@ def state_requests(collector: Collector) -> dict[str, list[Request]]:
     }
     inventory = Inventory(installer) if isinstance(installer, Kubespray) else None
     arguments = {key: inventory.value(*path) if inventory else path[1] for key, path in paths.items()}
+    for key, (variable, _default) in paths.items():
+        if not isinstance(arguments[key], str):
+            raise Undecided(f"{variable} is not a path", "inventory")
     return {host: [Request("installed_state", **arguments)] for host in collector.hosts}
 
 

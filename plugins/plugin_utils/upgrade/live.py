@@ -132,12 +132,17 @@ def _step(collector: Collector) -> tuple[Version, Version] | None:
     return (min(now), target) if min(now)[:2] < target[:2] else None
 
 
+def _is_saved(collector: Collector) -> bool:
+    """A saved snapshot may be judged for any upgrade, so it needs all that one would read."""
+    return bool(collector.settings["belay_save_snapshot"])
+
+
 def _listing(path: str, *fields: str) -> ApiRequest:
     return "api_list", {"path": path, "fields": fields}
 
 
 def _api_requests(collector: Collector) -> dict[str, list[ApiRequest]]:
-    installer, step = collector.installer, _step(collector)
+    installer, step, is_saved = collector.installer, _step(collector), _is_saved(collector)
     requests: dict[str, list[ApiRequest]] = {
         "nodes": [NODES],
         "stored": [request_for(KUBEADM)],
@@ -145,13 +150,16 @@ def _api_requests(collector: Collector) -> dict[str, list[ApiRequest]]:
     }
     if isinstance(installer, Kubespray):
         requests["network"] = [("network_state", {})]
-    if installer.operation.name in ("upgrade", "remove_node"):
+    if is_saved or installer.operation.name in ("upgrade", "remove_node"):
         selector = ""
-        if isinstance(installer, Kubespray) and installer.operation.name == "upgrade":
+        if isinstance(installer, Kubespray) and installer.operation.name != "remove_node":
             selector = Inventory(installer).value("drain_pod_selector", "")
         requests["budgets"] = [("blocking_budgets", {"pod_selector": str(selector)})]
-    if step and facts.removed_apis(*step):
+    if is_saved or (step and facts.removed_apis(*step)):
         requests["helm"] = [("helm_releases", {})]
+    running = server_versions(collector.snapshot).values()
+    if is_saved and running and not step:
+        step = min(running), Version(min(running).major, min(running).minor + 1)
     if step and facts.adds_new_taint(*step):
         requests["workloads"] = [
             _listing(f"/apis/apps/v1/{it}", *_PLACEMENT_FIELDS) for it in ("deployments", "daemonsets")
@@ -167,7 +175,7 @@ def _host_requests(collector: Collector) -> dict[str, list[Request]]:
     installer, requests = collector.installer, dict[str, list[Request]]()
     if installer.operation.installer == "openshift3":
         return requests
-    steps = _step(collector) is not None
+    steps = _is_saved(collector) or _step(collector) is not None
     for member in collector.snapshot.installed:
         if member.setup and member.name in collector.hosts:
             requests[member.name] = [Request("program_version", name="runc")]

@@ -9,7 +9,7 @@ from plugins.plugin_utils.hardening.names import GATES, PLUGINS, Objection, gate
 from plugins.plugin_utils.snapshot.config_maps import PROGRAMS
 from tests.lab import binaries
 
-OTHERS = ["1.25", "1.29.4", "1.30.3", "1.31", "1.32.3", "1.33"]
+OTHERS = ["1.20.3", "1.21.2", "1.22.4", "1.25", "1.29.4", "1.30.3", "1.31", "1.32.3", "1.33"]
 # The tables go by minor, and these came to older ones with a late patch.
 BACKPORTED = {"OrderedNamespaceDeletion"}
 

@@ -9,6 +9,8 @@ from tests.lab.serving import pasted
     ("entry", "minor", "reason"),
     [
         ("CSIMigrationOpenStack=true", 25, None),
+        ("NodeSwap=true", 21, "does not exist before 1.22"),
+        ("RunAsGroup=false", 21, "locked to true from 1.21"),
         ("CSIMigrationOpenStack=false", 25, "locked to true from 1.24"),
         ("CSIMigrationOpenStack=true", 26, "removed in 1.26"),
         ("kube:NodeSwap=False", 33, None),

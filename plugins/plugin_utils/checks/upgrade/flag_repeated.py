@@ -11,6 +11,7 @@ from ...upgrade.flags import WantedFlag, shown
 from ...upgrade.live import LIVE, Stored
 from ...upgrade.plan import PLAN
 from ..core import Finding, NotApplicable, Severity, check
+from ..knowledge import kubespray, rests_on
 from .common import BEFORE, live_of, plan_of
 
 
@@ -35,6 +36,7 @@ def _in_inventory(wanted: WantedFlag, variable: str, value: str) -> Finding:
     uses=[LIVE],
     stages=BEFORE,
 )
+@rests_on(kubespray("installers/kubespray/arguments.yml"))
 def flag_repeated(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     if Evidence.REPEATED_FLAGS in snapshot.lacks:
         raise NotApplicable("the snapshot is from a release without this check")

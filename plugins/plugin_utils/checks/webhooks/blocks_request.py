@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ...admission.obstacles import Level, failing_closed
 from ...admission.section import ADMISSION
+from ...errors import Unknown
 from ...snapshot.snapshot import Snapshot
 from ..core import Finding, check
 from .common import admission_of, findings
@@ -27,6 +28,8 @@ TEXTS = {
     "No fail-closed webhook on a request of the run has a backend that is down, or that the run takes down.",
     needs=[ADMISSION],
 )
-def blocks_request(snapshot: Snapshot) -> Iterator[Finding]:
+def blocks_request(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     admission = admission_of(snapshot)
-    return findings(admission, failing_closed(admission), TEXTS)
+    yield from findings(admission, failing_closed(admission), TEXTS)
+    if admission.unlisted is not None:
+        yield admission.unlisted

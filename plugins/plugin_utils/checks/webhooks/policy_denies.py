@@ -41,6 +41,8 @@ def _waits_for_parameters(admission: Admission, policy: Policy) -> bool:
 @check("webhooks.policy_denies", "No ValidatingAdmissionPolicy denies a request of the run.", needs=[ADMISSION])
 def policy_denies(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
     admission = admission_of(snapshot)
+    if admission.unlisted is not None:
+        yield admission.unlisted
     for policy in admission.policies:
         seen = {call: found for call in admission.calls if (found := match_policy(policy, call, admission.namespaces))}
         verdicts = {call: _denial(admission, policy, call, found) for call, found in seen.items()}

@@ -4,6 +4,8 @@
 #   variable: what the operator sets for it      value: where it is more than that variable
 #   when: the template's condition               since: the first release
 #   late: it comes after the extra arguments
+covers: {Kubespray: [2.18.0, 2.31.0]}
+
 flags:
   kube-apiserver:
     admission-control-config-file:

@@ -374,9 +374,10 @@ class Migration:
         except HostFailure as failure:
             if failure.kind in OUT_OF_REACH:
                 raise
-            raise Refusal(
-                f"{str(failure).rstrip('.')}. If the folder is the cause, name another in belay_encryption_backup_dir."
-            ) from None
+            advice = "If the folder is the cause, name another in belay_encryption_backup_dir."
+            if failure.kind == "denied":
+                advice = "A snapshot needs etcd's role root. Grant it to the API server's user for this run."
+            raise Refusal(f"{str(failure).rstrip('.')}. {advice}") from None
 
     def _after_failure(self, refusal: Refusal) -> str:
         try:

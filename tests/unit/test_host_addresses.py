@@ -1,0 +1,89 @@
+"""The addresses that Kubespray takes for a host, where the inventory leaves them to the host."""
+
+import pytest
+
+from plugins.module_utils import identity
+from tests.lab.in_process import Cluster
+from tests.lab.serving import host_at, pasted
+
+APPROVER = {
+    "kubelet_rotate_server_certificates": True,
+    "kubelet_csr_approver_values": {"bypassDnsResolution": True, "providerIpPrefixes": ["192.0.2.0/24"]},
+}
+FILTER = {"kubelet_systemd_hardening": True}
+ALLOWED = "localhost link-local {{ kube_pods_subnets | replace(',', ' ') }} 192.0.2.0/24"
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    def routes(host):
+        number = list(cluster.hosts).index(host.root.rpartition("/")[2]) + 1
+        return {"default_address": f"198.51.100.{number}", "default_address6": f"2001:db8::{number}"}
+
+    cluster = Cluster(tmp_path, operations={"host_identity": routes})
+    cluster.path("cp1", "/").mkdir()
+    return cluster
+
+
+def denials(cluster, variables, release="2.30.0"):
+    result = cluster.check({**APPROVER, **variables}, release, checks="csr.would_deny")
+    assert result.unknown == {}
+    return [item for reported in result.report.findings for item in reported.finding.evidence]
+
+
+def test_dual_stack_without_ip6_takes_the_default_route(cluster):
+    assert "w1: 2001:db8::2 is outside providerIpPrefixes" in denials(cluster, {"ipv6_stack": True})
+    assert denials(cluster, {}) == []
+    assert denials(cluster, {"enable_dual_stack_networks": True}, "2.27.1") == []
+
+
+def test_half_of_a_hosts_addresses_prove_nothing(cluster):
+    cluster.silent = ("w1",)
+    (outcome,) = cluster.check({**APPROVER, "ipv6_stack": True}, checks="csr.would_deny").report.outcomes
+    assert outcome.reason.startswith("w1: its address is not known")
+
+
+def test_the_filter_must_pass_the_ipv6_route_of_an_ipv6_cluster(cluster):
+    variables = {**FILTER, "ipv4_stack": False, "ipv6_stack": True, "kubelet_secure_addresses": ALLOWED}
+    findings = cluster.check(variables).findings("address_filter")
+    assert "the control plane (2001:db8::1)" in str(findings)
+    assert cluster.check({**variables, **pasted(findings[0].fix)}).is_quiet()
+
+
+@pytest.mark.parametrize("release", ["2.25.0", "2.31.0"])
+def test_workers_without_a_balancer_call_the_first_hosts_access_ip(cluster, release):
+    unbalanced = {**FILTER, "loadbalancer_apiserver_localhost": False}
+    assert cluster.check(unbalanced, release).is_quiet()
+    cluster.hosts["cp1"]["access_ip"] = "203.0.113.11"
+    assert cluster.check(FILTER, release).is_quiet()
+    finding = cluster.check(unbalanced, release).one("address_filter", "error")
+    assert finding.subject == "w1, w2" and "the API endpoint (203.0.113.11)" in finding.evidence[1]
+    assert cluster.check({**unbalanced, **pasted(finding.fix)}, release).is_quiet()
+
+
+@pytest.mark.parametrize("ip", ["{{ ansible_default_ipv4.address }}", "{{ ansible_facts['default_ipv4'].address }}"])
+def test_an_ip_from_a_fact(cluster, ip):
+    cluster.hosts = {name: {} for name in cluster.hosts}
+    assert "w2: 198.51.100.3 is outside providerIpPrefixes" in denials(cluster, {"ip": ip})
+    assert cluster.check({**FILTER, "ip": ip}).is_quiet()
+    findings = cluster.check({**FILTER, "ip": ip, "kubelet_secure_addresses": ALLOWED}).findings("address_filter")
+    assert "the control plane (198.51.100.1)" in str(findings)
+    cluster.silent = ("w1",)
+    assert "ip cannot be resolved" in cluster.check({**FILTER, "ip": ip}).unknown["address_filter"]
+
+
+def test_a_cached_fact_outranks_the_host(cluster):
+    cluster.hosts = {name: {"ansible_default_ipv4": {"address": "192.0.2.9"}} for name in cluster.hosts}
+    assert denials(cluster, {"ip": "{{ ansible_default_ipv4.address }}"}) == []
+
+
+def test_the_default_ipv6_route_is_the_one_of_the_lowest_metric(tmp_path):
+    def route(length, metric, interface):
+        return f"{'0' * 32} {length} {'0' * 32} 00 {'0' * 32} {metric} 00000001 00000000 00000003 {interface}\n"
+
+    (tmp_path / "proc/net").mkdir(parents=True)
+    routes = [("40", "00000001", "eth2"), ("00", "00000400", "eth1"), ("00", "00000064", "eth0"), ("00", "f" * 8, "lo")]
+    (tmp_path / "proc/net/ipv6_route").write_text("".join(route(*it) for it in routes))
+    own = [("eth2", "2001:db8:2::1"), ("eth1", "2001:db8:1::1"), ("eth0", "192.0.2.1"), ("eth0", "fe80::1")]
+    assert identity._default_address6(host_at(tmp_path), [*own, ("eth0", "2001:db8::1")]) == "2001:db8::1"
+    assert identity._default_address6(host_at(tmp_path), own[:1]) is None
