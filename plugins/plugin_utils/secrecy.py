@@ -48,7 +48,8 @@ _REST = r"(?:(?!://)\S){0,512}@(?!sha\d+:)"
 _USER = re.compile(
     rf"({_SCHEME})(?:[^\s/:@\[]*:(?!\d+/api){_REST}|[^\s/:@\[]+:(?!\d+\b)(?:(?!://).){{1,128}}?{_REST}|[^\s/\"',]*@)"
 )
-_USER_WITHOUT_SCHEME = re.compile(r"(?<![^\s=\"'])[\w.-]+:(?!//)\S{1,256}@(?=(?!sha\d+:)[\w.-]+:\d+\b|tcp\()")
+# The name of a backup that Ansible makes ends in @12:00:00~, which is no host and port.
+_USER_WITHOUT_SCHEME = re.compile(r"(?<![^\s=\"'])[\w.-]+:(?!//)\S{1,256}@(?=(?!sha\d+:|\d+:)[\w.-]+:\d+\b|tcp\()")
 _URL = re.compile(rf"({_SCHEME}[^\s/?\"']*)([^\s?\"']*)(?:\?([^\s\"']+))?")
 _RANDOM_SEGMENT = re.compile(r"(?<=/)(?=[\w:-]*[a-z])(?=[\w:-]*[A-Z])(?=[\w:-]*\d)[\w:-]{20,}(?![^/])")
 # Each keeps its first group, and hides the rest.

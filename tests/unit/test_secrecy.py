@@ -72,6 +72,7 @@ def test_no_argument_or_flag_carries_one(form, name, secret):
         "cannot list secrets: forbidden",
         "https://192.0.2.1:6443/api/v1/secrets?limit=500",
         "image example.com/app@sha256:0123",
+        "in cp1:/etc/kubernetes/ssl/encryption.yaml.1234.2020-01-01@00:00:00~",
     ],
 )
 def test_what_only_tells_of_a_secret_is_kept(words, tmp_path):
