@@ -8,4 +8,11 @@
 #     differences:
 #       - "status of trust.expiry: failed -> passed"
 #       - "finding gone: trust.expiry, warning, on n1"
-corrections: []
+corrections:
+  - reason: >-
+      The API server runs with another Service range than the inventory gives. The release compared only the ConfigMap
+      kubeadm-config, which names none here.
+    samples: [333bac5/kubespray-earliest]
+    differences:
+      - "status of upgrade.fixed_setting: passed -> failed"
+      - "finding added: upgrade.fixed_setting, error, on kube_service_addresses"

@@ -65,7 +65,7 @@ def test_the_verdict_is_the_released_one(sample, controller):
     found, listed = Counter(differences(released, run.report)), Counter(corrections_of(sample.name))
     problems = [f"not in corrections.yml: {json.dumps(line)}" for line in found - listed]
     problems += [f"in corrections.yml, but does not occur: {json.dumps(line)}" for line in listed - found]
-    reasons = [f"{check['id']} is unknown: {check['reason']}" for check in run.report["checks"] if check["reason"]]
+    reasons = [f"{it['id']} is unknown: {it['reason']}" for it in run.report["checks"] if it["status"] == "unknown"]
     assert not problems, "\n".join([*problems, *reasons])
     blocked = any(check["blocks"] for check in run.report["checks"])
     assert (run.status != 0) == run.report["stopped"] == blocked, run.output

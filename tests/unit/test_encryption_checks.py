@@ -284,7 +284,9 @@ def test_stays_quiet(name):
 def test_every_check_fires_somewhere():
     fired = {word for _scenario, expected in FIRES.values() for word in expected.replace(",", "").split()}
     names = {check.id.partition(".")[2] for check in all_checks() if check.id.startswith("encryption.")}
-    assert names - fired == {"variable_misread"}  # It needs Ansible's own reading: see test_variables.py.
+    # These need Ansible's own reading, or a real migration: see test_variables, test_predicted_server and
+    # test_migration_advice.
+    assert names - fired == {"variable_misread", "flag_repeated", "retired_key", "resource_unknown"}
 
 
 def test_the_resources_in_the_fix_clear_the_finding():

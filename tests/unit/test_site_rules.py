@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import pytest
 
 from plugins.plugin_utils.checks import core
@@ -25,7 +27,7 @@ def report(expression, files=(FILE, FILE), **fields):
         core.select(["site.*"], "preflight"),
         Scenario(list(files), [stored("aescbc", secret=KEY_A)]).snapshot(),
     )
-    return judge(with_sections(Collector(None, None, None, snapshot), checks[0].needs), checks)
+    return judge(with_sections(Collector(None, Mock(), None, snapshot), checks[0].needs), checks)
 
 
 @pytest.fixture(autouse=True)

@@ -2,6 +2,7 @@ import json
 import re
 from collections import Counter
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 
@@ -75,7 +76,7 @@ def test_an_api_that_stalls_is_waited_for_once_on_each_member():
         waits.extend((host, seconds) for host in batches)
         return {host: HostFailure(host, "no answer within 60 s", "no_contact") for host in batches}
 
-    installer, settings = SimpleNamespace(kubeconfig_path=str), SimpleNamespace(timeout=lambda fitting: fitting)
+    installer, settings = Mock(kubeconfig_path=str), SimpleNamespace(timeout=lambda fitting: fitting)
     collector = Collector(Fleet(stalling, lambda host: {}), installer, settings, Scenario([FILE, FILE], []).snapshot())
     replies = [collector.lists(Listing(path, ()))[0] for path in ("/api/v1/nodes", "/api/v1/namespaces")]
     assert all(isinstance(it, Unknown) and "within 60 s" in it.reason for it in replies)
@@ -90,7 +91,7 @@ def test_what_was_fetched_ahead_serves_once():
         runs.append([it["arguments"]["path"] for it in json.loads(batch)["requests"]])
         return {host: json.dumps([{"value": f"{path} of run {len(runs)}"} for path in runs[-1]])}
 
-    installer, settings = SimpleNamespace(kubeconfig_path=str), SimpleNamespace(timeout=lambda fitting: fitting)
+    installer, settings = Mock(kubeconfig_path=str), SimpleNamespace(timeout=lambda fitting: fitting)
     collector = Collector(Fleet(counting, lambda host: {}), installer, settings, Scenario([FILE], []).snapshot())
     a, b, c = (("api_get", {"path": path}) for path in "abc")
     collector.prefetch_api([a, b, a])

@@ -173,11 +173,13 @@ def test_a_dead_member_blocks_its_replacement_but_not_its_removal(cluster):
     for group in ("etcd", "kube_control_plane"):
         cluster.groups[group].remove("cp3")
     cluster.add_host("cp4", "etcd", "kube_control_plane")
-    finding = cluster.judge("cluster", **SAME).only("etcd_health", "error")
+    result = cluster.judge("cluster", **SAME)
+    assert result.found == {("etcd_health", "error"), ("node_unlisted", "warning")}
+    (finding,) = result.of("etcd_health")
     assert "cp4 cannot join" in finding.message and "etcdctl member remove a3" in finding.fix
     assert "2 of 3 members answer, and a quorum is 2" in finding.evidence
     del cluster.etcd[2]
-    assert cluster.judge("cluster", **SAME).is_clean()
+    assert cluster.judge("cluster", **SAME).only("node_unlisted", "warning").subject == "cp3"
 
 
 def test_five_members_can_spare_one(make):
@@ -457,7 +459,7 @@ def test_the_health_job_meets_taints_and_a_dead_control_plane_node(make):
     assert "gpu:NoSchedule" in cluster.judge().only("kubeadm_health", "error").evidence[0]
     cluster.node("w1")["spec"]["taints"] = []
     cluster.put("/api/v1/nodes", "gone", {"labels": {CONTROL_PLANE: ""}})
-    assert cluster.judge().only("kubeadm_health", "error").subject == "gone"
+    assert [(it.severity, it.subject) for it in cluster.judge().of("kubeadm_health")] == [("error", "gone")]
 
 
 def test_an_add_on_that_knows_only_the_old_taint(make):
@@ -695,7 +697,7 @@ def test_a_switch_that_is_off_keeps_no_flag(cluster):
 
 def test_extra_arguments_that_cannot_be_resolved_may_keep_a_flag(cluster):
     unresolved = {"kube_kubeadm_scheduler_extra_args": "{{ nowhere }}"}
-    assert cluster.judge(**unresolved).is_clean()
+    assert cluster.judge(**unresolved).unknown == {"flag_repeated"}
     cluster.static_pod("cp1", "kube-scheduler", "--v=4")
     result = cluster.judge(**unresolved)
-    assert not result.findings and result.unknown == {"flag_lost"}
+    assert not result.findings and result.unknown == {"flag_lost", "flag_repeated"}

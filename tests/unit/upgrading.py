@@ -82,7 +82,7 @@ class Api:
         folder, _slash, name = path.rpartition("/")
         return copy.deepcopy(self._objects.get(folder, {}).get(name))
 
-    def items(self, path, page_size=None):
+    def items(self, path, page_size=None, headers=None):
         folder, _mark, query = path.partition("?")
         wanted = dict(term.split("=") for it in parse_qs(query).get("labelSelector", ()) for term in it.split(","))
         for item in copy.deepcopy(list(self._objects.get(folder, {}).values())):
