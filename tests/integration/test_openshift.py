@@ -48,6 +48,12 @@ def test_the_operation_must_be_named(controller):
     controller.preflight().failed("Name it in belay_operation")
 
 
+def test_a_redeploy_on_empty_masters_is_no_first_install(controller, tmp_path):
+    (tmp_path / "empty").mkdir()
+    run = controller.preflight(**REDEPLOY, belay_root=str(tmp_path / "empty")).failed("No master has a configuration")
+    assert run.ids("error") == {"trust.redeploy_stops"} and not run.report["first_install"]
+
+
 def test_a_healthy_cluster_is_clean_but_for_a_key_that_the_inventory_renames(cluster, controller):
     for host in cluster.files.hosts.values():
         origin_node.start(host.folder, host.name)

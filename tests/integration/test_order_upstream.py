@@ -13,6 +13,7 @@ import subprocess
 import pytest
 import yaml
 
+from plugins.plugin_utils.installers.kubespray.source import waits_for_ready
 from plugins.plugin_utils.ordering import releases
 from plugins.plugin_utils.ordering.choices import Chart, Choices, HostChoices
 from plugins.plugin_utils.ordering.deadlock import simulate
@@ -199,3 +200,17 @@ def test_helm_waits_in_vain_until_it_has_the_suggested_values(helm):
         assert not helm("upgrade", "0.2.8", serving.pasted(fix)["kubelet_csr_approver_values"], cluster).returncode
         placed = wait_for("a node", lambda: [it for it in lab.api.items(serving.PODS) if "nodeName" in it["spec"]])
         assert placed[0]["spec"]["nodeName"] == "cp1"
+
+
+@pytest.mark.parametrize(
+    ("commit", "waits_with"),
+    [("v2.29.1", []), ("v2.31.0", ["calico", "cni", "none"]), ("7c8f92840", ["calico"])],
+)
+def test_the_wait_for_ready_nodes_is_read_from_a_checkout(kubespray_dir, tmp_path, commit, waits_with):
+    git(kubespray_dir, "archive", f"--output={tmp_path}/tasks.tar", commit, "roles/kubernetes/control-plane/tasks")
+    subprocess.run(["tar", "-xf", "tasks.tar"], cwd=tmp_path, check=True)
+
+    def load(path):
+        return yaml.safe_load(path.read_bytes())
+
+    assert [it for it in ("calico", "cni", "none") if waits_for_ready(tmp_path, it, load)] == waits_with

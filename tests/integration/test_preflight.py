@@ -291,3 +291,12 @@ def test_with_every_api_server_down_files_and_etcd_still_give_their_verdict(lab,
     assert not lab.hosts[0].client.is_ready()
     lab.configure(AESCBC)
     lab.restart()
+
+
+def test_the_report_names_what_a_change_ticket_needs(lab, one_member, controller, tmp_path):
+    variables = {**PINNED, "cluster_name": "shop.example", "kube_version": "1.35.0", "belay_operation": "upgrade"}
+    report = controller.preflight(belay_checks=[CHANGE], **variables).report
+    named = [report["cluster"], *report["inventory"], *report["present_versions"], report["target_version"]]
+    assert named == ["shop.example", str(controller.inventory), lab.version, "1.35.0"]
+    page = next(tmp_path.rglob("report.html")).read_text()
+    assert all(text in page for text in named)

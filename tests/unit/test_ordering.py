@@ -8,6 +8,7 @@ import yaml
 
 from plugins.plugin_utils.checks.core import select
 from plugins.plugin_utils.encryption.outlook import Outlook
+from plugins.plugin_utils.installers.kubespray.adapter import Kubespray
 from plugins.plugin_utils.installers.operation import Operation, Tags
 from plugins.plugin_utils.ordering.choices import Chart, Choices, HostChoices
 from plugins.plugin_utils.ordering.deadlock import simulate
@@ -16,9 +17,11 @@ from plugins.plugin_utils.ordering.own_plan import own_plan, own_remedy
 from plugins.plugin_utils.ordering.scheduling import NOT_READY, UNINITIALIZED, Invalid, Node, Taint, toleration_of
 from plugins.plugin_utils.ordering.section import ORDER, Order
 from plugins.plugin_utils.report.verdict import judge
+from plugins.plugin_utils.settings import Settings
 from plugins.plugin_utils.snapshot.collector import Collector
 from plugins.plugin_utils.snapshot.snapshot import Snapshot
 from plugins.plugin_utils.versions import parse_version
+from tests.lab.in_process import Run
 from tests.lab.serving import pasted
 from tests.unit.test_kubespray_variables import installer
 
@@ -32,7 +35,7 @@ LINUX = {"kubernetes.io/os": "linux", CONTROL_PLANE.key: ""}
 def judged(release, live=None, hosts=(CP1, W1), **given):
     choices = Choices(parse_version(release), hosts, **given)
     order = Order({host.host: host.taints for host in hosts if host.in_run}, choices, live or Live())
-    return report_of(order, Operation("kubespray", choices.operation, tags=choices.tags))
+    return report_of(order, Operation("kubespray", choices.operation, release=release, tags=choices.tags))
 
 
 def from_inventory(**variables):
@@ -205,6 +208,14 @@ class TestLiveCluster:
         assert "waits for nodes" in only(judged("2.30.0", live, plugin="cni"), "deadlock").message
         assert judged("2.29.1", live, plugin="cni").status == "passed"
 
+    def test_the_order_of_a_later_release_is_not_certain(self):
+        live = Live((Node("cp1", network=False),))
+        assert "not certain" in only(judged("2.32.0", live, plugin="cni"), "deadlock", "warning").message
+
+    def test_a_checkout_that_does_not_wait_has_no_deadlock(self):
+        live = Live((Node("cp1", network=False),))
+        assert judged("2.31.0", live, plugin="cni", waits_for_ready=False).status == "passed"
+
     def test_scale_brings_no_cloud_controller(self):
         live = Live((Node("cp1", (UNINITIALIZED,)),))
         finding = only(judged("2.28.0", live, operation="scale", **VSPHERE), "never_starts", "info")
@@ -280,3 +291,16 @@ class TestOwnSteps:
         with pytest.raises(Invalid) as refusal:
             plan(**{"steps": [], **arguments})
         assert text in str(refusal.value)
+
+
+@pytest.mark.parametrize(("group", "expected"), [("etcd", set()), ("calico_rr", {"ordering.deadlock"})])
+def test_only_a_route_reflector_gets_its_taint(group, expected):
+    """With etcd as a child of k8s_cluster, its host becomes a Node without a taint, and MetalLB can run there."""
+    hosts = {"cp1": {}, "w1": {"node_taints": ["a=b:NoSchedule"]}, "other": {}}
+    groups = {"kube_control_plane": ["cp1"], "kube_node": ["w1"], group: ["other"], "k8s_cluster": list(hosts)}
+    settings = Settings({"belay_kubespray_version": "2.30.0"}, lambda value, _variables: value)
+    run = Run(groups, hosts, {"metallb_enabled": True})
+    kubespray = Kubespray(run, settings, Operation("kubespray", "cluster"), None)
+    snapshot = SimpleNamespace(members={"cp1": None}, is_first_install=True)
+    report = report_of(ORDER.collect(Collector(None, kubespray, {"belay_lost_hosts": []}, snapshot)), kubespray.operation)
+    assert {it.id for it in report.findings} == expected

@@ -16,9 +16,11 @@ from plugins.plugin_utils.admission.calls import ADMIN, calls_of, network_pods
 from plugins.plugin_utils.admission.cel import decide
 from plugins.plugin_utils.admission.exemption import condition
 from plugins.plugin_utils.admission.model import Actor, Backend, Call, Health, Node, Policy, Run, Webhook
+from plugins.plugin_utils.admission.observe import Server, observe
 from plugins.plugin_utils.admission.runs import UNNAMED, Intention, plan_run
 from plugins.plugin_utils.errors import Unknown
 from plugins.plugin_utils.installers.operation import Operation
+from plugins.plugin_utils.versions import parse_version
 from tests.lab import stock_webhooks as stock
 from tests.lab.admission import alarms, judged
 
@@ -267,3 +269,43 @@ def test_no_policy_sees_a_review(resource, expected):
     spec = {"matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": "false"}]}
     admission = Admission(JOIN, policies=[Policy("p", spec, "b", {})], calls=CALLS)
     assert alarms(judged(admission, Operation("kubeadm", "cluster"))) == expected
+
+
+def observed(version, flags, *configurations):
+    """What the checks see of a removal on a server that has these validating webhooks, and nothing else."""
+
+    def reply(operation, arguments):
+        if operation == "try_webhooks":
+            return [["down", "refused"]] * len(arguments["targets"]), []
+        if operation != "api_list":
+            return None
+        return list(configurations) if arguments["path"].endswith("/validatingwebhookconfigurations") else []
+
+    def ask(*requests):
+        return [reply(*request) for request in requests]
+
+    intention = Intention(Operation("kubeadm", "scale"))
+    return observe(ask, intention, Server(parse_version(version), flags), dry_runs=False)
+
+
+@pytest.mark.parametrize(
+    ("version", "flags", "expected"),
+    [
+        ("1.37.0", {"admission-control-config-file": "/a.yaml"}, {"unknown blocks_request", "unknown policy_denies"}),
+        ("1.36.0", {"admission-control-config-file": "/a.yaml"}, set()),
+        ("1.37.0", {}, set()),
+    ],
+)
+def test_empty_lists_prove_nothing_where_files_may_hold_webhooks(version, flags, expected):
+    assert alarms(judged(observed(version, flags), Operation("kubeadm", "scale"))) == expected
+
+
+@pytest.mark.parametrize(
+    ("version", "gates", "is_seen"),
+    [("1.36.0", "", True), ("1.37.0", "", False), ("1.37.0", "ExcludeAdmissionWebhookVirtualResources=false", True)],
+)
+def test_webhooks_see_reviews_up_to_1_36(version, gates, is_seen):
+    rule = {"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE"], "resources": ["subjectaccessreviews"]}
+    dead = {"metadata": {"name": "policy"}, "webhooks": [stock.hook({"url": "https://192.0.2.1"}, rule)]}
+    report = judged(observed(version, {"feature-gates": gates}, dead), Operation("kubeadm", "scale"))
+    assert any(it.id == "webhooks.blocks_request" for it in report.findings) == is_seen

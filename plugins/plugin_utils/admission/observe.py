@@ -230,7 +230,7 @@ def _observe(ask: Ask, intention: Intention, server: Server, dry_runs: bool) -> 
         if entry.get("rules")
     ]
     if not webhooks and not bindings:
-        return Admission(Run(intention.operation.name), configurations=configurations)
+        return Admission(Run(intention.operation.name), unlisted=server.unlisted, configurations=configurations)
 
     found = _read_surroundings(ask, webhooks, bool(bindings), intention)
     nodes = [*map(_node, found["nodes"])]
