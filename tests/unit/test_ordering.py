@@ -302,5 +302,7 @@ def test_only_a_route_reflector_gets_its_taint(group, expected):
     run = Run(groups, hosts, {"metallb_enabled": True})
     kubespray = Kubespray(run, settings, Operation("kubespray", "cluster"), None)
     snapshot = SimpleNamespace(members={"cp1": None}, is_first_install=True)
-    report = report_of(ORDER.collect(Collector(None, kubespray, {"belay_lost_hosts": []}, snapshot)), kubespray.operation)
+    report = report_of(
+        ORDER.collect(Collector(None, kubespray, {"belay_lost_hosts": []}, snapshot)), kubespray.operation
+    )
     assert {it.id for it in report.findings} == expected
