@@ -21,6 +21,8 @@ from .host import Host
 USABLE_SHARE = 0.95
 # A compaction copies the pages that it changes before it frees any, so it needs room of its own.
 SHARE_BETWEEN_COMPACTIONS = 1 / 3
+# An etcd that is fuller than this when a compaction is due would need hundreds of them.
+CROWDED_SHARE = 0.9
 PAGE_BYTES = 4096
 LOOK_SECONDS = 0.1
 # etcd commits every 100 ms, and a write shows in its size only then.
@@ -141,16 +143,15 @@ class Room:
 
     def _writes_left(self, member: _Member) -> int:
         status, limit = member.client.status(), usable(member.quota)
-        if status.size + self._cost > limit:
+        mark = self.marks.setdefault(member.id, status.used + int((limit - status.used) * SHARE_BETWEEN_COMPACTIONS))
+        if status.size + self._cost > limit or status.used > mark > member.quota * CROWDED_SHARE:
             raise HostError(
                 f"etcd has too little room to go on: the database of {member.name} has {status.size / 2**20:.1f} of "
                 f"{member.quota / 2**20:.1f} MiB, with {status.used / 2**20:.1f} MiB in use. It still takes writes. "
                 "Compact and defragment it, or raise --quota-backend-bytes",
                 "no_room",
             )
-        if member.id not in self.marks:
-            self.marks[member.id] = status.used + int((limit - status.used) * SHARE_BETWEEN_COMPACTIONS)
-        elif status.used > self.marks[member.id]:
+        if status.used > mark:
             raise CompactionDue
         # A write may find no free run of pages that is long enough, so each could grow the database.
-        return max(1, min(limit - status.size, limit - self.marks[member.id]) // 2 // self._cost)
+        return max(1, min(limit - status.size, limit - mark) // 2 // self._cost)

@@ -146,7 +146,7 @@ def rewrite_slice(
     seconds: float,
     patience: float,
     cursor: Optional[Dict[str, Any]],
-    page_size: int = PAGE_SIZE,
+    page_size: Optional[int] = None,
     room: Optional[Dict[str, Any]] = None,
 ) -> Dict[str, Any]:
     """Starts nothing new after `seconds`. A failure is part of the reply, so that what was done is not lost with it."""
@@ -154,7 +154,7 @@ def rewrite_slice(
     api = connect(host, server, min(REQUEST_SECONDS, patience))
     client = PatientClient(api, seconds, patience, rate, cursor.get("client"))
     watch = Room(host, marks=cursor.get("marks", {}), **room) if room and not dry_run else None
-    work = _Slice(client, resources, dry_run, cursor, page_size, watch)
+    work = _Slice(client, resources, dry_run, cursor, page_size or PAGE_SIZE, watch)
     threads = [threading.Thread(target=work.work, daemon=True) for _number in range(concurrency)]
     for thread in threads:
         thread.start()

@@ -8,8 +8,8 @@ import shutil
 from pathlib import Path
 
 from tests.hostlab import cgroups
-from tests.hostlab.build.debian import KEYRING
 from tests.hostlab.process import LabError, run, say
+from tests.lab.debian import KEYRING
 
 PACKAGE_OF_PROGRAM = {
     "ip": "iproute2",

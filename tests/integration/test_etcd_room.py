@@ -3,6 +3,7 @@
 import pytest
 
 from tests.integration.migrating import AESCBC, KUBESPRAY, MIGRATE, is_unfinished
+from tests.lab import kubelet
 from tests.lab.cluster import Lab, wait_for
 from tests.lab.encryption import KEY_A, KEY_B, config, provider
 from tests.lab.memory import gained_mib
@@ -36,7 +37,9 @@ def test_a_preflight_costs_etcd_little_memory_although_large_values_follow_small
         def preflight():
             reports.append(controller.preflight(belay_operation="upgrade", belay_fail_on="never").succeeded().report)
 
-        lab.start_etcd()
+        # A server that saw etcd without a leader would fill its cache again, and that is not the preflight's doing.
+        with kubelet.paused(lab.hosts[0].pid_file):
+            lab.start_etcd()
         lab.hosts[0].wait_until_ready()
         with_server = gained_mib(lab.folder / "etcd.pid", preflight)
         lab.hosts[0].stop()

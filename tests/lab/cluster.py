@@ -22,6 +22,7 @@ import yaml
 from . import binaries, kubelet, pki
 from .client import Client
 
+SERVICE_RANGE = "198.51.100.0/24"
 KUBEADM_CONFIG = "/api/v1/namespaces/kube-system/configmaps/kubeadm-config"
 
 
@@ -76,6 +77,7 @@ class Host:
             "ansible_connection": "local",
             "ansible_python_interpreter": binaries.host_python(),
             "belay_root": str(self.root),
+            "kube_service_addresses": SERVICE_RANGE,
             # These hosts have no load balancer and no controllers to wait for. The test with HAProxy unsets this.
             "belay_encryption_pause": 0,
             "belay_apiserver_restart_command": shlex.join(
@@ -242,7 +244,7 @@ class Lab:
             "etcd-servers": self.etcd_url,
             "secure-port": "6443",
             "service-account-issuer": "https://kubernetes.default.svc",
-            "service-cluster-ip-range": "198.51.100.0/24",
+            "service-cluster-ip-range": SERVICE_RANGE,
         }
         for flag, (name, content) in files.items():
             flags[flag] = f"{self.cert_dir}/{name}"

@@ -13,6 +13,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
@@ -23,8 +24,8 @@ MANIFEST = "etc/kubernetes/manifests/kube-apiserver.yaml"
 def spawn(pid_file: Path, argv: list[str]) -> None:
     pid_file.parent.mkdir(parents=True, exist_ok=True)
     with open(pid_file.with_suffix(".log"), "wb") as log:
-        # Fewer garbage collections make a server's start cheaper, and tests start hundreds.
-        environment = {"GOGC": "300", **os.environ}
+        # Fewer garbage collections make a server's start cheaper, and tests start hundreds. etcd's memory is measured.
+        environment = {**({} if pid_file.stem == "etcd" else {"GOGC": "300"}), **os.environ}
         process = subprocess.Popen(
             argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
         )
@@ -51,6 +52,16 @@ def kill(pid_file: Path) -> None:
             os.kill(pid, signal.SIGKILL)
     while running(pid_file):
         time.sleep(0.02)
+
+
+@contextlib.contextmanager
+def paused(pid_file: Path) -> Iterator[None]:
+    pid = running(pid_file)
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
 
 
 def command(root: Path) -> list[str]:
