@@ -29,6 +29,9 @@ def takes_writes(lab):
 
 def test_a_preflight_costs_etcd_little_memory_although_large_values_follow_small_ones(controller):
     with Lab(1, AESCBC) as lab:
+        # Else etcd starts again with the values in its log, on a heap that has room to hide a large read or to grow.
+        lab.start_etcd("--snapshot-count=20")
+        lab.hosts[0].wait_until_ready()
         lab.api.create_secrets(600, "a-small")
         lab.api.create_secrets(500, "b-large", 200_000)
         controller.write_inventory(lab.hosts, **KUBESPRAY, kube_encryption_algorithm="aescbc", kube_version="1.35.0")
