@@ -185,7 +185,8 @@ def replies_without_python(
     """Return a reply to each request of the batch. Refuse, with the reason, unless the host is proven to be new."""
     bin_dir = batch["host"].get("bin_dir")
     proof = _needs(traces.wire, bin_dir)
-    assert proof is not None
+    if proof is None:
+        raise ValueError(f"a shell cannot answer {traces.wire['operation']}")
     needs = [_needs(request, bin_dir) for request in batch["requests"]]
     seen = _look(shell, batch["host"].get("root") or "/", [proof, *filter(None, needs)])
     if obstacle := "it runs kube-apiserver" if seen.api_server_runs else _obstacle(seen, proof, guesses=True):

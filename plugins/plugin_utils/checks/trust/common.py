@@ -93,7 +93,8 @@ def judged(snapshot: Snapshot, find: Callable[[Graph], Iterable[Fault]]) -> Iter
         kind = (fault.host, fault.plural or key, fault.fix, fault.minor, key in now, key in after)
         alike.setdefault(kind, {})[key] = fault
     for faults in alike.values():
-        key, fault = next(iter(faults)), _as_one(list(faults.values()))
+        key, *_others = faults
+        fault = _as_one(list(faults.values()))
         severity = Severity.WARNING if fault.minor else Severity.ERROR
         message, evidence, fix = f"{fault.text[:1].upper()}{fault.text[1:]}.", list(fault.evidence), fault.fix
         if key not in now:
