@@ -20,7 +20,7 @@ from tests.lab.controller import Controller
 from tests.lab.encryption import config, provider
 
 SECRET_BYTES = 2048
-SPEEDUP_GOAL = 2.5
+SPEEDUP_GOAL = 3
 MEMORY_GOAL_MIB = 100
 # How much longer an object may take among ten times as many, for the time to count as linear.
 LINEAR_WITHIN = 1.5
