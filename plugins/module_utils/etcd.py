@@ -73,30 +73,42 @@ class Gateway(object):
 
     def __init__(self, host, etcd, endpoint):
         # type: (Host, Dict[str, Any], str) -> None
-        self.endpoint, self._context = endpoint, _tls_context(host, etcd)
+        self.endpoint = endpoint
+        # It stays open, since a count takes thousands of pages.
+        self._connection = web.connection(endpoint, _tls_context(host, etcd), CONNECT_TIMEOUT)
+        self._prefixes = ["/v3/", "/v3beta/", "/v3alpha/"]  # etcd 3.4 and later; 3.3; OpenShift 3's 3.2
+
+    def _request(self, path, body, timeout):
+        # type: (str, Optional[Dict[str, Any]], float) -> http_client.HTTPResponse
+        connection = self._connection
+        if connection.sock is None:
+            connection.connect()
+        connection.sock.settimeout(timeout)
+        own_path = path.replace("/v3/", self._prefixes[0])
+        connection.request("GET" if body is None else "POST", own_path, None if body is None else json.dumps(body))
+        return connection.getresponse()
 
     @contextlib.contextmanager
     def open(self, path, body, timeout):
         # type: (str, Optional[Dict[str, Any]], float) -> Iterator[http_client.HTTPResponse]
-        connection = web.connection(self.endpoint, self._context, CONNECT_TIMEOUT)
+        """Yield the response, which must be read to its end."""
+        is_read = False
         try:
-            connection.connect()
-            connection.sock.settimeout(timeout)
-            connection.request("GET" if body is None else "POST", path, None if body is None else json.dumps(body))
-            response = connection.getresponse()
-            for older in ("/v3beta/", "/v3alpha/") if path.startswith("/v3/") else ():  # etcd 3.3; OpenShift 3's 3.2
-                if response.status == 404:
-                    response.read()
-                    connection.request("POST", path.replace("/v3/", older), json.dumps(body))
-                    response = connection.getresponse()
+            response = self._request(path, body, timeout)
+            while response.status == 404 and path.startswith("/v3/") and len(self._prefixes) > 1:
+                response.read()
+                del self._prefixes[0]
+                response = self._request(path, body, timeout)
             if response.status != 200:
                 text = response.read(400).decode("utf-8", "replace").strip()
                 raise failure("%s%s gave %s: %s" % (self.endpoint, path, response.status, text))
             yield response
+            is_read = True
         except web.NETWORK_ERRORS as error:
             raise HostError("%s does not answer: %s" % (self.endpoint, web.describe(error)), "unreachable")
         finally:
-            connection.close()
+            if not is_read:
+                self._connection.close()
 
     def page(self, start, end, limit, revision=0, timeout=TIMEOUT):
         # type: (bytes, bytes, int, int, float) -> Page

@@ -13,10 +13,10 @@ from typing import Any
 HIDDEN = "(hidden)"
 
 _SECRET_WORD = re.compile(
-    r"pass(?:w(?:or)?d|phrase)|secret|token|credential|apikey|accesskey"
+    r"pass(?:w(?:or)?d|phrase)|secret|token|credential|api ?key|access ?key"
     r"|\b(?:pass|pwd?|creds?|cookies?|bearer|dsn|psk)\b"
-    r"|\b(?:api|access|account|auth|certificate|client|encryption|hmac|licen[cs]e|master|private|shared|signing) key"
-    r"(?: data)?$|\b(?:authorization|basic auth|headers?)$"
+    r"|\b(?:account|auth|certificate|client|encryption|hmac|licen[cs]e|master|private|shared|signing) key"
+    r"(?: data)?$|\b(?:authorization|(?:basic|proxy|redis|registry) auth|headers?)$"
 )
 # Names such as use-service-account-credentials, which turn something on.
 _SWITCH_NAME = re.compile(r"(?:allow|disable|enable|use) ")
@@ -46,7 +46,7 @@ _SCHEME = r"(?<![\w+.-])[A-Za-z][\w+.-]{0,30}://"
 # A later URL of the same list, and an image's digest, belong to no password.
 _REST = r"(?:(?!://)\S){0,512}@(?!sha\d+:)"
 _USER = re.compile(
-    rf"({_SCHEME})(?:[^\s/:@\[]*:(?!\d+/api){_REST}|[^\s/:@\[]+:(?!\d+\b)(?:(?!://).){{1,128}}?{_REST}|[^\s/\"',]*@)"
+    rf"({_SCHEME})(?:[^\s/:\[]*:(?!\d+/api){_REST}|[^\s/:@\[]+:(?!\d+\b)(?:(?!://).){{1,128}}?{_REST}|[^\s/\"',]*@)"
 )
 # The name of a backup that Ansible makes ends in @12:00:00~, which is no host and port.
 _USER_WITHOUT_SCHEME = re.compile(r"(?<![^\s=\"'])[\w.-]+:(?!//)\S{1,256}@(?=(?!sha\d+:|\d+:)[\w.-]+:\d+\b|tcp\()")
@@ -175,7 +175,7 @@ def safe_arguments(arguments: list[Any], safe_item: Callable[[Any], Any]) -> lis
             safe.append(HIDDEN)
         elif is_value and before in ("-u", "--user", "-H", "--header") and ":" in str(item):
             safe.append(_safe_pair(str(before), str(item)))
-        elif flag and is_secret(flag[1], flag[2]) and " --" not in item:
+        elif flag and is_secret(flag[1], flag[2]):
             safe.append(f"{flag[1]}={HIDDEN}")
         elif isinstance(item, str) and (pair := re.fullmatch(r"(\w+)=(.*)", item)) and is_secret(pair[1], pair[2]):
             safe.append(f"{pair[1]}={HIDDEN}" if not re.match(r"(?i)(true|false),", pair[2]) else safe_item(item))

@@ -13,6 +13,8 @@ import time
 
 import pytest
 
+from plugins.plugin_utils import local_files
+from plugins.plugin_utils.errors import Refusal
 from tests.integration.migrating import files
 from tests.lab.cluster import Lab, wait_for
 from tests.lab.encryption import KEY_A, KEY_B, KEY_C, config, forms_of, provider
@@ -111,6 +113,10 @@ class TestRetiredKeys:
         operator.write_credentials(KEY_A)
         operator.credentials.with_name(f"kube_encrypt_token.before-{SECOND}.creds").write_bytes(KEY_B)
         operator.plan(belay_encryption_key=KEY_B.decode()).refused(f"the migration {SECOND} retired")
+        operator.migrate(belay_encryption_purge=True).succeeded("Purged")
+        assert os.listdir(operator.credentials.parent) == [operator.credentials.name]
+        operator.plan(belay_encryption_key=KEY_B.decode()).refused(f"the migration {SECOND}-recalled retired")
+        assert not operator.migrate(belay_encryption_purge=True).succeeded().changed
 
     def test_a_restored_credentials_file_gets_the_live_key(self, operator):
         operator.write_credentials(KEY_B)
@@ -343,7 +349,20 @@ class TestCredentialsFile:
         for name, key in left.items():
             operator.credentials.with_name(f".kube_encrypt_token.{name}").write_bytes(key)
         operator.migrate().succeeded()
+        assert {path.suffix for path in operator.credentials.parent.glob(".*")} == {".original", ".x1y2_z34"}
+        operator.migrate(belay_encryption_purge=True).succeeded("x1y2_z34, a stray copy")
         assert [path.suffix for path in operator.credentials.parent.glob(".*")] == [".original"]
+
+    def test_a_purge_that_fails_is_finished_as_advised(self, operator, monkeypatch):
+        def fail(path):
+            raise Refusal(f"{path} cannot be removed: Input/output error.")
+
+        with monkeypatch.context() as patch:
+            patch.setattr(local_files, "remove", fail)
+            operator.migrate(belay_encryption_purge=True).refused("run again with belay_encryption_purge")
+        assert self.holders(operator, KEY_B)
+        operator.migrate(belay_encryption_purge=True).succeeded("Purged")
+        assert self.holders(operator, KEY_B) == set()
 
     def test_a_late_failure_says_where_the_cluster_stands(self, operator, monkeypatch):
         def fail(_source, _target):

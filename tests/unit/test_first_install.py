@@ -62,6 +62,17 @@ def test_several_keys_show_a_cluster_wherever_the_static_pods_went(stopped):
     assert found(preflight(stopped)) == {("encryption.key_loss", "error", "cp1, cp2")}
 
 
+def test_a_member_that_was_started_afresh_does_not_speak_for_the_others(stopped):
+    write_database(stopped, "cp1")
+    stopped.write("cp2", "/var/lib/etcd/member/wal/0.wal", "")
+    result = preflight(stopped, {})
+    assert not result.report.first_install and result.report.stops_the_run
+    write_database(stopped, "cp2")
+    assert preflight(stopped, {}).report.first_install
+    stopped.write("cp2", FILE, TWO_KEYS)
+    assert not preflight(stopped).report.first_install
+
+
 def test_the_one_key_that_the_run_keeps_does_not_stop_it(stopped):
     write_database(stopped, "cp1", ENCRYPTED_DATA)
     result = preflight(stopped)

@@ -18,6 +18,7 @@ from tests.unit.scenario import Scenario
 
 MARK = "48151623"
 NAMES = ["x-password", "token", "db_passwd", "oidc-client-secret", "apiKey", "credentials", "client-key-data"]
+NAMES += ["api-keys", "access_key_prod", "apiKeyValue", "redis-auth"]
 IN_A_TEXT = [
     "--{name}={secret}",
     "-{name}={secret}",
@@ -25,11 +26,13 @@ IN_A_TEXT = [
     '{{"{name}": "{secret}"}}',
     "{name}='{secret}'",
     "https://bob:{secret}@example.com/hook",
+    "http://bob@example.com:{secret}@example.com:3128",
     'Post "https://example.com/hook?key={secret}": refused',
     "curl -u bob:{secret} https://example.com",
     "Authorization: Bearer {secret}",
 ]
 AS_ARGUMENTS = [["--{name}", "{secret}"], ["-{name}={secret}"], ["sh", "-c", "run --{name}={secret} --v=2"]]
+AS_ARGUMENTS += [["--{name}=two words --{secret}"]]
 # A password may look like a path, a number or a duration.
 ENDS = st.text(string.ascii_letters + string.digits + "/@:+=._~%!*-", max_size=8)
 SECRETS = st.builds(lambda start, end: f"{start}{MARK}{end}", ENDS.filter(lambda it: not it.startswith("--")), ENDS)

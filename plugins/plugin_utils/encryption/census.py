@@ -12,7 +12,7 @@ from typing import Any
 from ..fleet import Fleet, HostFailure, Request
 from .config import IDENTITY, NO_KNOWN_KEY, Config, Key
 from .keyring import Keyring
-from .resources import folder_of, is_wildcard, resource_in
+from .resources import ALIAS_GROUPS, folder_of, group_of, is_wildcard, resource_in
 
 EXAMPLES_KEPT = 3
 TRIES_AFTER_COMPACTION = 3
@@ -97,7 +97,8 @@ def census_request(source: Source, number: int, configs: Sequence[Config], sampl
     patterns = {"secrets", *(pattern for config in configs for pattern in config.patterns)}
     everything = not sample or any(map(is_wildcard, patterns))
     # There are always namespaces, so they show a wrong etcd or prefix even where there is no Secret.
-    compared = {name: folder_of(name) for name in sorted({"namespaces", *patterns}) if not is_wildcard(name)}
+    named = (name for name in sorted({"namespaces", *patterns}) if not is_wildcard(name))
+    compared = {name: folder_of(name) for name in named if group_of(name) not in ALIAS_GROUPS}
     witness = {"stores": source.stores, "server": source.server, "folders": compared}
     return Request(
         "etcd_census",

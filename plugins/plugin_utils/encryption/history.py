@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -49,6 +50,16 @@ def retired_keys(history: Iterable[Finished]) -> dict[str, str]:
         retired.update(dict.fromkeys(entry.retired, entry.id))
         retired.pop(entry.key, None)
     return retired
+
+
+def recalled(history: Sequence[Finished], retirements: Sequence[Finished], kept_key: str) -> list[Finished]:
+    """Return entries for the retirements that only another source knows, so that the history outlives that source."""
+    known, forgotten = {*retired_keys(history), kept_key}, defaultdict(list)
+    for fingerprint, migration in retired_keys(with_retirements(history, retirements)).items():
+        if migration and fingerprint not in known:
+            forgotten[migration].append(fingerprint)
+    # Under the migration's own id, an entry would say that it has finished.
+    return [Finished(f"{name}-recalled", "", purged=True, retired=keys) for name, keys in forgotten.items()]
 
 
 def once_retired_by(history: Iterable[Finished], fingerprint: str) -> str | None:

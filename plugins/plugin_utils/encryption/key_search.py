@@ -42,7 +42,8 @@ class KeySearch:
     def on_hosts(
         self, fleet: Fleet, members: Sequence[Member], history: Sequence[Finished], backup_dir: str, timeout: float
     ) -> None:
-        backup_dirs = [DEFAULT_BACKUP_DIR, backup_dir, *(posixpath.dirname(entry.backup_folder) for entry in history)]
+        earlier_dirs = [posixpath.dirname(entry.backup_folder) for entry in history if entry.backup_folder]
+        backup_dirs = [DEFAULT_BACKUP_DIR, backup_dir, *earlier_dirs]
         folders = {
             member.name: unique(map(posixpath.normpath, [*backup_dirs, *map(posixpath.dirname, member.files)]))
             for member in members

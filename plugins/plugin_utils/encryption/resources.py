@@ -52,6 +52,8 @@ _CORE = (
 WITHOUT_API = frozenset(
     {"apiserveripinfo", "peerapiserverleases", "serviceipallocations", "servicenodeportallocations"}
 )
+# These groups serve objects that are stored under another group's name.
+ALIAS_GROUPS = ("events.k8s.io", "extensions")
 BUILT_IN_RESOURCES = frozenset(
     {
         *_CORE.split(),

@@ -103,9 +103,10 @@ class Snapshot:
         databases = {host: traces.etcd_holds_kubernetes for host, traces in self.traces.items()}
         if any(databases.values()):
             return [host for host, holds in databases.items() if holds]
-        if False in databases.values():  # An install that failed before its first API server reached etcd.
-            return []
         members = [member for member in self.members.values() if isinstance(member, Member)]
+        if False in databases.values() and not any(it.has_unsearched_database for it in self.traces.values()):
+            # An install that failed before its first API server reached etcd leaves all the other traces too.
+            return [member.name for member in members if member.traces.api_server_runs or member.has_rotated_keys]
         return [member.name for member in members if member.lost_its_manifest or member.has_rotated_keys]
 
     @property

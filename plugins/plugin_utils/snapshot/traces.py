@@ -54,6 +54,11 @@ class Traces:
             self.serving_certificates and (self.moved_manifests or self.kubelet_configs)
         )
 
+    @property
+    def has_unsearched_database(self) -> bool:
+        """Tell whether etcd's data is here, and the search could not tell all that it holds."""
+        return bool(self.etcd_data) and None in (self.etcd_holds_kubernetes, self.etcd_holds_ciphertext)
+
     def describe(self) -> list[str]:
         """Name what was found, for a message."""
         paths = (*self.moved_manifests, *self.serving_certificates, *self.kubeconfigs, *self.encryption_files)

@@ -69,7 +69,8 @@ def data_at_risk(snapshot: Snapshot) -> bool:
 def may_hold_ciphertext(snapshot: Snapshot) -> bool:
     """Tell whether etcd's database files, which are searched where there is no API server, leave that open."""
     searched = {traces.etcd_holds_ciphertext for traces in snapshot.traces.values()}
-    return True in searched or False not in searched
+    is_open = any(traces.has_unsearched_database for traces in snapshot.traces.values())
+    return True in searched or False not in searched or is_open
 
 
 def unless_removing_a_node(snapshot: Snapshot) -> Severity:

@@ -11,7 +11,7 @@ from pathlib import Path
 from ....module_utils.paths import HISTORY, JOURNAL, LAST_WRITE
 from ... import local_files, rewrite
 from ...encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key, unique
-from ...encryption.history import Finished, history_from, once_retired_by, retired_keys, with_retirements
+from ...encryption.history import Finished, history_from, once_retired_by, recalled, retired_keys, with_retirements
 from ...encryption.key_search import KeySearch, retirements_beside
 from ...encryption.keyring import Keyring
 from ...encryption.reader import ConfigFile
@@ -220,8 +220,11 @@ class Migration:
         )
 
     def _stray_copies(self) -> list[Path]:
+        if not self._inventory:
+            return []
+        # Only a purge removes a file that may be the operator's own.
         keys = {self._journal.target.key.fingerprint, *(entry.key for entry in self._history)}
-        return self._inventory.stray_copies(keys) if self._inventory else []
+        return self._inventory.stray_copies(keys if self._settings["belay_encryption_purge"] else ())
 
     def _can_purge(self) -> bool:
         return any(not entry.purged for entry in self._history) or bool(self._inventory and self._inventory.backups())
@@ -306,6 +309,7 @@ class Migration:
         with self._lock.held(plane.fleet, plane.leases(), plane.timeout):
             self._require_unchanged_records()
             self.has_begun = True
+            self._history += recalled(self._history, self._retirements, journal.target.key.fingerprint)
             if migrates:
                 self._migrate()
                 self._history.append(journal.finished())
@@ -314,6 +318,7 @@ class Migration:
                     self._inventory.update(journal.id)
                 for path in self._stray_copies():
                     local_files.remove(path)
+                    self._narrator.say(f"{path}, a stray copy of a key.", "Removed: ")
                 self._close()
             except Refusal as refusal:
                 raise self._late_failure(refusal, "to finish, and run no installer until then") from None
