@@ -12,10 +12,15 @@ REWRITE = {"belay.k8s.storage_rewrite": {}}
 ROTATED = config(provider("secretbox", new=KEY_B), provider("aescbc", key=KEY_A))
 
 
-def fill_to(lab, share):
-    """Give etcd the quota of which it uses this share."""
+def defragment(lab):
+    assert takes_writes(lab)  # A revision cannot be compacted twice.
     lab.etcdctl("compact", "--physical", str(lab.etcd_status()["header"]["revision"]))
     lab.etcdctl("defrag")
+
+
+def fill_to(lab, share):
+    """Give etcd the quota of which it uses this share."""
+    defragment(lab)
     quota = int(lab.etcd_status()["dbSize"] / share)
     lab.start_etcd(f"--quota-backend-bytes={quota}")
     lab.hosts[0].wait_until_ready()
@@ -87,7 +92,12 @@ def test_the_module_stops_in_time_and_its_advice_works(controller, count, size, 
 
         fill_to(lab, share)
         run, result = controller.task(REWRITE)
-        assert not result.get("failed") and "Compacting etcd" in run.output
+        assert "Compacting etcd" in run.output
+        if size == 1_000_000 and result.get("failed"):  # The pages that were freed may be too scattered for these.
+            assert "Compact and defragment it" in result["msg"]
+            defragment(lab)
+            _run, result = controller.task(REWRITE)
+        assert not result.get("failed"), result
         assert lab.stored_prefixes() == {"secretbox:new": count} and takes_writes(lab)
 
 

@@ -31,6 +31,14 @@ def test_the_prefix_is_read_as_the_server_reads_it(lab, controller):
     assert "encryption.unreadable" in controller.preflight(**ENCRYPTION).failed("5 secrets").ids()
 
 
+def test_a_name_that_serves_another_resources_objects_is_no_disagreement(lab, controller):
+    event = {"metadata": {"name": "seen"}, "involvedObject": {"namespace": "default"}}
+    lab.api.ok("POST", "/api/v1/namespaces/default/events", event)
+    lab.configure(AESCBC.replace("secrets", "secrets\n  - events.events.k8s.io"))
+    run = controller.preflight(**ENCRYPTION, belay_fail_on="never")
+    assert run.check("encryption.unreadable")["status"] == "passed", run.output
+
+
 @pytest.mark.parametrize(
     ("keys", "complaint"),
     [
