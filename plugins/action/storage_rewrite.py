@@ -9,7 +9,7 @@ from typing import Any
 from ..plugin_utils.actions import API_ARGUMENTS, Action, Result
 from ..plugin_utils.errors import Unknown
 from ..plugin_utils.etcd_room import EtcdRoom
-from ..plugin_utils.fleet import Fleet, HostFailure, Request
+from ..plugin_utils.fleet import Change, Fleet, HostFailure
 from ..plugin_utils.go_yaml import YamlError
 from ..plugin_utils.installers.base import MANIFEST
 from ..plugin_utils.rewrite import Options, Stopped, Summary, rehearse, rewrite
@@ -42,11 +42,12 @@ def _result(summary: Summary, check_mode: bool) -> Result:
 def _room(fleet: Fleet, host: str, timeout: float) -> EtcdRoom | Unknown:
     """Find the etcd of the host's own API server, and prove that the kubeconfig's cluster is stored there."""
     try:
-        manifest = fleet.call(host, Request("read_file", path=MANIFEST), timeout)
+        # Through the module that the rewrite needs anyway, so that Ansible packs only one.
+        manifest = fleet.call(host, Change("read_file", path=MANIFEST), timeout)
         if manifest is None:
             return Unknown(f"{host} has no {MANIFEST}")
         stores = manifest_setup(base64.b64decode(manifest["content"])).etcd_stores()
-        fleet.call(host, Request("etcd_agreement", stores=stores), timeout)
+        fleet.call(host, Change("etcd_agreement", stores=stores), timeout)
     except (HostFailure, YamlError) as failure:
         return Unknown(str(failure))
     return EtcdRoom(fleet, host, stores)

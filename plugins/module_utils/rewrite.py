@@ -1,5 +1,6 @@
 """One slice of a rewrite: threads take objects from one page at a time, until the time is up."""
 
+import contextlib
 import threading
 import time
 from collections import deque
@@ -14,6 +15,8 @@ from .rewrite_client import REQUEST_SECONDS, RETRY_SECONDS, PatientClient, Slice
 from .rewrite_object import Item, Outcome, attempt
 
 PAGE_SIZE = 250
+# What one thread writes while another lists a page.
+OBJECTS_DURING_A_LIST = 4
 EXPIRIES = 5
 NAMED = 20
 
@@ -27,7 +30,9 @@ class _Slice:
         cursor: Dict[str, Any],
         page_size: int,
         room: Optional[Room],
+        concurrency: int,
     ) -> None:
+        self._reserve = OBJECTS_DURING_A_LIST * (concurrency - 1)
         self._page_size, self._room, self.compaction_due = page_size, room, False
         self._client, self._resources, self._dry_run = client, resources, dry_run
         self._pending: Deque[Item] = deque(cursor.get("pending", []))
@@ -35,7 +40,7 @@ class _Slice:
         self._listing: int = cursor.get("listing", 0)
         self._token: str = cursor.get("token", "")
         self._expiries: int = cursor.get("expiries", 0)
-        self._taking, self._recording = threading.Lock(), threading.Lock()
+        self._listing_lock, self._recording = threading.Lock(), threading.Lock()
         self.counts: Dict[str, Dict[str, int]] = {}
         self.named: Dict[str, List[Tuple[str, str, str]]] = {"altered": [], "refused": [], "failed": []}
         self.error: Optional[Exception] = None
@@ -96,10 +101,19 @@ class _Slice:
         return False
 
     def _take(self) -> Optional[Item]:
-        with self._taking:
-            while not self._pending and self._listing < len(self._resources) and self._client.has_time():
-                self._list_page()
-            return self._pending.popleft() if self._pending else None
+        while True:
+            # One thread lists the next page while the others finish this one, so that the server is never idle.
+            if len(self._pending) <= self._reserve and self._listing_lock.acquire(blocking=not self._pending):
+                try:
+                    can_list = self._listing < len(self._resources) and self._client.has_time()
+                    if can_list and len(self._pending) <= self._reserve:
+                        self._list_page()
+                    elif not can_list and not self._pending:
+                        return None
+                finally:
+                    self._listing_lock.release()
+            with contextlib.suppress(IndexError):
+                return self._pending.popleft()
 
     def _list_page(self) -> None:
         index, resource = self._listing, self._resources[self._listing]
@@ -154,7 +168,7 @@ def rewrite_slice(
     api = connect(host, server, min(REQUEST_SECONDS, patience))
     client = PatientClient(api, seconds, patience, rate, cursor.get("client"))
     watch = Room(host, marks=cursor.get("marks", {}), **room) if room and not dry_run else None
-    work = _Slice(client, resources, dry_run, cursor, page_size or PAGE_SIZE, watch)
+    work = _Slice(client, resources, dry_run, cursor, page_size or PAGE_SIZE, watch, concurrency)
     threads = [threading.Thread(target=work.work, daemon=True) for _number in range(concurrency)]
     for thread in threads:
         thread.start()

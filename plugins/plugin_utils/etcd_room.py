@@ -9,7 +9,7 @@ from typing import Any
 from ..module_utils.etcd_grpc import SLOW_SECONDS
 from ..module_utils.rewrite import PAGE_SIZE
 from .encryption.resources import folder_of
-from .fleet import Change, Fleet, Request
+from .fleet import Change, Fleet
 
 # The API server reads whole objects from etcd even for a list of metadata.
 LIST_BYTES = 8 << 20
@@ -26,7 +26,7 @@ class EtcdRoom:
 
     def limits(self, resources: Sequence[str]) -> dict[str, Any]:
         """Return the arguments with which a slice of a rewrite of these resources keeps within etcd's means."""
-        request = Request("etcd_largest_value", stores=self.stores, folders=sorted(map(folder_of, resources)))
+        request = Change("etcd_largest_value", stores=self.stores, folders=sorted(map(folder_of, resources)))
         largest = self.fleet.call(self.host, request, SLOW_SECONDS)
         return {
             "page_size": max(1, min(PAGE_SIZE, LIST_BYTES // (largest or 1))),
