@@ -66,7 +66,8 @@ def test_a_member_that_was_started_afresh_does_not_speak_for_the_others(stopped)
     write_database(stopped, "cp1")
     stopped.write("cp2", "/var/lib/etcd/member/wal/0.wal", "")
     result = preflight(stopped, {})
-    assert not result.report.first_install and result.report.stops_the_run
+    assert not result.report.first_install
+    assert found(result) == {("encryption.flag_dropped", "warning", "cp1, cp2")}
     write_database(stopped, "cp2")
     assert preflight(stopped, {}).report.first_install
     stopped.write("cp2", FILE, TWO_KEYS)
