@@ -24,6 +24,7 @@ from plugins.plugin_utils.serving import approver, chart
 from plugins.plugin_utils.versions import Version, parse_version
 from tests.lab import binaries, serving
 from tests.lab.cluster import Lab, wait_for
+from tests.lab.kubespray import export
 
 # By role: our name for the step, and the tag that the plan gives it.
 STEPS = {
@@ -207,8 +208,7 @@ def test_helm_waits_in_vain_until_it_has_the_suggested_values(helm):
     [("v2.29.1", []), ("v2.31.0", ["calico", "cni", "none"]), ("7c8f92840", ["calico"])],
 )
 def test_the_wait_for_ready_nodes_is_read_from_a_checkout(kubespray_dir, tmp_path, commit, waits_with):
-    git(kubespray_dir, "archive", f"--output={tmp_path}/tasks.tar", commit, "roles/kubernetes/control-plane/tasks")
-    subprocess.run(["tar", "-xf", "tasks.tar"], cwd=tmp_path, check=True)
+    export(kubespray_dir, commit, tmp_path)
 
     def load(path):
         return yaml.safe_load(path.read_bytes())

@@ -272,7 +272,7 @@ def test_no_policy_sees_a_review(resource, expected):
 
 
 def observed(version, flags, *configurations):
-    """What the checks see of a removal on a server that has these validating webhooks, and nothing else."""
+    """What the checks see of a join on a server that has these validating webhooks, and nothing else."""
 
     def reply(operation, arguments):
         if operation == "try_webhooks":
