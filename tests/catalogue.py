@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 
-from plugins.plugin_utils.checks.core import all_checks
+from plugins.plugin_utils._model.check import all_checks
 from tests.lab.collection import CHECKOUT
 
 PAGE = CHECKOUT / "docs/checks.md"

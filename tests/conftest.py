@@ -17,7 +17,7 @@ def crashes():
     """Fail a test in which the product survived a crash. One that asks for a crash calls this to take them."""
 
     def take():
-        met = getattr(sys.modules.get("plugins.plugin_utils.crashes"), "met", [])
+        met = getattr(sys.modules.get("plugins.plugin_utils._base.crashes"), "met", [])
         taken, met[:] = list(met), []
         return taken
 

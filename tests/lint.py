@@ -42,7 +42,7 @@ def main():
         installed = collections / "ansible_collections/belay/k8s"
         tools = collection.TOOLS
 
-        host_code = [*installed.glob("plugins/module_utils/*.py"), *installed.glob("plugins/modules/*.py")]
+        host_code = [*installed.glob("plugins/module_utils/*/*.py"), *installed.glob("plugins/modules/*.py")]
         compiles = "import sys; [compile(open(path, 'rb').read(), path, 'exec') for path in sys.argv[1:]]"
         subprocess.run([binaries.python(OLDEST_HOST_PYTHON), "-c", compiles, *host_code], check=True)
 

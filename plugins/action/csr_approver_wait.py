@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..plugin_utils.actions import API_ARGUMENTS, Action, Result
-from ..plugin_utils.ansible_private import plain
-from ..plugin_utils.serving.state import ANY_APPROVER, Holds
-from ..plugin_utils.serving.waiting import GRACE, TIMEOUT, Waiter
-from ..plugin_utils.serving.watch import Watch
+from ..plugin_utils._analysis.serving.state import ANY_APPROVER, CertificateStatus
+from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
+from ..plugin_utils._ansible.ansible_private import plain
+from ..plugin_utils._changes.engine.waiting import GRACE, TIMEOUT, Waiter
+from ..plugin_utils._changes.serving_certs.watch import Watch
 
 ARGUMENTS = {
     **API_ARGUMENTS,
@@ -49,5 +49,5 @@ class ActionModule(Action):
             result.update({"failed": True, "cause": ending.cause, "msg": ending.message} if ending.cause else {})
         state = watch.state
         names = (state.nodes if arguments["nodes"] is None else arguments["nodes"]) if state else []
-        issued = [name for name in names if state and state.holding(name).holds is Holds.ISSUED]
+        issued = [name for name in names if state and state.holding(name).holds is CertificateStatus.ISSUED]
         return {**result, "changed": False, "issued": issued}

@@ -5,17 +5,17 @@ from __future__ import annotations
 import base64
 from typing import Any
 
-from ..plugin_utils import go_yaml
-from ..plugin_utils.actions import Action, Result
-from ..plugin_utils.encryption.census import Source, take_census
-from ..plugin_utils.encryption.config import Config
-from ..plugin_utils.encryption.describe import describe_census, describe_config
-from ..plugin_utils.errors import Refusal, Unknown
-from ..plugin_utils.fleet import Fleet, Request
-from ..plugin_utils.installers.base import MANIFEST
-from ..plugin_utils.snapshot.members import host_file
-from ..plugin_utils.snapshot.setup import Setup, manifest_setup
-from ..plugin_utils.versions import parse_version
+from ..plugin_utils._analysis.encryption.describe import describe_config, describe_scan
+from ..plugin_utils._ansible.actions import Action, Result
+from ..plugin_utils._base.errors import Refusal, Unknown
+from ..plugin_utils._base.versions import parse_version
+from ..plugin_utils._installers.base import MANIFEST
+from ..plugin_utils._kube import go_yaml
+from ..plugin_utils._kube.encryption.config import Config
+from ..plugin_utils._kube.static_pod import StaticPod, read_static_pod
+from ..plugin_utils._observe.control_plane import host_file
+from ..plugin_utils._observe.etcd import EtcdSource, scan_etcd
+from ..plugin_utils._transport.fleet import Fleet, Request
 
 ARGUMENTS = {
     "path": {"type": "str"},
@@ -26,13 +26,13 @@ ARGUMENTS = {
 SECONDS = 120
 
 
-def _read_setup(fleet: Fleet, host: str, arguments: dict[str, Any]) -> Setup:
+def _read_setup(fleet: Fleet, host: str, arguments: dict[str, Any]) -> StaticPod:
     path = arguments["manifest"]
     manifest = fleet.call(host, Request("read_file", path=path), SECONDS)
     if manifest is None and (arguments["count_stored"] or not arguments["path"]):
         raise Refusal(f"{path} does not exist on {host}. Run this on a control-plane host, or give only `path`.")
     try:
-        setup = manifest_setup(base64.b64decode(manifest["content"])) if manifest else Setup()
+        setup = read_static_pod(base64.b64decode(manifest["content"])) if manifest else StaticPod()
     except go_yaml.YamlError as error:
         raise Refusal(f"{path} cannot be read: {error}") from None
     version = arguments["kube_version"]
@@ -64,14 +64,14 @@ class ActionModule(Action):
             valid=not problems, problems=[f"{path}: {text}" for text in problems], resources=describe_config(config)
         )
         if arguments["count_stored"]:
-            census = take_census(
+            census = scan_etcd(
                 fleet,
                 host,
-                Source(setup.etcd_stores(), setup.own_server()),
+                EtcdSource(setup.etcd_stores(), setup.own_server()),
                 [config],
                 self.keyring,
                 sample=False,
                 timeout=SECONDS,
             )
-            result.update(describe_census(census, config))
+            result.update(describe_scan(census, config))
         return result

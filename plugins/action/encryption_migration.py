@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils.actions import Action, Result
-from ..plugin_utils.ansible_private import AnsibleRun
-from ..plugin_utils.errors import Refusal
-from ..plugin_utils.plans.encryption.migration import Migration
-from ..plugin_utils.plans.encryption.narration import Narrator
-from ..plugin_utils.site import Site
+from ..plugin_utils._ansible.actions import Action, Result
+from ..plugin_utils._ansible.ansible_private import AnsibleRun
+from ..plugin_utils._base.errors import Refusal
+from ..plugin_utils._changes.encryption.migration import Migration
+from ..plugin_utils._changes.encryption.narration import Narrator
+from ..plugin_utils._installers.context import RunContext
 
 
 class ActionModule(Action):
@@ -22,7 +22,7 @@ class ActionModule(Action):
         narrator, migration = Narrator(self.show), None
         self.show("belay.k8s encryption migration" + (" (check mode)" if run.check_mode else ""))
         try:
-            migration = Migration(Site(run, variables), self.keyring, narrator)
+            migration = Migration(RunContext(run, variables), self.keyring, narrator)
             changed = migration.run(run.check_mode)
         except Refusal as refusal:
             changed = migration is not None and migration.has_begun

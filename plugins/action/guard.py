@@ -9,24 +9,24 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..plugin_utils.actions import Action, Result
-from ..plugin_utils.ansible_private import AnsibleRun
-from ..plugin_utils.checks.core import all_checks, select
-from ..plugin_utils.checks.site_rules import register_site_rules
-from ..plugin_utils.crashes import isolated
-from ..plugin_utils.errors import Refusal, Unknown
-from ..plugin_utils.local_files import remove, write_atomically
-from ..plugin_utils.report import as_json, files, text
-from ..plugin_utils.report.about import about_cluster
-from ..plugin_utils.report.verdict import Report, judge
-from ..plugin_utils.report.waivers import read_waivers
-from ..plugin_utils.settings import Settings, without_mistyped
-from ..plugin_utils.site import Site
+from ..plugin_utils._analysis.facts import FACTS, fact
+from ..plugin_utils._ansible.actions import Action, Result
+from ..plugin_utils._ansible.ansible_private import AnsibleRun
+from ..plugin_utils._ansible.settings import Settings, without_mistyped
+from ..plugin_utils._base.crashes import isolated
+from ..plugin_utils._base.errors import Refusal, Unknown
+from ..plugin_utils._base.local_files import remove, write_atomically
+from ..plugin_utils._checks.site.rules import register_site_rules
+from ..plugin_utils._installers.context import RunContext
+from ..plugin_utils._model.check import all_checks, select
+from ..plugin_utils._model.snapshot.evidence import note_on
+from ..plugin_utils._report import as_json, files, text
+from ..plugin_utils._report.about import about_cluster
+from ..plugin_utils._report.report import Report, judge
+from ..plugin_utils._report.waivers import read_waivers
 from ..plugin_utils.snapshot import saved
 from ..plugin_utils.snapshot.collect import read_control_plane, read_for_later, replay_control_plane, with_sections
 from ..plugin_utils.snapshot.collector import Collector
-from ..plugin_utils.snapshot.evidence import note_on
-from ..plugin_utils.snapshot.facts import FACTS, fact
 from ..plugin_utils.snapshot.snapshot import Need
 
 
@@ -48,9 +48,9 @@ class ActionModule(Action):
         inventory = variables.get("ansible_inventory_sources") or ()
         return self.once(run, lambda: self._guard(stage, self._site(stage, run, variables), inventory))
 
-    def _site(self, stage: str, run: AnsibleRun, variables: dict[str, Any]) -> Site:
+    def _site(self, stage: str, run: AnsibleRun, variables: dict[str, Any]) -> RunContext:
         try:
-            site = Site(run, variables, after_the_run=stage == "verify")
+            site = RunContext(run, variables, after_the_run=stage == "verify")
         except Refusal:
             with contextlib.suppress(Refusal):  # The first is the one to report.
                 _remove_reports(stage, Settings(without_mistyped(variables), run.template))
@@ -58,7 +58,7 @@ class ActionModule(Action):
         _remove_reports(stage, site.settings)
         return site
 
-    def _collector(self, site: Site, wanted: set[Need]) -> Collector:
+    def _collector(self, site: RunContext, wanted: set[Need]) -> Collector:
         arguments = (site.fleet, site.installer, site.settings, site.lost)
         if not site.settings["belay_from_snapshot"]:
             return read_control_plane(*arguments, wanted, self.keyring)
@@ -71,7 +71,7 @@ class ActionModule(Action):
     def _write(self, path: Path, content: str) -> None:
         write_atomically(path, self.keyring.redact(content).encode("utf-8", "replace"), 0o644)
 
-    def _guard(self, stage: str, site: Site, inventory: Sequence[str] = ()) -> Result:
+    def _guard(self, stage: str, site: RunContext, inventory: Sequence[str] = ()) -> Result:
         settings = site.settings
         folder = settings["belay_report_dir"]
         register_site_rules(settings["belay_site_rules"])

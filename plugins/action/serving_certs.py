@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils.actions import Action, Result
-from ..plugin_utils.ansible_private import AnsibleRun
-from ..plugin_utils.serving.approval import Approval, described
-from ..plugin_utils.serving.inventory import Hosts
-from ..plugin_utils.serving.waiting import GRACE, TIMEOUT, Ending, Waiter
-from ..plugin_utils.terminal import wrapped
+from ..plugin_utils._ansible.actions import Action, Result
+from ..plugin_utils._ansible.ansible_private import AnsibleRun
+from ..plugin_utils._base.text import wrapped
+from ..plugin_utils._changes.engine.waiting import GRACE, TIMEOUT, Ending, Waiter
+from ..plugin_utils._changes.serving_certs.approval import Approval, described
+from ..plugin_utils._changes.serving_certs.hosts import ClusterHosts
 
 
 def _failure(ending: Ending) -> Result:
@@ -22,9 +22,9 @@ class ActionModule(Action):
         run = AnsibleRun(self)
         if variables["ansible_play_hosts"][-1] not in variables["ansible_play_batch"]:
             return {"changed": False, "msg": "Requests are approved after the last batch."}
-        return self.once(run, lambda: self._approve(Hosts(run, variables), run.check_mode))
+        return self.once(run, lambda: self._approve(ClusterHosts(run, variables), run.check_mode))
 
-    def _approve(self, hosts: Hosts, check_mode: bool) -> Result:
+    def _approve(self, hosts: ClusterHosts, check_mode: bool) -> Result:
         waiter = Waiter(hosts.settings.timeout(TIMEOUT), GRACE, self.show)
         approval = Approval(hosts.call, hosts.identify(), joining_clients=hosts.openshift)
         if check_mode:

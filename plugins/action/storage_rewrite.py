@@ -6,14 +6,14 @@ import base64
 import os
 from typing import Any
 
-from ..plugin_utils.actions import API_ARGUMENTS, Action, Result
-from ..plugin_utils.errors import Unknown
-from ..plugin_utils.etcd_room import EtcdRoom
-from ..plugin_utils.fleet import Change, Fleet, HostFailure
-from ..plugin_utils.go_yaml import YamlError
-from ..plugin_utils.installers.base import MANIFEST
-from ..plugin_utils.rewrite import Options, Stopped, Summary, rehearse, rewrite
-from ..plugin_utils.snapshot.setup import manifest_setup
+from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
+from ..plugin_utils._base.errors import Unknown
+from ..plugin_utils._changes.storage_rewrite.etcd_room import EtcdRoom
+from ..plugin_utils._changes.storage_rewrite.job import Options, Stopped, Summary, rehearse, rewrite
+from ..plugin_utils._installers.base import MANIFEST
+from ..plugin_utils._kube.go_yaml import YamlError
+from ..plugin_utils._kube.static_pod import read_static_pod
+from ..plugin_utils._transport.fleet import Change, Fleet, HostFailure
 
 ARGUMENTS = {
     **API_ARGUMENTS,
@@ -46,7 +46,7 @@ def _room(fleet: Fleet, host: str, timeout: float) -> EtcdRoom | Unknown:
         manifest = fleet.call(host, Change("read_file", path=MANIFEST), timeout)
         if manifest is None:
             return Unknown(f"{host} has no {MANIFEST}")
-        stores = manifest_setup(base64.b64decode(manifest["content"])).etcd_stores()
+        stores = read_static_pod(base64.b64decode(manifest["content"])).etcd_stores()
         fleet.call(host, Change("etcd_agreement", stores=stores), timeout)
     except (HostFailure, YamlError) as failure:
         return Unknown(str(failure))

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils.actions import API_ARGUMENTS, Action, Result
-from ..plugin_utils.ansible_private import AnsibleRun, plain
-from ..plugin_utils.checks.core import select
-from ..plugin_utils.errors import Refusal
-from ..plugin_utils.fleet import Request
-from ..plugin_utils.installers.operation import Tags
-from ..plugin_utils.ordering.deadlock import simulate
-from ..plugin_utils.ordering.own_plan import own_plan, own_remedy
-from ..plugin_utils.ordering.scheduling import NODE_FIELDS, live_node
+from ..plugin_utils._analysis.ordering.deadlock import simulate
+from ..plugin_utils._analysis.ordering.own_plan import own_plan, own_remedy
+from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
+from ..plugin_utils._ansible.ansible_private import AnsibleRun, plain
+from ..plugin_utils._base.errors import Refusal
+from ..plugin_utils._base.text import printable
+from ..plugin_utils._installers.context import RunContext
+from ..plugin_utils._kube.scheduling import NODE_FIELDS, live_node
+from ..plugin_utils._model.check import select
+from ..plugin_utils._model.operation import Tags
+from ..plugin_utils._report.report import judge
+from ..plugin_utils._transport.fleet import Request
 from ..plugin_utils.ordering.section import ORDER
-from ..plugin_utils.report.verdict import judge
-from ..plugin_utils.site import Site
 from ..plugin_utils.snapshot.collect import read_control_plane, with_sections
-from ..plugin_utils.terminal import printable
 
 
 def _list(elements: str = "str", **more: Any) -> dict[str, Any]:
@@ -85,7 +85,7 @@ class ActionModule(Action):
         if given := [name for name in ("nodes", "live_nodes", "manifests", "workloads") if arguments[name]]:
             raise Refusal(f"{given[0]} has no meaning without steps.")
         tags = {f"ansible_{name}": arguments[name] for name in ("run_tags", "skip_tags") if arguments[name]}
-        site = Site(AnsibleRun(self), {**variables, **tags})
+        site = RunContext(AnsibleRun(self), {**variables, **tags})
         if site.installer.operation.installer != "kubespray":
             raise Refusal("The inventory is not Kubespray's, so the installer's steps are not known. Give steps.")
         collector = read_control_plane(site.fleet, site.installer, site.settings, site.lost, (), self.keyring)

@@ -5,22 +5,22 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from ..plugin_utils.actions import Action, Result
-from ..plugin_utils.ansible_private import AnsibleRun
-from ..plugin_utils.checks.core import select
-from ..plugin_utils.crashes import isolated
-from ..plugin_utils.encryption.outlook import Outlook
-from ..plugin_utils.errors import Refusal, Unknown, nearest
-from ..plugin_utils.fleet import Fleet, Request
-from ..plugin_utils.installers.openshift.master_config import MASTER
-from ..plugin_utils.installers.operation import Operation
-from ..plugin_utils.report.verdict import judge
-from ..plugin_utils.settings import Settings
+from ..plugin_utils._analysis.trust.describe import describe_certificates, describe_links
+from ..plugin_utils._ansible.actions import Action, Result
+from ..plugin_utils._ansible.ansible_private import AnsibleRun
+from ..plugin_utils._ansible.settings import Settings
+from ..plugin_utils._ansible.transports import InventoryTransport
+from ..plugin_utils._base.crashes import isolated
+from ..plugin_utils._base.errors import Refusal, Unknown, nearest
+from ..plugin_utils._kube.openshift import MASTER
+from ..plugin_utils._model.check import select
+from ..plugin_utils._model.encryption import PredictedEncryption
+from ..plugin_utils._model.operation import Operation
+from ..plugin_utils._observe.certificate_layouts import KubeadmLayout, OpenShiftLayout
+from ..plugin_utils._observe.certificates import read_hosts
+from ..plugin_utils._report.report import judge
+from ..plugin_utils._transport.fleet import Fleet, Request
 from ..plugin_utils.snapshot.snapshot import Snapshot
-from ..plugin_utils.transports import InventoryTransport
-from ..plugin_utils.trust.describe import describe_certificates, describe_links
-from ..plugin_utils.trust.layouts import KubeadmLayout, OpenShiftLayout
-from ..plugin_utils.trust.reading import read_hosts
 from ..plugin_utils.trust.section import TRUST, Trust, graph_of
 
 ARGUMENTS = {
@@ -60,7 +60,9 @@ class ActionModule(Action):
             raise Refusal(str(graph.gaps[0]))
         sections = {TRUST.name: Trust(graph, graph, arguments["warning_days"])}
         checks = [check for check in select(["trust.*"], "verify") if check.id not in LEFT_OUT]
-        report = judge(Snapshot(Operation(name, "verify"), {}, Outlook(()), sections=sections), checks, stage="verify")
+        report = judge(
+            Snapshot(Operation(name, "verify"), {}, PredictedEncryption(()), sections=sections), checks, stage="verify"
+        )
         unknown = {outcome.id: outcome.reason for outcome in report.outcomes if outcome.reason}
         lists: Result = {}
         for key, describe in (("certificates", describe_certificates), ("links", describe_links)):

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils.actions import Action, Result
-from ..plugin_utils.ansible_private import AnsibleRun
-from ..plugin_utils.plans.trust.repair import Repair
-from ..plugin_utils.serving.inventory import Hosts
+from ..plugin_utils._ansible.actions import Action, Result
+from ..plugin_utils._ansible.ansible_private import AnsibleRun
+from ..plugin_utils._changes.serving_certs.hosts import ClusterHosts
+from ..plugin_utils._changes.trust_repair.repair import Repair
 
 
 class ActionModule(Action):
     def perform(self, variables: dict[str, Any]) -> Result:
         self.validate_argument_spec({})
         run = AnsibleRun(self)
-        return self.once(run, lambda: self._repair(Repair(Hosts(run, variables), self.show), run.check_mode))
+        return self.once(run, lambda: self._repair(Repair(ClusterHosts(run, variables), self.show), run.check_mode))
 
     def _repair(self, repair: Repair, check_mode: bool) -> Result:
         outcome = self.guarded(lambda: {"msg": repair.run(check_mode)})

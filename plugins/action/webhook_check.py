@@ -5,21 +5,21 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from ..plugin_utils.actions import API_ARGUMENTS, Action, Result
-from ..plugin_utils.admission.analysis import Admission
+from ..plugin_utils._analysis.webhooks.admission import Admission
+from ..plugin_utils._analysis.webhooks.node_changes import JOINS, UNNAMED, Intention
+from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
+from ..plugin_utils._base.crashes import isolated
+from ..plugin_utils._base.errors import Refusal, Unknown
+from ..plugin_utils._base.versions import parse_version
+from ..plugin_utils._model.check import select
+from ..plugin_utils._model.encryption import PredictedEncryption
+from ..plugin_utils._model.operation import Operation
+from ..plugin_utils._report import text
+from ..plugin_utils._report.report import judge
+from ..plugin_utils._transport.fleet import HostFailure, Request
 from ..plugin_utils.admission.observe import Server, observe
-from ..plugin_utils.admission.runs import JOINS, UNNAMED, Intention
 from ..plugin_utils.admission.section import ADMISSION
-from ..plugin_utils.checks.core import select
-from ..plugin_utils.crashes import isolated
-from ..plugin_utils.encryption.outlook import Outlook
-from ..plugin_utils.errors import Refusal, Unknown
-from ..plugin_utils.fleet import HostFailure, Request
-from ..plugin_utils.installers.operation import Operation
-from ..plugin_utils.report import text
-from ..plugin_utils.report.verdict import judge
 from ..plugin_utils.snapshot.snapshot import Snapshot
-from ..plugin_utils.versions import parse_version
 
 NAMES = {"type": "list", "elements": "str", "default": []}
 ARGUMENTS = {
@@ -81,7 +81,7 @@ class ActionModule(Action):
 
         admission = isolated("reading the webhooks", read)
         stage = "verify" if intention.operation.name == "verify" else "preflight"
-        snapshot = Snapshot(intention.operation, {}, Outlook(()), sections={ADMISSION.name: admission})
+        snapshot = Snapshot(intention.operation, {}, PredictedEncryption(()), sections={ADMISSION.name: admission})
         if isinstance(admission, Unknown):
             snapshot = replace(snapshot, broken={ADMISSION.name: admission})
         requests = [] if isinstance(admission, Unknown) else isolated("listing the requests", _requests, admission)

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils.actions import Action, Result
-from ..plugin_utils.admission.analysis import Admission
-from ..plugin_utils.admission.model import Json
+from ..plugin_utils._analysis.webhooks.admission import Admission
+from ..plugin_utils._ansible.actions import Action, Result
+from ..plugin_utils._ansible.ansible_private import AnsibleRun
+from ..plugin_utils._ansible.settings import Settings
+from ..plugin_utils._base.errors import Refusal, Unknown
+from ..plugin_utils._base.text import wrapped
+from ..plugin_utils._changes.webhook_window.window_keeper import WindowResult, close_window, open_window
+from ..plugin_utils._installers.context import RunContext
+from ..plugin_utils._kube.admission.model import Json
+from ..plugin_utils._kube.static_pod import StaticPod
+from ..plugin_utils._observe.control_plane import own_server
+from ..plugin_utils._transport.fleet import Change
 from ..plugin_utils.admission.observe import read_configurations
 from ..plugin_utils.admission.section import collect_admission
-from ..plugin_utils.admission.window_keeper import Outcome, close_window, open_window
-from ..plugin_utils.ansible_private import AnsibleRun
-from ..plugin_utils.errors import Refusal, Unknown
-from ..plugin_utils.fleet import Change
-from ..plugin_utils.settings import Settings
-from ..plugin_utils.site import Site
 from ..plugin_utils.snapshot.cluster import through_any
 from ..plugin_utils.snapshot.collect import read_control_plane
 from ..plugin_utils.snapshot.collector import API_SECONDS, Collector
-from ..plugin_utils.snapshot.members import own_server
-from ..plugin_utils.snapshot.setup import Setup
-from ..plugin_utils.terminal import wrapped
 
 
 def _observe(collector: Collector) -> Admission:
@@ -31,7 +31,7 @@ def _observe(collector: Collector) -> Admission:
 
 
 def _write(collector: Collector, edits: list[Json]) -> bool:
-    def through(host: str, setup: Setup) -> bool:
+    def through(host: str, setup: StaticPod) -> bool:
         change = Change("edit_webhook_configurations", server=own_server(collector.installer, host, setup), edits=edits)
         return collector.fleet.call(host, change, collector.settings.timeout(API_SECONDS))
 
@@ -51,10 +51,10 @@ class ActionModule(Action):
         if state == "closed" and variables["ansible_play_hosts"][-1] not in variables["ansible_play_batch"]:
             return {"changed": False, "msg": "The window is closed after the last batch."}
         return self.once(
-            run, lambda: self._keep(Site(run, variables, after_the_run=state == "closed"), state == "open")
+            run, lambda: self._keep(RunContext(run, variables, after_the_run=state == "closed"), state == "open")
         )
 
-    def _keep(self, site: Site, opening: bool) -> Result:
+    def _keep(self, site: RunContext, opening: bool) -> Result:
         collector = read_control_plane(site.fleet, site.installer, site.settings, site.lost, (), self.keyring)
         snapshot, check_mode = collector.snapshot, site.run.check_mode
         if snapshot.is_first_install or snapshot.operation.name == "reset":
@@ -72,7 +72,7 @@ class ActionModule(Action):
             outcome = close_window(lambda: read_configurations(collector.ask_api), write, check_mode)
         return self._report(outcome, opening, check_mode)
 
-    def _report(self, outcome: Outcome, opening: bool, check_mode: bool) -> Result:
+    def _report(self, outcome: WindowResult, opening: bool, check_mode: bool) -> Result:
         verb = "set" if opening else "undone"
         alterations = [str(it) for it in outcome.alterations]
         for title, lines, tone in (

@@ -34,8 +34,8 @@ replies:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.dispatch import ARGUMENT_SPEC, serve
-from ..module_utils.reads import READS
+from ..module_utils._portable.dispatch import ARGUMENT_SPEC, serve
+from ..module_utils._portable.reads import READS
 
 
 def main():

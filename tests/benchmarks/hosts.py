@@ -6,7 +6,6 @@ import tempfile
 import time
 from pathlib import Path
 
-from plugins.plugin_utils.transports import MIN_WIDTH
 from tests.lab import binaries, collection, layouts
 from tests.lab.cluster import Lab
 from tests.lab.controller import Controller
@@ -32,7 +31,7 @@ def worker(lab, number):
 
 def seconds(controller, *playbooks):
     start = time.perf_counter()
-    run = controller.play(*playbooks, f"--forks={MIN_WIDTH}").succeeded()  # The guard never takes fewer.
+    run = controller.play(*playbooks, "--forks=9").succeeded()
     assert run.report is None or run.report["status"] == "passed", run.output
     return time.perf_counter() - start
 

@@ -6,11 +6,11 @@ import random
 import time
 from dataclasses import replace
 
-from plugins.plugin_utils.admission.analysis import Admission
-from plugins.plugin_utils.admission.calls import ADMIN, calls_of, network_pods, pod_creation
-from plugins.plugin_utils.admission.matching import NAME_LABEL
-from plugins.plugin_utils.admission.model import Backend, Health, Node, Run, Webhook
-from plugins.plugin_utils.installers.operation import Operation
+from plugins.plugin_utils._analysis.webhooks.admission import Admission
+from plugins.plugin_utils._analysis.webhooks.calls import ADMIN, calls_of, network_pods, pod_creation
+from plugins.plugin_utils._kube.admission.matching import NAME_LABEL
+from plugins.plugin_utils._kube.admission.model import Backend, BackendHealth, Node, NodeChanges, Webhook
+from plugins.plugin_utils._model.operation import Operation
 from tests.lab.admission import judged
 from tests.lab.stock_webhooks import hook, outside, rule
 
@@ -20,13 +20,13 @@ LIMIT_SECONDS = 2
 
 def _backend(generator: random.Random, number: int, nodes: list[Node]) -> Backend:
     name = f"team-{number}/hook"
-    health = generator.choices([Health.UP, Health.DOWN, Health.SILENT], [8, 1, 1])[0]
+    health = generator.choices([BackendHealth.UP, BackendHealth.DOWN, BackendHealth.SILENT], [8, 1, 1])[0]
     hosts = frozenset(node.name for node in generator.sample(nodes, generator.randint(1, 3)))
     pods = pod_creation(f"the pods of {name}", "replicaset-controller", f"team-{number}", {"app": "hook"})
     return Backend(name, health, "generated", hosts, behind_network=True, on_pod_network=True, own_pods=pods)
 
 
-def generate(run: Run) -> Admission:
+def generate(run: NodeChanges) -> Admission:
     """A tenth of the webhooks cover everything, three tenths pods, a tenth nodes and leases, the rest custom kinds."""
     generator = random.Random(6)
     nodes = [Node(f"n{number}", {"kubernetes.io/hostname": f"n{number}"}) for number in range(NODES)]
@@ -55,7 +55,7 @@ def generate(run: Run) -> Admission:
 
 
 def main() -> None:
-    for run in (Run("cluster", ("cp4",), ("cp4",), registers_locally=True), Run("upgrade")):
+    for run in (NodeChanges("cluster", ("cp4",), ("cp4",), registers_locally=True), NodeChanges("upgrade")):
         admission, started = generate(run), time.process_time()
         report = judged(admission, Operation("kubeadm", run.operation))
         seconds = time.process_time() - started

@@ -2,9 +2,9 @@
 
 import pytest
 
-from plugins.module_utils.etcd import Etcdctl, Gateway, connect
-from plugins.module_utils.etcd_pages import scan
-from plugins.plugin_utils.snapshot.setup import manifest_setup
+from plugins.module_utils._portable.etcd import Etcdctl, Gateway, connect
+from plugins.module_utils._portable.etcd_pages import scan
+from plugins.plugin_utils._kube.static_pod import read_static_pod
 from tests.lab import binaries
 from tests.lab.cluster import Lab
 from tests.lab.encryption import IDENTITY, KEY_A, KEY_B, KEY_C, config, document, entry, provider
@@ -85,7 +85,7 @@ def test_etcd_needs_no_gateway(lab, controller):
     lab.start_etcd("--enable-grpc-gateway=false")
     assert counts(controller.task(COUNT)[1]) == EXPECTED
     # Python 2 cannot speak gRPC, and has only etcdctl then.
-    host, (etcd,) = host_at(lab.hosts[0].root), manifest_setup(lab.hosts[0].manifest.read_bytes()).etcd_stores()
+    host, (etcd,) = host_at(lab.hosts[0].root), read_static_pod(lab.hosts[0].manifest.read_bytes()).etcd_stores()
     host.bin_dir = "/usr/local/bin"
     lab.hosts[0].path("/usr/local/bin/etcdctl").symlink_to(binaries.etcd() / "etcdctl")
     client = connect(host, etcd, [Gateway, Etcdctl])

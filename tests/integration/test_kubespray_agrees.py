@@ -13,19 +13,19 @@ import pytest
 import yaml
 from ansible.parsing.dataloader import DataLoader
 
-from plugins.plugin_utils.ansible_private import AnsibleRun, trusted
-from plugins.plugin_utils.encryption.config import Config
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.encryption.outlook import NEW_KEY, Outlook
-from plugins.plugin_utils.encryption.reader import read_config
-from plugins.plugin_utils.encryption.validation import Server
-from plugins.plugin_utils.installers.kubespray import releases
-from plugins.plugin_utils.installers.kubespray.adapter import Kubespray
-from plugins.plugin_utils.installers.kubespray.source import from_checkout, installed_collection
-from plugins.plugin_utils.installers.operation import Operation, Tags
-from plugins.plugin_utils.snapshot.model import HostFile, Member
-from plugins.plugin_utils.snapshot.setup import CONFIG_FLAG, kubeadm_setup
-from plugins.plugin_utils.versions import parse_version
+from plugins.plugin_utils._ansible.ansible_private import AnsibleRun, trusted
+from plugins.plugin_utils._base.versions import parse_version
+from plugins.plugin_utils._installers.kubespray import releases
+from plugins.plugin_utils._installers.kubespray.installer import Kubespray
+from plugins.plugin_utils._installers.kubespray.source import from_checkout, installed_collection
+from plugins.plugin_utils._kube.encryption.config import Config
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._kube.encryption.reader import read_config
+from plugins.plugin_utils._kube.encryption.validation import ServerTraits
+from plugins.plugin_utils._kube.static_pod import CONFIG_FLAG, kubeadm_api_server
+from plugins.plugin_utils._model.control_plane import ControlPlaneHost, HostFile
+from plugins.plugin_utils._model.encryption import NEW_KEY, PredictedEncryption
+from plugins.plugin_utils._model.operation import Operation, Tags
 from tests.lab import kubespray
 from tests.lab.controller import Controller
 from tests.lab.encryption import IDENTITY, KEY_A, KEY_B, KEY_C, config, document, entry, provider
@@ -109,13 +109,13 @@ FORMS = {
 }
 
 
-def predict(case: Case, checkout: Path, variables: dict, before: dict[str, bytes | None]) -> Outlook:
+def predict(case: Case, checkout: Path, variables: dict, before: dict[str, bytes | None]) -> PredictedEncryption:
     keyring = Keyring()
-    setup = kubeadm_setup({CONFIG_FLAG: FILE}, [], CERT_DIR, None)
+    setup = kubeadm_api_server({CONFIG_FLAG: FILE}, [], CERT_DIR, None)
     members = {
-        host: Member(host, setup, {FILE: HostFile(read_config(content, keyring), 0)})
+        host: ControlPlaneHost(host, setup, {FILE: HostFile(read_config(content, keyring), 0)})
         if content is not None
-        else Member(host, setup if case.installed else None, {FILE: None})
+        else ControlPlaneHost(host, setup if case.installed else None, {FILE: None})
         for host, content in before.items()
     }
     operation = Operation(
@@ -158,7 +158,7 @@ def compare(case: Case, controller, checkout: Path) -> dict[str, Config]:
         assert f"fatal: [{abort.host}]" in run.output
         assert not abort.unparsable or "Extract secret value" not in run.output
     files = {host: read_config(content, Keyring()) for host, content in contents().items() if content != before[host]}
-    assert not [problem for file in files.values() for problem in file.rejections(Server())]
+    assert not [problem for file in files.values() for problem in file.rejections(ServerTraits())]
     written = {host: file.config for host, file in files.items()}
     generated = Keyring().add(controller.credentials.read_bytes().strip())
     predicted = [

@@ -5,7 +5,7 @@ import re
 import pytest
 import yaml
 
-from plugins.plugin_utils.plans.encryption.texts import MARKER
+from plugins.plugin_utils._changes.encryption.texts import MARKER
 from tests.integration.migrating import AESCBC, KUBESPRAY, MIGRATE, files, objects, readable_after_a_restart
 from tests.lab import binaries
 from tests.lab.cluster import Lab, wait_for

@@ -13,8 +13,8 @@ import time
 
 import pytest
 
-from plugins.plugin_utils import local_files
-from plugins.plugin_utils.errors import Refusal
+from plugins.plugin_utils._base import local_files
+from plugins.plugin_utils._base.errors import Refusal
 from tests.integration.migrating import files
 from tests.lab.cluster import Lab, wait_for
 from tests.lab.encryption import KEY_A, KEY_B, KEY_C, config, forms_of, provider

@@ -176,7 +176,7 @@ def secrets(snapshot):
 
 def test_a_check_with_data_of_its_own_is_one_new_file(one_member, controller, collections):
     extended = shutil.copytree(collections, controller.folder / "extended")
-    controller.write(extended / "ansible_collections/belay/k8s/plugins/plugin_utils/checks/site/secrets.py", NEW_CHECK)
+    controller.write(extended / "ansible_collections/belay/k8s/plugins/plugin_utils/_checks/site/secrets.py", NEW_CHECK)
     controller.environment["ANSIBLE_COLLECTIONS_PATH"] = str(extended)
     (finding,) = controller.preflight(belay_checks="site.*").succeeded().findings()
     assert finding["message"] == "20 like {'metadata': {'name': 'secret-0'}}"

@@ -16,12 +16,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from plugins.module_utils.etcd_census import folder_of as folder_of_key
-from plugins.plugin_utils.encryption import resources
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.encryption.reader import read_config
-from plugins.plugin_utils.encryption.validation import Server
-from plugins.plugin_utils.versions import Version, parse_version
+from plugins.module_utils._portable.etcd_scan import folder_of as folder_of_key
+from plugins.plugin_utils._base.versions import Version, parse_version
+from plugins.plugin_utils._kube.encryption import resources
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._kube.encryption.reader import read_config
+from plugins.plugin_utils._kube.encryption.validation import ServerTraits
 from tests.lab import binaries, pki
 from tests.lab.cluster import Lab
 from tests.lab.encryption import IDENTITY, KEY_A, KEY_B, config, document, entry, provider
@@ -191,13 +191,13 @@ BY_VERSION = {
 }
 
 
-def server_for(case: Case, version: Version) -> Server:
+def server_for(case: Case, version: Version) -> ServerTraits:
     """A server refuses to start with a gate or a flag that it does not know."""
     needed = {"KMSv1": True} if version >= Version(1, 29) else {"KMSv2": True} if version < Version(1, 27) else {}
-    return Server(version, needed if case.gates else {}, case.reloads and version >= Version(1, 26))
+    return ServerTraits(version, needed if case.gates else {}, case.reloads and version >= Version(1, 26))
 
 
-def real_refusal(program: Path, server: Server, file: Path, pair: Path) -> str | None:
+def real_refusal(program: Path, server: ServerTraits, file: Path, pair: Path) -> str | None:
     """The server reads its token file just after the encryption file, and before it needs etcd. It has none."""
     flags = {
         "encryption-provider-config": file,

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.plugin_utils.checks.core import all_checks
+from plugins.plugin_utils._model.check import all_checks
 from plugins.plugin_utils.snapshot.saved import load
 from tests.lab import binaries
 from tests.lab.controller import FEW_CHECKS, Controller

@@ -9,11 +9,11 @@ import time
 import pytest
 import yaml
 
-from plugins.plugin_utils.fleet import Change
-from plugins.plugin_utils.ordering.scheduling import EFFECTS, OPERATORS, Pod, live_node
-from plugins.plugin_utils.serving.state import ANY_APPROVER
-from plugins.plugin_utils.serving.waiting import Waiter
-from plugins.plugin_utils.serving.watch import Watch
+from plugins.plugin_utils._analysis.serving.state import ANY_APPROVER
+from plugins.plugin_utils._changes.engine.waiting import Waiter
+from plugins.plugin_utils._changes.serving_certs.watch import Watch
+from plugins.plugin_utils._kube.scheduling import EFFECTS, OPERATORS, Pod, live_node
+from plugins.plugin_utils._transport.fleet import Change
 from tests.lab import binaries, pki, serving
 from tests.lab.cluster import Lab, wait_for
 from tests.lab.serving import APPS, CLOUD_TAINT, NODES, PODS, REQUESTS, add_node, file_request, pasted, workload

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from cryptography.hazmat.primitives import serialization
 
-from plugins.plugin_utils.serving.policy import BOOTSTRAPPER
+from plugins.plugin_utils._changes.serving_certs.policy import BOOTSTRAPPER
 from tests.lab import binaries, serving
 from tests.lab.cluster import Lab
 

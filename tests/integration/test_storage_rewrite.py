@@ -11,14 +11,15 @@ from collections import Counter
 import pytest
 import yaml
 
-from plugins.module_utils import api, dispatch, rewrite_client
-from plugins.module_utils import rewrite as on_host
-from plugins.module_utils.changes import CHANGES
-from plugins.module_utils.host import Host
-from plugins.plugin_utils import rewrite as engine
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.fleet import Fleet
-from plugins.plugin_utils.rewrite import Options, find_mutations, rewrite
+from plugins.module_utils._changes import rewrite as on_host
+from plugins.module_utils._changes import rewrite_client
+from plugins.module_utils._portable import api, dispatch
+from plugins.module_utils._portable.changes import CHANGES
+from plugins.module_utils._portable.host import Host
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.storage_rewrite import job as engine
+from plugins.plugin_utils._changes.storage_rewrite.job import Options, find_mutations, rewrite
+from plugins.plugin_utils._transport.fleet import Fleet
 from tests.benchmarks.rewrite import descendants, parents
 from tests.lab import binaries, pki
 from tests.lab.cluster import Lab, wait_for

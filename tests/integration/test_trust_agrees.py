@@ -14,9 +14,9 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from plugins.module_utils.trust_pem import public_view
-from plugins.plugin_utils.trust.certificates import pem_of
-from plugins.plugin_utils.trust.chains import Flaw, verify
+from plugins.module_utils._portable.pem import public_view
+from plugins.plugin_utils._kube.x509.certificates import pem_of
+from plugins.plugin_utils._kube.x509.chains import Flaw, verify
 from tests.lab import binaries, pki
 from tests.lab.client import Client
 from tests.lab.cluster import Lab

@@ -14,8 +14,8 @@ import time
 import pytest
 import yaml
 
-from plugins.module_utils.upgrade_budgets import blocking_budgets
-from plugins.module_utils.upgrade_host import server_state
+from plugins.module_utils._reads.disruption_budgets import blocking_budgets
+from plugins.module_utils._reads.installation import server_state
 from tests.lab.client import NO_ANSWER
 from tests.lab.cluster import KUBEADM_CONFIG, Lab, wait_for
 from tests.lab.encryption import config

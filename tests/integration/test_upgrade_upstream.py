@@ -9,11 +9,11 @@ import tarfile
 import pytest
 import yaml
 
-from plugins.plugin_utils.installers.kubespray import releases
-from plugins.plugin_utils.installers.kubespray.source import from_checkout
-from plugins.plugin_utils.snapshot.config_maps import PROGRAMS
+from plugins.plugin_utils._base.versions import parse_version
+from plugins.plugin_utils._installers.kubespray import releases
+from plugins.plugin_utils._installers.kubespray.source import from_checkout
+from plugins.plugin_utils._kube.kubeadm_config import PROGRAMS
 from plugins.plugin_utils.upgrade import facts
-from plugins.plugin_utils.versions import parse_version
 from tests.unit.upgrading import Cluster, Run
 
 TAGS = facts.data("releases")["tags"].split()

@@ -15,21 +15,21 @@ import socket
 import subprocess
 from collections.abc import Iterator, Sequence
 
-from plugins.module_utils import dispatch
-from plugins.module_utils.changes import CHANGES
-from plugins.module_utils.host import Host
-from plugins.module_utils.reads import READS
-from plugins.plugin_utils.admission.analysis import Admission
+from plugins.module_utils._portable import dispatch
+from plugins.module_utils._portable.changes import CHANGES
+from plugins.module_utils._portable.host import Host
+from plugins.module_utils._portable.reads import READS
+from plugins.plugin_utils._analysis.webhooks.admission import Admission
+from plugins.plugin_utils._analysis.webhooks.node_changes import Intention
+from plugins.plugin_utils._base.errors import Unknown
+from plugins.plugin_utils._base.versions import parse_version
+from plugins.plugin_utils._model.check import select
+from plugins.plugin_utils._model.encryption import PredictedEncryption
+from plugins.plugin_utils._model.operation import Operation
+from plugins.plugin_utils._report.report import Report, judge
 from plugins.plugin_utils.admission.observe import Server, observe
-from plugins.plugin_utils.admission.runs import Intention
 from plugins.plugin_utils.admission.section import ADMISSION
-from plugins.plugin_utils.checks.core import select
-from plugins.plugin_utils.encryption.outlook import Outlook
-from plugins.plugin_utils.errors import Unknown
-from plugins.plugin_utils.installers.operation import Operation
-from plugins.plugin_utils.report.verdict import Report, judge
 from plugins.plugin_utils.snapshot.snapshot import Snapshot
-from plugins.plugin_utils.versions import parse_version
 
 from . import pki, webhook
 from .client import NO_ANSWER, Client
@@ -47,7 +47,7 @@ MARKED = (
 
 def judged(admission: Admission | Unknown, operation: Operation) -> Report:
     stage = "verify" if operation.name == "verify" else "preflight"
-    snapshot = Snapshot(operation, {}, Outlook(()), sections={ADMISSION.name: admission})
+    snapshot = Snapshot(operation, {}, PredictedEncryption(()), sections={ADMISSION.name: admission})
     return judge(snapshot, select(["webhooks.*"], stage), stage=stage)
 
 

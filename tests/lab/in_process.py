@@ -16,18 +16,18 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.plugins.loader import init_plugin_loader
 from ansible.utils.collection_loader import AnsibleCollectionConfig
 
-from plugins.module_utils.api import trimmed
-from plugins.module_utils.dispatch import answer
-from plugins.module_utils.reads import READS
-from plugins.plugin_utils.ansible_private import AnsibleRun, trusted
-from plugins.plugin_utils.checks.core import Finding, select
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.fleet import Fleet, HostFailure
-from plugins.plugin_utils.installers.kubeadm import Kubeadm
-from plugins.plugin_utils.installers.kubespray.adapter import Kubespray
-from plugins.plugin_utils.installers.operation import Operation, Tags
-from plugins.plugin_utils.report.verdict import Report, judge
-from plugins.plugin_utils.settings import Settings
+from plugins.module_utils._portable.api import trimmed
+from plugins.module_utils._portable.dispatch import answer
+from plugins.module_utils._portable.reads import READS
+from plugins.plugin_utils._ansible.ansible_private import AnsibleRun, trusted
+from plugins.plugin_utils._ansible.settings import Settings
+from plugins.plugin_utils._installers.kubeadm import Kubeadm
+from plugins.plugin_utils._installers.kubespray.installer import Kubespray
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._model.check import Finding, select
+from plugins.plugin_utils._model.operation import Operation, Tags
+from plugins.plugin_utils._report.report import Report, judge
+from plugins.plugin_utils._transport.fleet import Fleet, HostFailure
 from plugins.plugin_utils.snapshot.collect import read_control_plane, with_sections
 
 from .serving import host_at

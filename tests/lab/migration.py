@@ -9,20 +9,20 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from plugins.module_utils.changes import CHANGES, GUARD
-from plugins.module_utils.dispatch import answer
-from plugins.module_utils.reads import READS
-from plugins.plugin_utils.checks.core import Finding, select
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.fleet import Fleet, HostFailure
-from plugins.plugin_utils.installers.kubeadm import Kubeadm
-from plugins.plugin_utils.installers.kubespray.adapter import Kubespray
-from plugins.plugin_utils.installers.operation import Operation
-from plugins.plugin_utils.plans.encryption.migration import Migration
-from plugins.plugin_utils.plans.encryption.narration import Narrator
-from plugins.plugin_utils.report.verdict import judge
-from plugins.plugin_utils.settings import Settings
+from plugins.module_utils._portable.changes import CHANGES, GUARD
+from plugins.module_utils._portable.dispatch import answer
+from plugins.module_utils._portable.reads import READS
+from plugins.plugin_utils._ansible.settings import Settings
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.encryption.migration import Migration
+from plugins.plugin_utils._changes.encryption.narration import Narrator
+from plugins.plugin_utils._installers.kubeadm import Kubeadm
+from plugins.plugin_utils._installers.kubespray.installer import Kubespray
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._model.check import Finding, select
+from plugins.plugin_utils._model.operation import Operation
+from plugins.plugin_utils._report.report import judge
+from plugins.plugin_utils._transport.fleet import Fleet, HostFailure
 from plugins.plugin_utils.snapshot.collect import read_control_plane, with_sections
 
 from .cluster import Lab

@@ -19,11 +19,11 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.x509.oid import NameOID
 
-from plugins.module_utils import dispatch
-from plugins.module_utils.changes import CHANGES
-from plugins.module_utils.host import Host
-from plugins.module_utils.reads import READS
-from plugins.plugin_utils.fleet import HostFailure
+from plugins.module_utils._portable import dispatch
+from plugins.module_utils._portable.changes import CHANGES
+from plugins.module_utils._portable.host import Host
+from plugins.module_utils._portable.reads import READS
+from plugins.plugin_utils._transport.fleet import HostFailure
 
 from .cluster import Lab, wait_for
 

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from plugins.plugin_utils.checks.core import select
-from plugins.plugin_utils.encryption.census import Census, Holding
-from plugins.plugin_utils.encryption.config import IDENTITY, Key
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.encryption.outlook import NEW_KEY, Intent, Token
-from plugins.plugin_utils.encryption.reader import read_config
+from plugins.plugin_utils._base.errors import Unknown
+from plugins.plugin_utils._base.versions import Version
+from plugins.plugin_utils._installers.kubeadm import Kubeadm
+from plugins.plugin_utils._installers.kubespray.encryption_role import ControlPlaneRole, Prediction
+from plugins.plugin_utils._kube.encryption.config import IDENTITY, Key
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._kube.encryption.reader import read_config
+from plugins.plugin_utils._kube.static_pod import CONFIG_FLAG, kubeadm_api_server
+from plugins.plugin_utils._model.check import select
+from plugins.plugin_utils._model.control_plane import ControlPlaneHost, HostFile, KubeadmConfig, ServerStatus
+from plugins.plugin_utils._model.encryption import NEW_KEY, EncryptionVariables, Token
+from plugins.plugin_utils._model.operation import Operation
+from plugins.plugin_utils._observe.etcd import EtcdScan, StoredGroup
+from plugins.plugin_utils._report.report import Report, judge
 from plugins.plugin_utils.encryption.sections import HISTORIES, SERVED_RESOURCES, Histories
-from plugins.plugin_utils.errors import Unknown
-from plugins.plugin_utils.installers.kubeadm import Kubeadm
-from plugins.plugin_utils.installers.kubespray.prediction import Prediction, Role
-from plugins.plugin_utils.installers.operation import Operation
-from plugins.plugin_utils.report.verdict import Report, judge
-from plugins.plugin_utils.snapshot.model import HostFile, KubeadmConfig, Member, ServerStatus
-from plugins.plugin_utils.snapshot.setup import CONFIG_FLAG, kubeadm_setup
 from plugins.plugin_utils.snapshot.snapshot import Snapshot
-from plugins.plugin_utils.versions import Version
 
 VERSION = Version(1, 34)
 CERT_DIR = "/etc/kubernetes/ssl"
@@ -29,20 +29,20 @@ NEW_HOST, NO_FLAG, NO_FILE, UNREACHABLE = "new host", "no flag", "no file", "unr
 
 
 def setup(path=PATH, version=VERSION, volumes=(), **flags):
-    return kubeadm_setup({CONFIG_FLAG: path, **flags} if path else flags, list(volumes), CERT_DIR, version)
+    return kubeadm_api_server({CONFIG_FLAG: path, **flags} if path else flags, list(volumes), CERT_DIR, version)
 
 
 def stored(provider, name="key", secret=None, resource="secrets", count=20):
     """Without a secret, values that no known key opens."""
     key = IDENTITY if provider == "identity" else Key(provider, name, Keyring().add(secret) if secret else "unknown")
-    return Holding(resource, key, count, examples=(f"/registry/{resource}/default/example",))
+    return StoredGroup(resource, key, count, examples=(f"/registry/{resource}/default/example",))
 
 
 @dataclass
 class Scenario:
     files: list[str]
     # None where etcd cannot be read.
-    etcd: list[Holding] | None
+    etcd: list[StoredGroup] | None
     operation: str = "upgrade"
     installer: str = "kubespray"
     enabled: bool = True
@@ -66,10 +66,10 @@ class Scenario:
         path = self.now.host_path or self.now.config_path
         if text in (NEW_HOST, NO_FLAG, NO_FILE):
             started = {NEW_HOST: None, NO_FLAG: setup(None), NO_FILE: self.now}[text]
-            return Member(name, started, {PATH: None, path: None}, ServerStatus(ready=True, started=100))
+            return ControlPlaneHost(name, started, {PATH: None, path: None}, ServerStatus(ready=True, started=100))
         file = HostFile(read_config(text.encode(), Keyring()), modified=50)
         server = ServerStatus(**{"ready": True, "answers": True, "started": 100, **self.server})
-        return Member(name, self.now, {PATH: None, path: file}, server, **self.member)
+        return ControlPlaneHost(name, self.now, {PATH: None, path: file}, server, **self.member)
 
     def _kubespray(self, members):
         fingerprint = Keyring().add(self.token) if self.token else NEW_KEY
@@ -78,7 +78,7 @@ class Scenario:
             ["kube_encrypt_secret_data", "kube_encryption_algorithm", "kube_encryption_resources"], "set"
         )
         upgraded = setup(PATH if self.enabled else None, self.target)
-        intent = Intent(
+        intent = EncryptionVariables(
             self.enabled,
             self.algorithm,
             self.resources,
@@ -89,9 +89,11 @@ class Scenario:
             evidence,
         )
         hosts, upgrades = tuple(self.limit or members), self.operation == "upgrade"
-        role = Role(tuple((host,) for host in hosts) if upgrades else (hosts,), True, True, True, upgrades)
-        role = role if self.tag_reads_key is None else Role(role.batches, self.tag_reads_key, writes_file=True)
-        role = role if self.operation in ("cluster", "upgrade") else Role()
+        role = ControlPlaneRole(tuple((host,) for host in hosts) if upgrades else (hosts,), True, True, True, upgrades)
+        role = (
+            role if self.tag_reads_key is None else ControlPlaneRole(role.batches, self.tag_reads_key, writes_file=True)
+        )
+        role = role if self.operation in ("cluster", "upgrade") else ControlPlaneRole()
         return Prediction(role, members, dict.fromkeys(members, intent), self.kubeadm_config).outlook()
 
     def snapshot(self) -> Snapshot:
@@ -103,7 +105,7 @@ class Scenario:
             outlook = Kubeadm(operation, list(members), self.target).encryption_outlook(
                 members, self.kubeadm_config, Keyring()
             )
-        census = Unknown("etcd does not answer") if self.etcd is None else Census(tuple(self.etcd), (1,))
+        census = Unknown("etcd does not answer") if self.etcd is None else EtcdScan(tuple(self.etcd), (1,))
         census = None if set(self.files) == {NEW_HOST} else census
         sections = {HISTORIES.name: Histories(), SERVED_RESOURCES.name: None}
         return Snapshot(operation, members, outlook, census, self.kubeadm_config, sections=sections)

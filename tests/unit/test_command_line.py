@@ -9,14 +9,14 @@ from ansible import context
 from ansible.parsing.dataloader import DataLoader
 from ansible.playbook.play import Play
 
-from plugins.plugin_utils.installers.command_line import (
+from plugins.plugin_utils._installers.command_line import (
     Imported,
     InstallerPlaybook,
     installer_playbooks,
     main_playbook,
     outcome_of,
 )
-from plugins.plugin_utils.installers.operation import Tags
+from plugins.plugin_utils._model.operation import Tags
 
 
 def judged(*playbooks):

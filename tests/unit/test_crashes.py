@@ -5,11 +5,11 @@ import random
 
 import pytest
 
-from plugins.plugin_utils.checks.core import Check, Finding, Severity, select
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.report import as_json, files, text
-from plugins.plugin_utils.report.verdict import judge
-from plugins.plugin_utils.report.waivers import Waiver
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._model.check import Check, Finding, Severity, select
+from plugins.plugin_utils._report import as_json, files, text
+from plugins.plugin_utils._report.report import judge
+from plugins.plugin_utils._report.waivers import Waiver
 from plugins.plugin_utils.snapshot import saved
 from plugins.plugin_utils.upgrade import facts
 from tests.lab.in_process import Run

@@ -9,26 +9,27 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.module_utils import identity, pod_dns
-from plugins.plugin_utils.checks.core import select
-from plugins.plugin_utils.encryption.outlook import Outlook as EncryptionOutlook
-from plugins.plugin_utils.errors import Unknown
-from plugins.plugin_utils.installers.operation import Operation
-from plugins.plugin_utils.ordering.scheduling import Invalid
-from plugins.plugin_utils.report.verdict import judge
-from plugins.plugin_utils.serving import chart
-from plugins.plugin_utils.serving.approver import Ask, decide, deployed_rules
-from plugins.plugin_utils.serving.go_regex import compile_go
-from plugins.plugin_utils.serving.outlook import Approver, Outlook
-from plugins.plugin_utils.serving.resolution import Resolution, hosts_entries
+from plugins.module_utils._portable import identity
+from plugins.module_utils._reads import pod_dns
+from plugins.plugin_utils._analysis.serving.forecast import Approver, ServingForecast
+from plugins.plugin_utils._analysis.serving.resolution import Resolution, hosts_entries
+from plugins.plugin_utils._analysis.serving.state import ServingState
+from plugins.plugin_utils._base.errors import Unknown
+from plugins.plugin_utils._base.versions import parse_version
+from plugins.plugin_utils._kube.approver import chart
+from plugins.plugin_utils._kube.approver.rules import ExpectedCsr, decide, deployed_rules
+from plugins.plugin_utils._kube.go_regex import compile_go
+from plugins.plugin_utils._kube.scheduling import Invalid
+from plugins.plugin_utils._model.check import select
+from plugins.plugin_utils._model.encryption import PredictedEncryption
+from plugins.plugin_utils._model.operation import Operation
+from plugins.plugin_utils._report.report import judge
 from plugins.plugin_utils.serving.section import SERVING, planned_rules
-from plugins.plugin_utils.serving.state import State
 from plugins.plugin_utils.snapshot.snapshot import Snapshot
-from plugins.plugin_utils.versions import parse_version
 from tests.lab.serving import host_at, pasted, workload
 
-CP1, W1 = Ask("cp1", ("cp1",), ("192.0.2.11",)), Ask("w1", ("w1",), ("192.0.2.21",))
-CLOUD_NAMES = Ask("w1", ("ip-192-0-2-21.example.test", "w1"), ("192.0.2.21",))
+CP1, W1 = ExpectedCsr("cp1", ("cp1",), ("192.0.2.11",)), ExpectedCsr("w1", ("w1",), ("192.0.2.21",))
+CLOUD_NAMES = ExpectedCsr("w1", ("ip-192-0-2-21.example.test", "w1"), ("192.0.2.21",))
 IN_DNS = "192.0.2.11 cp1\n192.0.2.21 w1 ip-192-0-2-21.example.test"
 BYPASS = {"bypassDnsResolution": True}
 VALUES, VERSION = "kubelet_csr_approver_values", "kubelet_csr_approver_chart_version"
@@ -42,8 +43,10 @@ def judged(variables=None, asks=(CP1, W1), operation="cluster", **outlook):
         "resolution": Resolution(hosts_entries(variables["dns_etchosts"])),
         **outlook,
     }
-    section = Outlook({ask.node: ask for ask in asks}, tuple(ask.node for ask in asks), **given)
-    snapshot = Snapshot(Operation("kubespray", operation), {}, EncryptionOutlook(()), sections={SERVING.name: section})
+    section = ServingForecast({ask.node: ask for ask in asks}, tuple(ask.node for ask in asks), **given)
+    snapshot = Snapshot(
+        Operation("kubespray", operation), {}, PredictedEncryption(()), sections={SERVING.name: section}
+    )
     return judge(snapshot, select(["csr.*"], "preflight"))
 
 
@@ -61,22 +64,22 @@ def is_quiet(*arguments, **options):
     ("version", "values", "ask", "resolves_to", "rule"),
     [
         ("1.1.0", {}, W1, ["192.0.2.21"], None),
-        ("1.1.0", {}, Ask("w1", (), ()), [], "no_names"),
+        ("1.1.0", {}, ExpectedCsr("w1", (), ()), [], "no_names"),
         ("1.1.0", BYPASS, CLOUD_NAMES, [], "name_count"),
         ("1.1.0", {"allowedDnsNames": 2}, CLOUD_NAMES, ["192.0.2.21"], "hostname"),
-        ("1.1.0", {}, Ask("w1", ("w10",), ()), ["192.0.2.21"], None),
+        ("1.1.0", {}, ExpectedCsr("w1", ("w10",), ()), ["192.0.2.21"], None),
         ("1.1.0", {"providerRegex": "^cp"}, W1, ["192.0.2.21"], "regex"),
         ("1.1.0", {"providerRegex": "w"}, W1, ["192.0.2.21"], None),
         ("1.1.0", {}, W1, [], "unresolved"),
         ("1.1.0", {"providerIpPrefixes": ["192.0.2.0/24"]}, W1, ["192.0.2.21", "2001:db8::1"], "resolved_prefix"),
         ("1.1.0", {}, W1, ["192.0.2.22"], "not_resolved_to"),
         ("1.1.0", {**BYPASS, "providerIpPrefixes": ["192.0.2.0/28"]}, W1, [], "prefix"),
-        ("1.1.0", {**BYPASS, "providerRegex": "^w1$"}, Ask("w1", ("kubernetes.default.svc",), ()), [], None),
+        ("1.1.0", {**BYPASS, "providerRegex": "^w1$"}, ExpectedCsr("w1", ("kubernetes.default.svc",), ()), [], None),
         ("1.2.0", BYPASS, W1, [], "not_resolved_to"),
         ("1.2.1", BYPASS, W1, [], None),
-        ("1.2.1", BYPASS, Ask("w1", ("kubernetes.default.svc",), ()), [], "hostname"),
-        ("1.1.0", {"allowedDnsNames": 2}, Ask("w1", ("w1", "x"), ()), [], "unresolved"),
-        ("1.2.1", {"allowedDnsNames": 2}, Ask("w1", ("w1", "x"), ()), [], "hostname"),
+        ("1.2.1", BYPASS, ExpectedCsr("w1", ("kubernetes.default.svc",), ()), [], "hostname"),
+        ("1.1.0", {"allowedDnsNames": 2}, ExpectedCsr("w1", ("w1", "x"), ()), [], "unresolved"),
+        ("1.2.1", {"allowedDnsNames": 2}, ExpectedCsr("w1", ("w1", "x"), ()), [], "hostname"),
     ],
 )
 def test_the_first_rule_that_denies(version, values, ask, resolves_to, rule):
@@ -171,7 +174,7 @@ class TestChecks:
         def cluster_with(replicas):
             deployment = workload(name, f"registry.invalid/{name}:v1.1.0")
             deployment["spec"]["replicas"] = replicas
-            state = State.of({"nodes": [], "kubelets": {}, "requests": [], "deployments": [deployment]})
+            state = ServingState.of({"nodes": [], "kubelets": {}, "requests": [], "deployments": [deployment]})
             approver = state.known_approver and Approver(deployed_rules(deployment), from_this_run=False)
             return {"operation": "scale", "state": state, "approver": approver}
 

@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from plugins.module_utils.etcd import Gateway, connect
-from plugins.module_utils.host import Host
+from plugins.module_utils._portable.etcd import Gateway, connect
+from plugins.module_utils._portable.host import Host
 
 REPLY = b'{"header": {"revision": "7"}}'
 

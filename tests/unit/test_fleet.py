@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from plugins.plugin_utils.fleet import Change, Fleet, HostFailure, Request
+from plugins.plugin_utils._transport.fleet import Change, Fleet, HostFailure, Request
 
 A, B, C = (Request("read_file", path=name) for name in "abc")
 

@@ -6,7 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from plugins.plugin_utils.forks import Died, run_forked
+from plugins.plugin_utils._transport.forks import Died, run_forked
 from tests.lab.cluster import wait_for
 
 

@@ -1,8 +1,8 @@
 import pytest
 import yaml
 
-from plugins.plugin_utils import go_yaml
-from plugins.plugin_utils.go_yaml import TooLarge, YamlError
+from plugins.plugin_utils._kube import go_yaml
+from plugins.plugin_utils._kube.go_yaml import TooLarge, YamlError
 
 
 @pytest.fixture(autouse=True, params=["CSafeLoader", "SafeLoader"])

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from plugins.action import guard
-from plugins.plugin_utils.errors import Refusal
+from plugins.plugin_utils._base.errors import Refusal
 
 
 def test_a_run_that_is_refused_at_once_leaves_no_earlier_verdict(tmp_path, monkeypatch):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from plugins.module_utils import identity
+from plugins.module_utils._portable import identity
 from tests.lab.in_process import Cluster
 from tests.lab.serving import host_at, pasted
 

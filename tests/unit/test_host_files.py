@@ -11,13 +11,14 @@ import subprocess
 import pytest
 import yaml
 
-from plugins.module_utils import lease, restart, writes
-from plugins.module_utils.admission import is_exempt
-from plugins.module_utils.errors import HostError
-from plugins.module_utils.etcd import _parse_page
-from plugins.module_utils.files import digest, find_files, read_bytes
-from plugins.module_utils.host import Host
-from plugins.module_utils.upgrade_host import installed_state
+from plugins.module_utils._changes import lease, restart
+from plugins.module_utils._portable import writes
+from plugins.module_utils._portable.errors import HostError
+from plugins.module_utils._portable.etcd import _parse_page
+from plugins.module_utils._portable.files import digest, find_files, read_bytes
+from plugins.module_utils._portable.host import Host
+from plugins.module_utils._reads.installation import installed_state
+from plugins.module_utils._reads.webhooks import is_exempt
 
 SERVER = {"listens": {"secure-port": "none"}}
 

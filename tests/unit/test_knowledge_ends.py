@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from plugins.plugin_utils import bundled
+from plugins.plugin_utils._base import bundled
 from tests.unit.upgrading import Cluster, pasted
 
-TABLES = Path(bundled.__file__).parent
+TABLES = Path(bundled.__file__).parents[1]
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import json
 from pathlib import Path
 
-from plugins.module_utils.host import Host
-from plugins.module_utils.kubeconfig import load_credentials
+from plugins.module_utils._portable.host import Host
+from plugins.module_utils._portable.kubeconfig import load_credentials
 
 
 def test_kubectl_runs_again_only_when_the_file_has_changed(tmp_path):

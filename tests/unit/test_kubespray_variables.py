@@ -1,10 +1,10 @@
 """The one resolver behind every family's view of a Kubespray inventory."""
 
-from plugins.plugin_utils.errors import Unknown
-from plugins.plugin_utils.installers.kubespray.adapter import Kubespray
-from plugins.plugin_utils.installers.operation import Operation
-from plugins.plugin_utils.ordering.choices import Inventory
-from plugins.plugin_utils.settings import Settings
+from plugins.plugin_utils._ansible.settings import Settings
+from plugins.plugin_utils._base.errors import Unknown
+from plugins.plugin_utils._installers.kubespray.installer import Kubespray
+from plugins.plugin_utils._installers.kubespray.order_settings import Inventory
+from plugins.plugin_utils._model.operation import Operation
 from tests.lab.in_process import Run
 
 

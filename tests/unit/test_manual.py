@@ -2,8 +2,8 @@ import re
 
 import yaml
 
-from plugins.plugin_utils.checks.core import all_checks
-from plugins.plugin_utils.settings import ROLES
+from plugins.plugin_utils._ansible.settings import ROLES
+from plugins.plugin_utils._model.check import all_checks
 from tests import catalogue
 from tests.lab.collection import CHECKOUT
 

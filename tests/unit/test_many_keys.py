@@ -4,7 +4,7 @@ import hashlib
 
 import pytest
 
-from plugins.plugin_utils.encryption.config import Key
+from plugins.plugin_utils._kube.encryption.config import Key
 from tests.lab.encryption import config, provider
 from tests.unit.scenario import Scenario, stored
 

@@ -1,4 +1,4 @@
-from plugins.plugin_utils.plans.encryption.lock import Lock
+from plugins.plugin_utils._changes.encryption.lock import Lock
 
 
 def test_a_user_without_a_name_can_claim_the_lease(monkeypatch):

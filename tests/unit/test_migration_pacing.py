@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.plans.encryption import pacing
-from plugins.plugin_utils.snapshot.model import Member, ServerStatus
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.encryption import pacing
+from plugins.plugin_utils._model.control_plane import ControlPlaneHost, ServerStatus
 
 
 class Plane:
@@ -26,7 +26,7 @@ class Plane:
     @property
     def members(self):
         return [
-            Member(
+            ControlPlaneHost(
                 host,
                 server=ServerStatus(
                     ready=host not in self.down,

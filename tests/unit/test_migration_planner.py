@@ -9,24 +9,24 @@ from dataclasses import dataclass, replace
 
 import pytest
 
-from plugins.plugin_utils.encryption.census import Holding
-from plugins.plugin_utils.encryption.config import IDENTITY, Config, Entry, Key
-from plugins.plugin_utils.encryption.validation import resource_problems
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.plans.encryption.model import (
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.encryption.model import (
     Compact,
     Count,
     Load,
     MemberState,
-    Observed,
+    MigrationState,
     Purpose,
     Record,
     Rewrite,
     Target,
     Write,
 )
-from plugins.plugin_utils.plans.encryption.planner import expected_after, forecast, next_step
-from plugins.plugin_utils.plans.encryption.situation import Situation
+from plugins.plugin_utils._changes.encryption.planner import expected_after, forecast, next_step
+from plugins.plugin_utils._changes.encryption.situation import Situation
+from plugins.plugin_utils._kube.encryption.config import IDENTITY, Config, Entry, Key
+from plugins.plugin_utils._kube.encryption.validation import resource_problems
+from plugins.plugin_utils._observe.etcd import StoredGroup
 
 PROVIDERS = ("aescbc", "aesgcm", "secretbox")
 RESOURCES = ("secrets", "configmaps", "deployments.apps", "widgets.example.com")
@@ -98,7 +98,7 @@ class World:
             counts[resource, key] += 1
             newest[resource, key] = max(revision, newest.get((resource, key), 0))
         return tuple(
-            Holding(r, key, n, newest_revision=newest[r, key], examples=("x",)) for (r, key), n in counts.items()
+            StoredGroup(r, key, n, newest_revision=newest[r, key], examples=("x",)) for (r, key), n in counts.items()
         )
 
     def take(self, step):
@@ -132,7 +132,7 @@ class World:
 
 def migrate(world, target, steps_allowed, healthy):
     """One run, as the executor makes it. Returns whether it finished."""
-    observed = Observed(world.states(), world.count(), recorded=False)
+    observed = MigrationState(world.states(), world.count(), recorded=False)
     situation = Situation(observed, target)
     observed = replace(observed, counted_under=situation.goal.key if situation.is_settled() else None)
     for _number in range(steps_allowed):
@@ -253,7 +253,7 @@ def test_damaged_clusters_are_rescued_or_refused():
 def observed_with(key, members=3):
     config = single(("secrets",), key, IDENTITY)
     states = tuple(MemberState(f"cp{n}", config) for n in range(members))
-    return Observed(states, (Holding("secrets", key, 5, examples=("/registry/secrets/a/b",)),))
+    return MigrationState(states, (StoredGroup("secrets", key, 5, examples=("/registry/secrets/a/b",)),))
 
 
 def kinds(steps):
@@ -282,7 +282,7 @@ def test_only_the_final_file_is_unmarked():
 
 
 def test_kubeadms_configuration_gets_the_flag_before_anything_is_encrypted():
-    observed = Observed((MemberState("cp1", Config()),), (Holding("secrets", IDENTITY, 5),), recorded=False)
+    observed = MigrationState((MemberState("cp1", Config()),), (StoredGroup("secrets", IDENTITY, 5),), recorded=False)
     steps = list(forecast(observed, Target(Key("secretbox", "key", "b"), ("secrets",))))
     assert kinds(steps)[:4] == ["READ", "Load", "Record", "WRITE"] and steps.count(Record()) == 1
 
@@ -291,13 +291,15 @@ def test_a_rescued_member_writes_what_the_running_ones_can_read():
     old, new = Key("aescbc", "key", "a"), Key("secretbox", "key", "a")
     overwritten = single(("secrets",), new, IDENTITY)
     members = (MemberState("cp1", overwritten, loaded=False), MemberState("cp2", overwritten, ready=False))
-    step = next_step(Observed(members, (Holding("secrets", old, 5),)), Target(new, ("secrets",)))
+    step = next_step(MigrationState(members, (StoredGroup("secrets", old, 5),)), Target(new, ("secrets",)))
     assert (step.host, step.config.writer("secrets")) == ("cp2", old)
 
 
 @pytest.mark.parametrize("resource", ["secrets", "configmaps"])
 def test_a_value_that_no_key_opens_stops_everything(resource):
     observed = observed_with(Key("secretbox", "key", "a"))
-    observed = replace(observed, holdings=(Holding(resource, Key("secretbox", "key", "unknown"), 1, examples=("/x",)),))
+    observed = replace(
+        observed, holdings=(StoredGroup(resource, Key("secretbox", "key", "unknown"), 1, examples=("/x",)),)
+    )
     with pytest.raises(Refusal, match="No key on the hosts"):
         next_step(observed, Target(Key("aesgcm", "key", "b"), ("secrets",)))

@@ -4,15 +4,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from plugins.plugin_utils.encryption.census import Holding
-from plugins.plugin_utils.encryption.config import IDENTITY
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.fleet import HostFailure
-from plugins.plugin_utils.plans.encryption.executor import Executor
-from plugins.plugin_utils.plans.encryption.model import Rewrite
-from plugins.plugin_utils.rewrite import Options
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.encryption.executor import Executor
+from plugins.plugin_utils._changes.encryption.model import Rewrite
+from plugins.plugin_utils._changes.storage_rewrite.job import Options
+from plugins.plugin_utils._kube.encryption.config import IDENTITY
+from plugins.plugin_utils._observe.etcd import StoredGroup
+from plugins.plugin_utils._transport.fleet import HostFailure
 
-STEP = Rewrite((Holding("secrets", IDENTITY, 1, examples=("/registry/secrets/a/b",)),))
+STEP = Rewrite((StoredGroup("secrets", IDENTITY, 1, examples=("/registry/secrets/a/b",)),))
 SURVEY = {"resources": [{"name": "secrets", "base": "/api/v1", "plural": "secrets"}], "mutators": []}
 
 

@@ -7,16 +7,16 @@ from types import SimpleNamespace
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from plugins.plugin_utils import rewrite
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.fleet import Fleet
-from plugins.plugin_utils.installers.kubeadm import Kubeadm
-from plugins.plugin_utils.installers.operation import Operation
-from plugins.plugin_utils.plans.encryption import preconditions
-from plugins.plugin_utils.plans.encryption.migration import Migration
-from plugins.plugin_utils.plans.encryption.narration import Narrator
-from plugins.plugin_utils.settings import Settings
+from plugins.plugin_utils._ansible.settings import Settings
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.encryption import preconditions
+from plugins.plugin_utils._changes.encryption.migration import Migration
+from plugins.plugin_utils._changes.encryption.narration import Narrator
+from plugins.plugin_utils._changes.storage_rewrite import job as rewrite
+from plugins.plugin_utils._installers.kubeadm import Kubeadm
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._model.operation import Operation
+from plugins.plugin_utils._transport.fleet import Fleet
 from tests.lab.encryption import IDENTITY, KEY_A, config, document, entry, provider
 from tests.lab.in_process import Cluster
 

@@ -3,18 +3,19 @@
 import pytest
 import yaml
 
-from plugins.plugin_utils import go_yaml
-from plugins.plugin_utils.encryption.config import IDENTITY, Config, Entry, Key
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.encryption.reader import read_config
-from plugins.plugin_utils.encryption.validation import Server
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.plans.encryption.model import Target
-from plugins.plugin_utils.plans.encryption.records import Finished, Journal, read_records
-from plugins.plugin_utils.plans.encryption.target import choose_place, choose_target
-from plugins.plugin_utils.plans.encryption.texts import Place, cluster_configuration_text, config_text, manifest_text
-from plugins.plugin_utils.plans.encryption.wish import Wish
-from plugins.plugin_utils.snapshot.setup import Setup, kubeadm_setup, manifest_setup
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.encryption.model import Target
+from plugins.plugin_utils._changes.encryption.records import Journal, read_records
+from plugins.plugin_utils._changes.encryption.request import MigrationRequest
+from plugins.plugin_utils._changes.encryption.target import choose_place, choose_target
+from plugins.plugin_utils._changes.encryption.texts import Place, cluster_configuration_text, config_text, manifest_text
+from plugins.plugin_utils._kube import go_yaml
+from plugins.plugin_utils._kube.encryption.config import IDENTITY, Config, Entry, Key
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._kube.encryption.reader import read_config
+from plugins.plugin_utils._kube.encryption.validation import ServerTraits
+from plugins.plugin_utils._kube.static_pod import StaticPod, kubeadm_api_server, read_static_pod
+from plugins.plugin_utils._model.history import Finished
 from tests.lab.encryption import KEY_A
 
 KEYRING = Keyring()
@@ -27,26 +28,29 @@ def target(wish, history=(), config=FILE):
 
 
 def test_what_is_not_asked_for_stays():
-    assert target(Wish()).config == FILE
+    assert target(MigrationRequest()).config == FILE
 
 
 def test_a_label_rotates_once():
-    assert target(Wish(label="q1")).key.fingerprint != LIVE.fingerprint
-    assert target(Wish(label="q1"), [Finished("1", "/b", "q1")]).key == LIVE
+    assert target(MigrationRequest(label="q1")).key.fingerprint != LIVE.fingerprint
+    assert target(MigrationRequest(label="q1"), [Finished("1", "/b", "q1")]).key == LIVE
 
 
 def test_a_retired_key_that_came_back_is_replaced_unless_it_was_chosen_again():
     history = [Finished("1", "/b", key="other", retired=[LIVE.fingerprint])]
-    assert target(Wish(), history).key.fingerprint != LIVE.fingerprint
-    assert target(Wish("aescbc", spare_key=LIVE.fingerprint), history, Config()).key.fingerprint != LIVE.fingerprint
-    assert target(Wish(), [*history, Finished("2", "/b", key=LIVE.fingerprint)]).key == LIVE
+    assert target(MigrationRequest(), history).key.fingerprint != LIVE.fingerprint
+    assert (
+        target(MigrationRequest("aescbc", spare_key=LIVE.fingerprint), history, Config()).key.fingerprint
+        != LIVE.fingerprint
+    )
+    assert target(MigrationRequest(), [*history, Finished("2", "/b", key=LIVE.fingerprint)]).key == LIVE
 
 
 def test_an_exclusion_from_a_wildcard_is_not_dropped_silently():
     config = Config((Entry(("events",), (IDENTITY,)), Entry(("*.*",), (LIVE,))))
     with pytest.raises(Refusal, match="leaves events out of a wildcard"):
-        target(Wish(), config=config)
-    assert target(Wish(resources=("*.*",)), config=config).resources == ("*.*",)
+        target(MigrationRequest(), config=config)
+    assert target(MigrationRequest(resources=("*.*",)), config=config).resources == ("*.*",)
 
 
 @pytest.mark.parametrize(
@@ -55,7 +59,7 @@ def test_an_exclusion_from_a_wildcard_is_not_dropped_silently():
 def test_any_key_name_survives_being_written(name):
     config = Config((Entry(("*.*",), (Key("aescbc", name, LIVE.fingerprint), IDENTITY)),))
     file = read_config(config_text(config, KEYRING, marked=True).encode(), Keyring())
-    assert (file.config, file.mid_migration, file.rejections(Server())) == (config, True, [])
+    assert (file.config, file.mid_migration, file.rejections(ServerTraits())) == (config, True, [])
 
 
 def pod(*flags, volumes=()):
@@ -67,7 +71,7 @@ def pod(*flags, volumes=()):
 
 def edited(data, path, encrypts):
     content = yaml.safe_dump(data, default_style='"').encode()
-    return manifest_text(content, manifest_setup(content), Place(path, path), encrypts).encode()
+    return manifest_text(content, read_static_pod(content), Place(path, path), encrypts).encode()
 
 
 @pytest.mark.parametrize(
@@ -81,7 +85,7 @@ def edited(data, path, encrypts):
 )
 def test_a_new_mount_hides_nothing_and_goes_with_the_flag(path, mounted):
     with_flag = edited(pod(), path, encrypts=True)
-    assert manifest_setup(with_flag).mount_of(path).path == mounted and manifest_setup(with_flag).host_path == path
+    assert read_static_pod(with_flag).mount_of(path).path == mounted and read_static_pod(with_flag).host_path == path
     assert go_yaml.load(edited(go_yaml.load(with_flag).data, path, encrypts=False)).data == pod()
 
 
@@ -95,7 +99,7 @@ def test_decrypting_drops_a_mount_of_the_file_alone_and_the_reload_flag():
 @pytest.mark.parametrize(("version", "others"), [("v1beta3", {"v": "2"}), ("v1beta4", [{"name": "v", "value": "2"}])])
 def test_kubeadms_configuration_in_both_shapes(version, others):
     def setup(data):
-        return kubeadm_setup(data["apiServer"]["extraArgs"], data["apiServer"].get("extraVolumes"), "/pki", None)
+        return kubeadm_api_server(data["apiServer"]["extraArgs"], data["apiServer"].get("extraVolumes"), "/pki", None)
 
     before, place = (
         {"apiVersion": f"kubeadm.k8s.io/{version}", "apiServer": {"extraArgs": others}},
@@ -110,7 +114,7 @@ def test_kubeadms_configuration_in_both_shapes(version, others):
 def test_the_other_arguments_survive_an_edit(value):
     """`audit-log-path: "-"` is how an API server is told to log to its output."""
     before = {"apiVersion": "kubeadm.k8s.io/v1beta3", "apiServer": {"extraArgs": {"audit-log-path": value}}}
-    text = cluster_configuration_text(before, kubeadm_setup({}, [], "/pki", None), Place("/e/c", "/e/c"), False)
+    text = cluster_configuration_text(before, kubeadm_api_server({}, [], "/pki", None), Place("/e/c", "/e/c"), False)
     assert go_yaml.load(text.encode()).data == before
     assert go_yaml.load(edited(pod("--audit-log-path", value), "/e/c", False)).data == pod("--audit-log-path", value)
 
@@ -118,17 +122,19 @@ def test_the_other_arguments_survive_an_edit(value):
 def test_a_static_pod_may_have_empty_args():
     data = pod()
     data["spec"]["containers"][0]["args"] = None
-    assert manifest_setup(edited(data, "/e/c", encrypts=True)).host_path == "/e/c"
+    assert read_static_pod(edited(data, "/e/c", encrypts=True)).host_path == "/e/c"
 
 
 @pytest.mark.parametrize("path", ["/etc/enc/", "enc/c.yaml", "/etc/c.yaml", "/etc/kubernetes/./manifests/c.yaml"])
 def test_a_path_that_is_no_place_for_the_file_is_refused(path):
     with pytest.raises(Refusal, match="belay_encryption_path"):
-        choose_place(Wish(), [Setup()], path)
+        choose_place(MigrationRequest(), [StaticPod()], path)
 
 
 def test_a_path_is_compared_as_the_pod_resolves_it():
-    assert choose_place(Wish(), [Setup()], "/etc//enc/./c.yaml") == Place("/etc/enc/c.yaml", "/etc/enc/c.yaml")
+    assert choose_place(MigrationRequest(), [StaticPod()], "/etc//enc/./c.yaml") == Place(
+        "/etc/enc/c.yaml", "/etc/enc/c.yaml"
+    )
 
 
 # Users have these on their hosts: every later release must read them as they are.

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.errors import Unknown
-from plugins.plugin_utils.installers.openshift.adapter import VERSION, OpenShift
-from plugins.plugin_utils.installers.openshift.master_config import ENCRYPTION_ARGUMENT, MASTER
-from plugins.plugin_utils.installers.operation import Operation
-from plugins.plugin_utils.snapshot.model import Member
+from plugins.plugin_utils._base.errors import Unknown
+from plugins.plugin_utils._installers.openshift.installer import VERSION, OpenShift
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._kube.openshift import ENCRYPTION_ARGUMENT, MASTER
+from plugins.plugin_utils._model.control_plane import ControlPlaneHost
+from plugins.plugin_utils._model.operation import Operation
 from tests.lab.in_process import Run
 
 PATH = f"{MASTER}/own.yaml"
@@ -19,7 +19,7 @@ ARGUMENTS = {ENCRYPTION_ARGUMENT: [PATH]}
 def planned(**variables):
     run = Run({"masters": ["m1"]}, {"m1": {}}, variables)
     installer = OpenShift(run, {"belay_allowed_lookups": [], VERSION: "3.11.306"}, Operation("openshift3", "cluster"))
-    members = {"m1": Member("m1", files=dict.fromkeys(installer.encryption_paths("m1")))}
+    members = {"m1": ControlPlaneHost("m1", files=dict.fromkeys(installer.encryption_paths("m1")))}
     return installer.encryption_outlook(members, None, Keyring()).worlds[0]["m1"]
 
 

@@ -6,26 +6,26 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
-from plugins.plugin_utils.checks.core import select
-from plugins.plugin_utils.encryption.outlook import Outlook
-from plugins.plugin_utils.installers.kubespray.adapter import Kubespray
-from plugins.plugin_utils.installers.operation import Operation, Tags
-from plugins.plugin_utils.ordering.choices import Chart, Choices, HostChoices
-from plugins.plugin_utils.ordering.deadlock import simulate
-from plugins.plugin_utils.ordering.kubespray import Live
-from plugins.plugin_utils.ordering.own_plan import own_plan, own_remedy
-from plugins.plugin_utils.ordering.scheduling import NOT_READY, UNINITIALIZED, Invalid, Node, Taint, toleration_of
+from plugins.plugin_utils._analysis.ordering.deadlock import simulate
+from plugins.plugin_utils._analysis.ordering.own_plan import own_plan, own_remedy
+from plugins.plugin_utils._ansible.settings import Settings
+from plugins.plugin_utils._base.versions import parse_version
+from plugins.plugin_utils._installers.kubespray.installer import Kubespray
+from plugins.plugin_utils._installers.kubespray.order_settings import Chart, HostSettings, OrderSettings
+from plugins.plugin_utils._installers.kubespray.steps import Live
+from plugins.plugin_utils._kube.scheduling import NOT_READY, UNINITIALIZED, Invalid, Node, Taint, toleration_of
+from plugins.plugin_utils._model.check import select
+from plugins.plugin_utils._model.encryption import PredictedEncryption
+from plugins.plugin_utils._model.operation import Operation, Tags
+from plugins.plugin_utils._report.report import judge
 from plugins.plugin_utils.ordering.section import ORDER, Order
-from plugins.plugin_utils.report.verdict import judge
-from plugins.plugin_utils.settings import Settings
 from plugins.plugin_utils.snapshot.collector import Collector
 from plugins.plugin_utils.snapshot.snapshot import Snapshot
-from plugins.plugin_utils.versions import parse_version
 from tests.lab.in_process import Run
 from tests.lab.serving import pasted
 from tests.unit.test_kubespray_variables import installer
 
-CP1, W1 = HostChoices("cp1", "cp1", control_plane=True, worker=False), HostChoices("w1", "w1")
+CP1, W1 = HostSettings("cp1", "cp1", control_plane=True, worker=False), HostSettings("w1", "w1")
 ALONE = (replace(CP1, worker=True),)
 VSPHERE = {"external_cloud": True, "cloud": "vsphere"}
 CONTROL_PLANE = Taint("node-role.kubernetes.io/control-plane", "NoSchedule")
@@ -33,7 +33,7 @@ LINUX = {"kubernetes.io/os": "linux", CONTROL_PLANE.key: ""}
 
 
 def judged(release, live=None, hosts=(CP1, W1), **given):
-    choices = Choices(parse_version(release), hosts, **given)
+    choices = OrderSettings(parse_version(release), hosts, **given)
     order = Order({host.host: host.taints for host in hosts if host.in_run}, choices, live or Live())
     return report_of(order, Operation("kubespray", choices.operation, release=release, tags=choices.tags))
 
@@ -47,7 +47,7 @@ def from_inventory(**variables):
 
 
 def report_of(order, operation):
-    snapshot = Snapshot(operation, {}, Outlook(()), sections={ORDER.name: order})
+    snapshot = Snapshot(operation, {}, PredictedEncryption(()), sections={ORDER.name: order})
     return judge(snapshot, select(["ordering.*"], "preflight"))
 
 

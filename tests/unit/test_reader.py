@@ -7,12 +7,12 @@ import yaml
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from plugins.plugin_utils.encryption.config import IDENTITY, Config, Entry, Key
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.encryption.reader import read_config
-from plugins.plugin_utils.encryption.validation import Server, masked
-from plugins.plugin_utils.go_yaml import TooLarge
-from plugins.plugin_utils.versions import Version
+from plugins.plugin_utils._base.versions import Version
+from plugins.plugin_utils._kube.encryption.config import IDENTITY, Config, Entry, Key
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._kube.encryption.reader import read_config
+from plugins.plugin_utils._kube.encryption.validation import ServerTraits, masked
+from plugins.plugin_utils._kube.go_yaml import TooLarge
 from tests.lab.encryption import KEY_A, KEY_B, config, document, entry, forms_of, provider
 
 SECRET = base64.b64encode(KEY_A).decode()
@@ -52,18 +52,18 @@ def test_every_saved_form_means_the_same(form):
     kms = Key("kms", "vault", version="v2")
     file = read(FORMS[form])
     assert file.config == Config((Entry(("secrets",), (*keys, IDENTITY)), Entry(("*.apps",), (kms, *keys))))
-    assert file.rejections(Server()) == []
+    assert file.rejections(ServerTraits()) == []
     assert bool(file.ansible_fault) == (form in ("UTF-16", "trailing ---"))
 
 
 def test_all_problems_are_found_at_once_and_the_rest_is_still_understood():
     file = read(config(provider("secretbox", short=KEY_A[:16]), CBC, resources=["Secrets"]) + "note: 1\n")
-    assert file.rejections(Server()) == [
+    assert file.rejections(ServerTraits()) == [
         "the file has the unknown field 'note'",
         "resources[0].providers[0].secretbox.keys[0].secret holds 16 bytes, but secretbox takes 32",
         "resources[0]: 'Secrets' must be in lower case",
     ]
-    assert [len(file.rejections(Server(Version(1, minor)))) for minor in (26, 27, 30, 31)] == [1, 2, 2, 3]
+    assert [len(file.rejections(ServerTraits(Version(1, minor)))) for minor in (26, 27, 30, 31)] == [1, 2, 2, 3]
     assert [key.name for key in file.config.keys] == ["short", "new", "old", ""]
 
 

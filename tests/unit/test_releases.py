@@ -1,12 +1,12 @@
 import json
-from pathlib import Path
 
 import pytest
 import yaml
 
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.installers.kubespray import releases, source
-from plugins.plugin_utils.versions import Version, parse_version
+from plugins.plugin_utils._base.bundled import bundled
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._base.versions import Version, parse_version
+from plugins.plugin_utils._installers.kubespray import releases, source
 
 
 def checkout(folder, files):
@@ -21,7 +21,7 @@ def defaulting_to(kubernetes):
 
 
 def test_every_history_starts_at_the_oldest_release_and_is_in_order():
-    data = yaml.safe_load(Path(releases.__file__).with_suffix(".yml").read_bytes())
+    data = bundled(releases.TABLE)
     for name, history in {**data["defaults"], **data["behaviour"]}.items():
         versions = [parse_version(since) for since in history]
         assert versions == sorted(versions), name

@@ -4,12 +4,12 @@ import json
 import pytest
 import yaml
 
-from plugins.plugin_utils.checks.core import Check, Finding, Severity, select
-from plugins.plugin_utils.errors import Refusal, Unknown
-from plugins.plugin_utils.report import as_json, text
-from plugins.plugin_utils.report.verdict import judge
-from plugins.plugin_utils.report.waivers import Waiver, read_waivers
-from plugins.plugin_utils.settings import ROLES
+from plugins.plugin_utils._ansible.settings import ROLES
+from plugins.plugin_utils._base.errors import Refusal, Unknown
+from plugins.plugin_utils._model.check import Check, Finding, Severity, select
+from plugins.plugin_utils._report import as_json, text
+from plugins.plugin_utils._report.report import judge
+from plugins.plugin_utils._report.waivers import Waiver, read_waivers
 from tests.lab.encryption import KEY_A, KEY_B, config, provider
 from tests.unit.scenario import UNREACHABLE, Scenario, stored
 

@@ -8,12 +8,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from plugins.plugin_utils.checks.core import Finding, Severity
-from plugins.plugin_utils.installers.operation import Operation
-from plugins.plugin_utils.report import html as page
-from plugins.plugin_utils.report import junit, text
-from plugins.plugin_utils.report.verdict import Outcome, Report, Reported
-from plugins.plugin_utils.report.waivers import Waiver
+from plugins.plugin_utils._model.check import Finding, Severity
+from plugins.plugin_utils._model.operation import Operation
+from plugins.plugin_utils._report import html as page
+from plugins.plugin_utils._report import junit, text
+from plugins.plugin_utils._report.report import CheckResult, Report, Reported
+from plugins.plugin_utils._report.waivers import Waiver
 
 HOSTILE = (
     """"'></pre></td><script>document.title='owned'</script><img src=x onerror=document.title='owned'>{{7*7}}]]>"""
@@ -29,11 +29,11 @@ FINDINGS = (
     Reported("a.waived", Finding(Severity.ERROR, "cp1, cp2", "Known.", [], HOSTILE), Waiver("a.waived", HOSTILE)),
 )
 OUTCOMES = (
-    *(Outcome(it.id, "failed") for it in FINDINGS),
-    Outcome("a.blind", "unknown", f"w1: {HOSTILE}", blocks=True),
-    Outcome("a.doubt", "unknown", "w1: it cannot be reached"),
-    Outcome("a.idle", "not_applicable", HOSTILE),
-    Outcome("a.fine", "passed"),
+    *(CheckResult(it.id, "failed") for it in FINDINGS),
+    CheckResult("a.blind", "unknown", f"w1: {HOSTILE}", blocks=True),
+    CheckResult("a.doubt", "unknown", "w1: it cannot be reached"),
+    CheckResult("a.idle", "not_applicable", HOSTILE),
+    CheckResult("a.fine", "passed"),
 )
 REPORT = Report(
     "preflight",
@@ -89,7 +89,7 @@ def test_only_what_stops_the_run_fails_in_junit():
 
 
 def test_junit_does_not_blame_a_waived_finding_for_an_unknown_that_stops_the_run():
-    outcome = Outcome("a.waived", "failed", "w1: it cannot be reached", blocks=True)
+    outcome = CheckResult("a.waived", "failed", "w1: it cannot be reached", blocks=True)
     report = replace(REPORT, outcomes=(outcome,), findings=FINDINGS[2:])
     (stop,) = ElementTree.fromstring(junit.render(report).encode()).find("testsuite/testcase")
     assert (stop.tag, stop.get("message")) == ("error", outcome.reason)

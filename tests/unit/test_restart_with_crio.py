@@ -2,9 +2,9 @@
 
 import pytest
 
-from plugins.module_utils import restart
-from plugins.module_utils.errors import HostError
-from plugins.module_utils.host import Host
+from plugins.module_utils._changes import restart
+from plugins.module_utils._portable.errors import HostError
+from plugins.module_utils._portable.host import Host
 
 SERVER = {"listens": {"bind-address": "192.0.2.1"}}
 

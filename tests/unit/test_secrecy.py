@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.plugin_utils.checks.core import Check, Finding, Severity
-from plugins.plugin_utils.errors import Unknown
-from plugins.plugin_utils.report import files, text
-from plugins.plugin_utils.report.verdict import judge
-from plugins.plugin_utils.snapshot.scrub import scrubbed
+from plugins.plugin_utils._base.errors import Unknown
+from plugins.plugin_utils._model.check import Check, Finding, Severity
+from plugins.plugin_utils._model.snapshot.scrub import scrubbed
+from plugins.plugin_utils._report import files, text
+from plugins.plugin_utils._report.report import judge
 from tests.unit import upgrading
 from tests.unit.encrypted_hosts import ONE_KEY
 from tests.unit.scenario import Scenario

@@ -5,8 +5,8 @@ from unittest import mock
 import pytest
 
 from plugins.action import serving_certs
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.fleet import HostFailure
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._transport.fleet import HostFailure
 
 
 @pytest.mark.parametrize("then", [[], HostFailure("cp1", "its kubeconfig is gone")])

@@ -10,14 +10,14 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.fleet import HostFailure
-from plugins.plugin_utils.serving.identity import Known, Register
-from plugins.plugin_utils.serving.policy import ADMINISTRATOR, BOOTSTRAPPER, Policy
-from plugins.plugin_utils.serving.progress import Awaited
-from plugins.plugin_utils.serving.state import State
-from plugins.plugin_utils.serving.waiting import Waiter
-from plugins.plugin_utils.serving.watch import awaited_in
+from plugins.plugin_utils._analysis.serving.progress import Awaited
+from plugins.plugin_utils._analysis.serving.state import ServingState
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.engine.waiting import Waiter
+from plugins.plugin_utils._changes.serving_certs.identity import InventoryHost, Register
+from plugins.plugin_utils._changes.serving_certs.policy import ADMINISTRATOR, BOOTSTRAPPER, ApprovalPolicy
+from plugins.plugin_utils._changes.serving_certs.watch import awaited_in
+from plugins.plugin_utils._transport.fleet import HostFailure
 from tests.lab import pki
 from tests.lab.serving import USAGES, new_key, request_object, request_pem, workload
 
@@ -31,8 +31,8 @@ def said(hostname, *addresses, keys=()):
     return {"hostname": hostname, "aliases": [], "addresses": addresses, "public_keys": keys}
 
 
-CP1 = Known("cp1", "cp1", ("192.0.2.11",), control_plane=True, said=said("cp1", "192.0.2.12"))
-W1 = Known("w1", "w1", ("192.0.2.21",), said=said("w1.example.test", "192.0.2.22"))
+CP1 = InventoryHost("cp1", "cp1", ("192.0.2.11",), control_plane=True, said=said("cp1", "192.0.2.12"))
+W1 = InventoryHost("w1", "w1", ("192.0.2.21",), said=said("w1.example.test", "192.0.2.22"))
 
 
 def item(pem=OWN, user="system:node:w1", groups=("system:nodes",), name="a", status=None, **spec):
@@ -43,12 +43,12 @@ def item(pem=OWN, user="system:node:w1", groups=("system:nodes",), name="a", sta
 
 def state_of(*requests, nodes=(), **more):
     server = {"certificate": base64.b64encode(API).decode()}
-    return State.of({"nodes": nodes, "kubelets": {}, "requests": requests, "api_server": server, **more})
+    return ServingState.of({"nodes": nodes, "kubelets": {}, "requests": requests, "api_server": server, **more})
 
 
 def objections(request, *others, hosts=(CP1, W1), nodes=(), openshift=False):
     state = state_of(request, *others, nodes=nodes)
-    return "; ".join(Policy(Register(hosts, state), state, openshift).objections(state.requests[0]))
+    return "; ".join(ApprovalPolicy(Register(hosts, state), state, openshift).objections(state.requests[0]))
 
 
 def asking(*sans, **options):
@@ -134,9 +134,9 @@ def test_a_host_that_lies(claim, reason):
 
 
 def test_a_node_named_after_its_host_and_not_the_inventory():
-    assert objections(asking("w1"), hosts=[Known("worker", said=said("w1"))]) == ""
-    assert "both have the name" in objections(item(), hosts=[Known(name, said=said("w1")) for name in "ab"])
-    assert "no host" in objections(item(), hosts=[Known("worker", "worker", said=said("w1"))])
+    assert objections(asking("w1"), hosts=[InventoryHost("worker", said=said("w1"))]) == ""
+    assert "both have the name" in objections(item(), hosts=[InventoryHost(name, said=said("w1")) for name in "ab"])
+    assert "no host" in objections(item(), hosts=[InventoryHost("worker", "worker", said=said("w1"))])
 
 
 def test_a_silent_host_has_only_what_the_inventory_gives():

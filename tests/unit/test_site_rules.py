@@ -2,10 +2,10 @@ from unittest.mock import Mock
 
 import pytest
 
-from plugins.plugin_utils.checks import core
-from plugins.plugin_utils.checks.site_rules import register_site_rules
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.report.verdict import judge
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._checks.site.rules import register_site_rules
+from plugins.plugin_utils._model import check as core
+from plugins.plugin_utils._report.report import judge
 from plugins.plugin_utils.snapshot.collect import with_sections
 from plugins.plugin_utils.snapshot.collector import Collector
 from tests.lab.encryption import KEY_A, config, provider

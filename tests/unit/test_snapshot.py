@@ -1,20 +1,17 @@
 import json
-import re
-from collections import Counter
 from types import SimpleNamespace
 from unittest.mock import Mock
 
 import pytest
 
-from plugins.module_utils.api import Api, Response
-from plugins.module_utils.errors import HostError
-from plugins.plugin_utils.errors import Refusal, Unknown
-from plugins.plugin_utils.fleet import Fleet, HostFailure
+from plugins.module_utils._portable.api import Api, Response
+from plugins.module_utils._portable.errors import HostError
+from plugins.plugin_utils._base.errors import Refusal, Unknown
+from plugins.plugin_utils._model.snapshot.scrub import scrubbed
+from plugins.plugin_utils._transport.fleet import Fleet, HostFailure
 from plugins.plugin_utils.snapshot import saved
 from plugins.plugin_utils.snapshot.codec import decoded, encoded
 from plugins.plugin_utils.snapshot.collector import Collector, Listing
-from plugins.plugin_utils.snapshot.scrub import scrubbed
-from tests.lab.collection import CHECKOUT
 from tests.lab.encryption import KEY_A, config, provider
 from tests.lab.layouts import Kubeadm
 from tests.unit.scenario import UNREACHABLE, Scenario, stored
@@ -99,17 +96,6 @@ def test_what_was_fetched_ahead_serves_once():
     assert collector.ask_api(a, c, a) == ["a of run 1", "c of run 2", "a of run 1"]
     assert collector.ask_api(b, a) == ["b of run 1", "a of run 3"]
     assert runs == [["a", "b"], ["c"], ["a"]]
-
-
-def test_no_two_classes_that_can_be_saved_share_a_name():
-    names = Counter(
-        (package.name, name)
-        for package in (CHECKOUT / "plugins/plugin_utils").iterdir()
-        if package.name not in ("checks", "plans")
-        for path in package.rglob("*.py")
-        for name in re.findall(r"^class ([A-Z]\w+)", path.read_text(), re.M)
-    )
-    assert [name for name, count in names.items() if count > 1] == []
 
 
 @pytest.mark.parametrize(

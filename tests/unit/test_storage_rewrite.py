@@ -5,13 +5,13 @@ import threading
 
 import pytest
 
-from plugins.module_utils import rewrite_client
-from plugins.module_utils.api import Response
-from plugins.module_utils.errors import HostError
-from plugins.module_utils.rewrite_client import PatientClient, SliceOver
-from plugins.module_utils.rewrite_object import attempt, differences, reason_of
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.rewrite import Named, Options, Summary
+from plugins.module_utils._changes import rewrite_client
+from plugins.module_utils._changes.rewrite_client import PatientClient, SliceOver
+from plugins.module_utils._changes.rewrite_object import attempt, differences, reason_of
+from plugins.module_utils._portable.api import Response
+from plugins.module_utils._portable.errors import HostError
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.storage_rewrite.job import Named, Options, Summary
 
 OK = Response(200, b"{}", None)
 

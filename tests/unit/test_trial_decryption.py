@@ -10,10 +10,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from nacl.secret import SecretBox
 
-from plugins.module_utils.etcd_census import HEAD_BYTES
-from plugins.plugin_utils.encryption.config import KEY_SIZES, NO_KNOWN_KEY
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.encryption.salsa import key_streams
+from plugins.module_utils._portable.etcd_scan import HEAD_BYTES
+from plugins.plugin_utils._kube.encryption.config import KEY_SIZES, NO_KNOWN_KEY
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._kube.encryption.salsa import key_streams
 from tests.lab.collection import CHECKOUT
 from tests.lab.encryption import KEY_A, KEY_B, KEY_C
 
@@ -75,7 +75,7 @@ def test_a_wrong_key_opens_none_of_100_000_values(provider):
 def test_without_cryptography_the_plugins_load_and_its_use_is_refused():
     script = (
         "import sys; sys.modules['cryptography'] = None\n"
-        "from plugins.plugin_utils.trust import chains\n"
+        "from plugins.plugin_utils._kube.x509 import chains\n"
         "chains.x509.Certificate"
     )
     done = subprocess.run([sys.executable, "-c", script], cwd=CHECKOUT, capture_output=True, text=True)

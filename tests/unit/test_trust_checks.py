@@ -5,8 +5,8 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from plugins.plugin_utils.installers.operation import Operation, Tags
-from plugins.plugin_utils.trust.forecast import after_kubeadm
+from plugins.plugin_utils._analysis.trust.forecast import after_kubeadm
+from plugins.plugin_utils._model.operation import Operation, Tags
 from plugins.plugin_utils.trust.section import with_cluster_info
 from tests.lab import pki
 from tests.lab.layouts import CURRENT, PKI, Kubeadm, kubeconfig, node_pair, pems

@@ -5,14 +5,14 @@ import json
 import pytest
 import yaml
 
-from plugins.module_utils.trust_kubeconfig import with_authorities
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.installers.openshift import adapter
-from plugins.plugin_utils.installers.operation import Operation
-from plugins.plugin_utils.plans.trust.planner import NodePlanner, graphs_for
-from plugins.plugin_utils.trust.forecast import Redeploy
+from plugins.module_utils._portable.kubeconfig_text import with_authorities
+from plugins.plugin_utils._analysis.trust.forecast import Redeploy
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._base.versions import parse_version
+from plugins.plugin_utils._changes.trust_repair.planner import NodePlanner, graphs_for
+from plugins.plugin_utils._installers.openshift import installer as adapter
+from plugins.plugin_utils._model.operation import Operation
 from plugins.plugin_utils.trust.section import Trust, _redeployed, with_secrets
-from plugins.plugin_utils.versions import parse_version
 from tests.lab import pki
 from tests.lab.in_process import Run
 from tests.lab.layouts import (

@@ -9,15 +9,15 @@ from unittest import mock
 
 import pytest
 
-from plugins.module_utils.host import Host
-from plugins.module_utils.paths import UNFINISHED_NODE
-from plugins.module_utils.trust_node import edit_node
-from plugins.plugin_utils.errors import Refusal, Unknown
-from plugins.plugin_utils.plans.trust.nodes import NodeExecutor
-from plugins.plugin_utils.plans.trust.planner import NodePlanner, graphs_for
-from plugins.plugin_utils.plans.trust.repair import Repair
-from plugins.plugin_utils.serving.progress import Awaited
-from plugins.plugin_utils.trust.certificates import rfc3339
+from plugins.module_utils._portable.host import Host
+from plugins.module_utils._portable.node_repair import edit_node
+from plugins.module_utils._portable.paths import UNFINISHED_NODE
+from plugins.plugin_utils._analysis.serving.progress import Awaited
+from plugins.plugin_utils._base.errors import Refusal, Unknown
+from plugins.plugin_utils._changes.trust_repair.nodes import NodeExecutor
+from plugins.plugin_utils._changes.trust_repair.planner import NodePlanner, graphs_for
+from plugins.plugin_utils._changes.trust_repair.repair import Repair
+from plugins.plugin_utils._kube.x509.certificates import rfc3339
 from tests.lab import pki
 from tests.lab.layouts import (
     CURRENT,

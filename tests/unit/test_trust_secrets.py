@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import pytest
 
-from plugins.module_utils.paths import UNFINISHED_SECRETS
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.fleet import HostFailure
-from plugins.plugin_utils.plans.trust.secrets import SecretRenewal
-from plugins.plugin_utils.trust.certificates import rfc3339
+from plugins.module_utils._portable.paths import UNFINISHED_SECRETS
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.trust_repair.secrets import SecretRenewal
+from plugins.plugin_utils._kube.x509.certificates import rfc3339
+from plugins.plugin_utils._transport.fleet import HostFailure
 from tests.lab import pki
 from tests.lab.layouts import OpenShift, Root
 from tests.unit.trust_graphs import read, serving_secret

@@ -5,15 +5,15 @@ import shutil
 
 import pytest
 
-from plugins.plugin_utils.checks.core import select
-from plugins.plugin_utils.encryption.outlook import Outlook
-from plugins.plugin_utils.installers.kubeadm import Kubeadm
-from plugins.plugin_utils.installers.operation import Operation, Tags
-from plugins.plugin_utils.report.verdict import judge
-from plugins.plugin_utils.settings import Settings
+from plugins.plugin_utils._ansible.settings import Settings
+from plugins.plugin_utils._installers.kubeadm import Kubeadm
+from plugins.plugin_utils._kube.static_pod import StaticPod
+from plugins.plugin_utils._model.check import select
+from plugins.plugin_utils._model.control_plane import ControlPlaneHost, ServerStatus
+from plugins.plugin_utils._model.encryption import PredictedEncryption
+from plugins.plugin_utils._model.operation import Operation, Tags
+from plugins.plugin_utils._report.report import judge
 from plugins.plugin_utils.snapshot.collector import Collector
-from plugins.plugin_utils.snapshot.model import Member, ServerStatus
-from plugins.plugin_utils.snapshot.setup import Setup
 from plugins.plugin_utils.snapshot.snapshot import Snapshot
 from tests.unit.upgrading import CONFIG_MAPS, CONTROL_PLANE, MANIFESTS, Cluster, pasted
 
@@ -547,8 +547,8 @@ def test_a_first_install_is_judged_by_its_inventory_alone(cluster):
 @pytest.mark.parametrize("stage", ["preflight", "verify"])
 def test_nothing_applies_to_openshift(stage):
     operation = Operation("openshift3", "verify" if stage == "verify" else "upgrade", nodes=("master1",))
-    members = {"master1": Member("master1", Setup(), server=ServerStatus(ready=True, answers=True))}
-    snapshot, checks = Snapshot(operation, members, Outlook(())), select(["upgrade.*"], stage)
+    members = {"master1": ControlPlaneHost("master1", StaticPod(), server=ServerStatus(ready=True, answers=True))}
+    snapshot, checks = Snapshot(operation, members, PredictedEncryption(())), select(["upgrade.*"], stage)
     collector = Collector(None, Kubeadm(operation, ["master1"], None), Settings({}, lambda value, _: value), snapshot)
     collector.ask_hosts = lambda requests: {} if not requests else pytest.fail(f"asked {requests}")
     sections = {need for check in checks for need in check.needs + check.uses}

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 from ansible import context
 
-from plugins.plugin_utils.installers.operation import Tags
-from plugins.plugin_utils.upgrade.chains import Symptom, chains
+from plugins.plugin_utils._analysis.diagnosis.chains import Symptom, chains
+from plugins.plugin_utils._model.operation import Tags
 from plugins.plugin_utils.upgrade.health import Health, ServerState
 from plugins.plugin_utils.upgrade.plan import Plan
 from plugins.plugin_utils.upgrade.settling import Settled, settle

@@ -7,17 +7,17 @@ from unittest import mock
 import pytest
 
 from plugins.action import webhook_window
-from plugins.plugin_utils.admission.analysis import Admission
-from plugins.plugin_utils.admission.calls import ADMIN, calls_of
-from plugins.plugin_utils.admission.matching import match
-from plugins.plugin_utils.admission.model import Backend, Call, Health, Node, Run, Webhook
-from plugins.plugin_utils.admission.window import plan_closing, plan_opening
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.installers.operation import Operation
+from plugins.plugin_utils._analysis.webhooks.admission import Admission
+from plugins.plugin_utils._analysis.webhooks.calls import ADMIN, calls_of
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.webhook_window.window import plan_closing, plan_opening
+from plugins.plugin_utils._kube.admission.matching import match
+from plugins.plugin_utils._kube.admission.model import Backend, BackendHealth, Call, Node, NodeChanges, Webhook
+from plugins.plugin_utils._model.operation import Operation
 from tests.lab.stock_webhooks import hook, rule
 
 POLICY = ("validating", "policy")
-RUN = Run("scale", ("w2",))
+RUN = NodeChanges("scale", ("w2",))
 ADD_ON = Call("an add-on", ADMIN, "CREATE", "networking.k8s.io/v1/ingresses", 10, "apps")
 
 
@@ -40,7 +40,7 @@ def apply(stored, plan):
 
 
 def open_window(stored, users=(), has_conditions=True):
-    webhooks = [Webhook(*POLICY, entry, Backend("b", Health.DOWN)) for entry in stored[POLICY]["webhooks"]]
+    webhooks = [Webhook(*POLICY, entry, Backend("b", BackendHealth.DOWN)) for entry in stored[POLICY]["webhooks"]]
     calls = calls_of(RUN, ADMIN, [Node("w1")], [], [])
     admission = Admission(RUN, webhooks, calls=calls, has_conditions=has_conditions, configurations=stored)
     return apply(stored, plan_opening(admission, users, "now"))

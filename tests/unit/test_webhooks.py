@@ -9,24 +9,33 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from plugins.plugin_utils.admission import remedies
-from plugins.plugin_utils.admission.analysis import Admission, delay, fewest_to_skip
-from plugins.plugin_utils.admission.backends import SERVICE_LABEL, Services
-from plugins.plugin_utils.admission.calls import ADMIN, calls_of, network_pods
-from plugins.plugin_utils.admission.cel import decide
-from plugins.plugin_utils.admission.exemption import condition
-from plugins.plugin_utils.admission.model import Actor, Backend, Call, Health, Node, Policy, Run, Webhook
+from plugins.plugin_utils._analysis.webhooks import remedies
+from plugins.plugin_utils._analysis.webhooks.admission import Admission, delay, fewest_to_skip
+from plugins.plugin_utils._analysis.webhooks.backends import SERVICE_LABEL, Services
+from plugins.plugin_utils._analysis.webhooks.calls import ADMIN, calls_of, network_pods
+from plugins.plugin_utils._analysis.webhooks.exemption import condition
+from plugins.plugin_utils._analysis.webhooks.node_changes import UNNAMED, Intention, plan_run
+from plugins.plugin_utils._base.errors import Unknown
+from plugins.plugin_utils._base.versions import parse_version
+from plugins.plugin_utils._kube.admission.cel import decide
+from plugins.plugin_utils._kube.admission.model import (
+    Actor,
+    AdmissionPolicy,
+    Backend,
+    BackendHealth,
+    Call,
+    Node,
+    NodeChanges,
+    Webhook,
+)
+from plugins.plugin_utils._model.operation import Operation
 from plugins.plugin_utils.admission.observe import Server, observe
-from plugins.plugin_utils.admission.runs import UNNAMED, Intention, plan_run
-from plugins.plugin_utils.errors import Unknown
-from plugins.plugin_utils.installers.operation import Operation
-from plugins.plugin_utils.versions import parse_version
 from tests.lab import stock_webhooks as stock
 from tests.lab.admission import alarms, judged
 
 NODES = [Node("cp1.example.com", addresses=("192.0.2.1",)), Node("w1"), Node("dead", ready=False)]
-HEALTHY = Backend("b", Health.UP)
-JOIN = Run("cluster", ("cp2",), ("cp2",), registers_locally=True)
+HEALTHY = Backend("b", BackendHealth.UP)
+JOIN = NodeChanges("cluster", ("cp2",), ("cp2",), registers_locally=True)
 CALLS = calls_of(JOIN, ADMIN, NODES, [], network_pods([]))
 REGISTRATION = next(call for call in CALLS if call.key == "CREATE nodes")
 
@@ -153,7 +162,7 @@ def test_a_backend_is_sought_where_the_api_server_would():
     assert (
         services().with_pods(backend, on_host).behind_network and not direct.with_pods(backend, on_host).behind_network
     )
-    assert services(lost=["w1"]).locate(client)[0].health is Health.SILENT
+    assert services(lost=["w1"]).locate(client)[0].health is BackendHealth.SILENT
     assert services(egress_selector_config_file="/egress").locate(client)[1] is None
     assert "has no port 80" in services().locate({"service": {**client["service"], "port": 80}})[0].problem
 
@@ -173,7 +182,7 @@ def test_what_was_not_read_is_unknown_and_stops_nothing():
     ],
 )
 def test_a_joining_server_and_a_fail_open_webhook(behind_network, resources, timeout, expected):
-    backend = Backend("b", Health.UP, nodes=frozenset("ab"), behind_network=behind_network)
+    backend = Backend("b", BackendHealth.UP, nodes=frozenset("ab"), behind_network=behind_network)
     webhooks = [webhook(stock.rule(resources), backend=backend, fails="Ignore", timeout=timeout)]
     assert alarms(judged(Admission(JOIN, webhooks, calls=CALLS), Operation("kubeadm", "cluster"))) == expected
 
@@ -185,7 +194,7 @@ def test_a_policy_with_custom_parameters_is_a_risk_when_a_server_starts(paramete
         "matchConstraints": {"resourceRules": [stock.rule("leases")]},
         "validations": [{"expression": "true"}],
     }
-    admission = Admission(JOIN, policies=[Policy("p", spec, "b", {})], calls=CALLS)
+    admission = Admission(JOIN, policies=[AdmissionPolicy("p", spec, "b", {})], calls=CALLS)
     assert alarms(judged(admission, Operation("kubeadm", "cluster"))) == expected
 
 
@@ -216,28 +225,28 @@ def test_text_from_the_cluster_stays_one_word_of_a_command():
 def met_by(run, *rules, nodes, kind="validating", **fields):
     """The report on one fail-closed webhook whose backend runs on `nodes`."""
     namespaces = {name: {stock.NAME: name} for name in ("kube-system", "policy")}
-    webhooks = [webhook(*rules, kind=kind, backend=Backend("b", Health.UP, nodes=frozenset(nodes)), **fields)]
+    webhooks = [webhook(*rules, kind=kind, backend=Backend("b", BackendHealth.UP, nodes=frozenset(nodes)), **fields)]
     calls = calls_of(run, ADMIN, NODES, list(namespaces), network_pods([]))
     return judged(Admission(run, webhooks, calls=calls, namespaces=namespaces), Operation("kubeadm", run.operation))
 
 
 def test_a_run_that_removes_every_backend_of_a_webhook_on_system_pods():
     pods, both = stock.rule("pods", operations="CREATE"), frozenset(("w1", "w2"))
-    run = Run("remove_node", drained=both, removed=both)
+    run = NodeChanges("remove_node", drained=both, removed=both)
     assert "error blocks_request" in alarms(met_by(run, pods, nodes=both))
     assert alarms(met_by(run, pods, nodes=both, namespaceSelector=stock.outside("kube-system"))) == set()
     assert alarms(met_by(run, pods, nodes=("w1", "w3", "w4"))) == set()
 
 
 def test_a_webhook_on_secrets_whose_only_backend_is_drained():
-    secrets, run = stock.rule("secrets namespaces"), Run("upgrade", drained=frozenset(("w1", "w2")))
+    secrets, run = stock.rule("secrets namespaces"), NodeChanges("upgrade", drained=frozenset(("w1", "w2")))
     report = met_by(run, secrets, nodes=["w1"])
     assert alarms(report) == {"error blocks_request"} and "which this run drains" in str(report.findings)
     assert alarms(met_by(run, secrets, nodes=["w1", "w2"])) == set()
 
 
 def test_a_mutating_webhook_on_mirror_pods_is_named():
-    pods, run = stock.rule("pods", operations="CREATE"), Run("upgrade")
+    pods, run = stock.rule("pods", operations="CREATE"), NodeChanges("upgrade")
     assert "mirror pods" in str(met_by(run, pods, nodes=["w1", "w2"], kind="mutating").findings)
     exempt = stock.outside("kube-system")
     assert not met_by(run, pods, nodes=["w1", "w2"], kind="mutating", namespaceSelector=exempt).findings
@@ -252,12 +261,14 @@ def test_a_mutating_webhook_on_mirror_pods_is_named():
     ],
 )
 def test_a_label_that_a_stand_in_lacks_may_be_on_the_real_pod(expression, status):
-    run = Run("remove_node", drained=frozenset(["w1"]), removed=frozenset(["w1"]))
+    run = NodeChanges("remove_node", drained=frozenset(["w1"]), removed=frozenset(["w1"]))
     spec = {
         "matchConstraints": {"resourceRules": [stock.rule("pods", operations="CREATE")]},
         "validations": [{"expression": expression}],
     }
-    admission = Admission(run, policies=[Policy("p", spec, "b", {})], calls=calls_of(run, ADMIN, NODES, [], []))
+    admission = Admission(
+        run, policies=[AdmissionPolicy("p", spec, "b", {})], calls=calls_of(run, ADMIN, NODES, [], [])
+    )
     assert judged(admission, Operation("kubeadm", "remove_node")).status == status
 
 
@@ -267,7 +278,7 @@ def test_a_label_that_a_stand_in_lacks_may_be_on_the_real_pod(expression, status
 def test_no_policy_sees_a_review(resource, expected):
     rule = {"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE"], "resources": [resource]}
     spec = {"matchConstraints": {"resourceRules": [rule]}, "validations": [{"expression": "false"}]}
-    admission = Admission(JOIN, policies=[Policy("p", spec, "b", {})], calls=CALLS)
+    admission = Admission(JOIN, policies=[AdmissionPolicy("p", spec, "b", {})], calls=CALLS)
     assert alarms(judged(admission, Operation("kubeadm", "cluster"))) == expected
 
 

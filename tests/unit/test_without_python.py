@@ -4,12 +4,12 @@ import subprocess
 
 import pytest
 
-from plugins.module_utils.dispatch import answer
-from plugins.module_utils.reads import READS
-from plugins.plugin_utils.errors import Refusal
-from plugins.plugin_utils.fleet import Request
-from plugins.plugin_utils.snapshot.traces import PATTERNS, traces_request
-from plugins.plugin_utils.without_python import replies_without_python
+from plugins.module_utils._portable.dispatch import answer
+from plugins.module_utils._portable.reads import READS
+from plugins.plugin_utils._ansible.without_python import replies_without_python
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._model.traces import PATTERNS, traces_request
+from plugins.plugin_utils._transport.fleet import Request
 from tests.lab.serving import host_at
 
 MANIFEST = "/etc/kubernetes/manifests/kube-apiserver.yaml"

@@ -2,16 +2,16 @@
 
 import json
 
-from plugins.module_utils.host import Host
-from plugins.module_utils.trust_pem import public_view
-from plugins.module_utils.trust_read import read_trust
-from plugins.plugin_utils.checks.core import select
-from plugins.plugin_utils.encryption.outlook import Outlook
-from plugins.plugin_utils.installers.operation import Operation
-from plugins.plugin_utils.report.verdict import judge
+from plugins.module_utils._portable.certificates import read_trust
+from plugins.module_utils._portable.host import Host
+from plugins.module_utils._portable.pem import public_view
+from plugins.plugin_utils._model.check import select
+from plugins.plugin_utils._model.encryption import PredictedEncryption
+from plugins.plugin_utils._model.operation import Operation
+from plugins.plugin_utils._observe.certificate_layouts import KubeadmLayout, OpenShiftLayout
+from plugins.plugin_utils._observe.certificates import read_hosts
+from plugins.plugin_utils._report.report import judge
 from plugins.plugin_utils.snapshot.snapshot import Snapshot
-from plugins.plugin_utils.trust.layouts import KubeadmLayout, OpenShiftLayout
-from plugins.plugin_utils.trust.reading import read_hosts
 from plugins.plugin_utils.trust.section import TRUST, Trust, graph_of
 from tests.lab import layouts
 
@@ -49,7 +49,7 @@ def report(now, after=None, operation="cluster", **plan):
     installer = "openshift3" if now.openshift else "kubeadm"
     run = operation if isinstance(operation, Operation) else Operation(installer, operation)
     plan.setdefault("first_member", next((it.name for it in now.masters), ""))
-    snapshot = Snapshot(run, {}, Outlook(()), sections={TRUST.name: Trust(now, after or now, **plan)})
+    snapshot = Snapshot(run, {}, PredictedEncryption(()), sections={TRUST.name: Trust(now, after or now, **plan)})
     return judge(snapshot, [it for it in select(["trust.*"], "preflight") if it.id != "trust.not_served"])
 
 

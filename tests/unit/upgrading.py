@@ -12,23 +12,27 @@ import yaml
 from ansible.parsing.dataloader import DataLoader
 from ansible.template import Templar
 
-from plugins.module_utils import api, upgrade_apis, upgrade_budgets, upgrade_health, upgrade_network
-from plugins.module_utils.dispatch import answer
-from plugins.module_utils.errors import HostError
-from plugins.module_utils.host import Host
-from plugins.module_utils.reads import READS
-from plugins.plugin_utils.ansible_private import plain, trusted
-from plugins.plugin_utils.checks.core import select
-from plugins.plugin_utils.encryption.keyring import Keyring
-from plugins.plugin_utils.fleet import Fleet, HostFailure
-from plugins.plugin_utils.installers.command_line import Imported, InstallerPlaybook
-from plugins.plugin_utils.installers.kubeadm import Kubeadm
-from plugins.plugin_utils.installers.kubespray.adapter import Kubespray
-from plugins.plugin_utils.installers.operation import Operation, Tags
-from plugins.plugin_utils.report.verdict import judge
-from plugins.plugin_utils.settings import Settings
+from plugins.module_utils._portable import api
+from plugins.module_utils._portable.dispatch import answer
+from plugins.module_utils._portable.errors import HostError
+from plugins.module_utils._portable.host import Host
+from plugins.module_utils._portable.reads import READS
+from plugins.module_utils._reads import cluster_health as upgrade_health
+from plugins.module_utils._reads import disruption_budgets as upgrade_budgets
+from plugins.module_utils._reads import network_plugin as upgrade_network
+from plugins.module_utils._reads import removed_apis as upgrade_apis
+from plugins.plugin_utils._ansible.ansible_private import plain, trusted
+from plugins.plugin_utils._ansible.settings import Settings
+from plugins.plugin_utils._base.versions import parse_version
+from plugins.plugin_utils._installers.command_line import Imported, InstallerPlaybook
+from plugins.plugin_utils._installers.kubeadm import Kubeadm
+from plugins.plugin_utils._installers.kubespray.installer import Kubespray
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._model.check import select
+from plugins.plugin_utils._model.operation import Operation, Tags
+from plugins.plugin_utils._report.report import judge
+from plugins.plugin_utils._transport.fleet import Fleet, HostFailure
 from plugins.plugin_utils.snapshot.collect import read_control_plane, with_sections
-from plugins.plugin_utils.versions import parse_version
 
 CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
 MANIFESTS, CONFIG_MAPS = "/etc/kubernetes/manifests", "/api/v1/namespaces/kube-system/configmaps"

@@ -9,19 +9,30 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote
 
-from ...module_utils.admission_edit import ADMISSION
-from ..errors import Unknown
-from ..snapshot.config_maps import KUBEADM, document_in, request_for, section_of
-from ..versions import Version
-from . import probes
-from .analysis import Admission
-from .backends import SERVICE_LABEL, Services
-from .calls import ADMIN, calls_of, network_pods, pod_creation
-from .identity import actor_of
-from .matching import covers, match_policy
-from .model import Actor, Answer, Backend, Health, Json, Node, Policy, Probe, Run, Webhook
-from .record import Configurations
-from .runs import JOINS, Intention, plan_run
+from ...module_utils._changes.webhooks import ADMISSION
+from .._analysis.webhooks import dry_runs as probes
+from .._analysis.webhooks.admission import Admission
+from .._analysis.webhooks.backends import SERVICE_LABEL, Services
+from .._analysis.webhooks.calls import ADMIN, calls_of, network_pods, pod_creation
+from .._analysis.webhooks.identity import actor_of
+from .._analysis.webhooks.node_changes import JOINS, Intention, plan_run
+from .._analysis.webhooks.record import Configurations
+from .._base.errors import Unknown
+from .._base.versions import Version
+from .._kube.admission.matching import covers, match_policy
+from .._kube.admission.model import (
+    Actor,
+    AdmissionPolicy,
+    Answer,
+    Backend,
+    BackendHealth,
+    Json,
+    Node,
+    NodeChanges,
+    Probe,
+    Webhook,
+)
+from .._kube.kubeadm_config import KUBEADM, document_in, request_for, section_of
 
 HANDSHAKE_SECONDS = 3
 # Operations that take a `server`, with their other arguments, to their replies. A failure is an Unknown.
@@ -143,10 +154,10 @@ def _read_surroundings(ask: Ask, webhooks: Sequence[Webhook], bound: bool, inten
     )
 
 
-def _policies(policies: Sequence[Json], bindings: Sequence[Json]) -> list[Policy]:
+def _policies(policies: Sequence[Json], bindings: Sequence[Json]) -> list[AdmissionPolicy]:
     specs = {policy["metadata"]["name"]: policy["spec"] for policy in policies}
     return [
-        Policy(name, specs[name], binding["metadata"]["name"], binding["spec"])
+        AdmissionPolicy(name, specs[name], binding["metadata"]["name"], binding["spec"])
         for binding in bindings
         if (name := binding["spec"]["policyName"]) in specs
     ]
@@ -157,11 +168,11 @@ def _as_probed(webhook: Webhook, heard: Sequence[Probe]) -> Backend:
     backend = webhook.backend
     failure = next((it for it in heard if it.answer is Answer.CALL_FAILED and it.webhook == webhook.name), None)
     if failure and not backend.is_dead:
-        return replace(backend, health=Health.DOWN, problem=f"a dry run gave {failure.message}")
+        return replace(backend, health=BackendHealth.DOWN, problem=f"a dry run gave {failure.message}")
     # The object of a dry run may have other labels than were assumed.
     proves = webhook.fails_dry_runs and not failure and not webhook.spec.get("objectSelector")
     if proves and any(it.answer is Answer.ADMITTED for it in heard):
-        return replace(backend, health=Health.UP, problem="")
+        return replace(backend, health=BackendHealth.UP, problem="")
     return backend
 
 
@@ -209,7 +220,7 @@ def _tried(
         backend = located.get(webhook, webhook.backend)
         if webhook in wanted:
             state, problem = health[wanted[webhook]]
-            backend = replace(backend, health=Health(state), problem=problem)
+            backend = replace(backend, health=BackendHealth(state), problem=problem)
         heard = [
             probe
             for call, probe in results.items()
@@ -230,7 +241,7 @@ def _observe(ask: Ask, intention: Intention, server: Server, dry_runs: bool) -> 
         if entry.get("rules")
     ]
     if not webhooks and not bindings:
-        return Admission(Run(intention.operation.name), unlisted=server.unlisted, configurations=configurations)
+        return Admission(NodeChanges(intention.operation.name), unlisted=server.unlisted, configurations=configurations)
 
     found = _read_surroundings(ask, webhooks, bool(bindings), intention)
     nodes = [*map(_node, found["nodes"])]

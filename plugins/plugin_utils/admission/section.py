@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-from ..errors import Unknown
-from ..installers.kubespray.adapter import Kubespray
+from .._analysis.webhooks.admission import Admission
+from .._analysis.webhooks.node_changes import Intention
+from .._base.errors import Unknown
+from .._base.versions import parse_version
+from .._installers.kubespray.installer import Kubespray
+from .._kube.admission.model import NodeChanges
+from .._model.control_plane import ControlPlaneHost
 from ..snapshot.collector import Collector
-from ..snapshot.model import Member
 from ..snapshot.snapshot import Section
-from ..versions import parse_version
-from .analysis import Admission
-from .model import Run
 from .observe import FIRST_REQUESTS, Server, observe
-from .runs import Intention
 
 
 def _intention(collector: Collector) -> Intention:
     installer, snapshot = collector.installer, collector.snapshot
-    new_members = [host for host, it in snapshot.members.items() if isinstance(it, Member) and it.setup is None]
+    new_members = [
+        host for host, it in snapshot.members.items() if isinstance(it, ControlPlaneHost) and it.setup is None
+    ]
     installed = [member.name for member in snapshot.installed]
     lost = [*snapshot.lost, *(str(host).strip() for host in collector.settings["belay_lost_hosts"])]
     if not isinstance(installer, Kubespray):
@@ -40,7 +42,7 @@ def _intention(collector: Collector) -> Intention:
 def collect_admission(collector: Collector) -> Admission | Unknown:
     snapshot = collector.snapshot
     if snapshot.is_first_install or snapshot.operation.installer == "openshift3":
-        return Admission(Run(snapshot.operation.name))
+        return Admission(NodeChanges(snapshot.operation.name))
     setups = [member.setup for member in snapshot.installed if member.setup]
     versions = [parse_version(member.server.version) for member in snapshot.installed]
     oldest = min(filter(None, [*versions, *(setup.version for setup in setups)]), default=None)

@@ -14,13 +14,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Optional
 
-from ..errors import Unknown
-from ..installers.kubespray import releases
-from ..installers.kubespray.source import STATED
-from ..installers.openshift import releases as openshift_releases
+from .._base.errors import Unknown
+from .._base.versions import parse_version
+from .._installers.kubespray import releases
+from .._installers.kubespray.source import STATED
+from .._installers.openshift import releases as openshift_releases
+from .._model.check import Finding, Judge, Severity
 from ..snapshot.snapshot import Snapshot
-from ..versions import parse_version
-from .core import Finding, Judge, Severity
 
 # Says why a table does not cover the version that a snapshot is about, or returns None if it does.
 Basis = Callable[[Snapshot], Optional[Unknown]]

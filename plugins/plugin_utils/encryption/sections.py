@@ -8,23 +8,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...module_utils.paths import HISTORY
-from ..errors import Unknown
-from ..fleet import HostFailure, Request
-from ..installers.kubespray.adapter import Kubespray
-from ..installers.kubespray.credentials import Credentials
+from ...module_utils._portable.paths import HISTORY
+from .._ansible.credentials_file import CredentialsFile
+from .._base.errors import Unknown
+from .._installers.kubespray.installer import Kubespray
+from .._kube.encryption.config import NO_KNOWN_KEY, unique
+from .._kube.encryption.keyring import Keyring
+from .._kube.encryption.resource_names import DISCOVERY, unmatched_names
+from .._model.control_plane import ControlPlaneHost
+from .._model.encryption import EncryptionVariables, PlannedServer
+from .._model.history import Finished, history_from, merged
+from .._observe.etcd import EtcdScan, StoredGroup
+from .._observe.key_search import KeySearch, retirements_beside
+from .._transport.fleet import HostFailure, Request
 from ..snapshot.cluster import read_census
 from ..snapshot.collect import ETCD_SECONDS
 from ..snapshot.collector import HOST_SECONDS, Collector
-from ..snapshot.model import Member
 from ..snapshot.snapshot import ApiRequest, Section, Snapshot
-from .census import Census, Holding
-from .config import NO_KNOWN_KEY, unique
-from .history import Finished, history_from, merged
-from .key_search import KeySearch, retirements_beside
-from .keyring import Keyring
-from .outlook import Intent, Planned
-from .resource_names import DISCOVERY, unmatched_names
 
 _READ_HISTORY = Request("read_file", path=HISTORY)
 _DISCOVER: ApiRequest = (DISCOVERY, {})
@@ -46,20 +46,20 @@ class FoundKeys:
     """The result of looking for the keys that etcd's values need and that no member has."""
 
     # etcd, counted again with every key that was found.
-    holdings: tuple[Holding, ...] = ()
+    holdings: tuple[StoredGroup, ...] = ()
     # By fingerprint.
     places: dict[str, list[str]] = field(default_factory=dict)
     not_searched: tuple[str, ...] = ()
 
 
-def _readable_members(snapshot: Snapshot) -> list[Member]:
-    return [member for member in snapshot.members.values() if isinstance(member, Member)]
+def _readable_members(snapshot: Snapshot) -> list[ControlPlaneHost]:
+    return [member for member in snapshot.members.values() if isinstance(member, ControlPlaneHost)]
 
 
-def _credentials(collector: Collector) -> Credentials | None:
+def _credentials(collector: Collector) -> CredentialsFile | None:
     for host, intent in collector.snapshot.outlook.intents.items():
-        if isinstance(collector.installer, Kubespray) and isinstance(intent, Intent):
-            return Credentials(collector.installer, host, intent)
+        if isinstance(collector.installer, Kubespray) and isinstance(intent, EncryptionVariables):
+            return CredentialsFile(collector.installer, host, intent)
     return None
 
 
@@ -81,7 +81,7 @@ def _histories(collector: Collector) -> Histories:
     )
 
 
-def _search(collector: Collector, counted: Census) -> FoundKeys:
+def _search(collector: Collector, counted: EtcdScan) -> FoundKeys:
     snapshot, settings, search = collector.snapshot, collector.settings, KeySearch(Keyring())
     backup_dir, history = settings["belay_encryption_backup_dir"], _histories(collector).merged
     search.on_hosts(collector.fleet, _readable_members(snapshot), history, backup_dir, settings.timeout(HOST_SECONDS))
@@ -105,7 +105,7 @@ def _search(collector: Collector, counted: Census) -> FoundKeys:
 
 def _found_keys(collector: Collector) -> FoundKeys | Unknown:
     census = collector.snapshot.census
-    if not isinstance(census, Census) or all(holding.key.fingerprint != NO_KNOWN_KEY for holding in census.holdings):
+    if not isinstance(census, EtcdScan) or all(holding.key.fingerprint != NO_KNOWN_KEY for holding in census.holdings):
         return FoundKeys()
     return collector.observed(FOUND_KEYS.name, lambda: _search(collector, census))
 
@@ -114,17 +114,17 @@ def listed_resources(snapshot: Snapshot) -> dict[str, list[str]]:
     """Return, for each host, the names in the inventory and in the file that it will have after the run."""
     names: dict[str, list[str]] = {}
     for host, intent in snapshot.outlook.intents.items():
-        if isinstance(intent, Intent) and intent.enabled and not intent.is_invalid:
+        if isinstance(intent, EncryptionVariables) and intent.enabled and not intent.is_invalid:
             names[host] = list(intent.resources)
     for world in snapshot.outlook.worlds:
         for host, planned in world.items():
-            if isinstance(planned, Planned) and planned.file is not None:
+            if isinstance(planned, PlannedServer) and planned.file is not None:
                 names[host] = unique([*names.get(host, ()), *planned.file.config.patterns])
     return names
 
 
 def resources_in_etcd(snapshot: Snapshot) -> list[str]:
-    return [holding.resource for holding in snapshot.census.holdings] if isinstance(snapshot.census, Census) else []
+    return [holding.resource for holding in snapshot.census.holdings] if isinstance(snapshot.census, EtcdScan) else []
 
 
 def _discovery(collector: Collector) -> Mapping[str, Any] | Unknown | None:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..errors import Unknown
-from ..installers.kubespray.arguments import own_flag
+from .._base.errors import Unknown
+from .._base.versions import Version
+from .._installers.kubespray.arguments import own_flag
+from .._kube.static_pod import mappings
 from ..snapshot.collector import Collector
-from ..snapshot.setup import mappings
 from ..snapshot.snapshot import Section
-from ..versions import Version
-from .control_plane import APISERVER, StaticPod, static_pod_requests, static_pods, stored
+from .control_plane import APISERVER, OldStaticPod, static_pod_requests, static_pods, stored
 from .inventory import Inventory, collecting, inventory_of
 from .kubelets import GO_FALSE
 
@@ -27,7 +27,7 @@ class Anonymous:
     applied: bool = False
     can_remove_access: bool = False
     # On kubeadm: the API servers that refuse them, and whether kubeadm-config says so too.
-    servers: tuple[StaticPod, ...] = ()
+    servers: tuple[OldStaticPod, ...] = ()
     stored: bool = False
     gaps: tuple[Unknown, ...] = ()
 

@@ -8,21 +8,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...module_utils.flags import parse_flags
-from .. import go_yaml
-from ..errors import Unknown
-from ..fleet import HostFailure, Request
-from ..secrecy import safe_flags
+from ...module_utils._portable.flags import parse_flags
+from .._base.errors import Unknown
+from .._base.secrecy import safe_flags
+from .._base.versions import Version, parse_version
+from .._kube import go_yaml
+from .._kube.kubeadm_config import DOCUMENTS, KUBEADM, PROGRAMS, document_in, request_for, section_of, stored_flags
+from .._kube.static_pod import command_words, main_container, mappings
+from .._transport.fleet import HostFailure, Request
 from ..snapshot.collector import Collector
-from ..snapshot.config_maps import DOCUMENTS, KUBEADM, PROGRAMS, document_in, request_for, section_of, stored_flags
-from ..snapshot.setup import apiserver_container, command_words, mappings
-from ..versions import Version, parse_version
 
 APISERVER = "kube-apiserver"
 
 
 @dataclass(frozen=True)
-class StaticPod:
+class OldStaticPod:
     host: str
     program: str
     path: str
@@ -35,11 +35,11 @@ class StaticPod:
 
 @dataclass(frozen=True)
 class StaticPods:
-    pods: tuple[StaticPod, ...] = ()
+    pods: tuple[OldStaticPod, ...] = ()
     gaps: tuple[Unknown, ...] = ()
 
     @property
-    def apiservers(self) -> list[StaticPod]:
+    def apiservers(self) -> list[OldStaticPod]:
         return [pod for pod in self.pods if pod.program == APISERVER]
 
 
@@ -59,8 +59,8 @@ def gate_entries(config: Mapping[str, Any]) -> tuple[str, ...]:
     return tuple(f"{name}={str(value).lower()}" for name, value in gates.items()) if isinstance(gates, dict) else ()
 
 
-def _static_pod(host: str, program: str, path: str, content: bytes) -> StaticPod:
-    container = apiserver_container(go_yaml.load(content).data)
+def _static_pod(host: str, program: str, path: str, content: bytes) -> OldStaticPod:
+    container = main_container(go_yaml.load(content).data)
     flags = parse_flags(command_words(container))
     probes = []
     for name in ("startupProbe", "livenessProbe", "readinessProbe"):
@@ -71,7 +71,7 @@ def _static_pod(host: str, program: str, path: str, content: bytes) -> StaticPod
     env = {it.get("name"): str(it.get("value") or "") for it in mappings(container.get("env"))}
     proxied = env.get("HTTPS_PROXY") or env.get("https_proxy")
     no_proxy = (env.get("NO_PROXY") or env.get("no_proxy") or "") if proxied else None
-    return StaticPod(host, program, path, safe_flags(flags), tuple(probes), no_proxy)
+    return OldStaticPod(host, program, path, safe_flags(flags), tuple(probes), no_proxy)
 
 
 def _manifests(collector: Collector, host: str) -> dict[str, str]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from ..bundled import bundled
-from ..versions import Version, parse_version
+from .._base.bundled import bundled
+from .._base.versions import Version, parse_version
 
 
 def data(name: str) -> Any:
-    return bundled(f"hardening/{name}.yml")
+    return bundled("_kube/data/names.yml" if name == "names" else f"hardening/{name}.yml")
 
 
 def within(version: Version, bounds: Sequence[str]) -> bool:

@@ -6,15 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..errors import Unknown
-from ..fleet import HostFailure, Request
-from ..installers.kubespray.addresses import IDENTITY, Addresses
-from ..installers.kubespray.variables import Unresolved
-from ..snapshot.collector import Collector
-from ..snapshot.snapshot import Section
-from ..versions import Version
-from . import kubelets
-from .address_filter import (
+from .._base.errors import Unknown
+from .._base.versions import Version
+from .._installers.kubespray.addresses import IDENTITY, Addresses
+from .._installers.kubespray.variables import Unresolved
+from .._kube.address_filter import (
     API,
     CONTROL_PLANE,
     LOOPBACK,
@@ -26,6 +22,10 @@ from .address_filter import (
     networks_of,
     unit_filter,
 )
+from .._transport.fleet import HostFailure, Request
+from ..snapshot.collector import Collector
+from ..snapshot.snapshot import Section
+from . import kubelets
 from .control_plane import stored
 from .facts import data, within
 from .inventory import Inventory, Variables, collecting, inventory_of, not_judged

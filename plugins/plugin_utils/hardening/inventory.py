@@ -8,16 +8,16 @@ from typing import Any, TypeVar
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ..ansible_private import trusted
-from ..errors import Unknown
-from ..installers.kubespray import releases
-from ..installers.kubespray.adapter import Kubespray
-from ..installers.kubespray.inputs import inputs_of
-from ..installers.kubespray.variables import Unresolved, known_release
-from ..installers.operation import INSTALLING
+from .._ansible.ansible_private import trusted
+from .._base.errors import Unknown
+from .._base.versions import Version, parse_version
+from .._installers.kubespray import releases
+from .._installers.kubespray.inputs import inputs_of
+from .._installers.kubespray.installer import Kubespray
+from .._installers.kubespray.variables import Unresolved, known_release
+from .._model.control_plane import ControlPlaneHost
+from .._model.operation import INSTALLING
 from ..snapshot.collector import Collector
-from ..snapshot.model import Member
-from ..versions import Version, parse_version
 from .facts import data, within
 
 _T = TypeVar("_T")
@@ -137,7 +137,7 @@ class Inventory(Variables):
         """cluster.yml writes kubeadm's configuration, but leaves the static pods of a running cluster as they are."""
         if not self.configures_control_plane or not self._snapshot.installed:
             return self.configures_control_plane
-        if any(isinstance(it, Member) and it.setup is None for it in self._snapshot.members.values()):
+        if any(isinstance(it, ControlPlaneHost) and it.setup is None for it in self._snapshot.members.values()):
             return True
         behaviour = releases.facts("behaviour", self.installer.source.release or releases.newest())
         upgrades = self.operation.name == "upgrade" or bool(self.get("upgrade_cluster_setup"))

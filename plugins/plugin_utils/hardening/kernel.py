@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ..errors import Unknown
-from ..fleet import HostFailure, Request
+from .._base.errors import Unknown
+from .._kube.static_pod import mappings
+from .._transport.fleet import HostFailure, Request
 from ..snapshot.collector import Collector
-from ..snapshot.setup import mappings
 from ..snapshot.snapshot import Section
 from . import kubelets
 from .inventory import Inventory, collecting, inventory_of

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .. import go_yaml
-from ..errors import Unknown
-from ..fleet import HostFailure, Request
+from .._base.errors import Unknown
+from .._kube import go_yaml
+from .._kube.static_pod import StaticPod, mappings
+from .._model.control_plane import ControlPlaneHost, HostFile
+from .._transport.fleet import HostFailure, Request
 from ..snapshot.collector import Collector, Listing
-from ..snapshot.model import HostFile, Member
-from ..snapshot.setup import Setup, mappings
 from ..snapshot.snapshot import Section
 from .inventory import collecting
 
@@ -32,12 +32,12 @@ class Plugin:
     socket: str
 
 
-def _uses_kms(member: Member) -> bool:
+def _uses_kms(member: ControlPlaneHost) -> bool:
     file = member.active_file
     return isinstance(file, HostFile) and any(key.provider == "kms" for key in file.config.config.keys)
 
 
-def _in_file(setup: Setup, content: bytes) -> Iterator[str]:
+def _in_file(setup: StaticPod, content: bytes) -> Iterator[str]:
     config = go_yaml.load(content).data
     for entry in mappings(config.get("resources") if isinstance(config, dict) else None):
         for kms in mappings([it.get("kms") for it in mappings(entry.get("providers"))]):
@@ -46,7 +46,7 @@ def _in_file(setup: Setup, content: bytes) -> Iterator[str]:
                 yield on_host
 
 
-def _sockets(collector: Collector, setups: Mapping[str, Setup]) -> tuple[str, ...] | Unknown:
+def _sockets(collector: Collector, setups: Mapping[str, StaticPod]) -> tuple[str, ...] | Unknown:
     requests = {host: [Request("read_file", path=it.host_path or it.config_path)] for host, it in setups.items()}
     sockets: set[str] = set()
     for host, (reply,) in collector.ask_hosts(requests).items():

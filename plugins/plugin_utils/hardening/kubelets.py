@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
-from .. import go_yaml
-from ..errors import Unknown
-from ..fleet import HostFailure, Request
+from .._base.errors import Unknown
+from .._kube import go_yaml
+from .._transport.fleet import HostFailure, Request
 from ..snapshot.collector import Collector
 from .inventory import not_judged
 

@@ -7,13 +7,13 @@ import posixpath
 from collections.abc import Mapping
 from typing import Any
 
-from .. import go_yaml
-from ..errors import Unknown
-from ..fleet import Request, successful
+from .._base.errors import Unknown
+from .._kube import go_yaml
+from .._kube.pod_security import PodSecurityConfig, configured
+from .._kube.static_pod import StaticPod, mappings
+from .._transport.fleet import Request, successful
 from ..snapshot.cluster import through_any
 from ..snapshot.collector import Collector
-from ..snapshot.setup import Setup, mappings
-from .pod_security import Policy, configured
 
 ADMISSION_FLAG = "admission-control-config-file"
 
@@ -28,10 +28,10 @@ def is_enabled(flags: Mapping[str, str], minor: int) -> bool:
     return minor >= 23 and not gate_off and "PodSecurity" not in words_of(flags, "disable-admission-plugins")
 
 
-def read_policy(collector: Collector, minor: int, planned: Setup | None = None) -> Policy | Unknown:
+def read_policy(collector: Collector, minor: int, planned: StaticPod | None = None) -> PodSecurityConfig | Unknown:
     """As a server of Kubernetes 1.`minor` reads it: with its present flags and mounts, or the `planned` ones."""
 
-    def read(host: str, running: Setup) -> Policy | Unknown:
+    def read(host: str, running: StaticPod) -> PodSecurityConfig | Unknown:
         setup = planned or running
 
         def load(path: str) -> dict[str, Any]:
@@ -44,7 +44,7 @@ def read_policy(collector: Collector, minor: int, planned: Setup | None = None) 
 
         path = setup.flags.get(ADMISSION_FLAG)
         if not is_enabled(setup.flags, minor) or not path:
-            return Policy(minor, is_enabled(setup.flags, minor))
+            return PodSecurityConfig(minor, is_enabled(setup.flags, minor))
         try:
             plugin = next((it for it in mappings(load(path).get("plugins")) if it.get("name") == "PodSecurity"), {})
             own = plugin.get("configuration")

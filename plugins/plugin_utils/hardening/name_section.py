@@ -6,18 +6,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...module_utils.flags import parse_flags
-from ..errors import Unknown
-from ..installers.kubespray.variables import Unresolved
-from ..secrecy import holds_a_secret
+from ...module_utils._portable.flags import parse_flags
+from .._base.errors import Unknown
+from .._base.secrecy import holds_a_secret
+from .._base.versions import Version
+from .._installers.kubespray.variables import Unresolved
+from .._kube.kubeadm_config import PROGRAMS
+from .._kube.names import GATES, PLUGINS, gate_name
 from ..snapshot.collector import Collector
-from ..snapshot.config_maps import PROGRAMS
 from ..snapshot.snapshot import Section
-from ..versions import Version
 from . import kubelets
 from .control_plane import APISERVER, Stored, gate_entries, kubeadm_target, static_pods, stored
 from .inventory import Inventory, collecting, inventory_of
-from .names import GATES, PLUGINS, gate_name
 
 PLUGIN_FLAGS = ("enable-admission-plugins", "disable-admission-plugins")
 # The word that stands for each program in Kubespray's variables.
@@ -32,7 +32,7 @@ _NOT_REBUILT = "this run leaves the static pods as they are, so it takes effect 
 
 
 @dataclass(frozen=True)
-class Place:
+class NameSource:
     # variable, ConfigMap or file
     kind: str
     name: str
@@ -44,8 +44,8 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Given:
-    place: Place
+class ConfiguredNames:
+    place: NameSource
     program: str
     # One of names.yml.
     table: str
@@ -55,8 +55,8 @@ class Given:
 
 
 @dataclass(frozen=True)
-class Names:
-    given: tuple[Given, ...]
+class PlannedNames:
+    given: tuple[ConfiguredNames, ...]
     target: Version | Unknown
     how_known: str
     gaps: tuple[Unknown, ...] = ()
@@ -66,27 +66,27 @@ def _split(text: str) -> tuple[str, ...]:
     return tuple(word.strip() for word in text.split(",") if word.strip())
 
 
-def _in_flags(place: Place, program: str, flags: Mapping[str, str]) -> Iterator[Given]:
-    yield Given(place, program, program, tuple(flags))
-    yield Given(place, program, GATES, _split(flags.get("feature-gates", "")), "emulated-version" in flags)
+def _in_flags(place: NameSource, program: str, flags: Mapping[str, str]) -> Iterator[ConfiguredNames]:
+    yield ConfiguredNames(place, program, program, tuple(flags))
+    yield ConfiguredNames(place, program, GATES, _split(flags.get("feature-gates", "")), "emulated-version" in flags)
     if program == APISERVER:
-        yield Given(place, program, PLUGINS, _split(",".join(flags.get(name, "") for name in PLUGIN_FLAGS)))
+        yield ConfiguredNames(place, program, PLUGINS, _split(",".join(flags.get(name, "") for name in PLUGIN_FLAGS)))
 
 
 class _FromKubespray:
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
 
-    def _place(self, name: str, host: str | None = None, doubt: str = "") -> Place:
+    def _place(self, name: str, host: str | None = None, doubt: str = "") -> NameSource:
         value = self._inventory.get(name, host) if self._inventory.is_literal(name, host) else None
-        return Place("variable", name, name, doubt, None if holds_a_secret(name, value) else value)
+        return NameSource("variable", name, name, doubt, None if holds_a_secret(name, value) else value)
 
-    def _gates(self, program: str, own: str, host: str | None = None, doubt: str = "") -> Given:
+    def _gates(self, program: str, own: str, host: str | None = None, doubt: str = "") -> ConfiguredNames:
         name = own if self._inventory.get(own, host) else "kube_feature_gates"
         entries = _split(",".join(self._inventory.words(name, host)))
-        return Given(self._place(name, host, doubt), program, GATES, entries)
+        return ConfiguredNames(self._place(name, host, doubt), program, GATES, entries)
 
-    def control_plane(self) -> Iterator[Given]:
+    def control_plane(self) -> Iterator[ConfiguredNames]:
         inventory = self._inventory
         doubt = "" if inventory.rebuilds_control_plane else _NOT_REBUILT
         for program, short in _SHORT.items():
@@ -101,9 +101,11 @@ class _FromKubespray:
             ("kube_apiserver_disable_admission_plugins", APISERVER, PLUGINS),
             ("kubeadm_feature_gates", "kubeadm", "kubeadm"),
         ):
-            yield Given(self._place(name, doubt=doubt), program, table, _split(",".join(inventory.words(name))))
+            yield ConfiguredNames(
+                self._place(name, doubt=doubt), program, table, _split(",".join(inventory.words(name)))
+            )
 
-    def kubelet(self, host: str) -> Iterator[Given]:
+    def kubelet(self, host: str) -> Iterator[ConfiguredNames]:
         inventory = self._inventory
         gates = self._gates("kubelet", "kubelet_feature_gates", host)
         yield gates
@@ -119,11 +121,11 @@ class _FromKubespray:
             yield from _in_flags(self._place(flags_name, host), "kubelet", flags)
             if not gates.entries:  # Otherwise their key comes later in the file, and wins.
                 entries = gate_entries(inventory.mapping(config_name, host))
-                yield Given(self._place(config_name, host), "kubelet", GATES, entries)
+                yield ConfiguredNames(self._place(config_name, host), "kubelet", GATES, entries)
 
-    def names(self) -> Names | str:
+    def names(self) -> PlannedNames | str:
         inventory, gaps = self._inventory, []
-        given: dict[tuple[Any, ...], Given] = {}
+        given: dict[tuple[Any, ...], ConfiguredNames] = {}
         if not inventory.configures_control_plane and not inventory.kubelets:
             return "the run configures neither the control plane nor a kubelet"
         sources = [self.control_plane()] * inventory.configures_control_plane
@@ -138,31 +140,31 @@ class _FromKubespray:
             target: Version | Unknown = inventory.kubernetes
         except Unresolved as error:
             target = error.unknown
-        return Names(tuple(given.values()), target, "from kube_version", tuple(dict.fromkeys(gaps)))
+        return PlannedNames(tuple(given.values()), target, "from kube_version", tuple(dict.fromkeys(gaps)))
 
 
-def _in_config_maps(config: Stored, upgrades: bool) -> Iterator[Given]:
+def _in_config_maps(config: Stored, upgrades: bool) -> Iterator[ConfiguredNames]:
     doubt = "" if upgrades else "it takes effect at the next upgrade or join"
-    places = {name: Place("ConfigMap", name, f"kube-system/{name}", doubt) for name in config.gates}
+    places = {name: NameSource("ConfigMap", name, f"kube-system/{name}", doubt) for name in config.gates}
     for program in PROGRAMS:
         yield from _in_flags(places["kubeadm-config"], program, config.flags[program])
-    yield Given(places["kubeadm-config"], "kubeadm", "kubeadm", config.gates["kubeadm-config"])
-    yield Given(places["kubelet-config"], "kubelet", GATES, config.gates["kubelet-config"])
-    yield Given(places["kube-proxy"], "kube-proxy", GATES, config.gates["kube-proxy"])
+    yield ConfiguredNames(places["kubeadm-config"], "kubeadm", "kubeadm", config.gates["kubeadm-config"])
+    yield ConfiguredNames(places["kubelet-config"], "kubelet", GATES, config.gates["kubelet-config"])
+    yield ConfiguredNames(places["kube-proxy"], "kube-proxy", GATES, config.gates["kube-proxy"])
 
 
-def _in_kubelet(host: str, kubelet: kubelets.Kubelet) -> Iterator[Given]:
+def _in_kubelet(host: str, kubelet: kubelets.Kubelet) -> Iterator[ConfiguredNames]:
     for path in dict.fromkeys(file for file, _name, _value in kubelet.flags):
         flags = {name: value for file, name, value in kubelet.flags if file == path}
         if path == _KUBEADM_FLAGS:
             flags = {name: value for name, value in flags.items() if name not in _CLEANED}
-        yield from _in_flags(Place("file", path, host), "kubelet", flags)
+        yield from _in_flags(NameSource("file", path, host), "kubelet", flags)
     for path, config in kubelet.configs:
-        place = Place("file", path, host, _REBUILT if path == _KUBEADM_CONFIG else "")
-        yield Given(place, "kubelet", GATES, gate_entries(config))
+        place = NameSource("file", path, host, _REBUILT if path == _KUBEADM_CONFIG else "")
+        yield ConfiguredNames(place, "kubelet", GATES, gate_entries(config))
 
 
-def _from_kubeadm(collector: Collector) -> Names | str:
+def _from_kubeadm(collector: Collector) -> PlannedNames | str:
     if collector.snapshot.is_first_install:
         return "what your playbook gives to a new cluster cannot be seen"
     upgrades, config = collector.snapshot.operation.name == "upgrade", stored(collector)
@@ -173,7 +175,7 @@ def _from_kubeadm(collector: Collector) -> Names | str:
         gaps += [*pods.gaps, *unread]
         live = [it for host, kubelet in found.items() for it in _in_kubelet(host, kubelet)]
         for pod in pods.pods:
-            live += _in_flags(Place("file", pod.path, pod.host, _REBUILT), pod.program, pod.flags)
+            live += _in_flags(NameSource("file", pod.path, pod.host, _REBUILT), pod.program, pod.flags)
         # A file that kubeadm writes only repeats its ConfigMap.
         stated = {(it.program, it.table, gate_name(entry)) for it in given for entry in it.entries}
         for it in live:
@@ -184,7 +186,7 @@ def _from_kubeadm(collector: Collector) -> Names | str:
         is_stated = collector.settings["belay_kube_version"] is not None
         how_known = "from belay_kube_version" if is_stated else "the next minor; set belay_kube_version for another"
     target = kubeadm_target(collector) or Unknown("the version is not known. Set belay_kube_version.", "control plane")
-    return Names(tuple(it for it in given if it.entries), target, how_known, tuple(dict.fromkeys(gaps)))
+    return PlannedNames(tuple(it for it in given if it.entries), target, how_known, tuple(dict.fromkeys(gaps)))
 
 
 def _first_round(collector: Collector) -> Mapping[str, Any]:
@@ -192,9 +194,9 @@ def _first_round(collector: Collector) -> Mapping[str, Any]:
     return kubelets.first_round(collector) if (operation.installer, operation.name) == ("kubeadm", "upgrade") else {}
 
 
-def _collect(collector: Collector) -> Names | str:
+def _collect(collector: Collector) -> PlannedNames | str:
     inventory = inventory_of(collector)
     return _FromKubespray(inventory).names() if inventory else _from_kubeadm(collector)
 
 
-NAMES: Section[Names | str] = Section("names of gates, plugins and flags", collecting(_collect), _first_round)
+NAMES: Section[PlannedNames | str] = Section("names of gates, plugins and flags", collecting(_collect), _first_round)

@@ -6,12 +6,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import Unknown
-from ..fleet import Request
-from ..ordering.scheduling import UNINITIALIZED
+from .._base.errors import Unknown
+from .._base.versions import Version
+from .._kube.scheduling import UNINITIALIZED
+from .._transport.fleet import Request
 from ..snapshot.collector import Collector, Listing
 from ..snapshot.snapshot import Section
-from ..versions import Version
 from . import kubelets
 from .control_plane import kubeadm_target
 from .inventory import Inventory, collecting, inventory_of

@@ -7,18 +7,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..errors import Unknown
-from ..installers.kubespray.arguments import own_flag
-from ..installers.kubespray.variables import Unresolved
+from .._base.errors import Unknown
+from .._installers.kubespray.arguments import own_flag
+from .._installers.kubespray.variables import Unresolved
+from .._kube.pod_security import ENFORCE, PodSecurityConfig
+from .._kube.pod_standards import ANNOTATIONS, SPEC_FIELDS
+from .._kube.static_pod import kubeadm_api_server
 from ..snapshot.collector import Collector, Listing
-from ..snapshot.setup import kubeadm_setup
 from ..snapshot.snapshot import Section
 from .control_plane import APISERVER, kubeadm_target, running_version
 from .facts import data
 from .inventory import Inventory, collecting, inventory_of
 from .live_policy import ADMISSION_FLAG, read_policy
-from .pod_security import ENFORCE, Policy
-from .pod_standards import ANNOTATIONS, SPEC_FIELDS
 
 NAMESPACES = Listing("/api/v1/namespaces", ("metadata.name", "metadata.labels"))
 MUTATORS = Listing(
@@ -57,7 +57,7 @@ class Workload:
 
 @dataclass(frozen=True)
 class Admission:
-    policy: Policy
+    policy: PodSecurityConfig
     # Whether this run writes the policy from Kubespray's variables.
     from_inventory: bool = False
     # Written, but read only once the static pods are rebuilt.
@@ -80,7 +80,7 @@ def _running_files(collector: Collector) -> set[str]:
     return {posixpath.basename(path) for path in paths if path}
 
 
-def _written(collector: Collector, inventory: Inventory) -> Policy | None:
+def _written(collector: Collector, inventory: Inventory) -> PodSecurityConfig | None:
     """None where the run writes no policy, or the API servers are given another file or keep the one they have."""
     if not inventory.configures_control_plane:
         return None
@@ -104,8 +104,8 @@ def _written(collector: Collector, inventory: Inventory) -> Policy | None:
         and "PodSecurity" in inventory.words("kube_apiserver_enable_admission_plugins")
         and inventory.has({"releases": ["2.20", ""]})
     ):
-        return Policy(minor, enabled)
-    return Policy(
+        return PodSecurityConfig(minor, enabled)
+    return PodSecurityConfig(
         minor,
         enabled,
         str(inventory.get("kube_pod_security_default_enforce")),
@@ -116,7 +116,7 @@ def _written(collector: Collector, inventory: Inventory) -> Policy | None:
     )
 
 
-def _on_hosts(collector: Collector, inventory: Inventory | None) -> Policy | Unknown:
+def _on_hosts(collector: Collector, inventory: Inventory | None) -> PodSecurityConfig | Unknown:
     if not collector.snapshot.installed:
         return (
             collector.unread[0]
@@ -127,7 +127,9 @@ def _on_hosts(collector: Collector, inventory: Inventory | None) -> Policy | Unk
     if inventory and inventory.rebuilds_control_plane:
         version = inventory.kubernetes
         arguments = inventory.mapping("kube_kubeadm_apiserver_extra_args")
-        planned = kubeadm_setup(arguments, inventory.get("apiserver_extra_volumes"), "/etc/kubernetes/ssl", version)
+        planned = kubeadm_api_server(
+            arguments, inventory.get("apiserver_extra_volumes"), "/etc/kubernetes/ssl", version
+        )
     elif inventory:
         version = running_version(collector)
     if version is None:

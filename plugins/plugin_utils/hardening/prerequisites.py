@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import Unknown
-from ..installers.kubespray.variables import Unresolved
+from .._base.errors import Unknown
+from .._installers.kubespray.variables import Unresolved
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section
 from . import kubelets

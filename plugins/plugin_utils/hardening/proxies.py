@@ -6,12 +6,12 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import Unknown
-from ..fleet import HostFailure, Request
+from .._base.errors import Unknown
+from .._base.versions import Version
+from .._kube.address_filter import NAMED, AddressFilter, networks_of
+from .._transport.fleet import HostFailure, Request
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section
-from ..versions import Version
-from .address_filter import NAMED, AddressFilter, networks_of
 from .control_plane import static_pods, stored
 from .inventory import collecting, inventory_of
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..bundled import bundled
-from ..installers.kubespray.releases import at
-from ..versions import Version, parse_version
+from .._base.bundled import bundled
+from .._base.versions import Version, parse_version
+from .._installers.kubespray.releases import at
 
 
 def _histories() -> dict[str, dict[str, Any]]:

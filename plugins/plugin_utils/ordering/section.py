@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote
 
-from ..errors import Unknown
-from ..fleet import HostFailure, Request
-from ..installers.kubespray.adapter import Kubespray
-from ..installers.kubespray.variables import Unresolved
-from ..serving import chart
+from .._base.errors import Unknown
+from .._installers.kubespray.installer import Kubespray
+from .._installers.kubespray.order_settings import Inventory, OrderSettings
+from .._installers.kubespray.steps import Live
+from .._installers.kubespray.variables import Unresolved
+from .._kube.approver import chart
+from .._kube.scheduling import NODE_FIELDS, Invalid, live_node
+from .._transport.fleet import HostFailure, Request
 from ..snapshot.collector import Collector, Listing
 from ..snapshot.snapshot import Section
-from .choices import Choices, Inventory
-from .kubespray import Live
-from .scheduling import NODE_FIELDS, Invalid, live_node
 
 NODES = Listing("/api/v1/nodes", NODE_FIELDS)
 _DEPLOYMENTS = "/apis/apps/v1/deployments?labelSelector="
@@ -28,7 +28,9 @@ class Order:
     # node_taints, by host of the run.
     taints: dict[str, tuple[str, ...] | Unknown] = field(default_factory=dict)
     # A text says why there is nothing to judge.
-    choices: Choices | Unknown | str = "only Kubespray's steps are known; give others to belay.k8s.taint_order_check"
+    choices: OrderSettings | Unknown | str = (
+        "only Kubespray's steps are known; give others to belay.k8s.taint_order_check"
+    )
     live: Live = Live()
     # A chart that Helm waits for, and whose pods are not known.
     unknown_chart: str = ""
@@ -45,7 +47,7 @@ def _has_own_cni(collector: Collector, host: str) -> bool:
     return any("podman" not in path and "crio" not in path and "loopback" not in path for path in found)
 
 
-def _live(collector: Collector, choices: Choices) -> Live:
+def _live(collector: Collector, choices: OrderSettings) -> Live:
     lists: list[Any] = [[]]
     if not collector.snapshot.is_first_install:
         awaited = [APPROVERS] * (choices.approver is not None) + [METALLB] * (choices.metallb is not None)

@@ -10,41 +10,41 @@ from typing import Any
 
 from ansible.module_utils.parsing.convert_bool import boolean
 
-from ..errors import Unknown
-from ..fleet import HostFailure, Request
-from ..installers.kubespray.adapter import Kubespray
-from ..installers.kubespray.addresses import IDENTITY
-from ..installers.kubespray.variables import Unresolved
-from ..installers.operation import INSTALLING
+from .._analysis.serving.forecast import Approver, ServingForecast
+from .._analysis.serving.resolution import Resolution, hosts_entries
+from .._analysis.serving.state import ANY_APPROVER, CertificateStatus, ServingState, query
+from .._base.errors import Unknown
+from .._base.versions import Version
+from .._changes.serving_certs.watch import WORKLOADS
+from .._installers.kubespray.addresses import IDENTITY
+from .._installers.kubespray.installer import Kubespray
+from .._installers.kubespray.order_settings import APPROVER, Inventory
+from .._installers.kubespray.variables import Unresolved
+from .._kube.addresses import address_in
+from .._kube.approver import chart
+from .._kube.approver.rules import ApproverRules, ExpectedCsr, deployed_rules, rules_of
+from .._kube.scheduling import Invalid, mapping, sequence
+from .._model.control_plane import ControlPlaneHost
+from .._model.operation import INSTALLING
+from .._transport.fleet import HostFailure, Request
 from ..ordering import releases
-from ..ordering.choices import APPROVER, Inventory
-from ..ordering.scheduling import Invalid, mapping, sequence
 from ..snapshot.collector import Collector, Listing
-from ..snapshot.model import Member
 from ..snapshot.snapshot import Section
-from ..versions import Version
-from . import chart
-from .addresses import address_in
-from .approver import Ask, Rules, deployed_rules, rules_of
-from .outlook import Approver, Outlook
-from .resolution import Resolution, hosts_entries
-from .state import ANY_APPROVER, Holds, State, query
-from .watch import WORKLOADS
 
 CONFIG_MAPS = "/api/v1/namespaces/kube-system/configmaps"
 NOT_ASKED_FOR = "no kubelet asks for a serving certificate"
 STATE = ("serving_state", query(None, ANY_APPROVER))
 
 
-def _state(collector: Collector) -> State | Unknown | None:
+def _state(collector: Collector) -> ServingState | Unknown | None:
     if collector.snapshot.is_first_install:
         return None
     (reply,) = collector.ask_api(STATE)
-    return reply if isinstance(reply, Unknown) else State.of(reply)
+    return reply if isinstance(reply, Unknown) else ServingState.of(reply)
 
 
-def _deployed(state: State | Unknown | None) -> Approver | None:
-    if not isinstance(state, State) or state.known_approver is None:
+def _deployed(state: ServingState | Unknown | None) -> Approver | None:
+    if not isinstance(state, ServingState) or state.known_approver is None:
         return None
     try:
         return Approver(deployed_rules(state.known_approver), from_this_run=False)
@@ -52,7 +52,7 @@ def _deployed(state: State | Unknown | None) -> Approver | None:
         return Approver(error, from_this_run=False)
 
 
-def _from_kubeadm(collector: Collector) -> Outlook | Unknown | str:
+def _from_kubeadm(collector: Collector) -> ServingForecast | Unknown | str:
     if collector.snapshot.is_first_install:
         return "there is no cluster yet"
     (config,) = collector.ask_api(("api_get", {"path": f"{CONFIG_MAPS}/kubelet-config"}))
@@ -61,12 +61,12 @@ def _from_kubeadm(collector: Collector) -> Outlook | Unknown | str:
     if not re.search(r"^serverTLSBootstrap: *true", ((config or {}).get("data") or {}).get("kubelet", ""), re.M):
         return NOT_ASKED_FOR
     state = _state(collector)
-    if not isinstance(state, State):
+    if not isinstance(state, ServingState):
         return state if isinstance(state, Unknown) else NOT_ASKED_FOR
-    nodes = [node for node in state.nodes if state.holding(node).holds is not Holds.OWN]
+    nodes = [node for node in state.nodes if state.holding(node).holds is not CertificateStatus.OWN]
     asks = {node: state.status_ask(node) for node in nodes}
     present = tuple(node for node in asks if node not in collector.settings["belay_lost_hosts"])
-    return Outlook(asks, present, state, _deployed(state))
+    return ServingForecast(asks, present, state, _deployed(state))
 
 
 def _addresses_in(values: Iterable[object]) -> tuple[str, ...]:
@@ -100,11 +100,13 @@ class _FromKubespray:
             stated[host] = _addresses_in(own) if all(own) else ()
         return stated
 
-    def _asks(self, nodes: Mapping[str, str], state: State | Unknown | None, judged: bool) -> dict[str, Ask]:
-        live = {node: state.status_ask(node) for node in state.nodes} if isinstance(state, State) else {}
+    def _asks(
+        self, nodes: Mapping[str, str], state: ServingState | Unknown | None, judged: bool
+    ) -> dict[str, ExpectedCsr]:
+        live = {node: state.status_ask(node) for node in state.nodes} if isinstance(state, ServingState) else {}
         asks = {node: ask for node, ask in live.items() if ask.addresses and node in nodes.values()}
         addresses = self._addresses([host for host, node in nodes.items() if node not in asks], may_ask=judged)
-        asks.update({nodes[host]: Ask(nodes[host], (nodes[host],), found) for host, found in addresses.items()})
+        asks.update({nodes[host]: ExpectedCsr(nodes[host], (nodes[host],), found) for host, found in addresses.items()})
         return {node: asks[node] for node in nodes.values()}
 
     def _absence(self) -> str:
@@ -112,7 +114,7 @@ class _FromKubespray:
             return f"{self._installer.source.name} has no approver; it comes with 2.22.0"
         return "kubelet_csr_approver_enabled is false"
 
-    def outlook(self) -> Outlook | str:
+    def outlook(self) -> ServingForecast | str:
         inventory, planned = self._inventory, self._inventory.approver()
         nodes = {host: inventory.node_name(host) for host in inventory.hosts if self._bootstraps(host)}
         if not nodes and planned is None:
@@ -128,10 +130,10 @@ class _FromKubespray:
             if installs:
                 approver = Approver(planned_rules(version, planned.values))
             approver = approver and replace(approver, values=planned.values, chart=version)
-        joined = state.nodes if isinstance(state, State) else {}
+        joined = state.nodes if isinstance(state, ServingState) else {}
         joins = self._operation.name != "verify" and (state is None or self._operation.tags.select("kubeadm"))
         joining = inventory.within_limit if joins else set()
-        return Outlook(
+        return ServingForecast(
             self._asks(nodes, state, judged=approver is not None),
             tuple(node for host, node in nodes.items() if node in joined or host in joining),
             state,
@@ -142,7 +144,7 @@ class _FromKubespray:
             dns_etchosts=str(inventory.get("dns_etchosts", "")),
         )
 
-    def resolver(self, outlook: Outlook) -> tuple[list[str], list[str], str | None]:
+    def resolver(self, outlook: ServingForecast) -> tuple[list[str], list[str], str | None]:
         """The servers and search domains that the inventory gives, and the entries that the run puts into CoreDNS."""
         servers, search = (
             [str(it) for it in sequence(self._inventory.get(name, []), name)]
@@ -152,7 +154,7 @@ class _FromKubespray:
         return servers, search, outlook.dns_etchosts if applied else None
 
 
-def planned_rules(version: Version, values: Mapping[str, Any]) -> Rules | Unknown | Invalid:
+def planned_rules(version: Version, values: Mapping[str, Any]) -> ApproverRules | Unknown | Invalid:
     try:
         program = chart.program_version(version, values)
         if program is None:
@@ -162,10 +164,10 @@ def planned_rules(version: Version, values: Mapping[str, Any]) -> Rules | Unknow
         return error
 
 
-def _resolution(collector: Collector, outlook: Outlook, kubespray: _FromKubespray | None) -> Resolution:
+def _resolution(collector: Collector, outlook: ServingForecast, kubespray: _FromKubespray | None) -> Resolution:
     approver = outlook.approver
     names = [name for node in outlook.present if not outlook.holds_one(node) for name in outlook.asks[node].names]
-    if not names or approver is None or not isinstance(approver.rules, Rules) or approver.rules.bypass_dns:
+    if not names or approver is None or not isinstance(approver.rules, ApproverRules) or approver.rules.bypass_dns:
         return Resolution()
     servers, search, text = kubespray.resolver(outlook) if kubespray else ([], [], None)
     if text is None:
@@ -173,13 +175,13 @@ def _resolution(collector: Collector, outlook: Outlook, kubespray: _FromKubespra
         data = config.get("data") or {} if isinstance(config, dict) else {}
         text = "\n".join(data.values())  # A Corefile may have its entries inline.
     pod = approver.values or {}
-    if not approver.from_this_run and isinstance(outlook.state, State) and outlook.state.known_approver:
+    if not approver.from_this_run and isinstance(outlook.state, ServingState) and outlook.state.known_approver:
         pod = outlook.state.known_approver["spec"]["template"]["spec"]
     own = mapping(pod.get("dnsConfig"), "dnsConfig")
     if pod.get("dnsPolicy") in ("Default", "None"):  # Past cluster DNS.
         text, servers = "", list(own.get("nameservers") or [])
     found = Resolution(hosts_entries(text), [*search, *(own.get("searches") or [])])
-    hosts = [host for host, member in collector.snapshot.members.items() if isinstance(member, Member)]
+    hosts = [host for host, member in collector.snapshot.members.items() if isinstance(member, ControlPlaneHost)]
     unlisted = [name for name in names if name.lower() not in found.entries]
     if not unlisted or not hosts:
         return found
@@ -190,16 +192,16 @@ def _resolution(collector: Collector, outlook: Outlook, kubespray: _FromKubespra
     return Resolution(found.entries, reply["search"], reply["servers"], reply["addresses"])
 
 
-def _with_workloads(collector: Collector, outlook: Outlook) -> Outlook:
+def _with_workloads(collector: Collector, outlook: ServingForecast) -> ServingForecast:
     state = outlook.state
-    if not isinstance(state, State) or all(outlook.holds_one(it) for it in outlook.present if it in state.nodes):
+    if not isinstance(state, ServingState) or all(outlook.holds_one(it) for it in outlook.present if it in state.nodes):
         return outlook
     lists = collector.lists(*(Listing(path, chart.DEPLOYMENT_FIELDS) for path in WORKLOADS))
     pairs = [(items, daemon) for items, daemon in zip(lists, WORKLOADS.values()) if not isinstance(items, Unknown)]
     return replace(outlook, workloads=tuple((item, daemon) for items, daemon in pairs for item in items))
 
 
-def _collect(collector: Collector) -> Outlook | Unknown | str:
+def _collect(collector: Collector) -> ServingForecast | Unknown | str:
     """A text says why there is nothing to judge."""
     installer = collector.installer
     if installer.operation.name == "remove_node":
@@ -209,7 +211,7 @@ def _collect(collector: Collector) -> Outlook | Unknown | str:
     kubespray = _FromKubespray(collector, installer) if isinstance(installer, Kubespray) else None
     try:
         outlook = kubespray.outlook() if kubespray else _from_kubeadm(collector)
-        if not isinstance(outlook, Outlook):
+        if not isinstance(outlook, ServingForecast):
             return outlook
         return replace(_with_workloads(collector, outlook), resolution=_resolution(collector, outlook, kubespray))
     except Unresolved as error:
@@ -218,4 +220,4 @@ def _collect(collector: Collector) -> Outlook | Unknown | str:
         return Unknown(str(error), "inventory")
 
 
-SERVING: Section[Outlook | str] = Section("serving certificates", _collect, for_later=[STATE])
+SERVING: Section[ServingForecast | str] = Section("serving certificates", _collect, for_later=[STATE])

@@ -8,15 +8,33 @@ import functools
 import sys
 from typing import Any
 
-from ..fleet import HostFailure
-from ..versions import Version
+from .._base.versions import Version
+from .._transport.fleet import HostFailure
 
 _PACKAGE = __name__.rsplit(".", 2)[0] + "."
 
 
+_FORMAT_1_NAMES = {
+    "encryption": "EtcdScan=Census Config ConfigFile Entry StoredGroup=Holding Key Problem FoundKeys",
+    "errors": "Unknown",
+    "hardening": "AddressFilter PodSecurityConfig=Policy OldStaticPod=StaticPod",
+    "ordering": "Node Pod Taint Toleration Requirement",
+    "snapshot": "HostFile KubeadmConfig ControlPlaneHost=Member Mount ServerStatus StaticPod=Setup Traces",
+    "trust": "Certificate Graph HostTrust BundlePurpose=Judges Kubeconfig KubeletCredentials=Kubelet Pair Pem "
+    "CertificateRole=Role Purpose",
+}
+_STORED_AS = {
+    entry.partition("=")[0]: f"{folder}.{entry.rpartition('=')[2]}"
+    for folder, entries in _FORMAT_1_NAMES.items()
+    for entry in entries.split()
+}
+
+
 def _name(kind: type) -> str:
-    """Without its module, so that code can move between releases."""
-    return f"{kind.__module__.removeprefix(_PACKAGE).partition('.')[0]}.{kind.__name__}"
+    folder = kind.__module__.removeprefix(_PACKAGE).partition(".")[0]
+    is_moved = folder.startswith("_") and ".admission." not in kind.__module__
+    stored_as = _STORED_AS.get(kind.__name__) if is_moved or kind.__name__ == "OldStaticPod" else None
+    return stored_as or f"{folder}.{kind.__name__}"
 
 
 @functools.cache

@@ -6,20 +6,20 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from ..crashes import isolated
-from ..encryption.keyring import Keyring
-from ..encryption.outlook import Outlook
-from ..errors import Refusal, Unknown
-from ..fleet import Fleet, Request
-from ..installers.base import Installer
-from ..settings import Settings
+from .._ansible.settings import Settings
+from .._base.crashes import isolated
+from .._base.errors import Refusal, Unknown
+from .._installers.base import Installer
+from .._kube.encryption.keyring import Keyring
+from .._kube.kubeadm_config import KUBEADM, kubeadm_config_from, path_of
+from .._kube.static_pod import StaticPod
+from .._model.control_plane import ControlPlaneHost, KubeadmConfig
+from .._model.encryption import PredictedEncryption
+from .._observe.control_plane import ControlPlaneReader
+from .._transport.fleet import Fleet, Request
 from .cluster import best_first, census_requests, object_request, read_census, read_object
 from .collector import HOST_SECONDS, Collector
-from .config_maps import KUBEADM, kubeadm_config_from, path_of
-from .members import MemberReader
-from .model import KubeadmConfig, Member
 from .saved import LACKING, Replay, Saved
-from .setup import Setup
 from .snapshot import Data, Need, Section, Snapshot
 
 ETCD_SECONDS = 120
@@ -28,7 +28,7 @@ _T = TypeVar("_T")
 
 
 def _with_etcd_traces(
-    snapshot: Snapshot, reader: MemberReader, installer: Installer, gone: Collection[str]
+    snapshot: Snapshot, reader: ControlPlaneReader, installer: Installer, gone: Collection[str]
 ) -> Snapshot:
     left_out = {*snapshot.members, *gone, *installer.operation.wiped}
     snapshot = replace(snapshot, etcd_traces=reader.read_traces([h for h in installer.etcd if h not in left_out]))
@@ -37,12 +37,12 @@ def _with_etcd_traces(
 
 
 def _as_the_run_finds_them(
-    members: dict[str, Member | Unknown], installer: Installer, gone: Collection[str]
-) -> dict[str, Member | Unknown]:
+    members: dict[str, ControlPlaneHost | Unknown], installer: Installer, gone: Collection[str]
+) -> dict[str, ControlPlaneHost | Unknown]:
     members = {host: member for host, member in members.items() if host not in gone}
     for host, member in members.items():
-        if host in installer.operation.wiped and isinstance(member, Member):
-            members[host] = Member(host, files=dict.fromkeys(member.files))
+        if host in installer.operation.wiped and isinstance(member, ControlPlaneHost):
+            members[host] = ControlPlaneHost(host, files=dict.fromkeys(member.files))
     if not members:
         raise Refusal("Every control-plane host counts as lost, so there is nothing to judge. See belay_lost_hosts.")
     return members
@@ -60,25 +60,27 @@ def _ahead(section: Section[Any], hook: Callable[..., Iterable[_T]], *arguments:
 
 def _outlook(
     installer: Installer,
-    members: Mapping[str, Member | Unknown],
+    members: Mapping[str, ControlPlaneHost | Unknown],
     stored: KubeadmConfig | Unknown | None,
     keyring: Keyring,
-) -> Outlook:
+) -> PredictedEncryption:
     outlook = isolated("predicting the control plane", installer.encryption_outlook, members, stored, keyring)
     if not isinstance(outlook, Unknown):
         return outlook
     hosts = list(members)
-    return Outlook((dict.fromkeys(hosts, outlook),), dict.fromkeys(hosts, outlook), (), dict.fromkeys(hosts, outlook))
+    return PredictedEncryption(
+        (dict.fromkeys(hosts, outlook),), dict.fromkeys(hosts, outlook), (), dict.fromkeys(hosts, outlook)
+    )
 
 
 def _shared_requests(
-    installer: Installer, installed: Sequence[Member], wanted: Collection[Need], reads_kubeadm: bool
+    installer: Installer, installed: Sequence[ControlPlaneHost], wanted: Collection[Need], reads_kubeadm: bool
 ) -> dict[str, list[Request]]:
     """What will be asked of whichever member can answer. If the best one cannot, each reader goes on to the next."""
     if not installed:
         return {}
     best = best_first(installed)[0]
-    setup, requests = best.setup or Setup(), []
+    setup, requests = best.setup or StaticPod(), []
     if reads_kubeadm and best.server.answers:
         requests.append(object_request(installer, best.name, setup, path_of(KUBEADM)))
     if Data.ETCD in wanted:
@@ -99,10 +101,12 @@ def read_control_plane(
     keyring: Keyring,
 ) -> Collector:
     if installer.operation.name == "reset":  # Nothing is judged, so no dead host is waited for.
-        return Collector(fleet, installer, settings, Snapshot(installer.operation, {}, Outlook(())))
+        return Collector(fleet, installer, settings, Snapshot(installer.operation, {}, PredictedEncryption(())))
     snapshot = isolated("reading the control plane", _control_plane, fleet, installer, settings, lost, wanted, keyring)
     if isinstance(snapshot, Unknown):
-        unread: dict[str, Member | Unknown] = {host: Unknown(snapshot.reason, host) for host in installer.control_plane}
+        unread: dict[str, ControlPlaneHost | Unknown] = {
+            host: Unknown(snapshot.reason, host) for host in installer.control_plane
+        }
         members, gone = _as_the_run_finds_them(unread, installer, lost), tuple(host for host in unread if host in lost)
         outlook = _outlook(installer, members, snapshot, keyring)
         snapshot = Snapshot(installer.operation, members, outlook, snapshot, snapshot, gone)
@@ -118,7 +122,7 @@ def _control_plane(
     keyring: Keyring,
 ) -> Snapshot:
     timeout = settings.timeout(HOST_SECONDS)
-    reader = MemberReader(fleet, installer, keyring, timeout)
+    reader = ControlPlaneReader(fleet, installer, keyring, timeout)
     first = {host: reader.first_requests(host) for host in installer.control_plane if host not in lost}
     for host, requests in first.items():
         for section in _sections(wanted):
@@ -127,7 +131,9 @@ def _control_plane(
     members = reader.read(list(first))
     gone = {*lost, *reader.silent.intersection(installer.expendable)}
     members = _as_the_run_finds_them(members, installer, gone)
-    installed = [member for member in members.values() if isinstance(member, Member) and member.setup is not None]
+    installed = [
+        member for member in members.values() if isinstance(member, ControlPlaneHost) and member.setup is not None
+    ]
     exists = bool(installed) or any(isinstance(member, Unknown) for member in members.values())
 
     reads_kubeadm = exists and Data.OUTLOOK in wanted and installer.operation.installer != "openshift3"
@@ -138,7 +144,7 @@ def _control_plane(
         stored = isolated(f"reading the ConfigMap kube-system/{KUBEADM}", kubeadm_config_from, config_map)
     if isinstance(stored, KubeadmConfig) and (path := stored.setup.host_path):
         for host, member in members.items():
-            if isinstance(member, Member) and path not in member.files:
+            if isinstance(member, ControlPlaneHost) and path not in member.files:
                 members[host] = reader.with_file(member, path)
 
     snapshot = Snapshot(

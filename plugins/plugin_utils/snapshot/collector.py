@@ -7,16 +7,16 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from ..errors import Unknown
-from ..fleet import Fleet, HostFailure, Request
-from ..installers.base import Installer
-from ..installers.kubespray.addresses import IDENTITY, IPV6_FROM_ROUTE, Addresses, route_facts
-from ..settings import Settings
-from ..versions import parse_version
+from .._ansible.settings import Settings
+from .._base.errors import Unknown
+from .._base.versions import parse_version
+from .._installers.base import Installer
+from .._installers.kubespray.addresses import IDENTITY, IPV6_FROM_ROUTE, Addresses, route_facts
+from .._kube.static_pod import StaticPod
+from .._model.snapshot.evidence import Evidence
+from .._observe.control_plane import own_server
+from .._transport.fleet import Fleet, HostFailure, Request
 from .cluster import through_any
-from .evidence import Evidence
-from .members import own_server
-from .setup import Setup
 from .snapshot import ApiRequest, Snapshot
 
 API_SECONDS = 60
@@ -140,7 +140,7 @@ class Collector:
         return [replies[key] for key in keys]
 
     def _from_api(self, requests: Sequence[ApiRequest]) -> list[Any]:
-        def ask(host: str, setup: Setup) -> list[Any]:
+        def ask(host: str, setup: StaticPod) -> list[Any]:
             server = own_server(self.installer, host, setup)
             batch = [Request(operation, server=server, **arguments) for operation, arguments in requests]
             replies = self.fleet.ask({host: batch}, self.settings.timeout(API_SECONDS))[host]

@@ -12,16 +12,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..encryption.census import Census
-from ..errors import Refusal, Unknown
-from ..fleet import HostFailure, Request
+from .._base.errors import Refusal, Unknown
+from .._model.control_plane import ControlPlaneHost, KubeadmConfig
+from .._model.snapshot.evidence import Evidence
+from .._model.snapshot.scrub import scrubbed
+from .._model.traces import Traces
+from .._observe.etcd import EtcdScan
+from .._transport.fleet import HostFailure, Request
 from .codec import decoded, encoded
 from .collector import Collector, api_question
-from .evidence import Evidence
-from .model import KubeadmConfig, Member
-from .scrub import scrubbed
 from .snapshot import ApiRequest, Snapshot
-from .traces import Traces
 
 FORMAT = 1
 MAX_BYTES = 512 * 1024 * 1024
@@ -70,11 +70,11 @@ def _require_kinds(control_plane: Mapping[str, Any]) -> None:
         return isinstance(value, container) and all(isinstance(item, kinds) for item in items)
 
     sound = {
-        "members": holds("members", dict, Member, Unknown),
+        "members": holds("members", dict, ControlPlaneHost, Unknown),
         "etcd_traces": holds("etcd_traces", dict, Traces, Unknown),
         "lost": holds("lost", tuple, str),
         "hosts_with_etcd_data": holds("hosts_with_etcd_data", tuple, str),
-        "census": isinstance(control_plane["census"], (Census, Unknown, type(None))),
+        "census": isinstance(control_plane["census"], (EtcdScan, Unknown, type(None))),
         "kubeadm_config": isinstance(control_plane["kubeadm_config"], (KubeadmConfig, Unknown, type(None))),
     }
     if damaged := [name for name, is_sound in sound.items() if not is_sound]:

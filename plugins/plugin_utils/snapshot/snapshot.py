@@ -8,20 +8,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, Union
 
-from ..encryption.census import Census
-from ..encryption.outlook import Outlook
-from ..errors import Undecided, Unknown
-from ..fleet import Request
-from ..installers.operation import Operation
-from ..terminal import listed
-from .evidence import Evidence
-from .model import KubeadmConfig, Member
-from .traces import Traces
+from .._base.errors import Undecided, Unknown
+from .._base.text import listed
+from .._model.control_plane import ControlPlaneHost, KubeadmConfig
+from .._model.encryption import PredictedEncryption
+from .._model.operation import Operation
+from .._model.snapshot.evidence import Evidence
+from .._model.traces import Traces
+from .._observe.etcd import EtcdScan
+from .._transport.fleet import Request
 
 if TYPE_CHECKING:
-    from ..installers.base import Installer
+    from .._installers.base import Installer
+    from .._kube.static_pod import StaticPod
     from .collector import Collector
-    from .setup import Setup
 
 _T = TypeVar("_T")
 # An operation that takes a `server`, with its other arguments.
@@ -51,7 +51,7 @@ class Section(Generic[_T]):
     # For a section that needs two rounds: what it will ask of a control-plane host before anything is known of it.
     with_members: Callable[[Installer, str], Iterable[Request]] = lambda installer, host: ()
     # What it will ask of etcd, through the first member that can.
-    with_census: Callable[[Setup], Iterable[Request]] = lambda setup: ()
+    with_census: Callable[[StaticPod], Iterable[Request]] = lambda setup: ()
 
 
 Need = Union[Data, Section[Any]]
@@ -61,10 +61,10 @@ Need = Union[Data, Section[Any]]
 class Snapshot:
     operation: Operation
     # The control-plane hosts, but for the lost ones.
-    members: dict[str, Member | Unknown]
-    outlook: Outlook
+    members: dict[str, ControlPlaneHost | Unknown]
+    outlook: PredictedEncryption
     # None where there is no cluster yet.
-    census: Census | Unknown | None = None
+    census: EtcdScan | Unknown | None = None
     kubeadm_config: KubeadmConfig | Unknown | None = None
     lost: tuple[str, ...] = ()
     # Looked for only where no API server is installed.
@@ -83,19 +83,25 @@ class Snapshot:
         return self.sections[section.name]
 
     @property
-    def installed(self) -> list[Member]:
-        return [member for member in self.members.values() if isinstance(member, Member) and member.setup is not None]
+    def installed(self) -> list[ControlPlaneHost]:
+        return [
+            member
+            for member in self.members.values()
+            if isinstance(member, ControlPlaneHost) and member.setup is not None
+        ]
 
     @property
     def has_no_api_server(self) -> bool:
         """Tell whether every control-plane host was read, and none has the static pod."""
-        return bool(self.members) and all(isinstance(m, Member) and m.setup is None for m in self.members.values())
+        return bool(self.members) and all(
+            isinstance(m, ControlPlaneHost) and m.setup is None for m in self.members.values()
+        )
 
     @property
     def traces(self) -> dict[str, Traces]:
         """Return the traces of each control-plane and etcd host that was read."""
         found = {host: traces for host, traces in self.etcd_traces.items() if isinstance(traces, Traces)}
-        return {**found, **{host: m.traces for host, m in self.members.items() if isinstance(m, Member)}}
+        return {**found, **{host: m.traces for host, m in self.members.items() if isinstance(m, ControlPlaneHost)}}
 
     @functools.cached_property
     def hosts_showing_a_cluster(self) -> list[str]:
@@ -103,7 +109,7 @@ class Snapshot:
         databases = {host: traces.etcd_holds_kubernetes for host, traces in self.traces.items()}
         if any(databases.values()):
             return [host for host, holds in databases.items() if holds]
-        members = [member for member in self.members.values() if isinstance(member, Member)]
+        members = [member for member in self.members.values() if isinstance(member, ControlPlaneHost)]
         if False in databases.values() and not any(it.has_unsearched_database for it in self.traces.values()):
             # An install that failed before its first API server reached etcd leaves all the other traces too.
             return [member.name for member in members if member.traces.api_server_runs or member.has_rotated_keys]
@@ -128,7 +134,7 @@ class Snapshot:
             return []
         gaps = []
         for member in self.members.values():
-            if isinstance(member, Member) and member.lost_its_manifest:
+            if isinstance(member, ControlPlaneHost) and member.lost_its_manifest:
                 found = listed(member.traces.describe())
                 reason = f"its API server's static pod is missing, but it has {found}. Put it back, or reset the host."
                 gaps.append(Unknown(reason, member.name))
@@ -145,7 +151,9 @@ class Snapshot:
         elif data is Data.OUTLOOK:
             found = [item for world in self.outlook.worlds for item in world.items()]
         else:
-            found = [(host, m.active_file if isinstance(m, Member) else m) for host, m in self.members.items()]
+            found = [
+                (host, m.active_file if isinstance(m, ControlPlaneHost) else m) for host, m in self.members.items()
+            ]
         if data is Data.OUTLOOK:  # Where the run writes a host's file, that can be judged without its static pod.
             predicted = {host for host, _planned in found}
             if not (predicted and self.has_no_api_server):

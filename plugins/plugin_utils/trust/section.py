@@ -7,22 +7,22 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ...module_utils.trust_kubeconfig import without_secrets
-from ..errors import Unknown
-from ..fleet import Request
-from ..installers.base import Installer
-from ..installers.kubespray.adapter import Kubespray
-from ..installers.openshift.adapter import OpenShift
-from ..serving.identity import normal
+from ...module_utils._portable.kubeconfig_text import without_secrets
+from .._analysis.trust.forecast import Redeploy, after_kubeadm
+from .._analysis.trust.graph import Graph
+from .._base.errors import Unknown
+from .._changes.serving_certs.identity import normal
+from .._installers.base import Installer
+from .._installers.kubespray.installer import Kubespray
+from .._installers.openshift.installer import OpenShift
+from .._kube.x509.certificates import pem_of
+from .._model.trust import CLUSTER, CertificateRole, HostTrust, Pair
+from .._observe.certificate_layouts import KubeadmLayout, OpenShiftLayout
+from .._observe.certificates import Ask, HostRounds, Item, Reading, dig, read_hosts
+from .._transport.fleet import Request
 from ..snapshot.collector import Collector
 from ..snapshot.saved import LACKING
 from ..snapshot.snapshot import Section
-from .certificates import pem_of
-from .forecast import Redeploy, after_kubeadm
-from .graph import Graph
-from .layouts import KubeadmLayout, OpenShiftLayout
-from .model import CLUSTER, HostTrust, Pair, Role
-from .reading import Ask, HostRounds, Item, Reading, dig, read_hosts
 
 CLUSTER_INFO = "the ConfigMap kube-public/cluster-info"
 _CLUSTER_INFO = ("api_get", {"path": "/api/v1/namespaces/kube-public/configmaps/cluster-info"})
@@ -70,7 +70,7 @@ def secret_path(secret: Mapping[str, Any]) -> str:
 def with_secrets(graph: Graph, secrets: Sequence[Mapping[str, Any]]) -> Graph:
     files, pairs = {}, []
     for secret in secrets:
-        pair = Pair(Role.SECRET, secret_path(secret), f"{secret_path(secret)} (tls.key)")
+        pair = Pair(CertificateRole.SECRET, secret_path(secret), f"{secret_path(secret)} (tls.key)")
         files[pair.certificate] = pem_of(pair.certificate, secret["tls.crt"])
         files[pair.key] = pem_of(pair.key, secret["tls.key"])
         pairs.append(pair)

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..errors import Unknown
-from ..fleet import Request, successful
+from .._base.errors import Unknown
+from .._base.versions import Version, parse_version
+from .._kube.static_pod import StaticPod
+from .._transport.fleet import Request, successful
 from ..snapshot.cluster import through_any
 from ..snapshot.collector import Collector
-from ..snapshot.setup import Setup
 from ..snapshot.snapshot import Section
-from ..versions import Version, parse_version
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def _member(entry: Mapping[str, Any]) -> EtcdMember:
     )
 
 
-def _requests(setup: Setup) -> list[Request]:
+def _requests(setup: StaticPod) -> list[Request]:
     return [Request("etcd_health", etcd=setup.etcd_stores()[0], learners=True)]
 
 
@@ -56,7 +56,7 @@ def _collect(collector: Collector) -> tuple[EtcdMember, ...] | Unknown:
     if collector.snapshot.is_first_install or collector.installer.operation.installer == "openshift3":
         return ()
 
-    def read(host: str, setup: Setup) -> tuple[EtcdMember, ...]:
+    def read(host: str, setup: StaticPod) -> tuple[EtcdMember, ...]:
         return tuple(map(_member, successful(collector.ask_hosts({host: _requests(setup)})[host])[0]))
 
     members = through_any(collector.snapshot.installed, read)

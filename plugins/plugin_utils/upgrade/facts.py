@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..bundled import KUBERNETES, bundled, not_covered
-from ..errors import Unknown
-from ..installers.kubespray.releases import at, doubt, newest
-from ..versions import Version, parse_version
+from .._base.bundled import KUBERNETES, bundled, not_covered
+from .._base.errors import Unknown
+from .._base.versions import Version, parse_version
+from .._installers.kubespray.releases import at, doubt, newest
 
 
 def data(name: str) -> dict[str, Any]:
-    return bundled(f"upgrade/{name}.yml")
+    return bundled("_kube/data/kubernetes.yml" if name == "kubernetes" else f"upgrade/{name}.yml")
 
 
 def version(text: object) -> Version:
@@ -41,7 +41,7 @@ def release_doubt(release: Version | None) -> Unknown | None:
 
 def version_doubt(of: Version | Unknown | None, product: str = KUBERNETES) -> Unknown | None:
     """Say why kubernetes.yml cannot speak for this version of Kubernetes, or of etcd."""
-    return not_covered("upgrade/kubernetes.yml", product, of) if isinstance(of, Version) else None
+    return not_covered("_kube/data/kubernetes.yml", product, of) if isinstance(of, Version) else None
 
 
 def unknown_default(name: str, release: Version | None) -> Unknown | None:

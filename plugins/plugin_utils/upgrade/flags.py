@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
-from ...module_utils.flags import CUMULATIVE
-from ..errors import Unknown
-from ..installers.kubespray.arguments import own_flag
-from ..snapshot.scrub import scrubbed
-from ..snapshot.setup import CONFIG_FLAG
+from ...module_utils._portable.flags import CUMULATIVE
+from .._base.errors import Unknown
+from .._installers.kubespray.arguments import own_flag
+from .._kube.static_pod import CONFIG_FLAG
+from .._model.snapshot.scrub import scrubbed
 from . import facts
 from .inventory import Inventory
 

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..hardening.pod_security import Policy
-from ..ordering.scheduling import Pod
-from ..versions import Version
+from .._base.versions import Version
+from .._kube.pod_security import PodSecurityConfig
+from .._kube.scheduling import Pod
 from .hosts import HostState, LiveNode, with_tuples
 from .obstacles import Obstacles
 
@@ -74,7 +74,7 @@ class Health:
     mirrors: dict[str, UnreadyPod | None] = field(default_factory=dict)
     pod_ranges: tuple[str, ...] = ()
     # Read only where PodSecurity has refused a pod.
-    policy: Policy | None = None
+    policy: PodSecurityConfig | None = None
 
 
 def workload_from(reply: Mapping[str, Any]) -> Workload:

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..errors import Undecided, Unknown
-from ..fleet import HostFailure, Request
-from ..hardening.address_filter import AddressFilter, unit_filter
-from ..installers.base import KUBERNETES_DIR
-from ..installers.kubespray.adapter import Kubespray
-from ..ordering.scheduling import NODE_FIELDS, Node, live_node
-from ..serving.conditions import condition_of
+from .._base.errors import Undecided, Unknown
+from .._base.versions import Version, parse_version
+from .._installers.base import KUBERNETES_DIR
+from .._installers.kubespray.installer import Kubespray
+from .._kube.address_filter import AddressFilter, unit_filter
+from .._kube.conditions import condition_of
+from .._kube.scheduling import NODE_FIELDS, Node, live_node
+from .._transport.fleet import HostFailure, Request
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section
-from ..versions import Version, parse_version
 from .inventory import Inventory
 
 _FIELDS = ("spec.podCIDRs", "status.addresses", "status.capacity.pods")

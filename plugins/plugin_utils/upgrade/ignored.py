@@ -10,17 +10,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..ansible_private import plain
-from ..errors import Unknown
-from ..installers.kubespray.adapter import RUN_TIME_GROUPS, Kubespray
-from ..installers.kubespray.inputs import likeness
-from ..installers.kubespray.releases import at
-from ..secrecy import holds_a_secret, safe_value
+from .._ansible.ansible_private import plain
+from .._base.errors import Unknown
+from .._base.secrecy import holds_a_secret, safe_value
+from .._base.versions import Version, parse_version
+from .._checks.upgrade.conversions import CONVERSIONS, patch_list
+from .._installers.kubespray.inputs import structural_key
+from .._installers.kubespray.installer import RUN_TIME_GROUPS, Kubespray
+from .._installers.kubespray.releases import at
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section
-from ..versions import Version, parse_version
 from . import facts
-from .conversions import CONVERSIONS, patch_list
 from .inventory import Inventory, is_on
 
 GROUPS = (*RUN_TIME_GROUPS, "etcd")
@@ -77,7 +77,7 @@ def _holders(inventory: Inventory, hosts: Iterable[str], names: set[str]) -> Hol
     for host in hosts:
         given = inventory.given(host)
         for name in sorted(names & given.keys()):
-            found.setdefault(name, {}).setdefault(likeness(given[name]), host)
+            found.setdefault(name, {}).setdefault(structural_key(given[name]), host)
     return found
 
 
@@ -87,7 +87,7 @@ def _is_off(value: Any) -> bool:
 
 def _may_be_secret(name: str, raw: Any, value: Any) -> bool:
     """What a template or a vault gave is not printed either."""
-    return likeness(raw) != likeness(value) or holds_a_secret(name, value)
+    return structural_key(raw) != structural_key(value) or holds_a_secret(name, value)
 
 
 def _successor(inventory: Inventory, name: str, since: str, value: Any, host: str) -> Removed:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from ..errors import Unknown
-from ..installers.kubespray.adapter import Kubespray
-from ..secrecy import safe_value
+from .._base.errors import Unknown
+from .._base.secrecy import safe_value
+from .._installers.kubespray.installer import Kubespray
 from . import facts
 
 

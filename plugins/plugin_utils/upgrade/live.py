@@ -6,16 +6,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from ..errors import Unknown
-from ..fleet import HostFailure, Request
-from ..installers.kubespray.adapter import Kubespray
-from ..ordering.scheduling import Pod
-from ..snapshot.arguments import competing_values
+from .._base.errors import Unknown
+from .._base.versions import Version, parse_version
+from .._installers.kubespray.installer import Kubespray
+from .._kube.flags import competing_values
+from .._kube.kubeadm_config import KUBEADM, document_in, request_for, section_of, stored_arguments, stored_flags
+from .._kube.scheduling import Pod
+from .._observe.control_plane import own_server
+from .._transport.fleet import HostFailure, Request
 from ..snapshot.collector import Collector
-from ..snapshot.config_maps import KUBEADM, document_in, request_for, section_of, stored_arguments, stored_flags
-from ..snapshot.members import own_server
 from ..snapshot.snapshot import ApiRequest, Section
-from ..versions import Version, parse_version
 from . import facts
 from .flags import is_judged_elsewhere, same, shown
 from .hosts import NODES, LiveNode, nodes_from

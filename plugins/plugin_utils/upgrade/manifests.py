@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from ..errors import Unknown
+from .._base.errors import Unknown
 from ..snapshot.snapshot import Snapshot
 from .flags import WantedFlag
 from .hosts import Hosts, read

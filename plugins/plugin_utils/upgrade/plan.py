@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from ..ansible_private import command_line_option
-from ..errors import Unknown
-from ..installers.kubespray import releases
-from ..installers.kubespray.adapter import Kubespray
-from ..installers.operation import INSTALLING
+from .._ansible.ansible_private import command_line_option
+from .._base.errors import Unknown
+from .._base.versions import Version, parse_version
+from .._installers.kubespray import releases
+from .._installers.kubespray.installer import Kubespray
+from .._model.operation import INSTALLING
 from ..snapshot.collector import Collector
 from ..snapshot.snapshot import Section, Snapshot
-from ..versions import Version, parse_version
 from . import facts
 from .flags import WantedFlag, wanted_flags
 from .inventory import Inventory, Setting, is_on

@@ -8,17 +8,17 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ..errors import Unknown
-from ..fleet import HostFailure, Request
+from .._analysis.diagnosis.chains import SymptomChain, chains
+from .._analysis.diagnosis.diagnosis import Diagnosis
+from .._analysis.diagnosis.hardening_symptoms import POD_SECURITY
+from .._base.errors import Unknown
+from .._kube.kubeadm_config import KUBEADM, request_for
+from .._observe.control_plane import own_server
+from .._transport.fleet import HostFailure, Request
 from ..hardening.live_policy import read_policy
 from ..snapshot.collector import Collector
-from ..snapshot.config_maps import KUBEADM, request_for
-from ..snapshot.members import own_server
 from ..snapshot.snapshot import Section
 from . import facts
-from .chains import Chain, chains
-from .diagnosis import Diagnosis
-from .hardening_symptoms import POD_SECURITY
 from .health import Health, ServerState, UnreadyPod, workload_from
 from .hosts import NODES, nodes_from, read, read_hosts, state_requests, with_tuples
 from .live import Stored, stored_from
@@ -39,7 +39,7 @@ class Settled:
     # belay_checks, since a symptom is left to its cause only if that is reported.
     patterns: tuple[str, ...] = ("*",)
 
-    def chains(self, plan: Plan) -> list[Chain]:
+    def chains(self, plan: Plan) -> list[SymptomChain]:
         symptoms = Diagnosis(self.health, plan).symptoms()
         names = {it.check for it in symptoms}
         return chains(symptoms, {it for it in names if any(fnmatch.fnmatchcase(it, glob) for glob in self.patterns)})

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from ..installers.kubespray import releases
-from ..pasting import pasted
-from ..versions import Version
+from .._base.text import pasted
+from .._base.versions import Version
+from .._installers.kubespray import releases
 from . import facts
 from .plan import Plan
 

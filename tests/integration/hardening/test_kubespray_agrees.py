@@ -10,10 +10,10 @@ import jinja2
 import pytest
 import yaml
 
+from plugins.plugin_utils._base.versions import parse_version
+from plugins.plugin_utils._kube.pod_standards import LEVELS, violations
 from plugins.plugin_utils.hardening.facts import data, within
 from plugins.plugin_utils.hardening.filter_section import FILTERS, VARIABLE
-from plugins.plugin_utils.hardening.pod_standards import LEVELS, violations
-from plugins.plugin_utils.versions import parse_version
 from tests.lab import binaries
 from tests.lab.in_process import Cluster, as_inventory
 from tests.lab.serving import pasted

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from plugins.plugin_utils.hardening.names import GATES, PLUGINS, Objection, gate_objection, objection, table
-from plugins.plugin_utils.snapshot.config_maps import PROGRAMS
+from plugins.plugin_utils._kube.kubeadm_config import PROGRAMS
+from plugins.plugin_utils._kube.names import GATES, PLUGINS, Objection, gate_objection, objection, table
 from tests.lab import binaries
 
 OTHERS = ["1.20.3", "1.21.2", "1.22.4", "1.25", "1.29.4", "1.30.3", "1.31", "1.32.3", "1.33"]

@@ -7,7 +7,7 @@ import ssl
 import pytest
 import yaml
 
-from plugins.plugin_utils.hardening.pod_security import ENFORCE, Policy
+from plugins.plugin_utils._kube.pod_security import ENFORCE, PodSecurityConfig
 from tests.lab import binaries, kubelet
 from tests.lab.client import Client
 from tests.lab.cluster import Lab, wait_for
@@ -100,7 +100,9 @@ def refusal(lab, namespace, pod):
 
 
 def test_every_verdict_and_its_reasons(lab):
-    policy = Policy(int(lab.version.split(".")[1]), level="baseline", namespaces=("exempt",), runtime_classes=("kata",))
+    policy = PodSecurityConfig(
+        int(lab.version.split(".")[1]), level="baseline", namespaces=("exempt",), runtime_classes=("kata",)
+    )
     namespaces = {"plain": {}, "exempt": {ENFORCE: "restricted"}, "free": {ENFORCE: "privileged"}}
     for level in ("baseline", "restricted"):
         for version in ("latest", "v1.7", "v1.21", "v1.22", "v1.28", "v1.31", "v1.33", "v1.99"):

@@ -3,10 +3,10 @@
 import random
 from collections import Counter
 
-from plugins.plugin_utils.admission import probes
-from plugins.plugin_utils.admission.exemption import condition
-from plugins.plugin_utils.admission.matching import NAME_LABEL, match
-from plugins.plugin_utils.admission.model import Actor, Call
+from plugins.plugin_utils._analysis.webhooks import dry_runs as probes
+from plugins.plugin_utils._analysis.webhooks.exemption import condition
+from plugins.plugin_utils._kube.admission.matching import NAME_LABEL, match
+from plugins.plugin_utils._kube.admission.model import Actor, Call
 from tests.lab.stock_webhooks import hook, rule
 
 ADMIN = Actor("the installer", "admin", ("system:masters",))

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from plugins.plugin_utils.admission import record, window_keeper
+from plugins.plugin_utils._analysis.webhooks import record
+from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._changes.webhook_window import window_keeper
+from plugins.plugin_utils._changes.webhook_window.window import plan_opening
 from plugins.plugin_utils.admission.observe import read_configurations
-from plugins.plugin_utils.admission.window import plan_opening
-from plugins.plugin_utils.errors import Refusal
 from tests.lab.admission import API, alarms
 from tests.lab.stock_webhooks import hook, rule
 

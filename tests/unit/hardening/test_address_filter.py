@@ -1,6 +1,6 @@
 import pytest
 
-from plugins.plugin_utils.hardening.address_filter import AddressFilter, unit_filter
+from plugins.plugin_utils._kube.address_filter import AddressFilter, unit_filter
 from tests.lab.in_process import Cluster
 from tests.lab.serving import pasted
 

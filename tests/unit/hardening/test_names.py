@@ -1,7 +1,7 @@
 import pytest
 
-from plugins.plugin_utils.errors import Unknown
-from plugins.plugin_utils.hardening.names import GATES, gate_objection, objection
+from plugins.plugin_utils._base.errors import Unknown
+from plugins.plugin_utils._kube.names import GATES, gate_objection, objection
 from tests.lab.serving import pasted
 
 

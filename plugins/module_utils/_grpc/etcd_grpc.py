@@ -1,0 +1,104 @@
+"""etcd's own protocol, which works wherever the API server does.
+
+The field numbers are those of https://github.com/etcd-io/etcd/blob/v3.6.9/api/etcdserverpb/rpc.proto
+"""
+
+import ssl
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Union
+
+from .._portable.etcd_pages import CONNECT_TIMEOUT, HEAD_BYTES, TIMEOUT, Page, Value, failure
+from . import protobuf
+from .grpc_channel import CallFailed, Channel
+
+SLOW_SECONDS = 600
+
+
+class Status(NamedTuple):
+    """`size` is that of the database's file, which the quota counts. Only etcd 3.6 and later tell the quota."""
+
+    version: str
+    size: int
+    used: int
+    alarms: List[str]
+    quota: Optional[int]
+
+
+def _signed(number: int) -> int:
+    return number - (1 << 64) if number >> 63 else number
+
+
+def _texts(message: bytes, field: int) -> List[str]:
+    return [text.decode("utf-8", "replace") for text in protobuf.repeated(message, field)]
+
+
+class Grpc:
+    # etcd holds a page about three times over, and a Secret can have 1 MiB.
+    page_size = 16
+
+    def __init__(self, endpoint: str, context: ssl.SSLContext) -> None:
+        self.endpoint = endpoint
+        # As the last page named them.
+        self.cluster_id = self.member_id = 0
+        self._channel = Channel(endpoint, context, CONNECT_TIMEOUT)
+        self._newest_revision = 0
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def _call(self, method: str, request: Dict[int, Union[int, bytes]], timeout: float) -> bytes:
+        try:
+            return self._channel.call(f"/etcdserverpb.{method}", protobuf.encode(request), timeout)
+        except CallFailed as error:
+            raise failure(str(error)) from None
+
+    def page(self, start: bytes, end: bytes, limit: int, revision: int = 0, timeout: float = TIMEOUT) -> Page:
+        # A revision that this member is known to have needs no round to the leader.
+        serializable = 0 < revision <= self._newest_revision
+        values, reply = [], {}
+        request: Dict[int, Union[int, bytes]] = {1: start, 2: end, 3: limit, 4: revision, 7: serializable}
+        for field, content in protobuf.fields(self._call("KV/Range", request, timeout)):
+            if field == 2:
+                pair = dict(protobuf.fields(content))
+                value = pair.get(5, b"")
+                values.append(Value(pair[1], value[:HEAD_BYTES], len(value), pair[3]))
+            else:
+                reply[field] = content
+        header = dict(protobuf.fields(reply[1]))
+        self.cluster_id, self.member_id, self._newest_revision = header.get(1, 0), header.get(2, 0), header[3]
+        return Page(values, header[3], bool(reply.get(3)), reply.get(4, 0))
+
+    def status(self) -> Status:
+        reply = self._call("Maintenance/Status", {}, CONNECT_TIMEOUT * 2)
+        status = dict(protobuf.fields(reply))
+        quota = _signed(status[12]) if 12 in status else None
+        return Status(status[2].decode(), status[3], status.get(9, status[3]), _texts(reply, 8), quota)
+
+    def members(self) -> List[Dict[str, Any]]:
+        members = []
+        for message in protobuf.repeated(self._call("Cluster/MemberList", {}, CONNECT_TIMEOUT * 2), 2):
+            member = dict(protobuf.fields(message))
+            members.append(
+                {
+                    "id": member[1],
+                    "name": member.get(2, b"").decode("utf-8", "replace"),
+                    "peer_urls": _texts(message, 3),
+                    "client_urls": _texts(message, 4),
+                    "learner": bool(member.get(5)),
+                }
+            )
+        return members
+
+    def compact(self, revision: int) -> None:
+        """Return when this member has removed the older revisions and committed that."""
+        self._call("KV/Compact", {1: revision, 2: True}, SLOW_SECONDS)
+
+    def defragment(self) -> None:
+        self._call("Maintenance/Defragment", {}, SLOW_SECONDS)
+
+    def snapshot(self) -> Iterator[bytes]:
+        """Yield the database in pieces, and then its SHA-256."""
+        try:
+            for reply in self._channel.stream("/etcdserverpb.Maintenance/Snapshot", b"", SLOW_SECONDS):
+                yield dict(protobuf.fields(reply)).get(3, b"")
+        except CallFailed as error:
+            raise failure(str(error)) from None

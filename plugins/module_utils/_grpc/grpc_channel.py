@@ -1,0 +1,137 @@
+"""One gRPC call at a time over one HTTP/2 connection (RFC 9113), since hosts have no library for it.
+
+https://github.com/grpc/grpc/blob/master/doc/PROTOCOL-HTTP2.md
+"""
+
+import socket
+import ssl
+import struct
+from typing import Iterator, Tuple
+from urllib.parse import unquote, urlsplit
+
+from .._portable import web
+from .._portable.errors import HostError
+from . import hpack
+
+PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
+DATA, HEADERS, RESET, SETTINGS, PING, GO_AWAY, WINDOW_UPDATE = 0, 1, 3, 4, 6, 7, 8
+END_STREAM = ACKNOWLEDGE = 1
+END_HEADERS, PADDED = 4, 8
+HEADER_TABLE_SIZE, INITIAL_WINDOW_SIZE = 1, 4
+FRAME_HEADER_BYTES, MESSAGE_HEADER_BYTES, MAX_FRAME_BYTES = 9, 5, 1 << 14
+WINDOW_BYTES = 1 << 24
+
+
+class CallFailed(HostError):
+    """The server speaks gRPC, and has answered with an error."""
+
+
+def _frame(kind: int, flags: int, stream: int, payload: bytes) -> bytes:
+    return len(payload).to_bytes(3, "big") + struct.pack(">BBI", kind, flags, stream) + payload
+
+
+def _window_update(stream: int, size: int) -> bytes:
+    return _frame(WINDOW_UPDATE, 0, stream, struct.pack(">I", size))
+
+
+class Channel:
+    """It is of no further use after any failure but a CallFailed."""
+
+    def __init__(self, url: str, context: ssl.SSLContext, timeout: float) -> None:
+        self._url, parts = url, urlsplit(url)
+        self._headers = {":method": "POST", ":scheme": parts.scheme, ":authority": parts.netloc}
+        self._stream, self._unacknowledged = -1, 0
+        context.set_alpn_protocols(["h2"])
+        connection = web.connection(url, context, timeout)
+        settings = struct.pack(">HIHI", HEADER_TABLE_SIZE, 0, INITIAL_WINDOW_SIZE, WINDOW_BYTES)
+        try:
+            connection.connect()
+            self._socket: socket.socket = connection.sock
+            self._reader = self._socket.makefile("rb")
+            self._socket.sendall(PREFACE + _frame(SETTINGS, 0, 0, settings) + _window_update(0, WINDOW_BYTES))
+            self._read_frame()  # The server's settings. etcd takes no call before it has read ours.
+        except web.NETWORK_ERRORS as error:
+            connection.close()
+            raise self._no_answer(web.describe(error)) from None
+
+    def close(self) -> None:
+        self._reader.close()
+        self._socket.close()
+
+    def call(self, method: str, request: bytes, timeout: float) -> bytes:
+        """Return the one reply of a method such as /etcdserverpb.KV/Range."""
+        replies = list(self.stream(method, request, timeout))
+        if len(replies) != 1:
+            raise HostError(f"{self._url} gave {len(replies)} replies to {method}")
+        return replies[0]
+
+    def stream(self, method: str, request: bytes, timeout: float) -> Iterator[bytes]:
+        """Yield the replies as they arrive. `timeout` is for each of them."""
+        pending = bytearray()
+        try:
+            self._socket.settimeout(timeout)
+            self._send(method, request)
+            for data in self._read_response():
+                pending += data
+                while len(pending) >= MESSAGE_HEADER_BYTES:
+                    end = MESSAGE_HEADER_BYTES + int.from_bytes(pending[1:MESSAGE_HEADER_BYTES], "big")
+                    if len(pending) < end:
+                        break
+                    yield bytes(pending[MESSAGE_HEADER_BYTES:end])
+                    del pending[:end]
+        except web.NETWORK_ERRORS as error:
+            raise self._no_answer(web.describe(error)) from None
+        if pending:
+            raise self._no_answer("its reply was cut short")
+
+    def _no_answer(self, reason: str) -> HostError:
+        return HostError(f"{self._url} does not answer: {reason}", "unreachable")
+
+    def _send(self, method: str, request: bytes) -> None:
+        self._stream += 2
+        headers = {**self._headers, ":path": method, "content-type": "application/grpc", "te": "trailers"}
+        self._socket.sendall(
+            _frame(HEADERS, END_HEADERS, self._stream, hpack.encode(headers))
+            + _frame(DATA, END_STREAM, self._stream, struct.pack(">BI", 0, len(request)) + request)
+        )
+
+    def _read_response(self) -> Iterator[bytes]:
+        while True:
+            kind, flags, stream, payload = self._read_frame()
+            if kind == GO_AWAY or (kind == RESET and stream == self._stream):
+                raise self._no_answer("it has ended the call")
+            if stream != self._stream or kind not in (DATA, HEADERS):
+                continue
+            if flags & PADDED:
+                payload = payload[1 : len(payload) - payload[0]]
+            if kind == DATA:
+                yield payload
+            if flags & END_STREAM:
+                trailers = hpack.decode(payload) if kind == HEADERS else {}
+                if "grpc-status" not in trailers:
+                    raise HostError(f"{self._url} does not speak gRPC")
+                if trailers["grpc-status"] != "0":
+                    raise CallFailed(f"{self._url} answers: {unquote(trailers.get('grpc-message', 'an error'))}")
+                return
+
+    def _read(self, size: int) -> bytes:
+        data = self._reader.read(size)
+        if len(data) < size:
+            raise self._no_answer("it has closed the connection")
+        return data
+
+    def _read_frame(self) -> Tuple[int, int, int, bytes]:
+        """Return the next frame's kind, flags, stream and payload, after any answer that the protocol demands."""
+        header = self._read(FRAME_HEADER_BYTES)
+        size, (kind, flags, stream) = int.from_bytes(header[:3], "big"), struct.unpack(">BBI", header[3:])
+        if size > MAX_FRAME_BYTES:
+            raise HostError(f"{self._url} does not speak gRPC")
+        payload = self._read(size)
+        if kind in (SETTINGS, PING) and not flags & ACKNOWLEDGE:
+            self._socket.sendall(_frame(kind, ACKNOWLEDGE, 0, payload if kind == PING else b""))
+        elif kind == DATA:
+            self._unacknowledged += size
+            if self._unacknowledged > WINDOW_BYTES // 2:
+                self._socket.sendall(b"".join(_window_update(window, self._unacknowledged) for window in (0, stream)))
+                self._unacknowledged = 0
+        return kind, flags, stream, payload

@@ -1,0 +1,30 @@
+"""Everything that the collection may change on a host or in the cluster."""
+
+from __future__ import absolute_import, division, print_function
+
+from .dispatch import operations_in
+
+# Ansible packs every file that an import names, whether or not it runs. A host compiles only those that it needs.
+PACKED = False
+if PACKED:
+    from .._changes import etcd_admin, etcd_room, lease, restart, rewrite, rewrite_survey, webhooks
+    from . import api, node_repair, serving_certs, serving_secrets, writes
+
+CHANGES = operations_in(
+    {
+        "_portable.api": ["api_patch", "api_send"],
+        "_portable.node_repair": ["edit_node", "finish_node", "kubeconfig_token", "restart_kubelet"],
+        "_portable.serving_certs": ["approve_requests"],
+        "_portable.serving_secrets": ["restore_secret", "retire_secret"],
+        "_portable.writes": ["back_up", "put_record", "remove_backup", "write_files"],
+        "_changes.etcd_admin": ["etcd_compact", "etcd_defragment", "etcd_snapshot"],
+        "_changes.etcd_room": ["etcd_make_room"],
+        "_changes.lease": ["release_lease", "take_lease"],
+        "_changes.restart": ["restart_server", "wait_for_server"],
+        "_changes.rewrite": ["rewrite_slice"],
+        "_changes.rewrite_survey": ["rewrite_survey"],
+        "_changes.webhooks": ["edit_webhook_configurations"],
+    }
+)
+# What each request runs within. A migration, which takes the lease, needs Python 3.
+GUARD = operations_in({"_changes.lease": ["leased"]}).get("leased")

@@ -1,0 +1,147 @@
+"""Counts etcd's values by folder and encryption prefix. Only the start of a ciphertext leaves the host."""
+
+from __future__ import absolute_import, division, print_function
+
+import base64
+import heapq
+import random
+import re
+
+from . import etcd as etcd_client
+from .etcd_agreement import require_agreement
+from .etcd_pages import Value, end_of, root_of, scan
+from .host import Host
+
+MYPY = False
+if MYPY:
+    from typing import Any, Dict, List, Optional, Tuple
+
+HEAD_BYTES = 64
+SAMPLE_AT_RANDOM = 500
+SAMPLE_NEWEST = 50
+PLAINTEXT_EXAMPLES = 5
+VALUES_PER_SLICE = 15000
+# After this many plaintext values, a folder that need not be read whole is left.
+VALUES_OF_OTHER_FOLDERS = 500
+ANY_PREFIX = re.compile(b"k8s:enc:[a-z]+:v[0-9]+:[ -9;-~\x80-\xff]*:|k8s:enc:")
+
+
+class _Group(object):
+    def __init__(self, limit):
+        # type: (Optional[int]) -> None
+        self.count = self.size = self.newest = 0
+        self._limit = limit
+        self._random = random.Random(0)
+        self._sample = []  # type: List[Tuple[int, bytes, bytes]]
+        self._newest = []  # type: List[Tuple[int, bytes, bytes]]
+
+    def add(self, value, head):
+        # type: (Value, bytes) -> None
+        self.count += 1
+        self.size += value.size
+        self.newest = max(self.newest, value.revision)
+        entry = (value.revision, value.key, head)
+        if self._limit is None or len(self._sample) < self._limit:
+            self._sample.append(entry)
+        elif head:
+            slot = self._random.randrange(self.count)
+            if slot < self._limit:
+                self._sample[slot] = entry
+        if head and self._limit is not None:  # A key that has just gone wrong shows only in the newest values.
+            (heapq.heappush if len(self._newest) < SAMPLE_NEWEST else heapq.heappushpop)(self._newest, entry)
+
+    def values(self):
+        # type: () -> List[Tuple[int, str, str]]
+        return [
+            (revision, key.decode("utf-8", "replace"), base64.b64encode(head).decode())
+            for revision, key, head in sorted(set(self._sample + self._newest))
+        ]
+
+
+def folder_of(relative_key):
+    # type: (bytes) -> bytes
+    """`secrets`, `services/specs` or `example.com/widgets`: the part of a key that names its resource."""
+    parts = relative_key.split(b"/", 2)
+    return b"/".join(parts[:2] if b"." in parts[0] or parts[0] in (b"services", b"ranges") else parts[:1])
+
+
+def _prefix_of(head, known):
+    # type: (bytes, List[bytes]) -> bytes
+    if not head.startswith(b"k8s:enc:"):
+        return b""
+    for prefix in known:  # Key names may hold colons, so only a known name shows where the ciphertext starts.
+        if head.startswith(prefix):
+            return prefix
+    match = ANY_PREFIX.match(head)
+    return match.group() if match else b""
+
+
+def _is_plain_enough(groups, folder):
+    # type: (Dict[Tuple[bytes, bytes], _Group], bytes) -> bool
+    counts = {prefix: group.count for (name, prefix), group in groups.items() if name == folder}
+    return set(counts) == {b""} and counts[b""] >= VALUES_OF_OTHER_FOLDERS
+
+
+def etcd_census(
+    host,
+    etcd,
+    known_prefixes,
+    sample,
+    whole_folders=None,
+    cursor=None,
+    witness=None,
+):
+    # type: (Host, Dict[str, Any], List[str], bool, Optional[List[str]], Any, Any) -> Dict[str, Any]
+    """Count at one revision. Without `sample`, every head is returned, in slices that `cursor` joins.
+
+    With `whole_folders`, any other folder is left early if it starts with only plaintext. `witness` holds the
+    arguments of `require_agreement`.
+    """
+    client = etcd_client.connect(host, etcd)
+    if witness:
+        require_agreement(host, client, **witness)
+    root = root_of(etcd)
+    known = sorted((prefix.encode("utf-8") for prefix in known_prefixes), key=len, reverse=True)
+    start = base64.b64decode(cursor["start"]) if cursor else root  # type: Optional[bytes]
+    revision = cursor["revision"] if cursor else 0
+    groups = {}  # type: Dict[Tuple[bytes, bytes], _Group]
+    partly_read, seen = [], 0
+    while start is not None and (sample or seen < VALUES_PER_SLICE):
+        pages, start = scan(client, root, start, revision), None
+        for page in pages:
+            revision = page.revision
+            seen += len(page.values)
+            for value in page.values:
+                folder, prefix = folder_of(value.key[len(root) :]), _prefix_of(value.head, known)
+                if (folder, prefix) not in groups:
+                    groups[folder, prefix] = _Group(
+                        (SAMPLE_AT_RANDOM if sample else None) if prefix else PLAINTEXT_EXAMPLES
+                    )
+                head = value.head[len(prefix) : len(prefix) + HEAD_BYTES] if prefix else b""
+                groups[folder, prefix].add(value, head)
+            if not page.more:
+                continue
+            if not sample and seen >= VALUES_PER_SLICE:
+                start = page.values[-1].key + b"\0"
+                break
+            name = folder.decode("utf-8", "replace")
+            if whole_folders is not None and name not in whole_folders and _is_plain_enough(groups, folder):
+                partly_read.append(name)
+                start = max(end_of(root + folder + b"/"), page.values[-1].key + b"\0")
+                break
+    return {
+        "revision": revision,
+        "cursor": {"start": base64.b64encode(start).decode(), "revision": revision} if start else None,
+        "partly_read": partly_read,
+        "groups": [
+            {
+                "folder": folder.decode("utf-8", "replace"),
+                "prefix": prefix.decode("utf-8", "replace"),
+                "count": group.count,
+                "size": group.size,
+                "newest": group.newest,
+                "values": group.values(),
+            }
+            for (folder, prefix), group in groups.items()
+        ],
+    }

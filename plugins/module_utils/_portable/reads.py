@@ -1,0 +1,71 @@
+"""Everything that a guard may ask of a host. None of it changes anything."""
+
+from __future__ import absolute_import, division, print_function
+
+from .dispatch import operations_in
+
+# Ansible packs every file that an import names, whether or not it runs. A host compiles only those that it needs.
+PACKED = False
+if PACKED:
+    from .._changes import lease, restart
+    from .._reads import (
+        cluster_health,
+        discovery,
+        disruption_budgets,
+        etcd_members,
+        installation,
+        kubelet,
+        mounts,
+        network_plugin,
+        pod_dns,
+        removed_apis,
+        system,
+        webhooks,
+        workloads,
+    )
+    from . import (
+        api,
+        apiserver,
+        certificates,
+        dispatch,
+        etcd_agreement,
+        etcd_scan,
+        files,
+        identity,
+        key_files,
+        serving_certs,
+        serving_secrets,
+        traces,
+    )
+
+READS = operations_in(
+    {
+        "_portable.api": ["api_get", "api_list"],
+        "_portable.apiserver": ["server_status"],
+        "_portable.certificates": ["read_trust"],
+        "_portable.dispatch": ["echo"],
+        "_portable.etcd_agreement": ["etcd_agreement"],
+        "_portable.etcd_scan": ["etcd_census"],
+        "_portable.files": ["find_files", "read_file"],
+        "_portable.identity": ["host_identity"],
+        "_portable.key_files": ["encryption_files_in"],
+        "_portable.serving_certs": ["serving_state"],
+        "_portable.serving_secrets": ["serving_secrets"],
+        "_portable.traces": ["cluster_traces"],
+        "_reads.cluster_health": ["api_obstacles", "cluster_health"],
+        "_reads.discovery": ["stored_resources"],
+        "_reads.disruption_budgets": ["blocking_budgets"],
+        "_reads.etcd_members": ["etcd_cluster_id", "etcd_health", "etcd_keys", "etcd_largest_value"],
+        "_reads.installation": ["installed_state", "program_version", "server_state"],
+        "_reads.kubelet": ["kubelet_setup"],
+        "_reads.mounts": ["irreplaceable_files"],
+        "_reads.network_plugin": ["network_state"],
+        "_reads.pod_dns": ["dns_lookup"],
+        "_reads.removed_apis": ["deprecated_requests", "helm_releases"],
+        "_reads.system": ["kernel_settings", "proxy_settings"],
+        "_reads.webhooks": ["api_certificate", "try_webhooks"],
+        "_reads.workloads": ["pod_templates"],
+        "_changes.lease": ["migration_state"],
+        "_changes.restart": ["running_pods"],
+    }
+)

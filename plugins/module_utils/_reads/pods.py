@@ -1,0 +1,35 @@
+"""Finding a few pods among very many."""
+
+from typing import Any, Dict, Iterator, Optional
+from urllib.parse import quote
+
+from .._portable.api import Api
+
+Json = Dict[str, Any]
+_FORMS = {"In": "{} in ({})", "NotIn": "{} notin ({})", "Exists": "{}", "DoesNotExist": "!{}"}
+
+
+def selected_pods(api: Api, namespace: str, selector: Json, also: str = "") -> Iterator[Json]:
+    """`also` is a further selector, as kubectl takes it."""
+    terms = [f"{key}={value}" for key, value in (selector.get("matchLabels") or {}).items()]
+    for term in selector.get("matchExpressions") or []:
+        terms.append(_FORMS[term["operator"]].format(term["key"], ",".join(term.get("values") or [])))
+    return api.items(
+        f"/api/v1/namespaces/{namespace}/pods?labelSelector={quote(','.join(filter(None, [*terms, also])))}"
+    )
+
+
+def condition(item: Json, kind: str) -> Json:
+    return next((it for it in (item.get("status") or {}).get("conditions") or [] if it.get("type") == kind), {})
+
+
+def is_ready(pod: Json) -> bool:
+    return condition(pod, "Ready").get("status") == "True"
+
+
+def controller_kind(item: Json) -> Optional[str]:
+    return next((it["kind"] for it in item["metadata"].get("ownerReferences") or [] if it.get("controller")), None)
+
+
+def is_mirror(pod: Json) -> bool:
+    return "kubernetes.io/config.mirror" in (pod["metadata"].get("annotations") or {})

@@ -1,0 +1,73 @@
+"""Symptoms, grouped under their causes."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from ..._base.text import listed
+from ..._model.check import Finding, Severity
+
+_ORDER = list(Severity)
+
+
+@dataclass(eq=False)
+class Symptom:
+    # The check that reports it, unless it has a cause.
+    check: str
+    subjects: list[str]
+    # As a link of a chain, with {} for the subjects.
+    link: str
+    # The finding's message and fix, where the chain starts here.
+    message: str
+    fix: str
+    severity: Severity = Severity.ERROR
+    # Whether it may clear by itself.
+    passing: bool = True
+    # The operator has said that it would be so. Then what follows from it is no fault either.
+    expected: bool = False
+    causes: list[Symptom] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return self.link.replace("{}", listed(self.subjects), 1)
+
+
+@dataclass(frozen=True)
+class SymptomChain:
+    cause: Symptom
+    effects: tuple[Symptom, ...]
+
+    @property
+    def severity(self) -> Severity:
+        if self.cause.expected:
+            return Severity.INFO
+        return min((it.severity for it in (self.cause, *self.effects)), key=_ORDER.index)
+
+    @property
+    def is_worth_a_wait(self) -> bool:
+        return self.cause.passing and self.severity is not Severity.INFO
+
+    def findings(self) -> Iterator[Finding]:
+        evidence = (self.cause.text, *(f"so {it.text}" for it in self.effects))
+        for subject in self.cause.subjects:
+            yield Finding(self.severity, subject, self.cause.message, evidence, self.cause.fix)
+
+
+def chains(symptoms: Sequence[Symptom], checks: Collection[str] | None = None) -> list[SymptomChain]:
+    """Only the symptoms of `checks` count, so that none is hidden behind a cause that nobody reports."""
+    counted = [it for it in symptoms if checks is None or it.check in checks]
+    effects: dict[Symptom, list[Symptom]] = {it: [] for it in counted}
+    for symptom in counted:
+        for cause in symptom.causes:
+            effects.get(cause, []).append(symptom)
+    found, explained = [], set()
+    roots = [it for it in counted if not any(cause in effects for cause in it.causes)]
+    for root in (*roots, *counted):  # What is left after the roots is a circle, which may start anywhere.
+        if root not in explained:
+            reached = [root]
+            for symptom in reached:
+                reached += [it for it in dict.fromkeys(effects[symptom]) if it not in reached]
+            explained.update(reached)
+            found.append(SymptomChain(root, tuple(reached[1:])))
+    return found

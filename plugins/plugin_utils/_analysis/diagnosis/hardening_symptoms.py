@@ -1,0 +1,106 @@
+"""Where hardening is the cause: the kubelet's allow-list, and PodSecurity."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+
+from ..._base.text import listed, pasted
+from ..._kube.address_filter import API, LOOPBACK, NODE_DNS, NODES, PODS, Peer, corrected, networks_of
+from ..._kube.pod_security import ENFORCE
+from ...upgrade.health import Health, UnreadyPod, Workload
+from ...upgrade.plan import Plan
+from .chains import Symptom
+
+BLOCKED, REFUSED = "upgrade.kubelet_blocked", "upgrade.pods_refused"
+POD_SECURITY = re.compile(r'violates PodSecurity "(\w+):[^"]*": *(.*)', re.DOTALL)
+
+
+class AllowLists:
+    """One symptom for all hosts, which grows as it is found to explain others."""
+
+    def __init__(self, health: Health, plan: Plan, names: Mapping[str, str]) -> None:
+        self._health, self._plan = health, plan
+        self._hosts = {node: host for host, node in names.items() if host in health.hosts}
+        self._symptom = Symptom(
+            BLOCKED, [], "", "The kubelet's allow-list blocks what it must reach.", "", passing=False
+        )
+        self._blocked: dict[str, dict[str, None]] = {}
+
+    def _blocking(self, node: str, addresses: tuple[str, ...]) -> Symptom | None:
+        host = self._hosts.get(node)
+        rules = self._health.hosts[host].address_filter if host else None
+        blocked = [it for it in addresses if rules and networks_of(it) and not rules.passes(it)]
+        if not (host and blocked):
+            return None
+        self._blocked.setdefault(host, {}).update(dict.fromkeys(blocked))
+        return self._symptom
+
+    def blocking_probes(self, pod: UnreadyPod) -> Symptom | None:
+        """A liveness probe that never gets through looks like a crash."""
+        return self._blocking(pod.node, pod.probed) if pod.state in ("Running", "CrashLoopBackOff") else None
+
+    def blocking_api(self, node: str) -> Symptom | None:
+        endpoint = self._health.hosts[self._hosts[node]].api_host if node in self._hosts else None
+        return self._blocking(node, (endpoint.strip("[]"),)) if endpoint else None
+
+    def _peers(self, blocked: list[str]) -> Iterator[Peer]:
+        health, nodes = self._health, (self._health.nodes or {}).values()
+        yield from (Peer(LOOPBACK, "127.0.0.1"), Peer(NODE_DNS, "169.254.25.10"))
+        ranges = health.pod_ranges or [it for node in nodes for it in node.pod_ranges]
+        yield from (Peer(PODS, it) for it in ranges)
+        yield from (Peer(NODES, it) for node in nodes for it in node.addresses)
+        endpoints = (state.api_host.strip("[]") for state in health.hosts.values() if state.api_host)
+        yield from (Peer(API, it) for it in endpoints if networks_of(it))
+        known = [network for it in ranges for network in networks_of(it)]
+        for address in blocked:
+            if not any(networks_of(address)[0].network_address in network for network in known):
+                yield Peer(PODS, address)
+
+    def symptoms(self) -> Iterator[Symptom]:
+        if not self._blocked:
+            return
+        addresses = list(dict.fromkeys(it for blocked in self._blocked.values() for it in blocked))
+        filters = [state.address_filter for state in self._health.hosts.values() if state.address_filter]
+        value = corrected(filters, self._peers(addresses))
+        self._symptom.subjects = list(self._blocked)
+        self._symptom.link = f"on {{}}, IPAddressAllow of kubelet.service lacks {listed(addresses)}"
+        if self._plan.kubespray:
+            self._symptom.fix = f"Set this, and run cluster.yml again:\n{pasted({'kubelet_secure_addresses': value})}"
+        else:
+            self._symptom.fix = (
+                f"Put this in kubelet.service, reload systemd and restart the kubelet:\n  IPAddressAllow={value}"
+            )
+        yield self._symptom
+
+
+def refusal_symptom(workload: Workload, health: Health) -> Symptom:
+    namespace, match = workload.namespace, POD_SECURITY.search(workload.refusal)
+    kubectl = f"kubectl -n {shlex.quote(namespace)}"
+    # A controller that was refused waits ever longer before it tries again.
+    retry = f"  {kubectl} rollout restart {workload.kind.lower()} {shlex.quote(workload.name)}"
+    if not match:
+        said = re.sub(r'^(Error creating: )?(pods "[^"]*" is forbidden: )?', "", workload.refusal)
+        message, fix = "The API refuses to create a system workload's pods.", f"Remove that obstacle, then:\n{retry}"
+        return Symptom(REFUSED, [namespace], f"in {{}}, the API refuses pods: {said}", message, fix)
+    level, labels = match.group(1), health.namespace_labels.get(namespace, {})
+    standard = health.policy.standard(namespace, labels) if health.policy else None
+    if standard and standard.level != level:
+        message, fix = "PodSecurity refused a system workload's pods until just now.", f"Have it try again:\n{retry}"
+        return Symptom(REFUSED, [namespace], f"PodSecurity enforced {level} in {{}}", message, fix)
+    origin = (
+        "by the namespace's label"
+        if ENFORCE in labels
+        else "as the default of the API server's admission configuration"
+    )
+    controls = re.sub(r" \(.*", "", re.sub(r" \([^()]*\)", "", match.group(2)), flags=re.DOTALL)
+    return Symptom(
+        REFUSED,
+        [namespace],
+        f"PodSecurity enforces {level} in {{}}, {origin}, and refuses: {controls}",
+        "PodSecurity refuses the pods of a system workload.",
+        "Let the namespace run them:\n"
+        f"  kubectl label --overwrite namespace {shlex.quote(namespace)} {ENFORCE}=privileged\n{retry}",
+        passing=False,
+    )

@@ -1,0 +1,149 @@
+"""Finds the first wait of a plan that can never end, and says why as a chain of causes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from ..._base.text import listed
+from ..._kube.scheduling import CORDON, NOT_READY, Node, Taint
+from ..._model.steps import DNS, NETWORK, PlannedWorkload, Step, StepPlan
+from .simulation import SimulatedCluster
+
+NEEDS = {NETWORK: "a pod network", DNS: "cluster DNS"}
+
+
+@dataclass
+class CauseChain:
+    causes: list[str] = field(default_factory=list)
+    # What the last cause is: later, skipped, missing, cycle, cordon, taint or selector.
+    root: str = ""
+    # Each workload of the chain, with the taints that keep it off its likeliest node.
+    repelled: dict[str, list[Taint]] = field(default_factory=dict)
+    # For the root `later`: the step that comes too late.
+    late_step: str = ""
+
+    def end(self, root: str, cause: str) -> None:
+        self.root = root
+        self.causes.append(cause)
+
+
+@dataclass(frozen=True)
+class Deadlock:
+    step: Step
+    # A workload's name, or empty in a wait for nodes.
+    workload: str
+    chain: CauseChain
+
+    @property
+    def message(self) -> str:
+        awaited = f"{self.workload}, which cannot start" if self.workload else "nodes that cannot become Ready"
+        return f"The step '{self.step.name}' waits for {awaited}, so the run fails there when the wait times out."
+
+
+class Explainer:
+    """Follows one obstacle after another, in the cluster as it is after the step numbered `index`."""
+
+    def __init__(self, plan: StepPlan, cluster: SimulatedCluster, index: int) -> None:
+        self._plan, self._cluster, self._index = plan, cluster, index
+        self._chain = CauseChain()
+
+    def of_workload(self, name: str, nodes: Sequence[Node]) -> CauseChain:
+        if name in self._cluster.workloads:
+            self._workload(self._cluster.workloads[name], nodes)
+        else:
+            self._supplier(f"installs {name}", name, lambda it: it.name == name, nodes)
+        return self._chain
+
+    def of_nodes(self, nodes: Sequence[Node], taint: Taint) -> CauseChain:
+        self._chain.causes.append(f"{taint} is on {listed([node.name for node in nodes])}")
+        self._taint(taint, nodes)
+        return self._chain
+
+    def _workload(self, workload: PlannedWorkload, nodes: Sequence[Node]) -> None:
+        chain, pod, name = self._chain, workload.pod, workload.name
+        if name in chain.repelled:
+            return chain.end("cycle", f"{name} is where this began: each waits for the other")
+        selected = [node for node in nodes if pod.selects(node)]
+        if not selected:
+            why = f"{name}'s node selector or affinity matches none of {listed([node.name for node in nodes])}"
+            return chain.end("selector", why if nodes else f"no node has joined that could run {name}")
+        best = min(selected, key=self._distance(workload))
+        chain.repelled[name] = taints = pod.untolerated(best)
+        for taint in dict.fromkeys(taint for node in [best, *selected] for taint in pod.untolerated(node)):
+            holders = [node.name for node in selected if taint in node.all_taints]
+            where = "every node that it may use" if len(holders) == len(selected) > 1 else listed(holders)
+            chain.causes.append(f"{name} does not tolerate {taint}, which is on {where}")
+        if taints:
+            # Without a network, no toleration helps: that is the deeper cause.
+            taint = NOT_READY if NOT_READY in taints else taints[0]
+            return self._taint(taint, [node for node in selected if taint in node.all_taints])
+        need = self._cluster.unmet(workload, best)[0]
+        if "/" in need:
+            chain.causes.append(f"{name} needs the taint {need} to be cleared")
+            return self._taint(next(taint for taint in best.all_taints if taint.key == need), [best])
+        chain.causes.append(f"{name} needs {NEEDS.get(need, need)}")
+        return self._need(need, [best])
+
+    def _distance(self, workload: PlannedWorkload) -> Callable[[Node], tuple[int, int]]:
+        """A taint that is there to stay counts for more than one that is meant to go."""
+        workloads = [*self._plan.installed, *(it for step in self._plan.steps for it in step.workloads)]
+        passing = {NOT_READY.key, CORDON.key, *self._plan.left_out, *(key for it in workloads for key in it.clears)}
+
+        def distance(node: Node) -> tuple[int, int]:
+            taints = workload.pod.untolerated(node)
+            return sum(it.key not in passing for it in taints), len(taints) + len(self._cluster.unmet(workload, node))
+
+        return distance
+
+    def _taint(self, taint: Taint, nodes: Sequence[Node]) -> None:
+        if taint == NOT_READY and not nodes[0].network:
+            self._chain.causes.append("a node is not ready until it has a pod network")
+            return self._need(NETWORK, nodes)
+        if taint == CORDON:
+            step = self._cluster.cordoned_by.get(nodes[0].name)
+            when = f"by the step '{step}', and stays so during the wait" if step else "before the run, and stays so"
+            return self._chain.end("cordon", f"{nodes[0].name} is cordoned {when}")
+        self._supplier(f"clears {taint.key}", taint.key, lambda it: taint.key in it.clears, nodes)
+        if self._chain.root == "missing" and self._chain.causes[-1] == f"nothing in this run clears {taint.key}":
+            self._chain.root = "taint"
+
+    def _need(self, need: str, nodes: Sequence[Node]) -> None:
+        self._supplier(f"provides {NEEDS.get(need, need)}", need, lambda it: need in it.provides, nodes)
+
+    def _supplier(self, deed: str, key: str, does: Callable[[PlannedWorkload], bool], nodes: Sequence[Node]) -> None:
+        chain = self._chain
+        for workload in filter(does, self._cluster.workloads.values()):
+            chain.causes.append(f"{workload.name} {deed}, but cannot start")
+            local = key == NETWORK and workload.pod.daemon
+            return self._workload(workload, nodes if local else list(self._cluster.nodes.values()))
+        steps = [(step, index) for index, step in enumerate(self._plan.steps) if any(map(does, step.workloads))]
+        for step, index in sorted(steps, key=lambda found: not found[0].runs):
+            name = next(filter(does, step.workloads)).name
+            what = name if name == key else f"{name} {deed}, but"
+            if step.runs and index > self._index:
+                chain.late_step = step.name
+                return chain.end("later", f"{what} is installed only later, by the step '{step.name}'")
+            if not step.runs:
+                return chain.end("skipped", f"{what} is not installed: this run leaves out the step '{step.name}'")
+        reason = self._plan.left_out.get(key)
+        return chain.end("missing", f"nothing in this run {deed}" + (f": {reason}" if reason else ""))
+
+
+def simulate(plan: StepPlan) -> tuple[Deadlock | None, SimulatedCluster]:
+    """The first wait that cannot end, if any, and the cluster at that point or at the end."""
+    cluster = SimulatedCluster(plan)
+    for index, step in enumerate(plan.steps):
+        if not step.runs:
+            continue
+        cluster.take(step)
+        explainer = Explainer(plan, cluster, index)
+        for name in step.wait:
+            nodes = cluster.lacking(name) if name in cluster.workloads else []
+            if nodes is not None:
+                return Deadlock(step, name, explainer.of_workload(name, nodes)), cluster
+        if unready := [
+            node for name, node in cluster.nodes.items() if name in step.wait_for_nodes and not node.network
+        ]:
+            return Deadlock(step, "", explainer.of_nodes(unready, NOT_READY)), cluster
+    return None, cluster

@@ -1,0 +1,136 @@
+"""One look at the nodes, their kubelets, their requests and the approver."""
+
+from __future__ import annotations
+
+import base64
+import datetime
+import enum
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..._base.crypto import UNREADABLE, x509
+from ..._kube.addresses import address_in
+from ..._kube.approver import chart
+from ..._kube.approver.request import NODE_PREFIX, SigningRequest
+from ..._kube.approver.rules import ExpectedCsr
+from ..._kube.scheduling import NODE_FIELDS
+from ..._kube.x509.fields import common_names, expiry, names_and_addresses
+
+Object = Mapping[str, Any]
+
+# kubelet-csr-approver, kubelet-serving-cert-approver, and OpenShift's machine approver.
+ANY_APPROVER = "(csr|cert|machine)-approver"
+POD_FIELDS = ("metadata.name", "metadata.creationTimestamp", "metadata.deletionTimestamp", "spec.nodeName", "status")
+_ADDRESS_FIELDS = ("status.addresses", "status.daemonEndpoints")
+
+
+def query(probed: Sequence[str] | None, approver: str | None, namespace: str | None = None) -> dict[str, Any]:
+    """The arguments of the operation serving_state. `approver` is a pattern for a Deployment's name or image."""
+    wanted = {"pattern": approver, "namespace": namespace, "fields": chart.APPROVER_FIELDS, "pod_fields": POD_FIELDS}
+    return {"node_fields": NODE_FIELDS + _ADDRESS_FIELDS, "probed": probed, "approver": wanted if approver else None}
+
+
+class CertificateStatus(enum.Enum):
+    ISSUED = "an issued certificate"
+    NONE = "no certificate, or one that is no good"
+    OWN = "a certificate that it did not ask the cluster for"
+    UNKNOWN = "its kubelet does not answer, and no request tells"
+
+
+@dataclass(frozen=True)
+class ServingCertificate:
+    holds: CertificateStatus
+    detail: str
+    expires: datetime.datetime | None = None
+
+
+def _served(probe: Object) -> x509.Certificate | None:
+    try:
+        certificate = x509.load_der_x509_certificate(base64.b64decode(probe.get("certificate") or ""))
+        _all_read = (certificate.subject, certificate.extensions)
+    except UNREADABLE:
+        return None
+    return certificate
+
+
+def _is_for(certificate: x509.Certificate, node: str) -> bool:
+    return common_names(certificate.subject) == [NODE_PREFIX + node]
+
+
+@dataclass(frozen=True)
+class ServingState:
+    reply: Object
+    now: datetime.datetime
+
+    @classmethod
+    def of(cls, reply: Object) -> ServingState:
+        return cls(reply, datetime.datetime.now(datetime.timezone.utc))
+
+    @functools.cached_property
+    def nodes(self) -> dict[str, Object]:
+        return {node["metadata"]["name"]: node for node in self.reply["nodes"]}
+
+    @functools.cached_property
+    def requests(self) -> list[SigningRequest]:
+        """The oldest first. Times are in whole seconds; of a tie, a denial counts as the older."""
+        requests = map(SigningRequest, self.reply["requests"])
+        return sorted(requests, key=lambda request: (request.created, request.condition("Denied") is None))
+
+    @functools.cached_property
+    def _by_node(self) -> dict[str | None, list[SigningRequest]]:
+        found: dict[str | None, list[SigningRequest]] = {}
+        for request in self.requests:
+            if request.is_serving:
+                found.setdefault(request.node, []).append(request)
+        return found
+
+    def requests_of(self, node: str) -> list[SigningRequest]:
+        return self._by_node.get(node, [])
+
+    @property
+    def approvers(self) -> list[Object]:
+        return self.reply.get("deployments") or []
+
+    @property
+    def known_approver(self) -> Object | None:
+        """The one whose rules are modelled."""
+        named = (it for it in self.approvers if chart.NAME in it["metadata"]["name"] + chart.container_of(it)["image"])
+        return next(named, None)
+
+    @property
+    def api_server_names(self) -> tuple[str, ...] | None:
+        certificate = _served(self.reply.get("api_server") or {})
+        return sum(names_and_addresses(certificate.extensions), ()) if certificate else None
+
+    def status_ask(self, node: str) -> ExpectedCsr:
+        """What its kubelet will ask for, since it takes that from its Node. This predicts, and proves nothing."""
+        given = (self.nodes[node].get("status") or {}).get("addresses") or []
+        values = list(dict.fromkeys(it["address"] for it in given if it.get("address")))
+        addresses = tuple(filter(None, map(address_in, values)))
+        return ExpectedCsr(node, tuple(sorted(value for value in values if not address_in(value))), addresses)
+
+    def holding(self, node: str) -> ServingCertificate:
+        """What the kubelet serves decides. Requests are deleted an hour after they are issued."""
+        probe, requests = self.reply["kubelets"].get(node) or {"problem": "it was not asked"}, self.requests_of(node)
+        issued = [it.certificate for it in requests if it.certificate and _is_for(it.certificate, node)]
+        if "problem" in probe:
+            if valid := [expiry(certificate) for certificate in issued if expiry(certificate) > self.now]:
+                return ServingCertificate(
+                    CertificateStatus.ISSUED, "one was issued, but its kubelet could not be asked", max(valid)
+                )
+            silent = f"its kubelet does not answer ({probe['problem']})"
+            return ServingCertificate(CertificateStatus.NONE if requests else CertificateStatus.UNKNOWN, silent)
+        served = _served(probe)
+        if served is None:
+            return ServingCertificate(CertificateStatus.NONE, "its kubelet has no certificate")
+        if not _is_for(served, node):
+            return ServingCertificate(
+                CertificateStatus.OWN, "its kubelet serves a certificate of its own, so serverTLSBootstrap is off"
+            )
+        if expiry(served) <= self.now:
+            return ServingCertificate(CertificateStatus.NONE, f"its certificate expired on {expiry(served):%Y-%m-%d}")
+        if probe["trusted"] or served in issued:
+            return ServingCertificate(CertificateStatus.ISSUED, "its kubelet serves one", expiry(served))
+        return ServingCertificate(CertificateStatus.UNKNOWN, "its certificate is not from the kubeconfig's authority")

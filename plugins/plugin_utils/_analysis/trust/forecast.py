@@ -1,0 +1,187 @@
+"""The graph as an installer's run will leave it."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from ..._base.versions import Version
+from ..._installers.openshift import releases
+from ..._kube.openshift import MASTER
+from ..._kube.x509.certificates import Certificate, Pem
+from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, Pair
+from .graph import YEAR, Graph, issued_by
+
+CA, CA_KEY = f"{MASTER}/ca.crt", f"{MASTER}/ca.key"
+CA_BUNDLE, CLIENT_BUNDLE = f"{MASTER}/ca-bundle.crt", f"{MASTER}/client-ca-bundle.crt"
+_A_KEY = ("",)
+_KUBEADMS = (CertificateRole.API, CertificateRole.API_TO_KUBELET, CertificateRole.FRONT_PROXY)
+
+
+def _new_authority(name: str, clock: float) -> Pem:
+    return Pem((Certificate("", name, name, name, 0, clock + 5 * YEAR, name, can_sign=True),), _A_KEY)
+
+
+def _replaced(host: HostTrust, pair: Pair | None, certificate: Certificate) -> HostTrust:
+    new = Pem((certificate,), _A_KEY)
+    return host.with_files({pair.key: new, pair.certificate: new}) if pair else host
+
+
+def reissued(host: HostTrust, pair: Pair | None, signer: Certificate, more_names: Sequence[str] = ()) -> HostTrust:
+    new = issued_by(signer, host.clock, host.pem(pair.certificate).leaf if pair else None)
+    return _replaced(host, pair, replace(new, sans=new.sans and (*new.sans, *more_names)))
+
+
+def _renewed(host: HostTrust, pair: Pair, signer: Certificate) -> HostTrust:
+    """kubeadm takes the old certificate as the pattern: it keeps its usages, and fails where there is none."""
+    leaf = host.pem(pair.certificate).leaf
+    return _replaced(host, pair, replace(issued_by(signer, host.clock, leaf), usages=leaf.usages)) if leaf else host
+
+
+def _extended(host: HostTrust, pair: Pair | None) -> HostTrust:
+    """Renewed by whoever signed it."""
+    pem = host.pem(pair.certificate if pair else None)
+    if pair is None or pem.leaf is None:
+        return host
+    renewed = replace(pem.leaf, not_before=0, not_after=host.clock + YEAR)
+    return host.with_files({pair.certificate: replace(pem, certificates=(renewed, *pem.certificates[1:]))})
+
+
+def _own_kubeconfigs(host: HostTrust, folder: str) -> list[Pair]:
+    pairs = (it.pair for it in host.kubeconfigs if it.path.startswith(folder))
+    return [pair for pair in pairs if pair and pair.role is CertificateRole.KUBECONFIG]
+
+
+def signer_of(host: HostTrust) -> Certificate | None:
+    """None with an external CA, whose key is not on the host."""
+    pair = host.pair(CertificateRole.SIGNER)
+    return host.pem(pair.certificate).leaf if pair and host.pem(pair.key).keys else None
+
+
+def after_kubeadm(graph: Graph, renewed: Collection[str], named: Collection[str], names: Sequence[str]) -> Graph:
+    """kubeadm's upgrade renews the certificates on some hosts, and Kubespray adds missing names on some."""
+    for host in graph.masters:
+        signer, serving = signer_of(host), host.pair(CertificateRole.API)
+        if serving is None or (signer is None and BundlePurpose.PODS in host.bundles):
+            continue
+        folder = posixpath.dirname(serving.certificate)
+        # An external etcd's client is not kubeadm's, nor is a kubelet's pair, wherever they are kept.
+        local_etcd = any(it.role is CertificateRole.ETCD and it.certificate.startswith(folder) for it in host.pairs)
+        issued = (
+            *_KUBEADMS,
+            *(CertificateRole.API_TO_ETCD, CertificateRole.ETCD, CertificateRole.ETCD_PEER) * local_etcd,
+        )
+        pairs = [it for it in host.pairs if it.role in issued and it.sni is None and it.certificate.startswith(folder)]
+        for pair in [*pairs, *_own_kubeconfigs(host, posixpath.dirname(folder))] if host.name in renewed else ():
+            if signer and pair.role in (
+                CertificateRole.API,
+                CertificateRole.API_TO_KUBELET,
+                CertificateRole.KUBECONFIG,
+            ):
+                host = _renewed(host, pair, signer)
+            else:
+                host = _extended(host, pair)
+        leaf = host.pem(serving.certificate).leaf
+        if host.name in named and leaf and leaf.sans is not None and not set(names) <= set(leaf.sans):
+            more = replace(leaf, sans=(*leaf.sans, *names))
+            host = reissued(host, serving, signer, names) if signer else _replaced(host, serving, more)
+        graph = graph.with_hosts(host)
+    return graph
+
+
+@dataclass(frozen=True)
+class Redeploy:
+    """openshift-ansible's certificate plays. The first master is the CA host."""
+
+    release: Version | None
+    # openshift_redeploy_openshift_ca and openshift_redeploy_service_signer
+    finishes_roll: bool = False
+    new_service_signer: bool = True
+    names: tuple[str, ...] = ()
+
+    def can(self, fact: str) -> bool:
+        return releases.holds(fact, self.release)
+
+    @property
+    def bootstraps_nodes(self) -> bool:
+        return self.finishes_roll and self.can("can_bootstrap_nodes")
+
+    @property
+    def replaces_service_signer(self) -> bool:
+        kept_on_request = not self.new_service_signer and self.can("can_keep_service_signer_in_a_roll")
+        return not self.can("keeps_service_signer") or (self.finishes_roll and not kept_on_request)
+
+    def after_new_ca(self, graph: Graph) -> Graph:
+        first = graph.masters[0]
+        new = _new_authority("the new CA", first.clock)
+        bundle = Pem(new.certificates + first.pem(CA).certificates + first.pem(CA_BUNDLE).certificates)
+        clients = Pem(new.certificates + first.pem(CA).certificates + first.pem(CLIENT_BUNDLE).certificates)
+        hosts = []
+        for host in graph.hosts.values():
+            if host.is_master:
+                host = host.with_files({CA: new, CA_KEY: new, CA_BUNDLE: bundle, CLIENT_BUNDLE: clients})
+                bundles = {
+                    BundlePurpose.API_CLIENTS: CLIENT_BUNDLE,
+                    BundlePurpose.KUBELETS: CA_BUNDLE,
+                    BundlePurpose.PODS: CA_BUNDLE,
+                }
+                host = replace(host, bundles={**host.bundles, **bundles})
+            if BundlePurpose.KUBELET_CLIENTS in host.bundles and self.can("ca_roll_updates_client_ca"):
+                host = host.with_files({host.bundles[BundlePurpose.KUBELET_CLIENTS]: bundle})
+            if host.kubelet and self.can("ca_roll_updates_kubeconfig"):
+                host = host.trusting(host.kubelet.kubeconfig, bundle)
+            hosts.append(host)
+        return graph.with_hosts(*hosts)
+
+    def after_certificates(self, graph: Graph) -> Graph:
+        first = graph.masters[0]
+        shared = {path: first.pem(path) for path in (CA, CA_KEY, CA_BUNDLE)}
+        if any(pem.absent for pem in shared.values()):
+            shared = dict.fromkeys(shared, _new_authority("a CA that the play creates", first.clock))
+        signer = shared[CA].leaf
+        if signer is None:
+            return graph
+        hosts = [host for host in graph.hosts.values() if host.name != CLUSTER]
+        hosts = [self._master(host.with_files(shared), signer, first) if host.is_master else host for host in hosts]
+        hosts = [self._node(host, signer, shared[CA_BUNDLE]) for host in hosts]
+        return graph.with_hosts(
+            *(
+                _extended(_extended(it, it.pair(CertificateRole.ETCD)), it.pair(CertificateRole.ETCD_PEER))
+                for it in hosts
+            )
+        )
+
+    def _master(self, host: HostTrust, signer: Certificate, first: HostTrust) -> HostTrust:
+        host = reissued(host, host.pair(CertificateRole.API), signer, self.names)
+        host = _extended(
+            reissued(host, host.pair(CertificateRole.API_TO_KUBELET), signer), host.pair(CertificateRole.API_TO_ETCD)
+        )
+        if BundlePurpose.FRONT_PROXY in host.bundles:
+            proxy = _new_authority("the new front-proxy CA", host.clock)
+            host = host.with_files({host.bundles[BundlePurpose.FRONT_PROXY]: proxy})
+            host = reissued(host, host.pair(CertificateRole.FRONT_PROXY), proxy.certificates[0])
+        own, firsts = host.pair(CertificateRole.SERVICE_SIGNER), first.pair(CertificateRole.SERVICE_SIGNER)
+        if own and self.replaces_service_signer:
+            host = _replaced(host, own, _new_authority("the new service signer", host.clock).certificates[0])
+        elif own and firsts:
+            host = host.with_files({own.certificate: first.pem(firsts.certificate), own.key: first.pem(firsts.key)})
+        kept = {f"{MASTER}/bootstrap.kubeconfig"}
+        if host.kubelet:
+            kept |= set() if self.can("refreshes_masters_bootstrap") else {host.kubelet.bootstrap}
+            kept |= set() if self.can("refreshes_masters_kubeconfig") else {host.kubelet.kubeconfig}
+        for kubeconfig in host.kubeconfigs:
+            if kubeconfig.path not in kept:
+                host = host.trusting(kubeconfig.path, host.pem(CA_BUNDLE))
+                host = host if kubeconfig.pair and kubeconfig.pair.rotates else reissued(host, kubeconfig.pair, signer)
+        return replace(host, bundles={**host.bundles, BundlePurpose.API_CLIENTS: CA})
+
+    def _node(self, host: HostTrust, signer: Certificate, bundle: Pem) -> HostTrust:
+        """The nodes are restarted and awaited before they are bootstrapped, so that mends no stale CA."""
+        if not self.bootstraps_nodes:
+            return host
+        for pair in host.all_pairs:
+            host = reissued(host, pair, signer) if pair.rotates else host
+        if host.kubelet:  # It is replaced by the first master's, which has a token.
+            host = replace(host, kubeconfigs=tuple(it for it in host.kubeconfigs if it.path != host.kubelet.bootstrap))
+        return host.trusting(f"{MASTER}/bootstrap.kubeconfig", bundle) if host.is_master else host

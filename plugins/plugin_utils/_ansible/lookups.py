@@ -1,0 +1,57 @@
+"""Evaluating an operator's variables without side effects, and without quoting them."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from .ansible_private import Lookup, lookups_replaced
+
+HARMLESS_LOOKUPS = frozenset(
+    "config csvfile dict env file fileglob first_found indexed_items ini inventory_hostnames items list "
+    "nested sequence subelements template together unvault varnames vars".split()
+)
+
+
+class LookupRefused(Exception):
+    pass
+
+
+def cause_of(error: Exception, advice: str = "") -> str:
+    """Ansible's own text quotes the template, which may hold a key."""
+    if undefined := re.findall(r"'[\w.]+' is undefined|has no attribute '\w+'", str(error)):
+        return f"{undefined[-1]}.{advice}"
+    if re.search("vault secret|decrypt", str(error), re.IGNORECASE):
+        return "it is vaulted, and no vault password opens it."
+    return f"Ansible raised {type(error).__name__}."
+
+
+def _short(lookup: str) -> str:
+    return re.sub(r"^ansible\.(builtin|legacy)\.", "", lookup)
+
+
+@contextlib.contextmanager
+def harmless(allowed: Sequence[str], stand_ins: Mapping[str, Lookup] | None = None) -> Iterator[None]:
+    """Only lookups that read may run. The use of any other ends in LookupRefused, whatever else went wrong."""
+    refused: list[str] = []
+
+    def stand_in_for(lookup: str) -> Lookup | None:
+        def refuse(terms: list[Any]) -> list[Any]:
+            refused.append(lookup)
+            return [""]
+
+        name = _short(lookup)
+        runs = name != "password" and (name in HARMLESS_LOOKUPS or name in map(_short, allowed))
+        return (stand_ins or {}).get(name) or (None if runs else refuse)
+
+    try:
+        with lookups_replaced(stand_in_for):
+            yield
+    finally:
+        if refused:
+            raise LookupRefused(
+                f"uses the lookup '{refused[0]}', which a guard does not run unasked. "
+                "If it changes nothing, add it to belay_allowed_lookups."
+            )

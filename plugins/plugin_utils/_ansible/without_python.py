@@ -1,0 +1,202 @@
+"""Answers for a new host on which the installer has yet to put Python.
+
+One shell command proves that the host has no trace of a cluster, and tells of the few files that the requests would
+read. The usual readers then run on the controller, on a folder that has those files. No secret is copied.
+"""
+
+from __future__ import annotations
+
+import base64
+import posixpath
+import re
+import shlex
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...module_utils._portable.dispatch import answer
+from ...module_utils._portable.host import Host
+from ...module_utils._portable.reads import READS
+from ...module_utils._reads.unit_files import PREFIXES
+from .._base.errors import Refusal
+from .._base.text import listed
+from .._transport.fleet import Request
+
+KUBELET_UNITS = [f"{prefix}/systemd/system/kubelet.service" for prefix in PREFIXES]
+HOSTNAME = "/etc/hostname"
+# `tell NUMBER PATHS` names those that exist, and `copy NUMBER PATHS` adds their content. `way NUMBER FOLDER` says if a
+# path could be there unseen: a folder on the way is closed or, in an image, is a link that leads out of it.
+FUNCTIONS = r"""
+tell() {
+  n=$1; shift;
+  for path do
+    if [ -e "$path" ] || [ -L "$path" ]; then printf "found %s - %s\n" $n "$path"; fi;
+  done;
+};
+copy() {
+  n=$1; shift;
+  for path do
+    [ -f "$path" ] || continue;
+    content=$(base64 <"$path") || echo "closed $n";
+    printf "found %s -%s %s\n" $n "$(echo $content | tr -d " ")" "$path";
+  done;
+};
+way() {
+  folder=$2;
+  while [ "$folder" != . ]; do
+    if [ -d "$folder" ] && ! { [ -r "$folder" ] && [ -x "$folder" ]; }; then echo "closed $1"; fi;
+    if [ "$PWD" != / ] && [ -L "$folder" ]; then
+      case $(readlink "$folder") in /*) echo "closed $1";; esac;
+    fi;
+    folder=${folder%/*};
+  done;
+}
+"""
+# The running machine says nothing about an image under belay_root.
+MACHINE = """
+if [ "$PWD" = / ]; then
+  echo "hostname $(uname -n)";
+  if grep -qsx kube-apiserver /proc/[0-9]*/comm; then echo running; fi;
+fi;
+echo "end $(date +%s)"
+"""
+
+
+@dataclass
+class Needs:
+    """The files that a request reads, as patterns in which `*` and `?` are wildcards."""
+
+    # If one of these exists, only Python can answer.
+    absent: Sequence[str] = ()
+    # It is enough to know the names of these.
+    named: Sequence[str] = ()
+    copied: Sequence[str] = ()
+
+
+@dataclass
+class ShellView:
+    # By pattern, the paths that match, with the content of those that were copied.
+    files: dict[str, dict[str, bytes]] = field(default_factory=dict)
+    # The patterns that could not be looked for.
+    closed: set[str] = field(default_factory=set)
+    api_server_runs: bool = False
+    clock: float = 0
+
+
+def _needs(request: Mapping[str, Any], bin_dir: str | None) -> Needs | None:
+    """Return None for a request that only a program on the host can answer."""
+    operation, given = request["operation"], request["arguments"]
+    if operation == "read_file":
+        return Needs(absent=[given["path"]])
+    if operation == "find_files":
+        patterns = [posixpath.join(given["folder"], given["pattern"])]
+        return Needs(absent=patterns) if given.get("containing") else Needs(named=patterns)
+    if operation == "cluster_traces":
+        patterns = [pattern for of_kind in given["patterns"].values() for pattern in of_kind]
+        return Needs(absent=[*filter(None, [given.get("manifest")]), *patterns, f"{given['etcd_data']}/member"])
+    if operation == "kubelet_setup":
+        return Needs(absent=KUBELET_UNITS)
+    if operation == "read_trust" and all(item[0] != "served" for item in given["wanted"]):
+        return Needs(absent=[item[1] for item in given["wanted"]], copied=[HOSTNAME])
+    if operation == "installed_state":
+        config = given["config_dir"]
+        return Needs(
+            absent=[f"{given['manifest_dir']}/*", f"{config}/kubelet.*", "/etc/etcd.env", *KUBELET_UNITS],
+            named=[
+                "/etc/cni/net.d/*",
+                f"{config}/patches/*",
+                f"{given['downloads']}/kubelet-*",
+                f"{given['etcd_cert_dir']}/ca-key.pem",
+                f"{bin_dir}/containerd",
+            ],
+            copied=[HOSTNAME],
+        )
+    if operation == "kernel_settings":
+        now = ["/proc/sys/" + name.replace(".", "/") for name in given["names"]]
+        return Needs(copied=["/proc/cmdline", *(f"{prefix}/sysctl.d/*.conf" for prefix in PREFIXES), *now])
+    return None
+
+
+def _one_line(script: str) -> str:
+    """Join the lines, since some login shells cannot pass a newline on to /bin/sh."""
+    return " ".join(script.split())
+
+
+def _as_shell_word(pattern: str) -> str:
+    parts = re.split(r"([*?])", pattern)
+    return "".join(part if part in ("", "*", "?") else shlex.quote(part) for part in parts)
+
+
+def _look(shell: Callable[[str], str], root: str, needs: Sequence[Needs]) -> ShellView:
+    copied = {pattern for need in needs for pattern in need.copied}
+    patterns = list(dict.fromkeys(pattern for need in needs for pattern in (*need.absent, *need.named, *need.copied)))
+    home, rest = re.findall(r"(?s)^(~[\w.-]*(?:/|$))?(.*)", root)[0]
+    commands = [_one_line(FUNCTIONS), f"cd {home}{shlex.quote(rest) if rest else ''} || exit"]
+    for number, pattern in enumerate(patterns):
+        relative = "./" + pattern.lstrip("/")
+        folder = re.split(r"[*?]", relative)[0].rpartition("/")[0]
+        commands.append(f"way {number} {shlex.quote(folder)}")
+        commands.append(f"{'copy' if pattern in copied else 'tell'} {number} {_as_shell_word(relative)}")
+    output = shell("; ".join([*commands, _one_line(MACHINE)])).replace("\r", "")
+    end = re.search(r"(?m)^end (\d+)$", output)
+    if not end:
+        raise Refusal(f"its shell could not look into {root}")
+    seen = ShellView(api_server_runs="running" in output.splitlines(), clock=float(end[1]))
+    seen.closed = {patterns[int(number)] for number in re.findall(r"(?m)^closed (\d+)$", output)}
+    for number, content, path in re.findall(r"(?m)^found (\d+) -(\S*) \.(/.*)$", output):
+        seen.files.setdefault(patterns[int(number)], {})[path] = base64.b64decode(content)
+    if hostname := re.search(r"(?m)^hostname (.*)$", output):
+        seen.files[HOSTNAME] = {HOSTNAME: hostname[1].encode()}
+    return seen
+
+
+def _obstacle(seen: ShellView, need: Needs, guesses: bool = False) -> str | None:
+    """Say why the shell's answer is not enough. With `guesses`, a closed folder is passed over, as for traces."""
+    if found := list(dict.fromkeys(path for pattern in need.absent for path in seen.files.get(pattern, ()))):
+        return f"it has {listed(found)}"
+    for pattern in (*need.absent, *need.named, *need.copied):
+        if pattern in seen.closed and not (guesses and "*" in pattern):
+            return f"{pattern} is behind a link that leaves belay_root, or a folder that needs --become"
+    return None
+
+
+def _no_programs(argv: list[str]) -> tuple[int, bytes, bytes]:
+    return 1, b"", b"the host has no Python"
+
+
+def _reply(request: Mapping[str, Any], need: Needs, seen: ShellView, bin_dir: str | None) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as image:
+        for pattern in (*need.named, *need.copied):
+            for path, content in seen.files.get(pattern, {}).items():
+                file = Path(image, posixpath.normpath(path).lstrip("/"))
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(content)
+        reply = answer(Host(_no_programs, {"root": image, "bin_dir": bin_dir}), dict(request), READS, None)
+    if request["operation"] == "read_trust" and "value" in reply:
+        reply["value"]["clock"] = seen.clock
+    return reply
+
+
+def replies_without_python(
+    shell: Callable[[str], str], batch: Mapping[str, Any], traces: Request
+) -> list[dict[str, Any]]:
+    """Return a reply to each request of the batch. Refuse, with the reason, unless the host is proven to be new."""
+    bin_dir = batch["host"].get("bin_dir")
+    proof = _needs(traces.wire, bin_dir)
+    if proof is None:
+        raise ValueError(f"a shell cannot answer {traces.wire['operation']}")
+    needs = [_needs(request, bin_dir) for request in batch["requests"]]
+    seen = _look(shell, batch["host"].get("root") or "/", [proof, *filter(None, needs)])
+    if obstacle := "it runs kube-apiserver" if seen.api_server_runs else _obstacle(seen, proof, guesses=True):
+        raise Refusal(obstacle)
+    replies = []
+    for request, need in zip(batch["requests"], needs):
+        obstacle = _obstacle(seen, need, request["operation"] == "cluster_traces") if need else None
+        if need and not obstacle:
+            replies.append(_reply(request, need, seen, bin_dir))
+        else:
+            reason = f"it has no Python yet, and {obstacle}" if obstacle else "it has no Python yet"
+            replies.append({"error": reason, "kind": "no_python"})
+    return replies

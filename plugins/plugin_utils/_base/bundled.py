@@ -1,0 +1,65 @@
+"""The collection's own YAML files, and the versions that each one covers.
+
+Every file has the key `covers`, which maps a product to the first and the last version that the file was written for.
+A product with several branches has a list of such pairs. Bounds such as "1.36" stand for all patches of that minor.
+"""
+
+from __future__ import annotations
+
+import functools
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from .errors import Unknown
+from .versions import Version, parse_version
+
+KUBESPRAY, KUBERNETES = "Kubespray", "Kubernetes"
+
+
+class Span(NamedTuple):
+    first: Version
+    last: Version
+    by_minor: bool
+
+    def holds(self, version: Version) -> bool:
+        return self.first <= (version._replace(patch=0) if self.by_minor else version) <= self.last
+
+    def spell(self, version: Version) -> str:
+        return f"{version.major}.{version.minor}" if self.by_minor else str(version)
+
+
+@functools.cache
+def _document(path: str) -> dict[str, Any]:
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return yaml.load((Path(__file__).parents[1] / path).read_bytes(), loader)
+
+
+@functools.cache
+def bundled(path: str) -> dict[str, Any]:
+    """Return a file's tables. `path` starts at plugin_utils. The result is shared: do not change it."""
+    return {name: table for name, table in _document(path).items() if name != "covers"}
+
+
+@functools.cache
+def spans(path: str, product: str) -> list[Span]:
+    """Return the versions of a product that a file covers, oldest first."""
+    stated = _document(path)["covers"][product]
+    found = []
+    for bounds in stated if isinstance(stated[0], list) else [stated]:
+        first, last = map(parse_version, bounds)
+        if first is None or last is None:
+            raise ValueError(f"{path} covers {bounds} of {product}, which are not two versions")
+        found.append(Span(first, last, by_minor=bounds[1].count(".") == 1))
+    return found
+
+
+def not_covered(path: str, product: str, version: Version) -> Unknown | None:
+    """Say why a file cannot speak for this version, or return None if it can."""
+    known = spans(path, product)
+    if any(span.holds(version) for span in known):
+        return None
+    listed = " and ".join(f"{span.spell(span.first)} to {span.spell(span.last)}" for span in known)
+    side = "older" if version < known[0].first else "newer"
+    return Unknown(f"{product} {known[0].spell(version)} is {side} than belay.k8s knows ({listed})", product)

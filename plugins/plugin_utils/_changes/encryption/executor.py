@@ -1,0 +1,161 @@
+"""Takes the planner's steps one at a time, and observes again after each."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+from ....module_utils._grpc.etcd_grpc import SLOW_SECONDS
+from ..._base.errors import Refusal
+from ..._kube.encryption.config import IDENTITY, Config, unique
+from ..._kube.encryption.resources import WITHOUT_API
+from ..._observe.etcd import EtcdScan, scan_etcd
+from ..._transport.fleet import Change, HostFailure
+from ...snapshot.cluster import census_source
+from ..storage_rewrite import job as rewrite
+from .control_plane import OUT_OF_REACH, ControlPlane
+from .kubeadm_record import KubeadmRecord
+from .member_steps import DidNotComeBack, MemberSteps
+from .membership import require_all_servers
+from .model import Compact, Count, Load, MigrationState, Record, Rewrite, Step, Write
+from .narration import Narrator, describe_step
+from .pacing import Pacing
+from .planner import expected_after, next_step
+from .records import Journal
+from .situation import Situation
+
+REWRITE_ROUNDS = 3
+# The API server writes its own records again within three minutes.
+OWN_RECORDS_SECONDS = 200
+STEPS_PER_MEMBER = 50
+
+
+def count_etcd(
+    plane: ControlPlane, journal: Journal | None, timeout: float, more_configs: Sequence[Config] = ()
+) -> EtcdScan:
+    """Every value, tried with every known key."""
+    configs = [config for member in plane.members for config in member.configs()]
+    configs += [journal.as_config(), *more_configs] if journal else more_configs
+    host = plane.best_host()
+    try:
+        source = census_source(plane.installer, plane.seen[host].member)
+        return scan_etcd(
+            plane.fleet, host, source, configs, plane.keyring, sample=False, timeout=plane.timeout + timeout
+        )
+    except HostFailure as failure:
+        raise Refusal(f"{failure}. Without reading etcd nothing can be proven, so every key is kept.") from None
+
+
+@dataclass
+class Executor:
+    plane: ControlPlane
+    journal: Journal
+    members: MemberSteps
+    pacing: Pacing
+    record: KubeadmRecord
+    options: rewrite.Options
+    lost: Collection[str]
+    narrator: Narrator
+    census: EtcdScan
+    # Since the writers last changed.
+    _rounds: int = 0
+    _first_round: float = 0
+    _refused: list[str] = field(default_factory=list)
+
+    def run(self, observed: MigrationState) -> None:
+        for number in range(1, STEPS_PER_MEMBER * (len(observed.members) + 1)):
+            observed, step = self._plan(observed)
+            self.pacing.note_readiness()
+            if (host := self.members.restarted_by(step)) and self.pacing.before_restart(host):
+                observed, step = self._plan(observed)
+                if self.members.restarted_by(step) not in (None, host):  # The wait was for another member's sake.
+                    continue
+            if step is None:
+                self.pacing.at_the_end()
+                return
+            self.narrator.say(describe_step(step, self.members.reloading()), f"Step {number}: ")
+            self._take(step, observed)
+            observed = expected_after(observed, step)
+            if isinstance(step, (Load, Count, Compact)):  # What follows these relies on every member.
+                self.plane.observe()
+        raise Refusal(
+            "The members keep changing or failing under the migration. Every key is kept; see the steps above."
+        )
+
+    def _plan(self, observed: MigrationState) -> tuple[MigrationState, Step | None]:
+        observed = replace(observed, members=self.plane.states(self.journal.place), holdings=self.census.holdings)
+        return observed, next_step(observed, self.journal.target)
+
+    def _take(self, step: Step, observed: MigrationState) -> None:
+        if isinstance(step, Write):
+            self._rounds, self._refused = 0, []
+            self.members.write(step)
+        elif isinstance(step, Load):
+            self._load(step.host, observed)
+        elif isinstance(step, Record):
+            self.record.update(self.journal.backup_folder)
+        elif isinstance(step, Rewrite):
+            self._rewrite(step)
+        elif isinstance(step, Count):
+            require_all_servers(self.plane, self.lost)  # One may have joined since the start.
+            self.census = count_etcd(self.plane, self.journal, self.options.timeout)
+        elif isinstance(step, Compact):
+            host = self.plane.best_host()
+            for etcd, revision in zip(self.plane.seen[host].setup.etcd_stores(), self.census.revisions):
+                self.plane.fleet.call(host, Change("etcd_compact", etcd=etcd, revision=revision), SLOW_SECONDS)
+
+    def _load(self, host: str, observed: MigrationState) -> None:
+        try:
+            self.members.load(host)
+        except DidNotComeBack as failure:
+            self.narrator.progress(str(failure))
+            situation = Situation(observed, self.journal.target)
+            outcome = self.members.restore_last_good(host, lambda config: situation.opens(config, situation.in_use))
+            raise DidNotComeBack(f"{failure} {outcome} No other member was touched. Its log has the cause.") from None
+
+    def _rewrite(self, step: Rewrite) -> None:
+        resources = unique(holding.resource for holding in step.strays if holding.resource not in WITHOUT_API)
+        self._first_round = self._first_round if self._rounds else time.monotonic()
+        self._rounds += 1
+        waited_enough = time.monotonic() - self._first_round > OWN_RECORDS_SECONDS and self._rounds > REWRITE_ROUNDS
+        if (self._refused or self._rounds > REWRITE_ROUNDS) if resources else waited_enough:
+            raise Refusal(self._stuck(step))
+        host = self.plane.best_host()
+        if not resources:
+            self.narrator.progress("Only the API servers' own records are left; waiting for them to be renewed.")
+            time.sleep(min(5 * self._rounds, 30))
+        for resource in resources:
+            try:
+                summary = rewrite.rewrite(
+                    self.plane.fleet,
+                    host,
+                    [resource],
+                    self.options,
+                    server=self.plane.server(host),
+                    progress=self.narrator.progress,
+                    room=self.plane.etcd_room(self.plane.fleet),
+                )
+            except HostFailure:
+                raise
+            except Refusal as refusal:  # Such as a resource that is no longer served; the others can still be done.
+                if isinstance(refusal, rewrite.Stopped) and refusal.kind in (*OUT_OF_REACH, "no_room"):
+                    raise
+                self._refused.append(str(refusal))
+            else:
+                self._refused += map(str, summary.refused)
+
+    def _stuck(self, step: Rewrite) -> str:
+        left = [f"{h} {'as' if h.key == IDENTITY else 'under'} {h.key} ({', '.join(h.examples)})" for h in step.strays]
+        cause = (
+            " ".join(self._refused) or "Something writes them the old way, or they cannot be written through the API."
+        )
+        if any(holding.resource == "serviceipallocations" for holding in step.strays):
+            cause += (
+                " The record ranges/serviceips is written when a Service is created. From Kubernetes 1.34 it is "
+                "no longer used, and can be removed with `etcdctl del`."
+            )
+        return (
+            f"etcd still holds {'; '.join(left)}, so every old key is kept. {cause} "
+            "Let these objects be updated, or delete them."
+        )

@@ -1,0 +1,130 @@
+"""From what is observed to the one next safe step. It remembers nothing, so resuming is running again.
+
+The order: every member reads every key in use and the new one; every member writes the new one; all objects are
+rewritten; etcd shows that none is left; etcd forgets its older revisions; the old keys go.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from ..._base.errors import Refusal
+from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Entry
+from .model import Compact, Count, Load, MemberState, MigrationState, Purpose, Record, Rewrite, Step, Target, Write
+from .situation import Situation
+
+
+def _refuse_the_unsafe(situation: Situation) -> None:
+    for pattern, holdings in situation.stored.items():
+        for holding in holdings:
+            if holding.key.fingerprint == NO_KNOWN_KEY:
+                raise Refusal(
+                    f"No key on the hosts or the controller opens {holding} stored under {holding.key}, such as "
+                    f"{', '.join(holding.examples)}. Restart no API server: a running one may hold the only copy. Add "
+                    "the key from a backup to one member's file, and run again. If an earlier migration kept its "
+                    "backups in a folder of your own, set belay_encryption_backup_dir to it. "
+                    "If the key is in a file that the API server's flag no longer names, set belay_encryption_path."
+                )
+            for other in holdings:
+                if holding.key.clashes_with(other.key):
+                    # After a restore of etcd, one of the two keys may be only in a backup.
+                    served = [h for h in (holding, other) if any(h.key in config.keys for config in situation.configs)]
+                    smaller = min(served or (holding, other), key=lambda h: h.count)
+                    raise Refusal(
+                        f"etcd holds {holding} under {holding.key} and {other} under {other.key}. No file can safely "
+                        "hold two aescbc keys of one name. Export the smaller set that a member can read, through "
+                        f"that member (such as {', '.join(smaller.examples)}; "
+                        "belay.k8s.encryption_config_info shows the rest), delete it there, and run again."
+                    )
+        for member in situation.members:
+            writer = member.config.writer(pattern) if member.config else IDENTITY
+            if member.config and member.loaded and member.ready and writer not in situation.in_use(pattern):
+                raise Refusal(
+                    f"{member.name} writes with {writer}, and others use another aescbc key of that name. Nothing is "
+                    f"stored under it yet. Stop the API server of {member.name}, so that "
+                    "this stays true, and run again."
+                )
+
+
+def _make_readable(situation: Situation) -> Step | None:
+    # Those that are down come first, so that none that works is restarted while another does not.
+    for member in sorted(situation.members, key=lambda member: (member.ready, member.loaded)):
+        reads_all = situation.opens(member.config, situation.needed)
+        if not reads_all or not (member.loaded or situation.is_safe_to_load(member)):
+            config = situation.everything(functools.partial(situation.present_writer, member))
+            return (
+                Write(member.name, Purpose.READ, config)
+                if config.entries
+                else Write(member.name, Purpose.RETIRE, config, False)
+            )
+        if not (member.loaded and member.ready):
+            return Load(member.name)
+    return None
+
+
+def _retire(situation: Situation) -> Step | None:
+    target, goal = situation.target, situation.goal
+    for member in situation.members:
+        if goal == target and not (target.is_met_by(member.config) and member.tidy and not member.marked):
+            return Write(member.name, Purpose.RETIRE, target.config, marked=False)
+        if goal != target and member.config and any(map(target.key.clashes_with, member.config.keys)):
+            # The name is free now, and the same restart can teach it to the new key.
+            entry = Entry(target.resources, (goal.key, target.key, IDENTITY))
+            return Write(member.name, Purpose.RETIRE, Config((entry,)))
+    return None
+
+
+def next_step(observed: MigrationState, target: Target) -> Step | None:
+    """None when the target is reached. Raises Refusal where no step is safe."""
+    situation = Situation(observed, target)
+    _refuse_the_unsafe(situation)
+    if step := _make_readable(situation):
+        return step
+    if target.resources and not observed.recorded:  # Before anything is encrypted, or an upgrade could drop the flag.
+        return Record()
+    for member in observed.members:
+        if not situation.writes_goal(member.config):
+            return Write(member.name, Purpose.WRITE, situation.everything(situation.goal.config.writer))
+    strays, is_proof = situation.strays(), observed.counted_under == situation.goal.key
+    if strays and (is_proof or not observed.rewritten):
+        return Rewrite(strays)
+    if not is_proof:
+        return Count(situation.goal.key)
+    if step := _retire(situation):
+        return step if observed.compacted else Compact()
+    return None if observed.recorded else Record()
+
+
+def expected_after(observed: MigrationState, step: Step) -> MigrationState:
+    """What a step changes if it succeeds. A count's holdings are for the caller to fill in."""
+
+    def with_member(host: str, **changes: Any) -> tuple[MemberState, ...]:
+        return tuple(replace(m, **changes) if m.name == host else m for m in observed.members)
+
+    if isinstance(step, Write):
+        members = with_member(step.host, config=step.config, marked=step.marked, tidy=True, loaded=False)
+        if step.purpose is Purpose.RETIRE:
+            return replace(observed, members=members)
+        return replace(observed, members=members, counted_under=None, compacted=False, rewritten=False)
+    if isinstance(step, Load):
+        return replace(observed, members=with_member(step.host, loaded=True, ready=True))
+    if isinstance(step, Count):
+        return replace(observed, counted_under=step.under, compacted=False)
+    if isinstance(step, Rewrite):
+        return replace(observed, counted_under=None, rewritten=True)
+    return replace(observed, compacted=True) if isinstance(step, Compact) else replace(observed, recorded=True)
+
+
+def forecast(observed: MigrationState, target: Target) -> Iterator[Step]:
+    """The steps from here, if every one succeeds."""
+    while step := next_step(observed, target):
+        yield step
+        if isinstance(step, Count):
+            situation = Situation(observed, target)
+            strays, writer = situation.strays(), situation.goal.config.writer
+            moved = tuple(replace(h, key=writer(h.resource)) if h in strays else h for h in observed.holdings)
+            observed = replace(observed, holdings=moved)
+        observed = expected_after(observed, step)

@@ -1,0 +1,141 @@
+"""What the operator asks for, from the installer's variables or from ours."""
+
+from __future__ import annotations
+
+import base64
+import re
+from dataclasses import dataclass, replace
+
+from ..._ansible.settings import Settings
+from ..._base.errors import Refusal, Unknown
+from ..._installers.base import Installer
+from ..._installers.kubespray.encryption_role import KEY_NAME
+from ..._installers.kubespray.installer import Kubespray
+from ..._kube.encryption.keyring import Keyring
+from ..._kube.encryption.resources import normalised
+from ..._kube.static_pod import StaticPod
+from ..._model.encryption import NEW_KEY, EncryptionVariables, Token
+from .texts import Place
+
+KEY_BYTES = 32
+
+
+@dataclass(frozen=True)
+class MigrationRequest:
+    """None leaves a thing as it is."""
+
+    provider: str | None = None
+    resources: tuple[str, ...] | None = None
+    # Fingerprints: of the key that must be used, and of one to use where the hosts have none.
+    key: str | None = None
+    spare_key: str | None = None
+    label: str | None = None
+    # What the installer would impose at its next run.
+    key_name: str | None = None
+    place: Place | None = None
+    intent: EncryptionVariables | None = None
+    # Where `key` was given.
+    key_variable: str = "belay_encryption_key"
+    # The id of a migration whose retired key may be used again.
+    allowed_retirement: str | None = None
+
+
+def fits_credentials_file(secret: bytes) -> bool:
+    return bool(re.fullmatch(rb"[!-~]+", secret))
+
+
+def _supplied_key(settings: Settings, keyring: Keyring) -> str | None:
+    if not settings.is_set("belay_encryption_key"):
+        return None
+    text = (settings["belay_encryption_key"] or "").strip()
+    secret = base64.b64decode(text) if re.fullmatch(r"[A-Za-z0-9+/]{43}=", text) else text.encode()
+    if len(secret) != KEY_BYTES:
+        raise Refusal(
+            f"belay_encryption_key holds {len(secret)} bytes, but must be 32 characters, or the base64 of 32 bytes."
+        )
+    return keyring.add(secret)
+
+
+def _common_intent(installer: Kubespray, hosts: list[str], keyring: Keyring) -> EncryptionVariables:
+    intents = []
+    for host in hosts:
+        intent = installer.intent(host, keyring)
+        if isinstance(intent, Unknown):
+            raise Refusal(f"{host}: {intent.reason}")
+        if isinstance(intent.upgraded, Unknown):
+            raise Refusal(f"{host}: {intent.upgraded.reason}")
+        for misreading in intent.misreadings:
+            raise Refusal(f"{misreading.message} {misreading.fix}")
+        intents.append(intent)
+    if len({(i.enabled, i.algorithm, frozenset(i.resources), i.path) for i in intents}) > 1:
+        raise Refusal(
+            "The control-plane hosts differ in their kube_encrypt* variables or kube_cert_dir. Give all the same."
+        )
+    return intents[0]
+
+
+def _kubespray_wish(own: MigrationRequest, intent: EncryptionVariables, keyring: Keyring) -> MigrationRequest:
+    passed = intent.upgraded if isinstance(intent.upgraded, StaticPod) and intent.upgraded.config_path else None
+    if passed and passed.config_path and not (intent.enabled and passed.host_path == intent.path):
+        # The operator passes the flag, and Kubespray leaves that file alone.
+        if own.provider == "identity" or passed.host_path is None:
+            raise Refusal(
+                "kube_kubeadm_apiserver_extra_args passes encryption-provider-config, "
+                "so Kubespray's next upgrade would "
+                "name a file that the API server cannot find. Remove it to decrypt, or "
+                "mount it with apiserver_extra_volumes."
+            )
+        return replace(own, place=Place(passed.config_path, passed.host_path))
+    provider = intent.algorithm if intent.enabled else "identity"
+    resources = tuple(map(normalised, intent.resources))
+    if own.provider not in (None, provider) or set(own.resources or resources) != set(resources):
+        raise Refusal(
+            "Kubespray's next run would undo belay_encryption_provider and belay_encryption_resources: "
+            f"{'; '.join(intent.evidence[name] for name in intent.evidence if 'encrypt' in name)}. "
+            "Set kube_encrypt_secret_data, kube_encryption_algorithm and "
+            "kube_encryption_resources in the inventory instead."
+        )
+    key, token = own.key, intent.token
+    if intent.enabled and intent.token_overrides:
+        if not isinstance(token, Token) or token.size != KEY_BYTES or key not in (None, token.fingerprint):
+            raise Refusal(
+                "kube_encrypt_token is an extra var, so Kubespray's next run would write it over the migration's key. "
+                "Leave it out, or make it the key that you want, of 32 characters."
+            )
+        key = token.fingerprint
+    if own.key and not fits_credentials_file(keyring.secret(own.key)):
+        raise Refusal("belay_encryption_key must fit Kubespray's credentials file: use 32 letters and digits.")
+    usable = isinstance(token, Token) and token.size == KEY_BYTES and token.fingerprint != NEW_KEY
+    spare = token.fingerprint if isinstance(token, Token) and usable else None
+    key = None if key == NEW_KEY else key
+    return replace(
+        own,
+        provider=provider,
+        resources=resources,
+        key=key,
+        spare_key=spare,
+        key_name=KEY_NAME,
+        place=Place(intent.path, intent.path),
+        intent=intent,
+        key_variable=own.key_variable if own.key else "kube_encrypt_token",
+    )
+
+
+def read_request(installer: Installer, settings: Settings, hosts: list[str], keyring: Keyring) -> MigrationRequest:
+    resources = settings["belay_encryption_resources"]
+    own = MigrationRequest(
+        provider=settings["belay_encryption_provider"],
+        resources=None if resources is None else tuple(normalised(str(name).strip()) for name in resources),
+        key=_supplied_key(settings, keyring),
+        label=settings["belay_encryption_rotate"],
+        allowed_retirement=settings["belay_encryption_allow_retired_key"],
+    )
+    if own.provider == "kms":
+        raise Refusal("belay.k8s cannot migrate to or from KMS yet.")
+    if own.resources == () and own.provider != "identity":
+        raise Refusal(
+            "belay_encryption_resources is empty. To decrypt everything, set belay_encryption_provider: identity."
+        )
+    if isinstance(installer, Kubespray):
+        return _kubespray_wish(own, _common_intent(installer, hosts, keyring), keyring)
+    return own

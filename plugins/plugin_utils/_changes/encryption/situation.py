@@ -1,0 +1,88 @@
+"""What the members' files and etcd's counts mean together, for one target."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from ..._kube.encryption.config import IDENTITY, Config, Entry, Key, unique, without_clashes
+from ..._kube.encryption.resources import WITHOUT_API, is_wildcard
+from ..._observe.etcd import StoredGroup
+from .model import MemberState, MigrationState, Target
+
+
+class Situation:
+    """Resources are handled by pattern: all that the same patterns decide for are treated alike by every file."""
+
+    def __init__(self, observed: MigrationState, target: Target) -> None:
+        self.members, self.target = observed.members, target
+        self.configs = unique(member.config for member in observed.members if member.config is not None)
+        self.patterns = self._patterns(observed.holdings)
+        deciding = Config((Entry(tuple(self.patterns), ()),))
+        self.stored = {
+            pattern: sorted(
+                (holding for holding in observed.holdings if deciding.pattern_for(holding.resource) == pattern),
+                key=lambda holding: -holding.newest_revision,
+            )
+            for pattern in self.patterns
+        }
+        self._in_use = {
+            pattern: without_clashes([*(h.key for h in holdings), *(config.writer(pattern) for config in self.configs)])
+            for pattern, holdings in self.stored.items()
+        }
+        keys = [key for config in self.configs for key in config.keys] + [holding.key for holding in observed.holdings]
+        self.goal = target.detour if any(target.key.clashes_with(key) for key in keys) else target
+
+    def _patterns(self, holdings: Iterable[StoredGroup]) -> list[str]:
+        listed = Config(tuple(entry for config in (self.target.config, *self.configs) for entry in config.entries))
+        unlisted = [h.resource for h in holdings if h.key != IDENTITY and listed.pattern_for(h.resource) is None]
+        patterns = unique([*listed.patterns, *("*." if name in WITHOUT_API else name for name in unlisted)])
+        # The API server refuses an entry that an earlier wildcard covers.
+        return sorted(patterns, key=lambda pattern: (is_wildcard(pattern), pattern == "*.*"))
+
+    def in_use(self, pattern: str) -> list[Key]:
+        return self._in_use[pattern]
+
+    def needed(self, pattern: str) -> list[Key]:
+        return unique([*self.in_use(pattern), self.goal.config.writer(pattern)])
+
+    def opens(self, config: Config | None, keys_for: Callable[[str], Iterable[Key]]) -> bool:
+        return config is not None and all(config.opens(p, key) for p in self.patterns for key in keys_for(p))
+
+    def writes_goal(self, config: Config | None) -> bool:
+        return config is not None and all(config.writer(p) == self.goal.config.writer(p) for p in self.patterns)
+
+    def is_settled(self) -> bool:
+        return all(member.loaded and self.writes_goal(member.config) for member in self.members)
+
+    def is_safe_to_load(self, member: MemberState) -> bool:
+        """A file that we did not write, and that was never loaded, may write what the others cannot read."""
+        if member.marked:
+            return True
+        others_read_it = all(self.opens(config, lambda p: [self.target.config.writer(p)]) for config in self.configs)
+        return self.target.is_met_by(member.config) and others_read_it
+
+    def present_writer(self, member: MemberState, pattern: str) -> Key:
+        """The key that the member can go on writing with, without surprising the others."""
+        own = [member.config.writer(pattern)] if member.config is not None else []
+        proven = [m.config.writer(pattern) for m in self.members if m.loaded and m.ready and m.config is not None]
+        newest = [holding.key for holding in self.stored[pattern] if holding.key != IDENTITY]
+        choices = [*(own if (member.loaded and member.ready) or member.marked else []), *proven, *newest, *own]
+        needed = self.needed(pattern)
+        return next((key for key in choices if key in needed), needed[0])
+
+    def everything(self, writer_of: Callable[[str], Key]) -> Config:
+        """A file with these writers that keeps every key: older revisions in etcd may need any of them."""
+
+        def keys(pattern: str) -> tuple[Key, ...]:
+            others = [key for config in self.configs for key in config.readers(pattern)]
+            return tuple(without_clashes([writer_of(pattern), *self.needed(pattern), *others, IDENTITY]))
+
+        return Config(tuple(Entry((pattern,), keys(pattern)) for pattern in self.patterns))
+
+    def strays(self) -> tuple[StoredGroup, ...]:
+        def is_stray(holding: StoredGroup, pattern: str) -> bool:
+            # Nothing can rewrite the server's own records on request, and as plaintext they need no key.
+            harmless = holding.resource in WITHOUT_API and holding.key == IDENTITY and self.target.reads_plaintext
+            return holding.key != self.goal.config.writer(pattern) and not harmless
+
+        return tuple(h for pattern in self.patterns for h in self.stored[pattern] if is_stray(h, pattern))

@@ -1,0 +1,166 @@
+"""Turns the operator's wish and what the members have into the migration's target."""
+
+from __future__ import annotations
+
+import posixpath
+import secrets
+import string
+from collections.abc import Collection, Sequence
+
+from ..._base.errors import Refusal
+from ..._kube.encryption.config import IDENTITY, KEY_SIZES, NO_KNOWN_KEY, Config, Key, unique, without_overlap
+from ..._kube.encryption.keyring import Keyring
+from ..._kube.encryption.resource_names import mistaken_names
+from ..._kube.encryption.validation import resource_problems
+from ..._kube.static_pod import StaticPod
+from ..._model.history import Finished, retired_keys
+from ..._observe.etcd import StoredGroup
+from .model import MigrationState, Target, own_name
+from .records import Journal
+from .request import KEY_BYTES, MigrationRequest
+from .situation import Situation
+from .texts import Place
+
+
+def generated_key(keyring: Keyring) -> str:
+    """Return the fingerprint of a new key: 190 bits in letters and digits, as the credentials file needs."""
+    return keyring.add(
+        "".join(secrets.choice(string.ascii_letters + string.digits) for _n in range(KEY_BYTES)).encode()
+    )
+
+
+def _key(
+    wish: MigrationRequest, provider: str, writers: Sequence[Key], rotates: bool, retired: set[str], keyring: Keyring
+) -> Key:
+    live = {key.fingerprint for key in writers}
+    if rotates and wish.key in live:
+        raise Refusal(
+            f"belay_encryption_rotate is '{wish.label}', but the given key is the one in use. Give a new one in "
+            "belay_encryption_key, or none, and leave kube_encrypt_token out of the extra vars."
+        )
+    if wish.key:
+        fingerprint = wish.key
+    elif not (rotates or live & retired) and len(live) == 1 and {key.provider for key in writers} == {provider}:
+        fingerprint = writers[0].fingerprint
+    else:
+        spare = wish.spare_key if not (live or rotates or wish.spare_key in retired) else None
+        fingerprint = spare or generated_key(keyring)
+    kept_name = next((key.name for key in writers if (key.provider, key.fingerprint) == (provider, fingerprint)), None)
+    return Key(provider, wish.key_name or kept_name or own_name(fingerprint), fingerprint)
+
+
+def choose_target(
+    wish: MigrationRequest,
+    configs: Sequence[Config],
+    holdings: Sequence[StoredGroup],
+    history: Sequence[Finished],
+    keyring: Keyring,
+) -> Target:
+    """`configs` are those of the members whose files are valid."""
+    written = [(pattern, config.writer(pattern)) for config in configs for pattern in config.patterns]
+    written = [(pattern, key) for pattern, key in written if key != IDENTITY]
+    # Where no file is left, etcd still shows what was meant.
+    written = written or [(h.resource, h.key) for h in holdings if h.key.fingerprint not in ("", NO_KNOWN_KEY)]
+    writers = unique(key for _pattern, key in written)
+    providers = unique(key.provider for key in writers)
+    if wish.provider is None and len(providers) != 1:
+        raise Refusal(
+            f"The members write with {' and '.join(providers) or 'no provider'}, so there is none to keep. "
+            f"Set belay_encryption_provider to one of {', '.join(KEY_SIZES)}."
+        )
+    provider = wish.provider or providers[0]
+    if provider == "identity":
+        return Target(IDENTITY)
+    rotates = wish.label is not None and wish.label not in {entry.label for entry in history}
+    resources = wish.resources or tuple(without_overlap(unique(pattern for pattern, _key in written))) or ("secrets",)
+    excluded = [pattern for config in configs for pattern in config.patterns if config.writer(pattern) == IDENTITY]
+    for pattern in excluded if wish.resources is None else ():
+        if pattern not in resources and Target(IDENTITY, resources).config.pattern_for(pattern):
+            raise Refusal(
+                f"The file leaves {pattern} out of a wildcard, which a migration cannot keep: it ends in one entry. "
+                "Set belay_encryption_resources to what must be encrypted."
+            )
+    encrypting = [config for config in configs if config.entries]
+    # Kubespray always keeps identity. Elsewhere, an operator who took it out meant to.
+    reads_plaintext = wish.intent is not None or not encrypting or any(IDENTITY in config.keys for config in encrypting)
+    return Target(
+        _key(wish, provider, writers, rotates, set(retired_keys(history)), keyring), resources, reads_plaintext
+    )
+
+
+def require_same_wish(wish: MigrationRequest, journal: Journal, used_labels: Collection[str | None]) -> None:
+    target = journal.target
+    differs = (
+        wish.provider not in (None, target.key.provider)
+        or (bool(target.resources) and set(wish.resources or target.resources) != set(target.resources))
+        or (bool(target.resources) and wish.key not in (None, target.key.fingerprint))
+        or wish.label not in (None, journal.label, *used_labels)
+        or (bool(target.resources) and wish.key_name not in (None, target.key.name))
+        or wish.place not in (None, journal.place)
+    )
+    if differs:
+        label = f", rotation '{journal.label}'" if journal.label else ""
+        raise Refusal(
+            f"An unfinished migration is on its way to {target.key} for {', '.join(target.resources) or 'everything'}"
+            f"{label}, in {journal.place.host_path}, and this run asks for something else. Finish it with its own "
+            "variables first; then migrate again."
+        )
+
+
+def require_unretired_key(target: Target, wish: MigrationRequest, history: Sequence[Finished], resumes: bool) -> None:
+    """Refuse a key that a migration retired. Consent names that migration, so it does not cover a later one."""
+    retired_by = retired_keys(history).get(target.key.fingerprint)
+    if retired_by is None or wish.allowed_retirement == retired_by:
+        return
+    key = f"the key {target.key.fingerprint}, which the migration {retired_by} retired and which may have leaked"
+    consent = f"-e belay_encryption_allow_retired_key={retired_by}"
+    if resumes:
+        raise Refusal(
+            f"An unfinished migration is on its way to {key}. To finish it, run again with {consent}. Unless you "
+            "meant to go back to that key, then rotate with belay_encryption_rotate, and give it nowhere."
+        )
+    raise Refusal(
+        f"{wish.key_variable} is {key}. Remove the variable from the inventory and the extra vars, or give it a key "
+        f"that was never retired. If you do mean to go back to that key, run again with {consent}."
+    )
+
+
+def require_usable_resources(target: Target, setups: Sequence[StaticPod]) -> None:
+    for problem in resource_problems(target.config):
+        raise Refusal(f"The API server would refuse the resources to encrypt: {problem.text.partition(': ')[2]}.")
+    for setup in setups:
+        applied = target.config.as_applied_by(setup.version).patterns
+        if ignored := [name for name in target.resources if name not in applied]:
+            raise Refusal(
+                f"Kubernetes {setup.version} would not encrypt {', '.join(ignored)}: "
+                "custom resources need 1.26, and wildcards 1.27."
+            )
+
+
+def to_be_decrypted(observed: MigrationState, target: Target) -> list[str]:
+    situation = Situation(observed, target)
+    # A mistaken name encrypts nothing, so correcting it needs no consent.
+    mistakes = mistaken_names(situation.patterns, [holding.resource for holding in observed.holdings])
+    return [
+        pattern
+        for pattern in situation.patterns
+        if target.config.writer(pattern) == IDENTITY and set(situation.in_use(pattern)) - {IDENTITY}
+        if pattern not in mistakes
+    ]
+
+
+def choose_place(wish: MigrationRequest, setups: Sequence[StaticPod], otherwise: str) -> Place:
+    """One place for all members, as kubeadm's stored configuration has only one."""
+    if wish.place:
+        return wish.place
+    for setup in sorted(setups, key=lambda setup: setup.host_path is None):
+        if setup.config_path:
+            return Place(setup.config_path, setup.host_path or setup.config_path)
+    path = posixpath.normpath("/" + otherwise.lstrip("/"))
+    is_file = posixpath.isabs(otherwise) and not otherwise.endswith("/")
+    if not is_file or posixpath.dirname(path) in ("/", "/etc", "/etc/kubernetes/manifests"):
+        raise Refusal(
+            f"belay_encryption_path is {otherwise}, but must be the absolute path of a file, in a folder that the pod "
+            "can mount."
+        )
+    return Place(path, setups[0].on_host(path) or path)

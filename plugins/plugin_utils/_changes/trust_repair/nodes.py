@@ -1,0 +1,171 @@
+"""Repairs one node, and proves that it has recovered."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from urllib.parse import quote
+
+from ....module_utils._portable.host import COMMAND_SECONDS
+from ....module_utils._portable.paths import UNFINISHED_NODE
+from ..._analysis.serving.progress import Awaited
+from ..._analysis.serving.state import ServingState, query
+from ..._analysis.trust.graph import Graph
+from ..._base.errors import Refusal
+from ..._kube.approver.request import NODE_PREFIX
+from ..._kube.conditions import condition_of, is_ready
+from ..._kube.openshift import MASTER
+from ..._kube.x509.certificates import seconds_of
+from ..._observe.certificates import dig
+from ..._transport.fleet import Change, HostFailure, Request
+from ..engine.waiting import GRACE, Waiter
+from ..serving_certs.approval import approve
+from ..serving_certs.hosts import ClusterHosts
+from ..serving_certs.identity import InventoryHost, Register, normal
+from ..serving_certs.policy import ApprovalPolicy, Rejoining, subject_node
+from .bootstrap import Credentials, bootstrap_token
+from .planner import NodePlanner, NodeRepair, graphs_for
+
+TOKEN_MARGIN = 600
+
+
+class NodeExecutor:
+    def __init__(
+        self,
+        hosts: ClusterHosts,
+        graph: Graph,
+        read_again: Callable[[str], Graph],
+        timeout: float,
+        say: Callable[[str], None],
+    ) -> None:
+        self._hosts, self._graph, self._read_again, self._timeout, self._say = hosts, graph, read_again, timeout, say
+        self._fleet, self._known = hosts.fleet, hosts.from_inventory()
+
+    def _state(self) -> ServingState:
+        return ServingState.of(self._hosts.call(Request, "serving_state", **query([], None)))
+
+    def node_of(self, repair: NodeRepair, state: ServingState) -> str:
+        host = repair.host
+        names = [self._known[host.name].node, normal(host.name), host.hostname]
+        leaves = (host.pem(pair.certificate).leaf for pair in host.all_pairs)
+        names += [leaf.common_name[len(NODE_PREFIX) :] for leaf in leaves if leaf and NODE_PREFIX in leaf.common_name]
+        return next((name for name in names if name and name in state.nodes), names[0] or host.hostname or host.name)
+
+    def restart_request(self, host: str) -> Change:
+        """It raises what would keep the kubelet from being restarted."""
+        settings = self._hosts.site.settings_of(host)
+        command = settings["belay_kubelet_restart_command"]
+        if not command and settings["belay_root"] != "/":
+            raise Refusal(
+                f"{host} has a belay_root, so systemctl would miss its kubelet. Set belay_kubelet_restart_command."
+            )
+        service = "" if command else self._hosts.site.installer.kubelet_service(host)
+        return Change("restart_kubelet", service=service, command=command)
+
+    @contextlib.contextmanager
+    def _credentials(self, repair: NodeRepair, node: str) -> Iterator[Credentials | None]:
+        if not repair.bootstrap_from:
+            yield None
+        elif self._graph.openshift:
+            yield self._shared_token(repair)
+        else:
+            master = self._graph.masters[0].name  # For its clock: the earlier nodes may have taken hours.
+            expires = self._read_again(master).hosts[master].clock + self._timeout + TOKEN_MARGIN
+            with bootstrap_token(self._hosts.call, node, expires) as credentials:
+                yield credentials
+
+    def require_token(self, repair: NodeRepair) -> None:
+        if self._graph.openshift and repair.bootstrap_from and repair.host.pem(repair.kubelet.bootstrap).problem:
+            self._shared_token(repair)
+
+    def _shared_token(self, repair: NodeRepair) -> Credentials | None:
+        """None where only the node itself has one."""
+        path = f"{MASTER}/bootstrap.kubeconfig"
+        for master in (it for it in self._graph.masters if it.kubeconfig(path)):
+            with contextlib.suppress(HostFailure):
+                if token := self._fleet.call(master.name, Change("kubeconfig_token", path=path), self._hosts.seconds):
+                    return Credentials(token)
+        if repair.host.pem(repair.kubelet.bootstrap).problem:
+            raise Refusal(
+                f"{repair.host.name} must bootstrap again, but neither it nor a master has a token in {path}."
+            )
+        return None
+
+    def _edit(self, repair: NodeRepair, credentials: Credentials | None) -> str:
+        host, bootstrap = repair.host, repair.kubelet.bootstrap
+        write, embed = dict(repair.write), dict.fromkeys(repair.embed, repair.authorities)
+        if credentials:
+            write[bootstrap] = credentials.kubeconfig(repair.bootstrap_from, repair.authorities)
+        elif repair.bootstrap_from:
+            embed[bootstrap] = repair.authorities
+        touched = [*write, *embed, *repair.copy.values(), *repair.remove]
+        expected = {path: host.files[path].digest for path in touched if path in host.files}
+        edit = Change("edit_node", expected=expected, write=write, copy=repair.copy, embed=embed, remove=repair.remove)
+        return self._fleet.call(host.name, edit, self._hosts.seconds)
+
+    def run(self, repair: NodeRepair) -> str:
+        """Returns the backup's path."""
+        host, state = repair.host.name, self._state()
+        node = self.node_of(repair, state)
+        with self._credentials(repair, node) as credentials:
+            backup = self._edit(repair, credentials)
+            self._say(f"Backup: {host}:{backup}")
+            if repair.restarts:
+                rejoining = Rejoining(
+                    frozenset(it.name for it in state.requests), credentials.user if credentials else ""
+                )
+                was_ready = is_ready(state.nodes.get(node, {}))
+                started = self._fleet.call(host, self.restart_request(host), self._hosts.seconds + COMMAND_SECONDS)
+                ending = Waiter(self._timeout, GRACE, self._say).wait(
+                    lambda: [
+                        *self._approve(host, node, rejoining),
+                        *self._awaited(repair, node, started if was_ready else 0),
+                    ]
+                )
+                if ending.cause:
+                    first = repair.host.unfinished.get(UNFINISHED_NODE, {}).get("backup")
+                    older = f", do the same with each older one back to {first}" if first else ""
+                    raise Refusal(
+                        f"{host} has not recovered, so no other node was touched. {ending.message} Its kubelet's log "
+                        f"has the cause. Run this again. Or, to put its files back, run `tar -C / -xf {backup}`"
+                        f"{older}, restart the kubelet, and remove {UNFINISHED_NODE}."
+                    )
+        spent = [repair.kubelet.bootstrap] if repair.kubelet.bootstrap and not self._graph.openshift else []
+        bootstrapped = repair.kubelet.kubeconfig in repair.awaited
+        self._fleet.call(host, Change("finish_node", remove=spent if bootstrapped else []), self._hosts.seconds)
+        return backup
+
+    def _approve(self, host: str, node: str, rejoining: Rejoining) -> Iterator[Awaited]:
+        state = self._state()
+        pending = [it for it in state.requests if it.is_pending and node in (it.node, subject_node(it))]
+        if not pending:
+            return
+        known: list[InventoryHost] = [replace(it, in_run=False) for it in self._known.values() if it.host != host]
+        known += self._hosts.asked([replace(self._known[host], node=node)])
+        policy = ApprovalPolicy(Register(known, state), state, joining_clients=True, rejoining=rejoining)
+        judged = [(request, policy.objections(request)) for request in pending]
+        for name, problem in approve(self._hosts.call, [request for request, reasons in judged if not reasons]).items():
+            yield Awaited(node, f"{name}: {problem or 'approved'}")
+        for request, reasons in judged:
+            if reasons and request.name not in rejoining.earlier:
+                self._say(f"Left pending: {request.name}: {'; '.join(reasons)}")
+
+    def _awaited(self, repair: NodeRepair, node: str, since: float) -> Iterator[Awaited]:
+        """Ready counts only with a sign of life from after the restart: a dead kubelet's Node stays so for a while."""
+        name = quote(node, safe="")
+        found = self._hosts.call(Request, "api_get", path=f"/api/v1/nodes/{name}") or {}
+        ready, beat = is_ready(found), seconds_of(condition_of(found, "Ready").get("lastHeartbeatTime"))
+        if ready and beat < since:
+            lease = self._hosts.call(
+                Request, "api_get", path=f"/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/{name}"
+            )
+            beat = seconds_of(dig(lease, "spec", "renewTime"))
+        if not ready or beat < since:
+            yield Awaited(node, "its kubelet has not reported Ready since its restart")
+            return
+        graph = self._read_again(repair.host.name)
+        left = NodePlanner(graphs_for(graph), repair.host.name).plan(resuming=False)
+        yield from (Awaited(node, cause) for cause in (left.causes if left else ()))
+        host = graph.hosts[repair.host.name]
+        yield from (Awaited(node, f"{path} has not come back") for path in repair.awaited if host.pem(path).absent)

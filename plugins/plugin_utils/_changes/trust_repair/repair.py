@@ -1,0 +1,98 @@
+"""One run of repair_trust: the nodes one at a time, then OpenShift's serving Secrets."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ..._analysis.trust.graph import Graph
+from ..._base.errors import Refusal, Unknown
+from ..._base.text import listed, wrapped
+from ..._model.trust import HostTrust
+from ..._observe.certificates import read_hosts
+from ..._transport.fleet import Request
+from ...trust.section import graph_of, layout_of, secret_path, usual_items
+from ..engine.waiting import SHOWN_AT_MOST
+from ..serving_certs.hosts import ClusterHosts
+from .nodes import NodeExecutor
+from .planner import NodePlanner, NodeRepair, graphs_for
+from .secrets import SecretRenewal
+
+WAIT_SECONDS = 300
+
+
+class Repair:
+    def __init__(self, hosts: ClusterHosts, show: Callable[[str], None]) -> None:
+        self._hosts, self._site, self._show = hosts, hosts.site, show
+        self._timeout = hosts.settings.timeout(WAIT_SECONDS)
+        installer, lost = self._site.installer, self._site.lost
+        self._nodes = [host for host in installer.operation.nodes if host not in lost]
+        masters = [host for host in installer.control_plane if host not in lost]
+        found = self._read(list(dict.fromkeys([*masters, *self._nodes])))
+        if unread := [it for host in masters if isinstance(it := found[host], Unknown)]:
+            raise Refusal(f"{unread[0]}. Nothing was changed. If it is gone for good, add it to belay_lost_hosts.")
+        self._graph = graph_of(found, hosts.openshift)
+        if not self._graph.masters:
+            raise Refusal("No control-plane host has an API server's configuration that can be read.")
+        self.result: dict[str, Any] = {"changed": False, "nodes": [], "secrets": []}
+
+    def _read(self, hosts: Sequence[str]) -> Mapping[str, HostTrust | Unknown]:
+        def ask(requests: Mapping[str, Sequence[Request]]) -> Mapping[str, list[Any]]:
+            return self._site.fleet.ask(requests, self._hosts.seconds)
+
+        return read_hosts(ask, usual_items(self._site.installer, hosts), layout_of(self._site.installer).describe)
+
+    def _read_again(self, host: str) -> Graph:
+        found = self._read([host])[host]
+        if isinstance(found, Unknown):
+            raise Refusal(f"{found}. No other node was touched.")
+        return self._graph.with_hosts(found)
+
+    def _say(self, text: str, indent: int = 4) -> None:
+        self._show("\n".join(wrapped(text, indent=indent)))
+
+    def _plan(self, executor: NodeExecutor) -> tuple[list[NodeRepair], list[str]]:
+        """Also what cannot be repaired, which does not hold up the rest."""
+        graphs, repairs, obstacles = graphs_for(self._graph), [], [f"{gap}." for gap in self._graph.gaps]
+        for host in (host for host in self._nodes if host in self._graph.hosts):
+            try:
+                if repair := NodePlanner(graphs, host).plan(member=host in self._site.installer.control_plane):
+                    executor.require_token(repair)
+                    repairs.append(repair)
+            except Refusal as refusal:
+                obstacles.append(str(refusal))
+        return repairs, obstacles
+
+    def run(self, check_mode: bool) -> str:
+        executor = NodeExecutor(self._hosts, self._graph, self._read_again, self._timeout, self._say)
+        repairs, obstacles = self._plan(executor)
+        for repair in (repair for repair in repairs if repair.restarts):
+            executor.restart_request(repair.host.name)
+        for repair in repairs:
+            self._say(f"{repair.host.name}: {'; '.join(repair.causes)}", 2)
+            for step in repair.steps:
+                self._say(f"- {step}")
+            self.result["changed"] = True
+            backup = None if check_mode else executor.run(repair)
+            self.result["nodes"].append({"host": repair.host.name, "causes": repair.causes, "backup": backup})
+        if self._hosts.openshift:
+            obstacles += self._renew_secrets(check_mode)
+        counts = {kind: len(self.result[kind]) for kind in ("nodes", "secrets")}
+        done = f"{'Would repair' if check_mode else 'Repaired'} {counts['nodes']} of {len(self._nodes)} nodes"
+        done += f", and {counts['secrets']} serving Secrets." if self._hosts.openshift else "."
+        if obstacles:
+            for obstacle in obstacles[SHOWN_AT_MOST:]:
+                self._say(obstacle, 2)
+            more = " The rest are listed above." * (len(obstacles) > SHOWN_AT_MOST)
+            raise Refusal(f"{done} Not all is well: {' '.join(obstacles[:SHOWN_AT_MOST])}{more}")
+        return done
+
+    def _renew_secrets(self, check_mode: bool) -> list[str]:
+        renewal = SecretRenewal(self._hosts, self._graph, self._timeout, self._say)
+        for secret in renewal.plan():
+            self._say(f"{secret_path(secret)}: have it issued again, and restart its pods one at a time", 2)
+            self.result["changed"] = True
+            if not check_mode:
+                renewal.renew(secret)
+            self.result["secrets"].append(f"{secret['namespace']}/{secret['name']}")
+        return [f"Restart {listed(renewal.left)} yourself: nothing would create them again."] * bool(renewal.left)

@@ -1,0 +1,154 @@
+"""Plans the opening and the closing of a window, from what is observed. Resuming is planning again."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+
+from ..._analysis.webhooks import record
+from ..._analysis.webhooks.admission import Admission
+from ..._analysis.webhooks.deadlocks import deadlocks
+from ..._analysis.webhooks.exemption import clause_for, condition, failing_open, takes_condition
+from ..._analysis.webhooks.obstacles import Level, delaying, denying, failing_closed, out_of_reach
+from ..._analysis.webhooks.record import (
+    CONDITIONS,
+    Alteration,
+    AlterationState,
+    Configurations,
+    WindowRecord,
+    read_record,
+)
+from ..._base.errors import Refusal
+from ..._kube.admission.model import Call, Json, Webhook
+
+
+@dataclass
+class WindowPlan:
+    # For module_utils/admission_edit.py.
+    edits: list[Json] = field(default_factory=list)
+    alterations: list[Alteration] = field(default_factory=list)
+    unenforced: list[str] = field(default_factory=list)
+    # What others did to the window's changes.
+    notes: list[str] = field(default_factory=list)
+
+
+def in_the_way(admission: Admission) -> dict[Webhook, set[Call]]:
+    found: dict[Webhook, set[Call]] = {}
+    for obstacle in (*failing_closed(admission), *delaying(admission), *out_of_reach(admission), *denying(admission)):
+        if obstacle.level in (Level.FAILS, Level.MAY_FAIL):
+            found.setdefault(obstacle.webhook, set()).update(obstacle.calls)
+    for deadlock in deadlocks(admission):
+        if deadlock.kind == "own" and admission.taken_down(deadlock.webhook.backend):
+            found.setdefault(deadlock.webhook, set()).update(deadlock.calls)
+    return found
+
+
+def _path(key: tuple[str, str]) -> str:
+    return f"{key[0]}webhookconfigurations/{key[1]}"
+
+
+def _version(configuration: Json) -> Json:
+    return {"resourceVersion": configuration["metadata"]["resourceVersion"]}
+
+
+def _patches(before: Configurations, after: Configurations) -> list[Json]:
+    """The version makes the server refuse a patch if anything, such as a caBundle, changed since it was read."""
+    return [
+        {"method": "PATCH", "path": _path(key), "body": {"metadata": _version(it), "webhooks": it["webhooks"]}}
+        for key, it in after.items()
+        if it != before[key]
+    ]
+
+
+def _saving(configurations: Configurations, new: WindowRecord) -> Json:
+    if record.KEY not in configurations:
+        return {"method": "POST", "path": "validatingwebhookconfigurations", "body": {"metadata": new.metadata()}}
+    metadata = {**new.metadata(), **_version(configurations[record.KEY])}
+    return {"method": "PATCH", "path": _path(record.KEY), "body": {"metadata": metadata}}
+
+
+def _open_one(
+    admission: Admission, webhook: Webhook, calls: set[Call], users: Collection[str], entry: Json, plan: WindowPlan
+) -> None:
+    uid = admission.configurations[webhook.kind, webhook.configuration]["metadata"]["uid"]
+    place = (webhook.kind, webhook.configuration, uid, webhook.name)
+    if takes_condition(webhook, admission.has_conditions):
+        added = condition("window", calls, users)
+        if all(present["name"] != added["name"] for present in entry.get(CONDITIONS) or ()):
+            entry[CONDITIONS] = [*(entry.get(CONDITIONS) or ()), added]
+            plan.alterations.append(Alteration(*place, CONDITIONS, None, added["name"]))
+            requests = {f"{call.key} by {call.actor.title}" for call in calls} | {f"anything by {u}" for u in users}
+            plan.unenforced += [f"{webhook.subject} does not see {request}" for request in sorted(requests)]
+    elif fields := failing_open(webhook, calls):
+        plan.alterations += [Alteration(*place, name, entry[name], value) for name, value in fields.items()]
+        entry.update(fields)
+        plan.unenforced.append(f"{webhook.subject} admits every request not answered in {entry['timeoutSeconds']} s")
+
+
+def _open_but_not_to(users: Collection[str], admission: Admission, earlier: WindowRecord) -> list[Webhook]:
+    """An opened webhook is no longer in the way, but may still see users who were named since."""
+    opened = {(it.kind, it.subject, it.after) for it in earlier.alterations}
+    found = []
+    for webhook in admission.webhooks if users else ():
+        conditions = webhook.spec.get(CONDITIONS) or ()
+        ours = [it["expression"] for it in conditions if (webhook.kind, webhook.subject, it["name"]) in opened]
+        lacking = ours and not any(clause_for(users) in expression for expression in ours)
+        if lacking and takes_condition(webhook, admission.has_conditions):
+            found.append(webhook)
+    return found
+
+
+def notes_on(alterations: Iterable[Alteration], configurations: Configurations) -> list[str]:
+    texts = {
+        AlterationState.REVERTED: "is not there. Someone reverted it, or the opening was interrupted.",
+        AlterationState.EDITED: "was since edited by someone else, whose edit is left as it is.",
+        AlterationState.GONE: "went with the webhook, which someone removed.",
+    }
+    return [f"{it} {texts[state]}" for it in alterations if (state := it.state(configurations)) in texts]
+
+
+def plan_opening(admission: Admission, users: Collection[str], now: str) -> WindowPlan:
+    before = admission.configurations
+    earlier = read_record(before) or WindowRecord(now, admission.run.operation, [])
+    after, plan = copy.deepcopy(before), WindowPlan(notes=notes_on(earlier.alterations, before))
+    wanted = in_the_way(admission)
+    for webhook in _open_but_not_to(users, admission, earlier):
+        wanted.setdefault(webhook, set())
+    for webhook, calls in wanted.items():
+        entries = after[webhook.kind, webhook.configuration]["webhooks"]
+        _open_one(admission, webhook, calls, users, next(it for it in entries if it["name"] == webhook.name), plan)
+    touched = {(it.kind, it.subject, it.field) for it in plan.alterations}
+    for it in earlier.alterations:
+        if (
+            it.field != CONDITIONS
+            and (it.kind, it.subject, it.field) in touched
+            and it.state(before) is AlterationState.EDITED
+        ):
+            raise Refusal(f"{it} was since edited by someone else. Close the window, then open it again.")
+    if new := [it for it in plan.alterations if it not in earlier.alterations]:
+        # First, so that whatever a crash leaves can be undone.
+        plan.edits.append(
+            _saving(before, WindowRecord(earlier.opened, earlier.operation, [*earlier.alterations, *new]))
+        )
+    plan.edits += _patches(before, after)
+    return plan
+
+
+def plan_closing(before: Configurations) -> WindowPlan:
+    stored = read_record(before)
+    if stored is None:
+        return WindowPlan()
+    after, plan = copy.deepcopy(before), WindowPlan(notes=notes_on(stored.alterations, before))
+    for it in stored.alterations:
+        entry = it.entry_in(after)
+        if entry is None or it.state(before) is not AlterationState.APPLIED:
+            continue
+        plan.alterations.append(it)
+        if it.field == CONDITIONS:
+            entry[CONDITIONS] = [kept for kept in entry[CONDITIONS] if kept["name"] != it.after]
+        else:
+            entry[it.field] = it.before
+    removal = {"method": "DELETE", "path": _path(record.KEY), "body": {"preconditions": _version(before[record.KEY])}}
+    plan.edits = [*_patches(before, after), removal]
+    return plan

@@ -1,0 +1,140 @@
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterator
+
+from ..._analysis.encryption.losses import Cause, Loss, losses, present_configs
+from ..._base.errors import Unknown
+from ..._base.text import listed
+from ..._model.check import Finding, Severity
+from ..._model.encryption import NEW_KEY, EncryptionVariables, Token
+from ..._observe.etcd import EtcdScan
+from ...snapshot.snapshot import Data, Snapshot
+from .common import (
+    MIGRATE,
+    data_at_risk,
+    encryption_check,
+    intent_of,
+    may_hold_ciphertext,
+    member_of,
+    planned_members,
+    require_cluster,
+    require_kubespray,
+    resources_of,
+    stored_evidence,
+)
+
+
+def _holds(token: Token) -> str:
+    if token.fingerprint == NEW_KEY:
+        return f"{token.source} does not exist, so Kubespray would make up a key"
+    return (
+        f"{token.source} is vaulted, and Kubespray does not decrypt it"
+        if token.vaulted
+        else f"{token.source} holds {token.fingerprint}"
+    )
+
+
+def _fix(snapshot: Snapshot, token: Token, intent: EncryptionVariables) -> str:
+    if intent.token_overrides:
+        return "Leave kube_encrypt_token out of the extra vars: Kubespray then keeps the key that the hosts have."
+    paths = (member.setup.host_path for member in snapshot.installed if member.setup and member.active_file is not None)
+    return (
+        "Keep a copy of the old value, and put the live key into "
+        f"{token.source if token.in_file else 'kube_encrypt_token'}. "
+        f"On a control-plane host that has it, this prints it:\n  grep -o 'secret[\": ]\\+[A-Za-z0-9+/=]\\{{22,\\}}' "
+        f"{shlex.quote(next(filter(None, paths), intent.path))} | head -n 1 | sed 's/.*[\": ]//' | base64 -d"
+    )
+
+
+def _written_over(snapshot: Snapshot, loss: Loss, token: Token, intent: EncryptionVariables) -> Finding:
+    now, fix = member_of(snapshot, loss.host).setup, _fix(snapshot, token, intent)
+    if intent.token_overrides:
+        why = "an extra var outranks the key on the hosts"
+    elif now and now.host_path not in (None, intent.path):
+        why = f"the upgrade moves the flag from {now.host_path} to {intent.path}, and reads no key from the former"
+        fix = f"Run {MIGRATE} first: it moves the file to where Kubespray keeps it."
+    else:
+        why = "with this --limit, --tags and order of hosts, Kubespray reads no host's key before it writes this file"
+    return Finding(
+        Severity.ERROR,
+        loss.host,
+        "This run would write a key that is not the live one, and "
+        f"{resources_of(loss.holdings)} would be unreadable there.",
+        [_holds(token), stored_evidence(snapshot, loss.key, loss.holdings), why],
+        fix,
+    )
+
+
+def _over_surviving_etcd(snapshot: Snapshot) -> Iterator[Finding]:
+    """Without an API server's certificates etcd cannot be read, but a key that is made up now opens nothing in it."""
+    if snapshot.installed or not may_hold_ciphertext(snapshot):
+        return
+    certain = not snapshot.is_first_install
+    if not (certain or snapshot.hosts_with_etcd_data):
+        return
+    sign = "the run rebuilds a cluster"
+    if snapshot.hosts_with_etcd_data:
+        sign = f"etcd has a data folder on {listed(snapshot.hosts_with_etcd_data)}"
+    for host, planned in planned_members(snapshot):
+        if planned.token and planned.token.fingerprint == NEW_KEY:
+            yield Finding(
+                Severity.ERROR if certain else Severity.WARNING,
+                host,
+                "No control-plane host has a key, and whatever etcd still holds encrypted "
+                "would be unreadable with a new one.",
+                [_holds(planned.token), sign],
+                f"Restore {planned.token.source} from a backup. If etcd holds nothing of value, waive this.",
+            )
+
+
+def _unread_etcd_hosts(snapshot: Snapshot) -> list[Unknown]:
+    """Return those that could hold data, if the run makes up a key and no other etcd host rules that out."""
+    makes_up_a_key = any(p.token and p.token.fingerprint == NEW_KEY for _host, p in planned_members(snapshot))
+    if not (makes_up_a_key and may_hold_ciphertext(snapshot)):
+        return []
+    return [traces for traces in snapshot.etcd_traces.values() if isinstance(traces, Unknown)]
+
+
+def _unused_but_stale(snapshot: Snapshot) -> Iterator[Finding]:
+    stored = (
+        {holding.key.fingerprint for holding in snapshot.census.holdings}
+        if isinstance(snapshot.census, EtcdScan)
+        else set()
+    )
+    for host, config in present_configs(snapshot).items():
+        intent = intent_of(snapshot, host)
+        if not (intent and isinstance(intent.token, Token) and intent.resources):
+            continue
+        token, live = intent.token, config.writer(intent.resources[0])
+        # A token that opens stored data may be the last copy of that key, and must not be replaced.
+        if live.fingerprint and token.fingerprint not in (NEW_KEY, live.fingerprint, *stored) and not token.vaulted:
+            yield Finding(
+                Severity.WARNING,
+                host,
+                "The controller's copy of the key is not the live one. This run does not use it, but one that adds a "
+                "control-plane host under --limit would.",
+                [_holds(token), f"the hosts write with {live}"],
+                _fix(snapshot, token, intent),
+            )
+
+
+@encryption_check(
+    "encryption.credentials_mismatch",
+    "kube_encrypt_token and its credentials file hold the live key.",
+    needs=[Data.OUTLOOK],
+    uses=[Data.ETCD],
+    blocks_when_unknown=data_at_risk,
+)
+def credentials_mismatch(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+    require_kubespray(snapshot)
+    unread = _unread_etcd_hosts(snapshot)
+    if not (snapshot.hosts_with_etcd_data or unread):
+        require_cluster(snapshot)
+    yield from unread
+    yield from _over_surviving_etcd(snapshot)
+    for loss in losses(snapshot, Cause.TOKEN):
+        if loss.planned.token and (intent := intent_of(snapshot, loss.host)):
+            yield _written_over(snapshot, loss, loss.planned.token, intent)
+    if not any(planned.token for _host, planned in planned_members(snapshot)):
+        yield from _unused_but_stale(snapshot)

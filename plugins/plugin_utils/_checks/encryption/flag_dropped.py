@@ -1,0 +1,165 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._analysis.encryption.losses import Cause, losses, present_configs
+from ..._base.errors import Unknown
+from ..._kube.encryption.config import IDENTITY, Config
+from ..._kube.openshift import ENCRYPTION_ARGUMENT
+from ..._kube.static_pod import CONFIG_FLAG, StaticPod
+from ..._model.check import Finding, Severity
+from ..._model.control_plane import ControlPlaneHost, KubeadmConfig
+from ..._observe.etcd import EtcdScan
+from ...snapshot.snapshot import Data, Snapshot
+from .common import (
+    MIGRATE,
+    data_at_risk,
+    encryption_check,
+    intent_of,
+    may_hold_ciphertext,
+    member_of,
+    planned_members,
+    require_cluster,
+    stored_evidence,
+)
+
+
+def _volume(now: StaticPod, indent: str) -> str:
+    mount = now.mount_of(now.config_path or "")
+    if mount is None or mount.name == "k8s-certs":
+        return ""
+    return f"\n{indent}- {{name: {mount.name}, hostPath: {mount.host_path}, mountPath: {mount.path}, readOnly: true}}"
+
+
+def _kubeadm_fix(stored: object, now: StaticPod) -> str:
+    as_mapping = isinstance(stored, KubeadmConfig) and stored.api_version in ("v1beta2", "v1beta3")
+    argument = (
+        f"  {CONFIG_FLAG}: {now.config_path}" if as_mapping else f"- {{name: {CONFIG_FLAG}, value: {now.config_path}}}"
+    )
+    volume = _volume(now, "    ")
+    return (
+        "Add this to the ClusterConfiguration, with `kubectl -n kube-system edit configmap kubeadm-config`:\n"
+        f"  apiServer:\n    extraArgs:\n    {argument}" + (f"\n    extraVolumes:{volume}" if volume else "")
+    )
+
+
+def _cause_and_fix(snapshot: Snapshot, host: str, now: StaticPod) -> tuple[str, str]:
+    intent = intent_of(snapshot, host)
+    if snapshot.operation.installer == "openshift3":
+        cause = "openshift-ansible renders master-config.yaml from the inventory, which does not have them"
+        argument = {ENCRYPTION_ARGUMENT: [now.config_path]}
+        return cause, f"Add it to the API server's arguments:\n  osm_api_server_args={argument}"
+    asked_for = intent.upgraded.host_path if intent and isinstance(intent.upgraded, StaticPod) else None
+    if intent is None or (asked_for and asked_for == now.host_path):
+        cause = "kubeadm builds the static pod from the ConfigMap kube-system/kubeadm-config, which does not have them"
+        return cause, _kubeadm_fix(snapshot.kubeadm_config, now)
+    if now.host_path == intent.path and not intent.enabled:
+        fix = f"Run {MIGRATE} to decrypt the data, or keep it encrypted by setting:\n  kube_encrypt_secret_data: true"
+        return intent.evidence["kube_encrypt_secret_data"], fix
+    volume = _volume(now, "    ")
+    return (
+        "Kubespray builds the static pod from the inventory, which does not have them",
+        "Keep Kubespray away from the file, and pass the flag yourself:\n  kube_encrypt_secret_data: false\n"
+        f"  kube_kubeadm_apiserver_extra_args:\n    {CONFIG_FLAG}: {now.config_path}"
+        + (f"\n  apiserver_extra_volumes:{volume}" if volume else ""),
+    )
+
+
+def _dropped(snapshot: Snapshot, member: ControlPlaneHost, now: StaticPod, keeps_flag: bool, this_run: bool) -> Finding:
+    cause, fix = _cause_and_fix(snapshot, member.name, now)
+    lost = [loss for loss in losses(snapshot, Cause.FLAG) if loss.host == member.name]
+    mounted = " and a mount for it" if now.host_path else ""
+    evidence = [f"the static pod has --{CONFIG_FLAG}={now.config_path}{mounted}", cause]
+    evidence += [stored_evidence(snapshot, loss.key, loss.holdings) for loss in lost]
+    evidence += [f"{path} sets the flag, but only if kubeadm is given --patches" for path in member.patches]
+    outcome = "it would stop at the missing file" if keeps_flag else "encrypted data would be unreadable"
+    return Finding(
+        Severity.ERROR if this_run else Severity.WARNING,
+        member.name,
+        f"{'This run' if this_run else 'An upgrade'} would start the API server without its encryption configuration, "
+        f"and {outcome}.",
+        evidence,
+        fix,
+    )
+
+
+def _needs_its_keys(snapshot: Snapshot, config: Config | None) -> bool:
+    """None stands for a file that the server would not start with, and that may be meant to hold any key."""
+    if not isinstance(snapshot.census, EtcdScan):
+        return config is None or bool(set(config.keys) - {IDENTITY})
+    stored = {holding.key for holding in snapshot.census.holdings}
+    needed = stored if config is None else {*map(config.writer, config.patterns), *stored} & set(config.keys)
+    return bool(needed - {IDENTITY})
+
+
+def _joining_without_it(snapshot: Snapshot, configs: dict[str, Config]) -> Iterator[Finding]:
+    stored, planned = snapshot.kubeadm_config, dict(planned_members(snapshot))
+    model = next(
+        (m.setup for m in snapshot.installed if m.name in configs and _needs_its_keys(snapshot, configs[m.name])), None
+    )
+    if model is None or not isinstance(stored, KubeadmConfig) or stored.setup.config_path:
+        return
+    kubeadm_joins = snapshot.operation.installer == "kubeadm" and snapshot.operation.name in (
+        "cluster",
+        "scale",
+        "recover",
+    )
+    for host, member in snapshot.members.items():
+        joins = host in planned or (kubeadm_joins and host not in snapshot.operation.outside_limit)
+        if joins and isinstance(member, ControlPlaneHost) and member.setup is None and not member.patches:
+            yield Finding(
+                Severity.ERROR,
+                host,
+                "The new member would start without an encryption configuration, and "
+                "could not read the encrypted data.",
+                ["kubeadm builds a joining member from the ConfigMap kube-system/kubeadm-config, which lacks the flag"],
+                _kubeadm_fix(stored, model),
+            )
+
+
+def _rebuilt_without_it(snapshot: Snapshot) -> Iterator[Finding]:
+    """Judge new API servers over an etcd that has outlived the old ones."""
+    if not (snapshot.has_no_api_server and may_hold_ciphertext(snapshot)):
+        return
+    traces = snapshot.traces.items()
+    stored = [f"{host} has encrypted values in {own.etcd_data}" for host, own in traces if own.etcd_holds_ciphertext]
+    files = [f"{host} has {path}" for host, own in traces for path in own.encryption_files]
+    for host, planned in planned_members(snapshot):
+        if planned.setup.config_path is None and (stored or files):
+            yield Finding(
+                Severity.ERROR if stored else Severity.WARNING,
+                host,
+                "This run would start the API server without an encryption configuration, over the etcd of a cluster "
+                "that had one.",
+                [*stored, *files],
+                "Configure encryption in the inventory as that cluster had it, with its key. "
+                "If the cluster is given up, reset its hosts and etcd.",
+            )
+
+
+@encryption_check(
+    "encryption.flag_dropped",
+    "An upgrade keeps the API server's encryption flag and its mount.",
+    needs=[Data.OUTLOOK],
+    uses=[Data.ETCD],
+    blocks_when_unknown=lambda snapshot: data_at_risk(snapshot) and snapshot.operation.name == "upgrade",
+)
+def flag_dropped(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+    require_cluster(snapshot)
+    configs, planned = present_configs(snapshot), dict(planned_members(snapshot))
+    passes_patches = snapshot.operation.installer == "kubespray"
+    for host, upgraded in snapshot.outlook.next_upgrade.items():
+        member = member_of(snapshot, host)
+        now = member.setup
+        if now is None or now.config_path is None:
+            continue
+        needs_keys = _needs_its_keys(snapshot, configs.get(host))
+        if isinstance(upgraded, Unknown):
+            yield from [Unknown(upgraded.reason, host)] * needs_keys
+        elif upgraded.keeping_installer_mounts(now).host_path is None and not (member.patches and passes_patches):
+            keeps_flag = upgraded.config_path is not None
+            # A flag without its mount stops any server. One that never had a mount is encryption.not_mounted.
+            if now.host_path if keeps_flag else needs_keys:
+                yield _dropped(snapshot, member, now, keeps_flag, this_run=host in planned and planned[host].rebuilt)
+    yield from _joining_without_it(snapshot, configs)
+    yield from _rebuilt_without_it(snapshot)

@@ -1,0 +1,52 @@
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ..._analysis.encryption.losses import Cause, losses, present_configs
+from ..._kube.encryption.config import Config, unique, without_overlap
+from ..._kube.encryption.resource_names import mistaken_names
+from ..._model.check import Finding, Severity
+from ...encryption.sections import resources_in_etcd
+from ...snapshot.snapshot import Data, Snapshot
+from .common import MIGRATE, data_at_risk, encryption_check, intent_of, require_cluster, resources_of, stored_evidence
+
+
+@encryption_check(
+    "encryption.resource_dropped",
+    "Every resource that is stored encrypted stays listed.",
+    needs=[Data.OUTLOOK],
+    uses=[Data.ETCD],
+    stages=["preflight"],
+    blocks_when_unknown=data_at_risk,
+)
+def resource_dropped(snapshot: Snapshot) -> Iterator[Finding]:
+    require_cluster(snapshot)
+    listed_now = [pattern for config in present_configs(snapshot).values() for pattern in config.patterns]
+    # Nothing is stored under a mistaken name, so the run may correct it.
+    mistakes = mistaken_names(listed_now, resources_in_etcd(snapshot))
+    listed_now = [pattern for pattern in listed_now if pattern not in mistakes]
+    for loss in losses(snapshot, Cause.RESOURCE):
+        loss = replace(loss, holdings=tuple(holding for holding in loss.holdings if holding.resource not in mistakes))
+        if not loss.holdings:
+            continue
+        intent, after = intent_of(snapshot, loss.host), loss.planned.config or Config()
+        evidence, fix = [stored_evidence(snapshot, loss.key, loss.holdings)], f"Run {MIGRATE} first."
+        if intent and intent.enabled:
+            evidence.append(intent.evidence["kube_encryption_resources"])
+            needed = unique([*intent.resources, *listed_now, *(holding.resource for holding in loss.holdings)])
+            same_key = loss.key in after.keys
+            fix = (
+                f"Run {MIGRATE} to decrypt them, or keep them encrypted by setting:\n"
+                if same_key
+                else f"They use a key of their own, which Kubespray cannot keep. Set this, then run {MIGRATE}:\n"
+            ) + f"  kube_encryption_resources: {json.dumps(without_overlap(needed))}"
+        yield Finding(
+            Severity.ERROR,
+            loss.host,
+            f"This run would stop listing {resources_of(loss.holdings)}, which would be "
+            "unreadable after the next restart.",
+            evidence,
+            fix,
+        )

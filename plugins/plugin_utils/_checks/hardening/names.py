@@ -1,0 +1,139 @@
+from __future__ import annotations
+
+import re
+import shlex
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from ..._base.errors import Unknown
+from ..._kube.names import GATES, PLUGINS, Objection, gate_name, gate_objection, objection
+from ..._model.check import Finding, check
+from ...hardening.name_section import NAMES, PLUGIN_FLAGS, ConfiguredNames, NameSource
+from ...snapshot.snapshot import Snapshot
+from .common import collected, setting, severity
+
+GATE, PLUGIN, FLAG = "feature gate", "admission plugin", "flag"
+_LISTS = ("feature-gates", *PLUGIN_FLAGS)
+
+
+def _kind(given: ConfiguredNames) -> str:
+    return {GATES: GATE, "kubeadm": GATE, PLUGINS: PLUGIN}.get(given.table, FLAG)
+
+
+def _objection(given: ConfiguredNames, entry: str, minor: int) -> Objection | Unknown | None:
+    if _kind(given) == GATE:
+        return gate_objection(given.table, entry, minor, given.emulates)
+    return objection(given.table, entry, minor)
+
+
+def _listed_without(text: str, names: Collection[str]) -> str:
+    return ",".join(entry for entry in text.split(",") if gate_name(entry) not in names)
+
+
+def _flags_without(text: str, names: Collection[str]) -> str:
+    def rewritten(match: re.Match[str]) -> str:
+        name, value = match[1].replace("_", "-"), _listed_without(match[2] or "", names)
+        return (
+            ""
+            if name in names or (name in _LISTS and not value)
+            else f"--{name}={value}"
+            if name in _LISTS
+            else match[0]
+        )
+
+    return " ".join(re.sub(r"--([\w-]+)(?:(?:=| +(?!-))(\S+))?", rewritten, text).split())
+
+
+def _without(value: Any, names: Collection[str]) -> Any:
+    """A variable's value, less these gates, plugins or flags."""
+    if isinstance(value, dict):
+        inner = {key: _without(item, names) for key, item in value.items() if key in (*_LISTS, "featureGates")}
+        kept = {key: item for key, item in {**value, **inner}.items() if key not in names}
+        return {key: item for key, item in kept.items() if item or key not in inner}
+    if isinstance(value, list):
+        # A flag and its value may be two items.
+        items = re.split(r" (?=--)", " ".join(map(str, value))) if str(value[:1]).startswith("['--") else value
+        return [rest for item in items if (rest := _without(str(item), names))]
+    return _flags_without(value, names) if "--" in str(value) else _listed_without(str(value), names)
+
+
+def _fix(place: NameSource, kind: str, names: list[str], in_variable: Collection[str]) -> str:
+    listed = ", ".join(f"--{name}" if kind == FLAG else name for name in names)
+    if place.kind == "variable":
+        if place.value is None:
+            return f"Remove {listed} from {place.name}."
+        return setting(f"Remove {listed}", {place.name: _without(place.value, in_variable)})
+    if place.kind == "ConfigMap":
+        return f"Remove {listed}:\n  kubectl -n kube-system edit configmap {place.name}"
+    if place.doubt:
+        return f"Remove {listed} from {place.name}, and from whatever puts it there."
+    if not all(re.fullmatch(r"[\w-]+", name) for name in names):
+        return f"Remove {listed} from {place.name}."
+    either = "|".join(names)
+    if kind == FLAG:
+        script = f's/--({either})(=[^ "]*| +[^- "$\\\\][^ "]*)?( |"|$)/\\3/g'
+    else:
+        script = f"/^ +({either}):/d; s/\\b({either})=[A-Za-z01]*,?//g"
+    return f"Remove {listed}, on each of these hosts:\n  sed -i -E {shlex.quote(script)} {shlex.quote(place.name)}"
+
+
+def _judge(snapshot: Snapshot, kind: str) -> Iterator[Finding | Unknown]:
+    names = collected(snapshot, NAMES)
+    if names is None:
+        return
+    yield from names.gaps
+    if isinstance(names.target, Unknown):
+        yield from (names.target for given in names.given if _kind(given) == kind)
+        return
+    # The programs that share a place get one finding, and a variable's fix drops what is wrong of any kind.
+    found: dict[tuple[str, str, tuple[str, ...]], tuple[NameSource, list[str], dict[str, Objection]]] = {}
+    wrong: dict[str, set[str]] = {}
+    for given in names.given:
+        results = {gate_name(entry): _objection(given, entry, names.target.minor) for entry in given.entries}
+        objections = {name: it for name, it in results.items() if isinstance(it, Objection)}
+        wrong.setdefault(given.place.name, set()).update(objections)
+        if _kind(given) != kind:
+            continue
+        if given.place.kind != "file" or kind == GATE:  # Most flags in a file are kubeadm's own.
+            yield from (it for it in results.values() if isinstance(it, Unknown))
+        if objections:
+            key = (given.place.subject, given.place.name, given.entries)
+            place, programs, known = found.setdefault(key, (given.place, [], {}))
+            found[key] = (
+                place if given.place.doubt else given.place,
+                [*programs, given.program],
+                {**known, **objections},
+            )
+    for place, programs, objections in found.values():
+        certain = any(it.certain for it in objections.values())
+        where = place.name if place.kind != "ConfigMap" else f"the ConfigMap {place.subject}"
+        evidence = [it.reason for it in objections.values()]
+        evidence += [
+            f"the target is Kubernetes 1.{names.target.minor}, {names.how_known}",
+            *filter(None, [place.doubt]),
+        ]
+        who, article = ", ".join(dict.fromkeys(programs)), "an" if kind == PLUGIN else "a"
+        yield Finding(
+            severity(snapshot, certain and not place.doubt),
+            place.subject,
+            f"{who} {'will' if certain else 'may'} refuse to start with {article} {kind} in {where}.",
+            evidence,
+            _fix(place, kind, list(objections), wrong[place.name]),
+        )
+
+
+@check("hardening.feature_gate", "The target version accepts every feature gate.", needs=[NAMES], stages=["preflight"])
+def feature_gate(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+    return _judge(snapshot, GATE)
+
+
+@check(
+    "hardening.admission_plugin", "The target version has every admission plugin.", needs=[NAMES], stages=["preflight"]
+)
+def admission_plugin(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+    return _judge(snapshot, PLUGIN)
+
+
+@check("hardening.flag", "The target version's programs have every flag.", needs=[NAMES], stages=["preflight"])
+def flag(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+    return _judge(snapshot, FLAG)

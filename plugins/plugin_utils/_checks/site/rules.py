@@ -1,0 +1,179 @@
+"""The `site.*` checks: an operator's own rules, each a JMESPath expression over the snapshot's facts."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ..._analysis.facts import FACTS, fact
+from ..._base.errors import Refusal, Unknown, nearest
+from ..._base.secrecy import HIDDEN, safe_value, secrets_of
+from ..._installers.kubespray.installer import Kubespray
+from ..._model.check import Finding, Severity, check
+from ...snapshot.collector import Collector
+from ...snapshot.snapshot import Data, Section, Snapshot
+
+try:
+    import jmespath
+except ImportError:
+    HAS_JMESPATH = False
+else:
+    HAS_JMESPATH = True
+
+FIELDS = ("id", "expression", "severity", "message", "fix", "stages", "variables")
+STAGES = ["preflight", "verify"]
+VARIABLES = "variables"
+# Of their children, only the first sees what they see themselves.
+_CHAINS = ("subexpression", "index_expression", "pipe", "projection", "value_projection", "filter_projection")
+
+
+def _names(node: Any, kind: str, at_the_top: bool = False) -> Iterator[Any]:
+    """The nodes of one kind. `at_the_top` leaves out those that look at a part of the snapshot."""
+    if not isinstance(node, dict) or (at_the_top and node["type"] == "expref"):
+        return
+    if node["type"] == kind:
+        yield node
+    children = node["children"]
+    # In `@.nodes` and `@ | nodes`, the second still sees what the whole does.
+    while node["type"] in ("subexpression", "pipe") and len(children) > 1 and children[0]["type"] == "current":
+        children = children[1:]
+    for child in children[: 1 if at_the_top and node["type"] in _CHAINS else None]:
+        yield from _names(child, kind, at_the_top)
+
+
+def _variables_read(parsed: Any) -> Iterator[str]:
+    for node in _names(parsed, "subexpression", at_the_top=True):
+        steps = [child for child in node["children"] if child["type"] != "current"]
+        if len(steps) > 1 and (steps[0]["type"], steps[0].get("value")) == ("field", VARIABLES):
+            yield from (field["value"] for field in _names(steps[1], "field", at_the_top=True))
+
+
+def _compiled(expression: str, where: str) -> Any:
+    if not HAS_JMESPATH:
+        raise Refusal("Site rules need the Python package jmespath on the controller. Install it beside ansible-core.")
+    try:
+        compiled = jmespath.compile(expression)
+    except jmespath.exceptions.JMESPathError as error:
+        position = getattr(error, "lexer_position", getattr(error, "lex_position", 0))
+        rest = expression[position : position + 20]
+        raise Refusal(
+            f"The expression of {where} is not JMESPath, at character {position + 1}: "
+            + (f"`{rest}`." if rest else "it ends too early.")
+        ) from None
+    known: dict[str, Any] = {
+        "field": [*FACTS, VARIABLES],
+        "function_expression": jmespath.functions.Functions.FUNCTION_TABLE,
+    }
+    for kind, names in known.items():
+        for name in (node["value"] for node in _names(compiled.parsed, kind, at_the_top=kind == "field")):
+            if name not in names:
+                what = "no part of the snapshot" if kind == "field" else "no function"
+                at = f"at character {expression.find(name) + 1}"
+                raise Refusal(f"The expression of {where} names '{name}' {at}, which is {what}. {nearest(name, names)}")
+    if any(any(_names(compiled.parsed, kind, at_the_top=True)) for kind in ("current", "identity")):
+        raise Refusal(
+            f"The expression of {where} takes the snapshot as a whole, with @ or *, but only the parts that it names "
+            "are read. Start each path with the name of a part."
+        )
+    return compiled
+
+
+def _variables(collector: Collector, names: Sequence[str]) -> dict[str, Any] | Unknown:
+    installer = collector.installer
+    if not isinstance(installer, Kubespray):
+        return Unknown("only Kubespray's variables can be resolved", "inventory")
+    values = {}
+    for name in names:
+        variable = installer.resolver.get(installer.control_plane[0], name)
+        if isinstance(variable, Unknown):
+            return Unknown(variable.reason, "inventory")
+        values[name] = variable.value
+    return values
+
+
+def _without(secrets: Sequence[str], match: Any) -> Any:
+    """Hide the variables' secrets, which an expression may have taken away from the names that tell what they are."""
+    if isinstance(match, dict):
+        return {key: _without(secrets, item) for key, item in match.items()}
+    if isinstance(match, list):
+        return [_without(secrets, item) for item in match]
+    return HIDDEN if any(secret in str(match) for secret in secrets) else match
+
+
+def _subject(match: Any) -> tuple[str, list[str]]:
+    """And the evidence."""
+    if isinstance(match, dict):
+        name = "/".join(str(match[key]) for key in ("host", "namespace", "name", "path") if match.get(key))
+        return (name, []) if name else ("cluster", [json.dumps(safe_value("", match))[:300]])
+    return ("cluster", []) if match is True else (str(match), [])
+
+
+def _require_fields(rule: Mapping[str, Any], where: str) -> None:
+    for name in (name for name in rule if name not in FIELDS):
+        raise Refusal(f"{where} has the unknown field '{name}'. {nearest(str(name), FIELDS)}")
+    for name in (name for name in ("id", "expression", "message", "fix") if not str(rule.get(name) or "").strip()):
+        raise Refusal(f"{where} needs the field {name}.")
+    if not re.fullmatch(r"(site\.)?[a-z][a-z0-9_]*", str(rule["id"])):
+        raise Refusal(f"The id of {where} is '{rule['id']}', but must be like site.two_replicas.")
+    severities = [severity.value for severity in Severity]
+    if rule.get("severity", "error") not in severities:
+        raise Refusal(f"The severity of {where} is '{rule['severity']}', but must be one of {', '.join(severities)}.")
+    if not all(isinstance(rule.get(name, []), list) for name in ("stages", VARIABLES)):
+        raise Refusal(f"The stages and variables of {where} must be lists.")
+    if not rule.get("stages", STAGES) or not all(stage in STAGES for stage in rule.get("stages", STAGES)):
+        raise Refusal(f"The stages of {where} must be preflight, verify or both.")
+
+
+def _register(check_id: str, rule: Mapping[str, Any]) -> None:
+    compiled, variables = _compiled(str(rule["expression"]), check_id), list(map(str, rule.get(VARIABLES, [])))
+    used = sorted({node["value"] for node in _names(compiled.parsed, "field", at_the_top=True)})
+    if not used or (VARIABLES in used and not variables):
+        lacks = (
+            "the list of the variables that it reads"
+            if used
+            else f"a part of the snapshot, such as {next(iter(FACTS))}"
+        )
+        raise Refusal(f"{check_id} must name {lacks}.")
+    for name in (name for name in _variables_read(compiled.parsed) if name not in variables):
+        raise Refusal(
+            f"{check_id} reads variables.{name}, which its list of variables lacks. {nearest(name, variables)}"
+        )
+
+    def collect(collector: Collector) -> dict[str, Any] | Unknown:
+        parts = {
+            name: _variables(collector, variables) if name == VARIABLES else fact(collector, name) for name in used
+        }
+        return next((part for part in parts.values() if isinstance(part, Unknown)), parts)
+
+    section = Section(check_id, collect)
+    uses = [Data.ETCD] * ("stored" in used)
+
+    @check(check_id, str(rule["message"]), needs=[section], uses=uses, stages=rule.get("stages", STAGES))
+    def judge(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+        facts = snapshot[section]
+        try:
+            found = None if isinstance(facts, Unknown) else compiled.search(facts)
+        except (jmespath.exceptions.JMESPathError, TypeError) as error:
+            # Its text goes on to quote the value.
+            yield Unknown(f"its expression cannot be evaluated: {str(error).partition(' value')[0]}", check_id)
+            return
+        given = {} if isinstance(facts, Unknown) else facts.get(VARIABLES, {})
+        secrets = list(secrets_of(given, safe_value("", given)))
+        for match in found if isinstance(found, list) else [found]:
+            if match or (match == 0 and match is not False and isinstance(found, list)):
+                subject, evidence = _subject(_without(secrets, match))
+                severity = Severity(rule.get("severity", "error"))
+                yield Finding(severity, subject, str(rule["message"]).strip(), evidence, str(rule["fix"]))
+
+
+def register_site_rules(rules: Sequence[Mapping[str, Any]]) -> None:
+    seen: set[str] = set()
+    for index, rule in enumerate(rules):
+        _require_fields(rule, f"belay_site_rules[{index}]")
+        check_id = "site." + str(rule["id"]).removeprefix("site.")
+        if check_id in seen:
+            raise Refusal(f"belay_site_rules has {check_id} twice.")
+        seen.add(check_id)
+        _register(check_id, rule)

@@ -1,0 +1,48 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._analysis.trust.graph import Graph
+from ..._base.errors import Unknown
+from ..._base.text import listed
+from ..._model.check import Finding, check
+from ..._model.trust import BundlePurpose, CertificateRole, HostTrust
+from ...snapshot.snapshot import Snapshot
+from ...trust.section import TRUST
+from .common import Fault, judged
+
+_SHARED = (
+    CertificateRole.SIGNER,
+    CertificateRole.SERVICE_SIGNER,
+    BundlePurpose.API_CLIENTS,
+    BundlePurpose.FRONT_PROXY,
+    BundlePurpose.ETCD,
+    BundlePurpose.ETCD_PEERS,
+)
+
+
+def _path(host: HostTrust, what: CertificateRole | BundlePurpose) -> str | None:
+    if isinstance(what, BundlePurpose):
+        return host.bundles.get(what)
+    pair = host.pair(what)
+    return pair.certificate if pair else None
+
+
+def _faults(graph: Graph) -> Iterator[Fault]:
+    for what in _SHARED:
+        # A CA that was renewed with its key is the same CA.
+        sides: dict[frozenset[tuple[str, str]], list[HostTrust]] = {}
+        for host in graph.hosts.values():
+            if certificates := host.pem(_path(host, what)).certificates:
+                sides.setdefault(frozenset((it.subject, it.key) for it in certificates), []).append(host)
+        most, *others = sorted(sides.values(), key=len, reverse=True) or [[]]
+        for host in (host for side in others for host in side):
+            path, theirs = _path(host, what), listed([it.name for it in most])
+            evidence = [f"here it holds {host.pem(path)}", f"on {theirs}, {most[0].pem(_path(most[0], what))}"]
+            fix = "Unless a CA rotation is under way, give every member the same file, and its key."
+            yield Fault(host.name, path, f"{path} differs from that of other members", evidence, fix, minor=True)
+
+
+@check("trust.members_differ", "All members have the same CAs.", needs=[TRUST])
+def members_differ(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+    return judged(snapshot, _faults)

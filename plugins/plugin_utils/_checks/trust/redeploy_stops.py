@@ -1,0 +1,68 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._analysis.trust.forecast import CA, CA_BUNDLE, CA_KEY
+from ..._base.errors import Unknown
+from ..._kube.openshift import MASTER_CONFIG
+from ..._kube.x509.certificates import day
+from ..._model.check import Finding, NotApplicable, Severity, check
+from ..._model.trust import CLUSTER, BundlePurpose
+from ...snapshot.snapshot import Snapshot
+from ...trust.section import TRUST, Trust
+from .common import gaps, trust_of
+
+
+def _own_expiry_check(trust: Trust, days: float) -> Iterator[Finding]:
+    for host in (host for host in trust.now.hosts.values() if host.name != CLUSTER):
+        leaves = [
+            (it.certificate, host.pem(it.certificate).leaf) for it in host.all_pairs if not (it.rotates or it.dormant)
+        ]
+        due = [(leaf.not_after, path) for path, leaf in leaves if leaf and leaf.not_after < host.clock + days * 86400]
+        if due:
+            # Only a warning: this is the run that renews them.
+            yield Finding(
+                Severity.WARNING,
+                host.name,
+                f"This release stops at any certificate that expires within {days:g} days, before it renews them.",
+                [f"{min(due)[1]} is valid until {day(min(due)[0])[:10]}"],
+                "Give this run:\n  -e openshift_certificate_expiry_fail_on_warn=false",
+            )
+
+
+@check(
+    "trust.redeploy_stops",
+    "openshift-ansible's certificate plays will run to their end, with the CA that is there.",
+    needs=[TRUST],
+    stages=["preflight"],
+)
+def redeploy_stops(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+    trust = trust_of(snapshot)
+    if not snapshot.operation.name.startswith("redeploy_"):
+        raise NotApplicable("the run redeploys no certificates")
+    if snapshot.has_no_api_server:
+        for master in snapshot.members:
+            message = "No master has a configuration, so there are no certificates to redeploy."
+            fix = "Check that this is the right inventory, and the right belay_root if you set one."
+            yield Finding(Severity.ERROR, master, message, [f"{MASTER_CONFIG} does not exist"], fix)
+    yield from gaps(trust.now)
+    if trust.installer_window is not None:
+        yield from _own_expiry_check(trust, trust.installer_window)
+    if trust.redeploy is None or snapshot.operation.name == "redeploy_ca":
+        return
+    first = trust.now.masters[0]
+    for path in (path for path in (CA, CA_KEY, CA_BUNDLE) if first.pem(path).absent):
+        message = f"{path} is missing, so the play would create a CA that nothing trusts."
+        yield Finding(
+            Severity.ERROR, first.name, message, ["this is the first master"], "Restore it from another master."
+        )
+    refuses = trust.redeploy.can("refuses_unfinished_roll") and not trust.redeploy.finishes_roll
+    for host in trust.now.masters if refuses else ():
+        if host.bundles.get(BundlePurpose.API_CLIENTS) != CA:
+            yield Finding(
+                Severity.ERROR,
+                host.name,
+                "The play will refuse to start, because it takes a CA roll to be unfinished.",
+                [f"servingInfo.clientCA is {host.bundles.get(BundlePurpose.API_CLIENTS)}"],
+                "Give this run:\n  -e openshift_redeploy_openshift_ca=true",
+            )

@@ -1,0 +1,93 @@
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from ..._base.errors import Unknown
+from ..._base.text import listed
+from ..._model.check import Finding, Severity, check
+from ...snapshot.snapshot import Snapshot
+from ...upgrade.etcd import ETCD, EtcdMember
+from ...upgrade.hosts import HOSTS, read
+from ...upgrade.plan import PLAN
+from .common import hosts_of, plan_of
+from .membership import joining_hosts, members_on, touched_etcd_hosts
+
+NEARLY_FULL = 0.9
+MAKE_ROOM = (
+    "Compact etcd to its current revision, and then, one member at a time:\n  etcdctl defrag\n  etcdctl alarm disarm"
+)
+
+
+def _margin(voters: Sequence[EtcdMember]) -> int:
+    """How many more members may stop."""
+    return sum(not it.problem for it in voters) - (len(voters) // 2 + 1)
+
+
+def _count(voters: Sequence[EtcdMember]) -> str:
+    answering = sum(not it.problem for it in voters)
+    return f"{answering} of {len(voters)} members answer, and a quorum is {len(voters) // 2 + 1}"
+
+
+def _storage(member: EtcdMember, severity: Severity) -> Iterator[Finding]:
+    if any("CORRUPT" in it for it in member.alarms):
+        fix = "Replace the member that the alarm names, then:\n  etcdctl alarm disarm"
+        yield Finding(severity, member.label, "etcd has found corrupt data, and serves no request.", member.alarms, fix)
+    elif any("NOSPACE" in it for it in member.alarms):
+        yield Finding(severity, member.label, "etcd is out of space, and takes no write.", member.alarms, MAKE_ROOM)
+    elif member.quota and 0 < member.quota * NEARLY_FULL < member.size:  # A negative quota is none.
+        evidence = [f"its database has {member.size >> 20} of {member.quota >> 20} MiB"]
+        yield Finding(Severity.WARNING, member.label, "etcd will soon be out of space.", evidence, MAKE_ROOM)
+
+
+@check("upgrade.etcd_health", "etcd is well, and keeps its quorum during the run.", needs=[PLAN, ETCD], uses=[HOSTS])
+def etcd_health(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+    plan, members, hosts = plan_of(snapshot), snapshot[ETCD], hosts_of(snapshot)
+    if isinstance(members, Unknown):
+        return
+    name, tags = snapshot.operation.name, snapshot.operation.tags
+    leaving = members_on(snapshot.operation.removed, members, plan, hosts) if name == "remove_node" else []
+    voters = [it for it in members if not it.learner]
+    touched = touched_etcd_hosts(plan, tags, hosts) if name != "verify" else []
+    joining = joining_hosts(plan, tags, hosts) if name == "cluster" else []
+    services = {host for host, state in read(hosts).items() if state.etcd_type in ("host", "docker")}
+    restarts = any(not it.problem for it in members_on(touched, members, plan, hosts))
+    # Kubespray starts a stopped service before it restarts any, which may be the cure.
+    started = members_on([it for it in touched if it in services], members, plan, hosts)
+    for member in members:
+        # A larger quota comes with a run that installs etcd.
+        may_cure = name in ("recover", "remove_node") or (name == "cluster" and touched)
+        yield from _storage(member, Severity.WARNING if may_cure else Severity.ERROR)
+
+    staying = [it for it in voters if it not in leaving]
+    if staying and any(not it.problem for it in leaving) and _margin(staying) < 0:
+        dead = [it for it in staying if it.problem]
+        yield Finding(
+            Severity.ERROR,
+            ", ".join(it.label for it in leaving),
+            "Without this member etcd would have no quorum, so it refuses the removal, after the node is drained.",
+            [f"now, {_count(voters)}", f"afterwards, {_count(staying)}"],
+            "Remove the dead members first:\n" + "\n".join(f"  etcdctl member remove {it.id}" for it in dead),
+        )
+    for member in members:
+        if member in leaving or not (member.problem or member.learner):
+            continue
+        severity, message = Severity.WARNING, f"This member is down. Of the others, {_margin(voters)} more may stop."
+        if _margin(voters) < 0:
+            message = "This member is down, and etcd has no quorum."
+        fix = f"Start it again or, if it is gone for good, remove it:\n  etcdctl member remove {member.id}"
+        if member.learner and not member.problem:
+            message = "This member is still a learner, and has no vote."
+            fix = f"Promote it, or remove it if its join failed:\n  etcdctl member promote {member.id}"
+        if name == "recover":
+            severity = Severity.INFO
+        elif joining and (member.problem or not plan.kubespray or plan.stacks_etcd):
+            severity, message = (
+                Severity.ERROR,
+                f"etcd takes no new member while this one is listed: {listed(joining)} cannot join.",
+            )
+        elif name == "upgrade" and not member.learner and _margin(voters) < 1 and restarts and member not in started:
+            severity, message = (
+                Severity.ERROR,
+                "This member is down, so etcd loses its quorum when the run restarts another.",
+            )
+        yield Finding(severity, member.label, message, [*filter(None, [member.problem]), _count(voters)], fix)

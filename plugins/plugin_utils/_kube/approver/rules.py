@@ -1,0 +1,196 @@
+"""How kubelet-csr-approver decides, by version."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Union
+
+from ..._base.errors import Unknown
+from ..._base.versions import Version, parse_version
+from ..go_regex import GoRegex, compile_go
+from ..scheduling import Invalid
+from . import chart
+
+Network = Union[ipaddress.IPv4Network, ipaddress.IPv6Network]
+Resolve = Callable[[str], Union[Sequence[str], Unknown]]
+
+# Before this, bypassDnsResolution skips every check of a name.
+BYPASS_CHECKS_NAMES = Version(1, 2, 0)
+# From this, it also skips the comparison with the addresses that were not looked up.
+BYPASS_WORKS = Version(1, 2, 1)
+_BOOLEANS = {**dict.fromkeys("1 t T true TRUE True".split(), True), **dict.fromkeys("0 f F false FALSE False".split())}
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str
+    # By which the approver's message is known.
+    fragment: str
+    advice: str
+
+
+RULES = {
+    rule.name: rule
+    for rule in (
+        Rule("requester", "not prefixed with system:node:", "Only a kubelet may ask; see ignoreNonSystemNode."),
+        Rule("no_names", "neither an IP address nor a DNS name", "Give the kubelet a --node-ip."),
+        Rule("common_name", "username does not match", "The kubelet's name and its client certificate must agree."),
+        Rule("name_count", "more DNS names than allowed", "Raise allowedDnsNames."),
+        Rule("hostname", "not prefixed by the node name", "Set bypassHostnameCheck, with a narrow providerRegex."),
+        Rule("regex", "not allowed by the Cloud provider regex", "Make providerRegex match the name."),
+        Rule("unresolved", "could not be resolved", "Put the name into DNS, or see bypassDnsResolution."),
+        Rule("resolved_prefix", "One of the resolved IP addresses", "Add the name's addresses to providerIpPrefixes."),
+        Rule(
+            "not_resolved_to",
+            "not contained in the set of resolved",
+            "Make the name resolve to each of the node's addresses. In 1.2.0, bypassDnsResolution causes this.",
+        ),
+        Rule("prefix", "allowed IP Prefixes/Subnets", "Add the address to providerIpPrefixes."),
+        Rule("expiration", "longer than the maximum allowed", "Raise maxExpirationSeconds."),
+    )
+}
+DNS_RULES = ("unresolved", "resolved_prefix", "not_resolved_to")
+
+
+def rule_in(message: str) -> Rule | None:
+    return next((rule for rule in RULES.values() if rule.fragment in message), None)
+
+
+@dataclass(frozen=True)
+class ExpectedCsr:
+    """What a node's kubelet asks to have in its certificate."""
+
+    node: str
+    names: tuple[str, ...]
+    addresses: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Denial:
+    rule: Rule
+    detail: str
+
+
+@dataclass(frozen=True)
+class ApproverRules:
+    version: Version
+    regex_text: str
+    regex: GoRegex | Unknown
+    prefixes: tuple[Network, ...]
+    allowed_names: int
+    bypass_dns: bool
+    bypass_hostname: bool
+
+    def allows(self, address: str) -> bool:
+        return any(ipaddress.ip_address(address) in prefix for prefix in self.prefixes)
+
+    def without_name_and_address_rules(self) -> ApproverRules:
+        return replace(rules_of(self.version, {}), allowed_names=sys.maxsize, bypass_hostname=True)
+
+
+def _prefix(text: str) -> Network:
+    try:
+        if not re.fullmatch(r"[0-9A-Fa-f:.]+/(0|[1-9]\d*)", text):
+            raise ValueError(text)
+        return ipaddress.ip_network(text, strict=False)
+    except ValueError:
+        raise Invalid(f"providerIpPrefixes has '{text}', which is not a prefix such as 192.0.2.0/24.") from None
+
+
+def rules_of(version: Version, environment: Mapping[str, str]) -> ApproverRules:
+    """Raises Invalid for settings with which the approver exits."""
+
+    def switch(value: str) -> bool:
+        text = environment.get(chart.SETTINGS[value][0]) or "false"
+        if text not in _BOOLEANS:
+            raise Invalid(f"{value} is '{text}', but must be true or false.")
+        return bool(_BOOLEANS[text])
+
+    regex, count = environment.get("PROVIDER_REGEX") or ".*", environment.get("ALLOWED_DNS_NAMES") or "1"
+    if not re.fullmatch(r"[-+]?[0-9]+", count):
+        raise Invalid(f"allowedDnsNames is '{count}', but must be a whole number.")
+    try:
+        compiled = compile_go(regex)
+    except Invalid as error:
+        raise Invalid(f"providerRegex is {regex}, which Go does not compile: {error}.") from None
+    prefixes = tuple(map(_prefix, (environment.get("PROVIDER_IP_PREFIXES") or "0.0.0.0/0,::/0").split(",")))
+    switch("skipDenyStep")
+    return ApproverRules(
+        version, regex, compiled, prefixes, int(count), switch("bypassDnsResolution"), switch("bypassHostnameCheck")
+    )
+
+
+def deployed_rules(deployment: Mapping[str, Any]) -> ApproverRules | Unknown:
+    image, environment = chart.container_of(deployment).get("image", ""), chart.deployed_environment(deployment)
+    version = parse_version(image.partition("@")[0].rpartition(":")[2])
+    if version is None:
+        return Unknown(f"the approver's image, {image}, does not tell its version")
+    if environment is None:
+        return Unknown("the approver takes settings from a ConfigMap or a Secret, which was not read")
+    return rules_of(version, environment)
+
+
+def _deny(rule: str, detail: str) -> Denial:
+    return Denial(RULES[rule], detail)
+
+
+def _by_name(rules: ApproverRules, ask: ExpectedCsr, name: str) -> Denial | Unknown | None:
+    if not name.startswith(ask.node) and not rules.bypass_hostname:
+        return _deny("hostname", f"{name} does not start with the node's name")
+    if isinstance(rules.regex, Unknown):
+        return rules.regex
+    return None if rules.regex.search(name) else _deny("regex", f"{name} does not match {rules.regex_text}")
+
+
+def _by_dns(rules: ApproverRules, ask: ExpectedCsr, resolve: Resolve) -> Denial | Unknown | None:
+    resolved: list[str] = []
+    if rules.version >= BYPASS_WORKS:  # Until then, each name is checked and looked up before the next.
+        for name in ask.names:
+            if (verdict := _by_name(rules, ask, name)) is not None:
+                return verdict
+        if rules.bypass_dns:
+            return None
+    for name in ask.names:
+        if (verdict := _by_name(rules, ask, name)) is not None:
+            return verdict
+        found = () if rules.bypass_dns else resolve(name)
+        if isinstance(found, Unknown):
+            return found
+        if not found and not rules.bypass_dns:
+            return _deny("unresolved", f"{name} does not resolve")
+        resolved += found
+    if outside := [address for address in resolved if not rules.allows(address)]:
+        return _deny("resolved_prefix", f"{ask.names[0]} resolves to {outside[0]}, outside providerIpPrefixes")
+    known = set(map(ipaddress.ip_address, resolved))
+    if strange := [address for address in ask.addresses if ipaddress.ip_address(address) not in known]:
+        found_text = f"resolves to {', '.join(resolved)}" if resolved else "is not looked up"
+        return _deny("not_resolved_to", f"{ask.names[0]} {found_text}, so {strange[0]} is not accepted")
+    return None
+
+
+def decide(rules: ApproverRules, ask: ExpectedCsr, resolve: Resolve) -> Denial | Unknown | None:
+    """None if a kubelet's request for these names and addresses is approved."""
+    if not ask.names and not ask.addresses:
+        return _deny("no_names", "it has no name and no address")
+    if len(ask.names) > rules.allowed_names:
+        return _deny("name_count", f"it has {len(ask.names)} names, and allowedDnsNames is {rules.allowed_names}")
+    skipped = not ask.names or (rules.bypass_dns and rules.version < BYPASS_CHECKS_NAMES)
+    verdict = None if skipped else _by_dns(rules, ask, resolve)
+    if isinstance(verdict, Denial):
+        return verdict
+    # Whatever is unknown of its names, an address outside the prefixes is denied.
+    outside = [address for address in ask.addresses if not rules.allows(address)]
+    return _deny("prefix", f"{outside[0]} is outside providerIpPrefixes") if outside else verdict
+
+
+def decide_without_dns(rules: ApproverRules, ask: ExpectedCsr) -> Denial | Unknown | None:
+    """As if each name resolved to the node's addresses: a denial is then certain, whatever DNS says."""
+    fitting = ask.addresses or (str(rules.prefixes[0].network_address),)
+    verdict = decide(rules, ask, lambda _name: fitting)
+    if isinstance(verdict, Denial) and verdict.rule.name == "resolved_prefix":
+        return decide(rules, ExpectedCsr(ask.node, (), ask.addresses), lambda _name: ())
+    return verdict

@@ -1,0 +1,120 @@
+"""What an encryption configuration means. Keys appear here only as fingerprints."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from ..._base.versions import Version
+from .resources import group_of, is_custom, is_wildcard
+
+_T = TypeVar("_T")
+
+KEY_SIZES = {"aescbc": (16, 24, 32), "aesgcm": (16, 24, 32), "secretbox": (32,)}
+NO_KNOWN_KEY = "unknown"
+CUSTOM_RESOURCES_SINCE = Version(1, 26)
+WILDCARDS_SINCE = Version(1, 27)
+
+
+@dataclass(frozen=True, order=True)
+class Key:
+    """One way to store a value. Identity and KMS have no fingerprint."""
+
+    provider: str
+    name: str = ""
+    fingerprint: str = ""
+    version: str = "v1"
+
+    @property
+    def prefix(self) -> str:
+        return "" if self.provider == "identity" else f"k8s:enc:{self.provider}:{self.version}:{self.name}:"
+
+    def clashes_with(self, other: Key) -> bool:
+        """AES-CBC has no authentication: one time in 255 the wrong key "opens" a value, and no other is tried."""
+        return self.provider == other.provider == "aescbc" and self.name == other.name and self != other
+
+    def __str__(self) -> str:
+        if self.provider == "identity":
+            return "plaintext"
+        if self.provider == "kms":
+            return f"KMS {self.version} provider '{self.name}'"
+        known = self.fingerprint != NO_KNOWN_KEY
+        return f"{self.provider} key '{self.name}'" + (f" ({self.fingerprint})" if known else "")
+
+
+IDENTITY = Key("identity")
+
+
+@dataclass(frozen=True)
+class Entry:
+    resources: tuple[str, ...]
+    keys: tuple[Key, ...]
+
+
+@dataclass(frozen=True)
+class Config:
+    """With no entries, it is what a server does without the flag."""
+
+    entries: tuple[Entry, ...] = ()
+
+    @cached_property
+    def patterns(self) -> list[str]:
+        return unique(pattern for entry in self.entries for pattern in entry.resources)
+
+    @cached_property
+    def keys(self) -> list[Key]:
+        return unique(key for entry in self.entries for key in entry.keys)
+
+    def pattern_for(self, resource: str) -> str | None:
+        """The pattern that decides for a resource, or for all that a wildcard stands for."""
+        for pattern in (resource, f"*.{group_of(resource)}", "*.*"):
+            if pattern in self._keys_by_pattern:
+                return pattern
+        return None
+
+    @cached_property
+    def _keys_by_pattern(self) -> dict[str | None, list[Key]]:
+        """A pattern that stands in several entries has all their keys, in order."""
+        return {p: [key for entry in self.entries if p in entry.resources for key in entry.keys] for p in self.patterns}
+
+    def readers(self, resource: str) -> list[Key]:
+        return self._keys_by_pattern.get(self.pattern_for(resource)) or [IDENTITY]
+
+    def writer(self, resource: str) -> Key:
+        return self.readers(resource)[0]
+
+    @cached_property
+    def _usable_by_pattern(self) -> dict[str | None, set[Key]]:
+        return {pattern: set(without_clashes(keys)) for pattern, keys in self._keys_by_pattern.items()}
+
+    def opens(self, resource: str, key: Key) -> bool:
+        return key in (self._usable_by_pattern.get(self.pattern_for(resource)) or {IDENTITY})
+
+    def as_applied_by(self, version: Version | None) -> Config:
+        """Without the patterns that this version accepts but ignores."""
+
+        def applies(pattern: str) -> bool:
+            if version is None:
+                return True
+            if is_wildcard(pattern):
+                return version >= WILDCARDS_SINCE
+            return version >= CUSTOM_RESOURCES_SINCE or not is_custom(pattern)
+
+        return Config(tuple(Entry(tuple(filter(applies, entry.resources)), entry.keys) for entry in self.entries))
+
+
+def unique(items: Iterable[_T]) -> list[_T]:
+    return list(dict.fromkeys(items))
+
+
+def without_clashes(keys: Iterable[Key]) -> list[Key]:
+    """Return the keys that clash with no earlier one, each once."""
+    first_of_name: dict[str, Key] = {}
+    return [key for key in unique(keys) if key.provider != "aescbc" or first_of_name.setdefault(key.name, key) == key]
+
+
+def without_overlap(patterns: list[str]) -> list[str]:
+    """One list may not hold a resource and a wildcard that covers it."""
+    return [name for name in patterns if not {f"*.{group_of(name)}", "*.*"}.intersection(patterns) - {name}]

@@ -1,0 +1,73 @@
+"""What becomes of a program's arguments on their way through kubeadm and the kubelet."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from ...module_utils._portable.flags import parse_flags
+from .._base.bundled import bundled
+from .._base.versions import Version, parse_version
+
+# A flag's name and its value.
+Argument = tuple[str, str]
+
+_REFERENCE = re.compile(r"\$\$|\$\(([^)]*)\)")
+# The flags whose value is a file, an address or a gate. A variable in any other may hold a secret, and stays a name.
+_EXPANDED = re.compile(
+    r".*(file|config|-address|-port|-range|-gates|-reload|-certificate|-authority)"
+    r"|etcd-(prefix|servers.*)|kubelet-client-key|tls-sni-cert-key|service-account-issuer"
+)
+
+
+def _data() -> dict[str, Any]:
+    return bundled("_kube/data/flags.yml")
+
+
+def in_kubeadms_order(arguments: Iterable[Argument], version: Version | None) -> list[Argument]:
+    """Order extraArgs as this version of kubeadm writes them, as far as that decides between two values."""
+    # https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubeadm/app/util/arguments.go
+    sorts = False
+    for since, value in _data()["kubeadm_sorts_values"].items():
+        if version is not None and version >= (parse_version(since) or version):
+            sorts = value
+    return sorted(arguments) if sorts else list(arguments)
+
+
+def flags_from(arguments: Iterable[Argument], version: Version | None) -> dict[str, str]:
+    """Return the flags that a program runs with, when this version of kubeadm is given these extraArgs."""
+    return parse_flags([f"--{name}={value}" for name, value in in_kubeadms_order(arguments, version)])
+
+
+def is_repeatable(flag: str) -> bool:
+    return flag in _data()["repeatable"].split()
+
+
+def competing_values(arguments: Iterable[Argument]) -> dict[str, tuple[str, ...]]:
+    """Return the values of each flag that is given several different ones, of which only one counts."""
+    values: dict[str, list[str]] = {}
+    for name, value in arguments:
+        values.setdefault(name.replace("_", "-"), []).append(value)
+    return {name: tuple(given) for name, given in values.items() if len(set(given)) > 1 and not is_repeatable(name)}
+
+
+def _expand(text: str, variables: Mapping[str, str | None]) -> str | None:
+    """Replace $(NAME) as the kubelet does. Return None if that needs a value which only the kubelet has."""
+    # https://github.com/kubernetes/kubernetes/blob/v1.34.3/third_party/forked/golang/expansion/expand.go
+    if any(variables.get(reference[1], "") is None for reference in _REFERENCE.finditer(text)):
+        return None
+    return _REFERENCE.sub(lambda match: "$" if match[1] is None else str(variables.get(match[1], match[0])), text)
+
+
+def expand_flags(
+    flags: Mapping[str, str], environment: Sequence[Mapping[str, Any]]
+) -> tuple[dict[str, str], tuple[str, ...]]:
+    """Expand a container's `env` in its flags. Also return the flags whose value cannot be known, left as they are."""
+    variables: dict[str, str | None] = {}
+    for entry in environment:
+        value = None if entry.get("valueFrom") else _expand(str(entry.get("value") or ""), variables)
+        variables[str(entry.get("name"))] = value
+    expanded = {name: _expand(value, variables) for name, value in flags.items() if _EXPANDED.fullmatch(name)}
+    known = {name: value for name, value in expanded.items() if value is not None}
+    return {**flags, **known}, tuple(name for name in expanded if name not in known)

@@ -1,0 +1,221 @@
+"""Whether kube-scheduler may put a pod on a node, going by taints, cordons, selectors and required node affinity."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from .._base.errors import Undecided, nearest
+from .conditions import condition_of
+
+EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
+OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
+CONDITION = "node.kubernetes.io/"
+# Set by the kubelet or the cloud, so not known of a node that has yet to join.
+_FOUND_ON_JOINING = re.compile(r"(beta\.)?kubernetes\.io/arch|(topology|node|failure-domain\.beta)\.kubernetes\.io/.*")
+_DAEMON_CONDITIONS = ("disk-pressure", "memory-pressure", "pid-pressure", "unschedulable")
+
+
+class Invalid(Undecided):
+    """Kubernetes would not accept this."""
+
+
+def one_of(value: Any, choices: tuple[str, ...], what: str) -> str:
+    if value not in choices:
+        raise Invalid(f"{what} is '{value}', but must be one of {', '.join(choices)}. {nearest(str(value), choices)}")
+    return value
+
+
+def _kind(value: Any) -> str:
+    """In place of the value, which may hold a password."""
+    kinds = ((Mapping, "a mapping"), ((list, tuple), "a list"), (str, "a text"))
+    return next((name for types, name in kinds if isinstance(value, types)), repr(value))
+
+
+def mapping(value: Any, what: str) -> Mapping[str, Any]:
+    if not isinstance(value or {}, Mapping):
+        raise Invalid(f"{what} must be a mapping, not {_kind(value)}.")
+    return value or {}
+
+
+def sequence(value: Any, what: str) -> list[Any]:
+    if not isinstance(value or [], (list, tuple)):
+        raise Invalid(f"{what} must be a list, not {_kind(value)}.")
+    return list(value or [])
+
+
+@dataclass(frozen=True)
+class Taint:
+    key: str
+    effect: str
+    value: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.key}{'=' if self.value else ''}{self.value}:{self.effect}"
+
+    @classmethod
+    def read(cls, given: Any) -> Taint:
+        """From `key=value:Effect`, or from a mapping as in a Node."""
+        if isinstance(given, Mapping):
+            key, value, effect = (str(given.get(name) or "") for name in ("key", "value", "effect"))
+        else:
+            pair, _colon, effect = str(given).partition(":")
+            key, _equals, value = pair.partition("=")
+        if not re.fullmatch(r"([a-z0-9.-]+/)?[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", key):
+            raise Invalid(f"The taint {given!r} has no valid key. Write it as key=value:Effect.")
+        return cls(key, one_of(effect, EFFECTS, f"The effect of the taint {key}"), value)
+
+
+NOT_READY = Taint(f"{CONDITION}not-ready", "NoSchedule")
+CORDON = Taint(f"{CONDITION}unschedulable", "NoSchedule")
+UNINITIALIZED = Taint("node.cloudprovider.kubernetes.io/uninitialized", "NoSchedule", "true")
+
+
+@dataclass(frozen=True)
+class Toleration:
+    key: str = ""
+    operator: str = "Exists"
+    value: str = ""
+    effect: str = ""
+
+    @classmethod
+    def read(cls, given: Any) -> Toleration:
+        fields = mapping(given, "A toleration")
+        key, operator, value, effect = (str(fields.get(name) or "") for name in ("key", "operator", "value", "effect"))
+        what = f"the toleration of {key or 'every key'}"
+        operator = one_of(operator or "Equal", ("Equal", "Exists"), f"The operator of {what}")
+        if (operator == "Equal" and not key) or (operator == "Exists" and value):
+            raise Invalid(f"In {what}, the operator Equal needs a key, and Exists takes no value.")
+        return cls(key, operator, value, effect and one_of(effect, EFFECTS, f"The effect of {what}"))
+
+    def covers(self, taint: Taint) -> bool:
+        matches = self.key in ("", taint.key) and self.effect in ("", taint.effect)
+        return matches and (self.operator == "Exists" or self.value == taint.value)
+
+
+def toleration_of(taint: Taint) -> dict[str, str]:
+    return {"key": taint.key, "operator": "Exists", "effect": taint.effect}
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    taints: tuple[Taint, ...] = ()
+    labels: Mapping[str, str] = field(default_factory=dict)
+    cordoned: bool = False
+    network: bool = True
+    # From an inventory, so some of its labels are not known.
+    predicted: bool = False
+
+    @property
+    def all_taints(self) -> tuple[Taint, ...]:
+        """With those that Kubernetes derives from the node's state."""
+        return (*self.taints, *([] if self.network else [NOT_READY]), *([CORDON] if self.cordoned else []))
+
+    def without(self, *keys: str) -> Node:
+        return replace(self, taints=tuple(taint for taint in self.taints if taint.key not in keys))
+
+
+NODE_FIELDS = ("metadata.name", "metadata.labels", "spec.taints", "spec.unschedulable", "status.conditions")
+
+
+def live_node(item: Mapping[str, Any]) -> Node:
+    spec, ready = item.get("spec") or {}, condition_of(item, "Ready")
+    no_network = ready.get("status") == "False" and re.search(
+        r"NetworkReady=false|NetworkPluginNotReady|cni (plugin|config)", ready.get("message") or "", re.IGNORECASE
+    )
+    node = Node(
+        item["metadata"]["name"],
+        tuple(map(Taint.read, spec.get("taints") or [])),
+        item["metadata"].get("labels") or {},
+        cordoned=bool(spec.get("unschedulable")),
+        network=not no_network,
+    )
+    return node.without(*([CORDON.key] if node.cordoned else []), *([NOT_READY.key] if no_network else []))
+
+
+@dataclass(frozen=True)
+class Requirement:
+    key: str
+    operator: str
+    values: tuple[str, ...]
+    on_name: bool = False
+
+    @classmethod
+    def read(cls, given: Any, on_name: bool) -> Requirement:
+        fields = mapping(given, "A node affinity's expression")
+        operator = one_of(fields.get("operator"), OPERATORS, f"The operator of the affinity to {fields.get('key')}")
+        return cls(str(fields.get("key")), operator, tuple(map(str, sequence(fields.get("values"), "values"))), on_name)
+
+    def holds(self, node: Node) -> bool:
+        value = node.name if self.on_name else node.labels.get(self.key)
+        if value is None and node.predicted and _FOUND_ON_JOINING.fullmatch(self.key):
+            return True
+        if self.operator in ("In", "NotIn"):
+            return (value in self.values) == (self.operator == "In")
+        if self.operator in ("Exists", "DoesNotExist"):
+            return (value is not None) == (self.operator == "Exists")
+        if len(self.values) != 1 or not all(re.fullmatch(r"[-+]?[0-9]+", it or "") for it in (value, *self.values)):
+            return False
+        difference = int(value or 0) - int(self.values[0])
+        return difference > 0 if self.operator == "Gt" else difference < 0
+
+
+def _required_terms(affinity: Any) -> tuple[tuple[Requirement, ...], ...] | None:
+    of_nodes = mapping(mapping(affinity, "affinity").get("nodeAffinity"), "nodeAffinity")
+    required = mapping(of_nodes.get("requiredDuringSchedulingIgnoredDuringExecution"), "The required node affinity")
+    if not required:
+        return None
+    return tuple(
+        tuple(
+            Requirement.read(expression, on_name=kind == "matchFields")
+            for kind in ("matchExpressions", "matchFields")
+            for expression in sequence(mapping(term, "A node selector term").get(kind), kind)
+        )
+        for term in sequence(required.get("nodeSelectorTerms"), "nodeSelectorTerms")
+    )
+
+
+@dataclass(frozen=True)
+class Pod:
+    tolerations: tuple[Toleration, ...] = ()
+    selector: tuple[Requirement, ...] = ()
+    # One of them must hold in full.
+    terms: tuple[tuple[Requirement, ...], ...] | None = None
+    host_network: bool = False
+    daemon: bool = False
+
+    @classmethod
+    def read(cls, spec: Mapping[str, Any], daemon: bool = False) -> Pod:
+        """From a pod's spec, or Helm values with the same keys."""
+        selector = mapping(spec.get("nodeSelector"), "nodeSelector")
+        return cls(
+            tuple(map(Toleration.read, sequence(spec.get("tolerations"), "tolerations"))),
+            tuple(Requirement(str(key), "In", (str(value),)) for key, value in sorted(selector.items())),
+            _required_terms(spec.get("affinity")),
+            bool(spec.get("hostNetwork")),
+            daemon,
+        )
+
+    def _implied(self) -> Iterator[Toleration]:
+        """What admission and the DaemonSet controller add."""
+        for key in (NOT_READY.key, f"{CONDITION}unreachable"):
+            if self.daemon or not any(t.key in ("", key) and t.effect in ("", "NoExecute") for t in self.tolerations):
+                yield Toleration(key, effect="NoExecute")
+        if self.daemon:
+            for name in (*_DAEMON_CONDITIONS, *(["network-unavailable"] if self.host_network else [])):
+                yield Toleration(CONDITION + name, effect="NoSchedule")
+
+    def untolerated(self, node: Node) -> list[Taint]:
+        tolerations = (*self.tolerations, *self._implied())
+        repelling = (taint for taint in node.all_taints if taint.effect != "PreferNoSchedule")
+        return [taint for taint in repelling if not any(it.covers(taint) for it in tolerations)]
+
+    def selects(self, node: Node) -> bool:
+        by_terms = self.terms is None or any(term and all(it.holds(node) for it in term) for term in self.terms)
+        return by_terms and all(requirement.holds(node) for requirement in self.selector)
+
+    def fits(self, node: Node) -> bool:
+        return self.selects(node) and not self.untolerated(node)

@@ -1,0 +1,194 @@
+"""How an API server is started, from its static pod or from kubeadm's configuration."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ...module_utils._portable.flags import parse_flags
+from .._base.versions import Version, parse_version
+from . import go_yaml
+from .encryption.validation import ServerTraits
+from .flags import Argument, competing_values, expand_flags, flags_from
+
+CONFIG_FLAG = "encryption-provider-config"
+RELOAD_FLAG = "encryption-provider-config-automatic-reload"
+# Volumes that kubeadm or Kubespray add by themselves, depending on the host and on other settings.
+_INSTALLER_VOLUMES = (
+    "ca-certs",
+    "etc-ca-cert",
+    "etc-pki",
+    "etc-ssl",
+    "usr-",
+    "audit-",
+    "admission-control",
+    "token-auth",
+)
+_GO_TRUE = ("1", "t", "true")
+
+
+@dataclass(frozen=True)
+class Mount:
+    name: str
+    host_path: str
+    path: str
+
+
+@dataclass(frozen=True)
+class StaticPod:
+    flags: dict[str, str] = field(default_factory=dict)
+    mounts: tuple[Mount, ...] = ()
+    version: Version | None = None
+    # Further serving certificates: the file, its key, and the names that choose it.
+    named_certificates: tuple[tuple[str, str, tuple[str, ...]], ...] = ()
+    # The flags with a $(VARIABLE) whose value only the kubelet has.
+    unresolved: tuple[str, ...] = ()
+    # Where kubeadm is given several encryption configurations: all of them, in the order given.
+    config_paths: tuple[str, ...] = ()
+
+    @property
+    def config_path(self) -> str | None:
+        """The encryption configuration, as the pod sees it."""
+        return self.flags.get(CONFIG_FLAG) or None
+
+    @property
+    def host_path(self) -> str | None:
+        """The encryption configuration on the host. None without the flag, and where no mount holds the file."""
+        return self.on_host(self.config_path) if self.config_path else None
+
+    @property
+    def doubt(self) -> str:
+        """Say why it is not known which encryption configuration the server reads. Empty if it is known."""
+        if CONFIG_FLAG not in self.unresolved:
+            return ""
+        return f"--{CONFIG_FLAG} is {self.config_path}, and only the running container has that variable's value"
+
+    @property
+    def server(self) -> ServerTraits:
+        pairs = (gate.partition("=") for gate in self.flags.get("feature-gates", "").split(",") if gate)
+        gates = {name.strip(): value.strip().lower() in _GO_TRUE for name, _equals, value in pairs}
+        return ServerTraits(self.version, gates, self.flags.get(RELOAD_FLAG, "").lower() in _GO_TRUE)
+
+    def mount_of(self, path: str) -> Mount | None:
+        path = posixpath.normpath(posixpath.join("/", path))
+        holding = [mount for mount in self.mounts if f"{path}/".startswith(mount.path.rstrip("/") + "/")]
+        return max(holding, key=lambda mount: len(mount.path), default=None)
+
+    def on_host(self, path: str) -> str | None:
+        mount = self.mount_of(path)
+        if mount is None or not mount.host_path:
+            return None
+        return posixpath.normpath(
+            posixpath.join(mount.host_path, posixpath.relpath(posixpath.join("/", path), mount.path))
+        )
+
+    def at_version(self, version: Version | None) -> StaticPod:
+        winner = flags_from([(CONFIG_FLAG, path) for path in self.config_paths], version)
+        return replace(self, version=version, flags={**self.flags, **winner})
+
+    def keeping_installer_mounts(self, before: StaticPod) -> StaticPod:
+        kept = tuple(mount for mount in before.mounts if mount.name.startswith(_INSTALLER_VOLUMES))
+        return replace(self, mounts=self.mounts + kept)
+
+    def own_server(self) -> dict[str, Any]:
+        """Where this server listens, for the host code that asks it directly."""
+        address, port = self.flags.get("bind-address", "0.0.0.0"), self.flags.get("secure-port", "6443")
+        address = "127.0.0.1" if address in ("0.0.0.0", "::", "") else f"[{address}]" if ":" in address else address
+        listens = {name: self.flags.get(name) for name in ("bind-address", "secure-port")}
+        return {"url": f"https://{address}:{port}", "listens": listens}
+
+    def etcd_stores(self) -> list[dict[str, Any]]:
+        """The main etcd cluster, then those that hold single resources."""
+        files = {"ca": "etcd-cafile", "certificate": "etcd-certfile", "key": "etcd-keyfile"}
+        shared: dict[str, Any] = {
+            role: self.on_host(self.flags[flag]) or self.flags[flag]
+            for role, flag in files.items()
+            if self.flags.get(flag)
+        }
+        # The server reads it with Go's path.Join("/", prefix). Python's normpath alone would keep two leading slashes.
+        # https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/storage/etcd3/store.go#L148
+        shared["prefix"] = posixpath.normpath("/" + self.flags.get("etcd-prefix", "/registry").lstrip("/"))
+        clusters = [self.flags.get("etcd-servers", "").split(",")]
+        for override in self.flags.get("etcd-servers-overrides", "").split(","):
+            endpoints = override.partition("#")[2].split(";")
+            if "#" in override and not any(set(endpoints) & set(cluster) for cluster in clusters):
+                clusters.append(endpoints)
+        return [{**shared, "endpoints": [url for url in cluster if url]} for cluster in clusters]
+
+
+def mappings(value: Any) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def main_container(pod: Any) -> dict[str, Any]:
+    spec = pod.get("spec") if isinstance(pod, dict) else None
+    containers = mappings(spec.get("containers")) if isinstance(spec, dict) else []
+    if not containers:
+        raise go_yaml.YamlError("it is not a Pod with a container")
+    return next((container for container in containers if container.get("name") == "kube-apiserver"), containers[0])
+
+
+def _given_words(container: dict[str, Any]) -> list[str]:
+    parts = (container.get(part) for part in ("command", "args"))
+    return [str(word) for part in parts if isinstance(part, list) for word in part]
+
+
+def _starts_a_shell(container: dict[str, Any]) -> bool:
+    return "-c" in _given_words(container)[:2]
+
+
+def command_words(container: dict[str, Any]) -> list[str]:
+    words = _given_words(container)
+    if _starts_a_shell(container):
+        try:
+            return shlex.split(" ".join(words[2:]).replace("\\\n", " "))
+        except ValueError:
+            raise go_yaml.YamlError("its shell command cannot be understood") from None
+    return words
+
+
+def read_static_pod(content: bytes) -> StaticPod:
+    pod = go_yaml.load(content).data
+    container = main_container(pod)
+    sources = {volume.get("name"): volume.get("hostPath") for volume in mappings(pod["spec"].get("volumes"))}
+    mounts = []
+    for mount in mappings(container.get("volumeMounts")):
+        source = sources.get(mount.get("name"))
+        on_host = (
+            posixpath.join(str(source.get("path")), str(mount.get("subPath") or "")) if isinstance(source, dict) else ""
+        )
+        mounts.append(
+            Mount(str(mount.get("name")), on_host and posixpath.normpath(on_host), str(mount.get("mountPath")))
+        )
+    tag = str(container.get("image")).partition("@")[0].rpartition(":")[2]
+    flags, unresolved = expand_flags(parse_flags(command_words(container)), mappings(container.get("env")))
+    if container.get("envFrom") or _starts_a_shell(container):
+        unresolved += tuple(name for name, value in flags.items() if "$" in value)
+    named = re.findall(r"([^,:]+),([^,:]+)(?::([^/]*))?(?:,|$)", flags.get("tls-sni-cert-key", ""))
+    certificates = tuple((file, key, tuple(filter(None, names.split(",")))) for file, key, names in named)
+    return StaticPod(flags, tuple(mounts), parse_version(tag), certificates, unresolved)
+
+
+def extra_arguments(arguments: Any) -> list[Argument]:
+    """Read kubeadm's extraArgs: a mapping up to v1beta3, and a list of names and values from v1beta4."""
+    listed = [(entry.get("name"), entry.get("value")) for entry in mappings(arguments)]
+    return [
+        (str(name), str(value)) for name, value in (arguments.items() if isinstance(arguments, Mapping) else listed)
+    ]
+
+
+def kubeadm_api_server(
+    arguments: Any, volumes: Any, cert_dir: str, version: Version | None, environment: Any = None
+) -> StaticPod:
+    mounts = [Mount("k8s-certs", cert_dir, cert_dir), Mount("ca-certs", "/etc/ssl/certs", "/etc/ssl/certs")]
+    mounts += [
+        Mount(*(str(volume.get(key)) for key in ("name", "hostPath", "mountPath"))) for volume in mappings(volumes)
+    ]
+    given = extra_arguments(arguments)
+    flags, unresolved = expand_flags(flags_from(given, version), mappings(environment))
+    paths = competing_values(given).get(CONFIG_FLAG, ())
+    return StaticPod(flags, tuple(mounts), version, unresolved=unresolved, config_paths=paths)

@@ -1,0 +1,232 @@
+"""Reads hosts in as few rounds as it can. The usual paths are asked for at once, others when a file names them."""
+
+from __future__ import annotations
+
+import json
+import posixpath
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ...module_utils._portable.paths import UNFINISHED_NODE, UNFINISHED_SECRETS
+from .._analysis.trust.graph import served_at
+from .._base.crashes import isolated
+from .._base.errors import Unknown
+from .._kube import go_yaml
+from .._kube.static_pod import mappings
+from .._kube.x509.certificates import Pem, pem_of
+from .._model.trust import (
+    CLUSTER,
+    BundlePurpose,
+    CertificateRole,
+    HostTrust,
+    Kubeconfig,
+    KubeletCredentials,
+    Pair,
+    embedded,
+    endpoint,
+)
+from .._transport.fleet import HostFailure, Request
+
+MAX_ROUNDS = 5
+MARKS = [("text", UNFINISHED_NODE), ("text", UNFINISHED_SECRETS)]
+
+Item = tuple[Any, ...]
+Ask = Callable[[Mapping[str, Sequence[Request]]], Mapping[str, list[Any]]]
+
+
+def dig(data: Any, *keys: str) -> Any:
+    for key in keys:
+        data = data.get(key) if isinstance(data, dict) else None
+    return data
+
+
+def _named(config: Any, kind: str, name: Any) -> dict[str, Any]:
+    found = next((it.get(kind) for it in mappings(dig(config, f"{kind}s")) if it.get("name") == name), None)
+    return found if isinstance(found, dict) else {}
+
+
+class Reading:
+    """Builds one host's description from the answers so far, and notes what else it wants."""
+
+    def __init__(self, name: str, reply: Mapping[str, Any], answers: Mapping[Item, Mapping[str, Any]]) -> None:
+        self.reply, self._answers = reply, answers
+        self.wanted: list[Item] = []
+        self.host = HostTrust(name, reply["clock"], reply["hostname"])
+
+    def note(self, **fields: Any) -> None:
+        self.host = replace(self.host, **fields)
+
+    def answer(self, *item: Any) -> Mapping[str, Any]:
+        if item not in self._answers:
+            self.wanted.append(item)
+        return self._answers.get(item, {"doubt": f"{item[1]} was not read"})
+
+    def exists(self, path: str, kind: str = "pem") -> bool:
+        return not self.answer(kind, path).get("absent")
+
+    def text(self, path: str, kind: str = "text") -> str | None:
+        """None if there is no such file, or none that can be read. The latter is recorded."""
+        answer = self.answer(kind, path)
+        if "text" not in answer and not answer.get("absent"):
+            self.host.files[path] = pem_of(path, answer)
+        return answer.get("text")
+
+    def parse(self, path: str, parser: Callable[[bytes], Any] | None = None, kind: str = "text") -> Any:
+        text = self.text(path, kind)
+        try:
+            return None if text is None else parser(text.encode()) if parser else go_yaml.load(text.encode()).data or {}
+        except go_yaml.YamlError as error:
+            self.host.files[path] = Pem(problem=f"cannot be read: {error}", digest=self.answer(kind, path)["digest"])
+            return None
+
+    def pem(self, path: str) -> str:
+        self.host.files[path] = pem_of(path, self.answer("pem", path))
+        return path
+
+    def pair(self, role: CertificateRole, certificate: str | None, key: str | None, **options: Any) -> Pair | None:
+        if not (certificate and key):
+            return None
+        self.note(pairs=(*self.host.pairs, Pair(role, self.pem(certificate), self.pem(key), **options)))
+        return self.host.pairs[-1]
+
+    def bundle(self, judges: BundlePurpose, path: str | None) -> None:
+        if path:
+            self.host.bundles[judges] = self.pem(path)
+
+    def probe(self, url: str, client: Pair | None = None, of: Pair | None = None) -> None:
+        """`of` is the pair that this server should be presenting."""
+        if url.startswith("https://"):
+            self.served(url, self.answer("served", url, client and client.certificate, client and client.key), of)
+
+    def served(self, where: str, answer: Mapping[str, Any], of: Pair | None) -> None:
+        view = {
+            "certificates": [answer.get("certificate")],
+            "keys": [],
+            "public_keys": [],
+            "skipped": 0,
+            "empty": False,
+        }
+        self.host.files[served_at(where)] = pem_of(where, answer if "doubt" in answer else view)
+        if of:
+            self.host.served[of.certificate] = served_at(where)
+
+    def kubeconfig(
+        self, path: str, role: CertificateRole = CertificateRole.KUBECONFIG, dormant: bool = False
+    ) -> Kubeconfig | None:
+        config = self.parse(path, kind="kubeconfig")
+        if config is None:
+            if path in self.host.files:
+                self.note(kubeconfigs=(*self.host.kubeconfigs, Kubeconfig(path, dormant=dormant)))
+            return None
+        answer, context = self.answer("kubeconfig", path), _named(config, "context", dig(config, "current-context"))
+        cluster, user = _named(config, "cluster", context.get("cluster")), _named(config, "user", context.get("user"))
+        if self.host.name == CLUSTER and not context and len(clusters := mappings(dig(config, "clusters"))) == 1:
+            cluster = _named(config, "cluster", clusters[0].get("name"))  # cluster-info has no context.
+
+        def material(section: Mapping[str, Any], field: str) -> str | None:
+            if str(section.get(f"{field}-data")).isdigit():
+                name = embedded(path, field)
+                self.host.files[name] = pem_of(name, answer["embedded"][int(section[f"{field}-data"])])
+                return name
+            return self.pem(beside(path, section[field])) if section.get(field) else None
+
+        server = str(cluster.get("server") or "")
+        certificate, key = material(user, "client-certificate"), material(user, "client-key")
+        problems = {
+            "names no server for its current context": not endpoint(server)[0],
+            "has a client certificate without its key": certificate and not key,
+            "has no credentials for its current context": not user and self.host.name != CLUSTER,
+        }
+        self.host.files[path] = Pem(problem=next(filter(problems.get, problems), ""), digest=answer.get("digest"))
+        pair = Pair(role, certificate, key, dormant=dormant) if certificate and key else None
+        authorities = None if cluster.get("insecure-skip-tls-verify") else material(cluster, "certificate-authority")
+        if server.startswith("https") and not (authorities or dormant or cluster.get("insecure-skip-tls-verify")):
+            self.host.files[embedded(path, "certificate-authority")] = Pem(
+                doubt=f"{path} names no CA, and the system's are not read"
+            )
+        name = str(cluster.get("tls-server-name") or endpoint(server)[0])
+        found = Kubeconfig(path, without_credentials(server), name, authorities, pair, dormant)
+        self.note(kubeconfigs=(*self.host.kubeconfigs, found))
+        return found
+
+    def require_kubeconfig(self, path: str | None, dormant: bool = False) -> None:
+        """Records it if it is missing."""
+        if path and not self.exists(path, "kubeconfig"):
+            self.note(kubeconfigs=(*self.host.kubeconfigs, Kubeconfig(path, dormant=dormant)))
+
+    def kubelet(self, kubelet: KubeletCredentials, rotates: bool) -> bool:
+        """Its client side. Returns whether the host has joined, or was being repaired."""
+        self.kubeconfig(kubelet.kubeconfig, CertificateRole.KUBELET_TO_API)
+        current = kubelet.current("client")
+        if kubelet.kubeconfig not in self.host.files and UNFINISHED_NODE not in self.host.unfinished:
+            if not self.exists(current):
+                return False
+            self.require_kubeconfig(kubelet.kubeconfig, dormant=True)  # An installer's run may join it again.
+        self.note(kubelet=kubelet)
+        if rotates and self.exists(current):  # Then this one is in use, whatever the kubeconfig names.
+            self.pair(CertificateRole.KUBELET_TO_API, current, current, rotates=True)
+            self.note(kubeconfigs=tuple(_with_pair(it, self.host.pairs[-1]) for it in self.host.kubeconfigs))
+        return True
+
+    def marks(self) -> None:
+        for _kind, path in MARKS:
+            if (text := self.answer("text", path).get("text")) is not None:
+                try:
+                    self.host.unfinished[path] = dict(json.loads(text))
+                except (ValueError, TypeError):
+                    self.host.unfinished[path] = {}
+
+
+def _with_pair(kubeconfig: Kubeconfig, pair: Pair) -> Kubeconfig:
+    same = kubeconfig.pair and kubeconfig.pair.certificate == pair.certificate
+    return replace(kubeconfig, pair=pair) if same else kubeconfig
+
+
+def beside(path: str, name: object) -> str:
+    return posixpath.normpath(posixpath.join(posixpath.dirname(path), str(name)))
+
+
+def without_credentials(url: str) -> str:
+    scheme, separator, rest = url.partition("://")
+    return f"{scheme}{separator}{rest.rpartition('@')[2]}"
+
+
+class HostRounds:
+    """One host's reading, round by round. `usual` has the items that it is likely to be asked for."""
+
+    def __init__(self, name: str, usual: Sequence[Item], describe: Callable[[Reading], None]) -> None:
+        self._name, self._describe = name, describe
+        self._wanted: list[Item] = [*MARKS, *usual]
+        self._answers: dict[Item, Any] = {}
+
+    @property
+    def requests(self) -> list[Request]:
+        """The next round's: one, or none when all is read."""
+        return [Request("read_trust", wanted=self._wanted)] if self._wanted else []
+
+    def take(self, reply: Any) -> HostTrust | Unknown:
+        """The host, as far as it is known with this reply."""
+        asked, self._wanted = self._wanted, []
+        if isinstance(reply, HostFailure):
+            cause = reply.reason.rstrip(".")
+            return Unknown(f"it cannot be reached ({cause})" if reply.kind == "no_contact" else cause, self._name)
+        self._answers.update(zip(asked, reply["answers"]))
+        reading = Reading(self._name, reply, self._answers)
+        reading.marks()
+        self._describe(reading)
+        self._wanted = list(dict.fromkeys(reading.wanted))
+        return reading.host
+
+
+def read_hosts(
+    ask: Ask, usual: Mapping[str, Sequence[Item]], describe: Callable[[Reading], None]
+) -> dict[str, HostTrust | Unknown]:
+    rounds = {host: HostRounds(host, items, describe) for host, items in usual.items()}
+    found: dict[str, HostTrust | Unknown] = {}
+    for _round in range(MAX_ROUNDS):
+        for host, (reply,) in ask({host: it.requests for host, it in rounds.items() if it.requests}).items():
+            found[host] = taken = isolated("reading certificates", rounds[host].take, reply)
+            if isinstance(taken, Unknown):
+                found[host] = Unknown(taken.reason, host)
+    return found

@@ -1,0 +1,54 @@
+"""The report as report.json. It may gain keys; any other change needs a new format number."""
+
+from __future__ import annotations
+
+import json
+
+from .report import Report
+
+FORMAT = 1
+
+
+def render(report: Report) -> str:
+    operation = report.operation
+    document = {
+        "format": FORMAT,
+        "status": report.status,
+        "stage": report.stage,
+        "stopped": report.stops_the_run,
+        "cluster": report.about.name,
+        "inventory": report.about.inventory,
+        "present_versions": report.about.present_versions,
+        "target_version": report.about.target_version,
+        "installer": operation.installer,
+        "release": operation.release or None,
+        "release_source": operation.release_source or None,
+        "operation": operation.name,
+        "operation_source": operation.name_source or None,
+        "first_install": report.first_install,
+        "notes": report.notes,
+        "checks": [
+            {
+                "id": o.id,
+                "status": o.status,
+                "reason": o.reason,
+                "waived": o.waived,
+                "blocks": o.id in report.blocking_ids,
+            }
+            for o in report.outcomes
+        ],
+        "findings": [
+            {
+                "id": reported.id,
+                "severity": reported.finding.severity.value,
+                "subject": reported.finding.subject,
+                "waived": reported.waiver is not None,
+                "waiver_reason": reported.waiver and reported.waiver.reason,
+                "message": reported.finding.message,
+                "evidence": list(reported.finding.evidence),
+                "fix": reported.finding.fix,
+            }
+            for reported in report.findings
+        ],
+    }
+    return json.dumps(document, indent=2) + "\n"

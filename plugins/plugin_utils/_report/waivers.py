@@ -1,0 +1,60 @@
+"""Findings that the operator has accepted, with a reason."""
+
+from __future__ import annotations
+
+import datetime
+import fnmatch
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from .._base.errors import Refusal, nearest
+from .._base.secrecy import safe_text
+from .._model.check import matching
+
+FIELDS = ("id", "subject", "reason", "expires")
+
+
+@dataclass(frozen=True)
+class Waiver:
+    id: str
+    reason: str
+    subjects: tuple[str, ...] = ("*",)
+    # The last day on which it counts.
+    expires: datetime.date | None = None
+
+    def has_expired(self, today: datetime.date) -> bool:
+        return self.expires is not None and self.expires < today
+
+    def covers(self, check_id: str, subject: str) -> bool:
+        # A subject such as [::1]:6443 is not matched by itself as a glob.
+        named = subject in self.subjects or any(fnmatch.fnmatchcase(subject, s) for s in self.subjects)
+        return named and fnmatch.fnmatchcase(check_id, self.id)
+
+
+def _subjects(given: Any) -> tuple[str, ...]:
+    """One that is given but empty, as a group without hosts is, covers nothing."""
+    if given is None:
+        return ("*",)
+    # In a report several stand in one line, and a single one may hold a comma.
+    names = given if isinstance(given, list) else [given, *str(given).split(",")]
+    return tuple(dict.fromkeys(filter(None, (str(name).strip() for name in names))))
+
+
+def _waiver(entry: dict[str, Any], where: str) -> Waiver:
+    for name in entry:
+        if name not in FIELDS:
+            raise Refusal(f"{where} has the unknown field '{name}'. {nearest(str(name), FIELDS)}")
+    for name in ("id", "reason"):
+        if not str(entry.get(name) or "").strip():
+            raise Refusal(f"{where} needs a{'n' if name == 'id' else ''} {name}.")
+    matching(str(entry["id"]), where)
+    try:
+        expires = datetime.datetime.fromisoformat(str(entry["expires"])).date() if entry.get("expires") else None
+    except ValueError:
+        raise Refusal(f"{where} expires on '{entry['expires']}', which is not a date such as 2030-01-31.") from None
+    return Waiver(str(entry["id"]), safe_text(str(entry["reason"]).strip()), _subjects(entry.get("subject")), expires)
+
+
+def read_waivers(entries: Sequence[dict[str, Any]]) -> list[Waiver]:
+    return [_waiver(entry, f"belay_waivers[{index}]") for index, entry in enumerate(entries)]
