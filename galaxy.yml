@@ -25,3 +25,4 @@ build_ignore:
   - pyproject.toml
   - requirements-dev.txt
   - tests
+  - tools

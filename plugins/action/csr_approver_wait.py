@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from ..plugin_utils._analysis.serving.state import ANY_APPROVER, CertificateStatus
+from ..plugin_utils._analysis.serving.state import CertificateStatus
 from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
 from ..plugin_utils._ansible.ansible_private import plain
 from ..plugin_utils._changes.engine.waiting import GRACE, TIMEOUT, Waiter
 from ..plugin_utils._changes.serving_certs.watch import Watch
+from ..plugin_utils._kube.workload import ANY_APPROVER
 
 ARGUMENTS = {
     **API_ARGUMENTS,

@@ -5,29 +5,19 @@ from __future__ import annotations
 import contextlib
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..plugin_utils._analysis.facts import FACTS, fact
 from ..plugin_utils._ansible.actions import Action, Result
 from ..plugin_utils._ansible.ansible_private import AnsibleRun
 from ..plugin_utils._ansible.settings import Settings, without_mistyped
 from ..plugin_utils._base.crashes import isolated
 from ..plugin_utils._base.errors import Refusal, Unknown
 from ..plugin_utils._base.local_files import remove, write_atomically
-from ..plugin_utils._checks.site.rules import register_site_rules
+from ..plugin_utils._guard.guard import guard
 from ..plugin_utils._installers.context import RunContext
-from ..plugin_utils._model.check import all_checks, select
-from ..plugin_utils._model.snapshot.evidence import note_on
 from ..plugin_utils._report import as_json, files, text
-from ..plugin_utils._report.about import about_cluster
-from ..plugin_utils._report.report import Report, judge
-from ..plugin_utils._report.waivers import read_waivers
-from ..plugin_utils.snapshot import saved
-from ..plugin_utils.snapshot.collect import read_control_plane, read_for_later, replay_control_plane, with_sections
-from ..plugin_utils.snapshot.collector import Collector
-from ..plugin_utils.snapshot.snapshot import Need
+from ..plugin_utils._report.report import Report
 
 
 def _remove_reports(stage: str, settings: Settings) -> None:
@@ -58,41 +48,19 @@ class ActionModule(Action):
         _remove_reports(stage, site.settings)
         return site
 
-    def _collector(self, site: RunContext, wanted: set[Need]) -> Collector:
-        arguments = (site.fleet, site.installer, site.settings, site.lost)
-        if not site.settings["belay_from_snapshot"]:
-            return read_control_plane(*arguments, wanted, self.keyring)
-        earlier = saved.load(Path(site.settings["belay_from_snapshot"]))
-        site.notes.append(f"No host was contacted: this judges a snapshot from {earlier.taken}.")
-        if earlier.lacks:
-            site.notes.append(note_on(earlier.lacks))
-        return replay_control_plane(earlier, *arguments, self.keyring)
-
     def _write(self, path: Path, content: str) -> None:
         write_atomically(path, self.keyring.redact(content).encode("utf-8", "replace"), 0o644)
 
     def _guard(self, stage: str, site: RunContext, inventory: Sequence[str] = ()) -> Result:
-        settings = site.settings
-        folder = settings["belay_report_dir"]
-        register_site_rules(settings["belay_site_rules"])
-        checks, waivers = select(settings["belay_checks"], stage), read_waivers(settings["belay_waivers"])
-        save_to = None if settings["belay_from_snapshot"] else settings["belay_save_snapshot"]
-        needing = [it for it in all_checks() if {stage, "preflight"} & set(it.stages)] if save_to else checks
-        wanted = {data for check in needing for data in check.needs + check.uses}
-        collector = self._collector(site, wanted)
-        snapshot = with_sections(collector, wanted)
-        fail_on = settings["belay_fail_on"]
-        site.notes += site.notes_on_hosts()
-        report = judge(snapshot, checks, stage=stage, waivers=waivers, fail_on=fail_on, notes=site.notes)
-        report = replace(report, about=about_cluster(collector, inventory))
-        for block, tone in text.render(report):
+        result, settings = guard(site, stage, self.keyring, inventory), site.settings
+        for block, tone in text.render(result.report):
             self.show(f"{block}\n ", tone)
-        for path, content in files.render(Path(folder), report, snapshot).items() if folder else ():
-            self._write(path, content)
-        if save_to:
-            read_for_later(collector, wanted)
-            self._write(Path(save_to), saved.render(snapshot, collector, {it: fact(collector, it) for it in FACTS}))
-        return self._result(report)
+        if folder := settings["belay_report_dir"]:
+            for path, content in files.render(Path(folder), result.report, result.run.cluster).items():
+                self._write(path, content)
+        if settings["belay_save_snapshot"] and not settings["belay_from_snapshot"]:
+            self._write(Path(settings["belay_save_snapshot"]), result.snapshot())
+        return self._result(result.report)
 
     def _result(self, report: Report) -> Result:
         result: Result = {"changed": False, "msg": text.summary(report)}

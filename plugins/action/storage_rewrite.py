@@ -10,9 +10,9 @@ from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
 from ..plugin_utils._base.errors import Unknown
 from ..plugin_utils._changes.storage_rewrite.etcd_room import EtcdRoom
 from ..plugin_utils._changes.storage_rewrite.job import Options, Stopped, Summary, rehearse, rewrite
-from ..plugin_utils._installers.base import MANIFEST
 from ..plugin_utils._kube.go_yaml import YamlError
 from ..plugin_utils._kube.static_pod import read_static_pod
+from ..plugin_utils._model.layout import MANIFEST
 from ..plugin_utils._transport.fleet import Change, Fleet, HostFailure
 
 ARGUMENTS = {

@@ -10,14 +10,14 @@ from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
 from ..plugin_utils._ansible.ansible_private import AnsibleRun, plain
 from ..plugin_utils._base.errors import Refusal
 from ..plugin_utils._base.text import printable
+from ..plugin_utils._guard.guard import observe, parts_of
+from ..plugin_utils._guard.judging import judge
 from ..plugin_utils._installers.context import RunContext
-from ..plugin_utils._kube.scheduling import NODE_FIELDS, live_node
+from ..plugin_utils._kube.node import NODE_FIELDS, Node
 from ..plugin_utils._model.check import select
+from ..plugin_utils._model.cluster import Cluster
 from ..plugin_utils._model.operation import Tags
-from ..plugin_utils._report.report import judge
 from ..plugin_utils._transport.fleet import Request
-from ..plugin_utils.ordering.section import ORDER
-from ..plugin_utils.snapshot.collect import read_control_plane, with_sections
 
 
 def _list(elements: str = "str", **more: Any) -> dict[str, Any]:
@@ -74,7 +74,7 @@ class ActionModule(Action):
             tuple(plain(variables[f"ansible_{name}"]) if arguments[name] is None else arguments[name])
             for name in ("run_tags", "skip_tags")
         )
-        plan = own_plan(arguments, list(map(live_node, live)), Tags(only or ("all",), skipped))
+        plan = own_plan(arguments, list(map(Node.read, live)), Tags(only or ("all",), skipped))
         found = simulate(plan)[0]
         if found is None:
             return CLEAR
@@ -86,11 +86,11 @@ class ActionModule(Action):
             raise Refusal(f"{given[0]} has no meaning without steps.")
         tags = {f"ansible_{name}": arguments[name] for name in ("run_tags", "skip_tags") if arguments[name]}
         site = RunContext(AnsibleRun(self), {**variables, **tags})
-        if site.installer.operation.installer != "kubespray":
+        if not site.installer.plan(Cluster(), self.keyring).tasks_are_known:
             raise Refusal("The inventory is not Kubespray's, so the installer's steps are not known. Give steps.")
-        collector = read_control_plane(site.fleet, site.installer, site.settings, site.lost, (), self.keyring)
-        snapshot = with_sections(collector, [ORDER])
-        report = judge(snapshot, select(["ordering.deadlock"], "preflight"))
+        checks = select(["ordering.deadlock"], "preflight")
+        run = observe(site, self.keyring, parts_of(checks))
+        report = judge(run.cluster, run, checks)
         for reported in report.findings:
             found = reported.finding
             details = {"chain": list(found.evidence), "fix": found.fix}

@@ -6,22 +6,22 @@ import functools
 from typing import Any
 
 from ..plugin_utils._analysis.trust.describe import describe_certificates, describe_links
+from ..plugin_utils._analysis.trust.trust import present_graph
 from ..plugin_utils._ansible.actions import Action, Result
 from ..plugin_utils._ansible.ansible_private import AnsibleRun
 from ..plugin_utils._ansible.settings import Settings
 from ..plugin_utils._ansible.transports import InventoryTransport
 from ..plugin_utils._base.crashes import isolated
 from ..plugin_utils._base.errors import Refusal, Unknown, nearest
+from ..plugin_utils._guard.judging import judge
 from ..plugin_utils._kube.openshift import MASTER
 from ..plugin_utils._model.check import select
-from ..plugin_utils._model.encryption import PredictedEncryption
+from ..plugin_utils._model.cluster import Cluster
 from ..plugin_utils._model.operation import Operation
-from ..plugin_utils._observe.certificate_layouts import KubeadmLayout, OpenShiftLayout
-from ..plugin_utils._observe.certificates import read_hosts
-from ..plugin_utils._report.report import judge
+from ..plugin_utils._model.run import GuardOptions, Run
+from ..plugin_utils._observe.certificate_layouts import KubeadmCertificates, OpenShiftCertificates
+from ..plugin_utils._observe.certificates import HostRounds, finish_rounds
 from ..plugin_utils._transport.fleet import Fleet, Request
-from ..plugin_utils.snapshot.snapshot import Snapshot
-from ..plugin_utils.trust.section import TRUST, Trust, graph_of
 
 ARGUMENTS = {
     "hosts": {"type": "list", "elements": "str"},
@@ -53,16 +53,16 @@ class ActionModule(Action):
             request = Request("find_files", folder=MASTER.rpartition("/")[0], pattern="*")
             replies = fleet.ask({host: [request] for host in hosts}, SECONDS).values()
             name = "openshift3" if any(isinstance(found, list) and found for (found,) in replies) else "kubeadm"
-        layout = OpenShiftLayout() if name == "openshift3" else KubeadmLayout()
-        usual = dict.fromkeys(hosts, layout.usual(master=False))
-        graph = graph_of(read_hosts(lambda it: fleet.ask(it, SECONDS), usual, layout.describe), name == "openshift3")
+        places = OpenShiftCertificates() if name == "openshift3" else KubeadmCertificates()
+        rounds = {host: HostRounds(host, places.usual(master=False), places.describe) for host in hosts}
+        certificates = finish_rounds(fleet, rounds, SECONDS)
+        cluster = Cluster(is_openshift=name == "openshift3", certificates=certificates, hosts_of_run=tuple(hosts))
+        graph = present_graph(cluster)
         if not graph.hosts:
             raise Refusal(str(graph.gaps[0]))
-        sections = {TRUST.name: Trust(graph, graph, arguments["warning_days"])}
+        options = GuardOptions(certificate_warning_days=arguments["warning_days"])
         checks = [check for check in select(["trust.*"], "verify") if check.id not in LEFT_OUT]
-        report = judge(
-            Snapshot(Operation(name, "verify"), {}, PredictedEncryption(()), sections=sections), checks, stage="verify"
-        )
+        report = judge(cluster, Run(Operation(name, "verify"), cluster, options=options), checks, stage="verify")
         unknown = {outcome.id: outcome.reason for outcome in report.outcomes if outcome.reason}
         lists: Result = {}
         for key, describe in (("certificates", describe_certificates), ("links", describe_links)):

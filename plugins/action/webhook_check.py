@@ -6,20 +6,24 @@ from dataclasses import replace
 from typing import Any
 
 from ..plugin_utils._analysis.webhooks.admission import Admission
-from ..plugin_utils._analysis.webhooks.node_changes import JOINS, UNNAMED, Intention
+from ..plugin_utils._analysis.webhooks.node_changes import JOINS, UNNAMED
+from ..plugin_utils._analysis.webhooks.survey import admission_of
 from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
 from ..plugin_utils._base.crashes import isolated
 from ..plugin_utils._base.errors import Refusal, Unknown
 from ..plugin_utils._base.versions import parse_version
+from ..plugin_utils._guard.judging import judge
+from ..plugin_utils._kube.documents import dig
+from ..plugin_utils._kube.static_pod import StaticPod
 from ..plugin_utils._model.check import select
-from ..plugin_utils._model.encryption import PredictedEncryption
+from ..plugin_utils._model.cluster import Cluster
+from ..plugin_utils._model.control_plane import ControlPlaneHost
 from ..plugin_utils._model.operation import Operation
+from ..plugin_utils._model.run import GuardOptions, Run
+from ..plugin_utils._observe.api import Api
+from ..plugin_utils._observe.observer import read_admission
 from ..plugin_utils._report import text
-from ..plugin_utils._report.report import judge
-from ..plugin_utils._transport.fleet import HostFailure, Request
-from ..plugin_utils.admission.observe import Server, observe
-from ..plugin_utils.admission.section import ADMISSION
-from ..plugin_utils.snapshot.snapshot import Snapshot
+from ..plugin_utils._transport.fleet import Request
 
 NAMES = {"type": "list", "elements": "str", "default": []}
 ARGUMENTS = {
@@ -33,17 +37,15 @@ ARGUMENTS = {
 SECONDS = 120
 
 
-def _intention(arguments: dict[str, Any]) -> Intention:
-    name = str(arguments["operation"])
-    nodes, new_members = (tuple(map(str, arguments[option])) for option in ("nodes", "new_control_planes"))
-    if new_members and name not in JOINS:
+def _operation(arguments: dict[str, Any]) -> Operation:
+    name, nodes = str(arguments["operation"]), tuple(map(str, arguments["nodes"]))
+    if arguments["new_control_planes"] and name not in JOINS:
         raise Refusal(f"new_control_planes needs the operation cluster or scale, not {name}.")
     if name == "remove_node" and not nodes:
         raise Refusal("The operation remove_node needs the names of the nodes in `nodes`.")
-    if name in JOINS and not nodes + new_members:
+    if name in JOINS and not (nodes or arguments["new_control_planes"]):
         nodes = (UNNAMED,)
-    operation = Operation("kubeadm", name, "from the task", removed=nodes if name == "remove_node" else (), nodes=nodes)
-    return Intention(operation, new_members, every_node=not nodes)
+    return Operation("kubeadm", name, "from the task", removed=nodes if name == "remove_node" else (), nodes=nodes)
 
 
 def _requests(admission: Admission) -> list[Result]:
@@ -63,29 +65,32 @@ def _requests(admission: Admission) -> list[Result]:
 class ActionModule(Action):
     def perform(self, variables: dict[str, Any]) -> Result:
         _validation, arguments = self.validate_argument_spec(ARGUMENTS)
-        intention = _intention(arguments)
+        operation = _operation(arguments)
         fleet, host = self.own_host(variables, **{name: arguments[name] for name in API_ARGUMENTS})
+        version = parse_version(
+            dig(fleet.call(host, Request("api_get", server={}, path="/version"), SECONDS), "gitVersion")
+        )
+        members = [ControlPlaneHost("the API server", StaticPod(version=version))]
+        members += [ControlPlaneHost(str(name)) for name in arguments["new_control_planes"]]
 
-        def ask(*requests: tuple[str, dict[str, Any]]) -> list[Any]:
-            replies = fleet.ask({host: [Request(name, server={}, **rest) for name, rest in requests]}, SECONDS)[host]
-            return [Unknown(it.reason, host) if isinstance(it, HostFailure) else it for it in replies]
+        def plan(cluster: Cluster) -> Run:
+            # Without names, an upgrade is that of every node.
+            nodes = operation.nodes or (
+                tuple(cluster.nodes) if operation.name == "upgrade" and isinstance(cluster.nodes, dict) else ()
+            )
+            return Run(
+                replace(operation, nodes=nodes), cluster, options=GuardOptions(sends_dry_runs=arguments["probe"])
+            )
 
-        version = fleet.call(host, Request("api_get", server={}, path="/version"), SECONDS) or {}
-        server = Server(parse_version(version.get("gitVersion")), {})
-
-        def read() -> Admission:
-            observed = observe(ask, intention, server, arguments["probe"])
-            if isinstance(observed, Unknown):  # The cluster cannot be asked, which no `fail_on` excuses.
-                raise Refusal(str(observed))
-            return observed
-
-        admission = isolated("reading the webhooks", read)
-        stage = "verify" if intention.operation.name == "verify" else "preflight"
-        snapshot = Snapshot(intention.operation, {}, PredictedEncryption(()), sections={ADMISSION.name: admission})
-        if isinstance(admission, Unknown):
-            snapshot = replace(snapshot, broken={ADMISSION.name: admission})
+        cluster = Cluster({member.name: member for member in members})
+        read = isolated("reading the webhooks", read_admission, Api(fleet, {host: {}}, SECONDS), plan, cluster)
+        run = plan(replace(cluster, webhooks=read) if isinstance(read, Unknown) else read)
+        admission = isolated("reading the webhooks", admission_of, run.cluster, run)
+        if isinstance(admission, Unknown) and admission.subject == "API":  # No `fail_on` excuses that.
+            raise Refusal(f"{host}: {admission.reason}")
         requests = [] if isinstance(admission, Unknown) else isolated("listing the requests", _requests, admission)
-        report = judge(snapshot, select(["webhooks.*"], stage), stage=stage, fail_on=arguments["fail_on"])
+        stage = "verify" if operation.name == "verify" else "preflight"
+        report = judge(run.cluster, run, select(["webhooks.*"], stage), stage=stage, fail_on=arguments["fail_on"])
         for block, tone in [] if self._task.no_log else text.render(report)[1:-1]:
             self.show(f"{block}\n ", tone)
         return {

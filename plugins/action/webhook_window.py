@@ -2,43 +2,26 @@
 
 from __future__ import annotations
 
+import functools
 from typing import Any
 
 from ..plugin_utils._analysis.webhooks.admission import Admission
+from ..plugin_utils._analysis.webhooks.survey import admission_of
 from ..plugin_utils._ansible.actions import Action, Result
 from ..plugin_utils._ansible.ansible_private import AnsibleRun
 from ..plugin_utils._ansible.settings import Settings
-from ..plugin_utils._base.errors import Refusal, Unknown
+from ..plugin_utils._base.errors import Refusal, Unknown, attempted
 from ..plugin_utils._base.text import wrapped
 from ..plugin_utils._changes.webhook_window.window_keeper import WindowResult, close_window, open_window
+from ..plugin_utils._guard.guard import observe
 from ..plugin_utils._installers.context import RunContext
-from ..plugin_utils._kube.admission.model import Json
+from ..plugin_utils._kube.documents import Json
 from ..plugin_utils._kube.static_pod import StaticPod
-from ..plugin_utils._observe.control_plane import own_server
+from ..plugin_utils._observe.api import API_SECONDS, Api
+from ..plugin_utils._observe.control_plane import through_any
+from ..plugin_utils._observe.observer import read_admission
+from ..plugin_utils._observe.webhooks import read_configurations
 from ..plugin_utils._transport.fleet import Change
-from ..plugin_utils.admission.observe import read_configurations
-from ..plugin_utils.admission.section import collect_admission
-from ..plugin_utils.snapshot.cluster import through_any
-from ..plugin_utils.snapshot.collect import read_control_plane
-from ..plugin_utils.snapshot.collector import API_SECONDS, Collector
-
-
-def _observe(collector: Collector) -> Admission:
-    admission = collect_admission(collector)
-    if isinstance(admission, Unknown):
-        raise Refusal(f"The cluster's webhooks cannot be read: {admission}")
-    return admission
-
-
-def _write(collector: Collector, edits: list[Json]) -> bool:
-    def through(host: str, setup: StaticPod) -> bool:
-        change = Change("edit_webhook_configurations", server=own_server(collector.installer, host, setup), edits=edits)
-        return collector.fleet.call(host, change, collector.settings.timeout(API_SECONDS))
-
-    written = through_any([member for member in collector.snapshot.installed if member.server.answers], through)
-    if isinstance(written, Unknown):
-        raise Refusal(f"The webhook configurations cannot be written: {written}")
-    return written
 
 
 class ActionModule(Action):
@@ -55,21 +38,36 @@ class ActionModule(Action):
         )
 
     def _keep(self, site: RunContext, opening: bool) -> Result:
-        collector = read_control_plane(site.fleet, site.installer, site.settings, site.lost, (), self.keyring)
-        snapshot, check_mode = collector.snapshot, site.run.check_mode
-        if snapshot.is_first_install or snapshot.operation.name == "reset":
+        cluster, installer, check_mode = observe(site, self.keyring, ()).cluster, site.installer, site.run.check_mode
+        if cluster.is_first_install or installer.operation.name == "reset":
             return {"changed": False, "msg": "There is no cluster to keep a window in."}
-        if opening and snapshot.operation.installer == "openshift3":
+        if opening and cluster.is_openshift:
             raise Refusal("OpenShift 3's webhooks are not modelled, so no window can be opened.")
+        seconds, plan = site.settings.timeout(API_SECONDS), functools.partial(installer.plan, keyring=self.keyring)
+        api = Api.through(site.fleet, installer, cluster.installed, seconds)
+
+        def read() -> Admission:
+            run = plan(read_admission(api, plan, cluster))
+            admission = attempted(admission_of, run.cluster, run)
+            if isinstance(admission, Unknown):
+                raise Refusal(f"The cluster's webhooks cannot be read: {admission}")
+            return admission
 
         def write(edits: list[Json]) -> bool:
-            return _write(collector, edits)
+            def through(host: str, pod: StaticPod) -> bool:
+                change = Change("edit_webhook_configurations", server=installer.own_server(host, pod), edits=edits)
+                return site.fleet.call(host, change, seconds)
+
+            written = through_any([member for member in cluster.installed if member.server.answers], through)
+            if isinstance(written, Unknown):
+                raise Refusal(f"The webhook configurations cannot be written: {written}")
+            return written
 
         if opening:
             users = [str(user) for user in site.settings["belay_webhook_window_users"]]
-            outcome = open_window(lambda: _observe(collector), write, users, check_mode)
+            outcome = open_window(read, write, users, check_mode)
         else:
-            outcome = close_window(lambda: read_configurations(collector.ask_api), write, check_mode)
+            outcome = close_window(lambda: read_configurations(api), write, check_mode)
         return self._report(outcome, opening, check_mode)
 
     def _report(self, outcome: WindowResult, opening: bool, check_mode: bool) -> Result:

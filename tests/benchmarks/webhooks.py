@@ -9,7 +9,8 @@ from dataclasses import replace
 from plugins.plugin_utils._analysis.webhooks.admission import Admission
 from plugins.plugin_utils._analysis.webhooks.calls import ADMIN, calls_of, network_pods, pod_creation
 from plugins.plugin_utils._kube.admission.matching import NAME_LABEL
-from plugins.plugin_utils._kube.admission.model import Backend, BackendHealth, Node, NodeChanges, Webhook
+from plugins.plugin_utils._kube.admission.model import Backend, BackendHealth, NodeChanges, Webhook
+from plugins.plugin_utils._kube.node import Node
 from plugins.plugin_utils._model.operation import Operation
 from tests.lab.admission import judged
 from tests.lab.stock_webhooks import hook, outside, rule
@@ -29,7 +30,7 @@ def _backend(generator: random.Random, number: int, nodes: list[Node]) -> Backen
 def generate(run: NodeChanges) -> Admission:
     """A tenth of the webhooks cover everything, three tenths pods, a tenth nodes and leases, the rest custom kinds."""
     generator = random.Random(6)
-    nodes = [Node(f"n{number}", {"kubernetes.io/hostname": f"n{number}"}) for number in range(NODES)]
+    nodes = [Node(f"n{number}", labels={"kubernetes.io/hostname": f"n{number}"}) for number in range(NODES)]
     backends = [_backend(generator, number, nodes) for number in range(BACKENDS)]
     webhooks = []
     for number in range(WEBHOOKS):

@@ -22,7 +22,8 @@ from plugins.plugin_utils._kube.encryption.config import Config
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from plugins.plugin_utils._kube.encryption.reader import read_config
 from plugins.plugin_utils._kube.encryption.validation import ServerTraits
-from plugins.plugin_utils._kube.static_pod import CONFIG_FLAG, kubeadm_api_server
+from plugins.plugin_utils._kube.flags import CONFIG_FLAG
+from plugins.plugin_utils._kube.static_pod import kubeadm_api_server
 from plugins.plugin_utils._model.control_plane import ControlPlaneHost, HostFile
 from plugins.plugin_utils._model.encryption import NEW_KEY, PredictedEncryption
 from plugins.plugin_utils._model.operation import Operation, Tags
@@ -163,7 +164,7 @@ def compare(case: Case, controller, checkout: Path) -> dict[str, Config]:
     generated = Keyring().add(controller.credentials.read_bytes().strip())
     predicted = [
         {host: repr(after.file.config).replace(NEW_KEY, generated) for host, after in world.items() if after.written}
-        for world in outlook.worlds
+        for world in outlook.outcomes
     ]
     assert {host: repr(config) for host, config in written.items()} in predicted
     assert len(predicted) == 1 or (not case.upgrade and len(set(case.files)) > 1)

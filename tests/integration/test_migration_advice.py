@@ -209,7 +209,7 @@ class TestKeysInBackups:
         assert finding.fix.startswith("Run belay.k8s.migrate_encryption")
         run = operator.plan(**variables).succeeded(f"That key is in {place}", "rewrite 3 secrets")
         assert f"Target: secrets under secretbox key 'key' ({fingerprint(KEY_B)})" in run.text
-        return has_no_key([run.text, finding, operator.collector.observations, operator.collector.answers])
+        return has_no_key([run.text, finding, operator.guarded.run.cluster, operator.guarded.snapshot()])
 
     @pytest.mark.parametrize(
         "path",

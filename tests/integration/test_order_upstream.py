@@ -15,14 +15,14 @@ import yaml
 
 from plugins.plugin_utils._analysis.ordering.deadlock import simulate
 from plugins.plugin_utils._base.versions import Version, parse_version
-from plugins.plugin_utils._installers.kubespray.order_settings import Chart, HostSettings, OrderSettings
-from plugins.plugin_utils._installers.kubespray.remedies import remedy
+from plugins.plugin_utils._installers.kubespray.order import remedy
+from plugins.plugin_utils._installers.kubespray.order_settings import HostSettings, OrderSettings
+from plugins.plugin_utils._installers.kubespray.serving import Chart
 from plugins.plugin_utils._installers.kubespray.source import waits_for_ready
-from plugins.plugin_utils._installers.kubespray.steps import Live, plan_of
+from plugins.plugin_utils._installers.kubespray.steps import BeforeTheRun, plan_of
 from plugins.plugin_utils._kube.approver import chart
 from plugins.plugin_utils._kube.approver import rules as approver
-from plugins.plugin_utils._kube.scheduling import Invalid
-from plugins.plugin_utils.ordering import releases
+from plugins.plugin_utils._kube.documents import Invalid
 from tests.lab import binaries, serving
 from tests.lab.cluster import Lab, wait_for
 from tests.lab.kubespray import export
@@ -190,7 +190,7 @@ def test_what_helm_makes_of_the_values(helm, version):
 def test_helm_waits_in_vain_until_it_has_the_suggested_values(helm):
     hosts = (HostSettings("cp1", "cp1", control_plane=True, worker=False),)
     choices = OrderSettings(Version(2, 24), hosts, external_cloud=True, cloud="vsphere", approver=Chart())
-    fix = remedy(choices, Live(), simulate(plan_of(choices, Live()))[0])
+    fix = remedy(choices, BeforeTheRun(), simulate(plan_of(choices, BeforeTheRun()))[0])
     with Lab() as lab:
         lab.start_scheduler()
         lab.start_controller_manager(serving.CONTROLLERS)

@@ -160,28 +160,28 @@ def test_an_unreachable_member_blocks_until_it_is_lost_and_never_blocks_its_remo
 
 
 NEW_CHECK = """
-from ...snapshot.collector import Listing
-from ...snapshot.snapshot import Section
-from ..core import Finding, Severity, check
+from ..._base.errors import known
+from ..._model.check import check
+from ..._model.cluster import Part
+from ..._model.finding import Finding, Severity
 
-SECRETS = Section("secrets", lambda collector: collector.lists(Listing("/api/v1/secrets", ("metadata.name",)))[0])
 
-
-@check("site.secrets", "Counts.", needs=[SECRETS])
-def secrets(snapshot):
-    if isinstance(found := snapshot[SECRETS], list):
-        yield Finding(Severity.INFO, "API", f"{len(found)} like {found[0]}", [], "Nothing.")
+@check("site.namespaces", "Names one.", uses=[Part.NAMESPACES])
+def namespaces(cluster, run):
+    yield Finding(Severity.INFO, "API", f"The first is {min(known(cluster.namespaces))}.", [], "Nothing.")
 """
 
 
-def test_a_check_with_data_of_its_own_is_one_new_file(one_member, controller, collections):
+def test_a_check_is_one_new_file(one_member, controller, collections):
     extended = shutil.copytree(collections, controller.folder / "extended")
-    controller.write(extended / "ansible_collections/belay/k8s/plugins/plugin_utils/_checks/site/secrets.py", NEW_CHECK)
+    controller.write(
+        extended / "ansible_collections/belay/k8s/plugins/plugin_utils/_checks/site/namespaces.py", NEW_CHECK
+    )
     controller.environment["ANSIBLE_COLLECTIONS_PATH"] = str(extended)
     (finding,) = controller.preflight(belay_checks="site.*").succeeded().findings()
-    assert finding["message"] == "20 like {'metadata': {'name': 'secret-0'}}"
+    assert finding["message"] == "The first is default."
     assert (
-        controller.preflight(belay_checks="site.*", belay_kubectl="/bin/false").check("site.secrets")["status"]
+        controller.preflight(belay_checks="site.*", belay_kubectl="/bin/false").check("site.namespaces")["status"]
         == "unknown"
     )
 

@@ -9,9 +9,9 @@ import yaml
 from plugins.plugin_utils._base.bundled import bundled
 from plugins.plugin_utils._base.versions import parse_version
 from plugins.plugin_utils._installers.kubespray import releases
-from plugins.plugin_utils._kube.flags import is_repeatable
+from plugins.plugin_utils._kube.flags import CONFIG_FLAG, is_repeatable
 from plugins.plugin_utils._kube.kubeadm_config import PROGRAMS, kubeadm_config_in
-from plugins.plugin_utils._kube.static_pod import CONFIG_FLAG, read_static_pod
+from plugins.plugin_utils._kube.static_pod import read_static_pod
 from tests.lab import binaries
 
 TABLE = bundled("installers/kubespray/arguments.yml")
@@ -33,7 +33,7 @@ def test_kubeadm_lets_the_predicted_value_win(tmp_path, paths):
     argv = [kubeadm, "init", "phase", "control-plane", "apiserver", "--dry-run", "--config", tmp_path / "config.yaml"]
     subprocess.run(argv, env={"KUBEADM_INIT_DRYRUN_DIR": str(tmp_path)}, check=True, capture_output=True)
     (manifest,) = tmp_path.rglob("kube-apiserver.yaml")
-    assert read_static_pod(manifest.read_bytes()).config_path == kubeadm_config_in(cluster).setup.config_path
+    assert read_static_pod(manifest.read_bytes()).config_path == kubeadm_config_in(cluster).pod.config_path
 
 
 @pytest.mark.parametrize("release", [tag for tag in releases.tags() if tag >= (2, 27)], ids=str)

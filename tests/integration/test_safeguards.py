@@ -2,8 +2,7 @@
 
 import pytest
 
-from plugins.plugin_utils._model.check import all_checks
-from plugins.plugin_utils.snapshot.saved import load
+from plugins.plugin_utils._model.snapshot.file import load_snapshot
 from tests.lab import binaries
 from tests.lab.controller import FEW_CHECKS, Controller
 from tests.lab.cores import EACH_CORE, change_core
@@ -163,8 +162,7 @@ def test_a_host_is_not_taken_for_lost_because_our_own_process_died(controller):
     change_core(controller, KILLED_CHILD)
     saved = controller.folder / "snapshot.json"
     controller.preflight(belay_operation="remove_node", node="cp2", belay_save_snapshot=str(saved))
-    all_checks()  # Imports the classes that a snapshot stores.
-    assert load(saved).control_plane["lost"] == ()
+    assert load_snapshot(saved).cluster.lost == ()
     run = controller.preflight().failed("cp2: the controller's process for this host was ended by signal 9")
     assert "belay_lost_hosts" not in run.output
 

@@ -9,10 +9,11 @@ import time
 import pytest
 import yaml
 
-from plugins.plugin_utils._analysis.serving.state import ANY_APPROVER
 from plugins.plugin_utils._changes.engine.waiting import Waiter
 from plugins.plugin_utils._changes.serving_certs.watch import Watch
-from plugins.plugin_utils._kube.scheduling import EFFECTS, OPERATORS, Pod, live_node
+from plugins.plugin_utils._kube.node import EFFECTS, Node
+from plugins.plugin_utils._kube.scheduling import OPERATORS, Pod
+from plugins.plugin_utils._kube.workload import ANY_APPROVER
 from plugins.plugin_utils._transport.fleet import Change
 from tests.lab import binaries, pki, serving
 from tests.lab.cluster import Lab, wait_for
@@ -100,7 +101,7 @@ class TestScheduler:
             taints = [{"key": key, "effect": effect, "value": chance.choice(["", "x"])} for key, effect in pairs]
             labels = {key: chance.choice(["1", "5", "x"]) for key in "kl" if chance.random() < 0.7}
             add_node(lab, f"n{number}", taints, {**labels, "pin": f"n{number}"}, cordoned=chance.random() < 0.15)
-        return {item["metadata"]["name"]: live_node(item) for item in lab.api.items(NODES)}
+        return {item["metadata"]["name"]: Node.read(item) for item in lab.api.items(NODES)}
 
     def spec(self, chance, node):
         def toleration():

@@ -14,8 +14,8 @@ import time
 import pytest
 import yaml
 
+from plugins.module_utils._reads.cluster_health import server_state
 from plugins.module_utils._reads.disruption_budgets import blocking_budgets
-from plugins.module_utils._reads.installation import server_state
 from tests.lab.client import NO_ANSWER
 from tests.lab.cluster import KUBEADM_CONFIG, Lab, wait_for
 from tests.lab.encryption import config
@@ -248,7 +248,7 @@ def test_a_process_against_its_files(lab):
     server = {"listens": {name: flags[name] for name in ("bind-address", "secure-port")}}
 
     def state(**more):
-        found = server_state(host_at(host.root), server, {**flags, **more}, [lab.admission_file], 0)
+        found = server_state(host_at(host.root), server, {**flags, **more}, [lab.admission_file])
         return found["ready"], found["differing"], found["newer"]
 
     assert state() == (True, [], [])

@@ -12,9 +12,10 @@ import yaml
 from plugins.plugin_utils._base.versions import parse_version
 from plugins.plugin_utils._installers.kubespray import releases
 from plugins.plugin_utils._installers.kubespray.source import from_checkout
+from plugins.plugin_utils._installers.openshift.releases import facts
 from plugins.plugin_utils._kube.kubeadm_config import PROGRAMS
-from plugins.plugin_utils.upgrade import facts
-from tests.unit.upgrading import Cluster, Run
+from plugins.plugin_utils._model.run import Run
+from tests.fake.installed import InstalledCluster
 
 TAGS = facts.data("releases")["tags"].split()
 SAMPLES = [f"2.{minor}.0" for minor in range(24, 32)]
@@ -51,7 +52,7 @@ def mentioned(kubespray_dir, tag, names, *but):
 @pytest.mark.parametrize("tag", some(TAGS, "2.26.0", "2.31.0"))
 def test_defaults_and_versions(kubespray_dir, tmp_path, monkeypatch, tag):
     checkout, release = export(kubespray_dir, tag, tmp_path / "kubespray"), facts.version(tag)
-    run = Run(Cluster(tmp_path, monkeypatch, control_plane=1, workers=0), {}, ())
+    run = Run(InstalledCluster(tmp_path, control_plane=1, workers=0), {}, ())
     source = from_checkout(checkout, "a test", run.load_yaml)
     others = (path for path in checkout.glob("roles/**/defaults/**/*.y*ml") if "win_nodes" not in path.parts)
     variables = {**merged(others, run.load_yaml), **source.defaults, **source.constants}
@@ -113,14 +114,14 @@ def test_the_sample_inventory_is_quiet(kubespray_dir, tmp_path, monkeypatch, tag
     now, target = (facts.version(releases.facts("defaults", it)["kube_version"]) for it in (before, release))
     for with_checkout in ({"belay_kubespray_dir": str(checkout)}, {}):
         folder = tmp_path / f"hosts{len(with_checkout)}"
-        cluster = Cluster(folder, monkeypatch, str(now))
+        cluster = InstalledCluster(folder, str(now))
         (folder / "group_vars").symlink_to(checkout / "inventory/sample/group_vars")
         for member in cluster.etcd:
             member["version"] = facts.etcd_of(before, now)
         cluster.runc = facts.default("runc_version", before)
         assert cluster.judge("upgrade", tag, **sample, **with_checkout).is_clean()
 
-        cluster = Cluster(folder, monkeypatch, str(target))
+        cluster = InstalledCluster(folder, str(target))
         for member in cluster.etcd:
             member["version"] = facts.etcd_of(release, target)
         for operation in ("cluster", "scale"):
@@ -136,7 +137,7 @@ def test_the_hardening_guide_is_quiet(kubespray_dir, tmp_path, monkeypatch):
     variables = yaml.safe_load(guide.partition("```yaml\n")[2].partition("```")[0])
     checkout = export(kubespray_dir, "2.30.0", tmp_path / "kubespray")
     assert "kubelet_secure_addresses" in variables
-    assert Cluster(tmp_path, monkeypatch).judge(belay_kubespray_dir=str(checkout), **variables).is_clean()
+    assert InstalledCluster(tmp_path).judge(belay_kubespray_dir=str(checkout), **variables).is_clean()
 
 
 def test_each_variable_makes_its_flag(kubespray_dir):
@@ -154,7 +155,7 @@ def test_each_variable_makes_its_flag(kubespray_dir):
 
 def test_the_checkout_has_the_last_word(kubespray_dir, tmp_path, monkeypatch):
     checkout = export(kubespray_dir, "2.30.0", tmp_path / "kubespray")
-    judge = functools.partial(Cluster(tmp_path, monkeypatch).judge, belay_kubespray_dir=str(checkout))
+    judge = functools.partial(InstalledCluster(tmp_path).judge, belay_kubespray_dir=str(checkout))
     assert judge(kube_version="1.34.9").only("version_unknown", "error")
     assert judge(kube_pods_subnets="10.244.0.0/16").only("variable_unread", "warning")
     (checkout / "roles/kubespray_defaults/defaults/main/zz_fork.yml").write_text(

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import base64
 import contextlib
+import functools
 import itertools
 import json
 import random
@@ -20,16 +21,19 @@ from plugins.module_utils._portable.changes import CHANGES
 from plugins.module_utils._portable.host import Host
 from plugins.module_utils._portable.reads import READS
 from plugins.plugin_utils._analysis.webhooks.admission import Admission
-from plugins.plugin_utils._analysis.webhooks.node_changes import Intention
+from plugins.plugin_utils._analysis.webhooks.survey import admission_of
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._base.versions import parse_version
-from plugins.plugin_utils._model.check import select
-from plugins.plugin_utils._model.encryption import PredictedEncryption
+from plugins.plugin_utils._kube.static_pod import StaticPod
+from plugins.plugin_utils._model import cluster as model
+from plugins.plugin_utils._model.control_plane import ControlPlaneHost
 from plugins.plugin_utils._model.operation import Operation
-from plugins.plugin_utils._report.report import Report, judge
-from plugins.plugin_utils.admission.observe import Server, observe
-from plugins.plugin_utils.admission.section import ADMISSION
-from plugins.plugin_utils.snapshot.snapshot import Snapshot
+from plugins.plugin_utils._model.run import GuardOptions, Run
+from plugins.plugin_utils._observe import api as observed
+from plugins.plugin_utils._observe.observer import read_admission
+from plugins.plugin_utils._report.report import Report
+from plugins.plugin_utils._transport.fleet import Fleet
+from tests.fake.result import judged_with
 
 from . import pki, webhook
 from .client import NO_ANSWER, Client
@@ -46,9 +50,16 @@ MARKED = (
 
 
 def judged(admission: Admission | Unknown, operation: Operation) -> Report:
-    stage = "verify" if operation.name == "verify" else "preflight"
-    snapshot = Snapshot(operation, {}, PredictedEncryption(()), sections={ADMISSION.name: admission})
-    return judge(snapshot, select(["webhooks.*"], stage), stage=stage)
+    return judged_with(admission_of, admission, "webhooks.*", Run(operation, model.Cluster()))
+
+
+def observed_run(transport, operation: Operation, version: str, flags=None, new_members=(), **options) -> Run:
+    """Return a run of kubeadm, with the admission control that this transport finds."""
+    members = [ControlPlaneHost("server", StaticPod(flags or {}, version=parse_version(version)))]
+    members += map(ControlPlaneHost, new_members)
+    plan = functools.partial(Run, operation, options=GuardOptions(**options))
+    api = observed.Api(Fleet(transport, lambda host: {}), {"server": {}}, 60)
+    return plan(read_admission(api, plan, model.Cluster({member.name: member for member in members})))
 
 
 def alarms(report: Report) -> set[str]:
@@ -86,11 +97,14 @@ class Cluster:
         (written,) = self.ask(("edit_webhook_configurations", {"edits": edits}))
         return written
 
+    def _transport(self, _module: str, batches: dict, _seconds: float) -> dict:
+        requests = json.loads(batches["server"])["requests"]
+        return {"server": json.dumps([dispatch.answer(self._host, request, READS, None) for request in requests])}
+
     def observe(self, name: str = "scale", new_members: Sequence[str] = (), **facts: object) -> Admission:
-        intention = Intention(Operation("kubeadm", name, **{"nodes": NODES, **facts}), new_members)
-        admission = observe(self.ask, intention, Server(parse_version(self.version), {}))
-        assert isinstance(admission, Admission), admission
-        return admission
+        operation = Operation("kubeadm", name, **{"nodes": NODES, **facts})
+        run = observed_run(self._transport, operation, self.version, new_members=new_members)
+        return admission_of(run.cluster, run)
 
     def report(self, name: str = "scale", **facts: object) -> Report:
         return judged(self.observe(name, **facts), Operation("kubeadm", name))

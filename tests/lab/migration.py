@@ -6,27 +6,22 @@ import contextlib
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from plugins.module_utils._portable.changes import CHANGES, GUARD
 from plugins.module_utils._portable.dispatch import answer
 from plugins.module_utils._portable.reads import READS
-from plugins.plugin_utils._ansible.settings import Settings
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.encryption.migration import Migration
 from plugins.plugin_utils._changes.encryption.narration import Narrator
-from plugins.plugin_utils._installers.kubeadm import Kubeadm
-from plugins.plugin_utils._installers.kubespray.installer import Kubespray
+from plugins.plugin_utils._guard.guard import guard
+from plugins.plugin_utils._installers.context import RunContext
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
-from plugins.plugin_utils._model.check import Finding, select
-from plugins.plugin_utils._model.operation import Operation
-from plugins.plugin_utils._report.report import judge
-from plugins.plugin_utils._transport.fleet import Fleet, HostFailure
-from plugins.plugin_utils.snapshot.collect import read_control_plane, with_sections
+from plugins.plugin_utils._model.finding import Finding
+from plugins.plugin_utils._transport.fleet import HostFailure
+from tests.fake.ansible import FakeAnsible
 
 from .cluster import Lab
-from .in_process import Run
 from .serving import host_at
 
 STATE = "/var/lib/belay/encryption"
@@ -92,34 +87,24 @@ class Operator:
             replies[name] = json.dumps([answer(host, request, operations, guard) for request in sent["requests"]])
         return replies
 
-    def _site(self, operation: Operation, given: dict[str, Any]) -> SimpleNamespace:
+    def _context(self, operation: str, given: dict[str, Any], removed: tuple[str, ...] = ()) -> RunContext:
         variables = {
             "kube_encrypt_secret_data": True,
             "credentials_dir": str(self.credentials.parent),
             "belay_kubespray_version": "2.30.0",
+            "belay_installer": self.installer,
+            "belay_operation": None if operation == "verify" else operation,
             **self.inventory,
             **given,
         }
-        own = {name: value for name, value in variables.items() if name.startswith("belay_")}
         members = [*(host.name for host in self.lab.hosts), *self.more_members]
-        hosts = {name: {} for name in (*members, *self.etcd_hosts)}
-        run = Run({"kube_control_plane": members, "k8s_cluster": members, "etcd": self.etcd_hosts}, hosts, variables)
-        run.extra_variables = self.extra_variables
-        settings = Settings(own, lambda value, _variables: value)
-        restarts = {host.name: host.variables()["belay_apiserver_restart_command"] for host in self.lab.hosts}
-        is_kubespray = self.installer == "kubespray"
-        return SimpleNamespace(
-            run=run,
-            installer=Kubespray(run, settings, operation, None) if is_kubespray else Kubeadm(operation, members, None),
-            settings=settings,
-            settings_of=lambda host: Settings(
-                {"belay_apiserver_restart_command": restarts.get(host), **own}, lambda value, _variables: value
-            ),
-            fleet=Fleet(self._transport, lambda host: {}),
-            fleet_with=lambda lease: Fleet(self._transport, lambda host: {"lease": lease}),
-            lost=own.get("belay_lost_hosts", []),
-            notes=[],
-        )
+        hosts: dict[str, Any] = {name: {} for name in (*members, *self.etcd_hosts)}
+        restart = "belay_apiserver_restart_command"
+        for host in [] if restart in variables else self.lab.hosts:
+            hosts[host.name][restart] = host.variables()[restart]
+        extra = {**self.extra_variables, **({"node": ",".join(removed)} if removed else {})}
+        ansible = FakeAnsible({"kube_control_plane": members, "etcd": self.etcd_hosts}, hosts, variables, (), (), extra)
+        return ansible.context(self._transport, after_the_run=operation == "verify")
 
     def migrate(self, check_mode: bool = False, killed_at: str | None = None, **variables: Any) -> Outcome:
         shown: list[str] = []
@@ -132,7 +117,7 @@ class Operator:
         stopped, changed = True, False
         with contextlib.suppress(Killed):
             try:
-                site = self._site(Operation(self.installer, "cluster"), {"belay_encryption_pause": 0, **variables})
+                site = self._context("cluster", {"belay_encryption_pause": 0, **variables})
                 stopped, changed = False, Migration(site, Keyring(), Narrator(show)).run(check_mode)
             except Refusal as refusal:
                 shown.append(str(refusal))
@@ -143,12 +128,9 @@ class Operator:
 
     def guard(self, operation: str = "cluster", removed: tuple[str, ...] = (), **variables: Any) -> dict[str, Finding]:
         """Return the encryption findings by the name of their check, which must all have reached a verdict."""
-        site = self._site(Operation(self.installer, operation, removed=removed), variables)
-        stage = "verify" if operation == "verify" else "preflight"
-        checks = select(["encryption.*"], stage)
-        wanted = {need for check in checks for need in check.needs + check.uses}
-        self.collector = read_control_plane(site.fleet, site.installer, site.settings, site.lost, wanted, Keyring())
-        self.report = judge(with_sections(self.collector, wanted), checks, stage=stage)
+        context = self._context(operation, {"belay_checks": ["encryption.*"], **variables}, removed)
+        self.guarded = guard(context, "verify" if operation == "verify" else "preflight", Keyring())
+        self.report = self.guarded.report
         assert [outcome for outcome in self.report.outcomes if outcome.status == "unknown"] == []
         return {reported.id.partition(".")[2]: reported.finding for reported in self.report.findings}
 

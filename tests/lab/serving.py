@@ -149,12 +149,12 @@ def pasted(fix: str, index: int = 0) -> dict:
     return yaml.safe_load(re.findall(r"(?:^ .*\n?)+", fix, re.MULTILINE)[index])
 
 
-def host_at(root) -> Host:
+def host_at(folder, **settings) -> Host:
     def run(argv):
         done = subprocess.run(argv, capture_output=True)
         return done.returncode, done.stdout, done.stderr
 
-    return Host(run, {"root": str(root)})
+    return Host(run, {**settings, "root": str(folder)})
 
 
 def caller(lab: Lab):

@@ -16,3 +16,28 @@ corrections:
     differences:
       - "status of upgrade.fixed_setting: passed -> failed"
       - "finding added: upgrade.fixed_setting, error, on kube_service_addresses"
+  - reason: >-
+      The release said that its own snapshot of this run lacks what the webhook checks need, although it holds all of
+      that.
+    samples: [333bac5/kubeadm-faulty-scale]
+    differences:
+      - "finding added: webhooks.blocks_request, error, on pods/pods.example.com"
+      - "finding added: webhooks.blocks_request, info, on policy/policy.example.com"
+      - "finding added: webhooks.dead_backend, warning, on gatekeeper-validating-webhook-configuration/check-ignore-label.gatekeeper.sh"
+      - "finding added: webhooks.dead_backend, warning, on ingress-nginx-admission/validate.nginx.ingress.kubernetes.io"
+      - "finding added: webhooks.dead_backend, warning, on pods/pods.example.com"
+      - "finding added: webhooks.deadlock, warning, on kyverno-resource-mutating-webhook-cfg/mutate.kyverno.svc-fail"
+      - "finding added: webhooks.deadlock, warning, on kyverno-resource-validating-webhook-cfg/validate.kyverno.svc-fail"
+      - "finding added: webhooks.deadlock, warning, on pods/pods.example.com"
+      - "finding added: webhooks.denied, error, on policy/policy.example.com"
+      - "finding added: webhooks.joining_server, error, on policy/policy.example.com"
+      - "finding added: webhooks.joining_server, warning, on gatekeeper-mutating-webhook-configuration/mutation.gatekeeper.sh"
+      - "finding added: webhooks.too_slow, warning, on gatekeeper-mutating-webhook-configuration/mutation.gatekeeper.sh"
+      - "status of webhooks.blocks_request: unknown -> failed"
+      - "status of webhooks.dead_backend: unknown -> failed"
+      - "status of webhooks.deadlock: unknown -> failed"
+      - "status of webhooks.denied: unknown -> failed"
+      - "status of webhooks.joining_server: unknown -> failed"
+      - "status of webhooks.policy_denies: unknown -> passed"
+      - "status of webhooks.too_slow: unknown -> failed"
+      - "status of webhooks.window_open: unknown -> passed"

@@ -1,4 +1,4 @@
-"""Snapshots for the checks' tests, built from configuration texts through the real reader and prediction."""
+"""Runs for the encryption checks, built from configuration texts through the real reader and prediction."""
 
 from __future__ import annotations
 
@@ -6,20 +6,23 @@ from dataclasses import dataclass, field
 
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._base.versions import Version
-from plugins.plugin_utils._installers.kubeadm import Kubeadm
+from plugins.plugin_utils._guard.judging import judge
+from plugins.plugin_utils._installers.kubeadm import KubeadmRun
 from plugins.plugin_utils._installers.kubespray.encryption_role import ControlPlaneRole, Prediction
 from plugins.plugin_utils._kube.encryption.config import IDENTITY, Key
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from plugins.plugin_utils._kube.encryption.reader import read_config
-from plugins.plugin_utils._kube.static_pod import CONFIG_FLAG, kubeadm_api_server
+from plugins.plugin_utils._kube.flags import CONFIG_FLAG
+from plugins.plugin_utils._kube.kubeadm_config import KubeadmConfig
+from plugins.plugin_utils._kube.static_pod import kubeadm_api_server
 from plugins.plugin_utils._model.check import select
-from plugins.plugin_utils._model.control_plane import ControlPlaneHost, HostFile, KubeadmConfig, ServerStatus
+from plugins.plugin_utils._model.cluster import Cluster
+from plugins.plugin_utils._model.control_plane import ControlPlaneHost, HostFile, ServerStatus
 from plugins.plugin_utils._model.encryption import NEW_KEY, EncryptionVariables, Token
+from plugins.plugin_utils._model.etcd import EtcdScan, StoredGroup
 from plugins.plugin_utils._model.operation import Operation
-from plugins.plugin_utils._observe.etcd import EtcdScan, StoredGroup
-from plugins.plugin_utils._report.report import Report, judge
-from plugins.plugin_utils.encryption.sections import HISTORIES, SERVED_RESOURCES, Histories
-from plugins.plugin_utils.snapshot.snapshot import Snapshot
+from plugins.plugin_utils._model.run import GuardOptions, Run
+from plugins.plugin_utils._report.report import Report
 
 VERSION = Version(1, 34)
 CERT_DIR = "/etc/kubernetes/ssl"
@@ -94,21 +97,22 @@ class Scenario:
             role if self.tag_reads_key is None else ControlPlaneRole(role.batches, self.tag_reads_key, writes_file=True)
         )
         role = role if self.operation in ("cluster", "upgrade") else ControlPlaneRole()
-        return Prediction(role, members, dict.fromkeys(members, intent), self.kubeadm_config).outlook()
+        return Prediction(role, members, dict.fromkeys(members, intent), self.kubeadm_config).predict()
 
-    def snapshot(self) -> Snapshot:
+    def run(self) -> Run:
         members = {f"cp{n}": self._member(f"cp{n}", text) for n, text in enumerate(self.files, 1)}
         operation = Operation(self.installer, self.operation, "from a test", removed=self.removed)
-        if self.installer == "kubespray":
-            outlook = self._kubespray({host: member for host, member in members.items() if host not in self.removed})
-        else:
-            outlook = Kubeadm(operation, list(members), self.target).encryption_outlook(
-                members, self.kubeadm_config, Keyring()
-            )
-        census = Unknown("etcd does not answer") if self.etcd is None else EtcdScan(tuple(self.etcd), (1,))
-        census = None if set(self.files) == {NEW_HOST} else census
-        sections = {HISTORIES.name: Histories(), SERVED_RESOURCES.name: None}
-        return Snapshot(operation, members, outlook, census, self.kubeadm_config, sections=sections)
+        scan = Unknown("etcd does not answer") if self.etcd is None else EtcdScan(tuple(self.etcd), (1,))
+        scan = None if set(self.files) == {NEW_HOST} else scan
+        cluster = Cluster(members, etcd_scan=scan, kubeadm_config=self.kubeadm_config)
+        cluster = cluster.found_by(operation, list(members), ())
+        if self.installer == "kubeadm":
+            return KubeadmRun(operation, cluster, list(members), GuardOptions(), self.target)
+        run = Run(operation, cluster, list(members))
+        run.tasks_are_known, run.scale_joins_control_plane = True, False
+        run.encryption = self._kubespray({host: member for host, member in members.items() if host not in self.removed})
+        return run
 
     def report(self, **options) -> Report:
-        return judge(self.snapshot(), select(["encryption.*"], "preflight"), **options)
+        run = self.run()
+        return judge(run.cluster, run, select(["encryption.*"], "preflight"), **options)

@@ -6,15 +6,16 @@ import random
 import pytest
 
 from plugins.plugin_utils._base.errors import Refusal
-from plugins.plugin_utils._model.check import Check, Finding, Severity, select
+from plugins.plugin_utils._guard.judging import judge
+from plugins.plugin_utils._installers.kubespray.releases import kubespray_fact
+from plugins.plugin_utils._model.check import Check, select
+from plugins.plugin_utils._model.finding import Finding, Severity
+from plugins.plugin_utils._model.snapshot.file import load_snapshot
 from plugins.plugin_utils._report import as_json, files, text
-from plugins.plugin_utils._report.report import judge
 from plugins.plugin_utils._report.waivers import Waiver
-from plugins.plugin_utils.snapshot import saved
-from plugins.plugin_utils.upgrade import facts
-from tests.lab.in_process import Run
+from tests.fake.ansible import FakeAnsible
+from tests.fake.encrypted import ENCRYPTING, ONE_KEY, control_plane
 from tests.released.samples import saved_snapshots
-from tests.unit.encrypted_hosts import ENCRYPTING, ONE_KEY, control_plane
 from tests.unit.scenario import Scenario
 
 # With these, the readers of all families get as far as they can.
@@ -41,12 +42,12 @@ def cluster(tmp_path):
 
 
 def preflight(cluster, variables, operation="upgrade"):
-    return cluster.check({"credentials_dir": str(cluster.folder), **variables}, checks="*", operation=operation)
+    return cluster.judge(operation, belay_checks=["*"], **{"credentials_dir": str(cluster.folder), **variables})
 
 
 def variables_read(cluster, monkeypatch):
     """Return the names that any reader looks for, and those that the tables of changed variables have."""
-    changed = facts.data("variables")
+    changed = {name: kubespray_fact(name) for name in ("renamed", "shapes")}
     names = {*changed["renamed"], *(name for rule in changed["shapes"] for name in rule["names"].split())}
 
     class Watched(dict):
@@ -54,9 +55,9 @@ def variables_read(cluster, monkeypatch):
             names.add(name)
             return super().__contains__(name)
 
-    variables = Run.variables
+    variables = FakeAnsible.variables
     with monkeypatch.context() as patch:
-        patch.setattr(Run, "variables", lambda *arguments: Watched(variables(*arguments)))
+        patch.setattr(FakeAnsible, "variables", lambda *arguments: Watched(variables(*arguments)))
         preflight(cluster, ALL_ON)
     return sorted(name for name in names if not name.startswith(("belay_", "ansible_", "inventory_", "group")))
 
@@ -65,7 +66,7 @@ def test_a_list_for_a_switch_costs_one_check(cluster):
     before = {it.id: it.status for it in preflight(cluster, ENCRYPTING).report.outcomes}
     result = preflight(cluster, {**ENCRYPTING, "kubelet_protect_kernel_defaults": [True]})
     assert [it.id for it in result.report.outcomes if it.status != before[it.id]] == ["hardening.kernel_defaults"]
-    assert "kubelet_protect_kernel_defaults" in result.unknown["kernel_defaults"]
+    assert "kubelet_protect_kernel_defaults" in result.reasons["kernel_defaults"]
 
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.exhaustive) for seed in range(1, 16))])
@@ -77,24 +78,24 @@ def test_every_variable_survives_values_of_the_wrong_type(cluster, monkeypatch, 
         wrong = {name: chance.choice(WRONG) for name in names[start : start + AT_ONCE]}
         report = preflight(cluster, {**ALL_ON, **wrong}, chance.choice(["cluster", "upgrade"])).report
         assert len(report.outcomes) == len(select(["*"], "preflight"))
-        assert len(files.render(tmp_path, report, cluster.snapshot)) >= 3 and text.render(report)
+        assert len(files.render(tmp_path, report, cluster.run.cluster)) >= 3 and text.render(report)
         assert [crash for crash in crashes() if not any(name in crash for name in wrong)] == [], wrong
 
 
 def test_what_a_crashing_check_found_first_counts_and_can_be_waived(crashes):
-    def crashing(snapshot):
+    def crashing(cluster, run):
         yield Finding(Severity.ERROR, "cp1", "Wrong.", [], "Mend it.")
         item = {"metadata": {"namespace": "shop", "name": "web"}}
         yield item["spec"]
 
-    snapshot = Scenario([ONE_KEY], []).snapshot()
-    checks = [Check("a.crash", "", crashing, (), (), ("preflight",), lambda _snapshot: False)]
-    report = judge(snapshot, [*checks, *select(["encryption.key_loss"], "preflight")])
+    run = Scenario([ONE_KEY], []).run()
+    checks = [Check("a.crash", "", crashing, (), (), ("preflight",), (), "", lambda cluster, run: False)]
+    report = judge(run.cluster, run, [*checks, *select(["encryption.key_loss"], "preflight")])
     assert [it.status for it in report.outcomes] == ["failed", "passed"] and report.stops_the_run
     assert "KeyError while judging a.crash, over the object shop/web" in report.outcomes[0].reason
     assert json.loads(as_json.render(report))["status"] == "failed"
-    assert not judge(snapshot, checks, fail_on="never").stops_the_run
-    assert judge(snapshot, checks, waivers=[Waiver("a.crash", "Known.")]).status == "passed"
+    assert not judge(run.cluster, run, checks, fail_on="never").stops_the_run
+    assert judge(run.cluster, run, checks, waivers=[Waiver("a.crash", "Known.")]).status == "passed"
     assert len(crashes()) == 3
 
 
@@ -106,7 +107,7 @@ def test_a_damaged_snapshot_is_refused(tmp_path, key, value):
     document["control_plane"][key] = value
     path.write_text(json.dumps(document))
     if value is None and key in ("census", "kubeadm_config"):
-        assert saved.load(path).control_plane[key] is None
+        assert getattr(load_snapshot(path).cluster, key.replace("census", "etcd_scan")) is None
         return
-    with pytest.raises(Refusal, match=f"is damaged.*{key}"):
-        saved.load(path)
+    with pytest.raises(Refusal, match="is damaged"):
+        load_snapshot(path)

@@ -11,21 +11,21 @@ from hypothesis import strategies as st
 
 from plugins.module_utils._portable import identity
 from plugins.module_utils._reads import pod_dns
-from plugins.plugin_utils._analysis.serving.forecast import Approver, ServingForecast
-from plugins.plugin_utils._analysis.serving.resolution import Resolution, hosts_entries
+from plugins.plugin_utils._analysis.serving.forecast import ServingForecast, serving_forecast
+from plugins.plugin_utils._analysis.serving.resolution import Resolution
 from plugins.plugin_utils._analysis.serving.state import ServingState
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._base.versions import parse_version
+from plugins.plugin_utils._installers.kubespray.serving import planned_rules
+from plugins.plugin_utils._kube.addresses import hosts_entries
 from plugins.plugin_utils._kube.approver import chart
 from plugins.plugin_utils._kube.approver.rules import ExpectedCsr, decide, deployed_rules
+from plugins.plugin_utils._kube.documents import Invalid
 from plugins.plugin_utils._kube.go_regex import compile_go
-from plugins.plugin_utils._kube.scheduling import Invalid
-from plugins.plugin_utils._model.check import select
-from plugins.plugin_utils._model.encryption import PredictedEncryption
-from plugins.plugin_utils._model.operation import Operation
-from plugins.plugin_utils._report.report import judge
-from plugins.plugin_utils.serving.section import SERVING, planned_rules
-from plugins.plugin_utils.snapshot.snapshot import Snapshot
+from plugins.plugin_utils._kube.workload import Workload
+from plugins.plugin_utils._model.planned import Approver
+from tests.fake.ansible import first_install
+from tests.fake.result import judged_with
 from tests.lab.serving import host_at, pasted, workload
 
 CP1, W1 = ExpectedCsr("cp1", ("cp1",), ("192.0.2.11",)), ExpectedCsr("w1", ("w1",), ("192.0.2.21",))
@@ -35,19 +35,16 @@ BYPASS = {"bypassDnsResolution": True}
 VALUES, VERSION = "kubelet_csr_approver_values", "kubelet_csr_approver_chart_version"
 
 
-def judged(variables=None, asks=(CP1, W1), operation="cluster", **outlook):
+def judged(variables=None, asks=(CP1, W1), operation="cluster", **forecast):
     variables = {VERSION: "1.1.0", VALUES: {}, "dns_etchosts": IN_DNS, **(variables or {})}
     version, values = parse_version(variables[VERSION]), variables[VALUES]
     given = {
         "approver": Approver(planned_rules(version, values), values, version),
         "resolution": Resolution(hosts_entries(variables["dns_etchosts"])),
-        **outlook,
+        **forecast,
     }
-    section = ServingForecast({ask.node: ask for ask in asks}, tuple(ask.node for ask in asks), **given)
-    snapshot = Snapshot(
-        Operation("kubespray", operation), {}, PredictedEncryption(()), sections={SERVING.name: section}
-    )
-    return judge(snapshot, select(["csr.*"], "preflight"))
+    forecast = ServingForecast({ask.node: ask for ask in asks}, tuple(ask.node for ask in asks), **given)
+    return judged_with(serving_forecast, forecast, "csr.*", first_install({"cp1": {}}, belay_operation=operation))
 
 
 def only(report, check_id, severity):
@@ -88,7 +85,7 @@ def test_the_first_rule_that_denies(version, values, ask, resolves_to, rule):
 
 
 def test_flags_outrank_the_environment_of_a_deployment():
-    deployment = workload(env={"PROVIDER_REGEX": "^a"})
+    deployment = Workload("Deployment", workload(env={"PROVIDER_REGEX": "^a"}))
     chart.container_of(deployment)["args"] = [
         "-bypass-dns-resolution",
         "--provider-regex",
@@ -97,7 +94,7 @@ def test_flags_outrank_the_environment_of_a_deployment():
     ]
     rules = deployed_rules(deployment)
     assert (rules.regex_text, rules.bypass_dns, rules.allowed_names) == ("^b", True, 3)
-    assert isinstance(deployed_rules(workload(image="kubelet-csr-approver:latest")), Unknown)
+    assert isinstance(deployed_rules(Workload("Deployment", workload(image="kubelet-csr-approver:latest"))), Unknown)
 
 
 @pytest.mark.parametrize(
@@ -175,7 +172,7 @@ class TestChecks:
             deployment = workload(name, f"registry.invalid/{name}:v1.1.0")
             deployment["spec"]["replicas"] = replicas
             state = ServingState.of({"nodes": [], "kubelets": {}, "requests": [], "deployments": [deployment]})
-            approver = state.known_approver and Approver(deployed_rules(deployment), from_this_run=False)
+            approver = state.known_approver and Approver(deployed_rules(state.known_approver), from_this_run=False)
             return {"operation": "scale", "state": state, "approver": approver}
 
         assert f"{name} is scaled to no replicas" in only(judged(**cluster_with(0)), "no_approver", "warning").evidence

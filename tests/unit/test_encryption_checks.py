@@ -9,8 +9,8 @@ import yaml
 
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._base.versions import Version
+from plugins.plugin_utils._kube.kubeadm_config import KubeadmConfig
 from plugins.plugin_utils._model.check import all_checks
-from plugins.plugin_utils._model.control_plane import KubeadmConfig
 from tests.lab.encryption import IDENTITY, KEY_A, KEY_B, config, document, entry, provider
 from tests.unit.scenario import NEW_HOST, NO_FILE, NO_FLAG, PATH, UNREACHABLE, Scenario, setup, stored
 

@@ -6,10 +6,8 @@ import shutil
 
 import pytest
 
-from tests.lab.encryption import KEY_A, KEY_B, config, provider
-from tests.lab.in_process import MANIFESTS, Cluster
-from tests.unit import upgrading
-from tests.unit.encrypted_hosts import (
+from tests.fake.cluster import KUBEADM, MANIFESTS, FakeCluster
+from tests.fake.encrypted import (
     CERT_DIR,
     ENCRYPTING,
     FILE,
@@ -20,18 +18,20 @@ from tests.unit.encrypted_hosts import (
     status,
     write_database,
 )
+from tests.fake.installed import InstalledCluster
+from tests.lab.encryption import KEY_A, KEY_B, config, provider
 
 TWO_KEYS = config(provider("secretbox", key=KEY_A, old=KEY_B))
 PLAIN_DATA = b"/registry/namespaces/kube-system"
 ENCRYPTED_DATA = PLAIN_DATA + b"/registry/secrets/default/a k8s:enc:secretbox:v1:old:"
 
 
-def move_aside(cluster: Cluster, host: str, to: str = "/etc/kubernetes/manifests.off") -> None:
+def move_aside(cluster: FakeCluster, host: str, to: str = "/etc/kubernetes/manifests.off") -> None:
     cluster.path(host, MANIFESTS).rename(cluster.path(host, to))
 
 
-def preflight(cluster: Cluster, variables: dict = ENCRYPTING, checks: str = "encryption.*", **options):
-    return cluster.check({**variables, "credentials_dir": str(cluster.folder)}, checks=checks, **options)
+def preflight(cluster: FakeCluster, variables: dict = ENCRYPTING, checks: str = "encryption.*", **options):
+    return cluster.judge(belay_checks=[checks], **options, **{**variables, "credentials_dir": str(cluster.folder)})
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_the_one_key_that_the_run_keeps_does_not_stop_it(stopped):
     write_database(stopped, "cp1", ENCRYPTED_DATA)
     result = preflight(stopped)
     assert (found(result), result.report.blocking_ids) == (set(), [])
-    assert "Put it back" in result.unknown["not_loaded"]
+    assert "Put it back" in result.reasons["not_loaded"]
 
 
 @pytest.mark.parametrize("check", ["trust.expiry", "hardening.apiserver_proxy", "webhooks.window_open"])
@@ -94,7 +94,7 @@ def test_encryption_turned_off_over_encrypted_data(stopped):
 
 
 def test_a_key_that_is_made_up_over_a_surviving_etcd(tmp_path):
-    cluster, variables = Cluster(tmp_path), {"kube_encrypt_secret_data": True}
+    cluster, variables = FakeCluster(tmp_path), {"kube_encrypt_secret_data": True}
     write_database(cluster, "cp1", ENCRYPTED_DATA)
     assert found(preflight(cluster, variables)) == {("encryption.credentials_mismatch", "error", "cp1")}
     write_database(cluster, "cp1", PLAIN_DATA)
@@ -102,14 +102,14 @@ def test_a_key_that_is_made_up_over_a_surviving_etcd(tmp_path):
     assert (found(result), result.report.blocking_ids) == (set(), [])
 
 
-@pytest.mark.parametrize("installer", ["kubespray", "kubeadm"])
-def test_one_member_whose_static_pods_are_aside_is_not_a_new_one(tmp_path, installer):
-    cluster = control_plane(tmp_path, installer=installer)
+@pytest.mark.parametrize("release", ["2.30.0", KUBEADM])
+def test_one_member_whose_static_pods_are_aside_is_not_a_new_one(tmp_path, release):
+    cluster = control_plane(tmp_path, release=release)
     move_aside(cluster, "cp2")
-    result = preflight(cluster, operation="verify")
-    assert "cp2: its API server's static pod is missing" in result.unknown["members_disagree"]
+    result = preflight(cluster, operation="", verify=True)
+    assert "cp2: its API server's static pod is missing" in result.reasons["members_disagree"]
     shutil.rmtree(cluster.path("cp2", "/"))
-    assert status(preflight(cluster, operation="verify"), "encryption.members_disagree") == "passed"
+    assert status(preflight(cluster, operation="", verify=True), "encryption.members_disagree") == "passed"
 
 
 LEFT_BEHIND = {
@@ -128,7 +128,7 @@ LEFT_BEHIND = {
 
 @pytest.mark.parametrize("name", LEFT_BEHIND)
 def test_what_is_left_on_a_new_host_is_still_a_first_install(tmp_path, name):
-    cluster = Cluster(tmp_path)
+    cluster = FakeCluster(tmp_path)
     for path in LEFT_BEHIND[name]:
         cluster.write("cp1", path, "")
     report = preflight(cluster).report
@@ -144,11 +144,11 @@ def test_an_install_that_failed_before_etcd_was_written_to(tmp_path):
 
 
 def test_a_data_folder_that_cannot_be_read_is_not_an_empty_one(tmp_path):
-    cluster = Cluster(tmp_path)
+    cluster = FakeCluster(tmp_path)
     cluster.path("cp1", "/var/lib/etcd/member/snap/db").mkdir(parents=True)
     result = preflight(cluster)
     assert not result.report.first_install
-    assert "member/snap/db" in result.unknown["key_loss"]
+    assert "member/snap/db" in result.reasons["key_loss"]
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_a_data_folder_that_cannot_be_read_is_not_an_empty_one(tmp_path):
 )
 @pytest.mark.parametrize("release", ["2.30.0", None])
 def test_a_run_that_needs_a_cluster_on_empty_hosts(tmp_path, monkeypatch, release, operation, severity):
-    cluster = upgrading.Cluster(tmp_path, monkeypatch, control_plane=1)
+    cluster = InstalledCluster(tmp_path, control_plane=1)
     assert not cluster.judge(operation, release).of("no_cluster")
     shutil.rmtree(tmp_path / "cp1" / "etc")
     result = cluster.judge(operation, release)
@@ -168,11 +168,13 @@ def test_a_run_that_needs_a_cluster_on_empty_hosts(tmp_path, monkeypatch, releas
 
 def test_verify_on_empty_hosts_passes_with_no_family(tmp_path):
     for checks in ("encryption.*", "trust.*", "webhooks.*"):
-        assert preflight(Cluster(tmp_path), {}, checks, operation="verify").report.status == "unknown", checks
+        assert preflight(FakeCluster(tmp_path), {}, checks, operation="", verify=True).report.status == "unknown", (
+            checks
+        )
 
 
 def test_a_separate_etcd_host_shows_the_cluster(tmp_path, monkeypatch):
-    cluster = upgrading.Cluster(tmp_path, monkeypatch, control_plane=1)
+    cluster = InstalledCluster(tmp_path, control_plane=1)
     shutil.rmtree(tmp_path / "cp1" / "etc")
     cluster.groups["etcd"] = []
     cluster.add_host("etcd1", "etcd")

@@ -3,7 +3,7 @@
 import pytest
 
 from plugins.module_utils._portable import identity
-from tests.lab.in_process import Cluster
+from tests.fake.cluster import FakeCluster
 from tests.lab.serving import host_at, pasted
 
 APPROVER = {
@@ -20,14 +20,15 @@ def cluster(tmp_path):
         number = list(cluster.hosts).index(host.root.rpartition("/")[2]) + 1
         return {"default_address": f"198.51.100.{number}", "default_address6": f"2001:db8::{number}"}
 
-    cluster = Cluster(tmp_path, operations={"host_identity": routes})
+    cluster = FakeCluster(tmp_path)
+    cluster.operations["host_identity"] = routes
     cluster.path("cp1", "/").mkdir()
     return cluster
 
 
 def denials(cluster, variables, release="2.30.0"):
-    result = cluster.check({**APPROVER, **variables}, release, checks="csr.would_deny")
-    assert result.unknown == {}
+    result = cluster.judge(release=release, belay_checks=["csr.would_deny"], **{**APPROVER, **variables})
+    assert result.reasons == {}
     return [item for reported in result.report.findings for item in reported.finding.evidence]
 
 
@@ -39,37 +40,37 @@ def test_dual_stack_without_ip6_takes_the_default_route(cluster):
 
 def test_half_of_a_hosts_addresses_prove_nothing(cluster):
     cluster.silent = ("w1",)
-    (outcome,) = cluster.check({**APPROVER, "ipv6_stack": True}, checks="csr.would_deny").report.outcomes
+    (outcome,) = cluster.judge(belay_checks=["csr.would_deny"], **{**APPROVER, "ipv6_stack": True}).report.outcomes
     assert outcome.reason.startswith("w1: its address is not known")
 
 
 def test_the_filter_must_pass_the_ipv6_route_of_an_ipv6_cluster(cluster):
     variables = {**FILTER, "ipv4_stack": False, "ipv6_stack": True, "kubelet_secure_addresses": ALLOWED}
-    findings = cluster.check(variables).findings("address_filter")
+    findings = cluster.judge(**variables).of("address_filter")
     assert "the control plane (2001:db8::1)" in str(findings)
-    assert cluster.check({**variables, **pasted(findings[0].fix)}).is_quiet()
+    assert cluster.judge(**{**variables, **pasted(findings[0].fix)}).is_quiet()
 
 
 @pytest.mark.parametrize("release", ["2.25.0", "2.31.0"])
 def test_workers_without_a_balancer_call_the_first_hosts_access_ip(cluster, release):
     unbalanced = {**FILTER, "loadbalancer_apiserver_localhost": False}
-    assert cluster.check(unbalanced, release).is_quiet()
+    assert cluster.judge(release=release, **unbalanced).is_quiet()
     cluster.hosts["cp1"]["access_ip"] = "203.0.113.11"
-    assert cluster.check(FILTER, release).is_quiet()
-    finding = cluster.check(unbalanced, release).one("address_filter", "error")
+    assert cluster.judge(release=release, **FILTER).is_quiet()
+    finding = cluster.judge(release=release, **unbalanced).one("address_filter", "error")
     assert finding.subject == "w1, w2" and "the API endpoint (203.0.113.11)" in finding.evidence[1]
-    assert cluster.check({**unbalanced, **pasted(finding.fix)}, release).is_quiet()
+    assert cluster.judge(release=release, **{**unbalanced, **pasted(finding.fix)}).is_quiet()
 
 
 @pytest.mark.parametrize("ip", ["{{ ansible_default_ipv4.address }}", "{{ ansible_facts['default_ipv4'].address }}"])
 def test_an_ip_from_a_fact(cluster, ip):
     cluster.hosts = {name: {} for name in cluster.hosts}
     assert "w2: 198.51.100.3 is outside providerIpPrefixes" in denials(cluster, {"ip": ip})
-    assert cluster.check({**FILTER, "ip": ip}).is_quiet()
-    findings = cluster.check({**FILTER, "ip": ip, "kubelet_secure_addresses": ALLOWED}).findings("address_filter")
+    assert cluster.judge(**{**FILTER, "ip": ip}).is_quiet()
+    findings = cluster.judge(**{**FILTER, "ip": ip, "kubelet_secure_addresses": ALLOWED}).of("address_filter")
     assert "the control plane (198.51.100.1)" in str(findings)
     cluster.silent = ("w1",)
-    assert "ip cannot be resolved" in cluster.check({**FILTER, "ip": ip}).unknown["address_filter"]
+    assert "ip cannot be resolved" in cluster.judge(**{**FILTER, "ip": ip}).reasons["address_filter"]
 
 
 def test_a_cached_fact_outranks_the_host(cluster):

@@ -13,12 +13,15 @@ import yaml
 
 from plugins.module_utils._changes import lease, restart
 from plugins.module_utils._portable import writes
+from plugins.module_utils._portable.dispatch import answer
 from plugins.module_utils._portable.errors import HostError
 from plugins.module_utils._portable.etcd import _parse_page
 from plugins.module_utils._portable.files import digest, find_files, read_bytes
 from plugins.module_utils._portable.host import Host
-from plugins.module_utils._reads.installation import installed_state
+from plugins.module_utils._portable.reads import READS
 from plugins.module_utils._reads.webhooks import is_exempt
+from plugins.plugin_utils._model.layout import Layout
+from plugins.plugin_utils._observe.hosts import host_from, host_requests
 
 SERVER = {"listens": {"secure-port": "none"}}
 
@@ -218,12 +221,16 @@ spec:
 """
 
 
+def installed(host):
+    requests = host_requests({**Layout().folders(), "manifest_dir": "/manifests"}, is_control_plane=False)
+    return host_from("cp1", {name: answer(host, one.wire, READS, None)["value"] for name, one in requests.items()})
+
+
 @pytest.mark.parametrize(("comment", "newline"), [("", "\n"), ("", "\r\n"), ("  # by hand", "\n")])
 def test_a_static_pod_is_read_as_people_save_it(host, comment, newline):
     writes.put(host, "/manifests/etcd.yaml", ETCD_POD.format(comment=comment).replace("\n", newline).encode())
-    state = installed_state(host, "/etc", "/manifests", "/etc", "/etc")
-    assert (state["etcd_data_dir"], state["etcd_name"]) == ("/var/lib/etcd", "a #1")
-    assert state["static_pods"] == ["kube-system/etcd"]
+    assert (installed(host).etcd.data_dir, installed(host).etcd.name) == ("/var/lib/etcd", "a #1")
+    assert installed(host).static_pod_names == ["kube-system/etcd"]
 
 
 WORDS = ["kube-scheduler", "--v", "2", "--profiling=false", "--leader-elect"]
@@ -240,7 +247,7 @@ SCHEDULER = {"spec": {"containers": [{"command": WORDS, "env": [{"name": "A", "v
 )
 def test_a_flag_may_have_its_value_in_the_next_item(host, text):
     writes.put(host, "/manifests/kube-scheduler.yaml", text.encode())
-    flags = installed_state(host, "/etc", "/manifests", "/etc", "/etc")["flags"]["kube-scheduler"]
+    flags = installed(host).static_pods["/manifests/kube-scheduler.yaml"].flags
     assert flags == {"v": "2", "profiling": "false", "leader-elect": "true"}
 
 

@@ -6,14 +6,17 @@ from pathlib import Path
 import pytest
 
 from plugins.plugin_utils._base import bundled
-from tests.unit.upgrading import Cluster, pasted
+from plugins.plugin_utils._installers.kubespray.releases import GENERATED
+from tests.fake.cluster import KUBEADM
+from tests.fake.installed import InstalledCluster
+from tests.fake.result import pasted
 
 TABLES = Path(bundled.__file__).parents[1]
 
 
 @pytest.fixture
 def make(tmp_path, monkeypatch):
-    return functools.partial(Cluster, tmp_path, monkeypatch)
+    return functools.partial(InstalledCluster, tmp_path)
 
 
 def running_etcd(cluster, version):
@@ -22,7 +25,9 @@ def running_etcd(cluster, version):
     return cluster
 
 
-@pytest.mark.parametrize("path", sorted(str(path.relative_to(TABLES)) for path in TABLES.rglob("*.yml")))
+@pytest.mark.parametrize(
+    "path", sorted({str(path.relative_to(TABLES)) for path in TABLES.rglob("*.yml")} - {GENERATED})
+)
 def test_every_table_says_what_it_covers(path):
     products = bundled._document(path)["covers"]
     assert products and all(span.first <= span.last for name in products for span in bundled.spans(path, name))
@@ -40,8 +45,8 @@ def test_the_etcd_of_a_later_kubeadm_is_not_guessed(make):
     cluster = running_etcd(make(version="1.36.1"), "3.6.8")
     for host in cluster.groups["etcd"]:
         cluster.static_pod(host, "etcd")
-    assert cluster.judge(release=None, belay_kube_version="1.36.2").status("etcd_version") == "passed"
-    assert cluster.judge(release=None, belay_kube_version="1.37.0").status("etcd_version") == "unknown"
+    assert cluster.judge(release=KUBEADM, belay_kube_version="1.36.2").status("etcd_version") == "passed"
+    assert cluster.judge(release=KUBEADM, belay_kube_version="1.37.0").status("etcd_version") == "unknown"
 
 
 @pytest.mark.parametrize("spelled", ["1.28.6", "v1.28.6"])

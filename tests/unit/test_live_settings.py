@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.unit.upgrading import CONFIG_MAPS, CONTROL_PLANE, Cluster, pasted
+from tests.fake.cluster import CONFIG_MAPS, CONTROL_PLANE
+from tests.fake.installed import InstalledCluster
+from tests.fake.result import pasted
 
 SERVER = (
     "--service-cluster-ip-range=10.233.0.0/18",
@@ -14,7 +16,7 @@ CHECK = {"belay_checks": ["upgrade.fixed_setting"], "calico_pool_cidr": "10.233.
 
 @pytest.fixture
 def cluster(tmp_path, monkeypatch):
-    cluster = Cluster(tmp_path, monkeypatch, control_plane=1)
+    cluster = InstalledCluster(tmp_path, control_plane=1)
     cluster.static_pod("cp1", "kube-apiserver", *SERVER)
     cluster.static_pod("cp1", "kube-controller-manager", "--cluster-cidr=10.233.64.0/18")
     return cluster
@@ -56,6 +58,6 @@ def test_a_node_that_the_inventory_lacks(cluster):
 
 def test_a_node_of_another_name_is_not_unlisted(cluster):
     cluster.put("/api/v1/nodes", "worker", status=cluster.objects["/api/v1/nodes"].pop("w2")["status"])
-    cluster.write("w2", "/etc/kubernetes/kubelet.env", "--hostname-override=worker")
+    cluster.write("w2", "/etc/kubernetes/kubelet.env", 'KUBELET_HOSTNAME="--hostname-override=worker"')
     assert cluster.judge().status("node_unlisted") == "passed"
     assert cluster.judge(limit=["cp1"]).status("node_unlisted") == "not_applicable"

@@ -26,7 +26,7 @@ from plugins.plugin_utils._changes.encryption.planner import expected_after, for
 from plugins.plugin_utils._changes.encryption.situation import Situation
 from plugins.plugin_utils._kube.encryption.config import IDENTITY, Config, Entry, Key
 from plugins.plugin_utils._kube.encryption.validation import resource_problems
-from plugins.plugin_utils._observe.etcd import StoredGroup
+from plugins.plugin_utils._model.etcd import StoredGroup
 
 PROVIDERS = ("aescbc", "aesgcm", "secretbox")
 RESOURCES = ("secrets", "configmaps", "deployments.apps", "widgets.example.com")
@@ -146,7 +146,7 @@ def migrate(world, target, steps_allowed, healthy):
             assert not healthy
             return False
         if isinstance(step, Count):
-            observed = replace(observed, holdings=world.count())
+            observed = replace(observed, groups=world.count())
         observed = expected_after(observed, step)
         if healthy and isinstance(step, (Write, Load)):
             world.require_nothing_lost()
@@ -299,7 +299,7 @@ def test_a_rescued_member_writes_what_the_running_ones_can_read():
 def test_a_value_that_no_key_opens_stops_everything(resource):
     observed = observed_with(Key("secretbox", "key", "a"))
     observed = replace(
-        observed, holdings=(StoredGroup(resource, Key("secretbox", "key", "unknown"), 1, examples=("/x",)),)
+        observed, groups=(StoredGroup(resource, Key("secretbox", "key", "unknown"), 1, examples=("/x",)),)
     )
     with pytest.raises(Refusal, match="No key on the hosts"):
         next_step(observed, Target(Key("aesgcm", "key", "b"), ("secrets",)))

@@ -9,7 +9,7 @@ from plugins.plugin_utils._changes.encryption.executor import Executor
 from plugins.plugin_utils._changes.encryption.model import Rewrite
 from plugins.plugin_utils._changes.storage_rewrite.job import Options
 from plugins.plugin_utils._kube.encryption.config import IDENTITY
-from plugins.plugin_utils._observe.etcd import StoredGroup
+from plugins.plugin_utils._model.etcd import StoredGroup
 from plugins.plugin_utils._transport.fleet import HostFailure
 
 STEP = Rewrite((StoredGroup("secrets", IDENTITY, 1, examples=("/registry/secrets/a/b",)),))

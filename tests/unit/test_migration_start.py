@@ -1,24 +1,18 @@
 """What a migration makes of the hosts before its first change. The hosts are folders, and etcd is a stand-in."""
 
 import base64
-from collections import Counter
-from types import SimpleNamespace
 
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-from plugins.plugin_utils._ansible.settings import Settings
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.encryption import preconditions
 from plugins.plugin_utils._changes.encryption.migration import Migration
 from plugins.plugin_utils._changes.encryption.narration import Narrator
 from plugins.plugin_utils._changes.storage_rewrite import job as rewrite
-from plugins.plugin_utils._installers.kubeadm import Kubeadm
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
-from plugins.plugin_utils._model.operation import Operation
-from plugins.plugin_utils._transport.fleet import Fleet
+from tests.fake.cluster import KUBEADM, FakeCluster
 from tests.lab.encryption import IDENTITY, KEY_A, config, document, entry, provider
-from tests.lab.in_process import Cluster
 
 USUAL = "/etc/kubernetes/encryption/config.yaml"
 HEAD = bytes(16) + Cipher(algorithms.AES(KEY_A), modes.CBC(bytes(16))).encryptor().update(b"k8s\0".ljust(48))
@@ -43,25 +37,16 @@ STAND_INS = {
 @pytest.fixture
 def without_flag(tmp_path):
     """As an upgrade leaves a cluster whose ConfigMap lacked the flag."""
-    cluster = Cluster(tmp_path, {"cp1": {}}, "kubeadm", operations=STAND_INS)
-    cluster.static_pod()
+    cluster = FakeCluster(tmp_path, {"cp1": {}}, KUBEADM)
+    cluster.operations.update(STAND_INS)
+    cluster.api_server()
     return cluster
 
 
 def plan(cluster, **variables):
-    settings, shown = Settings(variables, lambda value, _variables: value), []
-    cluster.module_runs, cluster.sent = Counter(), ""
-    fleet = Fleet(cluster._transport, lambda host: {})
-    site = SimpleNamespace(
-        installer=Kubeadm(Operation("kubeadm", "cluster"), ["cp1"], None),
-        settings=settings,
-        settings_of=lambda host: settings,
-        fleet=fleet,
-        fleet_with=lambda lease: fleet,
-        lost=[],
-        notes=[],
-    )
-    Migration(site, Keyring(), Narrator(lambda text, tone: shown.append(text))).run(check_mode=True)
+    shown = []
+    context = cluster.context(belay_timeout=None, **variables)
+    Migration(context, Keyring(), Narrator(lambda text, tone: shown.append(text))).run(check_mode=True)
     return "\n".join(shown)
 
 

@@ -1,29 +1,28 @@
 """The model of an installer's run, Kubespray's plans, and the ordering checks."""
 
 from dataclasses import replace
-from types import SimpleNamespace
+from unittest import mock
 
 import pytest
 import yaml
 
 from plugins.plugin_utils._analysis.ordering.deadlock import simulate
 from plugins.plugin_utils._analysis.ordering.own_plan import own_plan, own_remedy
-from plugins.plugin_utils._ansible.settings import Settings
 from plugins.plugin_utils._base.versions import parse_version
-from plugins.plugin_utils._installers.kubespray.installer import Kubespray
-from plugins.plugin_utils._installers.kubespray.order_settings import Chart, HostSettings, OrderSettings
-from plugins.plugin_utils._installers.kubespray.steps import Live
-from plugins.plugin_utils._kube.scheduling import NOT_READY, UNINITIALIZED, Invalid, Node, Taint, toleration_of
+from plugins.plugin_utils._guard.judging import judge
+from plugins.plugin_utils._installers.kubespray import order
+from plugins.plugin_utils._installers.kubespray.order import KubesprayOrder
+from plugins.plugin_utils._installers.kubespray.order_settings import HostSettings, OrderSettings
+from plugins.plugin_utils._installers.kubespray.serving import Chart
+from plugins.plugin_utils._installers.kubespray.steps import BeforeTheRun
+from plugins.plugin_utils._kube.documents import Invalid
+from plugins.plugin_utils._kube.node import NOT_READY, UNINITIALIZED, Node, Taint
+from plugins.plugin_utils._kube.scheduling import toleration_of
+from plugins.plugin_utils._kube.workload import Workload
 from plugins.plugin_utils._model.check import select
-from plugins.plugin_utils._model.encryption import PredictedEncryption
-from plugins.plugin_utils._model.operation import Operation, Tags
-from plugins.plugin_utils._report.report import judge
-from plugins.plugin_utils.ordering.section import ORDER, Order
-from plugins.plugin_utils.snapshot.collector import Collector
-from plugins.plugin_utils.snapshot.snapshot import Snapshot
-from tests.lab.in_process import Run
+from plugins.plugin_utils._model.operation import Tags
+from tests.fake.ansible import first_install
 from tests.lab.serving import pasted
-from tests.unit.test_kubespray_variables import installer
 
 CP1, W1 = HostSettings("cp1", "cp1", control_plane=True, worker=False), HostSettings("w1", "w1")
 ALONE = (replace(CP1, worker=True),)
@@ -33,22 +32,21 @@ LINUX = {"kubernetes.io/os": "linux", CONTROL_PLANE.key: ""}
 
 
 def judged(release, live=None, hosts=(CP1, W1), **given):
-    choices = OrderSettings(parse_version(release), hosts, **given)
-    order = Order({host.host: host.taints for host in hosts if host.in_run}, choices, live or Live())
-    return report_of(order, Operation("kubespray", choices.operation, release=release, tags=choices.tags))
+    settings = OrderSettings(parse_version(release), hosts, **given)
+    run = first_install({"cp1": {}}, belay_kubespray_version=release)
+    run.operation = replace(run.operation, name=settings.operation, tags=settings.tags)
+    run.node_taints = lambda: {host.host: host.taints for host in hosts if host.in_run}
+    with mock.patch.object(order, "_before_the_run", return_value=live or BeforeTheRun()):
+        run.order = KubesprayOrder(run, settings)
+    return report_of(run)
 
 
 def from_inventory(**variables):
-    """A first install."""
-    kubespray = installer({"cp1": {}, "w1": {"node_labels": {"team": "a"}}}, **variables)
-    snapshot = SimpleNamespace(members={"cp1": None}, is_first_install=True)
-    collector = Collector(None, kubespray, {"belay_lost_hosts": []}, snapshot)
-    return report_of(ORDER.collect(collector), kubespray.operation)
+    return report_of(first_install({"cp1": {}, "w1": {"node_labels": {"team": "a"}}}, **variables))
 
 
-def report_of(order, operation):
-    snapshot = Snapshot(operation, {}, PredictedEncryption(()), sections={ORDER.name: order})
-    return judge(snapshot, select(["ordering.*"], "preflight"))
+def report_of(run):
+    return judge(run.cluster, run, select(["ordering.*"], "preflight"))
 
 
 def only(report, check_id, severity="error"):
@@ -62,7 +60,7 @@ def is_quiet(report):
 
 
 def running(*names, **options):
-    return Live(tuple(Node(name, labels=LINUX) for name in names), **options)
+    return BeforeTheRun(tuple(Node(name, labels=LINUX) for name in names), **options)
 
 
 class TestFirstInstall:
@@ -88,7 +86,7 @@ class TestFirstInstall:
             ("2.24.0", {**VSPHERE, "tags": Tags(skipped=("kubelet-csr-approver",))}),
             ("2.24.0", {**VSPHERE, "tags": Tags(("kubelet-csr-approver",))}),
             ("2.24.0", {**VSPHERE, "live": running("cp1", "w1")}),
-            ("2.24.0", {"plugin": "cni", "live": Live(cni_on_hosts=True)}),
+            ("2.24.0", {"plugin": "cni", "live": BeforeTheRun(cni_on_hosts=True)}),
             ("2.28.0", {"plugin": "flannel", **VSPHERE}),
             ("2.31.0", {"external_cloud": True, "cloud": "hcloud", "cloud_on_host_network": False}),
         ],
@@ -173,7 +171,8 @@ class TestFirstInstall:
 class TestLiveCluster:
     def deployment(self, labels, **spec):
         template = {"spec": {"containers": [{"env": [{"name": "ALLOWED_DNS_NAMES", "value": "1"}]}], **spec}}
-        return {"metadata": {"labels": labels}, "spec": {"template": template}, "status": {"readyReplicas": 1}}
+        source = {"metadata": {"labels": labels}, "spec": {"template": template}, "status": {"readyReplicas": 1}}
+        return Workload("Deployment", source)
 
     def test_the_only_node_is_drained(self):
         metallb = self.deployment(
@@ -200,31 +199,31 @@ class TestLiveCluster:
         only(judged("2.28.0", live, ALONE, operation="upgrade", approver=Chart({"providerRegex": "^a"})), "deadlock")
 
     def test_a_node_that_the_run_may_cure(self):
-        live = Live((Node("cp1", (NOT_READY,), LINUX),))
+        live = BeforeTheRun((Node("cp1", (NOT_READY,), LINUX),))
         assert is_quiet(judged("2.30.0", live, ALONE, approver=Chart()))
 
     def test_a_rerun_waits_for_nodes_that_have_no_network(self):
-        live = Live((Node("cp1", network=False),))
+        live = BeforeTheRun((Node("cp1", network=False),))
         assert "waits for nodes" in only(judged("2.30.0", live, plugin="cni"), "deadlock").message
         assert judged("2.29.1", live, plugin="cni").status == "passed"
 
     def test_the_order_of_a_later_release_is_not_certain(self):
-        live = Live((Node("cp1", network=False),))
+        live = BeforeTheRun((Node("cp1", network=False),))
         assert "not certain" in only(judged("2.32.0", live, plugin="cni"), "deadlock", "warning").message
 
     def test_a_checkout_that_does_not_wait_has_no_deadlock(self):
-        live = Live((Node("cp1", network=False),))
+        live = BeforeTheRun((Node("cp1", network=False),))
         assert judged("2.31.0", live, plugin="cni", waits_for_ready=False).status == "passed"
 
     def test_scale_brings_no_cloud_controller(self):
-        live = Live((Node("cp1", (UNINITIALIZED,)),))
+        live = BeforeTheRun((Node("cp1", (UNINITIALIZED,)),))
         finding = only(judged("2.28.0", live, operation="scale", **VSPHERE), "never_starts", "info")
         assert finding.subject == "w1" and "scale.yml installs no controller" in finding.evidence[-1]
         assert is_quiet(judged("2.28.0", running("cp1"), operation="scale", **VSPHERE))
 
     def test_a_limit_without_the_first_host_installs_no_chart(self):
         hosts = (replace(CP1, in_run=False), W1)
-        live = Live((Node("cp1", (UNINITIALIZED,)),))
+        live = BeforeTheRun((Node("cp1", (UNINITIALIZED,)),))
         assert judged("2.24.0", live, hosts, approver=Chart(), **VSPHERE).status == "passed"
 
 
@@ -298,11 +297,5 @@ def test_only_a_route_reflector_gets_its_taint(group, expected):
     """With etcd as a child of k8s_cluster, its host becomes a Node without a taint, and MetalLB can run there."""
     hosts = {"cp1": {}, "w1": {"node_taints": ["a=b:NoSchedule"]}, "other": {}}
     groups = {"kube_control_plane": ["cp1"], "kube_node": ["w1"], group: ["other"], "k8s_cluster": list(hosts)}
-    settings = Settings({"belay_kubespray_version": "2.30.0"}, lambda value, _variables: value)
-    run = Run(groups, hosts, {"metallb_enabled": True})
-    kubespray = Kubespray(run, settings, Operation("kubespray", "cluster"), None)
-    snapshot = SimpleNamespace(members={"cp1": None}, is_first_install=True)
-    report = report_of(
-        ORDER.collect(Collector(None, kubespray, {"belay_lost_hosts": []}, snapshot)), kubespray.operation
-    )
+    report = report_of(first_install(hosts, groups, metallb_enabled=True))
     assert {it.id for it in report.findings} == expected

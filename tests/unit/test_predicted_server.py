@@ -2,17 +2,18 @@
 
 import pytest
 
+from tests.fake.cluster import KUBEADM
+from tests.fake.encrypted import CERT_DIR, ENCRYPTING, FILE, KUBELET_CONFIG, control_plane, found, install
+from tests.fake.installed import InstalledCluster
 from tests.lab.encryption import KEY_A, KEY_B, config, provider
 from tests.lab.serving import pasted
-from tests.unit import upgrading
-from tests.unit.encrypted_hosts import CERT_DIR, ENCRYPTING, FILE, KUBELET_CONFIG, control_plane, found, install
 
 EXTRA = "kube_kubeadm_apiserver_extra_args"
 FILE_CHECKS = "encryption.[!u]*"
 
 
 def preflight(cluster, variables=ENCRYPTING, checks=FILE_CHECKS, **options):
-    return cluster.check({**variables, "credentials_dir": str(cluster.folder)}, checks=checks, **options)
+    return cluster.judge(belay_checks=[checks], **options, **{**variables, "credentials_dir": str(cluster.folder)})
 
 
 def errors(result):
@@ -38,7 +39,7 @@ def test_the_same_file_twice_is_no_conflict(tmp_path):
 
 @pytest.mark.parametrize(("version", "winner"), [("1.34.3", "kube_api_anonymous_auth"), ("1.34.4", EXTRA)])
 def test_another_flag_twice_names_the_value_that_wins(tmp_path, monkeypatch, version, winner):
-    cluster = upgrading.Cluster(tmp_path, monkeypatch, control_plane=1)
+    cluster = InstalledCluster(tmp_path, control_plane=1)
     given = {"belay_checks": ["upgrade.flag_repeated"], "kube_version": version, "release": "2.31.0"}
     finding = cluster.judge(**given, **{EXTRA: {"anonymous-auth": False}}).only("flag_repeated", "warning")
     assert finding.evidence[0].startswith(winner) and "use kube_api_anonymous_auth" in finding.fix
@@ -47,10 +48,10 @@ def test_another_flag_twice_names_the_value_that_wins(tmp_path, monkeypatch, ver
 
 
 def test_a_flag_twice_in_kubeadms_config_map(tmp_path, monkeypatch):
-    cluster = upgrading.Cluster(tmp_path, monkeypatch, control_plane=1)
+    cluster = InstalledCluster(tmp_path, control_plane=1)
     for name, expected in (("request-timeout", {("flag_repeated", "warning")}), ("api-audiences", set())):
         cluster.store(apiServer={"extraArgs": [{"name": name, "value": value} for value in ("1m", "2m")]})
-        assert cluster.judge(release=None, belay_checks=["upgrade.flag_repeated"]).found == expected
+        assert cluster.judge(release=KUBEADM, belay_checks=["upgrade.flag_repeated"]).found == expected
 
 
 def test_the_reset_before_a_repeated_join_removes_the_file(tmp_path):
@@ -77,14 +78,14 @@ def test_a_short_key_is_blamed_on_the_host_that_has_it(tmp_path):
 
 
 def test_a_variable_in_the_flag_is_expanded_as_the_kubelet_does(tmp_path):
-    cluster = control_plane(tmp_path, 1, installer="kubeadm")
+    cluster = control_plane(tmp_path, 1, release=KUBEADM)
     install(cluster, "cp1", "$(FOLDER)/secrets_encryption.yaml", env=[{"name": "FOLDER", "value": CERT_DIR}])
-    assert preflight(cluster, {}, "encryption.not_mounted", operation="verify").report.status == "passed"
+    assert preflight(cluster, {}, "encryption.not_mounted", operation="", verify=True).report.status == "passed"
     install(cluster, "cp1", "$(FOLDER)/enc.yaml", env=[{"name": "FOLDER", "value": "/etc/elsewhere"}])
-    assert errors(preflight(cluster, {}, "encryption.not_mounted", operation="verify"))
+    assert errors(preflight(cluster, {}, "encryption.not_mounted", operation="", verify=True))
     install(cluster, "cp1", "$(FOLDER)/enc.yaml", env=[{"name": "FOLDER", "valueFrom": {"fieldRef": {}}}])
-    result = preflight(cluster, {}, "encryption.not_mounted", operation="verify")
-    assert "only the running container" in result.unknown["not_mounted"] and not found(result)
+    result = preflight(cluster, {}, "encryption.not_mounted", operation="", verify=True)
+    assert "only the running container" in result.reasons["not_mounted"] and not found(result)
 
 
 @pytest.mark.parametrize(("algorithm", "hint"), [("kms", False), ("aesgmc", True)])

@@ -7,6 +7,7 @@ from plugins.plugin_utils._base.bundled import bundled
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._base.versions import Version, parse_version
 from plugins.plugin_utils._installers.kubespray import releases, source
+from tests.fake.ansible import first_install
 
 
 def checkout(folder, files):
@@ -21,8 +22,8 @@ def defaulting_to(kubernetes):
 
 
 def test_every_history_starts_at_the_oldest_release_and_is_in_order():
-    data = bundled(releases.TABLE)
-    for name, history in {**data["defaults"], **data["behaviour"]}.items():
+    generated, reviewed = bundled(releases.GENERATED), bundled(releases.REVIEWED)
+    for name, history in {**generated["defaults"], **generated["facts"], **reviewed["behaviour"]}.items():
         versions = [parse_version(since) for since in history]
         assert versions == sorted(versions), name
         assert versions[0] == releases.oldest() and versions[-1] <= releases.newest(), name
@@ -30,18 +31,19 @@ def test_every_history_starts_at_the_oldest_release_and_is_in_order():
 
 @pytest.mark.parametrize(("release", "algorithm"), [("2.18.2", "aescbc"), ("2.19", "secretbox"), ("3.0", "secretbox")])
 def test_a_value_holds_until_the_next_change(release, algorithm):
-    assert releases.facts("defaults", parse_version(release))["kube_encryption_algorithm"] == algorithm
+    assert releases.defaults(parse_version(release))["kube_encryption_algorithm"] == algorithm
 
 
 def test_a_variable_is_absent_before_its_first_release():
-    assert "kube_apiserver_feature_gates" not in releases.facts("defaults", Version(2, 18))
-    assert releases.facts("defaults", Version(2, 19))["kube_apiserver_feature_gates"] == []
+    assert "kube_apiserver_feature_gates" not in releases.defaults(Version(2, 18))
+    assert releases.defaults(Version(2, 19))["kube_apiserver_feature_gates"] == []
 
 
 def test_without_a_release_only_what_never_changed_is_known():
-    defaults = source.from_release_data(None, dict).defaults
-    assert defaults["kube_encryption_resources"] == ["secrets"]
-    assert not {"kube_encryption_algorithm", "kube_version", "kube_apiserver_feature_gates"} & set(defaults)
+    variables = first_install({"cp1": {}}, belay_kubespray_version=None).variables
+    assert variables.value("kube_encryption_resources") == ["secrets"]
+    for name in ("kube_encryption_algorithm", "kube_version"):
+        assert "depends on the release" in variables.variable(name).reason
 
 
 @pytest.mark.parametrize(
@@ -71,7 +73,7 @@ def test_a_release_before_the_oldest_is_refused(tmp_path):
     with pytest.raises(Refusal, match=r"older than Kubespray 2\.18"):
         checkout(tmp_path, defaulting_to("v1.21.6"))
     with pytest.raises(Refusal, match=r"knows 2\.18\.0 and later"):
-        source.from_release_data(Version(2, 17, 1), dict)
+        source.from_release_data(Version(2, 17, 1))
 
 
 def test_the_control_plane_role_outranks_the_shared_defaults_and_the_shim_is_ignored(tmp_path):

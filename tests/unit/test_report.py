@@ -6,9 +6,10 @@ import yaml
 
 from plugins.plugin_utils._ansible.settings import ROLES
 from plugins.plugin_utils._base.errors import Refusal, Unknown
-from plugins.plugin_utils._model.check import Check, Finding, Severity, select
+from plugins.plugin_utils._guard.judging import judge
+from plugins.plugin_utils._model.check import Check, select
+from plugins.plugin_utils._model.finding import Finding, Severity
 from plugins.plugin_utils._report import as_json, text
-from plugins.plugin_utils._report.report import judge
 from plugins.plugin_utils._report.waivers import Waiver, read_waivers
 from tests.lab.encryption import KEY_A, KEY_B, config, provider
 from tests.unit.scenario import UNREACHABLE, Scenario, stored
@@ -76,8 +77,9 @@ def test_a_subject_can_be_copied_from_the_report(subject):
 @pytest.mark.parametrize(("waivers", "status"), [([], "unknown"), ([Waiver("a.b", "r", ("cp2",))], "passed")])
 def test_a_warning_on_one_host_does_not_hide_that_another_was_not_read(waivers, status):
     results = [Finding(Severity.WARNING, "cp1", "A risk.", [], "Mind it."), Unknown("it cannot be reached", "cp2")]
-    check = Check("a.b", "", lambda snapshot: results, (), (), ("preflight",), lambda snapshot: False)
-    assert judge(INCIDENT.snapshot(), [check], waivers=waivers).status == status
+    check = Check("a.b", "", lambda *_: results, (), (), ("preflight",), (), "", lambda *_: False)
+    run = INCIDENT.run()
+    assert judge(run.cluster, run, [check], waivers=waivers).status == status
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from plugins.plugin_utils._model.check import Finding, Severity
+from plugins.plugin_utils._model.finding import Finding, Severity
 from plugins.plugin_utils._model.operation import Operation
 from plugins.plugin_utils._report import html as page
 from plugins.plugin_utils._report import junit, text

@@ -8,12 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plugins.plugin_utils._base.errors import Unknown
-from plugins.plugin_utils._model.check import Check, Finding, Severity
+from plugins.plugin_utils._guard.judging import judge
+from plugins.plugin_utils._model.check import Check
+from plugins.plugin_utils._model.finding import Finding, Severity
 from plugins.plugin_utils._model.snapshot.scrub import scrubbed
 from plugins.plugin_utils._report import files, text
-from plugins.plugin_utils._report.report import judge
-from tests.unit import upgrading
-from tests.unit.encrypted_hosts import ONE_KEY
+from tests.fake.encrypted import ONE_KEY
+from tests.fake.installed import InstalledCluster
 from tests.unit.scenario import Scenario
 
 MARK = "48151623"
@@ -36,17 +37,17 @@ AS_ARGUMENTS += [["--{name}=two words --{secret}"]]
 # A password may look like a path, a number or a duration.
 ENDS = st.text(string.ascii_letters + string.digits + "/@:+=._~%!*-", max_size=8)
 SECRETS = st.builds(lambda start, end: f"{start}{MARK}{end}", ENDS.filter(lambda it: not it.startswith("--")), ENDS)
-SNAPSHOT = Scenario([ONE_KEY], []).snapshot()
+RUN = Scenario([ONE_KEY], []).run()
 
 
-def outputs(report, folder, snapshot=SNAPSHOT):
-    return "".join([*files.render(folder, report, snapshot).values(), *(block for block, _tone in text.render(report))])
+def outputs(report, folder, cluster=RUN.cluster):
+    return "".join([*files.render(folder, report, cluster).values(), *(block for block, _tone in text.render(report))])
 
 
 def reported(words, folder):
     results = [Finding(Severity.ERROR, "cp1", words, [words], words), Unknown(words, "cp2")]
-    check = Check("a.b", "", lambda _snapshot: results, (), (), ("preflight",), lambda _snapshot: False)
-    return outputs(judge(SNAPSHOT, [check], notes=[words]), folder)
+    check = Check("a.b", "", lambda *_: results, (), (), ("preflight",), (), "", lambda *_: False)
+    return outputs(judge(RUN.cluster, RUN, [check], notes=[words]), folder)
 
 
 @settings(max_examples=150)
@@ -84,8 +85,8 @@ def test_what_only_tells_of_a_secret_is_kept(words, tmp_path):
 
 @pytest.mark.parametrize("flag", [f"--x-password={MARK}", f"--x-url=https://bob:pa/{MARK}@example.com"])
 def test_a_flag_that_an_upgrade_would_lose(tmp_path, monkeypatch, flag):
-    cluster = upgrading.Cluster(tmp_path, monkeypatch, control_plane=1)
+    cluster = InstalledCluster(tmp_path, control_plane=1)
     cluster.static_pod("cp1", "kube-scheduler", flag)
     result = cluster.judge(belay_checks=["upgrade.flag_lost"])
-    written = outputs(result.report, tmp_path, cluster.snapshot)
+    written = outputs(result.report, tmp_path, cluster.run.cluster)
     assert flag.partition("=")[0] in written and MARK not in written

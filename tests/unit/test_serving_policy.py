@@ -10,13 +10,14 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from hypothesis import given
 from hypothesis import strategies as st
 
+from plugins.plugin_utils._analysis.serving.approver_health import awaited_in
 from plugins.plugin_utils._analysis.serving.progress import Awaited
 from plugins.plugin_utils._analysis.serving.state import ServingState
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.engine.waiting import Waiter
 from plugins.plugin_utils._changes.serving_certs.identity import InventoryHost, Register
 from plugins.plugin_utils._changes.serving_certs.policy import ADMINISTRATOR, BOOTSTRAPPER, ApprovalPolicy
-from plugins.plugin_utils._changes.serving_certs.watch import awaited_in
+from plugins.plugin_utils._kube.workload import Workload
 from plugins.plugin_utils._transport.fleet import HostFailure
 from tests.lab import pki
 from tests.lab.serving import USAGES, new_key, request_object, request_pem, workload
@@ -216,15 +217,15 @@ class TestWaiting:
             "status": {"conditions": [{"type": "Ready", "status": "True"}]},
         }
         state = state_of(request, nodes=[{"metadata": {"name": "w1"}}], deployments=[workload()], pods=[pod])
-        (awaited,) = awaited_in(state, None, lambda: workloads, {})
+        (awaited,) = awaited_in(state, None, lambda: [Workload("Deployment", one) for one in workloads], {})
         return awaited.cause
 
     def test_a_denial_that_the_next_request_may_not_meet(self):
         condition = {"type": "Denied", "message": "could not be resolved", "lastUpdateTime": "2030-01-01T00:05:00Z"}
         denied, coredns = item(status={"conditions": [condition]}), workload("coredns", "coredns")
         coredns["spec"]["replicas"] = 2
-        assert self.cause(denied, workloads=[({**coredns, "status": {"readyReplicas": 2}}, False)]) == "denied"
-        assert self.cause(denied, workloads=[(coredns, False)]) is None
+        assert self.cause(denied, workloads=[{**coredns, "status": {"readyReplicas": 2}}]) == "denied"
+        assert self.cause(denied, workloads=[coredns]) is None
         assert self.cause(denied, pod_created="2030-01-01T00:06:00Z") is None
 
     def test_a_malformed_request(self):

@@ -1,13 +1,9 @@
-from unittest.mock import Mock
-
 import pytest
 
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._checks.site.rules import register_site_rules
+from plugins.plugin_utils._guard.judging import judge
 from plugins.plugin_utils._model import check as core
-from plugins.plugin_utils._report.report import judge
-from plugins.plugin_utils.snapshot.collect import with_sections
-from plugins.plugin_utils.snapshot.collector import Collector
 from tests.lab.encryption import KEY_A, config, provider
 from tests.unit.scenario import UNREACHABLE, Scenario, stored
 
@@ -23,16 +19,8 @@ def own_registry(monkeypatch):
 
 def report(expression, files=(FILE, FILE), **fields):
     register_site_rules([{**RULE, "expression": expression, **fields}])
-    checks, snapshot = (
-        core.select(["site.*"], "preflight"),
-        Scenario(list(files), [stored("aescbc", secret=KEY_A)]).snapshot(),
-    )
-    return judge(with_sections(Collector(None, Mock(), None, snapshot), checks[0].needs), checks)
-
-
-@pytest.fixture(autouse=True)
-def no_hosts(monkeypatch):
-    monkeypatch.setattr(Collector, "prefetch", lambda self, requests: None)
+    run = Scenario(list(files), [stored("aescbc", secret=KEY_A)]).run()
+    return judge(run.cluster, run, core.select(["site.*"], "preflight"))
 
 
 @pytest.mark.parametrize(

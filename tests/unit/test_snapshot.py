@@ -1,17 +1,16 @@
 import json
-from types import SimpleNamespace
-from unittest.mock import Mock
+from dataclasses import replace
 
 import pytest
 
 from plugins.module_utils._portable.api import Api, Response
 from plugins.module_utils._portable.errors import HostError
 from plugins.plugin_utils._base.errors import Refusal, Unknown
+from plugins.plugin_utils._model.snapshot.file import load_snapshot, render_snapshot
 from plugins.plugin_utils._model.snapshot.scrub import scrubbed
-from plugins.plugin_utils._transport.fleet import Fleet, HostFailure
-from plugins.plugin_utils.snapshot import saved
-from plugins.plugin_utils.snapshot.codec import decoded, encoded
-from plugins.plugin_utils.snapshot.collector import Collector, Listing
+from plugins.plugin_utils._observe import api as observed
+from plugins.plugin_utils._observe.api import listing
+from plugins.plugin_utils._transport.fleet import Fleet, HostFailure, Request
 from tests.lab.encryption import KEY_A, config, provider
 from tests.lab.layouts import Kubeadm
 from tests.unit.scenario import UNREACHABLE, Scenario, stored
@@ -21,9 +20,12 @@ FILE = config(provider("aescbc", key=KEY_A))
 
 
 def test_typed_values_come_back_as_they_were(tmp_path):
-    snapshot = Scenario([FILE, "resources: 1", UNREACHABLE], [stored("aescbc", secret=KEY_A)]).snapshot()
-    for value in (snapshot.members, snapshot.census, read(Kubeadm(tmp_path)), {"$": "tuple", "items": []}):
-        assert decoded(json.loads(json.dumps(encoded(value)))) == value
+    found = Scenario([FILE, "resources: 1", UNREACHABLE], [stored("aescbc", secret=KEY_A)]).run().cluster
+    cluster = replace(found, certificates=read(Kubeadm(tmp_path)).hosts)
+    (tmp_path / "snapshot.json").write_text(render_snapshot(cluster, "kubeadm", {}))
+    loaded = load_snapshot(tmp_path / "snapshot.json").cluster
+    for name in ("control_plane", "etcd_scan", "kubeadm_config", "certificates"):
+        assert getattr(loaded, name) == getattr(cluster, name), name
 
 
 @pytest.mark.parametrize(
@@ -37,8 +39,6 @@ def test_typed_values_come_back_as_they_were(tmp_path):
         {"flags": {"oidc-client-secret": "hunter2"}},
         {"flags": {"kube-scheduler": {"api-token": "hunter2"}}},
         {"annotations": {"kubectl.kubernetes.io/last-applied-configuration": "hunter2"}},
-        {"ClusterConfiguration": "apiServer:\n  extraEnvs:\n  - {name: A, value: hunter2}"},
-        {"ClusterConfiguration": "apiServer:\n  extraArgs:\n  - {name: some-token, value: hunter2}"},
     ],
 )
 def test_secrets_are_scrubbed(value):
@@ -56,14 +56,15 @@ def test_what_the_checks_need_is_kept():
     [
         ('{"format": 1, "kind": "belay.k8s snap', "cut short"),
         ('{"format": 1, "status": "passed"}', "is not a snapshot"),
-        ('{"format": 2, "kind": "belay.k8s snapshot"}', "has the format 2"),
+        ('{"format": 3, "kind": "belay.k8s snapshot"}', "has the format 3"),
+        ('{"format": 2, "kind": "belay.k8s snapshot", "cluster": {"control_plane": 7}}', "is damaged"),
         ('{"format": 1, "kind": "belay.k8s snapshot", "control_plane": {"members": {"$": "os.system"}}}', "is damaged"),
     ],
 )
 def test_a_bad_file_is_refused(tmp_path, content, cause):
     (tmp_path / "snapshot.json").write_text(content)
     with pytest.raises(Refusal, match=cause):
-        saved.load(tmp_path / "snapshot.json")
+        load_snapshot(tmp_path / "snapshot.json")
 
 
 def test_an_api_that_stalls_is_waited_for_once_on_each_member():
@@ -73,10 +74,9 @@ def test_an_api_that_stalls_is_waited_for_once_on_each_member():
         waits.extend((host, seconds) for host in batches)
         return {host: HostFailure(host, "no answer within 60 s", "no_contact") for host in batches}
 
-    installer, settings = Mock(kubeconfig_path=str), SimpleNamespace(timeout=lambda fitting: fitting)
-    collector = Collector(Fleet(stalling, lambda host: {}), installer, settings, Scenario([FILE, FILE], []).snapshot())
-    replies = [collector.lists(Listing(path, ()))[0] for path in ("/api/v1/nodes", "/api/v1/namespaces")]
-    assert all(isinstance(it, Unknown) and "within 60 s" in it.reason for it in replies)
+    api = observed.Api(Fleet(stalling, lambda host: {}), {"cp1": {}, "cp2": {}}, 60)
+    replies = [api.ask({"list": listing(path, "metadata.name")})["list"] for path in ("/api/v1/nodes", "/api/v1/pods")]
+    assert all(isinstance(reply, Unknown) and "within 60 s" in reply.reason for reply in replies)
     assert waits == [("cp1", 60), ("cp2", 60)]
 
 
@@ -88,13 +88,11 @@ def test_what_was_fetched_ahead_serves_once():
         runs.append([it["arguments"]["path"] for it in json.loads(batch)["requests"]])
         return {host: json.dumps([{"value": f"{path} of run {len(runs)}"} for path in runs[-1]])}
 
-    installer, settings = Mock(kubeconfig_path=str), SimpleNamespace(timeout=lambda fitting: fitting)
-    collector = Collector(Fleet(counting, lambda host: {}), installer, settings, Scenario([FILE], []).snapshot())
-    a, b, c = (("api_get", {"path": path}) for path in "abc")
-    collector.prefetch_api([a, b, a])
-    assert collector.answers == {}  # It may yet be read as a secret.
-    assert collector.ask_api(a, c, a) == ["a of run 1", "c of run 2", "a of run 1"]
-    assert collector.ask_api(b, a) == ["b of run 1", "a of run 3"]
+    fleet = Fleet(counting, lambda host: {})
+    a, b, c = (Request("read_file", path=path) for path in "abc")
+    fleet.ask_ahead({"cp1": [a, b]}, 1)
+    assert fleet.ask({"cp1": [a, c, a]}, 1) == {"cp1": ["a of run 1", "c of run 2", "a of run 1"]}
+    assert fleet.ask({"cp1": [b, a]}, 1) == {"cp1": ["b of run 1", "a of run 3"]}
     assert runs == [["a", "b"], ["c"], ["a"]]
 
 

@@ -5,12 +5,10 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 
-from plugins.plugin_utils._analysis.trust.forecast import after_kubeadm
 from plugins.plugin_utils._model.operation import Operation, Tags
-from plugins.plugin_utils.trust.section import with_cluster_info
 from tests.lab import pki
 from tests.lab.layouts import CURRENT, PKI, Kubeadm, kubeconfig, node_pair, pems
-from tests.unit.trust_graphs import found, read, report, text_of
+from tests.unit.trust_graphs import found, read, report, text_of, with_cluster_info
 
 KUBELET_CONF = "/etc/kubernetes/kubelet.conf"
 DAY = 86400
@@ -99,9 +97,8 @@ def test_names_in_use_and_planned(cluster):
     host = cluster.hosts["cp2"]
     host.write_pair(f"{PKI}/apiserver", cluster.serving(host, names=["*.example.com"]))
     assert findings(cluster, names=("new.example.com",)) == {("name_missing", "warning", "cp1")}
-    now = read(cluster)
-    after = after_kubeadm(now, [], ["cp1", "cp2"], ["new.example.com"])
-    assert found(report(now, after, names=("new.example.com",))) == {("name_missing", "info", "cp1")}
+    judged = report(read(cluster), names=("new.example.com",), named_anew=("cp1", "cp2"))
+    assert found(judged) == {("name_missing", "info", "cp1")}
     host.write_pair(f"{PKI}/apiserver", cluster.serving(host, names=["*.com"]))
     assert findings(cluster) == {("name_missing", "error", "cp2")}
 
@@ -114,8 +111,9 @@ def test_expiry_does_not_block_the_upgrade_that_renews(cluster, days, severity, 
     host.write_pair(f"{PKI}/apiserver", cluster.serving(host, days=days))
     now = read(cluster)
     assert found(report(now)) == ({("expiry", severity, "cp1")} if severity else set())
-    after = after_kubeadm(now, ["cp1", "cp2"], [], [])
-    assert found(report(now, after, "upgrade")) == ({("expiry", in_upgrade, "cp1")} if severity else set())
+    assert found(report(now, "upgrade", renewed=("cp1", "cp2"))) == (
+        {("expiry", in_upgrade, "cp1")} if severity else set()
+    )
 
 
 def test_an_external_ca_is_quiet_and_renews_nothing(cluster):
@@ -125,7 +123,7 @@ def test_an_external_ca_is_quiet_and_renews_nothing(cluster):
     assert findings(cluster) == set()
     host.write_pair(f"{PKI}/apiserver", cluster.serving(host, days=-1))
     now = read(cluster)
-    assert found(report(now, after_kubeadm(now, ["cp1", "cp2"], [], []), "upgrade")) == {("expiry", "error", "cp2")}
+    assert found(report(now, "upgrade", renewed=("cp1", "cp2"))) == {("expiry", "error", "cp2")}
 
 
 def test_an_upgrade_after_a_half_done_ca_change_is_foreseen(cluster):
@@ -137,7 +135,7 @@ def test_an_upgrade_after_a_half_done_ca_change_is_foreseen(cluster):
         host.write_pod("kube-controller-manager", signing)
     now = read(cluster)
     assert found(report(now)) == set()
-    judged = report(now, after_kubeadm(now, ["cp1", "cp2"], [], []), "upgrade")
+    judged = report(now, "upgrade", renewed=("cp1", "cp2"))
     assert ("client_rejected", "error", "w1, w2") in found(
         judged
     ) and "After this run, the kubelet does not" in text_of(judged)
@@ -278,12 +276,12 @@ def test_an_upgrade_does_not_renew_what_kubeadm_did_not_issue(cluster):
     config = {"tlsCertFile": f"{PKI}/kubelet.crt", "tlsPrivateKeyFile": f"{PKI}/kubelet.key"}
     host.write("/var/lib/kubelet/config.yaml", config)
     now = read(cluster)
-    assert found(report(now, after_kubeadm(now, ["cp1", "cp2"], [], []), "upgrade")) == {("expiry", "warning", "cp1")}
+    assert found(report(now, "upgrade", renewed=("cp1", "cp2"))) == {("expiry", "warning", "cp1")}
 
 
 def in_upgrade(cluster):
     now = read(cluster)
-    return report(now, after_kubeadm(now, ["cp1", "cp2"], [], []), "upgrade")
+    return report(now, "upgrade", renewed=("cp1", "cp2"))
 
 
 @pytest.mark.parametrize("stem", ["apiserver", "apiserver-kubelet-client", "front-proxy-client"])

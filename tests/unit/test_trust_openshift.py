@@ -1,20 +1,20 @@
 """What a redeploy of certificates breaks, by release, and what a repair plans."""
 
 import json
+from dataclasses import replace
 
 import pytest
 import yaml
 
 from plugins.module_utils._portable.kubeconfig_text import with_authorities
-from plugins.plugin_utils._analysis.trust.forecast import Redeploy
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._base.versions import parse_version
 from plugins.plugin_utils._changes.trust_repair.planner import NodePlanner, graphs_for
 from plugins.plugin_utils._installers.openshift import installer as adapter
-from plugins.plugin_utils._model.operation import Operation
-from plugins.plugin_utils.trust.section import Trust, _redeployed, with_secrets
+from plugins.plugin_utils._installers.openshift.releases import redeploy_of
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from tests.fake.ansible import FakeAnsible
 from tests.lab import pki
-from tests.lab.in_process import Run
 from tests.lab.layouts import (
     CURRENT,
     MASTER,
@@ -28,7 +28,7 @@ from tests.lab.layouts import (
     node_pair,
     pems,
 )
-from tests.unit.trust_graphs import found, read, report, serving_secret, text_of
+from tests.unit.trust_graphs import cluster_of, found, judged_run, read, report, serving_secret, text_of, with_secrets
 
 CONSOLE, APP = "openshift-web-console/webconsole-serving-cert", "shop/tls"
 
@@ -41,10 +41,9 @@ def cluster(tmp_path):
 
 
 def forecast(cluster, release, operation="redeploy_certificates", window=None, **options):
-    now, rolls = with_secrets(read(cluster), cluster.secrets), operation == "redeploy_ca"
-    plan = Redeploy(parse_version(release), **{"finishes_roll": rolls, **options})
-    after = plan.after_certificates(plan.after_new_ca(now) if rolls else now)
-    return report(now, after, operation, redeploy=plan, installer_window=window)
+    options = {"finishes_roll": operation == "redeploy_ca", "expiry_window": window, **options}
+    redeploy = replace(redeploy_of(parse_version(release)), **options)
+    return report(with_secrets(read(cluster), cluster.secrets), operation, redeploy=redeploy)
 
 
 def errors(judged):
@@ -221,11 +220,9 @@ def test_a_master_without_the_administrators_kubeconfig(cluster):
 
 
 def redeployed(cluster, first="m1", **variables):
-    run, now = Run({"masters": [first]}, {first: {}}, variables), read(cluster)
-    settings = {"belay_allowed_lookups": [], adapter.VERSION: "3.11.306"}
-    installer = adapter.OpenShift(run, settings, Operation("openshift3", "redeploy_certificates"))
-    trust = _redeployed(Trust(now, now, first_member=first), installer)
-    return report(trust.now, trust.after, "redeploy_certificates", redeploy=trust.redeploy)
+    variables = {adapter.VERSION: "3.11.306", "belay_operation": "redeploy_certificates", **variables}
+    installer = FakeAnsible({"OSEv3": [first], "masters": [first]}, {first: {}}, variables).context().installer
+    return judged_run(installer.plan(cluster_of(read(cluster)), Keyring()))
 
 
 def test_a_switch_of_the_play_that_cannot_be_resolved_is_not_taken_as_off(cluster):

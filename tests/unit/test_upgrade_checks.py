@@ -5,17 +5,17 @@ import shutil
 
 import pytest
 
-from plugins.plugin_utils._ansible.settings import Settings
-from plugins.plugin_utils._installers.kubeadm import Kubeadm
+from plugins.plugin_utils._guard.guard import parts_of
+from plugins.plugin_utils._guard.judging import judge
 from plugins.plugin_utils._kube.static_pod import StaticPod
 from plugins.plugin_utils._model.check import select
-from plugins.plugin_utils._model.control_plane import ControlPlaneHost, ServerStatus
-from plugins.plugin_utils._model.encryption import PredictedEncryption
+from plugins.plugin_utils._model.cluster import Cluster
+from plugins.plugin_utils._model.control_plane import ControlPlaneHost
 from plugins.plugin_utils._model.operation import Operation, Tags
-from plugins.plugin_utils._report.report import judge
-from plugins.plugin_utils.snapshot.collector import Collector
-from plugins.plugin_utils.snapshot.snapshot import Snapshot
-from tests.unit.upgrading import CONFIG_MAPS, CONTROL_PLANE, MANIFESTS, Cluster, pasted
+from plugins.plugin_utils._model.run import Run
+from tests.fake.cluster import CONFIG_MAPS, CONTROL_PLANE, KUBEADM, MANIFESTS
+from tests.fake.installed import InstalledCluster
+from tests.fake.result import pasted
 
 MASTER = "node-role.kubernetes.io/master"
 SAME = {"kube_version": "1.33.7"}
@@ -24,7 +24,7 @@ CACHED = {"ansible_default_ipv4": {}, "main_access_ip": "192.0.2.1"}
 
 @pytest.fixture
 def make(tmp_path, monkeypatch):
-    return functools.partial(Cluster, tmp_path, monkeypatch)
+    return functools.partial(InstalledCluster, tmp_path)
 
 
 @pytest.fixture
@@ -36,19 +36,19 @@ def cluster(make):
 def test_a_healthy_cluster_is_quiet(cluster, operation):
     variables = {} if operation == "upgrade" else SAME
     assert cluster.judge(operation, removed=["w2"] * (operation == "remove_node"), **variables).is_clean()
-    assert cluster.judge(operation, None).is_clean()
+    assert cluster.judge(operation, KUBEADM).is_clean()
 
 
 def test_workers_run_one_module_and_add_no_template(make, tmp_path_factory, monkeypatch):
-    small, large = make(), Cluster(tmp_path_factory.mktemp("large"), monkeypatch, workers=30)
+    small, large = make(), InstalledCluster(tmp_path_factory.mktemp("large"), workers=30)
     for cluster in (small, large):
         cluster.judge(containerd_storage_dir="{{ base }}/containerd", base="/var/lib")
-    assert large.run.templated == small.run.templated
-    assert large.module_runs.count("w30") == 1
+    assert large.ansible.evaluations == small.ansible.evaluations
+    assert large.module_runs["w30"] == 1
 
 
 def test_what_cannot_be_read_never_passes(cluster):
-    assert {"version_step", "version_unknown", "kubelet_skew", "fixed_setting"} <= cluster.judge(release="").unknown
+    assert {"version_step", "version_unknown", "kubelet_skew", "fixed_setting"} <= cluster.judge(release=None).unknown
     cluster.silent = {"w1"}
     assert "fixed_setting" in cluster.judge().unknown
     cluster.silent, cluster.objects = set(), None
@@ -63,8 +63,8 @@ def test_a_jump_of_two_minors(make):
     assert finding.evidence[1] == "kube_version is not set; Kubespray 2.30.0 defaults to 1.34.3"
     assert pasted(finding.fix) == SAME
     assert cluster.judge(**SAME).is_clean()
-    finding = cluster.judge(release=None, belay_kube_version="1.34.1").only("version_step", "error")
-    assert cluster.judge(release=None, **pasted(finding.fix)).is_clean()
+    finding = cluster.judge(release=KUBEADM, belay_kube_version="1.34.1").only("version_step", "error")
+    assert cluster.judge(release=KUBEADM, **pasted(finding.fix)).is_clean()
 
 
 def test_a_step_that_needs_another_release_names_it(make):
@@ -105,7 +105,7 @@ def test_a_kubelet_too_far_behind(cluster):
     assert finding.subject == "w2"
     assert cluster.judge(**pasted(finding.fix)).is_clean()
     assert cluster.judge(belay_lost_hosts=["w2"]).is_clean()
-    assert cluster.judge(release=None).only("kubelet_skew", "warning")
+    assert cluster.judge(release=KUBEADM).only("kubelet_skew", "warning")
 
 
 def test_a_newer_kubespray_with_older_components(make):
@@ -147,12 +147,12 @@ def test_the_floor_of_etcd(make, live):
 def test_the_floor_of_etcd_under_kubeadm(cluster, live, found):
     for member in cluster.etcd:
         member["version"] = live
-    assert cluster.judge(release=None, belay_kube_version="1.34").is_clean()  # It leaves an external etcd alone.
+    assert cluster.judge(release=KUBEADM, belay_kube_version="1.34").is_clean()  # It leaves an external etcd alone.
     cluster.static_pod("cp1", "etcd")
-    result = cluster.judge(release=None, belay_kube_version="1.34")
+    result = cluster.judge(release=KUBEADM, belay_kube_version="1.34")
     assert result.found == ({("etcd_version", found)} if found else set())
     cluster.store(etcd={"local": {"imageTag": f"{live}-0"}})
-    assert cluster.judge(release=None, belay_kube_version="1.34").is_clean()
+    assert cluster.judge(release=KUBEADM, belay_kube_version="1.34").is_clean()
 
 
 def down(member):
@@ -258,9 +258,9 @@ def test_etcd_hosts_with_variables_of_their_own(cluster):
     cluster.add_host("e1", "etcd")
     cluster.write("e1", "/etc/systemd/system/etcd.service", "ExecStop=/usr/bin/docker stop etcd1\n")
     cluster.write("e1", "/etc/etcd.env", "ETCD_NAME=etcd1\n")
-    cluster.host_vars["e1"] = {"etcd_deployment_type": "docker"}
+    cluster.hosts["e1"] = {"etcd_deployment_type": "docker"}
     assert cluster.judge().is_clean()
-    cluster.host_vars["e1"]["etcd_version"] = "3.4.1"
+    cluster.hosts["e1"]["etcd_version"] = "3.4.1"
     assert cluster.judge().only("etcd_version", "error")
 
 
@@ -268,8 +268,8 @@ def test_dual_stack_switched_off_and_a_renamed_host(cluster):
     cluster.store(networking={"serviceSubnet": "10.233.0.0/18,fd85:ee78:d8a6:8607::1000/116"})
     assert pasted(cluster.judge().only("fixed_setting", "error").fix) == {"ipv6_stack": True}
     assert cluster.judge(enable_dual_stack_networks=True).is_clean()
-    cluster.write("w1", "/etc/kubernetes/kubelet.env", "--hostname-override=old")
-    cluster.host_vars["w1"] = pasted(cluster.judge(ipv6_stack=True).only("fixed_setting", "error").fix)
+    cluster.write("w1", "/etc/kubernetes/kubelet.env", 'KUBELET_HOSTNAME="--hostname-override=old"')
+    cluster.hosts["w1"] = pasted(cluster.judge(ipv6_stack=True).only("fixed_setting", "error").fix)
     assert cluster.judge(ipv6_stack=True).is_clean()
 
 
@@ -314,7 +314,7 @@ def test_registry_variables(cluster):
     finding = cluster.judge(**old).only("variable_removed", "warning")
     (mirror,) = pasted(finding.fix)["containerd_registries_mirrors"]
     assert mirror["prefix"] == "registry.example:5000" and mirror["mirrors"][0]["skip_verify"]
-    assert "hunter2" not in repr(cluster.snapshot)
+    assert "hunter2" not in repr(cluster.run.cluster)
     assert cluster.judge(**pasted(finding.fix)).is_clean()
     assert cluster.judge(**old, **pasted(finding.fix)).only("variable_removed", "info")
     assert not cluster.judge(release="2.22.0", **old).of("variable_removed")
@@ -322,9 +322,9 @@ def test_registry_variables(cluster):
 
 def test_a_removed_variable_that_asks_for_nothing_and_one_on_a_single_host(cluster):
     assert cluster.judge(krew_enabled=False, krew_root_dir="/usr/local/krew", disable_swap=True).is_clean()
-    cluster.host_vars["w2"]["oci_private_key"] = "hunter2"
+    cluster.hosts["w2"]["oci_private_key"] = "hunter2"
     assert cluster.judge().only("variable_removed", "warning").subject == "oci_private_key"
-    assert "hunter2" not in repr(cluster.snapshot)
+    assert "hunter2" not in repr(cluster.run.cluster)
 
 
 def test_kubeadm_patches_in_the_old_form(cluster):
@@ -346,16 +346,16 @@ def test_kubeadm_patches_in_the_old_form(cluster):
     ],
 )
 def test_other_forms(tmp_path, monkeypatch, release, name, wrong, right):
-    cluster = Cluster(tmp_path, monkeypatch, "1.30.4" if release == "2.27.0" else "1.33.7")
+    cluster = InstalledCluster(tmp_path, "1.30.4" if release == "2.27.0" else "1.33.7")
     (finding,) = cluster.judge(release=release, **{name: wrong}).of("variable_reshaped")
     assert pasted(finding.fix) == {name: right}
     assert not cluster.judge(release=release, **{name: right}).of("variable_reshaped")
 
 
 def test_settings_that_reach_no_host(cluster):
-    cluster.host_vars["w1"]["kube_oidc_auth"] = True
+    cluster.hosts["w1"]["kube_oidc_auth"] = True
     assert cluster.judge().only("variable_unread", "warning").subject == "kube_oidc_auth"
-    cluster.host_vars["cp1"]["kube_oidc_auth"] = True
+    cluster.hosts["cp1"]["kube_oidc_auth"] = True
     for name in ("k8s_cluster.yml", "databases.yml", "calico_rr.yml"):
         cluster.write("group_vars", name, "")
     assert cluster.judge().is_clean()
@@ -374,13 +374,13 @@ def test_a_setting_that_never_reaches_the_manifest(make):
     assert cluster.judge("cluster", "2.26.0", **defaults).is_clean()
 
 
-@pytest.mark.parametrize("release", [None, "2.30.0"])
+@pytest.mark.parametrize("release", [KUBEADM, "2.30.0"])
 def test_a_flag_that_was_added_by_hand(cluster, release):
     cluster.static_pod("cp2", "kube-scheduler", "--leader-elect=true", "--v=4")
     fix = pasted(cluster.judge(release=release).only("flag_lost", "warning").fix)
-    if release is None:
+    if release == KUBEADM:
         cluster.store(**fix)
-    assert cluster.judge(release=release, **(fix if release else {})).is_clean()
+    assert cluster.judge(release=release, **({} if release == KUBEADM else fix)).is_clean()
 
 
 def budget(cluster, name="db", ready=True, owner="StatefulSet", **status):
@@ -448,9 +448,9 @@ def test_the_health_job_has_no_node(make):
     assert cluster.judge(release="2.27.0", kube_version="v1.30.0", **pasted(finding.fix)).is_clean()
     assert cluster.judge(release="2.27.0", kube_version="v1.30.1").is_clean()
     assert cluster.judge(release="2.26.0", kube_version="v1.30.0").is_clean()
-    assert cluster.judge(release=None, belay_kube_version="1.30.0").is_clean()
+    assert cluster.judge(release=KUBEADM, belay_kube_version="1.30.0").is_clean()
     cluster.node("cp1")["spec"]["unschedulable"] = True
-    assert cluster.judge(release=None, belay_kube_version="1.30.0").only("kubeadm_health", "error")
+    assert cluster.judge(release=KUBEADM, belay_kube_version="1.30.0").only("kubeadm_health", "error")
 
 
 def test_the_health_job_meets_taints_and_a_dead_control_plane_node(make):
@@ -468,7 +468,7 @@ def test_an_add_on_that_knows_only_the_old_taint(make):
         cluster.node(name)["spec"]["taints"] = [{"key": MASTER, "effect": "NoSchedule"}]
     pod = {"tolerations": [{"key": MASTER, "effect": "NoSchedule"}]}
     cluster.put("/apis/apps/v1/deployments", "operator", {"namespace": "net"}, spec={"template": {"spec": pod}})
-    upgrade = functools.partial(cluster.judge, release=None, belay_kube_version="1.24.6")
+    upgrade = functools.partial(cluster.judge, release=KUBEADM, belay_kube_version="1.24.6")
     assert upgrade().is_clean()
     pod["nodeSelector"] = {CONTROL_PLANE: ""}
     assert upgrade().only("old_taint", "error").subject == "net/operator"
@@ -495,7 +495,7 @@ def test_removing_the_first_host_is_never_blocked(cluster):
 def test_scaling_with_limit_lacks_addresses(make):
     cluster = make("1.30.4")
     assert cluster.judge("scale", "2.26.0", limit=["w2"]).is_clean()
-    cluster.host_vars = {host: {"ansible_host": "192.0.2.9"} for host in cluster.nodes}
+    cluster.hosts = {host: {"ansible_host": "192.0.2.9"} for host in cluster.nodes}
     assert cluster.judge("scale", "2.26.0", limit=["w2"]).only("limit", "error").subject == "cp2, cp3"
     assert cluster.judge("scale", "2.26.0", limit=["w2"], loadbalancer_apiserver={"address": "192.0.2.99"}).is_clean()
     assert cluster.judge("scale", "2.26.1", limit=["w2"]).is_clean()
@@ -547,14 +547,11 @@ def test_a_first_install_is_judged_by_its_inventory_alone(cluster):
 @pytest.mark.parametrize("stage", ["preflight", "verify"])
 def test_nothing_applies_to_openshift(stage):
     operation = Operation("openshift3", "verify" if stage == "verify" else "upgrade", nodes=("master1",))
-    members = {"master1": ControlPlaneHost("master1", StaticPod(), server=ServerStatus(ready=True, answers=True))}
-    snapshot, checks = Snapshot(operation, members, PredictedEncryption(())), select(["upgrade.*"], stage)
-    collector = Collector(None, Kubeadm(operation, ["master1"], None), Settings({}, lambda value, _: value), snapshot)
-    collector.ask_hosts = lambda requests: {} if not requests else pytest.fail(f"asked {requests}")
-    sections = {need for check in checks for need in check.needs + check.uses}
-    assert not any(section.first_round(collector) for section in sections)
-    snapshot.sections.update({section.name: section.collect(collector) for section in sections})
-    assert {outcome.status for outcome in judge(snapshot, checks, stage=stage).outcomes} == {"not_applicable"}
+    cluster = Cluster({"master1": ControlPlaneHost("master1", StaticPod())}, is_openshift=True)
+    checks = select(["upgrade.*"], stage)
+    assert parts_of(checks, is_openshift=True) == set()
+    report = judge(cluster, Run(operation, cluster), checks, stage=stage)
+    assert {outcome.status for outcome in report.outcomes} == {"not_applicable"}
 
 
 @pytest.mark.parametrize(
@@ -568,10 +565,10 @@ def test_nothing_applies_to_openshift(stage):
 )
 def test_a_flag_of_kubeadm_that_was_changed_by_hand(cluster, component, flag, own, edited):
     cluster.static_pod("cp1", component, f"--{flag}={own}")
-    assert cluster.judge(release=None).is_clean()
+    assert cluster.judge(release=KUBEADM).is_clean()
     cluster.static_pod("cp1", component, f"--{flag}={edited}")
-    cluster.store(**pasted(cluster.judge(release=None).only("flag_lost", "warning").fix))
-    assert cluster.judge(release=None).is_clean()
+    cluster.store(**pasted(cluster.judge(release=KUBEADM).only("flag_lost", "warning").fix))
+    assert cluster.judge(release=KUBEADM).is_clean()
 
 
 def test_no_report_shows_a_secret_of_a_flag(cluster):
@@ -606,7 +603,7 @@ def test_a_renamed_variable_shows_a_plain_value(cluster):
 def test_a_variable_in_capitals_that_differs_by_host(cluster):
     for host in cluster.groups["etcd"]:
         cluster.write(host, "/etc/etcd.env", f"ETCD_DATA_DIR=/{host}/etcd\n")
-        cluster.host_vars[host].update(DISK=f"/{host}", etcd_data_dir="{{ DISK }}/etcd")
+        cluster.hosts[host].update(DISK=f"/{host}", etcd_data_dir="{{ DISK }}/etcd")
     assert cluster.judge().is_clean()
 
 
@@ -614,7 +611,7 @@ def test_an_empty_name_override_leaves_the_hosts_own_name(cluster):
     for host in cluster.nodes:
         cluster.write(host, "/etc/hostname", f"{host}\n")
     assert cluster.judge(kube_override_hostname="").is_clean()
-    cluster.write("w1", "/etc/kubernetes/kubelet.env", "--hostname-override=other")
+    cluster.write("w1", "/etc/kubernetes/kubelet.env", 'KUBELET_HOSTNAME="--hostname-override=other"')
     assert cluster.judge(kube_override_hostname="").only("fixed_setting", "error").subject == "w1"
 
 
@@ -626,7 +623,7 @@ def test_a_node_that_was_named_after_its_host_gets_an_override(cluster):
     node = cluster.objects["/api/v1/nodes"].pop("w1")
     cluster.put("/api/v1/nodes", "old", spec=node["spec"], status=node["status"])
     assert cluster.judge(kube_override_hostname="").is_clean() and cluster.judge(cloud_provider="aws").is_clean()
-    cluster.host_vars["w1"].update(pasted(cluster.judge().only("fixed_setting", "error").fix))
+    cluster.hosts["w1"].update(pasted(cluster.judge().only("fixed_setting", "error").fix))
     assert cluster.judge().is_clean()
 
 
@@ -679,7 +676,7 @@ def test_kubespray_overwrites_the_config_map_too(cluster, flag):
     by_hand(cluster, **{flag: "30"}, event_ttl="1h0m0s")
     fix = pasted(cluster.judge().only("flag_lost", "info").fix)
     assert fix == {"kube_kubeadm_apiserver_extra_args": {flag.replace("_", "-"): "30"}}
-    assert cluster.judge(**fix).is_clean() and cluster.judge(release=None).is_clean()
+    assert cluster.judge(**fix).is_clean() and cluster.judge(release=KUBEADM).is_clean()
     assert not cluster.judge(release="2.26.0").of("flag_lost")
 
 

@@ -8,11 +8,15 @@ import pytest
 from ansible import context
 
 from plugins.plugin_utils._analysis.diagnosis.chains import Symptom, chains
-from plugins.plugin_utils._model.operation import Tags
-from plugins.plugin_utils.upgrade.health import Health, ServerState
-from plugins.plugin_utils.upgrade.plan import Plan
-from plugins.plugin_utils.upgrade.settling import Settled, settle
-from tests.unit.upgrading import CONTROL_PLANE, Cluster, pasted
+from plugins.plugin_utils._analysis.diagnosis.diagnosis import diagnose
+from plugins.plugin_utils._guard.settling import settle
+from plugins.plugin_utils._model.cluster import Cluster
+from plugins.plugin_utils._model.health import Health, ServerState
+from plugins.plugin_utils._model.operation import Operation, Tags
+from plugins.plugin_utils._model.run import Run
+from tests.fake.cluster import CONTROL_PLANE, KUBEADM
+from tests.fake.installed import InstalledCluster
+from tests.fake.result import pasted
 
 UNIT = "/etc/systemd/system/kubelet.service"
 PROBED = {"readinessProbe": {"httpGet": {"port": 443}}}
@@ -22,7 +26,7 @@ UNINITIALIZED = {"key": "node.cloudprovider.kubernetes.io/uninitialized", "effec
 
 @pytest.fixture
 def cluster(tmp_path, monkeypatch):
-    cluster = Cluster(tmp_path, monkeypatch, "1.34.3")
+    cluster = InstalledCluster(tmp_path, "1.34.3")
     cluster.verify = functools.partial(cluster.judge, verify=True)
     return cluster
 
@@ -54,11 +58,11 @@ def terminating(cluster, condition, since="2020-01-01T00:00:00Z"):
 
 def test_a_healthy_cluster_is_quiet_and_is_looked_at_once(cluster):
     workload(cluster, "coredns", ready=1)
-    for options in ({}, {"operation": ""}, {"release": None}, {"release": None, "belay_kube_version": "1.34"}):
+    for options in ({}, {"operation": ""}, {"release": KUBEADM}, {"release": KUBEADM, "belay_kube_version": "1.34"}):
         cluster.module_runs.clear()
         assert cluster.verify(**options, belay_timeout=600).is_clean()
-        assert cluster.module_runs.count("w1") == 1
-        assert cluster.snapshot.sections["upgrade_health"].waited == 0
+        assert cluster.module_runs["w1"] == 1
+        assert cluster.run.cluster.health.waited == 0
 
 
 def test_servers_that_were_still_starting_are_asked_once_they_are_up(cluster):
@@ -110,7 +114,7 @@ def test_an_allow_list_without_the_load_balancer(cluster):
     cluster.write("w1", UNIT, "IPAddressDeny=any\nIPAddressAllow=localhost\n")
     cluster.stop("w1")
     assert cluster.verify().only("node_unfit", "error")
-    cluster.write("w1", "/etc/kubernetes/kubelet.conf", "server: https://198.51.100.9:6443")
+    cluster.write("w1", "/etc/kubernetes/kubelet.conf", "clusters: [{cluster: {server: 'https://198.51.100.9:6443'}}]")
     assert "198.51.100.9" in pasted(cluster.verify().only("kubelet_blocked", "error").fix)["kubelet_secure_addresses"]
 
 
@@ -251,12 +255,12 @@ def test_versions_and_node_settings_that_are_not_in_effect(cluster):
     cluster.static_pod("cp3", "kube-apiserver", version="1.33.7")
     assert {it.subject for it in cluster.verify().of("not_in_effect")} == {"cp3", "w1"}
     assert cluster.verify(limit=["cp1", "w2"]).is_clean()
-    cluster.host_vars["w2"].update(node_labels={"zone": "a"}, node_taints=["gpu=1:NoSchedule"], kubelet_max_pods=200)
+    cluster.hosts["w2"].update(node_labels={"zone": "a"}, node_taints=["gpu=1:NoSchedule"], kubelet_max_pods=200)
     assert len(cluster.verify(limit=["w2"]).only("not_in_effect", "warning").evidence) == 3
 
 
 def test_a_label_without_a_value_is_written_as_none(cluster):
-    cluster.host_vars["w2"].update(node_labels={"pool": None})
+    cluster.hosts["w2"].update(node_labels={"pool": None})
     assert cluster.verify().only("not_in_effect", "warning")
     cluster.node("w2")["metadata"]["labels"]["pool"] = "None"
     assert cluster.verify().is_clean()
@@ -266,29 +270,31 @@ def test_a_label_without_a_value_is_written_as_none(cluster):
     ("release", "ending"), [("2.24.3", "taint node NODE gpu=1:NoSchedule --overwrite"), ("2.25.0", ",node-taint")]
 )
 def test_an_older_release_taints_a_node_only_as_it_joins(cluster, release, ending):
-    cluster.host_vars["w2"].update(node_taints=["gpu=1:NoSchedule"])
+    cluster.hosts["w2"].update(node_taints=["gpu=1:NoSchedule"])
     assert cluster.verify("", release, limit=["w2"]).only("not_in_effect", "warning").fix.endswith(ending)
 
 
 def timed(states, seconds):
+    """Return the run once it has settled, and how often the cluster was looked at."""
     now, looks = [0.0], []
 
-    def look(attempt):
-        looks.append(attempt)
-        return Settled(Health(servers={"cp1": states[min(attempt, len(states) - 1)]}))
+    def look(_run=None):
+        looks.append(len(looks))
+        return Cluster(health=Health(servers={"cp1": states[min(looks[-1], len(states) - 1)]}))
 
     def sleep(pause):
         now[0] += pause
 
-    return settle(look, Plan("upgrade"), seconds, lambda: now[0], sleep), looks
+    plan = functools.partial(Run, Operation("kubeadm", "verify", after="upgrade"))
+    return settle(plan(look()), look, plan, seconds, lambda: now[0], sleep), looks
 
 
 def test_the_wait_ends_with_the_symptom_or_with_the_time():
     down = ServerState(ready=False)
     settled, looks = timed([down, down, replace(down, ready=True)], 120)
-    assert (settled.chains(Plan("upgrade")), looks) == ([], [0, 1, 2])
+    assert (diagnose(settled.cluster, settled), looks) == ([], [0, 1, 2])
     settled, looks = timed([down], 45)
-    assert settled.waited == 45 and settled.chains(Plan("upgrade"))
+    assert settled.cluster.health.waited == 45 and diagnose(settled.cluster, settled)
 
 
 def test_symptoms_that_cause_each_other_are_still_reported():
@@ -339,7 +345,7 @@ def test_no_api_server_where_the_run_was_to_leave_none(empty, monkeypatch):
     assert empty.verify("cluster", tags=Tags(("download",))).is_clean()
     assert empty.verify("cluster", tags=Tags(skipped=("control-plane",))).is_clean()
     assert empty.verify("cluster", tags=Tags(skipped=("apps",))).only("server_not_ready", "error")
-    own_tags = empty.verify("cluster", None, tags=Tags(("prepare",)))
+    own_tags = empty.verify("cluster", KUBEADM, tags=Tags(("prepare",)))
     assert not own_tags.findings and own_tags.unknown == {"server_not_ready"}
     monkeypatch.setattr(context, "CLIARGS", {"check": True})
     assert empty.verify("cluster").is_clean()
@@ -390,4 +396,4 @@ def test_calico_under_its_operator_is_a_system_workload(cluster):
     cluster.put("/api/v1/namespaces", "calico-system")
     metadata, parts = {"namespace": "calico-system", "uid": "a"}, {key: item[key] for key in ("spec", "status")}
     cluster.put("/apis/apps/v1/namespaces/calico-system/daemonsets", "calico-node", metadata, **parts)
-    assert cluster.verify(release=None).only("workload_down", "error").subject == "calico-system/calico-node"
+    assert cluster.verify(release=KUBEADM).only("workload_down", "error").subject == "calico-system/calico-node"

@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-from unittest import mock
 
 import pytest
 
@@ -12,8 +11,11 @@ from plugins.plugin_utils._analysis.webhooks.calls import ADMIN, calls_of
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.webhook_window.window import plan_closing, plan_opening
 from plugins.plugin_utils._kube.admission.matching import match
-from plugins.plugin_utils._kube.admission.model import Backend, BackendHealth, Call, Node, NodeChanges, Webhook
-from plugins.plugin_utils._model.operation import Operation
+from plugins.plugin_utils._kube.admission.model import Backend, BackendHealth, Call, NodeChanges, Webhook
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._kube.node import Node
+from tests.fake.cluster import KUBEADM
+from tests.fake.installed import InstalledCluster
 from tests.lab.stock_webhooks import hook, rule
 
 POLICY = ("validating", "policy")
@@ -64,13 +66,12 @@ def test_opening_again_for_the_same_users_changes_nothing(stored, has_conditions
     assert not open_window(stored, ["other", ADMIN.user], has_conditions)
 
 
-@pytest.mark.parametrize(("installer", "refused"), [("openshift3", True), ("kubeadm", False)])
-def test_it_does_not_say_that_nothing_is_in_the_way_where_it_reads_nothing(monkeypatch, installer, refused):
-    site, collector = mock.MagicMock(), mock.Mock()
-    collector.snapshot.is_first_install, collector.snapshot.operation = False, Operation(installer, "scale")
-    monkeypatch.setattr(webhook_window, "read_control_plane", lambda *_arguments: collector)
-    monkeypatch.setattr(webhook_window, "collect_admission", lambda _collector: Admission(RUN))
+@pytest.mark.parametrize("refused", [True, False])
+def test_it_does_not_say_that_nothing_is_in_the_way_where_it_reads_nothing(tmp_path, refused):
+    cluster = InstalledCluster(tmp_path)
+    context = cluster.context("scale", KUBEADM)
+    context.installer.is_openshift, context.run.check_mode = refused, False
     action = webhook_window.ActionModule.__new__(webhook_window.ActionModule)
-    action.keyring = None
+    action.keyring = Keyring()
     with pytest.raises(Refusal, match="not modelled") if refused else contextlib.nullcontext():
-        assert action._keep(site, opening=True)["msg"] == "No webhook is in the way of this run."
+        assert action._keep(context, opening=True)["msg"] == "No webhook is in the way of this run."

@@ -14,9 +14,9 @@ from plugins.plugin_utils._analysis.webhooks.admission import Admission, delay, 
 from plugins.plugin_utils._analysis.webhooks.backends import SERVICE_LABEL, Services
 from plugins.plugin_utils._analysis.webhooks.calls import ADMIN, calls_of, network_pods
 from plugins.plugin_utils._analysis.webhooks.exemption import condition
-from plugins.plugin_utils._analysis.webhooks.node_changes import UNNAMED, Intention, plan_run
+from plugins.plugin_utils._analysis.webhooks.node_changes import UNNAMED, node_changes
+from plugins.plugin_utils._analysis.webhooks.survey import admission_of
 from plugins.plugin_utils._base.errors import Unknown
-from plugins.plugin_utils._base.versions import parse_version
 from plugins.plugin_utils._kube.admission.cel import decide
 from plugins.plugin_utils._kube.admission.model import (
     Actor,
@@ -24,16 +24,25 @@ from plugins.plugin_utils._kube.admission.model import (
     Backend,
     BackendHealth,
     Call,
-    Node,
     NodeChanges,
     Webhook,
 )
+from plugins.plugin_utils._kube.node import Node
+from plugins.plugin_utils._kube.static_pod import StaticPod
+from plugins.plugin_utils._model.cluster import Cluster
+from plugins.plugin_utils._model.control_plane import ControlPlaneHost
 from plugins.plugin_utils._model.operation import Operation
-from plugins.plugin_utils.admission.observe import Server, observe
+from plugins.plugin_utils._model.run import Run
 from tests.lab import stock_webhooks as stock
-from tests.lab.admission import alarms, judged
+from tests.lab.admission import alarms, judged, observed_run
 
-NODES = [Node("cp1.example.com", addresses=("192.0.2.1",)), Node("w1"), Node("dead", ready=False)]
+
+def node(name, address=None, labels=None, ready=True):
+    status = {"addresses": [{"address": address}], "conditions": [{"type": "Ready", "status": str(ready)}]}
+    return Node.read({"metadata": {"name": name, "labels": labels}, "status": status})
+
+
+NODES = [node("cp1.example.com", "192.0.2.1"), node("w1"), node("dead", ready=False)]
 HEALTHY = Backend("b", BackendHealth.UP)
 JOIN = NodeChanges("cluster", ("cp2",), ("cp2",), registers_locally=True)
 CALLS = calls_of(JOIN, ADMIN, NODES, [], network_pods([]))
@@ -110,17 +119,25 @@ def test_what_is_skipped_is_enough_and_none_of_it_needless(timeouts):
     assert delay(kept) < 10 and all(delay([*kept, it]) >= 10 for it in skipped)
 
 
+def changes(operation, nodes=NODES, new=(), installed=(), **answers):
+    members = {host: ControlPlaneHost(host, StaticPod() if host in installed else None) for host in (*installed, *new)}
+    run = Run(operation, Cluster(members, nodes={node.name: node for node in nodes}))
+    vars(run).update(answers)
+    return node_changes(run.cluster, run, None)
+
+
 def test_hosts_are_found_by_name_short_name_address_or_override():
     hosts = ("cp1", "192.0.2.1", "alias", "192.0.2.9", "New", "not_a_name", "gone", "w1.example.com", "cp1.other")
-    intention = Intention(
-        Operation("kubeadm", "cluster", nodes=hosts), lost=["gone"], node_name=lambda host: host.replace("alias", "w1")
-    )
-    assert plan_run(intention, NODES, True).joining == ("192.0.2.9", "new", UNNAMED, "cp1.other")
+    operation = Operation("kubeadm", "cluster", nodes=hosts, lost=("gone",))
+    joining = changes(operation, node_name=lambda host: host.lower().replace("alias", "w1")).joining
+    assert joining == ("192.0.2.9", "new", UNNAMED, "cp1.other")
 
 
 def test_only_some_runs_add_an_api_server():
     def new_servers(installer, name, **facts):
-        return plan_run(Intention(Operation(installer, name, **facts), ["cp2"]), NODES, True).new_servers
+        return changes(
+            Operation(installer, name, **facts), new=["cp2"], scale_joins_control_plane=installer == "kubeadm"
+        ).new_servers
 
     assert new_servers("kubespray", "cluster") == new_servers("kubeadm", "scale") == ("cp2",)
     assert new_servers("kubespray", "scale") == new_servers("kubespray", "cluster", outside_limit=("cp2",)) == ()
@@ -128,8 +145,8 @@ def test_only_some_runs_add_an_api_server():
 
 def test_a_host_whose_join_failed_is_still_joining():
     def new_servers(name):
-        nodes = [Node(name, {"node-role.kubernetes.io/control-plane": ""})]
-        return plan_run(Intention(Operation("kubeadm", "cluster"), installed=["cp1", "cp2"]), nodes, True).new_servers
+        nodes = [node(name, labels={"node-role.kubernetes.io/control-plane": ""})]
+        return changes(Operation("kubeadm", "cluster"), nodes, installed=["cp1", "cp2"]).new_servers
 
     assert (new_servers("cp1"), new_servers("named-otherwise")) == (("cp2",), ())
 
@@ -289,14 +306,14 @@ def observed(version, flags, *configurations):
         if operation == "try_webhooks":
             return [["down", "refused"]] * len(arguments["targets"]), []
         if operation != "api_list":
-            return None
+            return [] if operation == "list_workloads" else None
         return list(configurations) if arguments["path"].endswith("/validatingwebhookconfigurations") else []
 
-    def ask(*requests):
-        return [reply(*request) for request in requests]
+    def transport(_module, batches, _seconds):
+        return {"server": json.dumps([{"value": reply(**one)} for one in json.loads(batches["server"])["requests"]])}
 
-    intention = Intention(Operation("kubeadm", "scale"))
-    return observe(ask, intention, Server(parse_version(version), flags), dry_runs=False)
+    run = observed_run(transport, Operation("kubeadm", "scale"), version, flags, sends_dry_runs=False)
+    return admission_of(run.cluster, run)
 
 
 @pytest.mark.parametrize(

@@ -8,12 +8,13 @@ from plugins.module_utils._portable.dispatch import answer
 from plugins.module_utils._portable.reads import READS
 from plugins.plugin_utils._ansible.without_python import replies_without_python
 from plugins.plugin_utils._base.errors import Refusal
-from plugins.plugin_utils._model.traces import PATTERNS, traces_request
+from plugins.plugin_utils._model.layout import Layout
+from plugins.plugin_utils._model.traces import PATTERNS, traces_arguments
 from plugins.plugin_utils._transport.fleet import Request
 from tests.lab.serving import host_at
 
 MANIFEST = "/etc/kubernetes/manifests/kube-apiserver.yaml"
-TRACES = traces_request(MANIFEST, "/etc/kubernetes", "/data/etcd")
+TRACES = Request("cluster_traces", **{**traces_arguments(Layout(), "cp1"), "etcd_data": "/data/etcd"})
 EVERY_TRACE = [
     MANIFEST,
     "/data/etcd/member",
@@ -24,7 +25,7 @@ REQUESTS = [
     TRACES,
     Request("read_file", path=MANIFEST),
     Request("find_files", folder="/etc/cni/net.d", pattern="*.conf*"),
-    Request("kubelet_setup"),
+    Request("kubelet_files", config_dir="/etc/kubernetes"),
     Request("installed_state", **FOLDERS, etcd_cert_dir="/etc/ssl/etcd/ssl", downloads="/tmp/releases"),
     Request("kernel_settings", names=["vm.overcommit_memory", "kernel.panic"]),
 ]
@@ -69,7 +70,7 @@ def test_a_new_host_answers_as_it_would_with_python(root, shell):
 def test_any_trace_of_a_cluster_refuses_all_answers(root, trace):
     write(root, trace)
     with pytest.raises(Refusal, match=f"it has {trace}"):
-        replies(root, Request("kubelet_setup"))
+        replies(root, Request("kubelet_files", config_dir="/etc/kubernetes"))
 
 
 def test_a_file_that_only_python_can_read_fails_its_request_alone(root):

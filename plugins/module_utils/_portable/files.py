@@ -22,7 +22,16 @@ MAX_FILE_BYTES = 1024 * 1024
 
 def read_bytes(host, path):
     # type: (Host, str) -> Optional[bytes]
-    """The content of a regular file, or None if there is no such file."""
+    """Return the content of a regular file, or None if there is no such file."""
+    if host.contents is None:
+        return _read(host, path)
+    if path not in host.contents:
+        host.contents[path] = _read(host, path)
+    return host.contents[path]
+
+
+def _read(host, path):
+    # type: (Host, str) -> Optional[bytes]
     try:
         # Without O_NONBLOCK, opening a pipe would hang.
         descriptor = os.open(host.path(path), os.O_RDONLY | os.O_NONBLOCK)
@@ -63,3 +72,8 @@ def find_files(host, folder, pattern, containing=None):
     return [
         path for path in paths if containing is None or re.search(containing.encode(), read_bytes(host, path) or b"")
     ]
+
+
+def text_of(host, path):
+    # type: (Host, str) -> str
+    return (read_bytes(host, path) or b"").decode("utf-8", "replace").replace("\r\n", "\n")

@@ -30,6 +30,8 @@ class Host(object):
         self.lease = settings.get("lease") or {}  # type: Dict[str, Any]
         # As kubectl printed them, by path and content, so that a batch of requests starts it once.
         self.kubeconfigs = {}  # type: Dict[Tuple[str, bytes], Any]
+        # By path. Where a batch only reads, each file is opened once, and all its requests see the same content.
+        self.contents = {} if settings.get("only_reads") else None  # type: Optional[Dict[str, Optional[bytes]]]
 
     def path(self, path):
         # type: (str) -> str

@@ -10,7 +10,7 @@ import socket
 import struct
 
 from .errors import HostError
-from .files import find_files, read_bytes
+from .files import find_files, read_bytes, text_of
 from .host import Host
 
 MYPY = False
@@ -21,11 +21,6 @@ if MYPY:
 SERVICE_INTERFACES = ("lo", "kube-ipvs0", "kube-dummy-if", "nodelocaldns")
 _RTM_NEWADDR, _RTM_GETADDR, _DUMP, _IFA_ADDRESS, _IFA_LOCAL = 20, 22, 0x301, 1, 2
 _SIOCGIFNAME = 0x8910
-
-
-def text_of(host, path):
-    # type: (Host, str) -> str
-    return (read_bytes(host, path) or b"").decode("utf-8", "replace").replace("\r\n", "\n")
 
 
 def hostname_of(host):

@@ -21,7 +21,6 @@ if PACKED:
         removed_apis,
         system,
         webhooks,
-        workloads,
     )
     from . import (
         api,
@@ -36,6 +35,7 @@ if PACKED:
         serving_certs,
         serving_secrets,
         traces,
+        workloads,
     )
 
 READS = operations_in(
@@ -49,22 +49,22 @@ READS = operations_in(
         "_portable.files": ["find_files", "read_file"],
         "_portable.identity": ["host_identity"],
         "_portable.key_files": ["encryption_files_in"],
-        "_portable.serving_certs": ["serving_state"],
+        "_portable.serving_certs": ["serving_certificates", "serving_state"],
         "_portable.serving_secrets": ["serving_secrets"],
         "_portable.traces": ["cluster_traces"],
-        "_reads.cluster_health": ["api_obstacles", "cluster_health"],
+        "_reads.cluster_health": ["cluster_health", "server_state", "unavailable_apiservices"],
         "_reads.discovery": ["stored_resources"],
         "_reads.disruption_budgets": ["blocking_budgets"],
         "_reads.etcd_members": ["etcd_cluster_id", "etcd_health", "etcd_keys", "etcd_largest_value"],
-        "_reads.installation": ["installed_state", "program_version", "server_state"],
-        "_reads.kubelet": ["kubelet_setup"],
+        "_reads.installation": ["installed_state", "program_version"],
+        "_reads.kubelet": ["kubelet_files"],
         "_reads.mounts": ["irreplaceable_files"],
         "_reads.network_plugin": ["network_state"],
         "_reads.pod_dns": ["dns_lookup"],
         "_reads.removed_apis": ["deprecated_requests", "helm_releases"],
         "_reads.system": ["kernel_settings", "proxy_settings"],
         "_reads.webhooks": ["api_certificate", "try_webhooks"],
-        "_reads.workloads": ["pod_templates"],
+        "_portable.workloads": ["list_workloads"],
         "_changes.lease": ["migration_state"],
         "_changes.restart": ["running_pods"],
     }

@@ -2,8 +2,8 @@
 
 from __future__ import absolute_import, division, print_function
 
+import contextlib
 import json
-import re
 import ssl
 
 from . import web
@@ -12,14 +12,17 @@ from .compat import quote, side_by_side, urlsplit
 from .errors import HostError
 from .host import Host
 from .kubeconfig import ADMIN_KUBECONFIG, Credentials, load_credentials
+from .workloads import is_approver, workloads_in
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, List, Optional
+    from typing import Any, Dict, Iterator, List, Optional
 
     Object = Dict[str, Any]
 
 GROUP = "/apis/certificates.k8s.io"
+REQUEST_FIELDS = ["metadata.name", "metadata.uid", "metadata.creationTimestamp", "spec", "status"]
+POD_FIELDS = ["metadata.name", "metadata.creationTimestamp", "metadata.deletionTimestamp", "spec.nodeName", "status"]
 HANDSHAKES_AT_ONCE = 64
 # In the order in which kubeadm's and Kubespray's API servers try them.
 ADDRESS_TYPES = ("InternalIP", "ExternalIP")
@@ -71,39 +74,58 @@ class _Prober(object):
         return self.server(addresses[0], port) if port and addresses else {"problem": "it reports no address and port"}
 
 
-def _approvers(api, query):
-    # type: (Api, Object) -> Object
-    scope = "/namespaces/%s" % quote(query["namespace"], safe="") if query.get("namespace") else ""
-    deployments, pods = [], []
-    for deployment in api.items("/apis/apps/v1%s/deployments" % scope):
-        images = [it.get("image", "") for it in deployment["spec"]["template"]["spec"]["containers"]]
-        if any(re.search(query["pattern"], text) for text in [deployment["metadata"]["name"]] + images):
-            deployments.append(deployment)
-            labels = deployment["spec"]["selector"].get("matchLabels") or {}
+def _pods_of(api, deployments):
+    # type: (Api, List[Object]) -> List[Object]
+    pods = []  # type: List[Object]
+    for deployment in deployments:
+        labels = (deployment["spec"].get("selector") or {}).get("matchLabels")
+        if labels:
             selector = quote(",".join("%s=%s" % (key, value) for key, value in labels.items()))
-            path = "/api/v1/namespaces/%s/pods?labelSelector=%s" % (deployment["metadata"]["namespace"], selector)
-            pods += list(api.items(path)) if labels else []
-    return {"deployments": trimmed(deployments, query["fields"]), "pods": trimmed(pods, query["pod_fields"])}
+            pods += api.items(
+                "/api/v1/namespaces/%s/pods?labelSelector=%s" % (deployment["metadata"]["namespace"], selector)
+            )
+    return trimmed(pods, POD_FIELDS)
+
+
+@contextlib.contextmanager
+def _errors_as_refusals():
+    # type: () -> Iterator[None]
+    try:
+        yield
+    except HostError as error:
+        raise HostError(str(error), "refused" if error.kind == "failed" else error.kind)
+
+
+def serving_certificates(host, server, nodes, approvers):
+    # type: (Host, Object, List[Object], List[Object]) -> Object
+    """Return what the kubelets of these Nodes serve, the signing requests, and the pods of these Deployments."""
+    credentials = _credentials(host, server)
+    api, prober = Api(credentials, server.get("url")), _Prober(credentials.authorities)
+    served = side_by_side(prober.kubelet, nodes, HANDSHAKES_AT_ONCE)
+    with _errors_as_refusals():
+        requests, pods = trimmed(list(api.items(_requests_path(api))), REQUEST_FIELDS), _pods_of(api, approvers)
+    url = urlsplit(api.server)
+    return {
+        "kubelets": dict(zip((node["metadata"]["name"] for node in nodes), served)),
+        "requests": requests,
+        "pods": pods,
+        "api_server": prober.server(url.hostname or "", url.port or 443),
+    }
 
 
 def serving_state(host, server, node_fields, probed, approver):
     # type: (Host, Object, List[str], Optional[List[str]], Optional[Object]) -> Object
-    """`probed` names the nodes whose kubelets are asked, or is None for all. The API's errors are `refused`."""
-    credentials = _credentials(host, server)
-    api, prober = Api(credentials, server.get("url")), _Prober(credentials.authorities)
-    try:
-        nodes = list(api.items("/api/v1/nodes"))
-        asked = [node for node in nodes if probed is None or node["metadata"]["name"] in probed]
-        served = side_by_side(prober.kubelet, asked, HANDSHAKES_AT_ONCE)
-        kubelets = dict(zip((node["metadata"]["name"] for node in asked), served))
-        fields = ["metadata.name", "metadata.uid", "metadata.creationTimestamp", "spec", "status"]
-        requests = trimmed(list(api.items(_requests_path(api))), fields)
-        found = _approvers(api, approver) if approver else {}
-    except HostError as error:
-        raise HostError(str(error), "refused" if error.kind == "failed" else error.kind)
-    url = urlsplit(api.server)
-    own = prober.server(url.hostname or "", url.port or 443)
-    return dict(found, nodes=trimmed(nodes, node_fields), kubelets=kubelets, requests=requests, api_server=own)
+    """Add the Nodes and the approvers to `serving_certificates`. `probed` names the kubelets to ask, or is None."""
+    api = Api(_credentials(host, server), server.get("url"))
+    with _errors_as_refusals():
+        nodes = [trimmed(node, node_fields) for node in api.items("/api/v1/nodes")]
+        found = (
+            [item for item in workloads_in(api, **approver) if is_approver(item, approver["approver"])]
+            if approver
+            else []
+        )
+    asked = [node for node in nodes if probed is None or node["metadata"]["name"] in probed]
+    return dict(serving_certificates(host, server, asked, found), nodes=nodes, deployments=found)
 
 
 def _approve(api, path, judged, condition):

@@ -1,15 +1,20 @@
 """What does not work in a cluster. Only what is unwell is looked at closely, and no pod's spec leaves the host."""
 
-import calendar
 import itertools
-import time
-from typing import Any, Dict, Iterator, List, Optional
+import os
+from typing import Any, Dict, Iterator, List, Optional, Sequence
 
-from .._portable.api import Api, connect
+from .._portable.api import Api, connect, trimmed
+from .._portable.apiserver import command_lines, find_processes, server_status
+from .._portable.flags import parse_flags
 from .._portable.host import Host
 from .pods import Json, condition, is_mirror, is_ready, selected_pods
 
 KINDS = ("Deployment", "DaemonSet", "StatefulSet")
+WORKLOAD_FIELDS = ["metadata.name", "metadata.namespace", "spec.template.metadata.labels"]
+WORKLOAD_FIELDS += [
+    f"spec.template.spec.{name}" for name in ("affinity.nodeAffinity", "hostNetwork", "nodeSelector", "tolerations")
+]
 MAX_PODS = 50
 MAX_MESSAGE = 400
 
@@ -27,17 +32,6 @@ def _apiservices(api: Api) -> Iterator[Json]:
                 "message": available.get("message", "")[:MAX_MESSAGE],
                 "selector": service and (service["spec"].get("selector") or {}),
             }
-
-
-def _terminating(api: Api) -> Iterator[Json]:
-    for item in api.items("/api/v1/namespaces?fieldSelector=status.phase%3DTerminating"):
-        since = item["metadata"].get("deletionTimestamp")
-        holding = [it for it in item["status"].get("conditions") or [] if it.get("status") == "True"]
-        yield {
-            "name": item["metadata"]["name"],
-            "seconds": int(time.time() - calendar.timegm(time.strptime(since, "%Y-%m-%dT%H:%M:%SZ"))) if since else 0,
-            "conditions": {it["type"]: it.get("message", "")[: MAX_MESSAGE * 5] for it in holding},
-        }
 
 
 def _pod(pod: Json) -> Json:
@@ -82,38 +76,29 @@ def _workload(api: Api, kind: str, item: Json) -> Optional[Json]:
         for it in selected_pods(api, metadata["namespace"], spec["selector"])
         if it.get("status", {}).get("phase") not in ("Succeeded", "Failed")
     ]
-    template = spec["template"]["spec"]
-    placement = {key: template[key] for key in ("tolerations", "nodeSelector", "hostNetwork") if key in template}
     return {
         "kind": kind,
-        "namespace": metadata["namespace"],
-        "name": metadata["name"],
+        "object": trimmed(item, WORKLOAD_FIELDS),
         "wanted": wanted,
         "ready": ready,
         "seen": seen,
-        "labels": spec["template"]["metadata"].get("labels") or {},
-        "placement": {**placement, "affinity": {"nodeAffinity": template.get("affinity", {}).get("nodeAffinity")}},
         "refusal": _refusal(api, kind, item)[: MAX_MESSAGE * 3] if min(len(pods), updated) < wanted else "",
         "pods": [_pod(it) for it in itertools.islice(itertools.filterfalse(is_ready, pods), MAX_PODS)],
     }
 
 
-def api_obstacles(host: Host, server: Dict[str, Any]) -> Json:
-    api = connect(host, server, timeout=30)
-    return {"apiservices": list(_apiservices(api)), "terminating": list(_terminating(api))}
+def unavailable_apiservices(host: Host, server: Dict[str, Any]) -> List[Json]:
+    return list(_apiservices(connect(host, server, timeout=30)))
 
 
 def cluster_health(host: Host, server: Dict[str, Any], namespaces: List[str], static_namespaces: List[str]) -> Json:
     """The workloads are those of `namespaces`, and of the namespaces whose APIService is down."""
     api = connect(host, server, timeout=30)
-    apiservices, workloads, labels = list(_apiservices(api)), [], {}
-    for namespace in sorted({*namespaces, *(it["namespace"] for it in apiservices)}):
-        found = api.get(f"/api/v1/namespaces/{namespace}")
-        if found:
-            labels[namespace] = found["metadata"].get("labels") or {}
-            for kind in KINDS:
-                items = api.items(f"/apis/apps/v1/namespaces/{namespace}/{kind.lower()}s")
-                workloads += [_workload(api, kind, it) for it in items if not it["metadata"].get("deletionTimestamp")]
+    apiservices, workloads = list(_apiservices(api)), []
+    for namespace in sorted({*namespaces, *(service["namespace"] for service in apiservices)}):
+        for kind in KINDS:
+            items = api.items(f"/apis/apps/v1/namespaces/{namespace}/{kind.lower()}s")
+            workloads += [_workload(api, kind, item) for item in items if not item["metadata"].get("deletionTimestamp")]
     # A static pod can have no service account, which sets it apart from nearly all others.
     mirrors = {
         f"{namespace}/{pod['metadata']['name']}": None if is_ready(pod) else _pod(pod)
@@ -123,8 +108,29 @@ def cluster_health(host: Host, server: Dict[str, Any], namespaces: List[str], st
     }
     return {
         "apiservices": apiservices,
-        "terminating": list(_terminating(api)),
         "workloads": list(filter(None, workloads)),
-        "namespace_labels": labels,
         "mirrors": mirrors,
     }
+
+
+SERVER_FIELDS = ["ready", "can_be_asked", "problem", "version"]
+
+
+def server_state(host: Host, server: Dict[str, Any], flags: Dict[str, str], files: Sequence[str]) -> Dict[str, Any]:
+    """Compare the API server with its manifest's `flags`, and with the `files` that it read at its start."""
+    status, processes = server_status(host, server), find_processes(server)
+    differing: List[str] = []
+    argv = dict(command_lines("kube-apiserver")).get(processes[0]["id"].partition("@")[0]) if processes else None
+    if argv:
+        running = parse_flags(argv)
+        for name in sorted({*flags, *running}):
+            wanted, actual = flags.get(name), running.get(name)
+            # The kubelet expands $(NAME), and under another root the paths are not the manifest's.
+            translated = wanted and actual and ("$" in wanted or (wanted.startswith("/") and host.root != "/"))
+            if wanted != actual and not translated:
+                differing.append(name)
+    # A start is known to the second at worst.
+    since = status.get("started", float("inf")) + 1
+    newer = [path for path in files if os.path.exists(host.path(path)) and os.stat(host.path(path)).st_mtime > since]
+    kept = {key: value for key, value in status.items() if key in SERVER_FIELDS}
+    return {**kept, "differing": differing, "newer": newer}

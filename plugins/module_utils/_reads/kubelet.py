@@ -1,18 +1,16 @@
-"""How the kubelet will be started next. A value leaves the host only if it is known to be no secret."""
+"""How the kubelet will be started next. A flag's value leaves the host only if it is known to be no secret."""
 
-import json
 import re
 import shlex
-from typing import Any, Dict, List, Optional, Tuple
-from urllib.parse import urlsplit
+from typing import Any, Dict, List, Tuple
 
+from .._portable.files import read_bytes, text_of
 from .._portable.flags import parse_flags
 from .._portable.host import Host
-from .._portable.identity import text_of
+from .._portable.kubeconfig_text import without_secrets
 from .unit_files import assignments, layered, unit_settings
 
-FLAG_VALUES = ("cloud-provider", "config", "feature-gates", "node-ip", "protect-kernel-defaults")
-CONFIG_KEYS = ("featureGates", "protectKernelDefaults")
+FLAG_VALUES = ("cloud-provider", "config", "feature-gates", "hostname-override", "node-ip", "protect-kernel-defaults")
 
 Settings = List[Tuple[str, str, str]]
 
@@ -60,30 +58,27 @@ def _flags(host: Host, settings: Settings) -> List[Tuple[str, str, str]]:
     return flags
 
 
-def _excerpt(text: str) -> str:
-    """Only CONFIG_KEYS, as YAML for the controller to parse."""
-    try:
-        data = json.loads(text)
-    except ValueError:
-        block = r"^[\"']?(?:{})[\"']? *:.*\n(?:(?:[ \t#].*)?\n)*".format("|".join(CONFIG_KEYS))
-        return "".join(re.findall(block, re.sub(r"(?m)(^|[ \t])#.*", "", text) + "\n", re.MULTILINE))
-    return json.dumps({key: data[key] for key in CONFIG_KEYS if isinstance(data, dict) and key in data})
+def _flags_without_a_unit(host: Host, config_dir: str) -> List[Tuple[str, str, str]]:
+    """Return the flags in the files of Kubespray and kubeadm."""
+    return [
+        (path, name, value)
+        for path in (f"{config_dir}/kubelet.env", "/var/lib/kubelet/kubeadm-flags.env")
+        for _variable, text in assignments(host, path)
+        for name, value in parse_flags(" ".join(_words(text)).split()).items()
+    ]
 
 
-def kubelet_setup(host: Host) -> Optional[Dict[str, Any]]:
-    """None where no kubelet is installed."""
+def kubelet_files(host: Host, config_dir: str) -> Dict[str, Any]:
     settings = unit_settings(host, "kubelet.service")
-    if not settings:
-        return None
-    flags = _flags(host, settings)
+    flags = _flags(host, settings) if _listed(settings, "ExecStart") else _flags_without_a_unit(host, config_dir)
     last = {name: value for _file, name, value in flags}
     configs = [last["config"]] if last.get("config") else []
     configs += layered(host, [last["config-dir"]], "*.conf") if last.get("config-dir") else []
-    kubeconfig = text_of(host, last["kubeconfig"]) if last.get("kubeconfig") else ""
-    server = re.search(r"\bserver\"?: *[\"']?(https?://[^\s\"']+)", kubeconfig)
+    kubeconfig = read_bytes(host, last.get("kubeconfig") or f"{config_dir}/kubelet.conf")
     return {
-        "filter": [it for it in settings if it[1] in ("IPAddressAllow", "IPAddressDeny")],
+        "has_unit": bool(settings),
+        "filter": [setting for setting in settings if setting[1] in ("IPAddressAllow", "IPAddressDeny")],
         "flags": [(file, name, value if name in FLAG_VALUES else "") for file, name, value in flags],
-        "configs": [(path, _excerpt(text_of(host, path))) for path in configs],
-        "server": urlsplit(server.group(1)).hostname if server else None,
+        "configs": [(path, text_of(host, path)) for path in configs],
+        "kubeconfig": without_secrets(kubeconfig)["text"] if kubeconfig else None,
     }

@@ -7,8 +7,8 @@ import struct
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Dict, List, Optional, Tuple
 
+from .._portable.files import text_of
 from .._portable.host import Host
-from .._portable.identity import text_of
 
 # systemd's stub answers from the hosts file too; its own file names the servers behind it.
 RESOLV_CONFS = ("/run/systemd/resolve/resolv.conf", "/etc/resolv.conf")

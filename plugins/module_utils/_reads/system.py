@@ -4,8 +4,8 @@ import fnmatch
 import os
 from typing import Any, Dict, List
 
+from .._portable.files import text_of
 from .._portable.host import Host
-from .._portable.identity import text_of
 from .unit_files import PREFIXES, assignments, layered
 
 _KERNEL_PARAMETERS = {"panic": "kernel.panic", "oops": "kernel.panic_on_oops"}

@@ -3,9 +3,8 @@
 import os
 from typing import Dict, Iterator, List, Sequence, Tuple
 
-from .._portable.files import find_files
+from .._portable.files import find_files, text_of
 from .._portable.host import Host
-from .._portable.identity import text_of
 
 # The strongest first.
 PREFIXES = ("/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib")

@@ -1,111 +1,110 @@
-"""The documented part of the snapshot: plain data, which site rules query."""
+"""The documented facts about a cluster: plain data, which site rules query and a snapshot holds."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from .._base.crashes import isolated
-from .._base.errors import Unknown
+from .._base.errors import known
+from .._kube.documents import Json, dig
 from .._kube.encryption.config import Config
+from .._model.cluster import Cluster, Part
 from .._model.control_plane import ControlPlaneHost
-from .._model.encryption import PlannedServer, as_it_is
+from .._model.encryption import as_it_is
+from .._model.run import Run
 from .._model.snapshot.scrub import scrubbed
-from .._observe.certificates import dig
-from .._observe.etcd import EtcdScan
-from ..snapshot.collector import Collector, Listing
-from ..trust.section import TRUST, Trust
 from .encryption.describe import describe_config, describe_scan
 from .trust.describe import describe_certificates
+from .trust.trust import present_graph
 
-Json = dict[str, Any]
 
-
-def _operation(collector: Collector) -> Json:
-    operation = collector.snapshot.operation
+def _operation(cluster: Cluster, run: Run) -> Json:
+    operation = run.operation
     return {
         "name": operation.name,
         "installer": operation.installer,
         "release": operation.release or None,
-        "first_install": collector.snapshot.is_first_install,
+        "first_install": cluster.is_first_install,
         "hosts": list(operation.nodes),
     }
 
 
-def _member(member: ControlPlaneHost) -> Json | Unknown:
-    now, setup = as_it_is(member), member.setup
-    if not isinstance(now, PlannedServer):
-        return now
+def _member(member: ControlPlaneHost) -> Json:
+    pod = member.pod
     return {
         "host": member.name,
-        "installed": setup is not None,
+        "installed": pod is not None,
         "ready": member.server.ready,
-        "version": str(setup.version) if setup and setup.version else None,
-        "flags": setup.flags if setup else {},
-        "encryption": describe_config(now.config or Config()),
+        "version": str(pod.version) if pod and pod.version else None,
+        "flags": pod.flags if pod else {},
+        "encryption": describe_config(known(as_it_is(member)).config or Config()),
     }
 
 
-def _control_plane(collector: Collector) -> list[Json] | Unknown:
-    found = [_member(it) if isinstance(it, ControlPlaneHost) else it for it in collector.snapshot.members.values()]
-    return next((it for it in found if isinstance(it, Unknown)), [it for it in found if isinstance(it, dict)])
-
-
-def _stored(collector: Collector) -> list[Json] | Unknown:
-    census, members = collector.snapshot.census, collector.snapshot.installed
-    if not isinstance(census, EtcdScan):
-        return [] if census is None else census
-    config = next((config for member in members for config in member.configs()), Config())
-    rows = describe_scan(census, config)["stored"]
+def _stored(cluster: Cluster) -> list[Json]:
+    scan = known(cluster.etcd_scan)
+    config = next((config for member in cluster.installed for config in member.configs()), Config())
+    rows = describe_scan(scan, config)["stored"] if scan else []
     return [{key: row[key] for key in ("resource", "provider", "name", "fingerprint", "count")} for row in rows]
 
 
-def _certificates(collector: Collector) -> list[Json] | Unknown:
-    trust = TRUST.collect(collector)
-    if not isinstance(trust, Trust):
-        return trust if isinstance(trust, Unknown) else []
-    return trust.now.gaps[0] if trust.now.gaps else describe_certificates(trust.now)
+def _certificates(cluster: Cluster) -> list[Json]:
+    graph = present_graph(cluster)
+    return known(graph.gaps[0]) if graph.gaps else list(describe_certificates(graph))
 
 
-def _listed(path: str, **fields: str) -> Callable[[Collector], list[Json] | Unknown]:
-    """Each object with its name and labels, and with these fields under these names."""
+def _described(items: Iterable[Json], **fields: str) -> list[Json]:
+    """Return each object with its name and labels, and with these fields under these names."""
     fields = {"name": "metadata.name", "labels": "metadata.labels", **fields}
-
-    def read(collector: Collector) -> list[Json] | Unknown:
-        if collector.snapshot.is_first_install:
-            return []
-        (items,) = collector.lists(Listing(path, tuple(fields.values())))
-        if isinstance(items, Unknown):
-            return items
-        return [{name: dig(item, *at.split(".")) for name, at in fields.items()} for item in items]
-
-    return read
+    return [{name: dig(item, *path.split(".")) for name, path in fields.items()} for item in items]
 
 
-FACTS: dict[str, Callable[[Collector], Any]] = {
-    "operation": _operation,
-    "control_plane": _control_plane,
-    "stored": _stored,
-    "certificates": _certificates,
-    "nodes": _listed(
-        "/api/v1/nodes",
+def _nodes(cluster: Cluster) -> list[Json]:
+    items = (node.source for node in known(cluster.nodes).values())
+    return _described(
+        items,
         taints="spec.taints",
         unschedulable="spec.unschedulable",
         conditions="status.conditions",
         info="status.nodeInfo",
+    )
+
+
+def _namespaces(cluster: Cluster) -> list[Json]:
+    return [
+        {"name": name, "labels": found.labels or None, "phase": found.phase}
+        for name, found in known(cluster.namespaces).items()
+    ]
+
+
+def _deployments(cluster: Cluster) -> list[Json]:
+    items = (deployment.source for deployment in cluster.workloads_of("Deployment", detail="replicas"))
+    return _described(items, namespace="metadata.namespace", replicas="spec.replicas", ready="status.readyReplicas")
+
+
+# Each fact about an existing cluster, with the part that it comes from.
+_OF_CLUSTER: dict[str, tuple[Part, Callable[[Cluster], list[Json]]]] = {
+    "stored": (Part.ETCD_SCAN, _stored),
+    "certificates": (Part.CERTIFICATES, _certificates),
+    "nodes": (Part.NODES, _nodes),
+    "namespaces": (Part.NAMESPACES, _namespaces),
+    "deployments": (Part.WORKLOADS, _deployments),
+    "storage_classes": (
+        Part.STORAGE_CLASSES,
+        lambda cluster: _described(known(cluster.storage_classes), provisioner="provisioner"),
     ),
-    "namespaces": _listed("/api/v1/namespaces", phase="status.phase"),
-    "deployments": _listed(
-        "/apis/apps/v1/deployments",
-        namespace="metadata.namespace",
-        replicas="spec.replicas",
-        ready="status.readyReplicas",
-    ),
-    "storage_classes": _listed("/apis/storage.k8s.io/v1/storageclasses", provisioner="provisioner"),
 }
+FACTS = ("operation", "control_plane", *_OF_CLUSTER)
 
 
-def fact(collector: Collector, name: str) -> Any:
-    """Or an Unknown, if any part of it could not be read."""
-    value = isolated(f"reading the fact {name}", FACTS[name], collector)
-    return value if isinstance(value, Unknown) else scrubbed(value)
+def parts_for(names: Iterable[str]) -> list[Part]:
+    return [_OF_CLUSTER[name][0] for name in names if name in _OF_CLUSTER]
+
+
+def fact(cluster: Cluster, run: Run, name: str) -> Any:
+    """Return a fact with its secrets hidden. Raises Undecided if any part of it could not be read."""
+    if name == "operation":
+        return scrubbed(_operation(cluster, run))
+    if name == "control_plane":
+        return scrubbed([_member(known(member)) for member in cluster.control_plane.values()])
+    return [] if cluster.is_first_install else scrubbed(_OF_CLUSTER[name][1](cluster))

@@ -25,7 +25,7 @@ from ansible.utils.display import Display
 
 _trust_as_template = getattr(templating, "trust_as_template", None)  # ansible-core 2.19 and later
 
-Variables = dict[str, Any]
+TaskVars = dict[str, Any]
 Lookup = Callable[[list[Any]], list[Any]]
 
 
@@ -48,6 +48,8 @@ def trusted(value: Any) -> Any:
     """Mark our own bundled defaults as templates. Never for text from a cluster."""
     if isinstance(value, dict):
         return {key: trusted(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [trusted(item) for item in value]
     return _trust_as_template(value) if _trust_as_template and isinstance(value, str) else value
 
 
@@ -59,7 +61,7 @@ def exposing_setting(variables: Mapping[str, Any]) -> str | None:
     return "ANSIBLE_KEEP_REMOTE_FILES" if keeps else None
 
 
-def execute_quietly(action: ActionBase, module: str, arguments: dict[str, Any], variables: Variables) -> dict[str, Any]:
+def execute_quietly(action: ActionBase, module: str, arguments: dict[str, Any], variables: TaskVars) -> dict[str, Any]:
     """Run a module without its reply being printed at -vvv. `no_log` on the task would hide our findings too."""
     play_context = action._connection._play_context
     before, play_context.no_log = play_context.no_log, True
@@ -168,7 +170,7 @@ class AnsibleRun:
         self.check_mode = bool(self._task.check_mode)
         self.playbooks: list[str] = plain(context.CLIARGS.get("args") or [])
         self.forks: int = context.CLIARGS.get("forks") or constants.DEFAULT_FORKS
-        self.extra_variables: Variables = self._manager.extra_vars
+        self.extra_variables: TaskVars = self._manager.extra_vars
         self.basedir: str = self._loader.get_basedir()
         self.play_file: str = os.path.abspath(self._task.get_play().get_path().rpartition(":")[0])
         self.scratch_folder: str = constants.DEFAULT_LOCAL_TMP
@@ -190,7 +192,7 @@ class AnsibleRun:
             self._inventory.groups[name].add_host(self._inventory.get_host(host))
         self._inventory.reconcile_inventory()
 
-    def variables(self, host: str, basedir: str | None = None, in_this_play: bool = True) -> Variables:
+    def variables(self, host: str, basedir: str | None = None, in_this_play: bool = True) -> TaskVars:
         """Untemplated, as this task or a play without variables sees them. `basedir` holds the play's group_vars."""
         scope = {"play": self._task.get_play(), "task": self._task} if in_this_play else {}
         self._loader.set_basedir(basedir or self.basedir)
@@ -216,7 +218,7 @@ class AnsibleRun:
         return bytes(self._loader._vault.decrypt(vaulted))
 
     @contextlib.contextmanager
-    def connected(self, host: str, variables: Variables) -> Iterator[ActionBase]:
+    def connected(self, host: str, variables: TaskVars) -> Iterator[ActionBase]:
         """Yield an action for any host of the inventory, with the connection that its variables describe."""
         # The action's own play context already has one host's address, user and passwords.
         of_the_play = getattr(multiprocessing.current_process(), "_play_context", None)
@@ -241,7 +243,7 @@ class AnsibleRun:
             carrier.cleanup()
             connection.close()
 
-    def _connection(self, play_context: Any, variables: Variables, templar: Any) -> Any:
+    def _connection(self, play_context: Any, variables: TaskVars, templar: Any) -> Any:
         def setting(name: str, default: Any) -> Any:
             return default if variables.get(name) is None else templar.template(variables[name])
 

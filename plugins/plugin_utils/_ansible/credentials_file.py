@@ -8,22 +8,20 @@ from pathlib import Path
 
 from .._base import local_files
 from .._base.errors import Refusal, Unknown
-from .._installers.kubespray.installer import Kubespray
-from .._model.encryption import EncryptionVariables, Token
+from .._kube.encryption.keyring import Keyring
+from .._model.history import Finished
+from .ansible_private import AnsibleRun
 
 VAULT_HEADER = b"$ANSIBLE_VAULT"
 
 
 class CredentialsFile:
-    def __init__(self, installer: Kubespray, host: str, intent: EncryptionVariables) -> None:
-        self._run, token = installer.run, intent.token
-        # False where the inventory sets kube_encrypt_token itself, or encryption is off.
-        self.is_used = isinstance(token, Token) and token.in_file
-        if isinstance(token, Token) and token.in_file:
-            self.path = Path(token.source)
-        else:
-            folder = installer.resolver.value(host, "credentials_dir", "credentials")
-            self.path = Path(str(folder), "kube_encrypt_token.creds")
+    def __init__(self, run: AnsibleRun, path: Path, is_used: bool) -> None:
+        """`is_used` is false where the inventory sets kube_encrypt_token itself, or encryption is off."""
+        self._run, self.path, self.is_used = run, path, is_used
+
+    def vaulted_like(self, vaulted: bytes, plaintext: bytes) -> bytes:
+        return self._run.vaulted_like(vaulted, plaintext)
 
     def key_in(self, path: Path) -> bytes | Unknown | None:
         """Return the key in the file or in a copy of it, or None if there is no such file."""
@@ -64,3 +62,12 @@ class CredentialsFile:
         real = local_files.resolved(self.path)
         named = real.parent.glob(f".{glob.escape(real.name)}.*")
         return sorted(path for path in named if re.fullmatch(r"\.[a-z0-9_]{8}", path.suffix))
+
+
+def retirements_beside(credentials: CredentialsFile, keyring: Keyring) -> list[Finished]:
+    """Return what the backups of the credentials file tell of the history. They outlive every member."""
+    return [
+        Finished(migration, "", retired=[keyring.add(secret)])
+        for path, migration in credentials.backups().items()
+        if isinstance(secret := credentials.key_in(path), bytes) and secret
+    ]

@@ -16,7 +16,7 @@ from .._base.errors import Refusal
 from .._transport.fleet import HostFailure, Request, Transport
 from .._transport.forks import Died, run_forked
 from . import ansible_private
-from .ansible_private import AnsibleRun, Variables
+from .ansible_private import AnsibleRun, TaskVars
 from .host_pythons import PYTHONS, python_fault
 from .safeguards import Unsafe, prove_replies_hidden
 from .without_python import replies_without_python
@@ -39,7 +39,7 @@ def _refuse_exposure(variables: Mapping[str, Any]) -> None:
         raise Refusal(f"{setting} is on, which would expose the encryption keys. Nothing was read. Run without it.")
 
 
-def _run_module(action: Any, variables: Variables, module: str, batch: str, proven: set[str]) -> dict[str, Any]:
+def _run_module(action: Any, variables: TaskVars, module: str, batch: str, proven: set[str]) -> dict[str, Any]:
     """Run one of our modules, and summarise its result. `proven` collects the connection plugins that hide replies."""
 
     def run(name: str, text: str) -> dict[str, Any]:
@@ -74,7 +74,7 @@ def _outcome(host: str, summary: Mapping[str, Any]) -> str | HostFailure:
     return summary.get("replies") or HostFailure(host, summary["error"], summary.get("kind", "failed"))
 
 
-def task_transport(action: Any, variables: Variables) -> Transport:
+def task_transport(action: Any, variables: TaskVars) -> Transport:
     """The task's own connection, for a module that stands alone in somebody's play.
 
     As for any task, the connection's settings and the keyword `timeout` bound it, in place of the fleet's deadline.
@@ -98,7 +98,7 @@ class InventoryTransport:
     def __init__(
         self,
         run: AnsibleRun,
-        variables_of: Callable[[str], Variables],
+        variables_of: Callable[[str], TaskVars],
         traces_request: Callable[[str], Request] | None = None,
     ) -> None:
         self._run, self._variables_of, self._traces_request = run, variables_of, traces_request
@@ -150,7 +150,7 @@ class InventoryTransport:
             kind = "no_contact" if isinstance(error, AnsibleConnectionFailure) else "failed"
             return {**_summary({"msg": str(error) or type(error).__name__}), "kind": kind}
 
-    def _connection_variables(self, host: str) -> Variables:
+    def _connection_variables(self, host: str) -> TaskVars:
         variables = {**self._through_bastion(host), **self._variables_of(host)}
         # Discovery writes into the facts.
         variables["ansible_facts"] = dict(variables.get("ansible_facts") or {})
@@ -160,7 +160,7 @@ class InventoryTransport:
         variables[FALLBACKS] = [*ansible_private.python_fallbacks(own), *PYTHONS["more_fallbacks"]]
         return variables
 
-    def _through_bastion(self, host: str) -> Variables:
+    def _through_bastion(self, host: str) -> TaskVars:
         """What Kubespray's role default does for its own plays; like that, it yields to the inventory."""
         bastions = self._bastions
         if not bastions or host in bastions:

@@ -96,16 +96,15 @@ def _needs(request: Mapping[str, Any], bin_dir: str | None) -> Needs | None:
     if operation == "cluster_traces":
         patterns = [pattern for of_kind in given["patterns"].values() for pattern in of_kind]
         return Needs(absent=[*filter(None, [given.get("manifest")]), *patterns, f"{given['etcd_data']}/member"])
-    if operation == "kubelet_setup":
-        return Needs(absent=KUBELET_UNITS)
+    if operation == "kubelet_files":
+        return Needs(absent=[*KUBELET_UNITS, f"{given['config_dir']}/kubelet.*"])
     if operation == "read_trust" and all(item[0] != "served" for item in given["wanted"]):
         return Needs(absent=[item[1] for item in given["wanted"]], copied=[HOSTNAME])
     if operation == "installed_state":
         config = given["config_dir"]
         return Needs(
-            absent=[f"{given['manifest_dir']}/*", f"{config}/kubelet.*", "/etc/etcd.env", *KUBELET_UNITS],
+            absent=[f"{given['manifest_dir']}/*", "/etc/etcd.env"],
             named=[
-                "/etc/cni/net.d/*",
                 f"{config}/patches/*",
                 f"{given['downloads']}/kubelet-*",
                 f"{given['etcd_cert_dir']}/ca-key.pem",

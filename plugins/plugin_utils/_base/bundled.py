@@ -1,21 +1,25 @@
 """The collection's own YAML files, and the versions that each one covers.
 
-Every file has the key `covers`, which maps a product to the first and the last version that the file was written for.
+Every file that people write has the key `covers`, which maps a product to the first and the last version
+that the file was written for.
 A product with several branches has a list of such pairs. Bounds such as "1.36" stand for all patches of that minor.
 """
 
 from __future__ import annotations
 
 import functools
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
 from .errors import Unknown
-from .versions import Version, parse_version
+from .versions import Version, known_version, parse_version
 
 KUBESPRAY, KUBERNETES = "Kubespray", "Kubernetes"
+# In a history, for the versions in which there is no such thing.
+UNDEFINED = "undefined"
 
 
 class Span(NamedTuple):
@@ -63,3 +67,9 @@ def not_covered(path: str, product: str, version: Version) -> Unknown | None:
     listed = " and ".join(f"{span.spell(span.first)} to {span.spell(span.last)}" for span in known)
     side = "older" if version < known[0].first else "newer"
     return Unknown(f"{product} {known[0].spell(version)} is {side} than belay.k8s knows ({listed})", product)
+
+
+def at(history: Mapping[str, Any], when: Version) -> Any:
+    """Return what holds for a version. A history maps versions, oldest first, to what holds from each one on."""
+    values = [value for since, value in history.items() if known_version(since) <= when]
+    return values[-1] if values else UNDEFINED

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 # The share of their letters that a misspelling and its word have in common, at the least.
 SIMILAR = 0.6
+
+_T = TypeVar("_T")
 
 
 class Refusal(Exception):
@@ -29,12 +32,34 @@ class Unknown:
         return f"{self.subject}: {self.reason}" if self.subject else self.reason
 
 
+NOT_READ = Unknown("it was not read")
+
+
 class Undecided(Refusal):
     """One part of the input cannot be used. That stops a change, but in a guard only the checks that need the part."""
 
     def __init__(self, reason: str, subject: str = "") -> None:
         self.unknown = Unknown(reason, subject)
         super().__init__(str(self.unknown))
+
+
+def known(value: _T | Unknown) -> _T:
+    """Return the value. If it is not known, end the work that needs it: a check is then unknown, with the reason."""
+    if isinstance(value, Unknown):
+        raise Undecided(value.reason, value.subject)
+    return value
+
+
+def attempted(work: Callable[..., _T], *arguments: Any) -> _T | Unknown:
+    """Return what the work returns, or the Unknown that ended it."""
+    try:
+        return work(*arguments)
+    except Undecided as undecided:
+        return undecided.unknown
+
+
+def unknowns(*values: object) -> list[Unknown]:
+    return [value for value in values if isinstance(value, Unknown)]
 
 
 def _similarity(name: str, choice: str) -> float:

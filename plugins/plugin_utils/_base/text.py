@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import textwrap
 import unicodedata
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import yaml
 
@@ -21,6 +21,8 @@ CALLBACKS_FOR_PEOPLE = {
         "unixy yaml"
     ).split(),
 }
+
+_T = TypeVar("_T")
 
 
 def is_for_people(callback: str) -> bool:
@@ -75,3 +77,7 @@ def pasted(variables: Mapping[str, Any]) -> str:
     # Through JSON, so that no value is written as an alias of another.
     text = yaml.dump(json.loads(json.dumps(variables)), Dumper=Dumper, sort_keys=False, width=10**6)
     return "\n".join(f"  {line}" for line in text.splitlines())
+
+
+def unique(items: Iterable[_T]) -> list[_T]:
+    return list(dict.fromkeys(items))

@@ -3,71 +3,60 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
+from .._ansible.ansible_private import AnsibleRun
+from .._ansible.credentials_file import CredentialsFile
+from .._ansible.settings import Settings
 from .._base.errors import Unknown
 from .._kube.encryption.keyring import Keyring
-from .._kube.static_pod import StaticPod, read_static_pod
-from .._model.control_plane import ControlPlaneHost, KubeadmConfig
-from .._model.encryption import PredictedEncryption
+from .._model.cluster import Cluster
+from .._model.encryption import EncryptionVariables
+from .._model.layout import Layout
 from .._model.operation import Operation
+from .._model.run import GuardOptions, Run
+from .variables import InventoryVariables
 
-KUBERNETES_DIR = "/etc/kubernetes"
-MANIFEST = f"{KUBERNETES_DIR}/manifests/kube-apiserver.yaml"
 
-
-class Installer(ABC):
-    operation: Operation
-    control_plane: list[str]
+class Installer(Layout, ABC):
+    # The variables in which an inventory gives a host's addresses and names.
+    address_variables: Sequence[str] = ("ip", "ip6", "access_ip", "access_ip6")
     # The etcd hosts, where the inventory names them.
     etcd: Sequence[str] = ()
-    # Hosts that the run removes or replaces, and that count as lost if they do not answer.
-    expendable: list[str]
-    notes: list[str]
     # Where the installer's plays find their own group_vars, if that is known.
     basedir: str | None = None
 
-    def gather_facts_with(self, gather: Callable[[], Mapping[str, Mapping[str, Any]]]) -> None:
-        """Take the way to read, by host, those of Ansible's facts that an inventory's variables may refer to."""
-        return
+    def __init__(self, run: AnsibleRun, settings: Settings, operation: Operation, control_plane: list[str]) -> None:
+        self._run, self._settings, self.control_plane = run, settings, control_plane
+        self.operation = replace(operation, expendable=operation.removed)
+        self.variables = InventoryVariables(run, run.variables, control_plane[0], settings["belay_allowed_lookups"])
+        self.notes: list[str] = []
 
-    def manifest_path(self, host: str) -> str:
-        return MANIFEST
+    @abstractmethod
+    def plan(self, cluster: Cluster, keyring: Keyring) -> Run:
+        """Return what the run will do to this cluster. The keyring gets the keys that the inventory holds."""
 
-    def setup_from(self, manifest: bytes) -> StaticPod:
-        return read_static_pod(manifest)
+    @property
+    def options(self) -> GuardOptions:
+        patterns = tuple(str(pattern).strip() for pattern in self._settings["belay_checks"])
+        return GuardOptions(patterns, self._settings["belay_certificate_warning_days"])
 
     def node_name(self, host: str) -> str | None:
-        """Where the inventory settles it."""
+        """Return the name of a host's Node, where the inventory settles it."""
         return None
 
     def kubelet_service(self, host: str) -> str:
         return "kubelet"
 
-    def kubeconfig_path(self, host: str) -> str:
-        return f"{KUBERNETES_DIR}/admin.conf"
-
-    def bin_dir(self, host: str) -> str | None:
+    def encryption_variables(self, host: str, keyring: Keyring) -> EncryptionVariables | Unknown | None:
+        """Return what the inventory asks of encryption, or None if the installer has no variables for that."""
         return None
 
-    def applies_patches(self, host: str) -> bool:
-        """Whether kubeadm may be given the patches that lie on the host."""
-        return True
+    def credentials_file(self, host: str) -> CredentialsFile | None:
+        """Return the file on the controller in which the installer keeps the encryption key."""
+        return None
 
-    def etcd_data(self) -> dict[str, str]:
-        """The etcd hosts, with their data folders, where the installer keeps those across a rebuilt control plane."""
-        return {}
-
-    def encryption_paths(self, host: str) -> list[str]:
-        """Files that the run may read or write, beside the one that the API server uses now."""
+    def etcd_snapshot_places(self, host: str) -> list[tuple[str, str] | Unknown]:
+        """Return the folders, each with a pattern, in which the installer leaves copies of etcd's data."""
         return []
-
-    @abstractmethod
-    def encryption_outlook(
-        self,
-        members: Mapping[str, ControlPlaneHost | Unknown],
-        stored: KubeadmConfig | Unknown | None,
-        keyring: Keyring,
-    ) -> PredictedEncryption:
-        """How each member will be configured after the run."""

@@ -7,21 +7,20 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from .._ansible.ansible_private import AnsibleRun, Variables, plain
+from .._ansible.ansible_private import AnsibleRun, TaskVars, command_line_option, plain
 from .._ansible.safeguards import prove_lookups_intercepted
 from .._ansible.settings import Settings
 from .._ansible.transports import InventoryTransport
 from .._base.errors import Refusal, nearest
 from .._base.text import listed
-from .._base.versions import parse_version
-from .._kube.encryption.keyring import Keyring
 from .._model.operation import Operation, Tags
-from .._observe.control_plane import ControlPlaneReader
+from .._model.traces import traces_arguments
 from .._transport.fleet import Fleet, Request
 from .base import Installer
 from .command_line import InstallerPlaybook, installer_playbooks, main_playbook, outcome_of, sure_to_run_before
 from .kubeadm import Kubeadm
-from .kubespray.installer import Kubespray, add_run_time_groups
+from .kubespray.groups import add_run_time_groups
+from .kubespray.installer import Kubespray
 from .openshift.installer import OpenShift
 
 KUBESPRAY_GROUPS = ("kube_control_plane", "kube-master", "kube_master")
@@ -38,7 +37,7 @@ class RunContext:
         self.settings_of = functools.cache(lambda host: Settings(self.variables_of(host), run.template))
         self._transport = InventoryTransport(run, self.variables_of, self._traces_request)
         self.fleet = self.fleet_with()
-        self.lost: list[str] = [str(host).strip() for host in self.settings["belay_lost_hosts"]]
+        self.lost = self.installer.operation.lost
         for host in sorted(set(self.lost) - set(run.group("all"))):
             self.notes.append(
                 f"belay_lost_hosts names {host}, which is not in the inventory. {nearest(host, run.group('all'))}"
@@ -54,7 +53,7 @@ class RunContext:
         return []
 
     def _traces_request(self, host: str) -> Request:
-        return ControlPlaneReader(self.fleet, self.installer, Keyring(), timeout=0).traces_request(host)
+        return Request("cluster_traces", **traces_arguments(self.installer, host))
 
     def _settings_with(self, control_plane: list[str]) -> Settings:
         """A control-plane host's view wins, since the host that runs the task may be any worker."""
@@ -96,10 +95,7 @@ class RunContext:
             return Kubespray(run, settings, planned, playbook)
         if name == "openshift3":
             return OpenShift(run, settings, planned)
-        target = settings["belay_kube_version"]
-        if target is not None and parse_version(target) is None:
-            raise Refusal(f"belay_kube_version is '{target}', but must be a version such as 1.34.3.")
-        return Kubeadm(planned, control_plane, parse_version(target))
+        return Kubeadm(run, settings, planned, control_plane)
 
     def _operation(self, installer: str, found: list[InstallerPlaybook], control_plane: list[str]) -> Operation:
         playbook = main_playbook(found)
@@ -126,11 +122,16 @@ class RunContext:
             outside_limit=tuple(host for host in control_plane if host not in within_limit),
             removed=self._removed(playbook) if name == "remove_node" else (),
             wiped=tuple(sorted(wiped)),
-            nodes=tuple(host for host in self.nodes_of(installer) if host in within_limit),
+            nodes=tuple(host for host in self._nodes_of(installer) if host in within_limit),
+            lost=tuple(str(host).strip() for host in self.settings["belay_lost_hosts"]),
+            check_mode=bool(command_line_option("check")),
         )
 
-    def nodes_of(self, installer: str) -> list[str]:
-        """The hosts that are, or may be meant to become, nodes."""
+    def all_nodes(self) -> list[str]:
+        """Return the hosts that are, or may be meant to become, nodes."""
+        return self._nodes_of(self.installer.operation.installer)
+
+    def _nodes_of(self, installer: str) -> list[str]:
         run = self.run
         groups = {"kubespray": ["k8s_cluster"], "openshift3": ["masters", "new_masters", "nodes", "new_nodes"]}
         others = {"bastion", *run.group("bastion")}
@@ -143,7 +144,7 @@ class RunContext:
         pattern = self.run.template(variables.get("node"), variables)
         return tuple(self.run.hosts_matching(pattern)) if pattern else ()
 
-    def _variables_of(self, host: str) -> Variables:
+    def _variables_of(self, host: str) -> TaskVars:
         basedir = self.installer.basedir
         return {**(self.run.variables(host, basedir) if basedir else {}), **self.run.variables(host)}
 

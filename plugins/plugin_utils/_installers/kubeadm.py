@@ -2,60 +2,109 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Sequence
+from typing import Union
 
-from .._base.errors import Unknown
-from .._base.versions import Version
+from .._ansible.ansible_private import AnsibleRun
+from .._ansible.settings import Settings
+from .._base.errors import Refusal, Undecided, Unknown, known
+from .._base.versions import Version, known_version, parse_version
 from .._kube.encryption.keyring import Keyring
+from .._kube.kubeadm_config import KubeadmConfig
+from .._kube.releases import kubernetes_fact, version_doubt
 from .._kube.static_pod import StaticPod
-from .._model.control_plane import ControlPlaneHost, KubeadmConfig
-from .._model.encryption import PlannedServer, PredictedEncryption, as_it_is, planned_with
+from .._model.cluster import Cluster
+from .._model.encryption import Outcome, PredictedEncryption, as_it_is, planned_with
 from .._model.operation import Operation
+from .._model.run import GuardOptions, Run
 from .base import Installer
 
 
-def stored_setup(stored: KubeadmConfig | Unknown | None, version: Version | None) -> StaticPod | Unknown:
-    """The API server that kubeadm builds on an upgrade or a join: from the cluster's ConfigMap alone."""
+def stored_api_server(stored: KubeadmConfig | Unknown | None, version: Version | None) -> StaticPod | Unknown:
+    """Return the API server that kubeadm builds on an upgrade or a join: from the cluster's ConfigMap alone."""
     if isinstance(stored, KubeadmConfig):
-        if stored.setup.doubt:
-            return Unknown(f"in the ConfigMap kube-system/kubeadm-config, {stored.setup.doubt}")
-        return stored.setup.at_version(version)
+        if stored.api_server.doubt:
+            return Unknown(f"in the ConfigMap kube-system/kubeadm-config, {stored.api_server.doubt}")
+        return stored.api_server.at_version(version)
     return stored if stored is not None else Unknown("the cluster has no ConfigMap kube-system/kubeadm-config")
 
 
-class Kubeadm(Installer):
-    def __init__(self, operation: Operation, control_plane: list[str], target: Version | None) -> None:
-        self.operation, self.control_plane, self._target = operation, control_plane, target
-        self.expendable, self.notes = list(operation.removed), []
-
-    def encryption_outlook(
+class KubeadmRun(Run):
+    def __init__(
         self,
-        members: Mapping[str, ControlPlaneHost | Unknown],
-        stored: KubeadmConfig | Unknown | None,
-        keyring: Keyring,
-    ) -> PredictedEncryption:
-        world: dict[str, PlannedServer | Unknown] = {}
-        next_upgrade: dict[str, StaticPod | Unknown] = {}
-        for host, member in members.items():
+        operation: Operation,
+        cluster: Cluster,
+        control_plane: Sequence[str],
+        options: GuardOptions,
+        stated: Version | None,
+    ) -> None:
+        super().__init__(operation, cluster, control_plane, (), options)
+        self._stated = stated
+        self.target_is_assumed = stated is None and self.purpose == "upgrade"
+
+    @functools.cached_property
+    def target(self) -> Version | Unknown | None:
+        """Without a stated target, return the next minor: the furthest that kubeadm goes in one upgrade."""
+        now = self.cluster.oldest_version
+        return self._stated or (now.next_minor if now and self.operation.name == "upgrade" else None)
+
+    def target_evidence(self) -> list[str]:
+        if self.target_is_assumed:
+            return ["the target is taken to be the next minor; belay_kube_version names another"]
+        return [f"belay_kube_version is {self.target}"]
+
+    def describe_target(self) -> str | None:
+        if self._stated is None and isinstance(self.target, Version):
+            return f"{self.target.series} (assumed)"
+        return super().describe_target()
+
+    def api_server_version(self) -> Version | None:
+        return self.target_of("") if self.operation.name == "upgrade" else self.cluster.oldest_version
+
+    def etcd_version(self) -> tuple[Version, list[str]]:
+        stored, target = known(self.cluster.kubeadm_config), self.target
+        if stored and stored.etcd_version:
+            return stored.etcd_version, [f"the ConfigMap kubeadm-config pins etcd's image at {stored.etcd_version}"]
+        if not isinstance(target, Version):
+            raise Undecided("the target is not known; name it in belay_kube_version")
+        if (doubt := version_doubt(target)) is not None:
+            raise Undecided(f"the etcd that kubeadm installs is not known: {doubt.reason}", doubt.subject)
+        version = known_version(kubernetes_fact("kubeadm_etcd", target))
+        return version, [f"kubeadm {target.series} installs etcd {version.series}", *self.target_evidence()]
+
+    def _predict_encryption(self) -> PredictedEncryption:
+        stored, outcome, next_upgrade = self.cluster.kubeadm_config, Outcome(), dict[str, Union[StaticPod, Unknown]]()
+        for host, member in self.cluster.control_plane.items():
             if host in self.operation.removed:
                 continue
             if isinstance(member, Unknown):
-                world[host] = member
-            elif member.setup is not None:  # What the operator's playbook gives a new host cannot be known.
+                outcome[host] = member
+            elif member.pod is not None:  # What the operator's playbook gives a new host cannot be known.
                 upgraded = self.operation.name == "upgrade" and host not in self.operation.outside_limit
-                rebuilt = stored_setup(stored, self._target_for(member.setup) if upgraded else member.setup.version)
+                version = member.pod.version
+                if upgraded:
+                    version = self._stated or (version and version.next_minor)
+                rebuilt = stored_api_server(stored, version)
                 if stored is not None or upgraded:
                     next_upgrade[host] = rebuilt
                 if not upgraded:
-                    world[host] = as_it_is(member)
+                    outcome[host] = as_it_is(member)
                 elif isinstance(rebuilt, Unknown) or member.patches:
                     # encryption.flag_dropped reports the doubt; the file can still be judged for the new version.
-                    world[host] = planned_with(member, member.setup.at_version(self._target_for(member.setup)))
+                    outcome[host] = planned_with(member, member.pod.at_version(version))
                 else:
-                    world[host] = planned_with(member, rebuilt.keeping_installer_mounts(member.setup), rebuilt=True)
-        return PredictedEncryption((world,), next_upgrade)
+                    outcome[host] = planned_with(member, rebuilt.keeping_installer_mounts(member.pod), rebuilt=True)
+        return PredictedEncryption((outcome,), next_upgrade)
 
-    def _target_for(self, setup: StaticPod) -> Version | None:
-        """Without a stated target, the next minor: the furthest that kubeadm goes in one upgrade."""
-        now = setup.version
-        return self._target or (Version(now.major, now.minor + 1) if now else None)
+
+class Kubeadm(Installer):
+    def __init__(self, run: AnsibleRun, settings: Settings, operation: Operation, control_plane: list[str]) -> None:
+        super().__init__(run, settings, operation, control_plane)
+        stated = settings["belay_kube_version"]
+        self._target = parse_version(stated)
+        if stated is not None and self._target is None:
+            raise Refusal(f"belay_kube_version is '{stated}', but must be a version such as 1.34.3.")
+
+    def plan(self, cluster: Cluster, keyring: Keyring) -> Run:
+        return KubeadmRun(self.operation, cluster, self.control_plane, self.options, self._target)

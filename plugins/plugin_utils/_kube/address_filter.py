@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import functools
 import ipaddress
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Union
@@ -145,3 +146,24 @@ def corrected(filters: Iterable[AddressFilter], peers: Iterable[Peer]) -> str:
         for peer in blocked(AddressFilter(" ".join(kept)), dict.fromkeys(peers))
     ]
     return " ".join(sorted(dict.fromkeys([*kept, *added]), key=lambda word: (word not in NAMED, "/" not in word)))
+
+
+def bypasses(no_proxy: str, target: str, port: str = "443") -> bool:
+    """Whether a Go program calls a name, an address or all of a range directly."""
+    entries = [it.strip().lower() for it in no_proxy.split(",") if it.strip()]
+    entries = [it.removesuffix(f":{port}").strip("[]") if not networks_of(it) else it for it in entries]
+    if "*" in entries or target == "localhost":
+        return True
+    if networks_of(target):
+        return AddressFilter(" ".join(["localhost", *(it for it in entries if it not in NAMED)])).passes(target)
+    suffixes = (re.sub(r"^\*(?=\.)", "", it) for it in entries)
+    return any(
+        target.lower().endswith(it) if it.startswith(".") else f".{target.lower()}".endswith(f".{it}")
+        for it in suffixes
+    )
+
+
+def addresses_among(*values: object) -> list[str]:
+    """Return the addresses and ranges in these texts, without those that stand for any address."""
+    words = (word for value in values if value for word in str(value).replace(",", " ").split())
+    return [word for word in words if networks_of(word) and word not in ("0.0.0.0", "::")]

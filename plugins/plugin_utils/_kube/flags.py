@@ -8,11 +8,17 @@ from typing import Any
 
 from ...module_utils._portable.flags import parse_flags
 from .._base.bundled import bundled
+from .._base.secrecy import safe_flags
 from .._base.versions import Version, parse_version
 
 # A flag's name and its value.
 Argument = tuple[str, str]
 
+GO_TRUE = ("1", "t", "T", "true", "TRUE", "True")
+GO_FALSE = ("0", "f", "F", "false", "FALSE", "False")
+CONFIG_FLAG = "encryption-provider-config"
+ADMISSION_FLAG = "admission-control-config-file"
+_SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 0.001}
 _REFERENCE = re.compile(r"\$\$|\$\(([^)]*)\)")
 # The flags whose value is a file, an address or a gate. A variable in any other may hold a secret, and stays a name.
 _EXPANDED = re.compile(
@@ -71,3 +77,28 @@ def expand_flags(
     expanded = {name: _expand(value, variables) for name, value in flags.items() if _EXPANDED.fullmatch(name)}
     known = {name: value for name, value in expanded.items() if value is not None}
     return {**flags, **known}, tuple(name for name in expanded if name not in known)
+
+
+def is_encryption_flag(flag: str) -> bool:
+    """Tell whether the encryption checks judge this flag, so that the others leave it alone."""
+    return flag.startswith(CONFIG_FLAG)
+
+
+def spell_flag(flag: str, flags: Mapping[str, str]) -> str:
+    """Write a flag as it may be printed."""
+    return f"--{flag}={safe_flags({flag: flags[flag]})[flag]}" if flag in flags else f"no --{flag}"
+
+
+def _comparable(text: str) -> str | float:
+    if re.fullmatch(r"([\d]+(\.\d+)?(ms|h|m|s))+", text):
+        return sum(float(number) * _SECONDS[unit] for number, unit in re.findall(r"([\d.]+)(ms|h|m|s)", text))
+    return re.sub(r"\b(True|False)$", lambda match: match.group().lower(), text)
+
+
+def value_parts(value: str) -> set[str | float]:
+    """Split a flag's value into entries that compare as the program reads them: 1h equals 60m."""
+    return {_comparable(part.strip()) for part in value.split(",")}
+
+
+def same_value(one: str | None, other: str | None) -> bool:
+    return one is not None and other is not None and value_parts(one) == value_parts(other)

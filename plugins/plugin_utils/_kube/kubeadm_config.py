@@ -2,45 +2,72 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from .._base.errors import Unknown
-from .._base.versions import parse_version
-from .._model.control_plane import KubeadmConfig
+from .._base.errors import Unknown, known
+from .._base.versions import Version, parse_version
 from . import go_yaml
-from .flags import Argument, flags_from
-from .static_pod import extra_arguments, kubeadm_api_server
+from .documents import Json, dig, section_of, split_list
+from .flags import Argument, competing_values, flags_from, is_encryption_flag, same_value, spell_flag
+from .kubelet import gate_entries
+from .static_pod import APISERVER, StaticPod, extra_arguments, kubeadm_api_server
 
-KUBEADM = "kubeadm-config"
+KUBEADM, KUBELET, KUBE_PROXY = "kubeadm-config", "kubelet-config", "kube-proxy"
 # The key under which each holds its document.
-DOCUMENTS = {KUBEADM: "ClusterConfiguration", "kubelet-config": "kubelet", "kube-proxy": "config.conf"}
+DOCUMENTS = {KUBEADM: "ClusterConfiguration", KUBELET: "kubelet", KUBE_PROXY: "config.conf"}
 # With their sections in the ClusterConfiguration.
-PROGRAMS = {
-    "kube-apiserver": "apiServer",
-    "kube-controller-manager": "controllerManager",
-    "kube-scheduler": "scheduler",
-}
+PROGRAMS = {APISERVER: "apiServer", "kube-controller-manager": "controllerManager", "kube-scheduler": "scheduler"}
+
+
+class RepeatedFlag(NamedTuple):
+    program: str
+    name: str
+    # Each as it may be printed, such as --v=2.
+    arguments: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class KubeadmConfig:
+    """The ClusterConfiguration in the ConfigMap kube-system/kubeadm-config."""
+
+    # As kubeadm would build it from this.
+    api_server: StaticPod
+    api_version: str = ""
+    cluster_name: str = ""
+    # By program: the flags that its extraArgs come to.
+    flags: dict[str, dict[str, str]] | Unknown = field(default_factory=dict)
+    networking: dict[str, str] | Unknown = field(default_factory=dict)
+    # The tag of etcd's image, where it is pinned.
+    etcd_version: Version | None = None
+    repeated: tuple[RepeatedFlag, ...] = ()
+    # kubeadm's own, as Name=value.
+    feature_gates: tuple[str, ...] | Unknown = ()
+
+    @property
+    def pod_ranges(self) -> tuple[str, ...]:
+        return split_list(known(self.networking).get("podSubnet"))
+
+
+@dataclass(frozen=True)
+class ComponentConfig:
+    """What the checks need of the kubelet's or kube-proxy's configuration, as kubeadm stores it."""
+
+    feature_gates: tuple[str, ...] | Unknown = ()
+    server_tls_bootstrap: bool | Unknown = False
 
 
 def path_of(name: str) -> str:
     return f"/api/v1/namespaces/kube-system/configmaps/{name}"
 
 
-def request_for(name: str) -> tuple[str, dict[str, Any]]:
-    return "api_get", {"path": path_of(name)}
-
-
-def section_of(document: Mapping[str, Any], name: str) -> dict[str, Any]:
-    return found if isinstance(found := document.get(name), dict) else {}
-
-
-def document_in(config_map: Mapping[str, Any] | Unknown, name: str) -> dict[str, Any] | Unknown:
+def document_in(config_map: Json | Unknown, name: str) -> dict[str, Any] | Unknown:
     problem = f"the ConfigMap kube-system/{name} cannot be read"
     if isinstance(config_map, Unknown):
         return Unknown(f"{problem}: {config_map.reason}", "API")
     try:
-        document = go_yaml.load(str(section_of(config_map, "data").get(DOCUMENTS[name]) or "").encode()).data
+        document = go_yaml.load(str(dig(config_map, "data", DOCUMENTS[name]) or "").encode()).data
     except go_yaml.YamlError as error:
         return Unknown(f"{problem}: {error}", "API")
     if name == KUBEADM and not (isinstance(document, dict) and isinstance(document.get("apiServer") or {}, dict)):
@@ -48,32 +75,41 @@ def document_in(config_map: Mapping[str, Any] | Unknown, name: str) -> dict[str,
     return document if isinstance(document, dict) else {}
 
 
-def stored_arguments(configuration: Mapping[str, Any]) -> dict[str, list[Argument]]:
-    """Return the extraArgs of each program."""
-    sections = {program: section_of(configuration, key) for program, key in PROGRAMS.items()}
-    return {program: extra_arguments(section.get("extraArgs")) for program, section in sections.items()}
+def _repeated(program: str, arguments: list[Argument]) -> Iterator[RepeatedFlag]:
+    for flag, values in competing_values(arguments).items():
+        if not is_encryption_flag(flag) and not all(same_value(values[0], value) for value in values):
+            yield RepeatedFlag(program, flag, tuple(spell_flag(flag, {flag: value}) for value in values))
 
 
-def stored_flags(configuration: Mapping[str, Any]) -> dict[str, dict[str, str]]:
-    """Return the flags that each program got from the kubeadm that stored this."""
-    version = parse_version(configuration.get("kubernetesVersion"))
-    flags = {program: flags_from(given, version) for program, given in stored_arguments(configuration).items()}
-    return {**flags, "kube-apiserver": kubeadm_config_in(configuration).setup.flags}
-
-
-def kubeadm_config_in(configuration: Mapping[str, Any]) -> KubeadmConfig:
-    server = section_of(configuration, "apiServer")
+def kubeadm_config_in(configuration: Json) -> KubeadmConfig:
+    server, version = section_of(configuration, "apiServer"), parse_version(configuration.get("kubernetesVersion"))
     cert_dir = str(configuration.get("certificatesDir") or "/etc/kubernetes/pki")
-    version = parse_version(configuration.get("kubernetesVersion"))
-    setup = kubeadm_api_server(
+    api_server = kubeadm_api_server(
         server.get("extraArgs"), server.get("extraVolumes"), cert_dir, version, server.get("extraEnvs")
     )
-    api_version = str(configuration.get("apiVersion", "")).rpartition("/")[2]
-    return KubeadmConfig(setup, api_version, str(configuration.get("clusterName") or ""))
+    arguments = {program: extra_arguments(dig(configuration, key, "extraArgs")) for program, key in PROGRAMS.items()}
+    flags = {program: flags_from(given, version) for program, given in arguments.items()}
+    return KubeadmConfig(
+        api_server,
+        api_version=str(configuration.get("apiVersion", "")).rpartition("/")[2],
+        cluster_name=str(configuration.get("clusterName") or ""),
+        flags={**flags, APISERVER: api_server.flags},
+        networking={str(key): str(value) for key, value in section_of(configuration, "networking").items()},
+        etcd_version=parse_version(dig(configuration, "etcd", "local", "imageTag")),
+        repeated=tuple(flag for program, given in arguments.items() for flag in _repeated(program, given)),
+        feature_gates=gate_entries(configuration),
+    )
 
 
-def kubeadm_config_from(config_map: Mapping[str, Any] | Unknown | None) -> KubeadmConfig | Unknown | None:
+def kubeadm_config_from(config_map: Json | Unknown | None) -> KubeadmConfig | Unknown | None:
     if config_map is None:
         return None
     configuration = document_in(config_map, KUBEADM)
     return configuration if isinstance(configuration, Unknown) else kubeadm_config_in(configuration)
+
+
+def component_config_from(config_map: Json | Unknown | None, name: str) -> ComponentConfig | Unknown:
+    config = {} if config_map is None else document_in(config_map, name)
+    if isinstance(config, Unknown):
+        return config
+    return ComponentConfig(gate_entries(config), config.get("serverTLSBootstrap") is True)

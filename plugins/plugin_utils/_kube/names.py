@@ -6,11 +6,10 @@ import difflib
 import functools
 from dataclasses import dataclass
 
-from .._base.bundled import KUBERNETES, not_covered, spans
+from .._base.bundled import KUBERNETES, bundled, not_covered, spans
 from .._base.errors import Unknown
 from .._base.versions import Version
-from ..hardening.facts import data
-from ..hardening.kubelets import GO_FALSE, GO_TRUE
+from .flags import GO_FALSE, GO_TRUE
 
 TABLE = "_kube/data/names.yml"
 GATES, PLUGINS = "feature gates", "admission plugins"
@@ -36,7 +35,7 @@ class Table:
 
 @functools.cache
 def table(name: str) -> Table:
-    entry = data("names")[name]
+    entry = bundled(TABLE)[name]
 
     def history(key: str) -> dict[str, list[int]]:
         return {

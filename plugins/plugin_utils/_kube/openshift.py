@@ -6,7 +6,9 @@ import posixpath
 from typing import Any
 
 from . import go_yaml
-from .static_pod import CONFIG_FLAG, Mount, StaticPod, mappings
+from .documents import dig, mappings
+from .flags import CONFIG_FLAG
+from .static_pod import Mount, StaticPod
 
 MASTER, NODE = "/etc/origin/master", "/etc/origin/node"
 MASTER_CONFIG = f"{MASTER}/master-config.yaml"
@@ -45,27 +47,21 @@ def words(value: Any) -> list[str]:
     return [str(it) for it in (value if isinstance(value, list) else [value]) if it not in (None, "")]
 
 
-def _at(config: Any, path: str) -> Any:
-    for key in path.split("."):
-        config = config.get(key) if isinstance(config, dict) else None
-    return config
-
-
 def _file(name: object) -> str:
     return posixpath.normpath(posixpath.join(MASTER, str(name)))
 
 
 def read_master_config(content: bytes) -> StaticPod:
     config = go_yaml.load(content).data
-    if not isinstance(_at(config, "servingInfo"), dict):
+    if not isinstance(dig(config, "servingInfo"), dict):
         raise go_yaml.YamlError("it is not a MasterConfig with servingInfo")
-    flags = {flag: ",".join(map(_file, words(_at(config, path)))) for flag, path in _FILES.items()}
-    flags.update({flag: ",".join(words(_at(config, path))) for flag, path in _VALUES.items()})
+    flags = {flag: ",".join(map(_file, words(dig(config, *path.split("."))))) for flag, path in _FILES.items()}
+    flags.update({flag: ",".join(words(dig(config, *path.split(".")))) for flag, path in _VALUES.items()})
     address, _colon, port = (flags.pop("bind") or "0.0.0.0:8443").rpartition(":")
     flags.update({"bind-address": address.strip("[]"), "secure-port": port})
     flags = {"etcd-prefix": "kubernetes.io", **{flag: value for flag, value in flags.items() if value}}
     named = tuple(
         (_file(it.get("certFile")), _file(it.get("keyFile")), tuple(words(it.get("names"))))
-        for it in mappings(_at(config, "servingInfo.namedCertificates"))
+        for it in mappings(dig(config, "servingInfo", "namedCertificates"))
     )
     return StaticPod(flags, MOUNTS, named_certificates=named)

@@ -5,9 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
+from .._base.errors import Unknown, known
+from .._base.versions import Version
+from .documents import Json, section_of, split_list
+from .flags import ADMISSION_FLAG
 from .pod_standards import LEVELS, violations
+from .releases import has_feature
 
 ENFORCE = "pod-security.kubernetes.io/enforce"
 _CONTROLLERS = {
@@ -58,9 +62,7 @@ class PodSecurityConfig:
         # A label that the server does not understand counts as the strictest.
         return Standard(level if level in LEVELS else "restricted", min(minor, self.minor), ENFORCE in labels)
 
-    def refuses(
-        self, pod: Mapping[str, Any], namespace: str, labels: Mapping[str, str], user: str | None = None
-    ) -> tuple[str, ...]:
+    def refuses(self, pod: Json, namespace: str, labels: Mapping[str, str], user: str | None = None) -> tuple[str, ...]:
         """The controls for which a pod, or a pod from this template, is refused. Empty if it is admitted."""
         if user in self.usernames or (pod.get("spec") or {}).get("runtimeClassName") in self.runtime_classes:
             return ()
@@ -68,11 +70,18 @@ class PodSecurityConfig:
         return violations(pod, standard.level, standard.minor)
 
 
-def configured(minor: int, configuration: Mapping[str, Any]) -> PodSecurityConfig:
-    """From a PodSecurityConfiguration."""
-    defaults, exempt = (
-        part if isinstance(part := configuration.get(name), Mapping) else {} for name in ("defaults", "exemptions")
-    )
+def is_enabled(flags: Mapping[str, str], minor: int) -> bool:
+    """Tell whether an API server of Kubernetes 1.`minor` with these flags runs the plugin."""
+    gate_off = "podsecurity=false" in split_list(flags.get("feature-gates", "").lower())
+    is_disabled = "PodSecurity" in split_list(flags.get("disable-admission-plugins"))
+    return has_feature(Version(1, minor), "pod_security_by_default") and not gate_off and not is_disabled
+
+
+def pod_security_of(flags: Mapping[str, str], minor: int, configuration: Json | Unknown) -> PodSecurityConfig:
+    """Return what an API server enforces. `configuration` is the PodSecurityConfiguration that its flags lead to."""
+    if not is_enabled(flags, minor) or not flags.get(ADMISSION_FLAG):
+        return PodSecurityConfig(minor, is_enabled(flags, minor))
+    defaults, exempt = (section_of(known(configuration), name) for name in ("defaults", "exemptions"))
     namespaces, usernames, classes = (
         tuple(map(str, names)) if isinstance(names := exempt.get(name), list) else ()
         for name in ("namespaces", "usernames", "runtimeClasses")

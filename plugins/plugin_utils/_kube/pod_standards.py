@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from .._base.bundled import bundled
+from .documents import Json
 
 LEVELS = ("privileged", "baseline", "restricted")
 _CONTAINERS = ("initContainers", "containers")
@@ -35,8 +36,6 @@ _VOLUMES = frozenset(
     "configMap csi downwardAPI emptyDir ephemeral image persistentVolumeClaim projected secret".split()
 )
 _PROFILES = ("RuntimeDefault", "Localhost")
-
-Json = Mapping[str, Any]
 
 
 def _at(value: Any, path: str) -> Any:

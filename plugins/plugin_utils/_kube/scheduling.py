@@ -4,73 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any
 
-from .._base.errors import Undecided, nearest
-from .conditions import condition_of
+from .documents import Invalid, mapping, one_of, sequence
+from .node import CONDITION, EFFECTS, NOT_READY, Node, Taint
 
-EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
-CONDITION = "node.kubernetes.io/"
 # Set by the kubelet or the cloud, so not known of a node that has yet to join.
 _FOUND_ON_JOINING = re.compile(r"(beta\.)?kubernetes\.io/arch|(topology|node|failure-domain\.beta)\.kubernetes\.io/.*")
 _DAEMON_CONDITIONS = ("disk-pressure", "memory-pressure", "pid-pressure", "unschedulable")
-
-
-class Invalid(Undecided):
-    """Kubernetes would not accept this."""
-
-
-def one_of(value: Any, choices: tuple[str, ...], what: str) -> str:
-    if value not in choices:
-        raise Invalid(f"{what} is '{value}', but must be one of {', '.join(choices)}. {nearest(str(value), choices)}")
-    return value
-
-
-def _kind(value: Any) -> str:
-    """In place of the value, which may hold a password."""
-    kinds = ((Mapping, "a mapping"), ((list, tuple), "a list"), (str, "a text"))
-    return next((name for types, name in kinds if isinstance(value, types)), repr(value))
-
-
-def mapping(value: Any, what: str) -> Mapping[str, Any]:
-    if not isinstance(value or {}, Mapping):
-        raise Invalid(f"{what} must be a mapping, not {_kind(value)}.")
-    return value or {}
-
-
-def sequence(value: Any, what: str) -> list[Any]:
-    if not isinstance(value or [], (list, tuple)):
-        raise Invalid(f"{what} must be a list, not {_kind(value)}.")
-    return list(value or [])
-
-
-@dataclass(frozen=True)
-class Taint:
-    key: str
-    effect: str
-    value: str = ""
-
-    def __str__(self) -> str:
-        return f"{self.key}{'=' if self.value else ''}{self.value}:{self.effect}"
-
-    @classmethod
-    def read(cls, given: Any) -> Taint:
-        """From `key=value:Effect`, or from a mapping as in a Node."""
-        if isinstance(given, Mapping):
-            key, value, effect = (str(given.get(name) or "") for name in ("key", "value", "effect"))
-        else:
-            pair, _colon, effect = str(given).partition(":")
-            key, _equals, value = pair.partition("=")
-        if not re.fullmatch(r"([a-z0-9.-]+/)?[A-Za-z0-9]([\w.-]*[A-Za-z0-9])?", key):
-            raise Invalid(f"The taint {given!r} has no valid key. Write it as key=value:Effect.")
-        return cls(key, one_of(effect, EFFECTS, f"The effect of the taint {key}"), value)
-
-
-NOT_READY = Taint(f"{CONDITION}not-ready", "NoSchedule")
-CORDON = Taint(f"{CONDITION}unschedulable", "NoSchedule")
-UNINITIALIZED = Taint("node.cloudprovider.kubernetes.io/uninitialized", "NoSchedule", "true")
 
 
 @dataclass(frozen=True)
@@ -97,43 +40,6 @@ class Toleration:
 
 def toleration_of(taint: Taint) -> dict[str, str]:
     return {"key": taint.key, "operator": "Exists", "effect": taint.effect}
-
-
-@dataclass(frozen=True)
-class Node:
-    name: str
-    taints: tuple[Taint, ...] = ()
-    labels: Mapping[str, str] = field(default_factory=dict)
-    cordoned: bool = False
-    network: bool = True
-    # From an inventory, so some of its labels are not known.
-    predicted: bool = False
-
-    @property
-    def all_taints(self) -> tuple[Taint, ...]:
-        """With those that Kubernetes derives from the node's state."""
-        return (*self.taints, *([] if self.network else [NOT_READY]), *([CORDON] if self.cordoned else []))
-
-    def without(self, *keys: str) -> Node:
-        return replace(self, taints=tuple(taint for taint in self.taints if taint.key not in keys))
-
-
-NODE_FIELDS = ("metadata.name", "metadata.labels", "spec.taints", "spec.unschedulable", "status.conditions")
-
-
-def live_node(item: Mapping[str, Any]) -> Node:
-    spec, ready = item.get("spec") or {}, condition_of(item, "Ready")
-    no_network = ready.get("status") == "False" and re.search(
-        r"NetworkReady=false|NetworkPluginNotReady|cni (plugin|config)", ready.get("message") or "", re.IGNORECASE
-    )
-    node = Node(
-        item["metadata"]["name"],
-        tuple(map(Taint.read, spec.get("taints") or [])),
-        item["metadata"].get("labels") or {},
-        cordoned=bool(spec.get("unschedulable")),
-        network=not no_network,
-    )
-    return node.without(*([CORDON.key] if node.cordoned else []), *([NOT_READY.key] if no_network else []))
 
 
 @dataclass(frozen=True)

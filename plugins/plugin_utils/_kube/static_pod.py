@@ -1,21 +1,23 @@
-"""How an API server is started, from its static pod or from kubeadm's configuration."""
+"""How a program of the control plane is started, from its static pod or from kubeadm's configuration."""
 
 from __future__ import annotations
 
+import functools
 import posixpath
 import re
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...module_utils._portable.flags import parse_flags
 from .._base.versions import Version, parse_version
 from . import go_yaml
+from .documents import Json, dig, mappings
 from .encryption.validation import ServerTraits
-from .flags import Argument, competing_values, expand_flags, flags_from
+from .flags import CONFIG_FLAG, GO_TRUE, Argument, competing_values, expand_flags, flags_from
 
-CONFIG_FLAG = "encryption-provider-config"
+APISERVER = "kube-apiserver"
 RELOAD_FLAG = "encryption-provider-config-automatic-reload"
 # Volumes that kubeadm or Kubespray add by themselves, depending on the host and on other settings.
 _INSTALLER_VOLUMES = (
@@ -28,7 +30,6 @@ _INSTALLER_VOLUMES = (
     "admission-control",
     "token-auth",
 )
-_GO_TRUE = ("1", "t", "true")
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,12 @@ class StaticPod:
     unresolved: tuple[str, ...] = ()
     # Where kubeadm is given several encryption configurations: all of them, in the order given.
     config_paths: tuple[str, ...] = ()
+    # As namespace/name. Empty where there is no manifest, or the kubelet would pass over it.
+    name: str = ""
+    # The probes that are HTTP requests without credentials.
+    anonymous_probes: tuple[str, ...] = ()
+    # Its NO_PROXY. None where it has no proxy for HTTPS.
+    no_proxy: str | None = None
 
     @property
     def config_path(self) -> str | None:
@@ -70,8 +77,8 @@ class StaticPod:
     @property
     def server(self) -> ServerTraits:
         pairs = (gate.partition("=") for gate in self.flags.get("feature-gates", "").split(",") if gate)
-        gates = {name.strip(): value.strip().lower() in _GO_TRUE for name, _equals, value in pairs}
-        return ServerTraits(self.version, gates, self.flags.get(RELOAD_FLAG, "").lower() in _GO_TRUE)
+        gates = {name.strip(): value.strip() in GO_TRUE for name, _equals, value in pairs}
+        return ServerTraits(self.version, gates, self.flags.get(RELOAD_FLAG, "") in GO_TRUE)
 
     def mount_of(self, path: str) -> Mount | None:
         path = posixpath.normpath(posixpath.join("/", path))
@@ -120,10 +127,6 @@ class StaticPod:
         return [{**shared, "endpoints": [url for url in cluster if url]} for cluster in clusters]
 
 
-def mappings(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
-
-
 def main_container(pod: Any) -> dict[str, Any]:
     spec = pod.get("spec") if isinstance(pod, dict) else None
     containers = mappings(spec.get("containers")) if isinstance(spec, dict) else []
@@ -151,7 +154,31 @@ def command_words(container: dict[str, Any]) -> list[str]:
     return words
 
 
+def _anonymous_probes(container: Json) -> Iterator[str]:
+    for name in ("startupProbe", "livenessProbe", "readinessProbe"):
+        request = dig(container, name, "httpGet")
+        headers = [str(header.get("name")).lower() for header in mappings(dig(request, "httpHeaders"))]
+        if isinstance(request, dict) and "authorization" not in headers:
+            yield name
+
+
+def _no_proxy(container: Json) -> str | None:
+    environment = {entry.get("name"): str(entry.get("value") or "") for entry in mappings(container.get("env"))}
+    if not (environment.get("HTTPS_PROXY") or environment.get("https_proxy")):
+        return None
+    return environment.get("NO_PROXY") or environment.get("no_proxy") or ""
+
+
+def _full_name(pod: Json) -> str:
+    name = dig(pod, "metadata", "name")
+    return (
+        f"{dig(pod, 'metadata', 'namespace') or 'default'}/{name}" if name and pod.get("kind", "Pod") == "Pod" else ""
+    )
+
+
+@functools.lru_cache(maxsize=256)
 def read_static_pod(content: bytes) -> StaticPod:
+    """Parse a manifest. Raises YamlError."""
     pod = go_yaml.load(content).data
     container = main_container(pod)
     sources = {volume.get("name"): volume.get("hostPath") for volume in mappings(pod["spec"].get("volumes"))}
@@ -170,7 +197,16 @@ def read_static_pod(content: bytes) -> StaticPod:
         unresolved += tuple(name for name, value in flags.items() if "$" in value)
     named = re.findall(r"([^,:]+),([^,:]+)(?::([^/]*))?(?:,|$)", flags.get("tls-sni-cert-key", ""))
     certificates = tuple((file, key, tuple(filter(None, names.split(",")))) for file, key, names in named)
-    return StaticPod(flags, tuple(mounts), parse_version(tag), certificates, unresolved)
+    return StaticPod(
+        flags,
+        tuple(mounts),
+        parse_version(tag),
+        certificates,
+        unresolved,
+        name=_full_name(pod),
+        anonymous_probes=tuple(_anonymous_probes(container)),
+        no_proxy=_no_proxy(container),
+    )
 
 
 def extra_arguments(arguments: Any) -> list[Argument]:

@@ -1,50 +1,26 @@
-"""What a check is. To add one, put a file in a family's folder beside this one: nothing else lists them."""
+"""What a check is. To add one, put a file in a family's folder under _checks: nothing else lists them."""
 
 from __future__ import annotations
 
-import enum
 import fnmatch
+import functools
 import importlib
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Union
+from typing import Optional, Union
 
-from .._base.errors import Refusal, Unknown, nearest
-from ..snapshot.snapshot import Need, Snapshot
+from .._base.errors import Refusal, Undecided, Unknown, nearest
+from .cluster import Cluster, Part
+from .control_plane import ControlPlaneHost
+from .finding import Finding, NotApplicable, Severity
+from .run import Run
 
-
-class Severity(str, enum.Enum):
-    ERROR = "error"  # The run will fail, lose data, or leave something broken.
-    WARNING = "warning"  # A risk.
-    INFO = "info"
-
-
-@dataclass(frozen=True)
-class Finding:
-    """About one subject, such as a host. Findings that differ only in their subject are reported as one.
-
-    In `fix`, lines that start with spaces are for pasting, and are never wrapped.
-    """
-
-    severity: Severity
-    subject: str
-    message: str
-    evidence: Sequence[str]
-    fix: str
-    # Whether each item of the evidence leads to the next.
-    chained: bool = False
-
-    @property
-    def is_chain(self) -> bool:
-        return len(self.evidence) > 1 and (self.chained or any(item.startswith("so ") for item in self.evidence))
-
-
-class NotApplicable(Exception):
-    """Raised by a check that has nothing to judge, with the reason."""
-
-
-Judge = Callable[[Snapshot], Iterable[Union[Finding, Unknown]]]
+Results = Iterator[Union[Finding, Unknown]]
+Judge = Callable[[Cluster, Run], Iterable[Union[Finding, Unknown]]]
+# Says why the bundled data does not cover the versions that a run is about, or returns None if it does.
+Basis = Callable[[Cluster, Run], Optional[Unknown]]
+PREFLIGHT, VERIFY = ("preflight",), ("verify",)
 
 
 @dataclass(frozen=True)
@@ -52,10 +28,12 @@ class Check:
     id: str
     summary: str
     judge: Judge
-    needs: tuple[Need, ...]
-    uses: tuple[Need, ...]
+    needs: tuple[Part, ...]
+    uses: tuple[Part, ...]
     stages: tuple[str, ...]
-    blocks_when_unknown: Callable[[Snapshot], bool]
+    softened_for: tuple[str, ...]
+    not_on_openshift: str
+    blocks_when_unknown: Callable[[Cluster, Run], bool]
 
 
 _registered: dict[str, Check] = {}
@@ -65,23 +43,107 @@ def check(
     check_id: str,
     summary: str,
     *,
-    needs: Sequence[Need] = (),
-    uses: Sequence[Need] = (),
-    stages: Sequence[str] = ("preflight", "verify"),
-    blocks_when_unknown: Callable[[Snapshot], bool] = lambda snapshot: False,
+    needs: Sequence[Part] = (),
+    uses: Sequence[Part] = (),
+    stages: Sequence[str] = (*PREFLIGHT, *VERIFY),
+    softened_for: Sequence[str] = (),
+    not_on_openshift: str = "",
+    blocks_when_unknown: Callable[[Cluster, Run], bool] = lambda cluster, run: False,
 ) -> Callable[[Judge], Judge]:
     """Declare a check: a pure function that yields findings, and an Unknown for what it cannot decide.
 
-    It judges whatever was read. A gap in what it `needs` keeps it from passing; one in what it `uses` does not.
+    The parts that it `uses` are read for it. So are those that it `needs`, and `gaps_in` those keep it from passing.
+    In the operations that it is `softened_for`, such as a recovery, its errors are warnings. `not_on_openshift` says
+    why it does not apply there.
     """
 
     def register(judge: Judge) -> Judge:
         _registered[check_id] = Check(
-            check_id, summary, judge, tuple(needs), tuple(uses), tuple(stages), blocks_when_unknown
+            check_id,
+            summary,
+            judge,
+            tuple(needs),
+            tuple(uses),
+            tuple(stages),
+            tuple(softened_for),
+            not_on_openshift,
+            blocks_when_unknown,
         )
         return judge
 
     return register
+
+
+def gaps_in(part: Part, cluster: Cluster, run: Run) -> Iterator[Unknown]:
+    """Yield what is missing of a part that a check may need."""
+    found: list[tuple[str, object]]
+    if part is Part.ETCD_SCAN:
+        found = [("etcd", cluster.etcd_scan)]
+    elif part is Part.CONTROL_PLANE:
+        found = [
+            (host, member.active_file if isinstance(member, ControlPlaneHost) else member)
+            for host, member in cluster.control_plane.items()
+        ]
+    elif part is Part.PREDICTED_ENCRYPTION:
+        found = [entry for outcome in run.encryption.outcomes for entry in outcome.items()]
+        predicted = {host for host, _planned in found}
+        # Where the run writes a host's file, that can be judged without its static pod.
+        if not (predicted and cluster.has_no_api_server):
+            judged = predicted.union(run.operation.removed)
+            found += [(gap.subject, gap) for gap in cluster.missing_api_servers if gap.subject not in judged]
+    else:
+        raise ValueError(f"a check can use {part.name}, but not need it")
+    for subject, value in found:
+        if isinstance(value, Unknown):
+            yield Unknown(value.reason, value.subject or subject)
+
+
+def require_cluster(cluster: Cluster) -> None:
+    if cluster.is_first_install:
+        raise NotApplicable("there is no cluster yet")
+
+
+def in_doubt(
+    results: Iterable[Finding | Unknown], *doubts: Unknown | None, guards_data: bool = False
+) -> Iterator[Finding | Unknown]:
+    """Yield the results and the doubts. With any doubt, an error becomes a warning unless it `guards_data`."""
+    known = list(dict.fromkeys(doubt for doubt in doubts if doubt is not None))
+    reasons = ", and ".join(doubt.reason for doubt in known)
+    for result in results:
+        if known and isinstance(result, Finding) and result.severity is not Severity.INFO:
+            severity = result.severity if guards_data else Severity.WARNING
+            yield replace(result, severity=severity, message=f"{result.message} This is not certain: {reasons}.")
+        else:
+            yield result
+    yield from known
+
+
+def rests_on(*bases: Basis, guards_data: bool = False) -> Callable[[Judge], Judge]:
+    """Put all of a check's results in doubt where the data that it rests on ends."""
+
+    def decorate(judge: Judge) -> Judge:
+        @functools.wraps(judge)
+        def limited(cluster: Cluster, run: Run) -> Results:
+            results: list[Finding | Unknown] = []
+            try:  # First, since it may find that it has nothing to judge.
+                results.extend(judge(cluster, run))
+            except Undecided as undecided:
+                results.append(undecided.unknown)
+            return in_doubt(results, *(basis(cluster, run) for basis in bases), guards_data=guards_data)
+
+        return limited
+
+    return decorate
+
+
+def installer_steps(cluster: Cluster, run: Run) -> Unknown | None:
+    """Be the basis for what the coming run will do. After the run, most checks judge what is there."""
+    return run.doubt if run.tasks_are_known and run.operation.name != "verify" else None
+
+
+def installer_settings(cluster: Cluster, run: Run) -> Unknown | None:
+    """Be the basis for what the installer makes of its variables, in verify too."""
+    return run.doubt if run.tasks_are_known else None
 
 
 def all_checks() -> list[Check]:

@@ -1,13 +1,15 @@
-"""What was observed on the hosts and in the cluster. It holds no key, and an Unknown for whatever was not read."""
+"""A control-plane host: its API server, and that one's encryption files. It holds no key."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from .._base.errors import Unknown
 from .._kube.encryption.config import IDENTITY, Config
 from .._kube.encryption.reader import ConfigFile
 from .._kube.static_pod import StaticPod
+from .history import Finished, merged
 from .traces import Traces
 
 
@@ -44,7 +46,7 @@ class ControlPlaneHost:
     """A control-plane host. Without a setup, it has no API server, and `traces` tell if it had one."""
 
     name: str
-    setup: StaticPod | None = None
+    pod: StaticPod | None = None
     # Encryption configurations by their path on the host; None where there is no file.
     files: dict[str, HostFile | Unknown | None] = field(default_factory=dict)
     server: ServerStatus = ServerStatus()
@@ -52,11 +54,15 @@ class ControlPlaneHost:
     patches: tuple[str, ...] = ()
     has_migration_journal: bool = False
     traces: Traces = Traces()
+    # The migrations that it knows to have finished.
+    history: tuple[Finished, ...] | Unknown = ()
+    # Where, on the host, its API server calls KMS plugins.
+    kms_sockets: tuple[str, ...] | Unknown = ()
 
     @property
     def lost_its_manifest(self) -> bool:
         """Tell whether this host was a member, and would be one again if its static pod were put back."""
-        return self.setup is None and self.traces.had_api_server
+        return self.pod is None and self.traces.had_api_server
 
     @property
     def has_rotated_keys(self) -> bool:
@@ -65,9 +71,18 @@ class ControlPlaneHost:
         return was_used and any(len(set(config.keys) - {IDENTITY}) > 1 for config in self.configs())
 
     @property
+    def active_path(self) -> str | None:
+        """Return the encryption configuration that the API server's flag names."""
+        return self.pod.host_path or self.pod.config_path if self.pod else None
+
+    @property
     def active_file(self) -> HostFile | Unknown | None:
-        path = self.setup.host_path or self.setup.config_path if self.setup else None
-        return self.files.get(path) if path else None
+        return self.files.get(self.active_path) if self.active_path else None
+
+    @property
+    def uses_kms(self) -> bool:
+        file = self.active_file
+        return isinstance(file, HostFile) and any(key.provider == "kms" for key in file.config.config.keys)
 
     def config_at(self, path: str) -> ConfigFile | Unknown | None:
         file = self.files.get(path, Unknown(f"{path} was not read", self.name))
@@ -76,7 +91,7 @@ class ControlPlaneHost:
     def has_loaded_its_file(self) -> bool | None:
         """Whether the running server uses what is on disk. None if that cannot be told."""
         file, server = self.active_file, self.server
-        wanted = bool(self.setup and self.setup.config_path)
+        wanted = bool(self.pod and self.pod.config_path)
         if isinstance(file, Unknown) or server.started is None:
             return None
         if server.loaded_digest:
@@ -92,10 +107,6 @@ class ControlPlaneHost:
         return [file.config.config for file in self.files.values() if isinstance(file, HostFile)]
 
 
-@dataclass(frozen=True)
-class KubeadmConfig:
-    """The ClusterConfiguration in the ConfigMap kube-system/kubeadm-config."""
-
-    setup: StaticPod
-    api_version: str = ""
-    cluster_name: str = ""
+def merged_history(members: Iterable[ControlPlaneHost]) -> list[Finished]:
+    """Return the migrations that any of these hosts knows of, oldest first."""
+    return merged(member.history for member in members if not isinstance(member.history, Unknown))

@@ -12,6 +12,7 @@ from .._kube.static_pod import StaticPod
 from .control_plane import ControlPlaneHost
 
 NEW_KEY = "newly generated"
+KEY_NAME = "key"
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ class Abort:
 
 @dataclass(frozen=True)
 class PlannedServer:
-    setup: StaticPod
+    pod: StaticPod
     # None without the flag, and where the flag names nothing.
     file: ConfigFile | None
     # Whether the run writes the static pod, and the file.
@@ -80,11 +81,11 @@ class PlannedServer:
     @property
     def config(self) -> Config | None:
         """What the server will run with. None if it will not start."""
-        if self.setup.config_path is None:
+        if self.pod.config_path is None:
             return Config()
-        if self.file is None or self.setup.host_path is None or self.file.rejections(self.setup.server):
+        if self.file is None or self.pod.host_path is None or self.file.rejections(self.pod.server):
             return None
-        return self.file.config.as_applied_by(self.setup.version)
+        return self.file.config.as_applied_by(self.pod.version)
 
 
 Outcome = dict[str, Union[PlannedServer, Unknown]]
@@ -93,7 +94,7 @@ Outcome = dict[str, Union[PlannedServer, Unknown]]
 @dataclass(frozen=True)
 class PredictedEncryption:
     # Every way in which the run can end. There is more than one only where hosts race.
-    worlds: tuple[Outcome, ...]
+    outcomes: tuple[Outcome, ...]
     # What an upgrade would make of each static pod, whether or not this run is one.
     next_upgrade: dict[str, StaticPod | Unknown] = field(default_factory=dict)
     aborts: tuple[Abort, ...] = ()
@@ -104,11 +105,11 @@ class PredictedEncryption:
     invalid_keys: tuple[Abort, ...] = ()
 
 
-def planned_with(member: ControlPlaneHost, setup: StaticPod, rebuilt: bool = False) -> PlannedServer | Unknown:
+def planned_with(member: ControlPlaneHost, pod: StaticPod, rebuilt: bool = False) -> PlannedServer | Unknown:
     """The member with this setup, and its files as they are."""
-    file = member.config_at(setup.host_path) if setup.host_path else None
-    return file if isinstance(file, Unknown) else PlannedServer(setup, file, rebuilt)
+    file = member.config_at(pod.host_path) if pod.host_path else None
+    return file if isinstance(file, Unknown) else PlannedServer(pod, file, rebuilt)
 
 
 def as_it_is(member: ControlPlaneHost) -> PlannedServer | Unknown:
-    return planned_with(member, member.setup or StaticPod())
+    return planned_with(member, member.pod or StaticPod())

@@ -1,4 +1,4 @@
-"""What the coming run is."""
+"""Which playbook is run, and on which hosts: what the command line tells."""
 
 from __future__ import annotations
 
@@ -30,6 +30,7 @@ class Tags:
 
 @dataclass(frozen=True)
 class Operation:
+    # Only for reports and snapshots to name it.
     installer: str
     # A value of belay_operation, or "verify" when no run is coming.
     name: str
@@ -47,6 +48,12 @@ class Operation:
     nodes: tuple[str, ...] = ()
     # For verify: the operation that has just run, if the command line or belay_operation tells.
     after: str = ""
+    # From belay_lost_hosts.
+    lost: tuple[str, ...] = ()
+    # Hosts that the run removes or replaces, and that count as lost if they do not answer.
+    expendable: tuple[str, ...] = ()
+    # Under --check, the installer changes nothing.
+    check_mode: bool = False
 
     @property
     def needs_a_cluster(self) -> bool:

@@ -2,28 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .._transport.fleet import Request
-
-DEFAULT_ETCD_DATA = "/var/lib/etcd"
-# By field of Traces. {config} is the folder of the administrator's kubeconfig, and {manifest} the static pod's name.
-PATTERNS = {
-    "moved_manifests": (
-        "{config}/{manifest}*",
-        "{config}/*/{manifest}*",
-        "/root/{manifest}*",
-        "/root/*/{manifest}*",
-        "/tmp/{manifest}*",
-        "/tmp/*/{manifest}*",
-    ),
-    "serving_certificates": ("{config}/pki/apiserver.crt", "{config}/ssl/apiserver.crt", "{config}/master.server.crt"),
-    "kubeconfigs": ("{config}/admin.conf", "{config}/kubelet.conf", "{config}/admin.kubeconfig"),
-    "encryption_files": ("{config}/*encryption*.yaml", "{config}/*/*encryption*.yaml", "{config}/enc/*.yaml"),
-    "kubelet_configs": ("/var/lib/kubelet/config.yaml",),
-}
+from .layout import Layout
 
 
 @dataclass(frozen=True)
@@ -68,10 +52,12 @@ class Traces:
         return [*found, *paths]
 
 
-def traces_request(manifest: str, config_folder: str, etcd_data: str) -> Request:
+def traces_arguments(layout: Layout, host: str) -> dict[str, Any]:
+    """Return the arguments of the operation cluster_traces."""
+    manifest, config_folder = layout.manifest_path(host), posixpath.dirname(layout.kubeconfig_path(host))
     names = {"config": config_folder, "manifest": manifest.rpartition("/")[2]}
     patterns = {kind: [pattern.format(**names) for pattern in listed] for kind, listed in PATTERNS.items()}
-    return Request("cluster_traces", patterns=patterns, etcd_data=etcd_data, manifest=manifest)
+    return {"patterns": patterns, "etcd_data": layout.etcd_data_dir(host), "manifest": manifest}
 
 
 def traces_from(reply: Mapping[str, Any], manifest: str) -> Traces:
@@ -81,3 +67,20 @@ def traces_from(reply: Mapping[str, Any], manifest: str) -> Traces:
         path for path in found["moved_manifests"] if path != manifest and "/patches/" not in path
     )
     return Traces(**found)
+
+
+# By field of Traces. {config} is the folder of the administrator's kubeconfig, and {manifest} the static pod's name.
+PATTERNS = {
+    "moved_manifests": (
+        "{config}/{manifest}*",
+        "{config}/*/{manifest}*",
+        "/root/{manifest}*",
+        "/root/*/{manifest}*",
+        "/tmp/{manifest}*",
+        "/tmp/*/{manifest}*",
+    ),
+    "serving_certificates": ("{config}/pki/apiserver.crt", "{config}/ssl/apiserver.crt", "{config}/master.server.crt"),
+    "kubeconfigs": ("{config}/admin.conf", "{config}/kubelet.conf", "{config}/admin.kubeconfig"),
+    "encryption_files": ("{config}/*encryption*.yaml", "{config}/*/*encryption*.yaml", "{config}/enc/*.yaml"),
+    "kubelet_configs": ("/var/lib/kubelet/config.yaml",),
+}

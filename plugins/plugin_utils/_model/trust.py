@@ -10,6 +10,7 @@ from .._kube.x509.certificates import Pem
 
 # Stands for a host, and holds what is kept in the API: cluster-info and serving Secrets.
 CLUSTER = "the cluster"
+CLUSTER_INFO = "the ConfigMap kube-public/cluster-info"
 
 
 class CertificateRole(enum.Enum):

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import ipaddress
+import posixpath
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from ...module_utils._portable.flags import parse_flags
 from ...module_utils._portable.paths import UNFINISHED_NODE
 from .._kube.addresses import address_in, is_local
+from .._kube.documents import dig
+from .._kube.kubelet import KUBELET_CONFIG, KubeletFlag, KubeletSettings, read_kubelet_config
 from .._kube.openshift import MASTER, MASTER_CONFIG, NODE, read_master_config, words
 from .._kube.static_pod import StaticPod, read_static_pod
+from .._model.layout import Layout
 from .._model.trust import BundlePurpose, CertificateRole, KubeletCredentials, endpoint
-from .certificates import Item, Reading, beside, dig
+from .certificates import HostRounds, Item, Reading, beside
 
 KUBELET_PKI = "/var/lib/kubelet/pki"
-KUBEADM_KUBELET = "/var/lib/kubelet/config.yaml"
 ETCD_SETTINGS = ("/etc/etcd.env", "/etc/etcd/etcd.conf")
 OWN_KUBECONFIG = "/root/.kube/config"
 _CONTROLLERS = ("kube-controller-manager", "kube-scheduler")
@@ -25,9 +28,9 @@ _CONTROLLERS = ("kube-controller-manager", "kube-scheduler")
 PathOf = Callable[[str], "str | None"]
 
 
-def _paths(setup: StaticPod) -> PathOf:
+def _paths(pod: StaticPod) -> PathOf:
     """The host's file that a flag names."""
-    return lambda flag: (setup.on_host(path) or path) if (path := setup.flags.get(flag)) else None
+    return lambda flag: (pod.on_host(path) or path) if (path := pod.flags.get(flag)) else None
 
 
 def _urls(text: str | None) -> tuple[str, ...]:
@@ -41,13 +44,11 @@ def _first_address(networks: str) -> str:
         return ""
 
 
-def _api_server(reading: Reading, setup: StaticPod) -> None:
-    path, flags, own = _paths(setup), setup.flags, setup.own_server()["url"]
+def _api_server(reading: Reading, pod: StaticPod) -> None:
+    path, flags, own = _paths(pod), pod.flags, pod.own_server()["url"]
     reading.probe(own, of=reading.pair(CertificateRole.API, path("tls-cert-file"), path("tls-private-key-file")))
-    for certificate, key, names in setup.named_certificates:
-        reading.pair(
-            CertificateRole.API, setup.on_host(certificate) or certificate, setup.on_host(key) or key, sni=names
-        )
+    for certificate, key, names in pod.named_certificates:
+        reading.pair(CertificateRole.API, pod.on_host(certificate) or certificate, pod.on_host(key) or key, sni=names)
     reading.pair(CertificateRole.API_TO_KUBELET, path("kubelet-client-certificate"), path("kubelet-client-key"))
     reading.pair(CertificateRole.FRONT_PROXY, path("proxy-client-cert-file"), path("proxy-client-key-file"))
     etcd_client = reading.pair(CertificateRole.API_TO_ETCD, path("etcd-certfile"), path("etcd-keyfile"))
@@ -61,7 +62,7 @@ def _api_server(reading: Reading, setup: StaticPod) -> None:
     reading.host.urls[CertificateRole.API_TO_ETCD] = _urls(flags.get("etcd-servers"))
     for url in reading.host.urls[CertificateRole.API_TO_ETCD]:
         reading.probe(url, etcd_client)
-    verifiers = [setup.on_host(it) or it for it in flags.get("service-account-key-file", "").split(",") if it]
+    verifiers = [pod.on_host(it) or it for it in flags.get("service-account-key-file", "").split(",") if it]
     reading.note(
         service_address=_first_address(flags.get("service-cluster-ip-range", "")),
         calls_kubelets_by_address=flags.get("kubelet-preferred-address-types", "").startswith("InternalIP"),
@@ -77,21 +78,21 @@ def _signs_tokens(reading: Reading, key: str | None) -> None:
 
 
 def _etcd(reading: Reading, manifest: str | None) -> None:
-    setup = reading.parse(manifest, read_static_pod) if manifest else None
-    for path in ETCD_SETTINGS if setup is None else ():
+    pod = reading.parse(manifest, read_static_pod) if manifest else None
+    for path in ETCD_SETTINGS if pod is None else ():
         lines = re.findall(r"^\s*ETCD_(\w+)=[\"']?([^\"'\r\n]*)", reading.text(path) or "", re.MULTILINE)
-        setup = StaticPod({name.lower().replace("_", "-"): value.strip() for name, value in lines}) if lines else setup
-    if setup is None:
+        pod = StaticPod({name.lower().replace("_", "-"): value.strip() for name, value in lines}) if lines else pod
+    if pod is None:
         return
-    path_of, urls = _paths(setup), reading.host.urls
+    path_of, urls = _paths(pod), reading.host.urls
     pair = reading.pair(CertificateRole.ETCD, path_of("cert-file"), path_of("key-file"))
     reading.pair(CertificateRole.ETCD_PEER, path_of("peer-cert-file"), path_of("peer-key-file"))
     reading.bundle(BundlePurpose.ETCD_CLIENTS, path_of("trusted-ca-file") or path_of("ca-file"))
     reading.bundle(BundlePurpose.ETCD_PEERS, path_of("peer-trusted-ca-file") or path_of("peer-ca-file"))
-    urls[CertificateRole.ETCD] = _urls(setup.flags.get("advertise-client-urls")) + _urls(
-        setup.flags.get("listen-client-urls")
+    urls[CertificateRole.ETCD] = _urls(pod.flags.get("advertise-client-urls")) + _urls(
+        pod.flags.get("listen-client-urls")
     )
-    urls[CertificateRole.ETCD_PEER] = _urls(setup.flags.get("initial-advertise-peer-urls"))
+    urls[CertificateRole.ETCD_PEER] = _urls(pod.flags.get("initial-advertise-peer-urls"))
     if pair and urls[CertificateRole.ETCD]:
         reading.probe(urls[CertificateRole.ETCD][0], pair, of=pair)
 
@@ -112,7 +113,7 @@ def _own_kubeconfig(reading: Reading) -> None:
         reading.host = replace(before, files=files)
 
 
-class KubeadmLayout:
+class KubeadmCertificates:
     """Kubespray's too."""
 
     def __init__(self, folder: str = "/etc/kubernetes", manifests: str | None = None) -> None:
@@ -120,7 +121,7 @@ class KubeadmLayout:
 
     def usual(self, master: bool) -> list[Item]:
         folder = self._folder
-        texts = [KUBEADM_KUBELET, f"{folder}/kubelet-config.yaml", *ETCD_SETTINGS]
+        texts = [KUBELET_CONFIG, f"{folder}/kubelet-config.yaml", *ETCD_SETTINGS]
         texts += [f"{self._manifests}/{name}.yaml" for name in ("kube-apiserver", "etcd")]
         texts += [f"{self._manifests}/{name}.yaml" for name in _CONTROLLERS] * master
         pems = [
@@ -136,8 +137,8 @@ class KubeadmLayout:
         return [f"{self._folder}/{name}.conf" for name in ("admin", "controller-manager", "scheduler", "super-admin")]
 
     def describe(self, reading: Reading) -> None:
-        if setup := reading.parse(f"{self._manifests}/kube-apiserver.yaml", read_static_pod):
-            _api_server(reading, setup)
+        if pod := reading.parse(f"{self._manifests}/kube-apiserver.yaml", read_static_pod):
+            _api_server(reading, pod)
             self._controllers(reading)
             for path in self._kubeconfigs:
                 reading.kubeconfig(path, dormant=path.endswith("super-admin.conf"))
@@ -147,12 +148,12 @@ class KubeadmLayout:
         self._kubelet(reading)
 
     def _controllers(self, reading: Reading) -> None:
-        setup, scheduler = (reading.parse(f"{self._manifests}/{name}.yaml", read_static_pod) for name in _CONTROLLERS)
-        for program in filter(None, (setup, scheduler)):
+        pod, scheduler = (reading.parse(f"{self._manifests}/{name}.yaml", read_static_pod) for name in _CONTROLLERS)
+        for program in filter(None, (pod, scheduler)):
             reading.require_kubeconfig(_paths(program)("kubeconfig"))
-        if setup is None:
+        if pod is None:
             return
-        path = _paths(setup)
+        path = _paths(pod)
         for kind in ("cluster-signing-kubelet-client", "cluster-signing"):
             if reading.pair(CertificateRole.SIGNER, path(f"{kind}-cert-file"), path(f"{kind}-key-file")):
                 break
@@ -161,15 +162,11 @@ class KubeadmLayout:
 
     def _kubelet(self, reading: Reading) -> None:
         flags, own = parse_flags(reading.reply["kubelet"]), f"{self._folder}/kubelet-config.yaml"
-        source = flags.get("config") or (own if reading.exists(own, "text") else KUBEADM_KUBELET)
-        config = reading.parse(source) or {}
-
-        def file(flag: str, *keys: str) -> str | None:
-            return flags.get(flag) or (beside(source, dig(config, *keys)) if dig(config, *keys) else None)
-
-        def is_on(flag: str, key: str) -> bool:
-            return flags[flag] == "true" if flag in flags else dig(config, key) is True
-
+        source = flags.get("config") or (own if reading.exists(own, "text") else KUBELET_CONFIG)
+        config = reading.parse(source, lambda content: read_kubelet_config(content.decode())) or {}
+        running = KubeletSettings(
+            flags=tuple(KubeletFlag("", *flag) for flag in flags.items()), configs={source: config}
+        )
         address = address_in(flags.get("node-ip", "").split(",")[0])
         kubelet = KubeletCredentials(
             flags.get("kubeconfig", f"{self._folder}/kubelet.conf"),
@@ -177,22 +174,24 @@ class KubeadmLayout:
             flags.get("cert-dir", KUBELET_PKI).rstrip("/"),
             address if address and not is_local(address) else "",
         )
-        if not reading.kubelet(kubelet, is_on("rotate-certificates", "rotateCertificates") or not config):
+        if not reading.kubelet(kubelet, running.is_on("rotate-certificates", "rotateCertificates") or not config):
             return
         if UNFINISHED_NODE in reading.host.unfinished:
             reading.kubeconfig(kubelet.bootstrap, dormant=True)
-        reading.bundle(BundlePurpose.KUBELET_CLIENTS, file("client-ca-file", "authentication", "x509", "clientCAFile"))
-        if is_on("rotate-server-certificates", "serverTLSBootstrap"):
+        reading.bundle(
+            BundlePurpose.KUBELET_CLIENTS, running.file("client-ca-file", "authentication", "x509", "clientCAFile")
+        )
+        if running.is_on("rotate-server-certificates", "serverTLSBootstrap"):
             _kubelet_server(reading, kubelet.current("server"), kubelet.current("server"), rotates=True)
-        elif certificate := file("tls-cert-file", "tlsCertFile"):
-            _kubelet_server(reading, certificate, file("tls-private-key-file", "tlsPrivateKeyFile"))
+        elif certificate := running.file("tls-cert-file", "tlsCertFile"):
+            _kubelet_server(reading, certificate, running.file("tls-private-key-file", "tlsPrivateKeyFile"))
         elif reading.exists(f"{kubelet.cert_dir}/kubelet.crt"):  # Its own, which it makes again if that is gone.
             reading.pair(
                 CertificateRole.KUBELET, *(f"{kubelet.cert_dir}/kubelet.{it}" for it in ("crt", "key")), self_made=True
             )
 
 
-class OpenShiftLayout:
+class OpenShiftCertificates:
     def usual(self, master: bool) -> list[Item]:
         texts = [MASTER_CONFIG, f"{NODE}/node-config.yaml", f"{NODE}/bootstrap-node-config.yaml", *ETCD_SETTINGS]
         pems = [
@@ -204,16 +203,16 @@ class OpenShiftLayout:
         return [(kind, path) for kind, paths in kinds.items() for path in paths]
 
     def describe(self, reading: Reading) -> None:
-        if setup := reading.parse(MASTER_CONFIG, read_master_config):
-            self._master(reading, setup, reading.parse(MASTER_CONFIG))
+        if pod := reading.parse(MASTER_CONFIG, read_master_config):
+            self._master(reading, pod, reading.parse(MASTER_CONFIG))
         _etcd(reading, None)
         self._node(reading)
 
-    def _master(self, reading: Reading, setup: StaticPod, config: Mapping[str, Any]) -> None:
+    def _master(self, reading: Reading, pod: StaticPod, config: Mapping[str, Any]) -> None:
         def file(*keys: str) -> str | None:
             return beside(MASTER_CONFIG, dig(config, *keys)) if dig(config, *keys) else None
 
-        _api_server(reading, setup)
+        _api_server(reading, pod)
         for name in ("ca.crt", "ca.key", "ca-bundle.crt", "client-ca-bundle.crt"):
             reading.pem(f"{MASTER}/{name}")
         if reading.exists(f"{MASTER}/ca.key"):
@@ -254,3 +253,15 @@ class OpenShiftLayout:
             _kubelet_server(reading, beside(source, certificate), beside(source, dig(config, "servingInfo", "keyFile")))
         else:
             _kubelet_server(reading, kubelet.current("server"), kubelet.current("server"), rotates=True)
+
+
+def certificate_rounds(layout: Layout, hosts: Iterable[str], control_plane: Sequence[str]) -> dict[str, HostRounds]:
+    """Prepare to read the certificates of these hosts."""
+    places: KubeadmCertificates | OpenShiftCertificates = OpenShiftCertificates()
+    if not layout.is_openshift:
+        first = next(iter(control_plane), "")
+        places = KubeadmCertificates(
+            *map(posixpath.dirname, (layout.kubeconfig_path(first), layout.manifest_path(first)))
+        )
+    usual = {master: places.usual(master) for master in (False, True)}
+    return {host: HostRounds(host, usual[host in control_plane], places.describe) for host in hosts}

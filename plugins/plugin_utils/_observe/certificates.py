@@ -8,15 +8,18 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ...module_utils._portable.kubeconfig_text import without_secrets
 from ...module_utils._portable.paths import UNFINISHED_NODE, UNFINISHED_SECRETS
 from .._analysis.trust.graph import served_at
 from .._base.crashes import isolated
-from .._base.errors import Unknown
+from .._base.errors import NOT_READ, Unknown
+from .._base.text import unique
 from .._kube import go_yaml
-from .._kube.static_pod import mappings
+from .._kube.documents import Json, dig, mappings
 from .._kube.x509.certificates import Pem, pem_of
 from .._model.trust import (
     CLUSTER,
+    CLUSTER_INFO,
     BundlePurpose,
     CertificateRole,
     HostTrust,
@@ -26,19 +29,12 @@ from .._model.trust import (
     embedded,
     endpoint,
 )
-from .._transport.fleet import HostFailure, Request
+from .._transport.fleet import Fleet, HostFailure, Request
 
 MAX_ROUNDS = 5
 MARKS = [("text", UNFINISHED_NODE), ("text", UNFINISHED_SECRETS)]
 
 Item = tuple[Any, ...]
-Ask = Callable[[Mapping[str, Sequence[Request]]], Mapping[str, list[Any]]]
-
-
-def dig(data: Any, *keys: str) -> Any:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
 
 
 def _named(config: Any, kind: str, name: Any) -> dict[str, Any]:
@@ -199,34 +195,60 @@ class HostRounds:
         self._name, self._describe = name, describe
         self._wanted: list[Item] = [*MARKS, *usual]
         self._answers: dict[Item, Any] = {}
+        self._left = MAX_ROUNDS
+        # The host, as far as it is known so far.
+        self.found: HostTrust | Unknown = NOT_READ
 
     @property
-    def requests(self) -> list[Request]:
-        """The next round's: one, or none when all is read."""
-        return [Request("read_trust", wanted=self._wanted)] if self._wanted else []
+    def requests(self) -> dict[str, Request]:
+        """Return the next round's request, or none when all is read."""
+        return {"certificates": Request("read_trust", wanted=self._wanted)} if self._wanted and self._left else {}
 
-    def take(self, reply: Any) -> HostTrust | Unknown:
-        """The host, as far as it is known with this reply."""
-        asked, self._wanted = self._wanted, []
+    def take(self, replies: Mapping[str, Any]) -> None:
+        """Take the reply to `requests`, if it is among these."""
+        if "certificates" in replies:
+            found = isolated("reading certificates", self._read, replies["certificates"])
+            self.found = Unknown(found.reason, self._name) if isinstance(found, Unknown) else found
+
+    def _read(self, reply: Any) -> HostTrust | Unknown:
+        asked, self._wanted, self._left = self._wanted, [], self._left - 1
         if isinstance(reply, HostFailure):
             cause = reply.reason.rstrip(".")
-            return Unknown(f"it cannot be reached ({cause})" if reply.kind == "no_contact" else cause, self._name)
+            return Unknown(f"it cannot be reached ({cause})" if reply.kind == "no_contact" else cause)
         self._answers.update(zip(asked, reply["answers"]))
         reading = Reading(self._name, reply, self._answers)
         reading.marks()
         self._describe(reading)
-        self._wanted = list(dict.fromkeys(reading.wanted))
+        self._wanted = unique(reading.wanted)
         return reading.host
 
 
-def read_hosts(
-    ask: Ask, usual: Mapping[str, Sequence[Item]], describe: Callable[[Reading], None]
-) -> dict[str, HostTrust | Unknown]:
-    rounds = {host: HostRounds(host, items, describe) for host, items in usual.items()}
-    found: dict[str, HostTrust | Unknown] = {}
-    for _round in range(MAX_ROUNDS):
-        for host, (reply,) in ask({host: it.requests for host, it in rounds.items() if it.requests}).items():
-            found[host] = taken = isolated("reading certificates", rounds[host].take, reply)
-            if isinstance(taken, Unknown):
-                found[host] = Unknown(taken.reason, host)
-    return found
+def finish_rounds(fleet: Fleet, rounds: Mapping[str, HostRounds], timeout: float) -> dict[str, HostTrust | Unknown]:
+    while requests := {host: own.requests for host, own in rounds.items() if own.requests}:
+        for host, replies in fleet.ask_by_name(requests, timeout).items():
+            rounds[host].take(replies)
+    return {host: own.found for host, own in rounds.items()}
+
+
+def secret_path(secret: Json) -> str:
+    return f"the Secret {secret['namespace']}/{secret['name']}"
+
+
+def trust_in_secrets(secrets: Sequence[Json], clock: float) -> HostTrust:
+    files, pairs = {}, []
+    for secret in secrets:
+        pair = Pair(CertificateRole.SECRET, secret_path(secret), f"{secret_path(secret)} (tls.key)")
+        files[pair.certificate] = pem_of(pair.certificate, secret["tls.crt"])
+        files[pair.key] = pem_of(pair.key, secret["tls.key"])
+        pairs.append(pair)
+    return HostTrust(CLUSTER, clock, files=files, pairs=tuple(pairs))
+
+
+def trust_in_cluster_info(config_map: Any, clock: float) -> HostTrust | None:
+    text = dig(config_map, "data", "kubeconfig")
+    if not text:
+        return None
+    answers: dict[Item, Any] = {("kubeconfig", CLUSTER_INFO): {**without_secrets(text.encode()), "digest": None}}
+    reading = Reading(CLUSTER, {"clock": clock, "hostname": ""}, answers)
+    reading.kubeconfig(CLUSTER_INFO, dormant=True)
+    return reading.host

@@ -3,33 +3,34 @@
 from __future__ import annotations
 
 import base64
-import functools
+import json
 import posixpath
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
-from ...module_utils._portable.paths import JOURNAL
+from ...module_utils._portable.paths import HISTORY, JOURNAL
 from .._base.crashes import isolated
 from .._base.errors import Unknown
 from .._base.versions import parse_version
-from .._installers.base import KUBERNETES_DIR, Installer
 from .._kube import go_yaml
+from .._kube.documents import dig, mappings
 from .._kube.encryption.keyring import Keyring
 from .._kube.encryption.reader import ConfigFile, read_config
 from .._kube.encryption.validation import Problem
-from .._kube.static_pod import CONFIG_FLAG, StaticPod
+from .._kube.flags import CONFIG_FLAG
+from .._kube.static_pod import StaticPod
 from .._model.control_plane import ControlPlaneHost, HostFile, ServerStatus
-from .._model.traces import DEFAULT_ETCD_DATA, Traces, traces_from, traces_request
+from .._model.history import Finished, history_from
+from .._model.layout import KUBERNETES_DIR, Layout
+from .._model.traces import Traces, traces_arguments, traces_from
 from .._transport.fleet import Fleet, HostFailure, Request
 
-
-def own_server(installer: Installer, host: str, setup: StaticPod) -> dict[str, Any]:
-    return {**setup.own_server(), "kubeconfig": installer.kubeconfig_path(host)}
+_T = TypeVar("_T")
 
 
 def host_file(host: str, path: str, reply: Any, keyring: Keyring) -> HostFile | Unknown | None:
-    """An encryption configuration, from the reply to `read_file`."""
+    """Return an encryption configuration, from the reply to `read_file`."""
     if isinstance(reply, HostFailure):
         if reply.kind == "not_a_file":
             return HostFile(ConfigFile("", problems=(Problem("it is not a regular file"),), parses=False), 0)
@@ -40,6 +41,34 @@ def host_file(host: str, path: str, reply: Any, keyring: Keyring) -> HostFile | 
         return Unknown(f"{path} is refused: {error}", host)
 
 
+def through_any(members: Sequence[ControlPlaneHost], read: Callable[[str, StaticPod], _T]) -> _T | Unknown:
+    """Read what all members share, through the first that can. One with a ready server is the likeliest to."""
+    problems = {}
+    for member in sorted(members, key=lambda member: not member.server.ready):
+        try:
+            return read(member.name, member.pod or StaticPod())
+        except HostFailure as failure:
+            problems[failure.reason] = str(failure)
+    return Unknown("; ".join(problems.values()) or "no control-plane host could be asked")
+
+
+def _history(host: str, reply: Any) -> tuple[Finished, ...] | Unknown:
+    if isinstance(reply, HostFailure):
+        return Unknown(reply.reason, host)
+    try:
+        return tuple(history_from(json.loads(base64.b64decode(reply["content"])) if reply else None))
+    except (KeyError, TypeError, ValueError):
+        return Unknown(f"{HISTORY} is damaged. Copy it from another member.", host)
+
+
+def _kms_sockets(pod: StaticPod, content: bytes) -> Iterator[str]:
+    for entry in mappings(dig(go_yaml.load(content).data, "resources")):
+        for kms in mappings([provider.get("kms") for provider in mappings(entry.get("providers"))]):
+            path = str(kms.get("endpoint")).removeprefix("unix://")
+            if not path.startswith("/@") and (on_host := pod.on_host(path)):  # An abstract socket has no file.
+                yield on_host
+
+
 def _of_host(host: str, read: Callable[..., ControlPlaneHost | Unknown], *arguments: Any) -> ControlPlaneHost | Unknown:
     """Read one host in such a way that a crash leaves the others readable."""
     member = isolated("reading the control plane", read, *arguments)
@@ -47,103 +76,103 @@ def _of_host(host: str, read: Callable[..., ControlPlaneHost | Unknown], *argume
 
 
 class ControlPlaneReader:
-    def __init__(self, fleet: Fleet, installer: Installer, keyring: Keyring, timeout: float) -> None:
-        self._fleet, self._installer, self._keyring, self._timeout = fleet, installer, keyring, timeout
-        self.silent: set[str] = set()
+    def __init__(self, fleet: Fleet, layout: Layout, keyring: Keyring, timeout: float) -> None:
+        self._fleet, self._layout, self._keyring, self._timeout = fleet, layout, keyring, timeout
 
     def read_static_pods(self, hosts: Sequence[str]) -> dict[str, ControlPlaneHost | Unknown]:
-        replies = self._fleet.ask({host: self.first_requests(host) for host in hosts}, self._timeout)
-        return {host: _of_host(host, self._from_manifest, host, *replies[host]) for host in hosts}
+        replies = self._fleet.ask_by_name({host: self.first_requests(host) for host in hosts}, self._timeout)
+        return {host: self.begun(host, replies[host]) for host in hosts}
 
-    def read(self, hosts: Sequence[str]) -> dict[str, ControlPlaneHost | Unknown]:
-        members = self.read_static_pods(hosts)
-        known = {host: member for host, member in members.items() if isinstance(member, ControlPlaneHost)}
-        replies = self._fleet.ask({host: self._second_requests(it) for host, it in known.items()}, self._timeout)
-        return {**members, **{host: _of_host(host, self._completed, known[host], replies[host]) for host in replies}}
-
-    def with_file(self, member: ControlPlaneHost, path: str) -> ControlPlaneHost:
-        (reply,) = self._fleet.ask({member.name: [Request("read_file", path=path)]}, self._timeout)[member.name]
-        return replace(member, files={**member.files, path: host_file(member.name, path, reply, self._keyring)})
-
-    def read_traces(self, hosts: Sequence[str]) -> dict[str, Traces | Unknown]:
-        """Read the traces of hosts outside the control plane."""
-        replies = self._fleet.ask({host: [self.traces_request(host)] for host in hosts}, self._timeout)
+    def first_requests(self, host: str) -> dict[str, Request]:
+        manifest = self._layout.manifest_path(host)
         return {
-            host: Unknown(f"whether its etcd holds data is not known: {reply.reason}", host)
-            if isinstance(reply, HostFailure)
-            else traces_from(reply, self._installer.manifest_path(host))
-            for host, (reply,) in replies.items()
-        }
-
-    def first_requests(self, host: str) -> list[Request]:
-        manifest = self._installer.manifest_path(host)
-        return [
-            Request("read_file", path=manifest),
-            Request(
+            "manifest": Request("read_file", path=manifest),
+            "patches": Request(
                 "find_files",
                 folder=f"{KUBERNETES_DIR}/patches",
                 pattern="kube-apiserver*",
                 containing=rf"{CONFIG_FLAG}(?![-\w])",
             ),
-            Request("find_files", folder=posixpath.dirname(JOURNAL), pattern=posixpath.basename(JOURNAL)),
-            Request("find_files", folder=posixpath.dirname(manifest), pattern="kube-controller-manager.yaml"),
-            self.traces_request(host),
-        ]
+            "journal": Request("find_files", folder=posixpath.dirname(JOURNAL), pattern=posixpath.basename(JOURNAL)),
+            "sibling": Request(
+                "find_files", folder=posixpath.dirname(manifest), pattern="kube-controller-manager.yaml"
+            ),
+            "history": Request("read_file", path=HISTORY),
+            "traces": self.traces_request(host),
+        }
 
     def traces_request(self, host: str) -> Request:
-        config_folder = posixpath.dirname(self._installer.kubeconfig_path(host))
-        etcd_data = str(self._etcd_data.get(host, DEFAULT_ETCD_DATA))
-        return traces_request(self._installer.manifest_path(host), config_folder, etcd_data)
+        return Request("cluster_traces", **traces_arguments(self._layout, host))
 
-    @functools.cached_property
-    def _etcd_data(self) -> dict[str, str]:
-        return self._installer.etcd_data()
+    def traces(self, host: str, reply: Any) -> Traces | Unknown:
+        """Return the traces of a host outside the control plane."""
+        if isinstance(reply, HostFailure):
+            return Unknown(f"whether its etcd holds data is not known: {reply.reason}", host)
+        return traces_from(reply, self._layout.manifest_path(host))
 
-    def _from_manifest(
-        self, host: str, manifest: Any, patches: Any, journal: Any, sibling: Any, found: Any
-    ) -> ControlPlaneHost | Unknown:
-        path = self._installer.manifest_path(host)
+    def begun(self, host: str, replies: Mapping[str, Any]) -> ControlPlaneHost | Unknown:
+        """Return what the replies to `first_requests` tell."""
+        return _of_host(host, self._begun, host, replies)
+
+    def _begun(self, host: str, replies: Mapping[str, Any]) -> ControlPlaneHost | Unknown:
+        path, manifest, traces = self._layout.manifest_path(host), replies["manifest"], replies["traces"]
         # With its static pod, a host is a member whatever else could not be looked for.
-        for reply in (manifest, patches, journal, sibling, None if manifest else found):
+        for reply in (
+            manifest,
+            replies["patches"],
+            replies["journal"],
+            replies["sibling"],
+            None if manifest else traces,
+        ):
+            if isinstance(reply, HostFailure) and reply.kind == "no_contact":
+                cause = reply.reason.rstrip(".")
+                return Unknown(f"it cannot be reached ({cause}). If it is gone for good, add it to belay_lost_hosts.")
             if isinstance(reply, HostFailure):
-                if reply.kind == "no_contact":
-                    self.silent.add(host)
-                    return Unknown(
-                        f"it cannot be reached ({reply.reason.rstrip('.')}). If it is gone for "
-                        "good, add it to belay_lost_hosts.",
-                        host,
-                    )
-                return Unknown(reply.reason, host)
-        if manifest is None and sibling:
-            return Unknown(f"it is a control-plane host, but {path} is missing. Put it back.", host)
+                return Unknown(reply.reason)
+        if manifest is None and replies["sibling"]:
+            return Unknown(f"it is a control-plane host, but {path} is missing. Put it back.")
         try:
-            setup = self._installer.setup_from(base64.b64decode(manifest["content"])) if manifest else None
+            pod = self._layout.read_api_server(base64.b64decode(manifest["content"])) if manifest else None
         except go_yaml.YamlError as error:
-            return Unknown(f"{path} cannot be read: {error}", host)
-        if setup and setup.doubt:
-            return Unknown(f"in {path}, {setup.doubt}", host)
-        patches = patches if patches and self._installer.applies_patches(host) else ()
-        traces = Traces() if isinstance(found, HostFailure) else traces_from(found, path)
-        return ControlPlaneHost(host, setup, patches=tuple(patches), has_migration_journal=bool(journal), traces=traces)
+            return Unknown(f"{path} cannot be read: {error}")
+        if pod and pod.doubt:
+            return Unknown(f"in {path}, {pod.doubt}")
+        return ControlPlaneHost(
+            host,
+            pod,
+            patches=tuple(replies["patches"]) if replies["patches"] and self._layout.applies_patches(host) else (),
+            has_migration_journal=bool(replies["journal"]),
+            traces=Traces() if isinstance(traces, HostFailure) else traces_from(traces, path),
+            history=_history(host, replies["history"]),
+        )
 
-    def _paths(self, member: ControlPlaneHost) -> list[str]:
-        active = member.setup.host_path or member.setup.config_path if member.setup else None
-        return sorted({*filter(None, [active]), *self._installer.encryption_paths(member.name)})
-
-    def _second_requests(self, member: ControlPlaneHost) -> list[Request]:
-        requests = [Request("read_file", path=path) for path in self._paths(member)]
-        if member.setup is not None:
-            requests.append(Request("server_status", server=own_server(self._installer, member.name, member.setup)))
+    def second_requests(self, member: ControlPlaneHost) -> dict[str, Request]:
+        """Return the requests for the encryption files, each under its path, and for the server's status."""
+        paths = sorted({*filter(None, [member.active_path]), *self._layout.encryption_paths(member.name)})
+        requests = {f"file:{path}": Request("read_file", path=path) for path in paths}
+        if member.pod is not None:
+            requests["status"] = Request("server_status", server=self._layout.own_server(member.name, member.pod))
         return requests
 
-    def _completed(self, member: ControlPlaneHost, replies: list[Any]) -> ControlPlaneHost:
-        paths = self._paths(member)
-        member = replace(member, files={p: host_file(member.name, p, r, self._keyring) for p, r in zip(paths, replies)})
-        if member.setup is None:
+    def completed(self, member: ControlPlaneHost, replies: Mapping[str, Any]) -> ControlPlaneHost | Unknown:
+        return _of_host(member.name, self._completed, member, replies)
+
+    def _completed(self, member: ControlPlaneHost, replies: Mapping[str, Any]) -> ControlPlaneHost:
+        read = {name.removeprefix("file:"): reply for name, reply in replies.items() if name.startswith("file:")}
+        member = replace(member, files={path: host_file(member.name, path, read[path], self._keyring) for path in read})
+        if member.pod is None:
             return member
-        status = replies[-1]
+        sockets = (
+            _kms_sockets(member.pod, base64.b64decode(read[str(member.active_path)]["content"]))
+            if member.uses_kms
+            else ()
+        )
+        status = replies["status"]
         server = ServerStatus(problem=status.reason) if isinstance(status, HostFailure) else ServerStatus(**status)
         # The image is what the next restart runs; the process only tells where the tag does not.
-        return replace(
-            member, server=server, setup=member.setup.at_version(member.setup.version or parse_version(server.version))
-        )
+        pod = member.pod.at_version(member.pod.version or parse_version(server.version))
+        return replace(member, server=server, pod=pod, kms_sockets=tuple(sockets))
+
+    def with_file(self, member: ControlPlaneHost, path: str) -> ControlPlaneHost:
+        (reply,) = self._fleet.ask({member.name: [Request("read_file", path=path)]}, self._timeout)[member.name]
+        return replace(member, files={**member.files, path: host_file(member.name, path, reply, self._keyring)})

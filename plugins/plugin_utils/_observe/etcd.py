@@ -5,41 +5,25 @@ from __future__ import annotations
 import base64
 import functools
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import urlsplit
 
+from .._base.errors import Unknown
+from .._base.versions import parse_version
 from .._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key
 from .._kube.encryption.keyring import Keyring
 from .._kube.encryption.resources import ALIAS_GROUPS, folder_of, group_of, is_wildcard, resource_in
+from .._kube.static_pod import StaticPod
+from .._model.control_plane import ControlPlaneHost
+from .._model.etcd import EtcdMember, EtcdScan, StoredGroup
+from .._model.layout import Layout
 from .._transport.fleet import Fleet, HostFailure, Request
+from .control_plane import through_any
 
 EXAMPLES_KEPT = 3
 TRIES_AFTER_COMPACTION = 3
-
-
-@dataclass(frozen=True)
-class StoredGroup:
-    """`key` has the name that etcd gives it, and the fingerprint of the key that opened the values."""
-
-    resource: str
-    key: Key
-    count: int
-    size: int = 0
-    newest_revision: int = 0
-    examples: tuple[str, ...] = ()
-    # Of a sample that several keys opened, or of a resource that was only partly read.
-    estimated: bool = False
-
-    def __str__(self) -> str:
-        return f"{'about ' if self.estimated else ''}{self.count:,} {self.resource}"
-
-
-@dataclass(frozen=True)
-class EtcdScan:
-    holdings: tuple[StoredGroup, ...]
-    # One for each etcd cluster: the main one, then those of --etcd-servers-overrides.
-    revisions: tuple[int, ...] = ()
 
 
 def _named_key(prefix: str) -> Key:
@@ -156,3 +140,51 @@ def scan_etcd(
     ]
     holdings = _merged(holding for found, _revision in counted for holding in found)
     return EtcdScan(tuple(holdings), tuple(revision for _found, revision in counted))
+
+
+def etcd_source(layout: Layout, member: ControlPlaneHost) -> EtcdSource:
+    pod = member.pod or StaticPod()
+    return EtcdSource(pod.etcd_stores(), layout.own_server(member.name, pod) if member.server.answers else None)
+
+
+def sample_requests(layout: Layout, members: Sequence[ControlPlaneHost], asked: ControlPlaneHost) -> list[Request]:
+    """Return what `sample_etcd` asks first of a member."""
+    source, configs = etcd_source(layout, asked), [config for member in members for config in member.configs()]
+    return [scan_request(source, number, configs, sample=True) for number in range(len(source.stores))]
+
+
+def sample_etcd(
+    fleet: Fleet, layout: Layout, members: Sequence[ControlPlaneHost], keyring: Keyring, timeout: float, *more: Config
+) -> EtcdScan | Unknown:
+    """Count what etcd holds, and try a sample of it with the keys of the members' files and of `more`."""
+    configs = [*(config for member in members for config in member.configs()), *more]
+    sources = {member.name: etcd_source(layout, member) for member in members}
+    return through_any(
+        members,
+        lambda host, _pod: scan_etcd(fleet, host, sources[host], configs, keyring, sample=True, timeout=timeout),
+    )
+
+
+def health_request(pod: StaticPod) -> Request:
+    return Request("etcd_health", etcd=pod.etcd_stores()[0], learners=True)
+
+
+def _etcd_member(entry: Mapping[str, Any]) -> EtcdMember:
+    return EtcdMember(
+        entry["id"],
+        entry["name"],
+        tuple(urlsplit(url).hostname or "" for url in entry["urls"]),
+        parse_version(entry.get("version")),
+        entry.get("problem", "") if entry["name"] else "it was added, but has never started",
+        entry["learner"],
+        tuple(entry.get("alarms", ())),
+        entry.get("size", 0),
+        entry.get("quota"),
+    )
+
+
+def read_etcd_members(
+    fleet: Fleet, members: Sequence[ControlPlaneHost], timeout: float
+) -> tuple[EtcdMember, ...] | Unknown:
+    entries = through_any(members, lambda host, pod: fleet.call(host, health_request(pod), timeout))
+    return Unknown(entries.reason, "etcd") if isinstance(entries, Unknown) else tuple(map(_etcd_member, entries))

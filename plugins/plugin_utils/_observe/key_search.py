@@ -13,13 +13,18 @@ from typing import Any
 from ...module_utils._portable.paths import JOURNAL, LAST_WRITE
 from .._ansible.credentials_file import CredentialsFile
 from .._base.errors import Unknown
+from .._base.text import unique
 from .._kube import go_yaml
-from .._kube.encryption.config import NO_KNOWN_KEY, Config, Entry, Key, unique
+from .._kube.encryption.config import NO_KNOWN_KEY, Config, Entry, Key
 from .._kube.encryption.keyring import Keyring
 from .._kube.encryption.reader import read_config
-from .._model.control_plane import ControlPlaneHost
+from .._model.cluster import Cluster
+from .._model.control_plane import ControlPlaneHost, merged_history
+from .._model.etcd import EtcdScan, FoundKeys
 from .._model.history import Finished
+from .._model.layout import Layout
 from .._transport.fleet import Fleet, HostFailure, Request
+from .etcd import sample_etcd
 
 DEFAULT_BACKUP_DIR = "/var/lib/belay/backups"
 
@@ -99,10 +104,25 @@ class KeySearch:
             self.not_searched.append(f"{place}: it is damaged")
 
 
-def retirements_beside(credentials: CredentialsFile, keyring: Keyring) -> list[Finished]:
-    """Return what the backups of the credentials file tell of the history. They outlive every member."""
-    return [
-        Finished(migration, "", retired=[keyring.add(secret)])
-        for path, migration in credentials.backups().items()
-        if isinstance(secret := credentials.key_in(path), bytes) and secret
-    ]
+def search_backups(
+    fleet: Fleet, layout: Layout, cluster: Cluster, credentials: CredentialsFile | None, backup_dir: str, timeout: float
+) -> FoundKeys:
+    """Look for the keys that etcd's values need and that no member has."""
+    counted = cluster.etcd_scan
+    if not isinstance(counted, EtcdScan) or all(group.key.fingerprint != NO_KNOWN_KEY for group in counted.groups):
+        return FoundKeys()
+    search = KeySearch(Keyring())
+    search.on_hosts(fleet, cluster.readable, merged_history(cluster.readable), backup_dir, timeout)
+    if credentials:
+        search.beside(credentials)
+    not_searched = (*search.not_searched, *map(str, cluster.unread))
+    in_use = {key.fingerprint for member in cluster.installed for config in member.configs() for key in config.keys}
+    if set(search.places) <= in_use:
+        return FoundKeys(not_searched=not_searched)
+    scan = sample_etcd(fleet, layout, cluster.installed, search.keyring, timeout, search.as_config())
+    if isinstance(scan, Unknown):
+        return FoundKeys(not_searched=(*not_searched, f"the keys in backups could not be tried: {scan}"))
+    opened_before = {group.key for group in counted.groups if group.key.fingerprint != NO_KNOWN_KEY}
+    groups = tuple(group for group in scan.groups if group.key not in opened_before)
+    used = {group.key.fingerprint for group in groups}
+    return FoundKeys(groups, {key: places for key, places in search.places.items() if key in used}, not_searched)

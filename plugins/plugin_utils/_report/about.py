@@ -8,15 +8,9 @@ from dataclasses import dataclass
 from .._base.crashes import isolated
 from .._base.errors import Unknown
 from .._base.secrecy import safe_text
-from .._base.versions import Version
-from .._installers.kubespray.installer import Kubespray
-from .._installers.openshift.installer import OpenShift
-from .._model.control_plane import KubeadmConfig
+from .._model.cluster import Cluster
 from .._model.operation import INSTALLING
-from ..snapshot.collector import Collector
-from ..upgrade.plan import operation_of, server_versions, target_of
-
-OPENSHIFT_NAMES = ("openshift_master_cluster_public_hostname", "openshift_master_cluster_hostname")
+from .._model.run import Run
 
 
 @dataclass(frozen=True)
@@ -29,39 +23,17 @@ class About:
     target_version: str | None = None
 
 
-def _name(collector: Collector) -> str | None:
-    installer, stored = collector.installer, collector.snapshot.kubeadm_config
-    first = installer.control_plane[0]
-    if isinstance(installer, OpenShift):
-        return str(next(filter(None, (installer.known(first, name) for name in OPENSHIFT_NAMES)), first))
-    if isinstance(stored, KubeadmConfig) and stored.cluster_name:
-        return stored.cluster_name
-    if isinstance(installer, Kubespray):
-        variable = installer.resolver.get(first, "cluster_name", "cluster.local")
-        return None if isinstance(variable, Unknown) else str(variable.value)
-    return None
+def _about(cluster: Cluster, run: Run, inventory: tuple[str, ...]) -> About:
+    name, staying = (
+        run.cluster_name(),
+        {host: pod for host, pod in cluster.api_servers.items() if host not in run.operation.removed},
+    )
+    versions = sorted({pod.version for pod in staying.values() if pod.version})
+    target = run.describe_target() if run.purpose in INSTALLING else None
+    return About(name and safe_text(name), inventory, tuple(map(str, versions)), target)
 
 
-def _target(collector: Collector) -> str | None:
-    installer = collector.installer
-    if operation_of(collector) not in INSTALLING:
-        return None
-    if isinstance(installer, OpenShift):  # OpenShift 3.N has Kubernetes 1.N.
-        return f"1.{installer.release.minor}" if installer.release else None
-    target = target_of(collector)
-    if not isinstance(target, Version):
-        return None
-    is_assumed = not isinstance(installer, Kubespray) and collector.settings["belay_kube_version"] is None
-    return f"{target.major}.{target.minor} (assumed)" if is_assumed else str(target)
-
-
-def _about(collector: Collector, inventory: tuple[str, ...]) -> About:
-    name, versions = _name(collector), sorted(set(server_versions(collector.snapshot).values()))
-    return About(name and safe_text(name), inventory, tuple(map(str, versions)), _target(collector))
-
-
-def about_cluster(collector: Collector, inventory_sources: Sequence[object]) -> About:
-    """Describe the cluster from what has been read already."""
+def about_cluster(cluster: Cluster, run: Run, inventory_sources: Sequence[object]) -> About:
     inventory = tuple(safe_text(str(source)) for source in inventory_sources)
-    about = isolated("naming the cluster", _about, collector, inventory)
+    about = isolated("naming the cluster", _about, cluster, run, inventory)
     return About(inventory=inventory) if isinstance(about, Unknown) else about

@@ -5,11 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 
 from .._analysis.trust.describe import describe_certificates
+from .._analysis.trust.trust import present_graph
 from .._base.crashes import isolated
 from .._base.errors import Unknown
 from .._base.secrecy import safe_texts
-from ..snapshot.snapshot import Snapshot
-from ..trust.section import TRUST, Trust
+from .._base.text import unique
+from .._model.cluster import Cluster
 from . import as_json, html, junit
 from .report import Report
 
@@ -18,21 +19,18 @@ def paths(folder: Path, stage: str) -> list[Path]:
     return [folder / f"{name}{suffix}" for name in ("report", stage) for suffix in (".json", ".xml", ".html")]
 
 
-def _page(report: Report, snapshot: Snapshot) -> str:
-    trust = snapshot.sections.get(TRUST.name)
-    described = (
-        isolated("listing the certificates", describe_certificates, trust.now) if isinstance(trust, Trust) else []
-    )
+def _page(report: Report, cluster: Cluster) -> str:
+    described = isolated("listing the certificates", lambda: describe_certificates(present_graph(cluster)))
     certificates = [] if isinstance(described, Unknown) else safe_texts(described)
-    hosts = list(dict.fromkeys([*snapshot.members, *snapshot.operation.nodes, *(it["host"] for it in certificates)]))
+    hosts = unique([*cluster.control_plane, *report.operation.nodes, *(row["host"] for row in certificates)])
     return html.render(report, hosts, certificates)
 
 
-def render(folder: Path, report: Report, snapshot: Snapshot) -> dict[Path, str]:
+def render(folder: Path, report: Report, cluster: Cluster) -> dict[Path, str]:
     """Return the content of each file. A format that cannot be written is left out, and costs no other."""
     texts = {
         ".json": isolated("writing the report as JSON", as_json.render, report),
         ".xml": isolated("writing the report as JUnit XML", junit.render, report),
-        ".html": isolated("writing the report as HTML", _page, report, snapshot),
+        ".html": isolated("writing the report as HTML", _page, report, cluster),
     }
     return {path: text for path in paths(folder, report.stage) if isinstance(text := texts[path.suffix], str)}

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Union
+from typing import Any, TypeVar, Union
 
 from .._base import crashes
 from .._base.errors import Undecided
+
+_Name = TypeVar("_Name")
 
 
 class HostFailure(Undecided):
@@ -69,6 +71,13 @@ class Fleet:
         replies = self._run(new, timeout)
         return {host: [waiting[key] if key in waiting else replies[host].pop(0) for key in keys[host]] for host in keys}
 
+    def ask_by_name(
+        self, requests: Mapping[str, Mapping[_Name, Request]], timeout: float
+    ) -> dict[str, dict[_Name, Any]]:
+        """Do as `ask` does, with each reply under the name of its request."""
+        replies = self.ask({host: list(named.values()) for host, named in requests.items()}, timeout)
+        return {host: dict(zip(named, replies[host])) for host, named in requests.items()}
+
     def _run(self, requests: Mapping[str, Sequence[Request]], timeout: float) -> dict[str, list[Any]]:
         requests = {host: batch for host, batch in requests.items() if batch}
         if not requests:
@@ -79,10 +88,10 @@ class Fleet:
         if changes:
             self._ahead.clear()
         module = "host_change" if changes else "host_read"
-        batches = {
-            host: json.dumps({"host": self._host_settings(host), "requests": [request.wire for request in batch]})
-            for host, batch in requests.items()
-        }
+        batches = {}
+        for host, batch in requests.items():
+            settings = {**self._host_settings(host), "only_reads": not changes}
+            batches[host] = json.dumps({"host": settings, "requests": [request.wire for request in batch]})
         outcomes = self._transport(module, batches, timeout)
         return {host: self._replies(host, outcomes[host], len(batch)) for host, batch in requests.items()}
 

@@ -10,12 +10,11 @@ import jinja2
 import pytest
 import yaml
 
-from plugins.plugin_utils._base.versions import parse_version
+from plugins.plugin_utils._ansible.ansible_private import trusted
+from plugins.plugin_utils._base.versions import parse_version, within
 from plugins.plugin_utils._kube.pod_standards import LEVELS, violations
-from plugins.plugin_utils.hardening.facts import data, within
-from plugins.plugin_utils.hardening.filter_section import FILTERS, VARIABLE
+from tests.fake.cluster import FakeCluster
 from tests.lab import binaries
-from tests.lab.in_process import Cluster, as_inventory
 from tests.lab.serving import pasted
 
 RELEASES = [f"2.{minor}.0" for minor in range(20, 32)]
@@ -94,12 +93,15 @@ def test_the_default_address_filter(checkout, release, dual, tmp_path):
     hosts = {name: {"ip": f"192.0.2.{n}", "ip6": f"2001:db8::{n}"} for n, name in enumerate(("cp1", "cp2", "w1"), 1)}
     for own in hosts.values():
         own.update(ansible_host=own["ip"], main_ips=[own["ip"], *[own["ip6"]] * dual], fallback_ip="")
-    cluster, given = Cluster(tmp_path, hosts), {"kubelet_systemd_hardening": True, "enable_dual_stack_networks": dual}
-    cluster.check(given, release, checks="hardening.address_filter")
+    cluster, given = (
+        FakeCluster(tmp_path, hosts),
+        {"kubelet_systemd_hardening": True, "enable_dual_stack_networks": dual},
+    )
+    cluster.judge(release=release, belay_checks=["hardening.address_filter"], **given)
     constants = merged(checkout(release).glob("roles/kubespray_defaults/vars/main/main.yml"))
-    real = {**as_inventory({**defaults_of(checkout(release)), **constants}), **cluster.run.variables("w1")}
-    rendered = cluster.run.template(real[VARIABLE], {**real, "fallback_ips": dict.fromkeys(hosts, "")})
-    assert set(cluster.snapshot[FILTERS].hosts["w1"].filter.allow.split()) == set(rendered.split())
+    real = {**trusted({**defaults_of(checkout(release)), **constants}), **cluster.ansible.variables("w1")}
+    rendered = cluster.ansible.template(real[VARIABLE], {**real, "fallback_ips": dict.fromkeys(hosts, "")})
+    assert set(cluster.run.cluster[FILTERS].hosts["w1"].filter.allow.split()) == set(rendered.split())
 
 
 def pods_in(template, variables):
@@ -137,24 +139,26 @@ def test_what_each_add_on_needs(checkout, release):
 @pytest.mark.parametrize("release", SOME[4:])
 def test_the_sample_inventory(checkout, release, tmp_path):
     for source in (release, checkout(release)):
-        assert Cluster(tmp_path).check(sample(checkout(release)), source).is_quiet()
+        assert FakeCluster(tmp_path).judge(release=source, **sample(checkout(release))).is_quiet()
 
 
 @pytest.mark.parametrize("with_checkout", [False, True])
 def test_the_hardening_guide_of_2_30(checkout, with_checkout, tmp_path):
-    folder, cluster = checkout("2.30.0"), Cluster(tmp_path)
+    folder, cluster = checkout("2.30.0"), FakeCluster(tmp_path)
     source = folder if with_checkout else "2.30.0"
     variables = {**sample(folder), **guide(folder, "192.0.2.11 192.0.2.21 192.0.2.22")}
     # The guide empties the path for every host; 2.31 dropped the variable.
-    findings = cluster.check(variables, source).findings()
+    findings = cluster.judge(release=source, **variables).findings
     assert [(it.subject, it.evidence[0]) for it in findings] == [
         ("cp1", "kubelet_static_pod_path is ''"),
         ("w1, w2", "kubelet_static_pod_path is ''"),
     ]
     variables.update(pasted(findings[0].fix))
-    assert cluster.check(variables, source).is_quiet()
+    assert cluster.judge(release=source, **variables).is_quiet()
     # It lists no worker, and the sample gives each worker's nginx-proxy a probe.
-    finding = cluster.check({**variables, VARIABLE: guide(folder)[VARIABLE]}, source).one("address_filter", "error")
+    finding = cluster.judge(release=source, **{**variables, VARIABLE: guide(folder)[VARIABLE]}).one(
+        "address_filter", "error"
+    )
     assert finding.subject == "w1, w2" and "own address" in finding.evidence[1]
 
 
@@ -174,6 +178,6 @@ def test_the_causes_of_a_failed_hardening_from_the_inventory_alone(checkout, con
     run = preflight(variables).failed("10.233.64.0/18", "no namespace can be deleted")
     assert "INSTALLER STARTED" not in run.text
     assert run.ids() == {"hardening.address_filter", "hardening.add_on_refused", "csr.no_approver"}
-    for finding in run.findings("hardening."):
+    for finding in run.of("hardening."):
         variables.update(pasted(finding["fix"]))
     assert preflight(variables).succeeded().ids() == {"csr.no_approver"}

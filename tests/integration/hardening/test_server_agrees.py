@@ -8,10 +8,10 @@ import pytest
 import yaml
 
 from plugins.plugin_utils._kube.pod_security import ENFORCE, PodSecurityConfig
+from tests.fake.cluster import KUBEADM, FakeCluster
 from tests.lab import binaries, kubelet
 from tests.lab.client import Client
 from tests.lab.cluster import Lab, wait_for
-from tests.lab.in_process import Cluster
 
 DEFAULTS = {"defaults": {"enforce": "baseline"}, "exemptions": {"namespaces": ["exempt"], "runtimeClasses": ["kata"]}}
 GOOD = {
@@ -131,17 +131,17 @@ def test_workloads_that_could_not_come_back(lab, monkeypatch):
         lab.api.ok("POST", path, {"metadata": {"name": name}, "spec": spec})
         return f"{path}/{name}/status"
 
-    cluster = Cluster(lab.folder, {"cp1": {}}, "kubeadm", objects=None)
+    cluster = FakeCluster(lab.folder, {"cp1": {}}, KUBEADM, real_api=True)
     lab.api.ok("POST", "/api/v1/namespaces", {"metadata": {"name": "shop"}})
     mounting = pod_with("spec", {"volumes": [{"name": "v", "hostPath": {"path": "/a"}}]})
     workload("deployments", "good", pod_with("spec", {}))
     workload("deployments", "stopped", mounting, replicas=0)
-    assert cluster.check(operation="upgrade").is_quiet()
+    assert cluster.judge("upgrade").is_quiet()
 
     workload("daemonsets", "agent", pod_with(*CHANGES[-1]))
-    assert cluster.check(operation="upgrade").one("workload_refused", "warning").subject == "shop"
+    assert cluster.judge("upgrade").one("workload_refused", "warning").subject == "shop"
     lab.api.ok("PATCH", workload("statefulsets", "store", mounting), {"status": {"replicas": 1}})
-    finding = cluster.check(operation="upgrade").one("workload_refused", "error")
+    finding = cluster.judge("upgrade").one("workload_refused", "error")
     assert finding.evidence[1:] == (
         "StatefulSet store: hostPath volumes",
         "DaemonSet agent: forbidden AppArmor profile",
@@ -151,7 +151,7 @@ def test_workloads_that_could_not_come_back(lab, monkeypatch):
     label = dict([finding.fix.split()[-1].split("=")])
     lab.api.ok("PATCH", "/api/v1/namespaces/shop", {"metadata": {"labels": label}})
     assert wait_for("admission", lambda: not refusal(lab, "shop", mounting), 10)
-    assert cluster.check(operation="upgrade").is_quiet()
+    assert cluster.judge("upgrade").is_quiet()
 
 
 def test_settings_with_which_no_server_starts(lab):

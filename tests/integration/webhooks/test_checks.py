@@ -5,8 +5,8 @@ import threading
 
 import pytest
 
+from plugins.plugin_utils._guard.guard import observe
 from plugins.plugin_utils._model.operation import Tags
-from plugins.plugin_utils.admission import observe
 from tests.lab import pki
 from tests.lab import stock_webhooks as stock
 from tests.lab.admission import API, alarms

@@ -60,51 +60,51 @@ def test_beyond_the_tables():
     ],
 )
 def test_a_variable_of_kubespray(kubespray, check, name, value, mended, good_release):
-    result = kubespray.check({name: value})
+    result = kubespray.judge(**{name: value})
     finding = result.one(check, "error")
-    assert (finding.subject, pasted(finding.fix), len(result.findings())) == (name, {name: mended}, 1)
-    assert kubespray.check({name: mended}).is_quiet()
-    assert kubespray.check({name: value}, good_release).is_quiet()
+    assert (finding.subject, pasted(finding.fix), len(result.findings)) == (name, {name: mended}, 1)
+    assert kubespray.judge(**{name: mended}).is_quiet()
+    assert kubespray.judge(release=good_release, **{name: value}).is_quiet()
 
 
 def test_a_programs_own_list_replaces_the_shared_one(kubespray):
     own = {f"kube_{it}_feature_gates": ["AllBeta=true"] for it in ("apiserver", "controller", "scheduler", "proxy")}
     variables = {"kube_feature_gates": ["AppArmor=true"], **own}
-    assert kubespray.check(variables).one("feature_gate", "error").message.startswith("kubelet will")
-    assert kubespray.check({**variables, "kubelet_feature_gates": ["AllBeta=true"]}).is_quiet()
+    assert kubespray.judge(**variables).one("feature_gate", "error").message.startswith("kubelet will")
+    assert kubespray.judge(**{**variables, "kubelet_feature_gates": ["AllBeta=true"]}).is_quiet()
 
 
 def test_one_hosts_flags_and_the_variable_that_2_27_dropped(kubespray):
     kubespray.hosts["w2"]["kubelet_node_custom_flags"] = "--network-plugin=cni"
-    assert "removed in 1.24" in kubespray.check(release="2.26.0").one("flag", "error").evidence[0]
-    assert kubespray.check(release="2.26.0", limit=("cp1", "w1")).is_quiet()
-    assert kubespray.check(release="2.27.0").is_quiet()
+    assert "removed in 1.24" in kubespray.judge(release="2.26.0").one("flag", "error").evidence[0]
+    assert kubespray.judge(release="2.26.0", limit=("cp1", "w1")).is_quiet()
+    assert kubespray.judge(release="2.27.0").is_quiet()
 
 
 def test_cluster_yml_leaves_running_static_pods_alone(kubespray):
-    kubespray.static_pod()
+    kubespray.api_server()
     variables = {"kube_apiserver_feature_gates": ["AppArmor=true"]}
-    assert kubespray.check(variables).one("feature_gate", "warning")
-    assert kubespray.check({**variables, "upgrade_cluster_setup": True}).one("feature_gate", "error")
-    assert kubespray.check(variables, operation="upgrade").one("feature_gate", "error")
-    assert kubespray.check(variables, operation="scale").is_quiet()
+    assert kubespray.judge(**variables).one("feature_gate", "warning")
+    assert kubespray.judge(**{**variables, "upgrade_cluster_setup": True}).one("feature_gate", "error")
+    assert kubespray.judge("upgrade", **variables).one("feature_gate", "error")
+    assert kubespray.judge("scale", **variables).is_quiet()
 
 
 def test_a_value_from_another_variable_is_not_printed(kubespray):
     variables = {"hidden": "hunter2", "kube_kubeadm_apiserver_extra_args": {"cloud-config": "a", "v": "{{ hidden }}"}}
-    assert "hunter2" not in str(kubespray.check(variables).one("flag", "error"))
+    assert "hunter2" not in str(kubespray.judge(**variables).one("flag", "error"))
 
 
 def test_the_version_is_needed_only_where_there_are_names(kubespray):
-    assert kubespray.check(release=None).is_quiet()
-    assert set(kubespray.check({"kube_feature_gates": ["AllBeta=true"]}, None).unknown) == {"feature_gate"}
-    assert "undefined" in kubespray.check({"kubelet_feature_gates": "{{ nothing }}"}).unknown["feature_gate"]
+    assert kubespray.judge(release=None).is_quiet()
+    assert kubespray.judge(release=None, kube_feature_gates=["AllBeta=true"]).unknown == {"feature_gate"}
+    assert "undefined" in kubespray.judge(kubelet_feature_gates="{{ nothing }}").reasons["feature_gate"]
 
 
-@pytest.mark.parametrize("operation", ["cluster", "upgrade", "scale", "remove_node", "verify"])
+@pytest.mark.parametrize("operation", ["cluster", "upgrade", "scale", "remove_node", ""])
 @pytest.mark.parametrize("target", [None, "1.35.0"])
 def test_a_healthy_kubeadm_cluster(kubeadm, operation, target):
-    assert kubeadm.check({"belay_kube_version": target}, operation=operation).is_quiet()
+    assert kubeadm.judge(operation, verify=not operation, belay_kube_version=target).is_quiet()
     assert kubeadm.module_runs["w1"] <= 1
 
 
@@ -113,24 +113,24 @@ def test_a_healthy_kubeadm_cluster(kubeadm, operation, target):
 )
 def test_kubeadms_config_map(kubeadm, arguments):
     kubeadm.config_map("kubeadm-config", "ClusterConfiguration", {"apiServer": {"extraArgs": arguments}})
-    kubeadm.static_pod("--cloud-provider=external")
-    assert kubeadm.check(operation="upgrade").one("flag", "error").subject == "kube-system/kubeadm-config"
-    assert kubeadm.check({"belay_kube_version": "1.32.9"}, operation="upgrade").is_quiet()
-    assert kubeadm.check(operation="scale").is_quiet()
+    kubeadm.api_server("--cloud-provider=external")
+    assert kubeadm.judge("upgrade").one("flag", "error").subject == "kube-system/kubeadm-config"
+    assert kubeadm.judge("upgrade", belay_kube_version="1.32.9").is_quiet()
+    assert kubeadm.judge("scale").is_quiet()
 
 
 @pytest.mark.parametrize(("name", "key"), [("kubelet-config", "kubelet"), ("kube-proxy", "config.conf")])
 def test_the_config_maps_of_nodes(kubeadm, name, key):
     kubeadm.config_map(name, key, {"featureGates": {"AppArmor": True}})
-    assert kubeadm.check(operation="upgrade").one("feature_gate", "error").subject == f"kube-system/{name}"
+    assert kubeadm.judge("upgrade").one("feature_gate", "error").subject == f"kube-system/{name}"
 
 
 def test_a_file_that_kubeadm_writes_anew_is_a_risk(kubeadm):
-    kubeadm.static_pod("--feature-gates=AppArmor=true", program="kube-scheduler")
+    kubeadm.static_pod("cp1", "kube-scheduler", "--feature-gates=AppArmor=true")
     kubeadm.kubelet("w1", config="featureGates:\n  # why\n  CPUManager: true\nmaxPods: 9\n")
     kubeadm.kubelet("w2")
     kubeadm.write("w2", "/var/lib/kubelet/config.yaml", '{"featureGates": {"CPUManager": true}}')
-    found = kubeadm.check(operation="upgrade").findings()
+    found = kubeadm.judge("upgrade").findings
     assert {(it.subject, it.severity.value) for it in found} == {("cp1", "warning"), ("w1, w2", "warning")}
 
 
@@ -145,24 +145,27 @@ def test_a_file_that_kubeadm_writes_anew_is_a_risk(kubeadm):
 def test_a_kubelets_own_flags(kubeadm, check, extra):
     kubeadm.kubelet("w1", extra=extra)
     target = {"belay_kube_version": "1.35"}
-    finding = kubeadm.check(target, operation="upgrade").one(check, "error")
+    finding = kubeadm.judge("upgrade", **target).one(check, "error")
     assert finding.subject == "w1" and "/etc/default/kubelet" in finding.message
     kubeadm.run_fix("w1", finding.fix)
-    assert kubeadm.check(target, operation="upgrade").is_quiet()
+    assert kubeadm.judge("upgrade", **target).is_quiet()
     assert "--v=2" in kubeadm.path("w1", "/etc/default/kubelet").read_text()
 
 
 def test_a_silent_worker_is_unknown_and_stops_nothing(kubeadm):
     kubeadm.silent = ("w2",)
-    result = kubeadm.check(operation="upgrade")
-    assert result.unknown["flag"].startswith("w2:") and not result.report.stops_the_run
+    result = kubeadm.judge("upgrade")
+    assert result.reasons["flag"].startswith("w2:") and not result.report.stops_the_run
 
 
-def test_no_secret_leaves_a_node_or_stays_in_the_snapshot(kubeadm):
+def test_no_secret_of_a_node_is_kept(kubeadm):
     header = "staticPodURLHeader:\n  Authorization: [hunter2]\nfeatureGates: {AllBeta: true} # hunter2\n"
     kubeadm.kubelet("w1", "--manifest-url-header=hunter2", header)
     kubeadm.write("w1", "/etc/kubernetes/kubelet.conf", "server: https://me:hunter2@192.0.2.11\ntoken: hunter2")
     kubeadm.write("cp1", "/etc/environment", "https_proxy=http://me:hunter2@proxy.example.org\n")
-    kubeadm.static_pod("--token=hunter2", program="kube-scheduler", env=[{"name": "https_proxy", "value": "hunter2"}])
-    kubeadm.check(operation="upgrade")
-    assert "AllBeta" in kubeadm.sent and "hunter2" not in kubeadm.sent + str(kubeadm.snapshot.sections)
+    kubeadm.static_pod("cp1", "kube-scheduler", "--token=hunter2", env=[{"name": "https_proxy", "value": "hunter2"}])
+    kubeadm.judge("upgrade")
+    saved = kubeadm.guarded.snapshot()
+    assert "AllBeta" in saved and "hunter2" not in saved
+    # Files that the controller has to parse leave a host whole. A kubeconfig and a proxy's address do not.
+    assert "hunter2@proxy" not in kubeadm.sent and "token: hunter2" not in kubeadm.sent

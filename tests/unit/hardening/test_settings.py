@@ -2,11 +2,12 @@
 
 import pytest
 
-from plugins.plugin_utils.hardening.facts import data
-from plugins.plugin_utils.hardening.kernel import DEMANDED
-from plugins.plugin_utils.hardening.proxies import bypasses
+from plugins.plugin_utils._installers.kubespray.releases import kubespray_fact
+from plugins.plugin_utils._kube.address_filter import bypasses
+from plugins.plugin_utils._kube.kubelet import DEMANDED_SYSCTLS
+from plugins.plugin_utils._model.operation import Tags
+from tests.fake.cluster import MANIFESTS
 from tests.lab.encryption import KEY_A, config, provider
-from tests.lab.in_process import MANIFESTS
 from tests.lab.serving import pasted
 
 PLUGINS, FILE = "kube_apiserver_enable_admission_plugins", "kube_apiserver_admission_control_config_file"
@@ -43,13 +44,13 @@ BREACHES = {
 }
 
 
-@pytest.mark.parametrize("rule", data("prerequisites")["rules"], ids=lambda rule: rule["name"])
+@pytest.mark.parametrize("rule", kubespray_fact("prerequisites"), ids=lambda rule: rule["name"])
 def test_each_rule_fires_and_its_fix_clears_it(kubespray, rule):
-    variables = BREACHES[rule["name"]]
-    release = variables.get("release", "2.30.0")
-    finding = kubespray.check(variables, release).one("prerequisite", rule.get("severity", "error"))
+    variables = dict(BREACHES[rule["name"]])
+    release = variables.pop("release", "2.30.0")
+    finding = kubespray.judge(release=release, **variables).one("prerequisite", rule.get("severity", "error"))
     assert finding.message == rule["message"]
-    assert kubespray.check({**variables, **pasted(finding.fix)}, release).is_quiet()
+    assert kubespray.judge(release=release, **{**variables, **pasted(finding.fix)}).is_quiet()
 
 
 @pytest.mark.parametrize(
@@ -66,14 +67,14 @@ def test_each_rule_fires_and_its_fix_clears_it(kubespray, rule):
     ],
 )
 def test_near_misses(kubespray, variables, release):
-    assert kubespray.check(variables, release).is_quiet()
+    assert kubespray.judge(release=release, **variables).is_quiet()
 
 
 def test_only_a_node_that_joins_needs_discovery(kubespray):
-    kubespray.static_pod()
+    kubespray.api_server()
     kubespray.kubelet("w1")
     variables = BREACHES["token discovery without anonymous access"]
-    assert kubespray.check(variables).one("prerequisite", "error").subject == "w2"
+    assert kubespray.judge(**variables).one("prerequisite", "error").subject == "w2"
 
 
 def set_kernel(cluster, host, values):
@@ -82,45 +83,47 @@ def set_kernel(cluster, host, values):
 
 
 def test_sysctls_that_a_reboot_loses(kubeadm):
-    set_kernel(kubeadm, "w1", DEMANDED)
-    assert kubeadm.check().is_quiet()
+    set_kernel(kubeadm, "w1", DEMANDED_SYSCTLS)
+    assert kubeadm.judge().is_quiet()
     kubeadm.kubelet("w1", config="protectKernelDefaults: true\n")
     kubeadm.write("w1", "/proc/cmdline", "ro panic=10\n")
     kubeadm.write("w1", "/usr/lib/sysctl.d/50-a.conf", "vm.panic_on_oom = 1\n")
     kubeadm.write("w1", "/etc/sysctl.d/50-a.conf", "# vm.overcommit_memory = 1\n-kernel/panic_on_oops = 1\n")
-    finding = kubeadm.check(operation="verify").one("kernel_defaults", "warning")
+    finding = kubeadm.judge("", verify=True).one("kernel_defaults", "warning")
     assert finding.evidence == ("no file in sysctl.d sets vm.overcommit_memory to 1",)
     kubeadm.run_fix("w1", finding.fix)
-    assert kubeadm.check().is_quiet()
+    assert kubeadm.judge().is_quiet()
 
 
 def test_a_sysctl_that_is_wrong_now_stops_an_upgrade(kubeadm):
     kubeadm.kubelet("w1", "--protect-kernel-defaults")
-    set_kernel(kubeadm, "w1", {**DEMANDED, "kernel.panic": 0})
-    assert "kernel.panic is 0" in kubeadm.check(operation="upgrade").one("kernel_defaults", "error").evidence[0]
-    assert kubeadm.check().one("kernel_defaults", "warning")
+    set_kernel(kubeadm, "w1", {**DEMANDED_SYSCTLS, "kernel.panic": 0})
+    assert "kernel.panic is 0" in kubeadm.judge("upgrade").one("kernel_defaults", "error").evidence[0]
+    assert kubeadm.judge().one("kernel_defaults", "warning")
 
 
 def test_kubespray_sets_the_sysctls_unless_something_undoes_it(kubespray):
-    kubespray.static_pod()
+    kubespray.api_server()
     set_kernel(kubespray, "w1", {"vm.overcommit_memory": 0})
     kubespray.write("w1", "/etc/sysctl.d/10-early.conf", "vm.overcommit_memory=0\n")
-    assert kubespray.check().is_quiet()
+    assert kubespray.judge().is_quiet()
     own = {"additional_sysctl": [{"name": "kernel.panic", "value": 30}, {"name": "vm.swappiness", "value": 1}]}
-    finding = kubespray.check(own).one("kernel_defaults", "error")
-    assert kubespray.check({**own, **pasted(finding.fix)}).is_quiet()
+    finding = kubespray.judge(**own).one("kernel_defaults", "error")
+    assert kubespray.judge(**{**own, **pasted(finding.fix)}).is_quiet()
     kubespray.write("w1", "/etc/sysctl.d/99-tuning.conf", "vm.overcommit_memory=2\n")
-    finding = kubespray.check().one("kernel_defaults", "warning")
+    finding = kubespray.judge().one("kernel_defaults", "warning")
     kubespray.run_fix("w1", finding.fix)
-    assert "99-tuning.conf" in finding.evidence[0] and kubespray.check().is_quiet()
+    assert "99-tuning.conf" in finding.evidence[0] and kubespray.judge().is_quiet()
 
 
 def test_anonymous_requests_off_in_kubespray(kubespray):
-    finding = kubespray.check({"kube_api_anonymous_auth": False}).one("anonymous_auth", "error")
+    finding = kubespray.judge(kube_api_anonymous_auth=False).one("anonymous_auth", "error")
     assert pasted(finding.fix) == {"kube_api_anonymous_auth": True, "remove_anonymous_access": True}
-    assert kubespray.check(pasted(finding.fix)).is_quiet()
+    assert kubespray.judge(**pasted(finding.fix)).is_quiet()
     extra = {"kube_kubeadm_apiserver_extra_args": {"anonymous-auth": "false"}}
-    assert "remove_anonymous_access" not in kubespray.check(extra, "2.24.0").one("anonymous_auth", "error").fix
+    assert (
+        "remove_anonymous_access" not in kubespray.judge(release="2.24.0", **extra).one("anonymous_auth", "error").fix
+    )
 
 
 def test_anonymous_requests_in_kubesprays_authentication_file(kubespray):
@@ -130,27 +133,29 @@ def test_anonymous_requests_in_kubesprays_authentication_file(kubespray):
     )
     health = {"enabled": True, "conditions": [{"path": it} for it in ("/healthz", "/livez", "/readyz")]}
     off = {**file, "kube_api_anonymous_auth": False}
-    assert kubespray.check({**off, name: health}, "2.31.0").is_quiet()
-    assert kubespray.check({**off, name: health}, "2.30.0").one("anonymous_auth", "error")
-    assert kubespray.check(off, "2.31.0").one("anonymous_auth", "error")
-    assert kubespray.check(file, "2.31.0").is_quiet()
+    assert kubespray.judge(release="2.31.0", **{**off, name: health}).is_quiet()
+    assert kubespray.judge(release="2.30.0", **{**off, name: health}).one("anonymous_auth", "error")
+    assert kubespray.judge(release="2.31.0", **off).one("anonymous_auth", "error")
+    assert kubespray.judge(release="2.31.0", **file).is_quiet()
     for value in ({"enabled": False}, {"enabled": True, "conditions": [{"path": "/healthz"}]}):
-        finding = kubespray.check({**file, name: value}, "2.31.0").one("anonymous_auth", "error")
-        assert finding.subject == name and kubespray.check({**file, **pasted(finding.fix)}, "2.31.0").is_quiet()
-        assert kubespray.check({name: value}, "2.31.0").is_quiet()
+        finding = kubespray.judge(release="2.31.0", **{**file, name: value}).one("anonymous_auth", "error")
+        assert (
+            finding.subject == name and kubespray.judge(release="2.31.0", **{**file, **pasted(finding.fix)}).is_quiet()
+        )
+        assert kubespray.judge(release="2.31.0", **{name: value}).is_quiet()
 
 
 def test_anonymous_requests_off_on_kubeadm(kubeadm):
-    kubeadm.static_pod("--anonymous-auth=false", livenessProbe={"tcpSocket": {"port": 6443}})
-    assert kubeadm.check(operation="upgrade").is_quiet() and kubeadm.check().is_quiet()
-    assert "--discovery-file" in kubeadm.check(operation="scale").one("anonymous_auth", "warning").fix
-    kubeadm.static_pod("--anonymous-auth=false", livenessProbe={"httpGet": {"path": "/livez"}})
-    kubeadm.run_fix("cp1", kubeadm.check().one("anonymous_auth", "warning").fix)
-    assert kubeadm.check(operation="scale").is_quiet()
+    kubeadm.api_server("--anonymous-auth=false", livenessProbe={"tcpSocket": {"port": 6443}})
+    assert kubeadm.judge("upgrade").is_quiet() and kubeadm.judge().is_quiet()
+    assert "--discovery-file" in kubeadm.judge("scale").one("anonymous_auth", "warning").fix
+    kubeadm.api_server("--anonymous-auth=false", livenessProbe={"httpGet": {"path": "/livez"}})
+    kubeadm.run_fix("cp1", kubeadm.judge().one("anonymous_auth", "warning").fix)
+    assert kubeadm.judge("scale").is_quiet()
     kubeadm.config_map(
         "kubeadm-config", "ClusterConfiguration", {"apiServer": {"extraArgs": {"anonymous-auth": "false"}}}
     )
-    assert kubeadm.check(operation="upgrade").one("anonymous_auth", "error")
+    assert kubeadm.judge("upgrade").one("anonymous_auth", "error")
 
 
 @pytest.mark.parametrize(
@@ -176,39 +181,38 @@ def test_no_proxy_as_go_reads_it(no_proxy, target, direct):
 
 def with_proxy(cluster, no_proxy):
     env = [{"name": "HTTPS_PROXY", "value": "http://proxy.example.org"}, {"name": "NO_PROXY", "value": no_proxy}]
-    cluster.static_pod("--advertise-address=192.0.2.11", "--service-cluster-ip-range=10.96.0.0/12", env=env)
+    cluster.api_server("--advertise-address=192.0.2.11", "--service-cluster-ip-range=10.96.0.0/12", env=env)
 
 
 def test_webhook_calls_go_to_the_proxy_although_the_ranges_are_listed(kubeadm):
     with_proxy(kubeadm, "10.96.0.0/12,192.0.2.0/24")
-    finding = kubeadm.check().one("apiserver_proxy", "warning")
+    finding = kubeadm.judge().one("apiserver_proxy", "warning")
     assert finding.evidence[1:] == ("NO_PROXY lacks .svc, for admission and conversion webhooks",)
     with_proxy(kubeadm, finding.fix.rpartition("=")[2])
-    assert kubeadm.check().is_quiet()
+    assert kubeadm.judge().is_quiet()
 
 
 def test_an_upgrade_brings_the_proxy_or_takes_it_away(kubeadm):
     kubeadm.write("cp1", "/etc/environment", 'export https_proxy="http://proxy.example.org"\n')
-    assert kubeadm.check().is_quiet()
-    assert (
-        kubeadm.check(operation="upgrade")
-        .one("apiserver_proxy", "warning")
-        .fix.endswith(".svc,10.96.0.0/12,192.0.2.11")
-    )
+    assert kubeadm.judge().is_quiet()
+    assert kubeadm.judge("upgrade").one("apiserver_proxy", "warning").fix.endswith(".svc,10.96.0.0/12,192.0.2.11")
     with_proxy(kubeadm, "")
-    kubeadm.installer = "kubespray"
-    assert kubeadm.check(operation="upgrade").one("apiserver_proxy", "info")
+    kubeadm.release = "2.30.0"
+    assert kubeadm.judge("upgrade").one("apiserver_proxy", "info")
 
 
 def test_helm_and_the_corporate_proxy(kubespray):
     proxy = {"https_proxy": "http://me:hunter2@proxy.example.org", "no_proxy": "lb-apiserver.kubernetes.local"}
     approver = {"kubelet_rotate_server_certificates": True}
     variables = {**proxy, **approver, **BALANCER}
-    finding = kubespray.check(variables, "2.24.1").one("helm_proxy", "error")
-    assert "hunter2" not in str(finding) and kubespray.check({**variables, **pasted(finding.fix)}, "2.24.1").is_quiet()
-    assert "198.51.100.5" in kubespray.check(variables).one("helm_proxy", "warning").fix
+    finding = kubespray.judge(release="2.24.1", **variables).one("helm_proxy", "error")
+    assert (
+        "hunter2" not in str(finding)
+        and kubespray.judge(release="2.24.1", **{**variables, **pasted(finding.fix)}).is_quiet()
+    )
+    assert "198.51.100.5" in kubespray.judge(**variables).one("helm_proxy", "warning").fix
     for fewer in ({**proxy, **approver}, {**proxy, **BALANCER}, {**approver, **BALANCER}):
-        assert kubespray.check(fewer, "2.24.1").is_quiet()
+        assert kubespray.judge(release="2.24.1", **fewer).is_quiet()
 
 
 def test_no_node_address_before_the_cloud_controller(kubeadm):
@@ -216,27 +220,27 @@ def test_no_node_address_before_the_cloud_controller(kubeadm):
     env = [{"name": "API", "valueFrom": {"fieldRef": {"fieldPath": "status.hostIP"}}}]
     pod = {"containers": [{"env": env}]}
     item = {"metadata": {"namespace": "kube-system", "name": "cloud"}, "spec": {"template": {"spec": pod}}}
-    kubeadm.objects["/apis/apps/v1/daemonsets"] = [item]
-    assert kubeadm.check().is_quiet()
+    kubeadm.objects["/apis/apps/v1/daemonsets"] = {"one": item}
+    assert kubeadm.judge().is_quiet()
     pod["tolerations"] = [{"operator": "Exists"}]
-    finding = kubeadm.check().one("node_address", "warning")
+    finding = kubeadm.judge().one("node_address", "warning")
     assert finding.subject == "w1" and "kube-system/cloud" in finding.evidence[1]
-    kubeadm.static_pod(version="1.28.9")
-    assert kubeadm.check().is_quiet() and kubeadm.check(operation="upgrade").one("node_address", "warning")
+    kubeadm.api_server(version="1.28.9")
+    assert kubeadm.judge().is_quiet() and kubeadm.judge("upgrade").one("node_address", "warning")
     kubeadm.run_fix("w1", finding.fix)
-    assert kubeadm.check(operation="upgrade").is_quiet()
+    assert kubeadm.judge("upgrade").is_quiet()
 
 
 def test_kubespray_gives_an_address_unless_it_is_emptied(kubespray):
     cloud = {"cloud_provider": "external"}
-    finding = kubespray.check({**cloud, "kubelet_address": ""}).one("node_address", "warning")
-    assert kubespray.check(cloud).is_quiet() and kubespray.check({**cloud, **pasted(finding.fix)}).is_quiet()
-    assert kubespray.check({**cloud, "kubelet_address": ""}, "2.24.0").is_quiet()
+    finding = kubespray.judge(**{**cloud, "kubelet_address": ""}).one("node_address", "warning")
+    assert kubespray.judge(**cloud).is_quiet() and kubespray.judge(**{**cloud, **pasted(finding.fix)}).is_quiet()
+    assert kubespray.judge(release="2.24.0", **{**cloud, "kubelet_address": ""}).is_quiet()
 
 
 def test_nothing_applies_to_openshift_3(kubeadm):
-    kubeadm.installer = "openshift3"
-    assert {it.status for it in kubeadm.check().report.outcomes} == {"not_applicable"}
+    kubeadm.release, kubeadm.groups = None, {**kubeadm.groups, "OSEv3": ["cp1"], "masters": ["cp1"], "nodes": ["w1"]}
+    assert {outcome.status for outcome in kubeadm.judge().report.outcomes} == {"not_applicable"}
     assert "w1" not in kubeadm.module_runs
 
 
@@ -258,27 +262,27 @@ def test_a_kms_plugin_that_is_a_pod_of_the_cluster(kubeadm, socket, name, mounte
     container["volumeMounts"] = [{"name": it, "mountPath": it} for it in folders]
     volumes = [{"name": it, "hostPath": {"path": path}} for it, path in folders.items()]
     kubeadm.write("cp1", f"{MANIFESTS}/kube-apiserver.yaml", {"spec": {"containers": [container], "volumes": volumes}})
-    assert kubeadm.check().is_quiet()
+    assert kubeadm.judge().is_quiet()
     pod = {"volumes": [{"name": "a", "emptyDir": {}}, {"name": "b", "hostPath": {"path": mounted}}]}
     item = {"metadata": {"namespace": "kube-system", "name": name}, "spec": {"template": {"spec": pod}}}
-    kubeadm.objects["/apis/apps/v1/daemonsets"] = [item]
-    result = kubeadm.check()
+    kubeadm.objects["/apis/apps/v1/daemonsets"] = {"one": item}
+    result = kubeadm.judge()
     assert socket in result.one("kms_plugin", "warning").evidence[0] if found else result.is_quiet()
 
 
 def test_a_kernel_may_have_panic_on_oops_built_in(kubeadm):
     kubeadm.kubelet("w1", config="protectKernelDefaults: true\n")
-    set_kernel(kubeadm, "w1", DEMANDED)
+    set_kernel(kubeadm, "w1", DEMANDED_SYSCTLS)
     kubeadm.write("w1", "/etc/sysctl.d/50-a.conf", "kernel.panic = 10\nvm.overcommit_memory = 1\n")
-    result = kubeadm.check()
-    assert not result.findings() and "CONFIG_PANIC_ON_OOPS" in result.unknown["kernel_defaults"]
+    result = kubeadm.judge()
+    assert not result.findings and "CONFIG_PANIC_ON_OOPS" in result.reasons["kernel_defaults"]
     kubeadm.write("w1", "/etc/sysctl.d/60-b.conf", "kernel.panic_on_oops = 0\n")
-    kubeadm.run_fix("w1", kubeadm.check().one("kernel_defaults", "warning").fix)
-    assert kubeadm.check().is_quiet()
+    kubeadm.run_fix("w1", kubeadm.judge().one("kernel_defaults", "warning").fix)
+    assert kubeadm.judge().is_quiet()
 
 
 def test_tags_without_a_release_pass_nothing_unseen(kubespray):
     breach = BREACHES["no authorizer for nodes"]
-    assert "prerequisite" in kubespray.check(breach, None, tags=("master",)).unknown
-    assert kubespray.check(breach, None, tags=("master", "control-plane")).one("prerequisite", "error")
-    assert not kubespray.check(breach, None, tags=("apps",)).findings()
+    assert "prerequisite" in kubespray.judge(release=None, tags=Tags(("master",)), **breach).unknown
+    assert kubespray.judge(release=None, tags=Tags(("master", "control-plane")), **breach).one("prerequisite", "error")
+    assert not kubespray.judge(release=None, tags=Tags(("apps",)), **breach).findings

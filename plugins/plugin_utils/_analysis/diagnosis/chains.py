@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..._base.text import listed
-from ..._model.check import Finding, Severity
+from ..._model.finding import Finding, Severity
 
 _ORDER = list(Severity)
 
@@ -23,7 +23,7 @@ class Symptom:
     fix: str
     severity: Severity = Severity.ERROR
     # Whether it may clear by itself.
-    passing: bool = True
+    transient: bool = True
     # The operator has said that it would be so. Then what follows from it is no fault either.
     expected: bool = False
     causes: list[Symptom] = field(default_factory=list)
@@ -46,7 +46,7 @@ class SymptomChain:
 
     @property
     def is_worth_a_wait(self) -> bool:
-        return self.cause.passing and self.severity is not Severity.INFO
+        return self.cause.transient and self.severity is not Severity.INFO
 
     def findings(self) -> Iterator[Finding]:
         evidence = (self.cause.text, *(f"so {it.text}" for it in self.effects))

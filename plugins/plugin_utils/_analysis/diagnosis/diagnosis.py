@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+import fnmatch
+import functools
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..._kube import control_plane_taint as taints
-from ..._model.check import Severity
-from ...upgrade import facts
-from ...upgrade.health import Health, UnreadyPod, Workload
-from ...upgrade.hosts import LiveNode, node_names
-from ...upgrade.obstacles import DISCOVERY, ApiService
-from ...upgrade.plan import Plan
-from .chains import Symptom
+from ..._base.errors import Unknown, known, unknowns
+from ..._base.text import unique
+from ..._kube.control_plane_taint import knows_only_the_old, tolerate_the_new
+from ..._kube.node import CONTROL_PLANE_ROLE, MASTER_ROLE, Node
+from ..._kube.releases import kubernetes_fact
+from ..._kube.workload import Workload
+from ..._model.cluster import Cluster
+from ..._model.finding import Severity
+from ..._model.health import UnreadyPod, UnreadyWorkload
+from ..._model.node_names import node_names
+from ..._model.objects import DISCOVERY_FAILURE, ApiService
+from ..._model.run import Run
+from .chains import Symptom, SymptomChain, chains
 from .hardening_symptoms import AllowLists, refusal_symptom
 from .node_symptoms import (
     CORDONED,
@@ -34,7 +41,7 @@ STUCK_SECONDS = 600
 
 
 def _is_named(workload: Workload, kind: str) -> bool:
-    return any(word in workload.name for word in facts.data("settings")[kind])
+    return any(word in workload.name for word in kubernetes_fact(kind))
 
 
 def _state(pod: UnreadyPod) -> str:
@@ -44,37 +51,37 @@ def _state(pod: UnreadyPod) -> str:
 
 
 class Diagnosis:
-    def __init__(self, health: Health, plan: Plan) -> None:
-        self._health, self._plan, self._nodes = health, plan, health.nodes or {}
-        self._names = node_names(
-            [*health.hosts, *plan.in_run, *plan.control_plane, *plan.lost], health.hosts, self._nodes
-        )
-        self._allow_lists = AllowLists(health, plan, self._names)
+    def __init__(self, cluster: Cluster, run: Run) -> None:
+        self._cluster, self._run, self._health = cluster, run, known(cluster.health)
+        self._nodes = cluster.nodes if isinstance(cluster.nodes, dict) else {}
+        self._names = node_names(unique([*cluster.read_hosts, *run.hosts, *run.control_plane, *run.lost]), cluster, run)
+        self._allow_lists = AllowLists(cluster, run, self._names)
         # By node, then by fault.
         self._of_nodes: dict[str, dict[str, Symptom]] = {}
         self._of_components: dict[str, Symptom] = {}
-        self._of_workloads: list[tuple[Workload, Symptom]] = []
+        self._of_workloads: list[tuple[UnreadyWorkload, Symptom]] = []
 
     def symptoms(self) -> list[Symptom]:
-        found = list(server_symptoms(self._health))
-        if self._health.nodes is None:
+        cluster = self._cluster
+        found = list(server_symptoms(cluster, self._health))
+        if unread_objects(cluster):
             return found
-        found += [*self._node_faults(), *unregistered(self._health, self._plan, self._names)]
-        found += [*missing_mirrors(self._health, self._names), *self._static_pods(found)]
-        found += [it for workload in self._health.workloads for it in self._workload(workload)]
-        down = {it.name: self._apiservice(it) for it in self._health.obstacles.apiservices}
+        found += [*self._node_faults(), *unregistered(cluster, self._run, self._names)]
+        found += [*missing_mirrors(cluster, self._health, self._names), *self._static_pods(found)]
+        found += [symptom for unready in known(self._health.workloads) for symptom in self._workload(unready)]
+        down = {service.name: self._apiservice(service) for service in known(cluster.unavailable_apiservices)}
         return [*self._allow_lists.symptoms(), *found, *down.values(), *self._namespaces(down)]
 
     def _node_faults(self) -> Iterator[Symptom]:
-        lost = {self._names.get(host) for host in self._plan.lost}
-        ours = {self._names.get(host) for host in (*self._plan.in_run, *self._plan.control_plane)}
-        groups: dict[tuple[str, bool, Symptom | None], dict[str, LiveNode]] = {}
+        lost = {self._names.get(host) for host in self._run.lost}
+        ours = {self._names.get(host) for host in (*self._run.hosts, *self._run.control_plane)}
+        groups: dict[tuple[str, bool, Symptom | None], dict[str, Node]] = {}
         for name, node in self._nodes.items():
             for fault in [LOST] if name in lost else faults(node):
                 cause = self._allow_lists.blocking_api(name) if fault == DOWN else None
                 groups.setdefault((fault, name in ours or fault == CORDONED, cause), {})[name] = node
         for (fault, is_ours, cause), nodes in groups.items():
-            symptom = node_symptom(fault, nodes, self._plan, Severity.ERROR if is_ours else Severity.WARNING)
+            symptom = node_symptom(fault, nodes, self._run, Severity.ERROR if is_ours else Severity.WARNING)
             symptom.causes += [cause] if cause else []
             for name in nodes:
                 self._of_nodes.setdefault(name, {})[fault] = symptom
@@ -110,43 +117,45 @@ class Diagnosis:
         """The faults of the nodes that would take its pod if they were well."""
         pod, found = workload.placement, dict[Symptom, None]()
         for name, of_node in self._of_nodes.items():
-            place = self._nodes[name].place
+            place = self._nodes[name]
             own = [it for it in place.taints if not it.key.startswith(("node.kubernetes.io/", "node.cloudprovider."))]
             if not pod.fits(place) and pod.fits(replace(place, taints=tuple(own), cordoned=False, network=True)):
                 found.update(dict.fromkeys(of_node.values()))
         return list(found)
 
     def _old_taint(self, workload: Workload) -> Symptom | None:
-        pod, places = workload.placement, [node.place for node in self._nodes.values()]
-        if not taints.knows_only_the_old(pod) or any(map(pod.fits, places)):
+        pod, places = workload.placement, list(self._nodes.values())
+        if not knows_only_the_old(pod) or any(map(pod.fits, places)):
             return None
-        if not any(pod.fits(place.without(taints.CONTROL_PLANE)) for place in places):
+        if not any(pod.fits(place.without(CONTROL_PLANE_ROLE)) for place in places):
             return None
         return Symptom(
             WORKLOAD,
-            [workload.label],
-            f"{{}} tolerates {taints.MASTER}, but not {taints.CONTROL_PLANE}",
+            [workload.full_name],
+            f"{{}} tolerates {MASTER_ROLE}, but not {CONTROL_PLANE_ROLE}",
             "A system workload knows only the control plane's old taint, and has nowhere else to run.",
-            taints.tolerate_the_new(workload.kind, workload.namespace, workload.name),
-            passing=False,
+            tolerate_the_new(workload.kind, workload.namespace, workload.name),
+            transient=False,
         )
 
-    def _severity(self, workload: Workload) -> Severity:
-        if not workload.ready:
+    def _severity(self, unready: UnreadyWorkload) -> Severity:
+        workload = unready.workload
+        if not unready.ready:
             return Severity.ERROR
         # Two replicas that avoid each other, on one node: the default of several add-ons.
-        usable = sum(workload.placement.fits(replace(it.place, cordoned=False)) for it in self._nodes.values())
-        spare = workload.pods and not any(it.node for it in workload.pods) and workload.ready >= usable
-        return Severity.INFO if spare and not workload.refusal else Severity.WARNING
+        usable = sum(workload.placement.fits(replace(it, cordoned=False)) for it in self._nodes.values())
+        spare = unready.pods and not any(it.node for it in unready.pods) and unready.ready >= usable
+        return Severity.INFO if spare and not unready.refusal else Severity.WARNING
 
-    def _workload(self, workload: Workload) -> Iterator[Symptom]:
-        unscheduled = [pod for pod in workload.pods if not pod.node]
-        own = [refusal_symptom(workload, self._health)] if workload.refusal else []
+    def _workload(self, unready: UnreadyWorkload) -> Iterator[Symptom]:
+        workload = unready.workload
+        unscheduled = [pod for pod in unready.pods if not pod.node]
+        own = [refusal_symptom(unready, self._cluster)] if unready.refusal else []
         own += filter(None, [self._old_taint(workload)] if unscheduled else [])
-        on_nodes = {pod: self._cause_on_node(pod, workload.placement.host_network) for pod in workload.pods if pod.node}
+        on_nodes = {pod: self._cause_on_node(pod, workload.placement.host_network) for pod in unready.pods if pod.node}
         causes = [*own, *filter(None, on_nodes.values()), *(self._repelling(workload) if unscheduled else [])]
         for component, idle in (
-            ("kube-controller-manager", not workload.seen),
+            ("kube-controller-manager", not unready.seen),
             ("kube-scheduler", any(not pod.unscheduled for pod in unscheduled)),
         ):
             causes += [self._of_components[component]] if idle and component in self._of_components else []
@@ -154,42 +163,43 @@ class Diagnosis:
         unexplained = [pod for pod, cause in on_nodes.items() if cause is None]
         if unexplained and not own and not any(it.check == "upgrade.kubelet_blocked" for it in causes):
             causes = []
-        link = f"the {workload.kind} {{}} has {workload.ready} of {workload.wanted} pods ready"
+        link = f"the {workload.kind} {{}} has {unready.ready} of {unready.wanted} pods ready"
         if shown := [*unexplained, *unscheduled] if not causes else []:
             link += f": {_state(shown[0])}"
-        elif not causes and not workload.seen:
+        elif not causes and not unready.seen:
             link += ", and the controller manager has not acted on it"
         elif any(it.check == "upgrade.kubelet_blocked" for it in causes):
             link = f"the kubelet's probes fail, and {link}"
         target = ["pod", shown[0].name] if shown else [workload.kind.lower(), workload.name]
         fix = f"Read why:\n  {shlex.join(['kubectl', '-n', workload.namespace, 'describe', *target])}"
         symptom = Symptom(
-            WORKLOAD, [workload.label], link, "A system workload lacks pods.", fix, self._severity(workload)
+            WORKLOAD, [workload.full_name], link, "A system workload lacks pods.", fix, self._severity(unready)
         )
         symptom.causes = list(dict.fromkeys(causes))
-        self._blame_for_nodes(workload, symptom)
-        self._of_workloads.append((workload, symptom))
+        self._blame_for_nodes(unready, symptom)
+        self._of_workloads.append((unready, symptom))
         yield from (*own, symptom)
 
-    def _blame_for_nodes(self, workload: Workload, symptom: Symptom) -> None:
+    def _blame_for_nodes(self, unready: UnreadyWorkload, symptom: Symptom) -> None:
+        workload = unready.workload
         gives = {
             NO_NETWORK: workload.kind == "DaemonSet" and _is_named(workload, "network_daemons"),
-            UNCLAIMED: not workload.ready and _is_named(workload, "cloud_controllers"),
+            UNCLAIMED: not unready.ready and _is_named(workload, "cloud_controllers"),
         }
         for fault in (fault for fault, does in gives.items() if does):
             for of_node in {it[fault] for it in self._of_nodes.values() if fault in it}:
                 # A network plugin that lacks pods only on other nodes, such as a lost one, excuses nothing here.
-                elsewhere = sum(pod.node not in ("", *of_node.subjects) for pod in workload.pods)
-                if fault == UNCLAIMED or workload.wanted - workload.ready > elsewhere or not workload.pods:
+                elsewhere = sum(pod.node not in ("", *of_node.subjects) for pod in unready.pods)
+                if fault == UNCLAIMED or unready.wanted - unready.ready > elsewhere or not unready.pods:
                     of_node.causes.append(symptom)
 
     def _apiservice(self, service: ApiService) -> Symptom:
         name, backend = shlex.quote(service.name), f"{service.namespace}/{service.service}"
         causes = [
             symptom
-            for workload, symptom in self._of_workloads
-            if workload.namespace == service.namespace and not workload.ready
-            if service.selector and service.selector.items() <= workload.labels.items()
+            for unready, symptom in self._of_workloads
+            if unready.workload.namespace == service.namespace and not unready.ready
+            if service.selector and service.selector.items() <= unready.workload.pod_labels.items()
         ]
         link = f"the APIService {{}} is unavailable ({service.reason})"
         fix = f"See that the API servers can reach the pods of {backend}:\n  kubectl describe apiservice {name}"
@@ -201,15 +211,15 @@ class Diagnosis:
 
         message = "An APIService is down. Discovery fails for Helm and others, and no namespace can be deleted."
         return Symptom(
-            APISERVICE, [service.name], link, message, fix, passing=service.selector is not None, causes=causes
+            APISERVICE, [service.name], link, message, fix, transient=service.selector is not None, causes=causes
         )
 
     def _namespaces(self, down: dict[str, Symptom]) -> Iterator[Symptom]:
-        obstacles, held = self._health.obstacles, []
-        for namespace in obstacles.terminating:
-            if namespace.held_by(obstacles.apiservices):
+        held = []
+        for namespace in known(self._cluster.namespaces).values():
+            if down and namespace.waits_for_discovery:
                 held.append(namespace.name)
-            elif namespace.seconds > STUCK_SECONDS:
+            elif namespace.terminating_seconds > STUCK_SECONDS:
                 said = "; ".join(namespace.conditions.values()) or "no controller has acted on it"
                 yield Symptom(
                     NAMESPACE,
@@ -221,7 +231,7 @@ class Diagnosis:
                     f"--ignore-not-found -n {shlex.quote(namespace.name)}",
                     Severity.WARNING,
                     # Its controller needs a while to notice that an APIService is back.
-                    passing=DISCOVERY in namespace.conditions,
+                    transient=DISCOVERY_FAILURE in namespace.conditions,
                 )
         if held:
             command = f"kubectl describe apiservice {shlex.join(down)}"
@@ -229,3 +239,18 @@ class Diagnosis:
             link = f"the namespace{'s {} stay' if len(held) > 1 else ' {} stays'} Terminating"
             message = "A namespace cannot finish terminating while an APIService is down."
             yield Symptom(NAMESPACE, held, link, message, fix, Severity.WARNING, causes=list(down.values()))
+
+
+def unread_objects(cluster: Cluster) -> list[Unknown]:
+    """Return what the diagnosis lacks of the API."""
+    return unique(unknowns(cluster.nodes, cluster.namespaces, known(cluster.health).workloads))
+
+
+@functools.lru_cache(maxsize=1)
+def diagnose(cluster: Cluster, run: Run) -> list[SymptomChain]:
+    """Return the chains of symptoms. A symptom is left to its cause only if belay_checks has that reported."""
+    symptoms = Diagnosis(cluster, run).symptoms()
+    names = {symptom.check for symptom in symptoms}
+    return chains(
+        symptoms, {name for name in names if any(fnmatch.fnmatchcase(name, glob) for glob in run.options.patterns)}
+    )

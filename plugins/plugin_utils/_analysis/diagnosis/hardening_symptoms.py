@@ -6,11 +6,16 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping
 
-from ..._base.text import listed, pasted
+from ..._base.errors import Unknown, attempted, known
+from ..._base.text import listed
 from ..._kube.address_filter import API, LOOPBACK, NODE_DNS, NODES, PODS, Peer, corrected, networks_of
+from ..._kube.kubeadm_config import KubeadmConfig
 from ..._kube.pod_security import ENFORCE
-from ...upgrade.health import Health, UnreadyPod, Workload
-from ...upgrade.plan import Plan
+from ..._model.cluster import Cluster
+from ..._model.health import UnreadyPod, UnreadyWorkload
+from ..._model.objects import Namespace
+from ..._model.run import Run
+from ..pod_security import running_pod_security
 from .chains import Symptom
 
 BLOCKED, REFUSED = "upgrade.kubelet_blocked", "upgrade.pods_refused"
@@ -20,17 +25,18 @@ POD_SECURITY = re.compile(r'violates PodSecurity "(\w+):[^"]*": *(.*)', re.DOTAL
 class AllowLists:
     """One symptom for all hosts, which grows as it is found to explain others."""
 
-    def __init__(self, health: Health, plan: Plan, names: Mapping[str, str]) -> None:
-        self._health, self._plan = health, plan
-        self._hosts = {node: host for host, node in names.items() if host in health.hosts}
+    def __init__(self, cluster: Cluster, run: Run, names: Mapping[str, str]) -> None:
+        self._cluster, self._run = cluster, run
+        self._kubelets = {name: host.kubelet for name, host in cluster.read_hosts.items()}
+        self._hosts = {node: host for host, node in names.items() if host in self._kubelets}
         self._symptom = Symptom(
-            BLOCKED, [], "", "The kubelet's allow-list blocks what it must reach.", "", passing=False
+            BLOCKED, [], "", "The kubelet's allow-list blocks what it must reach.", "", transient=False
         )
         self._blocked: dict[str, dict[str, None]] = {}
 
     def _blocking(self, node: str, addresses: tuple[str, ...]) -> Symptom | None:
         host = self._hosts.get(node)
-        rules = self._health.hosts[host].address_filter if host else None
+        rules = self._kubelets[host].address_filter if host else None
         blocked = [it for it in addresses if rules and networks_of(it) and not rules.passes(it)]
         if not (host and blocked):
             return None
@@ -42,50 +48,50 @@ class AllowLists:
         return self._blocking(pod.node, pod.probed) if pod.state in ("Running", "CrashLoopBackOff") else None
 
     def blocking_api(self, node: str) -> Symptom | None:
-        endpoint = self._health.hosts[self._hosts[node]].api_host if node in self._hosts else None
-        return self._blocking(node, (endpoint.strip("[]"),)) if endpoint else None
+        endpoint = self._kubelets[self._hosts[node]].api_host if node in self._hosts else None
+        return self._blocking(node, (endpoint,)) if endpoint else None
 
     def _peers(self, blocked: list[str]) -> Iterator[Peer]:
-        health, nodes = self._health, (self._health.nodes or {}).values()
+        nodes, stored = known(self._cluster.nodes).values(), self._cluster.kubeadm_config
         yield from (Peer(LOOPBACK, "127.0.0.1"), Peer(NODE_DNS, "169.254.25.10"))
-        ranges = health.pod_ranges or [it for node in nodes for it in node.pod_ranges]
+        configured = (
+            stored.pod_ranges if isinstance(stored, KubeadmConfig) and isinstance(stored.networking, dict) else ()
+        )
+        ranges = configured or [it for node in nodes for it in node.pod_ranges]
         yield from (Peer(PODS, it) for it in ranges)
-        yield from (Peer(NODES, it) for node in nodes for it in node.addresses)
-        endpoints = (state.api_host.strip("[]") for state in health.hosts.values() if state.api_host)
+        yield from (Peer(NODES, it) for node in nodes for it in node.addresses("InternalIP"))
+        endpoints = (kubelet.api_host for kubelet in self._kubelets.values() if kubelet.api_host)
         yield from (Peer(API, it) for it in endpoints if networks_of(it))
-        known = [network for it in ranges for network in networks_of(it)]
+        pod_networks = [network for it in ranges for network in networks_of(it)]
         for address in blocked:
-            if not any(networks_of(address)[0].network_address in network for network in known):
+            if not any(networks_of(address)[0].network_address in network for network in pod_networks):
                 yield Peer(PODS, address)
 
     def symptoms(self) -> Iterator[Symptom]:
         if not self._blocked:
             return
         addresses = list(dict.fromkeys(it for blocked in self._blocked.values() for it in blocked))
-        filters = [state.address_filter for state in self._health.hosts.values() if state.address_filter]
+        filters = [state.address_filter for state in self._kubelets.values() if state.address_filter]
         value = corrected(filters, self._peers(addresses))
         self._symptom.subjects = list(self._blocked)
         self._symptom.link = f"on {{}}, IPAddressAllow of kubelet.service lacks {listed(addresses)}"
-        if self._plan.kubespray:
-            self._symptom.fix = f"Set this, and run cluster.yml again:\n{pasted({'kubelet_secure_addresses': value})}"
-        else:
-            self._symptom.fix = (
-                f"Put this in kubelet.service, reload systemd and restart the kubelet:\n  IPAddressAllow={value}"
-            )
+        self._symptom.fix = self._run.advice.kubelet_allow_list(value)
         yield self._symptom
 
 
-def refusal_symptom(workload: Workload, health: Health) -> Symptom:
-    namespace, match = workload.namespace, POD_SECURITY.search(workload.refusal)
+def refusal_symptom(unready: UnreadyWorkload, cluster: Cluster) -> Symptom:
+    workload = unready.workload
+    namespace, match = workload.namespace, POD_SECURITY.search(unready.refusal)
     kubectl = f"kubectl -n {shlex.quote(namespace)}"
     # A controller that was refused waits ever longer before it tries again.
     retry = f"  {kubectl} rollout restart {workload.kind.lower()} {shlex.quote(workload.name)}"
     if not match:
-        said = re.sub(r'^(Error creating: )?(pods "[^"]*" is forbidden: )?', "", workload.refusal)
+        said = re.sub(r'^(Error creating: )?(pods "[^"]*" is forbidden: )?', "", unready.refusal)
         message, fix = "The API refuses to create a system workload's pods.", f"Remove that obstacle, then:\n{retry}"
         return Symptom(REFUSED, [namespace], f"in {{}}, the API refuses pods: {said}", message, fix)
-    level, labels = match.group(1), health.namespace_labels.get(namespace, {})
-    standard = health.policy.standard(namespace, labels) if health.policy else None
+    level, labels = match.group(1), known(cluster.namespaces).get(namespace, Namespace(namespace)).labels
+    config = attempted(running_pod_security, cluster, cluster.oldest_version)
+    standard = None if isinstance(config, Unknown) else config.standard(namespace, labels)
     if standard and standard.level != level:
         message, fix = "PodSecurity refused a system workload's pods until just now.", f"Have it try again:\n{retry}"
         return Symptom(REFUSED, [namespace], f"PodSecurity enforced {level} in {{}}", message, fix)
@@ -102,5 +108,5 @@ def refusal_symptom(workload: Workload, health: Health) -> Symptom:
         "PodSecurity refuses the pods of a system workload.",
         "Let the namespace run them:\n"
         f"  kubectl label --overwrite namespace {shlex.quote(namespace)} {ENFORCE}=privileged\n{retry}",
-        passing=False,
+        transient=False,
     )

@@ -5,28 +5,29 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator, Mapping
 
+from ..._base.errors import known, unknowns
 from ..._base.text import LISTED_AT_MOST
-from ..._kube.scheduling import UNINITIALIZED
-from ..._model.check import Severity
-from ...upgrade.health import Health
-from ...upgrade.hosts import LiveNode
-from ...upgrade.plan import Plan
+from ..._kube.node import UNINITIALIZED, Node
+from ..._model.cluster import Cluster
+from ..._model.finding import Severity
+from ..._model.health import Health
+from ..._model.run import Run
 from .chains import Symptom
 
 UNFIT, NO_MIRROR = "upgrade.node_unfit", "upgrade.mirror_missing"
 DOWN, NO_NETWORK, CORDONED, UNCLAIMED, LOST = "down", "no network", "cordoned", "uninitialized", "lost"
 
 
-def faults(node: LiveNode) -> Iterator[str]:
+def faults(node: Node) -> Iterator[str]:
     if not node.ready:
-        yield DOWN if node.place.network else NO_NETWORK
-    if node.place.cordoned:
+        yield DOWN if node.network else NO_NETWORK
+    if node.cordoned:
         yield CORDONED
-    if any(taint.key == UNINITIALIZED.key for taint in node.place.taints):
+    if any(taint.key == UNINITIALIZED.key for taint in node.taints):
         yield UNCLAIMED
 
 
-def node_symptom(fault: str, nodes: Mapping[str, LiveNode], plan: Plan, severity: Severity) -> Symptom:
+def node_symptom(fault: str, nodes: Mapping[str, Node], run: Run, severity: Severity) -> Symptom:
     """For nodes that share a fault."""
     names = list(nodes)
     describe = f"  kubectl describe node {shlex.join(names[:LISTED_AT_MOST])}"
@@ -35,7 +36,7 @@ def node_symptom(fault: str, nodes: Mapping[str, LiveNode], plan: Plan, severity
         return Symptom(UNFIT, names, "the host of {} is lost", "A lost host is still a Node.", fix, expected=True)
     if fault == CORDONED:
         message, fix = "The node is left cordoned.", f"Unless that is meant:\n  kubectl uncordon {shlex.join(names)}"
-        return Symptom(UNFIT, names, "a cordon keeps new pods off {}", message, fix, Severity.WARNING, passing=False)
+        return Symptom(UNFIT, names, "a cordon keeps new pods off {}", message, fix, Severity.WARNING, transient=False)
     if fault == UNCLAIMED:
         return Symptom(
             UNFIT,
@@ -44,7 +45,7 @@ def node_symptom(fault: str, nodes: Mapping[str, LiveNode], plan: Plan, severity
             "No cloud controller has initialized the node, so it takes no ordinary pod.",
             f"Install the cloud controller, or read in its log why it does not find the machine:\n{describe}",
             severity,
-            expected=plan.value("external_cloud_provider") == "manual",
+            expected=run.variables.value_or("external_cloud_provider") == "manual",
         )
     if fault == NO_NETWORK:
         return Symptom(
@@ -54,33 +55,38 @@ def node_symptom(fault: str, nodes: Mapping[str, LiveNode], plan: Plan, severity
             "The node is not Ready, because no network plugin has started on it.",
             f"Install the network plugin, or see why its pod does not run there:\n{describe}",
             severity,
-            expected=plan.value("kube_network_plugin") in ("cni", "none"),
+            expected=run.variables.value_or("kube_network_plugin") in ("cni", "none"),
         )
-    said = nodes[names[0]].message or "no Ready condition"
+    said = nodes[names[0]].ready_message or "no Ready condition"
     fix = "On the host, read why:\n  journalctl -u kubelet -n 50"
     return Symptom(UNFIT, names, f"the kubelet is not ready on {{}}: {said}", "The node is not Ready.", fix, severity)
 
 
-def unregistered(health: Health, plan: Plan, names: Mapping[str, str]) -> Iterator[Symptom]:
-    absent = [host for host in plan.in_run if host in health.hosts and host not in names]
+def unregistered(cluster: Cluster, run: Run, names: Mapping[str, str]) -> Iterator[Symptom]:
+    absent = [host for host in run.hosts if host in cluster.read_hosts and host not in names]
     fix = "On the host, read why the kubelet does not register:\n  journalctl -u kubelet -n 50"
-    if joined := [host for host in absent if health.hosts[host].joined]:
+    if joined := [host for host in absent if cluster.read_hosts[host].kubelet.joined]:
         yield Symptom(UNFIT, joined, "there is no Node for {}", "The host has joined, but is no Node.", fix)
     # Only a cluster that has nodes shows that the run got as far as joining any.
-    installed = set(plan.kubelets) if names and plan.kubespray and plan.operation != "upgrade" else set()
-    if left_out := [host for host in absent if host in installed and not health.hosts[host].joined]:
+    installed = set(run.kubelets) if names and run.tasks_are_known and run.purpose != "upgrade" else set()
+    if left_out := [host for host in absent if host in installed and not cluster.read_hosts[host].kubelet.joined]:
         message, fix = "The host has not joined the cluster.", f"Run scale.yml with:\n  --limit {','.join(left_out)}"
-        yield Symptom(UNFIT, left_out, "there is no kubelet.conf on {}", message, fix, Severity.WARNING, passing=False)
+        yield Symptom(
+            UNFIT, left_out, "there is no kubelet.conf on {}", message, fix, Severity.WARNING, transient=False
+        )
 
 
-def missing_mirrors(health: Health, names: Mapping[str, str]) -> Iterator[Symptom]:
+def missing_mirrors(cluster: Cluster, health: Health, names: Mapping[str, str]) -> Iterator[Symptom]:
     missing: dict[str, list[str]] = {}
-    for host, state in health.hosts.items():
+    for host, state in cluster.read_hosts.items():
         # A kubelet that is down makes none, and is reported for that.
-        if state.joined and host in names and DOWN not in faults((health.nodes or {})[names[host]]):
-            for pod in state.static_pods:
+        if state.kubelet.joined and host in names and DOWN not in faults(known(cluster.nodes)[names[host]]):
+            for pod in state.static_pod_names:
                 if f"{pod}-{names[host]}" not in health.mirrors:
                     missing.setdefault(pod, []).append(host)
+            for broken in unknowns(*state.static_pods.values()):
+                message, fix = "The kubelet cannot run a static pod.", "Mend the manifest, or move it away."
+                yield Symptom(NO_MIRROR, [host], f"on {{}}, {broken.reason}", message, fix, transient=False)
     by_hosts: dict[tuple[str, ...], list[str]] = {}
     for pod, hosts in missing.items():
         by_hosts.setdefault(tuple(hosts), []).append(pod)

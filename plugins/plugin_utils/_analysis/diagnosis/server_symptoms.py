@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._base.errors import Unknown
 from ..._base.text import listed
-from ..._base.versions import parse_version
-from ..._model.check import Severity
-from ...upgrade.flags import is_judged_elsewhere
-from ...upgrade.health import Health, ServerState
+from ..._base.versions import Version, parse_version
+from ..._kube.flags import is_encryption_flag
+from ..._kube.static_pod import StaticPod
+from ..._model.cluster import Cluster
+from ..._model.finding import Severity
+from ..._model.health import Health, ServerState
 from .chains import Symptom
 
-NOT_READY, STALE = "upgrade.server_not_ready", "upgrade.server_stale"
+SERVER_NOT_READY, STALE = "upgrade.server_not_ready", "upgrade.server_stale"
 _LOG = "  crictl logs $(crictl ps -a -q --latest --name kube-apiserver)"
 _RESTART = "  crictl stop $(crictl ps -q --name kube-apiserver)"
 # By a word in the name of a check of /readyz.
@@ -26,14 +29,14 @@ def _not_ready(host: str, server: ServerState) -> Symptom:
     problem = server.problem or "it gives no reason"
     words = (advice for word, advice in _ADVICE.items() if problem.startswith("/readyz") and word in problem)
     advice = next(words, "On the host, read the server's log:")
-    return Symptom(NOT_READY, [host], f"on {{}}, {problem}", "The API server is not ready.", f"{advice}\n{_LOG}")
+    return Symptom(SERVER_NOT_READY, [host], f"on {{}}, {problem}", "The API server is not ready.", f"{advice}\n{_LOG}")
 
 
-def _stale(host: str, server: ServerState) -> Iterator[Symptom]:
+def _stale(host: str, server: ServerState, planned: Version | None) -> Iterator[Symptom]:
     running = parse_version(server.version)
-    differences = [f"--{name}" for name in server.differing if not is_judged_elsewhere(name)]
-    if running and server.planned and running != server.planned:
-        differences.insert(0, f"its version, {running} for {server.planned}")
+    differences = [f"--{name}" for name in server.differing if not is_encryption_flag(name)]
+    if running and planned and running != planned:
+        differences.insert(0, f"its version, {running} for {planned}")
     if differences:
         yield Symptom(
             STALE,
@@ -51,13 +54,15 @@ def _stale(host: str, server: ServerState) -> Iterator[Symptom]:
             "The API server reads this file only when it starts, so a change in it is not in effect, and untried.",
             f"Restart it, one host at a time:\n{_RESTART}",
             Severity.WARNING,
-            passing=False,
+            transient=False,
         )
 
 
-def server_symptoms(health: Health) -> Iterator[Symptom]:
+def server_symptoms(cluster: Cluster, health: Health) -> Iterator[Symptom]:
     for host, server in health.servers.items():
+        if isinstance(server, Unknown):
+            continue
         if server.ready:
-            yield from _stale(host, server)
+            yield from _stale(host, server, cluster.api_servers.get(host, StaticPod()).version)
         elif server.can_be_asked:
             yield _not_ready(host, server)

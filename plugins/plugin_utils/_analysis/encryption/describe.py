@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..._kube.encryption.config import NO_KNOWN_KEY, Config, Key
-from ..._observe.etcd import EtcdScan
+from ..._model.etcd import EtcdScan
 
 
 def _key(key: Key) -> dict[str, Any]:
@@ -33,7 +33,7 @@ def describe_scan(census: EtcdScan, config: Config) -> dict[str, Any]:
             "readable": config.opens(holding.resource, holding.key) and holding.key.fingerprint != NO_KNOWN_KEY,
             "examples": list(holding.examples),
         }
-        for holding in census.holdings
+        for holding in census.groups
         if holding.key.prefix or config.pattern_for(holding.resource) or holding.resource == "secrets"
     ]
     return {"stored": stored, "revision": census.revisions[0], "all_readable": all(row["readable"] for row in stored)}

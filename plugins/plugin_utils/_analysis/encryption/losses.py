@@ -6,11 +6,13 @@ import enum
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key, unique
+from ..._base.text import unique
+from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key
+from ..._model.cluster import Cluster
 from ..._model.control_plane import ControlPlaneHost
 from ..._model.encryption import PlannedServer, as_it_is, planned_with
-from ..._observe.etcd import EtcdScan, StoredGroup
-from ...snapshot.snapshot import Snapshot
+from ..._model.etcd import EtcdScan, StoredGroup
+from ..._model.run import Run
 
 
 class Cause(enum.Enum):
@@ -31,27 +33,29 @@ class Loss:
     cause: Cause
     key: Key
     # With a count of 0 where etcd holds nothing under the key yet, or could not be read.
-    holdings: tuple[StoredGroup, ...]
+    groups: tuple[StoredGroup, ...]
 
 
-def present_configs(snapshot: Snapshot) -> dict[str, Config]:
+def present_configs(cluster: Cluster, run: Run) -> dict[str, Config]:
     """What each member would run with if it restarted now. Those that would not start are left out."""
-    now = {member.name: as_it_is(member) for member in snapshot.installed}
-    if snapshot.has_no_api_server and not snapshot.is_first_install:
+    now = {member.name: as_it_is(member) for member in cluster.installed}
+    if cluster.has_no_api_server and not cluster.is_first_install:
         # No flag says which file was in use, so it is taken to be the one that the run's API servers will read.
-        for host, planned in snapshot.outlook.worlds[0].items():
-            if isinstance(planned, PlannedServer) and isinstance(member := snapshot.members[host], ControlPlaneHost):
-                now[host] = planned_with(member, planned.setup)
+        for host, planned in run.encryption.outcomes[0].items():
+            if isinstance(planned, PlannedServer) and isinstance(
+                member := cluster.control_plane[host], ControlPlaneHost
+            ):
+                now[host] = planned_with(member, planned.pod)
         now = {host: p for host, p in now.items() if isinstance(p, PlannedServer) and p.file is not None}
     return {host: p.config for host, p in now.items() if isinstance(p, PlannedServer) and p.config is not None}
 
 
-def at_stake(snapshot: Snapshot) -> list[StoredGroup]:
+def at_stake(cluster: Cluster, run: Run) -> list[StoredGroup]:
     """What etcd holds, what the members go on writing, and without etcd whatever they can read."""
-    census, configs = snapshot.census, present_configs(snapshot)
-    holdings = list(census.holdings) if isinstance(census, EtcdScan) else []
+    census, configs = cluster.etcd_scan, present_configs(cluster, run)
+    holdings = list(census.groups) if isinstance(census, EtcdScan) else []
     # A server that is not ready, or runs on an earlier file, stores nothing under the key on its disk.
-    writing = any(member.server.ready and member.has_loaded_its_file() is not False for member in snapshot.installed)
+    writing = any(member.server.ready and member.has_loaded_its_file() is not False for member in cluster.installed)
     for pattern in {pattern: None for config in configs.values() for pattern in config.patterns}:
         writers = {config.writer(pattern) for config in configs.values()}
         for config in configs.values():
@@ -71,7 +75,7 @@ def _cause(holding: StoredGroup, before: Config | None, planned: PlannedServer, 
     run_decides = planned.written or planned.rebuilt if before is None else before.opens(resource, key)
     if key.fingerprint == NO_KNOWN_KEY or not run_decides:
         return Cause.ALREADY
-    if planned.setup.config_path is None:
+    if planned.pod.config_path is None:
         return Cause.FLAG
     if after.pattern_for(resource) is None:
         return Cause.RESOURCE
@@ -85,9 +89,9 @@ def _cause(holding: StoredGroup, before: Config | None, planned: PlannedServer, 
     return Cause.REPLACED if any(other.prefix == key.prefix for other in after.readers(resource)) else Cause.DROPPED
 
 
-def losses(snapshot: Snapshot, *causes: Cause) -> Iterator[Loss]:
-    configs, holdings_at_stake = present_configs(snapshot), at_stake(snapshot)
-    for world in snapshot.outlook.worlds:
+def losses(cluster: Cluster, run: Run, *causes: Cause) -> Iterator[Loss]:
+    configs, holdings_at_stake = present_configs(cluster, run), at_stake(cluster, run)
+    for world in run.encryption.outcomes:
         for host, planned in world.items():
             if not isinstance(planned, PlannedServer):
                 continue

@@ -3,42 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 
 from ..._base.text import listed
-from ..._kube.scheduling import CORDON, NOT_READY, Node, Taint
-from ..._model.steps import DNS, NETWORK, PlannedWorkload, Step, StepPlan
+from ..._kube.node import CORDON, NOT_READY, Node, Taint
+from ..._model.steps import DNS, NETWORK, CauseChain, Deadlock, PlannedWorkload, StepPlan
 from .simulation import SimulatedCluster
 
 NEEDS = {NETWORK: "a pod network", DNS: "cluster DNS"}
-
-
-@dataclass
-class CauseChain:
-    causes: list[str] = field(default_factory=list)
-    # What the last cause is: later, skipped, missing, cycle, cordon, taint or selector.
-    root: str = ""
-    # Each workload of the chain, with the taints that keep it off its likeliest node.
-    repelled: dict[str, list[Taint]] = field(default_factory=dict)
-    # For the root `later`: the step that comes too late.
-    late_step: str = ""
-
-    def end(self, root: str, cause: str) -> None:
-        self.root = root
-        self.causes.append(cause)
-
-
-@dataclass(frozen=True)
-class Deadlock:
-    step: Step
-    # A workload's name, or empty in a wait for nodes.
-    workload: str
-    chain: CauseChain
-
-    @property
-    def message(self) -> str:
-        awaited = f"{self.workload}, which cannot start" if self.workload else "nodes that cannot become Ready"
-        return f"The step '{self.step.name}' waits for {awaited}, so the run fails there when the wait times out."
 
 
 class Explainer:
@@ -88,11 +59,11 @@ class Explainer:
     def _distance(self, workload: PlannedWorkload) -> Callable[[Node], tuple[int, int]]:
         """A taint that is there to stay counts for more than one that is meant to go."""
         workloads = [*self._plan.installed, *(it for step in self._plan.steps for it in step.workloads)]
-        passing = {NOT_READY.key, CORDON.key, *self._plan.left_out, *(key for it in workloads for key in it.clears)}
+        transient = {NOT_READY.key, CORDON.key, *self._plan.left_out, *(key for it in workloads for key in it.clears)}
 
         def distance(node: Node) -> tuple[int, int]:
             taints = workload.pod.untolerated(node)
-            return sum(it.key not in passing for it in taints), len(taints) + len(self._cluster.unmet(workload, node))
+            return sum(it.key not in transient for it in taints), len(taints) + len(self._cluster.unmet(workload, node))
 
         return distance
 
@@ -147,3 +118,15 @@ def simulate(plan: StepPlan) -> tuple[Deadlock | None, SimulatedCluster]:
         ]:
             return Deadlock(step, "", explainer.of_nodes(unready, NOT_READY)), cluster
     return None, cluster
+
+
+def last_resort(chain: CauseChain) -> str:
+    return {
+        "cordon": "Uncordon a node that it may use, or add one.",
+        "cycle": "Let one workload of the cycle do without the other: a toleration, the host's network or its DNS.",
+        "later": f"Move the step '{chain.late_step}' before the wait.",
+        "missing": "Install what is missing first.",
+        "selector": "Label a node to match, or change the selector.",
+        "skipped": "Run the step that is left out as well.",
+        "taint": "Take the taint off a node, or tolerate it.",
+    }[chain.root]

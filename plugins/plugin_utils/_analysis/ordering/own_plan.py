@@ -10,11 +10,12 @@ import yaml
 
 from ..._base.errors import nearest
 from ..._base.text import pasted
-from ..._installers.kubespray.remedies import last_resort
-from ..._kube.scheduling import CORDON, Invalid, Node, Pod, Taint, Toleration, mapping, sequence, toleration_of
+from ..._kube.documents import Invalid, mapping, sequence
+from ..._kube.node import CORDON, Node, Taint
+from ..._kube.scheduling import Pod, Toleration, toleration_of
 from ..._model.operation import Tags
-from ..._model.steps import PlannedWorkload, Step, StepPlan
-from .deadlock import Deadlock, simulate
+from ..._model.steps import Deadlock, PlannedWorkload, Step, StepPlan
+from .deadlock import last_resort, simulate
 
 _TEMPLATED = ("DaemonSet", "Deployment", "Job", "ReplicaSet", "StatefulSet")
 _SPEC_KEYS = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ..._kube.scheduling import Node
+from ..._kube.node import Node
 from ..._model.steps import NETWORK, PlannedWorkload, Step, StepPlan
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,10 +10,11 @@ from dataclasses import dataclass
 from ..._base.text import listed
 from ..._kube.approver import chart
 from ..._kube.approver.rules import deployed_rules
-from ..._kube.conditions import condition_of, is_ready
-from ..._kube.scheduling import CONDITION, CORDON, NOT_READY, UNINITIALIZED, Invalid, Node, Pod, Taint, live_node
-from .progress import Awaited
-from .state import Object, ServingState
+from ..._kube.documents import Invalid, Json, condition_of, is_ready
+from ..._kube.node import CONDITION, CORDON, NOT_READY, UNINITIALIZED, Node, Taint
+from ..._kube.workload import Workload
+from .progress import Awaited, awaited_nodes
+from .state import ServingState
 
 PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
 # Fewer may be no more than a lost leader election.
@@ -27,20 +29,17 @@ class Surroundings:
     """The cluster's other workloads. They are listed only when a verdict depends on them."""
 
     nodes: Sequence[Node]
-    # Each with whether it is a DaemonSet.
-    workloads: Callable[[], Sequence[tuple[Object, bool]]]
+    workloads: Callable[[], Sequence[Workload]]
 
-    def _matching(self, pattern: re.Pattern[str]) -> list[Object]:
-        """Those that some node can take."""
+    def _matching(self, pattern: re.Pattern[str]) -> list[Workload]:
+        """Return the workloads with such a name, image or mount that some node can take."""
         found = []
-        for item, daemon in self.workloads():
-            spec = item["spec"]["template"]["spec"]
-            paths = [volume.get("hostPath", {}).get("path", "") for volume in spec.get("volumes") or []]
-            words = [item["metadata"]["name"], *(it.get("image", "") for it in spec["containers"]), *paths]
-            pod = Pod.read(spec, daemon)
-            usable = [node for node in self.nodes if pod.fits(node) and (node.network or pod.host_network)]
-            if usable and item["spec"].get("replicas") != 0 and any(map(pattern.search, words)):
-                found.append(item)
+        for workload in self.workloads():
+            pod, words = workload.placement, [workload.name, *workload.images, *workload.host_paths]
+            if workload.is_scaled_down or not any(map(pattern.search, words)):
+                continue
+            if any(pod.fits(node) and (node.network or pod.host_network) for node in self.nodes):
+                found.append(workload)
         return found
 
     @property
@@ -49,8 +48,7 @@ class Surroundings:
 
     @property
     def dns_is_starting(self) -> bool:
-        deployments = [item for item in self._matching(_DNS) if "replicas" in item["spec"]]
-        return any(not (item.get("status") or {}).get("readyReplicas") for item in deployments)
+        return any(found.kind == "Deployment" and not found.ready_replicas for found in self._matching(_DNS))
 
     def may_pass(self, taint: Taint, node: Node) -> bool:
         if taint.key == NOT_READY.key and not node.network:
@@ -62,11 +60,11 @@ class Surroundings:
         return (taint.key.startswith(CONDITION) and taint != CORDON) or "agent-not-ready" in taint.key
 
 
-def surroundings_of(state: ServingState, workloads: Callable[[], Sequence[tuple[Object, bool]]]) -> Surroundings:
-    return Surroundings([live_node(node) for node in state.nodes.values()], workloads)
+def surroundings_of(state: ServingState, workloads: Callable[[], Sequence[Workload]]) -> Surroundings:
+    return Surroundings(list(state.nodes.values()), workloads)
 
 
-def _containers(pod: Object) -> list[Object]:
+def _containers(pod: Json) -> list[Json]:
     status = pod.get("status") or {}
     return [*(status.get("initContainerStatuses") or []), *(status.get("containerStatuses") or [])]
 
@@ -82,8 +80,8 @@ def _no_network(subject: str, nodes: Sequence[Node]) -> Awaited:
     return Awaited(subject, text, "no_pod_network", "Install the network plugin first.")
 
 
-def _unscheduled(subject: str, deployment: Object, pod: Object, around: Surroundings) -> Awaited:
-    condition, spec = condition_of(pod, "PodScheduled"), Pod.read(deployment["spec"]["template"]["spec"])
+def _unscheduled(subject: str, deployment: Workload, pod: Json, around: Surroundings) -> Awaited:
+    condition, spec = condition_of(pod, "PodScheduled"), deployment.placement
     waiting = Awaited(subject, f"its pod is not scheduled: {condition.get('message') or 'no word from the scheduler'}")
     if condition.get("reason") != "Unschedulable" or not around.nodes:
         return waiting
@@ -102,7 +100,7 @@ def _unscheduled(subject: str, deployment: Object, pod: Object, around: Surround
     return Awaited(subject, f"it does not tolerate {'; '.join(places)}", "taint", fix)
 
 
-def _crashing(subject: str, deployment: Object, container: Object) -> Awaited:
+def _crashing(subject: str, deployment: Workload, container: Json) -> Awaited:
     last = container.get("state", {}).get("terminated") or container.get("lastState", {}).get("terminated") or {}
     text = f"it has crashed {container['restartCount']} times"
     text += f", last with status {last['exitCode']} ({last.get('reason', 'Error')})" if "exitCode" in last else ""
@@ -114,7 +112,7 @@ def _crashing(subject: str, deployment: Object, container: Object) -> Awaited:
     return Awaited(subject, text, "crash_loop", fix)
 
 
-def _of_pod(subject: str, deployment: Object, pod: Object, around: Surroundings, excused: int) -> Awaited:
+def _of_pod(subject: str, deployment: Workload, pod: Json, around: Surroundings, excused: int) -> Awaited:
     placed = (pod.get("spec") or {}).get("nodeName")
     if not placed:
         return _unscheduled(subject, deployment, pod, around)
@@ -130,7 +128,7 @@ def _of_pod(subject: str, deployment: Object, pod: Object, around: Surroundings,
         if down and container.get("restartCount", 0) >= max(CRASHES, excused + 2):
             return _crashing(subject, deployment, container)
     offline = [node for node in around.nodes if node.name == placed and not node.network]
-    if offline and not deployment["spec"]["template"]["spec"].get("hostNetwork") and not around.network_may_come:
+    if offline and not deployment.placement.host_network and not around.network_may_come:
         return _no_network(subject, offline)
     return Awaited(subject, f"its pod {pod['metadata']['name']} is starting on {placed}")
 
@@ -141,18 +139,36 @@ def awaited_approver(state: ServingState, around: Surroundings, excused: Mapping
     if deployment is None:
         fix = f"Install {chart.NAME}, or run belay.k8s.approve_serving_certs."
         return Awaited("approver", "the cluster has no such Deployment", "no_approver", fix)
-    subject = deployment["metadata"]["name"]
+    subject = deployment.name
     pods = [pod for pod in state.reply["pods"] if not pod["metadata"].get("deletionTimestamp")]
     pods = [pod for pod in pods if (pod.get("status") or {}).get("phase") not in ("Failed", "Succeeded")]
     if any(map(is_ready, pods)):
         return None
-    if deployment["spec"].get("replicas") == 0:
+    if deployment.is_scaled_down:
         return Awaited(subject, "it is scaled to no replicas", "no_approver", "Scale it up.")
-    if not pods and (deployment.get("status") or {}).get("readyReplicas"):  # Its selector is not one of labels.
+    if not pods and deployment.ready_replicas:  # Its selector is not one of labels.
         return None
-    if not pods and (failure := condition_of(deployment, "ReplicaFailure")).get("status") == "True":
+    if not pods and (failure := condition_of(deployment.source, "ReplicaFailure")).get("status") == "True":
         fix = "Make the pod comply, or install it in a namespace that is exempt."
         return Awaited(subject, f"its pod is refused: {failure.get('message')}", "admission", fix)
     found = [_of_pod(subject, deployment, pod, around, excused.get(pod["metadata"]["name"], 0)) for pod in pods]
     # One pod that may still start is enough.
     return min(found, key=lambda it: it.cause is not None, default=Awaited(subject, "it has no pod yet"))
+
+
+def awaited_in(
+    state: ServingState,
+    nodes: Sequence[str] | None,
+    workloads: Callable[[], Sequence[Workload]],
+    excused: Mapping[str, int] | None,
+) -> list[Awaited]:
+    """With `excused` None, no approver is waited for."""
+    around = surroundings_of(state, functools.cache(workloads))
+    awaited = list(awaited_nodes(state, nodes))
+    if any(it.cause == "denied" for it in awaited) and around.dns_is_starting:
+        awaited = list(awaited_nodes(state, nodes, dns_is_starting=True))
+    approver = None if excused is None else awaited_approver(state, around, excused)
+    if approver is None:
+        return awaited
+    # Until the approver runs, what became of earlier requests says nothing of the next.
+    return [approver, *(Awaited(it.subject, it.text) if it.cause == "denied" else it for it in awaited)]

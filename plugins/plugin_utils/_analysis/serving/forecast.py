@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
-from ..._base.errors import Unknown
-from ..._base.versions import Version
-from ..._kube.approver.rules import ApproverRules, ExpectedCsr
-from ..._kube.scheduling import Invalid
+from ..._base.errors import Unknown, attempted, known
+from ..._kube.addresses import hosts_entries
+from ..._kube.approver.rules import ApproverRules, ExpectedCsr, deployed_rules
+from ..._kube.documents import Invalid, mapping, sequence
+from ..._kube.workload import ANY_APPROVER, Workload
+from ..._model.check import require_cluster
+from ..._model.cluster import Cluster
+from ..._model.finding import NotApplicable
+from ..._model.objects import DnsAnswers
+from ..._model.planned import Approver, ServingPlan
+from ..._model.run import Run
 from .resolution import Resolution
-from .state import CertificateStatus, Object, ServingState
-
-
-@dataclass(frozen=True)
-class Approver:
-    rules: ApproverRules | Unknown | Invalid
-    # The inventory's values and chart, on Kubespray with the approver enabled.
-    values: Mapping[str, Any] | None = None
-    chart: Version | None = None
-    # False for the one that is in the cluster, and that this run leaves as it is.
-    from_this_run: bool = True
+from .state import CertificateStatus, ServingState
 
 
 @dataclass(frozen=True)
@@ -40,8 +38,127 @@ class ServingForecast:
     approved_afterwards: bool = False
     resolution: Resolution = field(default_factory=Resolution)
     dns_etchosts: str = ""
-    # Read only where a node lacks its certificate. Each with whether it is a DaemonSet.
-    workloads: tuple[tuple[Object, bool], ...] = ()
 
     def holds_one(self, node: str) -> bool:
         return isinstance(self.state, ServingState) and self.state.holding(node).holds is CertificateStatus.ISSUED
+
+
+NOT_ASKED_FOR = "no kubelet asks for a serving certificate"
+
+
+class DnsQuestion(NamedTuple):
+    names: tuple[str, ...]
+    # Beside the asking host's own.
+    servers: tuple[str, ...]
+    search: tuple[str, ...]
+
+
+def approvers_in(cluster: Cluster) -> list[Workload]:
+    return [found for found in cluster.workloads_of("Deployment", detail="approver") if found.matches(ANY_APPROVER)]
+
+
+def asks_for_certificates(cluster: Cluster, run: Run) -> bool:
+    if run.operation.name == "remove_node":
+        return False
+    if run.serving is not None:
+        return bool(run.serving.nodes or run.serving.approver)
+    return not cluster.is_first_install and known(known(cluster.kubelet_config).server_tls_bootstrap)
+
+
+def _state(cluster: Cluster) -> ServingState:
+    nodes, approvers = known(cluster.nodes), approvers_in(cluster)
+    return ServingState(known(cluster.serving_certificates), nodes, approvers)
+
+
+def _deployed(state: ServingState | Unknown | None) -> Approver | None:
+    if not isinstance(state, ServingState) or state.known_approver is None:
+        return None
+    try:
+        return Approver(deployed_rules(state.known_approver), from_this_run=False)
+    except Invalid as error:
+        return Approver(error, from_this_run=False)
+
+
+def _as_it_is(cluster: Cluster, run: Run) -> ServingForecast:
+    state = _state(cluster)
+    asks = {
+        node: state.status_ask(node) for node in state.nodes if state.holding(node).holds is not CertificateStatus.OWN
+    }
+    return ServingForecast(asks, tuple(node for node in asks if node not in run.lost), state, _deployed(state))
+
+
+def _as_planned(cluster: Cluster, run: Run, plan: ServingPlan) -> ServingForecast:
+    state = None if cluster.is_first_install else attempted(_state, cluster)
+    approver, planned = _deployed(state), plan.approver
+    if planned is not None and planned.from_this_run:
+        approver = planned
+    elif planned is not None and approver is not None:
+        approver = replace(approver, values=planned.values, chart=planned.chart)
+    joined = state.nodes if isinstance(state, ServingState) else {}
+    asks = {}
+    for host, node in plan.nodes.items():
+        reported = state.status_ask(node) if isinstance(state, ServingState) and node in joined else None
+        asks[node] = (
+            reported if reported and reported.addresses else ExpectedCsr(node, (node,), run.kubelet_addresses(host))
+        )
+    return ServingForecast(
+        asks,
+        tuple(node for host, node in plan.nodes.items() if node in joined or host in plan.joining),
+        state,
+        approver,
+        absence=plan.absence,
+        postponed=planned is not None and not planned.from_this_run and run.operation.name not in ("scale", "verify"),
+        approved_afterwards=plan.approved_afterwards,
+        dns_etchosts=plan.dns_etchosts,
+    )
+
+
+def _before_dns(cluster: Cluster, run: Run) -> ServingForecast:
+    if run.operation.name == "remove_node":
+        raise NotApplicable("the run only removes a node")
+    if run.serving is None:
+        require_cluster(cluster)
+    if not asks_for_certificates(cluster, run):
+        raise NotApplicable(NOT_ASKED_FOR)
+    return _as_it_is(cluster, run) if run.serving is None else _as_planned(cluster, run, run.serving)
+
+
+def _resolver(cluster: Cluster, run: Run, forecast: ServingForecast) -> tuple[Resolution, DnsQuestion | None]:
+    """Return what cluster DNS answers by itself, and what is left to ask of other servers."""
+    approver, state = forecast.approver, forecast.state
+    names = [name for node in forecast.present if not forecast.holds_one(node) for name in forecast.asks[node].names]
+    if not names or approver is None or not isinstance(approver.rules, ApproverRules) or approver.rules.bypass_dns:
+        return Resolution(), None
+    servers, search = (
+        [str(entry) for entry in sequence(run.variables.value(name), name)]
+        for name in ("upstream_dns_servers", "searchdomains")
+    )
+    entries = cluster.coredns_hosts if isinstance(cluster.coredns_hosts, dict) else {}
+    if run.serving and run.serving.writes_dns:
+        entries = hosts_entries(run.serving.dns_etchosts)
+    pod = approver.values or {}
+    if not approver.from_this_run and isinstance(state, ServingState) and state.known_approver:
+        pod = state.known_approver.pod_spec
+    own = mapping(pod.get("dnsConfig"), "dnsConfig")
+    if pod.get("dnsPolicy") in ("Default", "None"):  # Past cluster DNS.
+        entries, servers = {}, list(own.get("nameservers") or [])
+    resolution = Resolution(entries, [*search, *(own.get("searches") or [])])
+    unlisted = tuple(name for name in names if name.lower() not in entries)
+    return resolution, DnsQuestion(unlisted, tuple(servers), tuple(resolution.search)) if unlisted else None
+
+
+def dns_question(cluster: Cluster, run: Run) -> DnsQuestion | None:
+    try:
+        return _resolver(cluster, run, _before_dns(cluster, run))[1]
+    except NotApplicable:
+        return None
+
+
+@functools.lru_cache(maxsize=1)
+def serving_forecast(cluster: Cluster, run: Run) -> ServingForecast:
+    """Return who will ask and who will decide. All the csr checks share it."""
+    forecast = _before_dns(cluster, run)
+    (resolution, question), answers = _resolver(cluster, run, forecast), cluster.dns_answers
+    if question and isinstance(answers, DnsAnswers) and (answers.given_servers, answers.given_search) == question[1:]:
+        resolution = Resolution(resolution.entries, answers.search, answers.servers, answers.addresses)
+    return replace(forecast, resolution=resolution)

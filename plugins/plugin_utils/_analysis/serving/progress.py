@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ..._kube.approver.request import SigningRequest
 from ..._kube.approver.rules import DNS_RULES, ApproverRules, Denial, decide_without_dns, deployed_rules, rule_in
-from ..._kube.scheduling import Invalid
+from ..._kube.documents import Invalid
 from .state import CertificateStatus, ServingState
 
 

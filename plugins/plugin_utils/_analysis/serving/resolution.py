@@ -6,16 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..._base.errors import Unknown
-from ..._kube.addresses import address_in
-
-
-def hosts_entries(text: str) -> dict[str, list[str]]:
-    entries: dict[str, list[str]] = {}
-    for words in (line.partition("#")[0].lower().split() for line in text.splitlines()):
-        if words and (address := address_in(words[0])):
-            for name in words[1:]:
-                entries.setdefault(name.rstrip("."), []).append(address)
-    return entries
 
 
 @dataclass(frozen=True)

@@ -7,29 +7,28 @@ import datetime
 import enum
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import quote
 
 from ..._base.crypto import UNREADABLE, x509
+from ..._base.text import unique
 from ..._kube.addresses import address_in
 from ..._kube.approver import chart
 from ..._kube.approver.request import NODE_PREFIX, SigningRequest
 from ..._kube.approver.rules import ExpectedCsr
-from ..._kube.scheduling import NODE_FIELDS
+from ..._kube.documents import Json
+from ..._kube.node import NODE_FIELDS, Node, nodes_by_name
+from ..._kube.workload import Workload, workload_query
 from ..._kube.x509.fields import common_names, expiry, names_and_addresses
-
-Object = Mapping[str, Any]
-
-# kubelet-csr-approver, kubelet-serving-cert-approver, and OpenShift's machine approver.
-ANY_APPROVER = "(csr|cert|machine)-approver"
-POD_FIELDS = ("metadata.name", "metadata.creationTimestamp", "metadata.deletionTimestamp", "spec.nodeName", "status")
-_ADDRESS_FIELDS = ("status.addresses", "status.daemonEndpoints")
 
 
 def query(probed: Sequence[str] | None, approver: str | None, namespace: str | None = None) -> dict[str, Any]:
-    """The arguments of the operation serving_state. `approver` is a pattern for a Deployment's name or image."""
-    wanted = {"pattern": approver, "namespace": namespace, "fields": chart.APPROVER_FIELDS, "pod_fields": POD_FIELDS}
-    return {"node_fields": NODE_FIELDS + _ADDRESS_FIELDS, "probed": probed, "approver": wanted if approver else None}
+    """Return the arguments of the operation serving_state. `approver` is a pattern for a Deployment's name or image."""
+    wanted = workload_query("Deployment", approver or "")
+    if namespace:
+        wanted["path"] = f"/apis/apps/v1/namespaces/{quote(namespace, safe='')}/deployments"
+    return {"node_fields": NODE_FIELDS, "probed": probed, "approver": wanted if approver else None}
 
 
 class CertificateStatus(enum.Enum):
@@ -46,7 +45,7 @@ class ServingCertificate:
     expires: datetime.datetime | None = None
 
 
-def _served(probe: Object) -> x509.Certificate | None:
+def _served(probe: Json) -> x509.Certificate | None:
     try:
         certificate = x509.load_der_x509_certificate(base64.b64decode(probe.get("certificate") or ""))
         _all_read = (certificate.subject, certificate.extensions)
@@ -61,16 +60,20 @@ def _is_for(certificate: x509.Certificate, node: str) -> bool:
 
 @dataclass(frozen=True)
 class ServingState:
-    reply: Object
-    now: datetime.datetime
+    # To serving_certificates.
+    reply: Json
+    nodes: Mapping[str, Node]
+    approvers: Sequence[Workload] = ()
+    now: datetime.datetime = field(default_factory=lambda: datetime.datetime.now(datetime.timezone.utc))
 
     @classmethod
-    def of(cls, reply: Object) -> ServingState:
-        return cls(reply, datetime.datetime.now(datetime.timezone.utc))
-
-    @functools.cached_property
-    def nodes(self) -> dict[str, Object]:
-        return {node["metadata"]["name"]: node for node in self.reply["nodes"]}
+    def of(cls, reply: Json) -> ServingState:
+        """Read the reply to serving_state."""
+        return cls(
+            reply,
+            nodes_by_name(reply["nodes"]),
+            [Workload("Deployment", item) for item in reply.get("deployments") or []],
+        )
 
     @functools.cached_property
     def requests(self) -> list[SigningRequest]:
@@ -89,15 +92,13 @@ class ServingState:
     def requests_of(self, node: str) -> list[SigningRequest]:
         return self._by_node.get(node, [])
 
-    @property
-    def approvers(self) -> list[Object]:
-        return self.reply.get("deployments") or []
+    def is_ready(self, node: str) -> bool:
+        return node in self.nodes and self.nodes[node].ready
 
     @property
-    def known_approver(self) -> Object | None:
-        """The one whose rules are modelled."""
-        named = (it for it in self.approvers if chart.NAME in it["metadata"]["name"] + chart.container_of(it)["image"])
-        return next(named, None)
+    def known_approver(self) -> Workload | None:
+        """Return the approver whose rules are modelled."""
+        return next((approver for approver in self.approvers if approver.matches(chart.NAME)), None)
 
     @property
     def api_server_names(self) -> tuple[str, ...] | None:
@@ -106,8 +107,7 @@ class ServingState:
 
     def status_ask(self, node: str) -> ExpectedCsr:
         """What its kubelet will ask for, since it takes that from its Node. This predicts, and proves nothing."""
-        given = (self.nodes[node].get("status") or {}).get("addresses") or []
-        values = list(dict.fromkeys(it["address"] for it in given if it.get("address")))
+        values = unique(self.nodes[node].addresses())
         addresses = tuple(filter(None, map(address_in, values)))
         return ExpectedCsr(node, tuple(sorted(value for value in values if not address_in(value))), addresses)
 

@@ -6,10 +6,9 @@ import posixpath
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from ..._base.versions import Version
-from ..._installers.openshift import releases
 from ..._kube.openshift import MASTER
 from ..._kube.x509.certificates import Certificate, Pem
+from ..._model.planned import CertificateRedeploy
 from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, Pair
 from .graph import YEAR, Graph, issued_by
 
@@ -92,16 +91,21 @@ def after_kubeadm(graph: Graph, renewed: Collection[str], named: Collection[str]
 
 @dataclass(frozen=True)
 class Redeploy:
-    """openshift-ansible's certificate plays. The first master is the CA host."""
+    """What openshift-ansible's certificate plays make of a graph."""
 
-    release: Version | None
-    # openshift_redeploy_openshift_ca and openshift_redeploy_service_signer
-    finishes_roll: bool = False
-    new_service_signer: bool = True
+    plan: CertificateRedeploy = CertificateRedeploy()
     names: tuple[str, ...] = ()
 
     def can(self, fact: str) -> bool:
-        return releases.holds(fact, self.release)
+        return fact in self.plan.abilities
+
+    def first_with(self, fact: str) -> str:
+        """Name the first releases that do this."""
+        return self.plan.first_with[fact]
+
+    @property
+    def finishes_roll(self) -> bool:
+        return self.plan.finishes_roll
 
     @property
     def bootstraps_nodes(self) -> bool:
@@ -109,7 +113,7 @@ class Redeploy:
 
     @property
     def replaces_service_signer(self) -> bool:
-        kept_on_request = not self.new_service_signer and self.can("can_keep_service_signer_in_a_roll")
+        kept_on_request = not self.plan.new_service_signer and self.can("can_keep_service_signer_in_a_roll")
         return not self.can("keeps_service_signer") or (self.finishes_roll and not kept_on_request)
 
     def after_new_ca(self, graph: Graph) -> Graph:

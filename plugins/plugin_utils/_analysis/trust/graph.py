@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..._base.errors import Unknown
@@ -189,3 +189,8 @@ def issued_by(signer: Certificate, clock: float, like: Certificate | None = None
     """One that this signer is yet to issue, with the names of the one that it replaces."""
     name, subject, sans = (like.common_name, like.subject, like.sans) if like else ("", "a new certificate", None)
     return Certificate("", subject, signer.subject, "", 0, clock + YEAR, name, sans, signer=signer.key)
+
+
+def graph_of(hosts: Mapping[str, HostTrust | Unknown], openshift: bool) -> Graph:
+    known = {name: host for name, host in hosts.items() if isinstance(host, HostTrust)}
+    return Graph(known, tuple(host for host in hosts.values() if isinstance(host, Unknown)), openshift)

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 
 from ..._base.errors import Unknown
 from ..._kube.admission.matching import Match, Namespaces, covers, match_covered
-from ..._kube.admission.model import AdmissionPolicy, Answer, Backend, Call, Json, NodeChanges, Probe, Webhook
+from ..._kube.admission.model import AdmissionPolicy, Answer, Backend, Call, NodeChanges, Probe, Webhook
+from ..._kube.documents import Json
 
 Hits = dict[Call, dict[Webhook, Match]]
 

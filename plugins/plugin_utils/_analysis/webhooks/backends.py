@@ -7,7 +7,8 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 from ..._kube.admission.matching import selects
-from ..._kube.admission.model import Backend, BackendHealth, Json
+from ..._kube.admission.model import Backend, BackendHealth
+from ..._kube.documents import Json
 from .calls import pod_creation
 
 SERVICE_LABEL = "kubernetes.io/service-name"

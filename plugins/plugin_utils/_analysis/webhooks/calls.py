@@ -9,7 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..._kube.admission.model import Actor, Call, DryRun, Json, Labels, Node, NodeChanges
+from ..._kube.admission.model import Actor, Call, DryRun, Labels, NodeChanges
+from ..._kube.documents import Json
+from ..._kube.node import Node
+from ..._kube.workload import Workload
 from ..._model.operation import INSTALLING
 from .identity import node_signing_request
 from .node_changes import UNNAMED
@@ -62,16 +65,15 @@ def _system_pod(title: str, controller: str, app: str) -> Call:
     return pod_creation(title, controller, SYSTEM, {"k8s-app": app}, DryRun(pod, faithful=False))
 
 
-def network_pods(daemon_sets: Sequence[Json]) -> list[Call]:
-    """Those of kube-proxy, and of each DaemonSet on the host's network that mounts a CNI folder."""
+def network_pods(daemon_sets: Sequence[Workload]) -> list[Call]:
+    """Return the pod creations of kube-proxy, and of each DaemonSet on the host's network that mounts a CNI folder."""
     calls = []
-    for item in daemon_sets:
-        name, namespace, pod = item["metadata"]["name"], item["metadata"]["namespace"], item["spec"]["template"]
-        paths = [volume.get("hostPath", {}).get("path", "") for volume in pod["spec"].get("volumes") or ()]
-        if pod["spec"].get("hostNetwork") and (name == "kube-proxy" or any("cni" in it.split("/") for it in paths)):
-            dry_run = DryRun(pod_of=f"/apis/apps/v1/namespaces/{namespace}/daemonsets/{name}")
-            labels = pod["metadata"]["labels"]
-            calls.append(pod_creation(f"the pods of {name}", "daemon-set-controller", namespace, labels, dry_run))
+    for daemon in daemon_sets:
+        is_of_network = daemon.name == "kube-proxy" or any("cni" in path.split("/") for path in daemon.host_paths)
+        if daemon.pod_spec.get("hostNetwork") and is_of_network:
+            dry_run = DryRun(pod_of=f"/apis/apps/v1/namespaces/{daemon.namespace}/daemonsets/{daemon.name}")
+            title = f"the pods of {daemon.name}"
+            calls.append(pod_creation(title, "daemon-set-controller", daemon.namespace, daemon.pod_labels, dry_run))
     return calls or [_system_pod("the pods of kube-proxy", "daemon-set-controller", "kube-proxy")]
 
 

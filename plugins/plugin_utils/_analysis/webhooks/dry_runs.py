@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ..._kube.admission.model import Actor, Answer, Call, DryRun, Json, Probe
+from ..._kube.admission.model import Actor, Answer, Call, DryRun, Probe
+from ..._kube.documents import Json
 
 MAX_SECONDS = 10
 _VERDICTS = (

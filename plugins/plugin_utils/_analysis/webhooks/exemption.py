@@ -7,7 +7,8 @@ import json
 from collections import Counter
 from collections.abc import Collection, Iterable
 
-from ..._kube.admission.model import Actor, Call, Json, Webhook
+from ..._kube.admission.model import Actor, Call, Webhook
+from ..._kube.documents import Json
 
 MAX_CONDITIONS = 64
 # A request made in more namespaces, such as an eviction, is exempted in all: an expression has a greatest length.

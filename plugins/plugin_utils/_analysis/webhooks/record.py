@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import enum
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from ..._base.errors import Refusal
-from ..._kube.admission.model import Json
+from ..._kube.documents import Json
 from .exemption import fingerprint
 
 FORMAT = 1
@@ -116,3 +116,12 @@ def read_record(configurations: Configurations) -> WindowRecord | None:
             f"{where} is not the record of a window. Remove each match condition named belay.k8s/window-* and "
             "restore any failurePolicy and timeoutSeconds by hand, then delete that configuration."
         ) from None
+
+
+def notes_on(alterations: Iterable[Alteration], configurations: Configurations) -> list[str]:
+    texts = {
+        AlterationState.REVERTED: "is not there. Someone reverted it, or the opening was interrupted.",
+        AlterationState.EDITED: "was since edited by someone else, whose edit is left as it is.",
+        AlterationState.GONE: "went with the webhook, which someone removed.",
+    }
+    return [f"{it} {texts[state]}" for it in alterations if (state := it.state(configurations)) in texts]

@@ -6,7 +6,8 @@ import json
 import shlex
 from collections.abc import Collection
 
-from ..._kube.admission.model import AdmissionPolicy, Call, Json, Webhook
+from ..._kube.admission.model import AdmissionPolicy, Call, Webhook
+from ..._kube.documents import Json
 from .exemption import condition, failing_open, takes_condition
 
 WINDOW = "belay.k8s.open_webhook_window"

@@ -41,10 +41,10 @@ def back_up(plane: ControlPlane, journal: Journal, opens_everything: Config) -> 
     copies = {
         host: {
             "kube-apiserver.before.yaml": plane.installer.manifest_path(host),
-            "encryption-config.before.yaml": seen.setup.host_path or seen.setup.config_path or place.host_path,
+            "encryption-config.before.yaml": seen.pod.host_path or seen.pod.config_path or place.host_path,
             **(
                 {"unused-config.before.yaml": place.host_path}
-                if seen.setup.host_path not in (None, place.host_path)
+                if seen.pod.host_path not in (None, place.host_path)
                 else {}
             ),
         }
@@ -60,7 +60,7 @@ def back_up(plane: ControlPlane, journal: Journal, opens_everything: Config) -> 
             texts = {"encryption-config.yaml": config_text(opens_everything, plane.keyring)}
             plane.fleet.call(holder, Change("back_up", folder=folder, copies={}, texts=texts), plane.timeout)
         # The main one last, since its presence means that the backup is whole.
-        for number, etcd in reversed(list(enumerate(plane.seen[holder].setup.etcd_stores()))):
+        for number, etcd in reversed(list(enumerate(plane.seen[holder].pod.etcd_stores()))):
             name = f"etcd-{number}.db" if number else SNAPSHOT
             plane.fleet.call(
                 holder, Change("etcd_snapshot", etcd=etcd, path=f"{folder}/{name}"), plane.timeout + SLOW_SECONDS
@@ -75,7 +75,7 @@ def purge(plane: ControlPlane, history: Sequence[Finished], revisions: Sequence[
             {host: Change("remove_backup", folder=entry.backup_folder) for host in plane.seen}, plane.timeout
         )
     host, skipped = plane.best_host(), []
-    for etcd, revision in zip(plane.seen[host].setup.etcd_stores(), revisions):
+    for etcd, revision in zip(plane.seen[host].pod.etcd_stores(), revisions):
         plane.fleet.call(host, Change("etcd_compact", etcd=etcd, revision=revision), plane.timeout + SLOW_SECONDS)
         skipped += plane.fleet.call(host, Change("etcd_defragment", etcd=etcd), plane.timeout + 3 * SLOW_SECONDS)
     return skipped

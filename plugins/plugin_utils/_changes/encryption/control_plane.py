@@ -19,7 +19,8 @@ from ..._kube.encryption.validation import ServerTraits
 from ..._kube.static_pod import StaticPod, read_static_pod
 from ..._model.control_plane import ControlPlaneHost, HostFile, ServerStatus
 from ..._model.encryption import PlannedServer, as_it_is
-from ..._observe.control_plane import ControlPlaneReader, host_file, own_server
+from ..._observe.api import Api
+from ..._observe.control_plane import ControlPlaneReader, host_file
 from ..._transport.fleet import Change, Fleet, Request, successful
 from ..storage_rewrite.etcd_room import EtcdRoom
 from .model import MemberState
@@ -34,7 +35,7 @@ class Seen:
     """One member, as last read."""
 
     member: ControlPlaneHost
-    setup: StaticPod
+    pod: StaticPod
     manifest: bytes = b""
     manifest_modified: float = 0
     # The reply to `migration_state`.
@@ -56,23 +57,23 @@ class Seen:
     def has_loaded(self, server: ServerStatus) -> bool:
         """Stricter than the guard's answer: a doubt counts as no."""
         file = self.member.active_file
-        if server.started is None or server.encrypts not in (None, self.setup.config_path is not None):
+        if server.started is None or server.encrypts not in (None, self.pod.config_path is not None):
             return False
         if server.loaded_digest:
             return isinstance(file, HostFile) and server.loaded_digest == file.config.digest
         if server.encrypts is None and server.started <= self.manifest_modified:
             return False  # Its flags cannot be seen, and may be those of an earlier static pod.
         if not isinstance(file, HostFile):
-            return self.setup.config_path is None
+            return self.pod.config_path is None
         # A clock that was set forward makes an old process look young; the record of our write does not.
         is_stale = server.process in (self.state.get("last_write") or {}).get("stale_processes", ())
         return (server.reloaded or 0) > file.modified or (server.started > file.modified and not is_stale)
 
     def as_state(self, place: Place) -> MemberState:
-        file, setup = self.member.active_file, self.setup
-        tidy = setup.config_path is None or (
+        file, pod = self.member.active_file, self.pod
+        tidy = pod.config_path is None or (
             isinstance(file, HostFile)
-            and setup.host_path == place.host_path
+            and pod.host_path == place.host_path
             and not file.config.followed_by_more
             and not file.config.rejections(ServerTraits())
         )
@@ -117,21 +118,26 @@ class ControlPlane:
         for host, member in ControlPlaneReader(fleet, installer, keyring, timeout).read_static_pods(hosts).items():
             if isinstance(member, Unknown):
                 raise Refusal(str(member))
-            if member.setup is None and _was_a_member(member):
+            if member.pod is None and _was_a_member(member):
                 raise missing_manifest(installer, host, listed(member.traces.describe()) or "a migration's journal")
-            if member.setup is None:
+            if member.pod is None:
                 self.not_installed.append(host)
             else:
-                self.seen[host] = Seen(member, member.setup)
+                self.seen[host] = Seen(member, member.pod)
         if not self.seen:
             raise Refusal("No control-plane host has an API server yet. A first install needs no migration.")
 
     def server(self, host: str) -> dict[str, Any]:
-        return own_server(self.installer, host, self.seen[host].setup)
+        return self.installer.own_server(host, self.seen[host].pod)
 
     @property
     def members(self) -> list[ControlPlaneHost]:
         return [seen.member for seen in self.seen.values()]
+
+    def read_object(self, path: str) -> Any:
+        """Return an object of the API, None if there is none, or an Unknown."""
+        api = Api.through(self.fleet, self.installer, self.members, self.timeout)
+        return api.ask({path: ("api_get", {"path": path})})[path]
 
     def states(self, place: Place) -> tuple[MemberState, ...]:
         return tuple(seen.as_state(place) for seen in self.seen.values())
@@ -140,14 +146,14 @@ class ControlPlane:
         return {host: seen.state["lease"] for host, seen in self.seen.items()}
 
     def digests(self) -> dict[str, list[str | None]]:
-        return {host: [seen.manifest_digest, seen.digest_of(seen.setup.host_path)] for host, seen in self.seen.items()}
+        return {host: [seen.manifest_digest, seen.digest_of(seen.pod.host_path)] for host, seen in self.seen.items()}
 
     def best_host(self) -> str:
         return max(self.seen, key=lambda host: self.seen[host].member.server.ready)
 
     def etcd_room(self, fleet: Fleet) -> EtcdRoom:
         host = self.best_host()
-        return EtcdRoom(fleet, host, self.seen[host].setup.etcd_stores(), self.etcd_quota)
+        return EtcdRoom(fleet, host, self.seen[host].pod.etcd_stores(), self.etcd_quota)
 
     def observe(self, hosts: Sequence[str] = (), also: Sequence[str] = (), after: Sequence[Change] = ()) -> None:
         """Read again, in one module run with the changes `after`. `also` are more files to read from now on."""
@@ -169,7 +175,7 @@ class ControlPlane:
 
     def _paths(self, host: str, also: Sequence[str]) -> list[str]:
         seen = self.seen[host]
-        return sorted({*seen.member.files, *also, *filter(None, [seen.setup.host_path or seen.setup.config_path])})
+        return sorted({*seen.member.files, *also, *filter(None, [seen.pod.host_path or seen.pod.config_path])})
 
     def _take(self, host: str, paths: list[str], replies: list[Any]) -> None:
         manifest, state, *contents, status = replies
@@ -178,13 +184,13 @@ class ControlPlane:
             raise Refusal(f"{host}: {path} has disappeared. Put it back, and run again.")
         content = base64.b64decode(manifest["content"])
         try:
-            setup = read_static_pod(content)
+            pod = read_static_pod(content)
         except go_yaml.YamlError as error:
             raise Refusal(f"{host}: {path} cannot be read: {error}") from None
-        setup = setup.at_version(setup.version or parse_version(server.version) or self.seen[host].setup.version)
+        pod = pod.at_version(pod.version or parse_version(server.version) or self.seen[host].pod.version)
         files = {name: host_file(host, name, reply, self.keyring) for name, reply in zip(paths, contents)}
         for file in files.values():
             if isinstance(file, Unknown):
                 raise Refusal(str(file))
-        member = replace(self.seen[host].member, setup=setup, files=files, server=server)
-        self.seen[host] = Seen(member, setup, content, manifest["modified"], state)
+        member = replace(self.seen[host].member, pod=pod, files=files, server=server)
+        self.seen[host] = Seen(member, pod, content, manifest["modified"], state)

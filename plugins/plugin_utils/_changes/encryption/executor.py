@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 
 from ....module_utils._grpc.etcd_grpc import SLOW_SECONDS
 from ..._base.errors import Refusal
-from ..._kube.encryption.config import IDENTITY, Config, unique
+from ..._base.text import unique
+from ..._kube.encryption.config import IDENTITY, Config
 from ..._kube.encryption.resources import WITHOUT_API
-from ..._observe.etcd import EtcdScan, scan_etcd
+from ..._model.etcd import EtcdScan
+from ..._observe.etcd import etcd_source, scan_etcd
 from ..._transport.fleet import Change, HostFailure
-from ...snapshot.cluster import census_source
 from ..storage_rewrite import job as rewrite
 from .control_plane import OUT_OF_REACH, ControlPlane
 from .kubeadm_record import KubeadmRecord
@@ -39,7 +40,7 @@ def count_etcd(
     configs += [journal.as_config(), *more_configs] if journal else more_configs
     host = plane.best_host()
     try:
-        source = census_source(plane.installer, plane.seen[host].member)
+        source = etcd_source(plane.installer, plane.seen[host].member)
         return scan_etcd(
             plane.fleet, host, source, configs, plane.keyring, sample=False, timeout=plane.timeout + timeout
         )
@@ -84,7 +85,7 @@ class Executor:
         )
 
     def _plan(self, observed: MigrationState) -> tuple[MigrationState, Step | None]:
-        observed = replace(observed, members=self.plane.states(self.journal.place), holdings=self.census.holdings)
+        observed = replace(observed, members=self.plane.states(self.journal.place), groups=self.census.groups)
         return observed, next_step(observed, self.journal.target)
 
     def _take(self, step: Step, observed: MigrationState) -> None:
@@ -102,7 +103,7 @@ class Executor:
             self.census = count_etcd(self.plane, self.journal, self.options.timeout)
         elif isinstance(step, Compact):
             host = self.plane.best_host()
-            for etcd, revision in zip(self.plane.seen[host].setup.etcd_stores(), self.census.revisions):
+            for etcd, revision in zip(self.plane.seen[host].pod.etcd_stores(), self.census.revisions):
                 self.plane.fleet.call(host, Change("etcd_compact", etcd=etcd, revision=revision), SLOW_SECONDS)
 
     def _load(self, host: str, observed: MigrationState) -> None:

@@ -9,9 +9,9 @@ from pathlib import Path
 from ..._ansible.credentials_file import VAULT_HEADER, CredentialsFile
 from ..._base import local_files
 from ..._base.errors import Refusal, Unknown
-from ..._installers.kubespray.installer import Kubespray
 from ..._kube.encryption.keyring import Keyring
 from ..._model.encryption import EncryptionVariables
+from ..._model.variables import Origin, Variables
 from .model import Target
 from .request import fits_credentials_file
 from .target import generated_key
@@ -19,12 +19,17 @@ from .target import generated_key
 
 class InventoryUpdate:
     def __init__(
-        self, installer: Kubespray, host: str, intent: EncryptionVariables, target: Target, keyring: Keyring
+        self,
+        variables: Variables,
+        file: CredentialsFile,
+        host: str,
+        intent: EncryptionVariables,
+        target: Target,
+        keyring: Keyring,
     ) -> None:
-        self._run, self._resolver, self._keyring = installer.run, installer.resolver, keyring
+        self._variables, self._file, self._keyring = variables, file, keyring
         self._host, self._intent, self._target = host, intent, target
         self._secret = keyring.secret(target.key.fingerprint) if target.resources else b""
-        self._file = CredentialsFile(installer, host, intent)
         self.credentials = self._file.path
 
     def _held(self) -> bytes | Unknown | None:
@@ -58,7 +63,7 @@ class InventoryUpdate:
         # Ansible takes an empty file for an empty key, so a file that must stay gets a key that was never used.
         content = (self._secret or self._keyring.secret(generated_key(self._keyring))) + b"\n"
         if before is not None and before.startswith(VAULT_HEADER):
-            content = self._run.vaulted_like(before, content)
+            content = self._file.vaulted_like(before, content)
         if in_place:
             local_files.write_in_place(real, content)
         else:
@@ -81,8 +86,8 @@ class InventoryUpdate:
         wanted: dict[str, object] = {"kube_encrypt_secret_data": bool(target.resources)}
         if target.resources:
             wanted.update(kube_encryption_algorithm=target.key.provider, kube_encryption_resources=target.resources)
-        variables = [self._resolver.get(self._host, name) for name in wanted]
-        unpinned = [v.name for v in variables if not isinstance(v, Unknown) and v.origin != "inventory"]
+        variables = [self._variables.variable(name, self._host) for name in wanted]
+        unpinned = [v.name for v in variables if not isinstance(v, Unknown) and v.origin is not Origin.INVENTORY]
         if unpinned:
             lines = [
                 f"\n  {name}: {wanted[name] if isinstance(wanted[name], str) else json.dumps(wanted[name])}"

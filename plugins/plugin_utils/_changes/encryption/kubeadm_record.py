@@ -5,10 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ..._base.errors import Refusal, Unknown
-from ..._kube.kubeadm_config import KUBEADM, document_in, kubeadm_config_from, kubeadm_config_in, path_of
-from ..._model.control_plane import KubeadmConfig
+from ..._kube.kubeadm_config import KUBEADM, KubeadmConfig, document_in, kubeadm_config_from, kubeadm_config_in, path_of
 from ..._transport.fleet import Change
-from ...snapshot.cluster import read_object
 from .control_plane import ControlPlane
 from .texts import Place, cluster_configuration_text
 
@@ -19,13 +17,17 @@ class KubeadmRecord:
 
     def _read(self) -> tuple[Any, KubeadmConfig | Unknown | None]:
         plane = self._plane
-        config_map = read_object(plane.fleet, plane.installer, plane.members, path_of(KUBEADM), plane.timeout)
+        config_map = plane.read_object(path_of(KUBEADM))
         return config_map, kubeadm_config_from(config_map)
 
     def _agrees(self, stored: KubeadmConfig | Unknown | None) -> bool:
         if not isinstance(stored, KubeadmConfig):
             return stored is None
-        return stored.setup.host_path == self._place.host_path if self._encrypts else stored.setup.config_path is None
+        return (
+            stored.api_server.host_path == self._place.host_path
+            if self._encrypts
+            else stored.api_server.config_path is None
+        )
 
     def agrees(self) -> bool:
         return self._agrees(self._read()[1])
@@ -47,7 +49,7 @@ class KubeadmRecord:
             "metadata": {"resourceVersion": config_map["metadata"]["resourceVersion"]},
             "data": {
                 "ClusterConfiguration": cluster_configuration_text(
-                    document, kubeadm_config_in(document).setup, self._place, self._encrypts
+                    document, kubeadm_config_in(document).api_server, self._place, self._encrypts
                 )
             },
         }

@@ -34,10 +34,10 @@ def _file(path: str, content: str | None, expected: str | None) -> dict[str, Any
     return {"path": path, "content": content and base64.b64encode(content.encode()).decode(), "expected": expected}
 
 
-def reloads_by_itself(setup: StaticPod, place: Place) -> bool:
-    mount = setup.mount_of(place.path)
-    sees_new_files = mount is not None and mount.path != place.path and setup.host_path == place.host_path
-    return setup.server.reloads and sees_new_files and (setup.version or Version(0, 0)) >= RELOAD_PROVABLE_SINCE
+def reloads_by_itself(pod: StaticPod, place: Place) -> bool:
+    mount = pod.mount_of(place.path)
+    sees_new_files = mount is not None and mount.path != place.path and pod.host_path == place.host_path
+    return pod.server.reloads and sees_new_files and (pod.version or Version(0, 0)) >= RELOAD_PROVABLE_SINCE
 
 
 class MemberSteps:
@@ -53,7 +53,7 @@ class MemberSteps:
         self._failed_to_reload: set[str] = set()
 
     def reloading(self) -> list[str]:
-        hosts = [host for host, seen in self._plane.seen.items() if reloads_by_itself(seen.setup, self._place)]
+        hosts = [host for host, seen in self._plane.seen.items() if reloads_by_itself(seen.pod, self._place)]
         return [host for host in hosts if host not in self._failed_to_reload]
 
     def restarted_by(self, step: Step | None) -> str | None:
@@ -84,13 +84,13 @@ class MemberSteps:
         wanted, files = place if step.config.entries else None, []
         if wanted:  # The file first: a static pod that names a missing file does not start.
             text = config_text(step.config, plane.keyring, step.marked)
-            if read_config(text.encode(), plane.keyring).rejections(seen.setup.server):
+            if read_config(text.encode(), plane.keyring).rejections(seen.pod.server):
                 raise Refusal(
                     f"The API server of {step.host} would refuse the file for this step, so it was not written."
                 )
             files.append(_file(place.host_path, text, seen.digest_of(place.host_path)))
-        if not self._names(seen.setup, wanted):
-            text = manifest_text(seen.manifest, seen.setup, place, encrypts=wanted is not None)
+        if not self._names(seen.pod, wanted):
+            text = manifest_text(seen.manifest, seen.pod, place, encrypts=wanted is not None)
             if not self._names(read_static_pod(text.encode()), wanted):
                 raise Refusal(
                     f"{step.host}: the flag cannot be changed in a static pod that starts the server through a shell."
@@ -102,8 +102,8 @@ class MemberSteps:
         )
 
     @staticmethod
-    def _names(setup: StaticPod, place: Place | None) -> bool:
-        return setup.host_path == place.host_path if place else setup.config_path is None
+    def _names(pod: StaticPod, place: Place | None) -> bool:
+        return pod.host_path == place.host_path if place else pod.config_path is None
 
     def load(self, host: str) -> None:
         seen = self._plane.seen[host]
@@ -161,11 +161,11 @@ class MemberSteps:
         good: dict[str, str | None] = (seen.state["last_write"] or {}).get("good") or {}
         if not good:
             return "It has no earlier file that is known to work, so it keeps the new one."
-        setup = read_static_pod(base64.b64decode(good[manifest_path] or "")) if manifest_path in good else seen.setup
-        file = seen.member.config_at(setup.host_path or "") if setup.host_path not in good else None
-        if content := good.get(setup.host_path or ""):
+        pod = read_static_pod(base64.b64decode(good[manifest_path] or "")) if manifest_path in good else seen.pod
+        file = seen.member.config_at(pod.host_path or "") if pod.host_path not in good else None
+        if content := good.get(pod.host_path or ""):
             file = read_config(base64.b64decode(content), plane.keyring)
-        earlier = PlannedServer(setup.at_version(seen.setup.version), file if isinstance(file, ConfigFile) else None)
+        earlier = PlannedServer(pod.at_version(seen.pod.version), file if isinstance(file, ConfigFile) else None)
         if not is_enough(earlier.config):
             return "Its earlier file lacks a key that is in use, so it keeps the new one."
         digests = {path: seen.manifest_digest if path == manifest_path else seen.digest_of(path) for path in good}

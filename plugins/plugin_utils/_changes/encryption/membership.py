@@ -32,7 +32,7 @@ def _canonical(address: str) -> str:
 def _advertised(plane: ControlPlane) -> dict[str, str | None]:
     addresses: dict[str, str | None] = {}
     for host, seen in plane.seen.items():
-        given = (_canonical(seen.setup.flags.get(flag, "")) for flag in ("advertise-address", "bind-address"))
+        given = (_canonical(seen.pod.flags.get(flag, "")) for flag in ("advertise-address", "bind-address"))
         addresses[host] = next((address for address in given if address not in ("", "0.0.0.0", "::")), None)
     return addresses
 
@@ -51,7 +51,7 @@ def _strangers(plane: ControlPlane, lost: Collection[str]) -> Iterator[str]:
             return {}
         return plane.fleet.call(host, Request("api_get", server=plane.server(host), path=path), plane.timeout) or {}
 
-    etcd = plane.seen[host].setup.etcd_stores()[0]
+    etcd = plane.seen[host].pod.etcd_stores()[0]
     live = plane.fleet.call(host, Request("etcd_keys", etcd=etcd, folder="masterleases"), plane.timeout)
     if not live:  # The servers run with another --endpoint-reconciler-type, or none is up.
         live = [

@@ -9,17 +9,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....module_utils._portable.paths import HISTORY, JOURNAL, LAST_WRITE
-from ..._ansible.credentials_file import CredentialsFile
+from ..._ansible.credentials_file import CredentialsFile, retirements_beside
 from ..._base import local_files
 from ..._base.errors import Refusal
-from ..._base.text import listed
+from ..._base.text import listed, unique
 from ..._installers.context import RunContext
-from ..._installers.kubespray.installer import Kubespray
-from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key, unique
+from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.reader import ConfigFile
 from ..._model.history import Finished, history_from, once_retired_by, recalled, retired_keys, with_retirements
-from ..._observe.key_search import KeySearch, retirements_beside
+from ..._observe.key_search import KeySearch
 from ..._transport.fleet import Change, HostFailure, Request, successful
 from ..storage_rewrite import job as rewrite
 from . import backups, preconditions
@@ -61,7 +60,7 @@ class Migration:
         settings, installer = site.settings, site.installer
         self.has_begun = False
         self._notes = list(site.notes)
-        if installer.operation.installer == "openshift3":
+        if installer.is_openshift:
             raise Refusal("belay.k8s migrates Kubespray and kubeadm clusters, and not OpenShift 3.")
         hosts = [host for host in installer.control_plane if host not in site.lost]
         if not hosts:
@@ -83,22 +82,18 @@ class Migration:
         fleet = site.fleet_with(lease=self._lock.claim)
         self._plane = plane = ControlPlane(fleet, installer, hosts, keyring, timeout, settings["belay_etcd_quota"])
         # Where the flag was dropped, nothing else leads to the file that has the keys.
-        self._place = choose_place(
-            wish, [seen.setup for seen in plane.seen.values()], settings["belay_encryption_path"]
-        )
+        self._place = choose_place(wish, [seen.pod for seen in plane.seen.values()], settings["belay_encryption_path"])
         plane.observe(also=[self._place.host_path])
         self._lock.refuse_if_held(plane.leases())
 
         unfinished, self._history = read_records({host: seen.state for host, seen in plane.seen.items()}, keyring)
         self._resumes = unfinished is not None
         self._census = count_etcd(plane, unfinished, self._options.timeout)
-        preconditions.refuse_kms(plane, self._census.holdings)
-        credentials = None
-        if wish.intent and isinstance(installer, Kubespray):
-            credentials = CredentialsFile(installer, hosts[0], wish.intent)
+        preconditions.refuse_kms(plane, self._census.groups)
+        credentials = installer.credentials_file(hosts[0])
         # What is known of retired keys beside the members' history.
         self._retirements = retirements_beside(credentials, keyring) if credentials else []
-        if any(holding.key.fingerprint == NO_KNOWN_KEY for holding in self._census.holdings):
+        if any(holding.key.fingerprint == NO_KNOWN_KEY for holding in self._census.groups):
             self._find_missing_keys(unfinished, credentials)
         if unfinished:
             require_same_wish(wish, unfinished, self._used_labels())
@@ -108,7 +103,7 @@ class Migration:
             plane.observe(also=[journal.place.host_path])
 
         self._record = KubeadmRecord(plane, journal.place, encrypts=bool(journal.target.resources))
-        observed = MigrationState(plane.states(journal.place), self._census.holdings, recorded=self._record.agrees())
+        observed = MigrationState(plane.states(journal.place), self._census.groups, recorded=self._record.agrees())
         situation = Situation(observed, journal.target)
         self._observed = replace(observed, counted_under=situation.goal.key if situation.is_settled() else None)
         commands = {host: site.settings_of(host)["belay_apiserver_restart_command"] for host in plane.seen}
@@ -119,8 +114,10 @@ class Migration:
             plane, settings["belay_encryption_pause"], settings["belay_balancer_delay"], narrator.progress
         )
         self._inventory = None
-        if wish.intent and isinstance(installer, Kubespray):
-            self._inventory = InventoryUpdate(installer, hosts[0], wish.intent, journal.target, keyring)
+        if wish.intent and credentials:
+            self._inventory = InventoryUpdate(
+                installer.variables, credentials, hosts[0], wish.intent, journal.target, keyring
+            )
 
     def _used_labels(self) -> set[str | None]:
         return {entry.label for entry in self._history}
@@ -128,13 +125,13 @@ class Migration:
     def _find_missing_keys(self, unfinished: Journal | None, credentials: CredentialsFile | None) -> None:
         """Count again with the keys in backups: etcd may have been restored from before a rotation."""
         plane, search = self._plane, KeySearch(self._plane.keyring)
-        before = {holding.key for holding in self._census.holdings}
+        before = {holding.key for holding in self._census.groups}
         backup_dir = self._settings["belay_encryption_backup_dir"]
         search.on_hosts(plane.fleet, plane.members, self._history, backup_dir, plane.timeout)
         if credentials:
             search.beside(credentials)
         self._census = count_etcd(plane, unfinished, self._options.timeout, more_configs=[search.as_config()])
-        for key in unique(holding.key for holding in self._census.holdings):
+        for key in unique(holding.key for holding in self._census.groups):
             if key not in before and key.fingerprint in search.places:
                 self._retirements.append(Finished("", "", retired=[key.fingerprint]))
                 self._notes.append(
@@ -167,26 +164,26 @@ class Migration:
         configs = [seen.config for seen in members if seen.config is not None]
         if any(config.entries for config in configs):
             return configs
-        stored = {holding.key for holding in self._census.holdings} - {IDENTITY}
+        stored = {holding.key for holding in self._census.groups} - {IDENTITY}
         return [
-            file.config.as_applied_by(seen.setup.version)
+            file.config.as_applied_by(seen.pod.version)
             for seen in members
             if isinstance(file := seen.member.config_at(self._place.host_path), ConfigFile)
-            and not file.rejections(seen.setup.server)
+            and not file.rejections(seen.pod.server)
             and stored.intersection(file.config.keys)
         ]
 
     def _new_journal(self) -> Journal:
         plane, settings = self._plane, self._settings
-        setups = [seen.setup for seen in plane.seen.values()]
+        setups = [seen.pod for seen in plane.seen.values()]
         history = with_retirements(self._history, self._retirements)
-        target = choose_target(self._wish, self._configs_to_keep(), self._census.holdings, history, plane.keyring)
+        target = choose_target(self._wish, self._configs_to_keep(), self._census.groups, history, plane.keyring)
         variable = "kube_encryption_resources" if self._wish.intent else "belay_encryption_resources"
-        self._notes += require_known_resources(plane, target, self._census.holdings, variable)
+        self._notes += require_known_resources(plane, target, self._census.groups, variable)
         require_usable_resources(target, setups)
         name = f"{datetime.datetime.now(datetime.timezone.utc):%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}"
         keys = [key for member in plane.members for config in member.configs() for key in config.keys]
-        keys += [holding.key for holding in self._census.holdings]
+        keys += [holding.key for holding in self._census.groups]
         return Journal(
             id=name,
             target=target,
@@ -238,7 +235,7 @@ class Migration:
         narrator.say(
             describe_target(journal.target) + (f" (resuming {journal.id})" if self._resumes else ""), "Target: "
         )
-        narrator.items("etcd holds:", describe_holdings(self._census.holdings, journal.target))
+        narrator.items("etcd holds:", describe_holdings(self._census.groups, journal.target))
         steps = list(forecast(self._observed, journal.target))
         migrates = bool(steps) or self._resumes
         if migrates:
@@ -293,7 +290,7 @@ class Migration:
         plane, place, requests = self._plane, self._journal.place, {}
         for host in unique(step.host for step in steps if isinstance(step, Write)):
             paths = [place.host_path]
-            if plane.seen[host].setup.host_path != place.host_path or not self._journal.target.resources:
+            if plane.seen[host].pod.host_path != place.host_path or not self._journal.target.resources:
                 paths.append(plane.installer.manifest_path(host))
             requests[host] = Request("irreplaceable_files", paths=paths)
         replies = plane.fleet.call_all(requests, plane.timeout)
@@ -433,7 +430,7 @@ class Migration:
     def _conclude(self, migrated: bool, updated_credentials: bool, purged: bool) -> None:
         narrator, journal = self._narrator, self._journal
         if migrated:
-            narrator.items("etcd now holds:", describe_holdings(self._census.holdings, journal.target))
+            narrator.items("etcd now holds:", describe_holdings(self._census.groups, journal.target))
         retired = [key for key in journal.old_keys if migrated and key.fingerprint != journal.target.key.fingerprint]
         if purged or retired or (migrated and journal.target.key != IDENTITY):
             self._list_old_copies(retired)

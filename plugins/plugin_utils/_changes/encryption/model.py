@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Union
 
 from ..._kube.encryption.config import IDENTITY, Config, Entry, Key
-from ..._observe.etcd import StoredGroup
+from ..._model.etcd import StoredGroup
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class MemberState:
 @dataclass(frozen=True)
 class MigrationState:
     members: tuple[MemberState, ...]
-    holdings: tuple[StoredGroup, ...]
+    groups: tuple[StoredGroup, ...]
     # The key that every member was proven to write with when `holdings` were counted, if there was one.
     counted_under: Key | None = None
     # Whether objects were rewritten since the writers last changed, which makes `holdings` out of date.

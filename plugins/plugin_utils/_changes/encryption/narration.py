@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from ..._base.text import wrapped
 from ..._kube.encryption.config import IDENTITY, Key
-from ..._observe.etcd import StoredGroup
+from ..._model.etcd import StoredGroup
 from .model import Compact, Count, Load, Purpose, Record, Rewrite, Step, Target, Write
 from .pacing import Pacing
 

@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from ..._base.errors import Unknown
+from ..._base.text import unique
 from ..._installers.context import RunContext
-from ..._installers.kubespray.installer import Kubespray
-from ..._kube.encryption.config import unique
 from ..._model.history import Finished
 from ..._observe.key_search import DEFAULT_BACKUP_DIR, KeySearch
 from ..._transport.fleet import HostFailure, Request
@@ -19,8 +18,6 @@ from .control_plane import ControlPlane
 KUBESPRAY_BACKUP_PREFIX = "/var/backups"
 # Folders and patterns. kubeadm copies etcd's data before an upgrade.
 KUBEADM_BACKUPS = ("/etc/kubernetes/tmp", "kubeadm-backup-etcd*")
-# An interrupted recover-control-plane.yml leaves its snapshot.
-KUBESPRAY_RECOVERY = ("/tmp", "snapshot.db")
 
 
 @dataclass
@@ -32,22 +29,19 @@ class OldCopies:
 
 def _installer_places(site: RunContext, host: str, copies: OldCopies) -> list[tuple[str, str]]:
     places = [KUBEADM_BACKUPS, (KUBESPRAY_BACKUP_PREFIX, "etcd-*")]
-    if isinstance(site.installer, Kubespray):
-        # https://github.com/kubernetes-sigs/kubespray/blob/v2.31.0/roles/etcd/handlers/backup.yml#L10
-        prefix = site.installer.resolver.get(host, "etcd_backup_prefix", KUBESPRAY_BACKUP_PREFIX)
-        if isinstance(prefix, Unknown):
-            copies.not_searched.append(f"{host}: {prefix.reason}")
+    for place in site.installer.etcd_snapshot_places(host):
+        if isinstance(place, Unknown):
+            copies.not_searched.append(f"{host}: {place.reason}")
         else:
-            places.append((posixpath.normpath(str(prefix.value)), "etcd-*"))
-        places.append(KUBESPRAY_RECOVERY)
+            places.append(place)
     return unique(places)
 
 
 def _etcd_elsewhere(plane: ControlPlane) -> list[str]:
     """Return etcd's endpoints that are at no member's address."""
-    setups = [seen.setup for seen in plane.seen.values()]
-    own = {"localhost", "127.0.0.1", "::1", *plane.seen, *(setup.flags.get("advertise-address") for setup in setups)}
-    endpoints = unique(url for setup in setups for store in setup.etcd_stores() for url in store["endpoints"])
+    setups = [seen.pod for seen in plane.seen.values()]
+    own = {"localhost", "127.0.0.1", "::1", *plane.seen, *(pod.flags.get("advertise-address") for pod in setups)}
+    endpoints = unique(url for pod in setups for store in pod.etcd_stores() for url in store["endpoints"])
     return [url for url in endpoints if urlsplit(url if "//" in url else f"//{url}").hostname not in own]
 
 

@@ -125,6 +125,6 @@ def forecast(observed: MigrationState, target: Target) -> Iterator[Step]:
         if isinstance(step, Count):
             situation = Situation(observed, target)
             strays, writer = situation.strays(), situation.goal.config.writer
-            moved = tuple(replace(h, key=writer(h.resource)) if h in strays else h for h in observed.holdings)
-            observed = replace(observed, holdings=moved)
+            moved = tuple(replace(h, key=writer(h.resource)) if h in strays else h for h in observed.groups)
+            observed = replace(observed, groups=moved)
         observed = expected_after(observed, step)

@@ -9,7 +9,7 @@ from ....module_utils._changes.etcd_room import usable
 from ....module_utils._reads.etcd_quota import DEFAULT_QUOTA
 from ..._base.errors import Refusal
 from ..._kube.encryption.resources import WITHOUT_API
-from ..._observe.etcd import StoredGroup
+from ..._model.etcd import StoredGroup
 from ..._transport.fleet import Fleet, HostFailure, Request
 from ..storage_rewrite.job import Options, Stopped, find_mutations
 from .control_plane import ControlPlane
@@ -49,7 +49,7 @@ def require_healthy_servers(plane: ControlPlane, observed: MigrationState, targe
 
 
 def require_one_etcd(plane: ControlPlane) -> None:
-    requests = {host: Request("etcd_cluster_id", etcd=seen.setup.etcd_stores()[0]) for host, seen in plane.seen.items()}
+    requests = {host: Request("etcd_cluster_id", etcd=seen.pod.etcd_stores()[0]) for host, seen in plane.seen.items()}
     clusters = plane.fleet.call_all(requests, plane.timeout)
     if len(set(clusters.values())) > 1:
         raise Refusal(
@@ -74,7 +74,7 @@ def _require_room(member: Mapping[str, Any], growth: float, assumed_quota: int |
 def require_healthy_etcd(plane: ControlPlane, steps: Sequence[Step], lost: Collection[str]) -> None:
     host = plane.best_host()
     growth = GROWTH * max((sum(h.size for h in step.strays) for step in steps if isinstance(step, Rewrite)), default=0)
-    for etcd in plane.seen[host].setup.etcd_stores():
+    for etcd in plane.seen[host].pod.etcd_stores():
         members = plane.fleet.call(host, Request("etcd_health", etcd=etcd), plane.timeout * 2)
         down = [member for member in members if "problem" in member]
         if len(down) > len(lost):

@@ -9,12 +9,10 @@ from dataclasses import dataclass, replace
 from ..._ansible.settings import Settings
 from ..._base.errors import Refusal, Unknown
 from ..._installers.base import Installer
-from ..._installers.kubespray.encryption_role import KEY_NAME
-from ..._installers.kubespray.installer import Kubespray
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.resources import normalised
 from ..._kube.static_pod import StaticPod
-from ..._model.encryption import NEW_KEY, EncryptionVariables, Token
+from ..._model.encryption import KEY_NAME, NEW_KEY, EncryptionVariables, Token
 from .texts import Place
 
 KEY_BYTES = 32
@@ -56,10 +54,12 @@ def _supplied_key(settings: Settings, keyring: Keyring) -> str | None:
     return keyring.add(secret)
 
 
-def _common_intent(installer: Kubespray, hosts: list[str], keyring: Keyring) -> EncryptionVariables:
+def _common_intent(installer: Installer, hosts: list[str], keyring: Keyring) -> EncryptionVariables | None:
     intents = []
     for host in hosts:
-        intent = installer.intent(host, keyring)
+        intent = installer.encryption_variables(host, keyring)
+        if intent is None:
+            return None
         if isinstance(intent, Unknown):
             raise Refusal(f"{host}: {intent.reason}")
         if isinstance(intent.upgraded, Unknown):
@@ -136,6 +136,6 @@ def read_request(installer: Installer, settings: Settings, hosts: list[str], key
         raise Refusal(
             "belay_encryption_resources is empty. To decrypt everything, set belay_encryption_provider: identity."
         )
-    if isinstance(installer, Kubespray):
-        return _kubespray_wish(own, _common_intent(installer, hosts, keyring), keyring)
+    if intent := _common_intent(installer, hosts, keyring):
+        return _kubespray_wish(own, intent, keyring)
     return own

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ..._base.errors import Refusal
-from ..._kube.encryption.config import IDENTITY, unique
+from ..._base.text import unique
+from ..._kube.encryption.config import IDENTITY
 from ..._kube.encryption.resource_names import DISCOVERY, unmatched_names
-from ..._observe.etcd import StoredGroup
+from ..._model.etcd import StoredGroup
 from ..._transport.fleet import Request
 from .control_plane import ControlPlane
 from .model import Target

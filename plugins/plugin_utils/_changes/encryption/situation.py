@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from ..._kube.encryption.config import IDENTITY, Config, Entry, Key, unique, without_clashes
+from ..._base.text import unique
+from ..._kube.encryption.config import IDENTITY, Config, Entry, Key, without_clashes
 from ..._kube.encryption.resources import WITHOUT_API, is_wildcard
-from ..._observe.etcd import StoredGroup
+from ..._model.etcd import StoredGroup
 from .model import MemberState, MigrationState, Target
 
 
@@ -16,11 +17,11 @@ class Situation:
     def __init__(self, observed: MigrationState, target: Target) -> None:
         self.members, self.target = observed.members, target
         self.configs = unique(member.config for member in observed.members if member.config is not None)
-        self.patterns = self._patterns(observed.holdings)
+        self.patterns = self._patterns(observed.groups)
         deciding = Config((Entry(tuple(self.patterns), ()),))
         self.stored = {
             pattern: sorted(
-                (holding for holding in observed.holdings if deciding.pattern_for(holding.resource) == pattern),
+                (holding for holding in observed.groups if deciding.pattern_for(holding.resource) == pattern),
                 key=lambda holding: -holding.newest_revision,
             )
             for pattern in self.patterns
@@ -29,7 +30,7 @@ class Situation:
             pattern: without_clashes([*(h.key for h in holdings), *(config.writer(pattern) for config in self.configs)])
             for pattern, holdings in self.stored.items()
         }
-        keys = [key for config in self.configs for key in config.keys] + [holding.key for holding in observed.holdings]
+        keys = [key for config in self.configs for key in config.keys] + [holding.key for holding in observed.groups]
         self.goal = target.detour if any(target.key.clashes_with(key) for key in keys) else target
 
     def _patterns(self, holdings: Iterable[StoredGroup]) -> list[str]:

@@ -8,13 +8,14 @@ import string
 from collections.abc import Collection, Sequence
 
 from ..._base.errors import Refusal
-from ..._kube.encryption.config import IDENTITY, KEY_SIZES, NO_KNOWN_KEY, Config, Key, unique, without_overlap
+from ..._base.text import unique
+from ..._kube.encryption.config import IDENTITY, KEY_SIZES, NO_KNOWN_KEY, Config, Key, without_overlap
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.resource_names import mistaken_names
 from ..._kube.encryption.validation import resource_problems
 from ..._kube.static_pod import StaticPod
+from ..._model.etcd import StoredGroup
 from ..._model.history import Finished, retired_keys
-from ..._observe.etcd import StoredGroup
 from .model import MigrationState, Target, own_name
 from .records import Journal
 from .request import KEY_BYTES, MigrationRequest
@@ -52,7 +53,7 @@ def _key(
 def choose_target(
     wish: MigrationRequest,
     configs: Sequence[Config],
-    holdings: Sequence[StoredGroup],
+    groups: Sequence[StoredGroup],
     history: Sequence[Finished],
     keyring: Keyring,
 ) -> Target:
@@ -60,7 +61,9 @@ def choose_target(
     written = [(pattern, config.writer(pattern)) for config in configs for pattern in config.patterns]
     written = [(pattern, key) for pattern, key in written if key != IDENTITY]
     # Where no file is left, etcd still shows what was meant.
-    written = written or [(h.resource, h.key) for h in holdings if h.key.fingerprint not in ("", NO_KNOWN_KEY)]
+    written = written or [
+        (group.resource, group.key) for group in groups if group.key.fingerprint not in ("", NO_KNOWN_KEY)
+    ]
     writers = unique(key for _pattern, key in written)
     providers = unique(key.provider for key in writers)
     if wish.provider is None and len(providers) != 1:
@@ -128,11 +131,11 @@ def require_unretired_key(target: Target, wish: MigrationRequest, history: Seque
 def require_usable_resources(target: Target, setups: Sequence[StaticPod]) -> None:
     for problem in resource_problems(target.config):
         raise Refusal(f"The API server would refuse the resources to encrypt: {problem.text.partition(': ')[2]}.")
-    for setup in setups:
-        applied = target.config.as_applied_by(setup.version).patterns
+    for pod in setups:
+        applied = target.config.as_applied_by(pod.version).patterns
         if ignored := [name for name in target.resources if name not in applied]:
             raise Refusal(
-                f"Kubernetes {setup.version} would not encrypt {', '.join(ignored)}: "
+                f"Kubernetes {pod.version} would not encrypt {', '.join(ignored)}: "
                 "custom resources need 1.26, and wildcards 1.27."
             )
 
@@ -140,7 +143,7 @@ def require_usable_resources(target: Target, setups: Sequence[StaticPod]) -> Non
 def to_be_decrypted(observed: MigrationState, target: Target) -> list[str]:
     situation = Situation(observed, target)
     # A mistaken name encrypts nothing, so correcting it needs no consent.
-    mistakes = mistaken_names(situation.patterns, [holding.resource for holding in observed.holdings])
+    mistakes = mistaken_names(situation.patterns, [holding.resource for holding in observed.groups])
     return [
         pattern
         for pattern in situation.patterns
@@ -153,9 +156,9 @@ def choose_place(wish: MigrationRequest, setups: Sequence[StaticPod], otherwise:
     """One place for all members, as kubeadm's stored configuration has only one."""
     if wish.place:
         return wish.place
-    for setup in sorted(setups, key=lambda setup: setup.host_path is None):
-        if setup.config_path:
-            return Place(setup.config_path, setup.host_path or setup.config_path)
+    for pod in sorted(setups, key=lambda pod: pod.host_path is None):
+        if pod.config_path:
+            return Place(pod.config_path, pod.host_path or pod.config_path)
     path = posixpath.normpath("/" + otherwise.lstrip("/"))
     is_file = posixpath.isabs(otherwise) and not otherwise.endswith("/")
     if not is_file or posixpath.dirname(path) in ("/", "/etc", "/etc/kubernetes/manifests"):

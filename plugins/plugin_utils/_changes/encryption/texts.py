@@ -15,10 +15,12 @@ from typing import Any
 import yaml
 
 from ..._kube import go_yaml
+from ..._kube.documents import mappings
 from ..._kube.encryption.config import Config, Key
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.reader import HEADERS, MIGRATION_MARKER
-from ..._kube.static_pod import CONFIG_FLAG, RELOAD_FLAG, Mount, StaticPod, main_container, mappings
+from ..._kube.flags import CONFIG_FLAG
+from ..._kube.static_pod import RELOAD_FLAG, Mount, StaticPod, main_container
 
 VOLUME = "belay-encryption"
 SHARED_FOLDERS = ("/", "/etc", "/etc/ssl", "/opt", "/root", "/usr", "/var", "/var/lib")

@@ -51,21 +51,23 @@ class Approval:
         policy = ApprovalPolicy(register, state, self._joining_clients)
         judged = [(request, policy.objections(request)) for request in state.requests if request.is_pending]
         self.refused = {request.name: (request, reasons) for request, reasons in judged if reasons}
-        passing = [request for request, reasons in judged if not reasons]
-        asking = [it.node or subject_node(it) or "" for it in (*passing, *self.approved.values())]
+        transient = [request for request, reasons in judged if not reasons]
+        asking = [it.node or subject_node(it) or "" for it in (*transient, *self.approved.values())]
         owners = {node: register.host_of(node) for node in (*state.nodes, *asking)}
         self.nodes = [node for node, host in owners.items() if isinstance(host, InventoryHost) and host.in_run]
         self.issued = [node for node in self.nodes if state.holding(node).holds is CertificateStatus.ISSUED]
-        return state, passing
+        return state, transient
 
     def look(self) -> list[Awaited]:
-        state, passing = self.plan()
-        if not passing:
+        state, transient = self.plan()
+        if not transient:
             return list(self._awaited(state))
-        self._sent.update(request.name for request in passing)
-        problems = approve(self._call, passing)
-        self.approved.update({it.name: it for it in passing if problems[it.name] is None})
-        return [Awaited(str(described(it)["node"]), f"{it.name}: {problems[it.name] or 'approved'}") for it in passing]
+        self._sent.update(request.name for request in transient)
+        problems = approve(self._call, transient)
+        self.approved.update({it.name: it for it in transient if problems[it.name] is None})
+        return [
+            Awaited(str(described(it)["node"]), f"{it.name}: {problems[it.name] or 'approved'}") for it in transient
+        ]
 
     def _awaited(self, state: ServingState) -> Iterator[Awaited]:
         if not self.nodes:

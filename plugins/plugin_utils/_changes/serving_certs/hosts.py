@@ -9,16 +9,12 @@ from typing import Any
 from ..._ansible.ansible_private import AnsibleRun
 from ..._base.errors import Refusal
 from ..._installers.context import RunContext
-from ..._installers.kubespray.installer import Kubespray
-from ..._installers.openshift.installer import OpenShift
 from ..._kube.addresses import address_in, is_local
 from ..._transport.fleet import HostFailure, Request
 from .identity import InventoryHost
 
 # Where a bootstrapping kubelet keeps its key until the certificate comes.
 OPENSHIFT_KEYS = "/etc/origin/node/certificates/kubelet-client.key*"
-VARIABLES = ("ip", "ip6", "access_ip", "access_ip6")
-OPENSHIFT_VARIABLES = ("openshift_ip", "openshift_public_ip", "openshift_hostname", "openshift_public_hostname")
 SECONDS = 60
 
 
@@ -29,7 +25,7 @@ class ClusterHosts:
         self.fleet, self.settings, self._installer = site.fleet, site.settings, site.installer
         # For one module run. A short belay_timeout is meant for waits, and must not cut a change off.
         self.seconds = max(site.settings.timeout(SECONDS), SECONDS)
-        self.openshift = isinstance(site.installer, OpenShift)
+        self.openshift = site.installer.is_openshift
         self._gateways = [host for host in site.installer.control_plane if host not in site.lost]
         if not self._gateways:
             raise Refusal("The inventory has no control-plane host that is not lost, so the API cannot be asked.")
@@ -48,18 +44,12 @@ class ClusterHosts:
         raise min(failures, key=lambda failure: failure.kind not in ("refused", "unreachable"))
 
     def _value(self, host: str, name: str) -> Any:
-        """None for what cannot be resolved: less evidence approves less."""
-        if isinstance(self._installer, Kubespray):
-            return self._installer.resolver.value(host, name, "") or None
-        variables = self.site.variables_of(host)
-        try:
-            return self._run.template(variables.get(name), variables)
-        except Exception:
-            return None
+        """Return None for what cannot be resolved: less evidence approves less."""
+        return self._installer.variables.value_or(name, host=host) or None
 
     def _known(self, host: str, in_run: bool) -> InventoryHost:
         settings = self.site.settings_of(host)
-        given = [self._value(host, name) for name in (OPENSHIFT_VARIABLES if self.openshift else VARIABLES)]
+        given = [self._value(host, name) for name in self._installer.address_variables]
         reached_at = self._value(host, "ansible_host")
         # On loopback, it is the near end of a tunnel.
         given += [] if address_in(reached_at) and is_local(str(reached_at).strip()) else [reached_at]
@@ -72,7 +62,7 @@ class ClusterHosts:
 
     def from_inventory(self) -> dict[str, InventoryHost]:
         in_run = self._run.hosts_within_limit() - set(self.site.lost)
-        members = [*self._installer.control_plane, *self.site.nodes_of(self._installer.operation.installer)]
+        members = [*self._installer.control_plane, *self.site.all_nodes()]
         return {host: self._known(host, host in in_run) for host in members}
 
     def asked(self, hosts: Sequence[InventoryHost]) -> list[InventoryHost]:

@@ -8,15 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..._analysis.serving.state import ServingState
-from ..._kube.addresses import address_in, is_local
+from ..._kube.addresses import address_in, is_local, normal_name
 
 # A certificate for one of these would pass for the API server or a Service.
 _RESERVED = re.compile(r"localhost(\..*)?|kubernetes(\.default(\..*)?)?|openshift(\.default(\..*)?)?|.*\.svc(\..*)?")
 _NAME = re.compile(r"[a-z0-9]([a-z0-9._-]*[a-z0-9])?")
-
-
-def normal(value: object) -> str:
-    return address_in(value) or str(value).strip().lower()
 
 
 @dataclass(frozen=True)
@@ -35,17 +31,19 @@ class InventoryHost:
 
     @property
     def inventory_values(self) -> set[str]:
-        return {normal(value) for value in (self.host, self.node or self.host, *self.given)}
+        return {normal_name(value) for value in (self.host, self.node or self.host, *self.given)}
 
     @property
     def hostname(self) -> str:
-        return "" if isinstance(self.said, str) else normal(self.said["hostname"])
+        return "" if isinstance(self.said, str) else normal_name(self.said["hostname"])
 
     @property
     def own_values(self) -> set[str]:
         if isinstance(self.said, str):
             return set()
-        return {normal(value) for value in (self.hostname, *self.said["aliases"], *self.said["addresses"]) if value}
+        return {
+            normal_name(value) for value in (self.hostname, *self.said["aliases"], *self.said["addresses"]) if value
+        }
 
 
 class Register:
@@ -56,7 +54,7 @@ class Register:
         self._by_nodes: dict[str, list[str]] = {}
         self._by_node_name: dict[str, list[InventoryHost]] = {}
         for host in hosts:
-            self._by_node_name.setdefault(normal(host.node or host.host), []).append(host)
+            self._by_node_name.setdefault(normal_name(host.node or host.host), []).append(host)
             for value in host.inventory_values:
                 self._by_inventory.setdefault(value, []).append(host)
             for value in host.own_values:
@@ -64,7 +62,7 @@ class Register:
         for node in state.nodes:
             ask = state.status_ask(node)
             for value in (node, *ask.names, *ask.addresses):
-                self._by_nodes.setdefault(normal(value), []).append(node)
+                self._by_nodes.setdefault(normal_name(value), []).append(node)
 
     def host_of(self, node: str) -> InventoryHost | str:
         """A text says why there is none."""
@@ -76,11 +74,11 @@ class Register:
 
     def objection(self, host: InventoryHost, node: str, given: str) -> str | None:
         """Why this name or address may not be in the node's certificate."""
-        value = normal(given)
+        value = normal_name(given)
         if not address_in(value) and (_RESERVED.fullmatch(value) or not _NAME.fullmatch(given.lower())):
             return f"{given} is never a node's name"
         others = [other.host for other in self._by_inventory.get(value, []) if other is not host]
-        if others and value != normal(host.node or host.host):
+        if others and value != normal_name(host.node or host.host):
             return f"the inventory gives {given} for {others[0]}"
         if value in host.inventory_values:
             return None
@@ -100,6 +98,6 @@ class Register:
             return f"{others[0]} claims {value} too, and the inventory does not say whose it is"
         if not host.control_plane and self._api_server is None:
             return f"only the host gives {value}, and the API server's own names could not be read"
-        if not host.control_plane and value in map(normal, self._api_server or ()):
+        if not host.control_plane and value in map(normal_name, self._api_server or ()):
             return f"{value} is in the API server's certificate"
         return None

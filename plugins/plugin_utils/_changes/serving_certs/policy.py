@@ -10,7 +10,6 @@ from ..._analysis.serving.state import ServingState
 from ..._base.crypto import ExtendedKeyUsageOID, NameOID, ec, rsa, serialization, x509
 from ..._kube.addresses import address_in
 from ..._kube.approver.request import NODE_PREFIX, SERVING_SIGNER, SigningRequest
-from ..._kube.conditions import is_ready
 from ..._kube.x509.fields import alternative_names, common_names, names_and_addresses
 from .identity import InventoryHost, Register
 
@@ -140,7 +139,7 @@ class ApprovalPolicy:
         earlier = self._rejoining.earlier if self._rejoining else frozenset()
         if request.name in earlier:
             yield "it was made before the kubelet's restart"
-        if not self._rejoining and is_ready(self._state.nodes.get(node, {})):
+        if not self._rejoining and self._state.is_ready(node):
             yield f"{node} has joined already, and is Ready"
         for other in (it for it in self._state.requests if it.name not in earlier):
             competes = not other.is_serving and not other.condition("Denied") and subject_node(other) == node

@@ -2,36 +2,15 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..._analysis.serving.approver_health import awaited_approver, restarts, surroundings_of
-from ..._analysis.serving.progress import Awaited, awaited_nodes
-from ..._analysis.serving.state import Object, ServingState, query
-from ..._kube.approver import chart
+from ..._analysis.serving.approver_health import awaited_in, restarts
+from ..._analysis.serving.progress import Awaited
+from ..._analysis.serving.state import ServingState, query
+from ..._kube.workload import Workload, workload_query
 from ..._transport.fleet import Request
 from ..engine.waiting import Waiter
-
-WORKLOADS = {"/apis/apps/v1/daemonsets": True, "/apis/apps/v1/deployments": False}
-
-
-def awaited_in(
-    state: ServingState,
-    nodes: Sequence[str] | None,
-    workloads: Callable[[], Sequence[tuple[Object, bool]]],
-    excused: Mapping[str, int] | None,
-) -> list[Awaited]:
-    """With `excused` None, no approver is waited for."""
-    around = surroundings_of(state, functools.cache(workloads))
-    awaited = list(awaited_nodes(state, nodes))
-    if any(it.cause == "denied" for it in awaited) and around.dns_is_starting:
-        awaited = list(awaited_nodes(state, nodes, dns_is_starting=True))
-    approver = None if excused is None else awaited_approver(state, around, excused)
-    if approver is None:
-        return awaited
-    # Until the approver runs, what became of earlier requests says nothing of the next.
-    return [approver, *(Awaited(it.subject, it.text) if it.cause == "denied" else it for it in awaited)]
 
 
 class Watch:
@@ -54,9 +33,9 @@ class Watch:
             self._excused = restarts(state)
         return awaited_in(state, self._nodes, self._workloads, self._excused if self._approver else None)
 
-    def _workloads(self) -> list[tuple[Object, bool]]:
+    def _workloads(self) -> list[Workload]:
         return [
-            (item, daemon)
-            for path, daemon in WORKLOADS.items()
-            for item in self._call(Request("api_list", server={}, path=path, fields=chart.DEPLOYMENT_FIELDS))
+            Workload(kind, item)
+            for kind in ("DaemonSet", "Deployment")
+            for item in self._call(Request("list_workloads", server={}, **workload_query(kind)))
         ]

@@ -13,16 +13,16 @@ from ..._analysis.serving.progress import Awaited
 from ..._analysis.serving.state import ServingState, query
 from ..._analysis.trust.graph import Graph
 from ..._base.errors import Refusal
+from ..._kube.addresses import normal_name
 from ..._kube.approver.request import NODE_PREFIX
-from ..._kube.conditions import condition_of, is_ready
+from ..._kube.documents import condition_of, dig, is_ready
 from ..._kube.openshift import MASTER
 from ..._kube.x509.certificates import seconds_of
-from ..._observe.certificates import dig
 from ..._transport.fleet import Change, HostFailure, Request
 from ..engine.waiting import GRACE, Waiter
 from ..serving_certs.approval import approve
 from ..serving_certs.hosts import ClusterHosts
-from ..serving_certs.identity import InventoryHost, Register, normal
+from ..serving_certs.identity import InventoryHost, Register
 from ..serving_certs.policy import ApprovalPolicy, Rejoining, subject_node
 from .bootstrap import Credentials, bootstrap_token
 from .planner import NodePlanner, NodeRepair, graphs_for
@@ -47,7 +47,7 @@ class NodeExecutor:
 
     def node_of(self, repair: NodeRepair, state: ServingState) -> str:
         host = repair.host
-        names = [self._known[host.name].node, normal(host.name), host.hostname]
+        names = [self._known[host.name].node, normal_name(host.name), host.hostname]
         leaves = (host.pem(pair.certificate).leaf for pair in host.all_pairs)
         names += [leaf.common_name[len(NODE_PREFIX) :] for leaf in leaves if leaf and NODE_PREFIX in leaf.common_name]
         return next((name for name in names if name and name in state.nodes), names[0] or host.hostname or host.name)
@@ -115,7 +115,7 @@ class NodeExecutor:
                 rejoining = Rejoining(
                     frozenset(it.name for it in state.requests), credentials.user if credentials else ""
                 )
-                was_ready = is_ready(state.nodes.get(node, {}))
+                was_ready = state.is_ready(node)
                 started = self._fleet.call(host, self.restart_request(host), self._hosts.seconds + COMMAND_SECONDS)
                 ending = Waiter(self._timeout, GRACE, self._say).wait(
                     lambda: [

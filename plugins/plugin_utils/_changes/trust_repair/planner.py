@@ -49,7 +49,7 @@ class NodeRepair:
 def graphs_for(now: Graph) -> list[Graph]:
     """On OpenShift, a node that lives on a retired CA is broken too: the next redeploy drops that CA."""
     whole = now.openshift and all(not now.masters[0].pem(path).absent for path in (CA, CA_KEY, CA_BUNDLE))
-    return [now, Redeploy(None).after_certificates(now)] if whole else [now]
+    return [now, Redeploy().after_certificates(now)] if whole else [now]
 
 
 class NodePlanner:

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..._analysis.trust.graph import Graph
+from ..._analysis.trust.graph import Graph, graph_of
 from ..._base.errors import Refusal, Unknown
 from ..._base.text import listed, wrapped
 from ..._model.trust import HostTrust
-from ..._observe.certificates import read_hosts
-from ..._transport.fleet import Request
-from ...trust.section import graph_of, layout_of, secret_path, usual_items
+from ..._observe.certificate_layouts import certificate_rounds
+from ..._observe.certificates import finish_rounds, secret_path
 from ..engine.waiting import SHOWN_AT_MOST
 from ..serving_certs.hosts import ClusterHosts
 from .nodes import NodeExecutor
@@ -37,10 +36,10 @@ class Repair:
         self.result: dict[str, Any] = {"changed": False, "nodes": [], "secrets": []}
 
     def _read(self, hosts: Sequence[str]) -> Mapping[str, HostTrust | Unknown]:
-        def ask(requests: Mapping[str, Sequence[Request]]) -> Mapping[str, list[Any]]:
-            return self._site.fleet.ask(requests, self._hosts.seconds)
-
-        return read_hosts(ask, usual_items(self._site.installer, hosts), layout_of(self._site.installer).describe)
+        installer = self._site.installer
+        return finish_rounds(
+            self._site.fleet, certificate_rounds(installer, hosts, installer.control_plane), self._hosts.seconds
+        )
 
     def _read_again(self, host: str) -> Graph:
         found = self._read([host])[host]

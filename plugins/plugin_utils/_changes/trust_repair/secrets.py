@@ -10,16 +10,15 @@ from ....module_utils._portable.paths import UNFINISHED_SECRETS
 from ..._analysis.serving.progress import Awaited
 from ..._analysis.trust.graph import Graph
 from ..._base.errors import Refusal
-from ..._kube.conditions import is_ready
+from ..._kube.documents import Json, dig, is_ready
 from ..._kube.x509.certificates import seconds_of
 from ..._model.trust import CLUSTER, CertificateRole
-from ..._observe.certificates import dig
+from ..._observe.certificates import secret_path, trust_in_secrets
 from ..._transport.fleet import Change, Request
-from ...trust.section import secret_path, with_secrets
 from ..engine.waiting import GRACE, Waiter
 from ..serving_certs.hosts import ClusterHosts
 
-Secret = Mapping[str, Any]
+Secret = Json
 POD_FIELDS = (
     "metadata.name metadata.uid metadata.creationTimestamp metadata.deletionTimestamp metadata.ownerReferences "
     "spec.volumes.secret.secretName spec.volumes.projected.sources.secret.name status.phase status.conditions"
@@ -32,7 +31,7 @@ def stale(graph: Graph, secrets: Sequence[Secret]) -> list[Secret]:
     # The clocks were read when the run began, and the signer dates a certificate back by only a second.
     newest = max((seconds_of(secret["created"]) for secret in secrets), default=0) + SKEW
     graph = graph.with_hosts(*(replace(master, clock=max(master.clock, newest)) for master in graph.masters))
-    graph = with_secrets(graph, secrets)
+    graph = graph.with_hosts(trust_in_secrets(secrets, graph.masters[0].clock))
     cluster = graph.hosts[CLUSTER]
     bad = {link.pair.certificate for link in graph.links_of(cluster) if (it := graph.verdict(link)) and it.flaws}
     bad |= {it.certificate for it in cluster.pairs if cluster.pem(it.certificate).problem or cluster.has_wrong_key(it)}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ..._analysis.webhooks import record
@@ -17,10 +17,12 @@ from ..._analysis.webhooks.record import (
     AlterationState,
     Configurations,
     WindowRecord,
+    notes_on,
     read_record,
 )
 from ..._base.errors import Refusal
-from ..._kube.admission.model import Call, Json, Webhook
+from ..._kube.admission.model import Call, Webhook
+from ..._kube.documents import Json
 
 
 @dataclass
@@ -97,15 +99,6 @@ def _open_but_not_to(users: Collection[str], admission: Admission, earlier: Wind
         if lacking and takes_condition(webhook, admission.has_conditions):
             found.append(webhook)
     return found
-
-
-def notes_on(alterations: Iterable[Alteration], configurations: Configurations) -> list[str]:
-    texts = {
-        AlterationState.REVERTED: "is not there. Someone reverted it, or the opening was interrupted.",
-        AlterationState.EDITED: "was since edited by someone else, whose edit is left as it is.",
-        AlterationState.GONE: "went with the webhook, which someone removed.",
-    }
-    return [f"{it} {texts[state]}" for it in alterations if (state := it.state(configurations)) in texts]
 
 
 def plan_opening(admission: Admission, users: Collection[str], now: str) -> WindowPlan:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from ..._analysis.webhooks.admission import Admission
 from ..._analysis.webhooks.record import Alteration, AlterationState, Configurations
 from ..._base.errors import Refusal, Unknown
-from ..._kube.admission.model import Json
+from ..._kube.documents import Json
 from .window import WindowPlan, in_the_way, plan_closing, plan_opening
 
 # Going around one webhook can show the next, and a write can lose against another's.

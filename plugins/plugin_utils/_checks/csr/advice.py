@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ..._analysis.serving.forecast import Approver, ServingForecast
+from ..._analysis.serving.forecast import ServingForecast
 from ..._base.text import pasted
-from ..._installers.kubespray.order_settings import APPROVER, APPROVER_VALUES
 from ..._kube.approver import chart
 from ..._kube.approver.rules import BYPASS_CHECKS_NAMES, BYPASS_WORKS, ApproverRules, ExpectedCsr
 from ..._kube.go_regex import GoRegex
+from ..._model.planned import Approver
 
 
 def exact_regex(asks: Iterable[ExpectedCsr]) -> str:
@@ -57,19 +57,19 @@ def settings_for(approver: Approver, changes: Mapping[str, Any], newer_chart: bo
     if newer_chart and isinstance(values.get("image"), Mapping):
         values["image"] = {key: value for key, value in values["image"].items() if key != "tag"}
     version = {"kubelet_csr_approver_chart_version": str(chart.NEWEST)} if newer_chart else {}
-    return pasted({**version, APPROVER_VALUES: chart.shown(values)})
+    return pasted({**version, chart.VALUES_VARIABLE: chart.shown(values)})
 
 
-def where(approver: Approver, newer_chart: bool = False, tags: str = APPROVER) -> str:
+def where(approver: Approver, newer_chart: bool = False, tags: str = chart.NAME) -> str:
     """The words before the settings."""
     if approver.values is None:
         return f"give the approver {f'chart {BYPASS_WORKS} or later, and ' if newer_chart else ''}these values"
     return "set" if approver.from_this_run else f"set this, and apply it first with cluster.yml --tags {tags}"
 
 
-def hosts_text(outlook: ServingForecast, asks: Iterable[ExpectedCsr]) -> str:
+def hosts_text(forecast: ServingForecast, asks: Iterable[ExpectedCsr]) -> str:
     """dns_etchosts, with each of these nodes' addresses under its names."""
-    lines = outlook.dns_etchosts.strip().splitlines()
+    lines = forecast.dns_etchosts.strip().splitlines()
     for ask in asks:
         names = " ".join(name for name in ask.names if re.fullmatch(r"[\w.-]+", name))
         lines += [f"{address} {names}" for address in ask.addresses or ["ITS-ADDRESS"]]

@@ -2,21 +2,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.serving.forecast import Approver, ServingForecast
+from ..._analysis.serving.forecast import ServingForecast, serving_forecast
 from ..._base.errors import Unknown
 from ..._kube.approver import chart
-from ..._kube.scheduling import Invalid
-from ..._model.check import Finding, Severity, check
-from ...checks.knowledge import rests_on
-from ...serving.section import SERVING
-from ...snapshot.snapshot import Snapshot
+from ..._kube.documents import Invalid
+from ..._model.check import Results, rests_on
+from ..._model.cluster import Cluster
+from ..._model.finding import Finding, Severity
+from ..._model.planned import Approver
+from ..._model.run import Run
 from .advice import narrowest, settings_for, where
-from .common import about, approver_doubt, approver_of, outlook_of, unless_recovering
+from .common import about, approver_doubt, approver_of, csr_check
 
 
-def _fix(outlook: ServingForecast, approver: Approver, error: Invalid) -> str:
+def _fix(forecast: ServingForecast, approver: Approver, error: Invalid) -> str:
     name = str(error).partition(" ")[0]
-    exact = narrowest(list(outlook.asks.values())) if outlook.asks else {}
+    exact = narrowest(list(forecast.asks.values())) if forecast.asks else {}
     if name not in exact:
         return "Correct that value."
     return (
@@ -35,16 +36,16 @@ def _ignored(approver: Approver) -> Iterator[Finding]:
             yield Finding(Severity.WARNING, chart.NAME, message, [], f"Remove it, or use chart {since} or later.")
 
 
-@check("csr.approver_settings", "The approver can start with its values, and reads all of them.", needs=[SERVING])
+@csr_check("csr.approver_settings", "The approver can start with its values, and reads all of them.")
 @rests_on(approver_doubt)
-def approver_settings(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    outlook = outlook_of(snapshot)
-    approver = approver_of(outlook)
+def approver_settings(cluster: Cluster, run: Run) -> Results:
+    forecast = serving_forecast(cluster, run)
+    approver = approver_of(forecast)
     yield from _ignored(approver)
     if isinstance(approver.rules, Invalid):
-        severity = unless_recovering(snapshot) if approver.from_this_run else Severity.WARNING
+        severity = Severity.ERROR if approver.from_this_run else Severity.WARNING
         message = "The approver cannot start with its values."
-        yield Finding(severity, chart.NAME, message, [str(approver.rules)], _fix(outlook, approver, approver.rules))
+        yield Finding(severity, chart.NAME, message, [str(approver.rules)], _fix(forecast, approver, approver.rules))
     elif isinstance(approver.rules, Unknown):
         yield about(approver.rules, chart.NAME)
     elif isinstance(approver.rules.regex, Unknown):

@@ -1,26 +1,25 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
+from ..._analysis.serving.forecast import serving_forecast
 from ..._base.errors import Unknown
 from ..._kube.approver import chart
 from ..._kube.approver.rules import BYPASS_CHECKS_NAMES, ApproverRules
-from ..._model.check import Finding, Severity, check
-from ...checks.knowledge import rests_on
-from ...serving.section import SERVING
-from ...snapshot.snapshot import Snapshot
+from ..._model.check import Results, rests_on
+from ..._model.cluster import Cluster
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
 from .advice import bypass_cost, narrowest, settings_for, where
-from .common import about, approver_doubt, approver_of, outlook_of
+from .common import about, approver_doubt, approver_of, csr_check
 
 API_NAME = "kubernetes.default.svc"
 
 
-@check("csr.dns_bypassed", "A node cannot get a certificate for any name it likes.", needs=[SERVING])
+@csr_check("csr.dns_bypassed", "A node cannot get a certificate for any name it likes.")
 @rests_on(approver_doubt)
-def dns_bypassed(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    outlook = outlook_of(snapshot)
-    approver = approver_of(outlook)
-    rules, asks = approver.rules, list(outlook.asks.values())
+def dns_bypassed(cluster: Cluster, run: Run) -> Results:
+    forecast = serving_forecast(cluster, run)
+    approver = approver_of(forecast)
+    rules, asks = approver.rules, list(forecast.asks.values())
     if isinstance(rules, Unknown):
         yield about(rules, chart.NAME)
     if not isinstance(rules, ApproverRules) or not rules.bypass_dns or not asks:

@@ -10,12 +10,14 @@ from ..._analysis.encryption.losses import Loss
 from ..._base.errors import Unknown
 from ..._base.text import listed
 from ..._kube.encryption.config import IDENTITY, Config, Key
-from ..._model.check import Finding, Judge, NotApplicable, Severity, check
+from ..._model.check import Judge, Results, check
+from ..._model.cluster import Cluster
 from ..._model.control_plane import ControlPlaneHost
 from ..._model.encryption import EncryptionVariables, PlannedServer
+from ..._model.etcd import EtcdScan, StoredGroup
+from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.operation import INSTALLING
-from ..._observe.etcd import EtcdScan, StoredGroup
-from ...snapshot.snapshot import Snapshot
+from ..._model.run import Run
 
 MIGRATE = "belay.k8s.migrate_encryption"
 BY_HAND = (
@@ -29,9 +31,9 @@ def encryption_check(check_id: str, summary: str, **options: Any) -> Callable[[J
     """A check whose fixes may name the migration, which does not run on OpenShift 3."""
 
     def register(judge: Judge) -> Judge:
-        def adapted(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-            for it in judge(snapshot):
-                by_hand = snapshot.operation.installer == "openshift3" and isinstance(it, Finding) and MIGRATE in it.fix
+        def adapted(cluster: Cluster, run: Run) -> Results:
+            for it in judge(cluster, run):
+                by_hand = cluster.is_openshift and isinstance(it, Finding) and MIGRATE in it.fix
                 yield replace(it, fix=BY_HAND) if by_hand and isinstance(it, Finding) else it
 
         return check(check_id, summary, **options)(adapted)
@@ -39,57 +41,52 @@ def encryption_check(check_id: str, summary: str, **options: Any) -> Callable[[J
     return register
 
 
-def require_cluster(snapshot: Snapshot) -> None:
-    if snapshot.is_first_install:
-        raise NotApplicable("there is no cluster yet")
-
-
-def require_kubespray(snapshot: Snapshot) -> None:
-    if snapshot.operation.installer != "kubespray":
+def require_kubespray(cluster: Cluster, run: Run) -> None:
+    if not run.tasks_are_known:
         raise NotApplicable("only Kubespray writes the file from variables")
 
 
-def changes_control_plane(snapshot: Snapshot) -> bool:
-    return snapshot.operation.name in INSTALLING and snapshot.outlook.changes_members
+def changes_control_plane(cluster: Cluster, run: Run) -> bool:
+    return run.operation.name in INSTALLING and run.encryption.changes_members
 
 
-def data_at_risk(snapshot: Snapshot) -> bool:
+def data_at_risk(cluster: Cluster, run: Run) -> bool:
     """Whether this run could lose data, so that not knowing must stop it."""
-    if not changes_control_plane(snapshot):
+    if not changes_control_plane(cluster, run):
         return False
-    census, intents = snapshot.census, snapshot.outlook.intents.values()
+    census, intents = cluster.etcd_scan, run.encryption.intents.values()
     return (
-        any(member.setup and member.setup.config_path for member in snapshot.installed)
-        or (not snapshot.installed and not snapshot.is_first_install)
+        any(member.pod and member.pod.config_path for member in cluster.installed)
+        or (not cluster.installed and not cluster.is_first_install)
         or any(isinstance(intent, Unknown) or intent.enabled for intent in intents)
-        or (isinstance(census, EtcdScan) and any(holding.key != IDENTITY for holding in census.holdings))
+        or (isinstance(census, EtcdScan) and any(holding.key != IDENTITY for holding in census.groups))
     )
 
 
-def may_hold_ciphertext(snapshot: Snapshot) -> bool:
+def may_hold_ciphertext(cluster: Cluster, run: Run) -> bool:
     """Tell whether etcd's database files, which are searched where there is no API server, leave that open."""
-    searched = {traces.etcd_holds_ciphertext for traces in snapshot.traces.values()}
-    is_open = any(traces.has_unsearched_database for traces in snapshot.traces.values())
+    searched = {traces.etcd_holds_ciphertext for traces in cluster.traces.values()}
+    is_open = any(traces.has_unsearched_database for traces in cluster.traces.values())
     return True in searched or False not in searched or is_open
 
 
-def unless_removing_a_node(snapshot: Snapshot) -> Severity:
+def unless_removing_a_node(cluster: Cluster, run: Run) -> Severity:
     """A fault that was there before must not keep a dead host in the cluster."""
-    return Severity.WARNING if snapshot.operation.name == "remove_node" else Severity.ERROR
+    return Severity.WARNING if run.operation.name == "remove_node" else Severity.ERROR
 
 
-def planned_members(snapshot: Snapshot) -> Iterator[tuple[str, PlannedServer]]:
-    for world in snapshot.outlook.worlds:
+def planned_members(cluster: Cluster, run: Run) -> Iterator[tuple[str, PlannedServer]]:
+    for world in run.encryption.outcomes:
         yield from ((host, planned) for host, planned in world.items() if isinstance(planned, PlannedServer))
 
 
-def intent_of(snapshot: Snapshot, host: str) -> EncryptionVariables | None:
-    intent = snapshot.outlook.intents.get(host)
+def intent_of(cluster: Cluster, run: Run, host: str) -> EncryptionVariables | None:
+    intent = run.encryption.intents.get(host)
     return intent if isinstance(intent, EncryptionVariables) else None
 
 
-def member_of(snapshot: Snapshot, host: str) -> ControlPlaneHost:
-    member = snapshot.members[host]
+def member_of(cluster: Cluster, run: Run, host: str) -> ControlPlaneHost:
+    member = cluster.control_plane[host]
     return member if isinstance(member, ControlPlaneHost) else ControlPlaneHost(host)
 
 
@@ -97,15 +94,15 @@ def resources_of(holdings: Sequence[StoredGroup]) -> str:
     return listed([holding.resource for holding in holdings])
 
 
-def stored_evidence(snapshot: Snapshot, key: Key, holdings: Sequence[StoredGroup]) -> str:
+def stored_evidence(cluster: Cluster, run: Run, key: Key, holdings: Sequence[StoredGroup]) -> str:
     if counted := [holding for holding in holdings if holding.count]:
         return f"etcd holds {listed(counted)} " + ("as plaintext" if key == IDENTITY else f"under {key}")
-    if isinstance(snapshot.census, EtcdScan):
+    if isinstance(cluster.etcd_scan, EtcdScan):
         return f"the API servers write {resources_of(holdings)} with {key} until they restart"
     return f"etcd was not read, so {resources_of(holdings)} may be stored under {key}"
 
 
-def loss_evidence(snapshot: Snapshot, loss: Loss) -> list[str]:
+def loss_evidence(cluster: Cluster, run: Run, loss: Loss) -> list[str]:
     after = loss.planned.config or Config()
-    readers = after.readers(loss.holdings[0].resource)
-    return [stored_evidence(snapshot, loss.key, loss.holdings), f"after this run, only {listed(readers)} can be read"]
+    readers = after.readers(loss.groups[0].resource)
+    return [stored_evidence(cluster, run, loss.key, loss.groups), f"after this run, only {listed(readers)} can be read"]

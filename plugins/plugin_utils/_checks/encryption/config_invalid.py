@@ -1,14 +1,14 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..._base.errors import Unknown
 from ..._base.versions import Version
 from ..._kube.encryption.config import KEY_SIZES
 from ..._kube.encryption.validation import ServerTraits
-from ..._model.check import Finding, Severity
+from ..._model.check import Results
+from ..._model.cluster import Cluster, Part
 from ..._model.encryption import Abort, PlannedServer
-from ...snapshot.snapshot import Data, Snapshot
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
 from .common import (
     MIGRATE,
     data_at_risk,
@@ -23,8 +23,8 @@ PROBLEMS_SHOWN = 10
 OLDEST = Version(1, 13)
 
 
-def _missing(snapshot: Snapshot, host: str, planned: PlannedServer) -> Finding:
-    path = planned.setup.host_path
+def _missing(cluster: Cluster, run: Run, host: str, planned: PlannedServer) -> Finding:
+    path = planned.pod.host_path
     if planned.reset:
         return Finding(
             Severity.ERROR,
@@ -36,13 +36,13 @@ def _missing(snapshot: Snapshot, host: str, planned: PlannedServer) -> Finding:
             "  kubeadm reset -f",
         )
     fix = f"Copy {path} from another member or a backup, or run {MIGRATE}."
-    if member_of(snapshot, host).setup is None:
+    if member_of(cluster, run, host).pod is None:
         fix = f"Put {path} on the host before it joins, or let Kubespray write it:\n  kube_encrypt_secret_data: true"
     return Finding(
-        unless_removing_a_node(snapshot),
+        unless_removing_a_node(cluster, run),
         host,
         f"The API server will not start, because {path} does not exist.",
-        [f"its flag names {planned.setup.config_path}, and this run does not write the file"],
+        [f"its flag names {planned.pod.config_path}, and this run does not write the file"],
         fix,
     )
 
@@ -58,8 +58,8 @@ def _invalid_key(source: Abort) -> Finding:
     )
 
 
-def _fix_for_written(snapshot: Snapshot, host: str, planned: PlannedServer) -> str:
-    intent = intent_of(snapshot, host)
+def _fix_for_written(cluster: Cluster, run: Run, host: str, planned: PlannedServer) -> str:
+    intent = intent_of(cluster, run, host)
     if intent is None:
         return "Correct openshift_encryption_config."
     if planned.token and planned.token.size not in KEY_SIZES.get(intent.algorithm, ()):
@@ -71,16 +71,16 @@ def _fix_for_written(snapshot: Snapshot, host: str, planned: PlannedServer) -> s
     return "Correct kube_encryption_resources."
 
 
-def _rejected(snapshot: Snapshot, host: str, planned: PlannedServer, problems: list[str]) -> Finding:
-    path, version = planned.setup.host_path, planned.setup.version
+def _rejected(cluster: Cluster, run: Run, host: str, planned: PlannedServer, problems: list[str]) -> Finding:
+    path, version = planned.pod.host_path, planned.pod.version
     server = f"The API server of Kubernetes {version.major}.{version.minor}" if version else "The API server"
     more = [f"and {len(problems) - PROBLEMS_SHOWN} more"] if len(problems) > PROBLEMS_SHOWN else []
     return Finding(
-        unless_removing_a_node(snapshot),
+        unless_removing_a_node(cluster, run),
         host,
         f"{server} will not start with {path}" + (", as this run would write it." if planned.written else "."),
         problems[:PROBLEMS_SHOWN] + more,
-        _fix_for_written(snapshot, host, planned)
+        _fix_for_written(cluster, run, host, planned)
         if planned.written
         else f"Correct {path} on each of these hosts, keeping every key and its name.",
     )
@@ -89,18 +89,18 @@ def _rejected(snapshot: Snapshot, host: str, planned: PlannedServer, problems: l
 @encryption_check(
     "encryption.config_invalid",
     "The API server accepts the file, in the version that the run leaves.",
-    needs=[Data.OUTLOOK],
+    needs=[Part.PREDICTED_ENCRYPTION],
     blocks_when_unknown=data_at_risk,
 )
-def config_invalid(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    yield from map(_invalid_key, snapshot.outlook.invalid_keys)
-    reported = {(source.host, source.path) for source in snapshot.outlook.invalid_keys}
-    for host, planned in planned_members(snapshot):
-        server = planned.setup.server
-        if planned.setup.host_path is None or (host, planned.setup.host_path) in reported:
+def config_invalid(cluster: Cluster, run: Run) -> Results:
+    yield from map(_invalid_key, run.encryption.invalid_keys)
+    reported = {(source.host, source.path) for source in run.encryption.invalid_keys}
+    for host, planned in planned_members(cluster, run):
+        server = planned.pod.server
+        if planned.pod.host_path is None or (host, planned.pod.host_path) in reported:
             continue
         if planned.file is None:
-            yield _missing(snapshot, host, planned)
+            yield _missing(cluster, run, host, planned)
             continue
         problems = planned.file.rejections(server)
         if server.version is None:
@@ -111,8 +111,8 @@ def config_invalid(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
                 )
                 continue
         if problems:
-            yield _rejected(snapshot, host, planned, problems)
-    for abort in snapshot.outlook.aborts:
+            yield _rejected(cluster, run, host, planned, problems)
+    for abort in run.encryption.aborts:
         if abort.file.mid_migration:
             continue
         if abort.file.followed_by_more or abort.file.ansible_fault:
@@ -123,7 +123,7 @@ def config_invalid(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
                 [abort.file.ansible_fault or "it holds a second YAML document"],
                 "Save it as one plain YAML document in UTF-8, with no `---` after it, keeping every key and its name.",
             )
-        elif not abort.file.config.keys and member_of(snapshot, abort.host).active_file is None:
+        elif not abort.file.config.keys and member_of(cluster, run, abort.host).active_file is None:
             yield Finding(
                 Severity.ERROR,
                 abort.host,

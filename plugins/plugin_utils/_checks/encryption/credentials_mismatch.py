@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from ..._analysis.encryption.losses import Cause, Loss, losses, present_configs
 from ..._base.errors import Unknown
 from ..._base.text import listed
-from ..._model.check import Finding, Severity
+from ..._model.check import Results, require_cluster
+from ..._model.cluster import Cluster, Part
 from ..._model.encryption import NEW_KEY, EncryptionVariables, Token
-from ..._observe.etcd import EtcdScan
-from ...snapshot.snapshot import Data, Snapshot
+from ..._model.etcd import EtcdScan
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
 from .common import (
     MIGRATE,
     data_at_risk,
@@ -18,7 +20,6 @@ from .common import (
     may_hold_ciphertext,
     member_of,
     planned_members,
-    require_cluster,
     require_kubespray,
     resources_of,
     stored_evidence,
@@ -35,10 +36,10 @@ def _holds(token: Token) -> str:
     )
 
 
-def _fix(snapshot: Snapshot, token: Token, intent: EncryptionVariables) -> str:
+def _fix(cluster: Cluster, run: Run, token: Token, intent: EncryptionVariables) -> str:
     if intent.token_overrides:
         return "Leave kube_encrypt_token out of the extra vars: Kubespray then keeps the key that the hosts have."
-    paths = (member.setup.host_path for member in snapshot.installed if member.setup and member.active_file is not None)
+    paths = (member.pod.host_path for member in cluster.installed if member.pod and member.active_file is not None)
     return (
         "Keep a copy of the old value, and put the live key into "
         f"{token.source if token.in_file else 'kube_encrypt_token'}. "
@@ -47,8 +48,8 @@ def _fix(snapshot: Snapshot, token: Token, intent: EncryptionVariables) -> str:
     )
 
 
-def _written_over(snapshot: Snapshot, loss: Loss, token: Token, intent: EncryptionVariables) -> Finding:
-    now, fix = member_of(snapshot, loss.host).setup, _fix(snapshot, token, intent)
+def _written_over(cluster: Cluster, run: Run, loss: Loss, token: Token, intent: EncryptionVariables) -> Finding:
+    now, fix = member_of(cluster, run, loss.host).pod, _fix(cluster, run, token, intent)
     if intent.token_overrides:
         why = "an extra var outranks the key on the hosts"
     elif now and now.host_path not in (None, intent.path):
@@ -60,23 +61,23 @@ def _written_over(snapshot: Snapshot, loss: Loss, token: Token, intent: Encrypti
         Severity.ERROR,
         loss.host,
         "This run would write a key that is not the live one, and "
-        f"{resources_of(loss.holdings)} would be unreadable there.",
-        [_holds(token), stored_evidence(snapshot, loss.key, loss.holdings), why],
+        f"{resources_of(loss.groups)} would be unreadable there.",
+        [_holds(token), stored_evidence(cluster, run, loss.key, loss.groups), why],
         fix,
     )
 
 
-def _over_surviving_etcd(snapshot: Snapshot) -> Iterator[Finding]:
+def _over_surviving_etcd(cluster: Cluster, run: Run) -> Iterator[Finding]:
     """Without an API server's certificates etcd cannot be read, but a key that is made up now opens nothing in it."""
-    if snapshot.installed or not may_hold_ciphertext(snapshot):
+    if cluster.installed or not may_hold_ciphertext(cluster, run):
         return
-    certain = not snapshot.is_first_install
-    if not (certain or snapshot.hosts_with_etcd_data):
+    certain = not cluster.is_first_install
+    if not (certain or cluster.hosts_with_etcd_data):
         return
     sign = "the run rebuilds a cluster"
-    if snapshot.hosts_with_etcd_data:
-        sign = f"etcd has a data folder on {listed(snapshot.hosts_with_etcd_data)}"
-    for host, planned in planned_members(snapshot):
+    if cluster.hosts_with_etcd_data:
+        sign = f"etcd has a data folder on {listed(cluster.hosts_with_etcd_data)}"
+    for host, planned in planned_members(cluster, run):
         if planned.token and planned.token.fingerprint == NEW_KEY:
             yield Finding(
                 Severity.ERROR if certain else Severity.WARNING,
@@ -88,22 +89,22 @@ def _over_surviving_etcd(snapshot: Snapshot) -> Iterator[Finding]:
             )
 
 
-def _unread_etcd_hosts(snapshot: Snapshot) -> list[Unknown]:
+def _unread_etcd_hosts(cluster: Cluster, run: Run) -> list[Unknown]:
     """Return those that could hold data, if the run makes up a key and no other etcd host rules that out."""
-    makes_up_a_key = any(p.token and p.token.fingerprint == NEW_KEY for _host, p in planned_members(snapshot))
-    if not (makes_up_a_key and may_hold_ciphertext(snapshot)):
+    makes_up_a_key = any(p.token and p.token.fingerprint == NEW_KEY for _host, p in planned_members(cluster, run))
+    if not (makes_up_a_key and may_hold_ciphertext(cluster, run)):
         return []
-    return [traces for traces in snapshot.etcd_traces.values() if isinstance(traces, Unknown)]
+    return [traces for traces in cluster.etcd_traces.values() if isinstance(traces, Unknown)]
 
 
-def _unused_but_stale(snapshot: Snapshot) -> Iterator[Finding]:
+def _unused_but_stale(cluster: Cluster, run: Run) -> Iterator[Finding]:
     stored = (
-        {holding.key.fingerprint for holding in snapshot.census.holdings}
-        if isinstance(snapshot.census, EtcdScan)
+        {holding.key.fingerprint for holding in cluster.etcd_scan.groups}
+        if isinstance(cluster.etcd_scan, EtcdScan)
         else set()
     )
-    for host, config in present_configs(snapshot).items():
-        intent = intent_of(snapshot, host)
+    for host, config in present_configs(cluster, run).items():
+        intent = intent_of(cluster, run, host)
         if not (intent and isinstance(intent.token, Token) and intent.resources):
             continue
         token, live = intent.token, config.writer(intent.resources[0])
@@ -115,26 +116,26 @@ def _unused_but_stale(snapshot: Snapshot) -> Iterator[Finding]:
                 "The controller's copy of the key is not the live one. This run does not use it, but one that adds a "
                 "control-plane host under --limit would.",
                 [_holds(token), f"the hosts write with {live}"],
-                _fix(snapshot, token, intent),
+                _fix(cluster, run, token, intent),
             )
 
 
 @encryption_check(
     "encryption.credentials_mismatch",
     "kube_encrypt_token and its credentials file hold the live key.",
-    needs=[Data.OUTLOOK],
-    uses=[Data.ETCD],
+    needs=[Part.PREDICTED_ENCRYPTION],
+    uses=[Part.ETCD_SCAN],
     blocks_when_unknown=data_at_risk,
 )
-def credentials_mismatch(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    require_kubespray(snapshot)
-    unread = _unread_etcd_hosts(snapshot)
-    if not (snapshot.hosts_with_etcd_data or unread):
-        require_cluster(snapshot)
+def credentials_mismatch(cluster: Cluster, run: Run) -> Results:
+    require_kubespray(cluster, run)
+    unread = _unread_etcd_hosts(cluster, run)
+    if not (cluster.hosts_with_etcd_data or unread):
+        require_cluster(cluster)
     yield from unread
-    yield from _over_surviving_etcd(snapshot)
-    for loss in losses(snapshot, Cause.TOKEN):
-        if loss.planned.token and (intent := intent_of(snapshot, loss.host)):
-            yield _written_over(snapshot, loss, loss.planned.token, intent)
-    if not any(planned.token for _host, planned in planned_members(snapshot)):
-        yield from _unused_but_stale(snapshot)
+    yield from _over_surviving_etcd(cluster, run)
+    for loss in losses(cluster, run, Cause.TOKEN):
+        if loss.planned.token and (intent := intent_of(cluster, run, loss.host)):
+            yield _written_over(cluster, run, loss, loss.planned.token, intent)
+    if not any(planned.token for _host, planned in planned_members(cluster, run)):
+        yield from _unused_but_stale(cluster, run)

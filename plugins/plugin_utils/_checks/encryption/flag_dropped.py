@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from ..._analysis.encryption.losses import Cause, losses, present_configs
 from ..._base.errors import Unknown
 from ..._kube.encryption.config import IDENTITY, Config
+from ..._kube.flags import CONFIG_FLAG
+from ..._kube.kubeadm_config import KubeadmConfig
 from ..._kube.openshift import ENCRYPTION_ARGUMENT
-from ..._kube.static_pod import CONFIG_FLAG, StaticPod
-from ..._model.check import Finding, Severity
-from ..._model.control_plane import ControlPlaneHost, KubeadmConfig
-from ..._observe.etcd import EtcdScan
-from ...snapshot.snapshot import Data, Snapshot
+from ..._kube.static_pod import StaticPod
+from ..._model.check import Results, require_cluster
+from ..._model.cluster import Cluster, Part
+from ..._model.control_plane import ControlPlaneHost
+from ..._model.etcd import EtcdScan
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
 from .common import (
     MIGRATE,
     data_at_risk,
@@ -19,7 +23,6 @@ from .common import (
     may_hold_ciphertext,
     member_of,
     planned_members,
-    require_cluster,
     stored_evidence,
 )
 
@@ -43,16 +46,16 @@ def _kubeadm_fix(stored: object, now: StaticPod) -> str:
     )
 
 
-def _cause_and_fix(snapshot: Snapshot, host: str, now: StaticPod) -> tuple[str, str]:
-    intent = intent_of(snapshot, host)
-    if snapshot.operation.installer == "openshift3":
+def _cause_and_fix(cluster: Cluster, run: Run, host: str, now: StaticPod) -> tuple[str, str]:
+    intent = intent_of(cluster, run, host)
+    if cluster.is_openshift:
         cause = "openshift-ansible renders master-config.yaml from the inventory, which does not have them"
         argument = {ENCRYPTION_ARGUMENT: [now.config_path]}
         return cause, f"Add it to the API server's arguments:\n  osm_api_server_args={argument}"
     asked_for = intent.upgraded.host_path if intent and isinstance(intent.upgraded, StaticPod) else None
     if intent is None or (asked_for and asked_for == now.host_path):
         cause = "kubeadm builds the static pod from the ConfigMap kube-system/kubeadm-config, which does not have them"
-        return cause, _kubeadm_fix(snapshot.kubeadm_config, now)
+        return cause, _kubeadm_fix(cluster.kubeadm_config, now)
     if now.host_path == intent.path and not intent.enabled:
         fix = f"Run {MIGRATE} to decrypt the data, or keep it encrypted by setting:\n  kube_encrypt_secret_data: true"
         return intent.evidence["kube_encrypt_secret_data"], fix
@@ -65,12 +68,14 @@ def _cause_and_fix(snapshot: Snapshot, host: str, now: StaticPod) -> tuple[str, 
     )
 
 
-def _dropped(snapshot: Snapshot, member: ControlPlaneHost, now: StaticPod, keeps_flag: bool, this_run: bool) -> Finding:
-    cause, fix = _cause_and_fix(snapshot, member.name, now)
-    lost = [loss for loss in losses(snapshot, Cause.FLAG) if loss.host == member.name]
+def _dropped(
+    cluster: Cluster, run: Run, member: ControlPlaneHost, now: StaticPod, keeps_flag: bool, this_run: bool
+) -> Finding:
+    cause, fix = _cause_and_fix(cluster, run, member.name, now)
+    lost = [loss for loss in losses(cluster, run, Cause.FLAG) if loss.host == member.name]
     mounted = " and a mount for it" if now.host_path else ""
     evidence = [f"the static pod has --{CONFIG_FLAG}={now.config_path}{mounted}", cause]
-    evidence += [stored_evidence(snapshot, loss.key, loss.holdings) for loss in lost]
+    evidence += [stored_evidence(cluster, run, loss.key, loss.groups) for loss in lost]
     evidence += [f"{path} sets the flag, but only if kubeadm is given --patches" for path in member.patches]
     outcome = "it would stop at the missing file" if keeps_flag else "encrypted data would be unreadable"
     return Finding(
@@ -83,30 +88,30 @@ def _dropped(snapshot: Snapshot, member: ControlPlaneHost, now: StaticPod, keeps
     )
 
 
-def _needs_its_keys(snapshot: Snapshot, config: Config | None) -> bool:
+def _needs_its_keys(cluster: Cluster, run: Run, config: Config | None) -> bool:
     """None stands for a file that the server would not start with, and that may be meant to hold any key."""
-    if not isinstance(snapshot.census, EtcdScan):
+    if not isinstance(cluster.etcd_scan, EtcdScan):
         return config is None or bool(set(config.keys) - {IDENTITY})
-    stored = {holding.key for holding in snapshot.census.holdings}
+    stored = {holding.key for holding in cluster.etcd_scan.groups}
     needed = stored if config is None else {*map(config.writer, config.patterns), *stored} & set(config.keys)
     return bool(needed - {IDENTITY})
 
 
-def _joining_without_it(snapshot: Snapshot, configs: dict[str, Config]) -> Iterator[Finding]:
-    stored, planned = snapshot.kubeadm_config, dict(planned_members(snapshot))
+def _joining_without_it(cluster: Cluster, run: Run, configs: dict[str, Config]) -> Iterator[Finding]:
+    stored, planned = cluster.kubeadm_config, dict(planned_members(cluster, run))
     model = next(
-        (m.setup for m in snapshot.installed if m.name in configs and _needs_its_keys(snapshot, configs[m.name])), None
+        (m.pod for m in cluster.installed if m.name in configs and _needs_its_keys(cluster, run, configs[m.name])), None
     )
-    if model is None or not isinstance(stored, KubeadmConfig) or stored.setup.config_path:
+    if model is None or not isinstance(stored, KubeadmConfig) or stored.api_server.config_path:
         return
-    kubeadm_joins = snapshot.operation.installer == "kubeadm" and snapshot.operation.name in (
+    kubeadm_joins = not (run.tasks_are_known or cluster.is_openshift) and run.operation.name in (
         "cluster",
         "scale",
         "recover",
     )
-    for host, member in snapshot.members.items():
-        joins = host in planned or (kubeadm_joins and host not in snapshot.operation.outside_limit)
-        if joins and isinstance(member, ControlPlaneHost) and member.setup is None and not member.patches:
+    for host, member in cluster.control_plane.items():
+        joins = host in planned or (kubeadm_joins and host not in run.operation.outside_limit)
+        if joins and isinstance(member, ControlPlaneHost) and member.pod is None and not member.patches:
             yield Finding(
                 Severity.ERROR,
                 host,
@@ -117,15 +122,15 @@ def _joining_without_it(snapshot: Snapshot, configs: dict[str, Config]) -> Itera
             )
 
 
-def _rebuilt_without_it(snapshot: Snapshot) -> Iterator[Finding]:
+def _rebuilt_without_it(cluster: Cluster, run: Run) -> Iterator[Finding]:
     """Judge new API servers over an etcd that has outlived the old ones."""
-    if not (snapshot.has_no_api_server and may_hold_ciphertext(snapshot)):
+    if not (cluster.has_no_api_server and may_hold_ciphertext(cluster, run)):
         return
-    traces = snapshot.traces.items()
+    traces = cluster.traces.items()
     stored = [f"{host} has encrypted values in {own.etcd_data}" for host, own in traces if own.etcd_holds_ciphertext]
     files = [f"{host} has {path}" for host, own in traces for path in own.encryption_files]
-    for host, planned in planned_members(snapshot):
-        if planned.setup.config_path is None and (stored or files):
+    for host, planned in planned_members(cluster, run):
+        if planned.pod.config_path is None and (stored or files):
             yield Finding(
                 Severity.ERROR if stored else Severity.WARNING,
                 host,
@@ -140,26 +145,28 @@ def _rebuilt_without_it(snapshot: Snapshot) -> Iterator[Finding]:
 @encryption_check(
     "encryption.flag_dropped",
     "An upgrade keeps the API server's encryption flag and its mount.",
-    needs=[Data.OUTLOOK],
-    uses=[Data.ETCD],
-    blocks_when_unknown=lambda snapshot: data_at_risk(snapshot) and snapshot.operation.name == "upgrade",
+    needs=[Part.PREDICTED_ENCRYPTION],
+    uses=[Part.ETCD_SCAN],
+    blocks_when_unknown=lambda cluster, run: data_at_risk(cluster, run) and run.operation.name == "upgrade",
 )
-def flag_dropped(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    require_cluster(snapshot)
-    configs, planned = present_configs(snapshot), dict(planned_members(snapshot))
-    passes_patches = snapshot.operation.installer == "kubespray"
-    for host, upgraded in snapshot.outlook.next_upgrade.items():
-        member = member_of(snapshot, host)
-        now = member.setup
+def flag_dropped(cluster: Cluster, run: Run) -> Results:
+    require_cluster(cluster)
+    configs, planned = present_configs(cluster, run), dict(planned_members(cluster, run))
+    passes_patches = run.tasks_are_known
+    for host, upgraded in run.encryption.next_upgrade.items():
+        member = member_of(cluster, run, host)
+        now = member.pod
         if now is None or now.config_path is None:
             continue
-        needs_keys = _needs_its_keys(snapshot, configs.get(host))
+        needs_keys = _needs_its_keys(cluster, run, configs.get(host))
         if isinstance(upgraded, Unknown):
             yield from [Unknown(upgraded.reason, host)] * needs_keys
         elif upgraded.keeping_installer_mounts(now).host_path is None and not (member.patches and passes_patches):
             keeps_flag = upgraded.config_path is not None
             # A flag without its mount stops any server. One that never had a mount is encryption.not_mounted.
             if now.host_path if keeps_flag else needs_keys:
-                yield _dropped(snapshot, member, now, keeps_flag, this_run=host in planned and planned[host].rebuilt)
-    yield from _joining_without_it(snapshot, configs)
-    yield from _rebuilt_without_it(snapshot)
+                yield _dropped(
+                    cluster, run, member, now, keeps_flag, this_run=host in planned and planned[host].rebuilt
+                )
+    yield from _joining_without_it(cluster, run, configs)
+    yield from _rebuilt_without_it(cluster, run)

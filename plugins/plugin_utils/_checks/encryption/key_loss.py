@@ -4,16 +4,17 @@ from collections.abc import Iterator
 
 from ..._analysis.encryption.losses import Cause, at_stake, losses, present_configs
 from ..._kube.encryption.config import IDENTITY
-from ..._model.check import Finding, Severity
-from ..._observe.etcd import EtcdScan
-from ...snapshot.snapshot import Data, Snapshot
+from ..._model.check import PREFLIGHT, require_cluster
+from ..._model.cluster import Cluster, Part
+from ..._model.etcd import EtcdScan
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
 from .common import (
     MIGRATE,
     data_at_risk,
     encryption_check,
     loss_evidence,
     planned_members,
-    require_cluster,
     resources_of,
     stored_evidence,
 )
@@ -27,13 +28,13 @@ _WHAT_HAPPENS = {
 }
 
 
-def _unused_keys(snapshot: Snapshot) -> Iterator[Finding]:
-    if not isinstance(snapshot.census, EtcdScan):
+def _unused_keys(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    if not isinstance(cluster.etcd_scan, EtcdScan):
         return
-    in_use = {holding.key for holding in snapshot.census.holdings}
-    in_use |= {loss.key for loss in losses(snapshot, *Cause)}
-    configs = present_configs(snapshot)
-    for host, planned in planned_members(snapshot):
+    in_use = {holding.key for holding in cluster.etcd_scan.groups}
+    in_use |= {loss.key for loss in losses(cluster, run, *Cause)}
+    configs = present_configs(cluster, run)
+    for host, planned in planned_members(cluster, run):
         if planned.written and planned.config is not None and host in configs:
             kept = {key.fingerprint for key in planned.config.keys} | {key.fingerprint for key in in_use}
             unused = [key for key in configs[host].keys if key != IDENTITY and key not in in_use]
@@ -45,13 +46,13 @@ def _unused_keys(snapshot: Snapshot) -> Iterator[Finding]:
                     f"This run would drop {', '.join(dropped[:KEYS_NAMED])}{more} without a backup. No present value "
                     f"needs {'it' if len(dropped) == 1 else 'them'}, but older etcd backups may.",
                     ["the installer writes the file anew"],
-                    f"Copy {planned.setup.host_path} to where the etcd backups are, or run {MIGRATE}, which keeps one.",
+                    f"Copy {planned.pod.host_path} to where the etcd backups are, or run {MIGRATE}, which keeps one.",
                 )
 
 
-def _last_holders(snapshot: Snapshot) -> Iterator[Finding]:
-    configs, removed = present_configs(snapshot), snapshot.operation.removed
-    for holding in at_stake(snapshot) if removed else ():
+def _last_holders(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    configs, removed = present_configs(cluster, run), run.operation.removed
+    for holding in at_stake(cluster, run) if removed else ():
         holders = [host for host, config in configs.items() if config.opens(holding.resource, holding.key)]
         if holding.key != IDENTITY and set(holders) <= set(removed):
             for host in holders:
@@ -59,7 +60,7 @@ def _last_holders(snapshot: Snapshot) -> Iterator[Finding]:
                     Severity.ERROR,
                     host,
                     f"This run removes the only hosts that hold {holding.key}.",
-                    [stored_evidence(snapshot, holding.key, [holding])],
+                    [stored_evidence(cluster, run, holding.key, [holding])],
                     f"Run {MIGRATE} first: it gives every member the keys that the data needs.",
                 )
 
@@ -67,28 +68,28 @@ def _last_holders(snapshot: Snapshot) -> Iterator[Finding]:
 @encryption_check(
     "encryption.key_loss",
     "The run drops, renames and replaces no key that the data needs.",
-    needs=[Data.OUTLOOK],
-    uses=[Data.ETCD],
-    stages=["preflight"],
+    needs=[Part.PREDICTED_ENCRYPTION],
+    uses=[Part.ETCD_SCAN],
+    stages=PREFLIGHT,
     blocks_when_unknown=data_at_risk,
 )
-def key_loss(snapshot: Snapshot) -> Iterator[Finding]:
-    require_cluster(snapshot)
-    races = len(snapshot.outlook.worlds) > 1
+def key_loss(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    require_cluster(cluster)
+    races = len(run.encryption.outcomes) > 1
     # On Kubespray, a change of provider is for encryption.provider_change.
-    causes = [it for it in _WHAT_HAPPENS if it is not Cause.PROVIDER or snapshot.operation.installer != "kubespray"]
+    causes = [it for it in _WHAT_HAPPENS if it is not Cause.PROVIDER or not run.tasks_are_known]
     fix = f"Run {MIGRATE} first: it moves all data to one key, in the file that the installer keeps."
-    if not snapshot.installed:
+    if not cluster.installed:
         fix = f"If the cluster is given up, reset its hosts and etcd. If not, put the static pods back. {fix}"
-    for loss in losses(snapshot, *causes):
+    for loss in losses(cluster, run, *causes):
         yield Finding(
             Severity.ERROR,
             loss.host,
             f"This run {'may' if races else 'would'} {_WHAT_HAPPENS[loss.cause].format(loss.key)} without an error, "
-            f"and {resources_of(loss.holdings)} would be unreadable after the next API server restart.",
-            loss_evidence(snapshot, loss)
+            f"and {resources_of(loss.groups)} would be unreadable after the next API server restart.",
+            loss_evidence(cluster, run, loss)
             + ["the hosts hold different keys, and any one of them may be copied to all"] * races,
             fix,
         )
-    yield from _unused_keys(snapshot)
-    yield from _last_holders(snapshot)
+    yield from _unused_keys(cluster, run)
+    yield from _last_holders(cluster, run)

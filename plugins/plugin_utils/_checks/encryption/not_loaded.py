@@ -1,12 +1,12 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..._base.errors import Unknown
-from ..._model.check import Finding, Severity
+from ..._model.check import Results, require_cluster
+from ..._model.cluster import Cluster, Part
 from ..._model.control_plane import ControlPlaneHost
-from ...snapshot.snapshot import Data, Snapshot
-from .common import MIGRATE, encryption_check, require_cluster
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
+from .common import MIGRATE, encryption_check
 
 
 def _evidence(member: ControlPlaneHost, wanted: bool) -> str:
@@ -22,13 +22,13 @@ def _evidence(member: ControlPlaneHost, wanted: bool) -> str:
 @encryption_check(
     "encryption.not_loaded",
     "Each running API server has loaded the file that is on its disk.",
-    needs=[Data.MEMBERS],
+    needs=[Part.CONTROL_PLANE],
 )
-def not_loaded(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    require_cluster(snapshot)
-    yield from (gap for gap in snapshot.missing_api_servers if gap.subject in snapshot.members)
-    for member in snapshot.installed:
-        loaded, wanted = member.has_loaded_its_file(), bool(member.setup and member.setup.config_path)
+def not_loaded(cluster: Cluster, run: Run) -> Results:
+    require_cluster(cluster)
+    yield from (gap for gap in cluster.missing_api_servers if gap.subject in cluster.control_plane)
+    for member in cluster.installed:
+        loaded, wanted = member.has_loaded_its_file(), bool(member.pod and member.pod.config_path)
         if loaded is None and wanted and not isinstance(member.active_file, Unknown):
             yield Unknown(member.server.problem or "its API server does not tell when it started", member.name)
         elif loaded is False:

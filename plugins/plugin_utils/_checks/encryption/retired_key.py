@@ -4,15 +4,18 @@ from collections.abc import Iterator
 
 from ....module_utils._portable.paths import HISTORY
 from ..._analysis.encryption.losses import present_configs
-from ..._base.errors import Unknown
-from ..._kube.encryption.config import Config, Key, unique
-from ..._model.check import Finding, NotApplicable, Severity
+from ..._base.errors import unknowns
+from ..._base.text import unique
+from ..._kube.encryption.config import Config, Key
+from ..._model.check import Results
+from ..._model.cluster import Cluster, Part
+from ..._model.control_plane import merged_history
 from ..._model.encryption import PlannedServer
+from ..._model.etcd import EtcdScan
+from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.history import retired_keys, with_retirements
+from ..._model.run import Run
 from ..._model.snapshot.evidence import Evidence
-from ..._observe.etcd import EtcdScan
-from ...encryption.sections import HISTORIES, Histories
-from ...snapshot.snapshot import Data, Snapshot
 from .common import MIGRATE, encryption_check, intent_of, planned_members
 
 
@@ -30,13 +33,13 @@ def _in_use(host: str, key: Key, evidence: str) -> Finding:
     )
 
 
-def _brought_back(snapshot: Snapshot, host: str, planned: PlannedServer, key: Key, evidence: str) -> Finding:
-    census, intent, token = snapshot.census, intent_of(snapshot, host), planned.token
+def _brought_back(cluster: Cluster, run: Run, host: str, planned: PlannedServer, key: Key, evidence: str) -> Finding:
+    census, intent, token = cluster.etcd_scan, intent_of(cluster, run, host), planned.token
     # The run may be the one that rebuilds a control plane over an old etcd, which needs this key.
-    is_needless = isinstance(census, EtcdScan) and all(h.key.fingerprint != key.fingerprint for h in census.holdings)
+    is_needless = isinstance(census, EtcdScan) and all(h.key.fingerprint != key.fingerprint for h in census.groups)
     if token and intent and intent.token_overrides:
         fix = "Leave kube_encrypt_token out of the extra vars."
-    elif token and not snapshot.installed:
+    elif token and not cluster.installed:
         fix = f"Unless etcd has data under that key, remove {token.source}: Kubespray then makes a new one."
     elif token and not token.in_file:
         fix = f"Remove kube_encrypt_token from the inventory, and run {MIGRATE} first."
@@ -51,11 +54,11 @@ def _brought_back(snapshot: Snapshot, host: str, planned: PlannedServer, key: Ke
     )
 
 
-def _last_holders(snapshot: Snapshot, histories: Histories) -> Iterator[Finding]:
-    removed, retired = snapshot.operation.removed, set(retired_keys(histories.merged))
-    staying = Histories({host: history for host, history in histories.by_member.items() if host not in removed})
-    if staying.by_member and retired - set(retired_keys(staying.merged)):
-        for host in (host for host in histories.by_member if host in removed):
+def _last_holders(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    removed, retired = run.operation.removed, set(retired_keys(merged_history(cluster.readable)))
+    staying = [member for member in cluster.readable if member.name not in removed]
+    if staying and retired - set(retired_keys(merged_history(staying))):
+        for host in (member.name for member in cluster.readable if member.name in removed):
             yield Finding(
                 Severity.WARNING,
                 host,
@@ -68,25 +71,22 @@ def _last_holders(snapshot: Snapshot, histories: Histories) -> Iterator[Finding]
 @encryption_check(
     "encryption.retired_key",
     "No member writes with a key that a migration retired.",
-    needs=[Data.OUTLOOK, HISTORIES],
-    uses=[Data.ETCD],
+    needs=[Part.PREDICTED_ENCRYPTION],
+    uses=[Part.ETCD_SCAN],
 )
-def retired_key(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    if Evidence.MIGRATION_HISTORY in snapshot.lacks:
+def retired_key(cluster: Cluster, run: Run) -> Results:
+    if Evidence.MIGRATION_HISTORY in cluster.lacks:
         raise NotApplicable("the snapshot lacks the migrations' history; save a new one")
-    if snapshot.operation.installer == "openshift3":
+    if cluster.is_openshift:
         raise NotApplicable("no migration runs on OpenShift 3")
-    histories = snapshot[HISTORIES]
-    if isinstance(histories, Unknown):
-        return
-    yield from (history for history in histories.by_member.values() if isinstance(history, Unknown))
-    retired = retired_keys(with_retirements(histories.merged, histories.retirements))
-    present = present_configs(snapshot)
-    for host, planned in planned_members(snapshot):
+    yield from unknowns(*(member.history for member in cluster.readable))
+    retired = retired_keys(with_retirements(merged_history(cluster.readable), run.key_retirements()))
+    present = present_configs(cluster, run)
+    for host, planned in planned_members(cluster, run):
         for key in (key for key in _writers(planned.config) if key.fingerprint in retired):
             evidence = f"the migration {retired[key.fingerprint]} retired it"
             if key.fingerprint in {writer.fingerprint for writer in _writers(present.get(host))}:
                 yield _in_use(host, key, evidence)
             else:
-                yield _brought_back(snapshot, host, planned, key, evidence)
-    yield from _last_holders(snapshot, histories)
+                yield _brought_back(cluster, run, host, planned, key, evidence)
+    yield from _last_holders(cluster, run)

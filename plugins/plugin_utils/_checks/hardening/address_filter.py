@@ -1,26 +1,77 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
 
 from ..._base.errors import Unknown
-from ..._kube.address_filter import CONSEQUENCES, NODES, OWN, AddressFilter, Peer, blocked, corrected
-from ..._model.check import Finding, check
-from ...checks.knowledge import rests_on
-from ...hardening.filter_section import FILTERS, VARIABLE, Filters
-from ...snapshot.snapshot import Snapshot
-from .common import KUBESPRAY_TEMPLATES, collected, setting, severity, some
+from ..._base.text import unique
+from ..._kube.address_filter import (
+    API,
+    CONSEQUENCES,
+    CONTROL_PLANE,
+    LOOPBACK,
+    NODES,
+    OWN,
+    PODS,
+    AddressFilter,
+    Peer,
+    addresses_among,
+    blocked,
+    corrected,
+    networks_of,
+)
+from ..._kube.kubeadm_config import KubeadmConfig
+from ..._model.check import Results, installer_steps, rests_on
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.host import Routes
+from ..._model.planned import KubeletFilter, KubeletFilters
+from ..._model.run import Run
+from .common import error_if, hardening_check, live_kubelets, setting, some
 
 DROP_IN = "/etc/systemd/system/kubelet.service.d/zz-addresses.conf"
 
 
-def _fix(filters: Filters) -> str:
+def _live_filters(cluster: Cluster, run: Run) -> KubeletFilters:
+    """Return the filters that the hosts have now."""
+    kubelets, gaps = live_kubelets(cluster, run)
+    filters = {host: found for host, kubelet in kubelets.items() if (found := kubelet.address_filter)}
+    if not filters:
+        return KubeletFilters({}, gaps=tuple(gaps))
+    stored = cluster.kubeadm_config
+    ranges = stored.pod_ranges if isinstance(stored, KubeadmConfig) else ()
+    if not ranges:
+        gaps.append(stored if isinstance(stored, Unknown) else Unknown("it names no podSubnet", "kubeadm-config"))
+    shared = [Peer(LOOPBACK, "127.0.0.1"), *(Peer(PODS, pods, certain=index == 0) for index, pods in enumerate(ranges))]
+    advertised = (pod.flags.get("advertise-address") for pod in cluster.api_servers.values())
+    shared += [Peer(CONTROL_PLANE, address) for address in addresses_among(*advertised)]
+    hosts = {}
+    for host, found in filters.items():
+        kubelet, routes = kubelets[host], cluster.routes.get(host)
+        own = addresses_among(
+            kubelet.flag("node-ip"), *((routes.ipv4, routes.ipv6) if isinstance(routes, Routes) else ())
+        )
+        if not own:
+            gaps.append(Unknown("its address is not known, and so not whether the filter passes it", host))
+        server = kubelet.api_host or "localhost"
+        if not networks_of(server):
+            gaps.append(Unknown(f"its kubelet calls {server}, a name whose addresses are not known", host))
+        peers = (*shared, *(Peer(API, address) for address in addresses_among(server) if address != "localhost"))
+        origin = "the filter is in " + ", ".join(unique(given[0] for given in kubelet.filter_settings))
+        hosts[host] = KubeletFilter(
+            found, origin, peers, tuple(Peer(OWN, address) for address in own[:1]), planned=False
+        )
+    return KubeletFilters(hosts, gaps=tuple(gaps))
+
+
+def _fix(filters: KubeletFilters) -> str:
     hosts = list(filters.hosts.values())
     peers = [peer for shared in dict.fromkeys(it.peers for it in hosts) for peer in shared]
     peers += [peer for it in hosts for peer in it.own] + [Peer(NODES, it) for it in filters.scrapers]
     value = f"{corrected((it.filter for it in hosts), peers)} {filters.for_the_unknown}".strip()
     if hosts[0].planned:
-        return setting("Set, for all nodes, and add the address of each node that joins later", {VARIABLE: value})
+        return setting(
+            "Set, for all nodes, and add the address of each node that joins later", {"kubelet_secure_addresses": value}
+        )
     return (
         "On each of these hosts:\n"
         f"  mkdir -p {DROP_IN.rpartition('/')[0]}\n"
@@ -29,24 +80,23 @@ def _fix(filters: Filters) -> str:
     )
 
 
-def _beyond_all_lists(filters: Filters) -> list[Peer]:
+def _beyond_all_lists(filters: KubeletFilters) -> list[Peer]:
     """The nodes that are not in the part that all lists share. Only these are tried on each list."""
     lists = [set(text.split()) for text in {it.filter.allow for it in filters.hosts.values()}]
     common = AddressFilter(" ".join(set.intersection(*lists)))
     return list(blocked(common, (Peer(NODES, it, certain=False) for it in filters.scrapers)))
 
 
-@check(
+@hardening_check(
     "hardening.address_filter",
     "The kubelet's address filter passes all that the kubelet calls, and all that call it.",
-    needs=[FILTERS],
-    stages=["preflight"],
+    uses=[Part.HOSTS, Part.CONFIG_MAPS],
 )
-@rests_on(KUBESPRAY_TEMPLATES)
-def address_filter(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    filters = collected(snapshot, FILTERS)
-    if filters is None:
-        return
+@rests_on(installer_steps)
+def address_filter(cluster: Cluster, run: Run) -> Results:
+    filters = run.kubelet_filters() or _live_filters(cluster, run)
+    if not filters.hosts and not filters.gaps:
+        raise NotApplicable("no kubelet gets an address filter")
     yield from filters.gaps
     nodes, fix = _beyond_all_lists(filters) if filters.hosts else [], functools.cache(lambda: _fix(filters))
     shared = functools.cache(lambda it, peers: [*blocked(it, peers), *filter(None, [next(blocked(it, nodes), None)])])
@@ -66,7 +116,7 @@ def address_filter(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
             # A filter that is there already is not this run's doing, and the run may be what mends it.
             breaks = it.planned and any(peer.certain for peer in peers)
             message = "The kubelet's address filter blocks traffic that the node needs."
-            yield Finding(severity(snapshot, breaks), host, message, evidence, fix())
+            yield Finding(error_if(breaks), host, message, evidence, fix())
         elif it.filter.ignored:
             message = "A part of the kubelet's address filter has no effect."
-            yield Finding(severity(snapshot, False), host, message, evidence, fix())
+            yield Finding(Severity.WARNING, host, message, evidence, fix())

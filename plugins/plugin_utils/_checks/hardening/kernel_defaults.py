@@ -1,18 +1,28 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from ..._base.errors import Unknown
-from ..._model.check import Finding, check
-from ...checks.knowledge import rests_on
-from ...hardening.kernel import DEMANDED, KERNELS, MAY_BE_BUILT_IN, NOT_THE_DEFAULT, Kernel
-from ...snapshot.snapshot import Snapshot
-from .common import KUBESPRAY_TEMPLATES, collected, setting, severity
+from ..._kube.documents import mappings
+from ..._kube.kubelet import DEMANDED_SYSCTLS
+from ..._model.check import PREFLIGHT, VERIFY, Results, installer_steps, rests_on
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.run import Run
+from ..._model.variables import Variables, is_on
+from .common import error_if, hardening_check, live_kubelets, setting
 
+# Linux starts with the demanded value of the others.
+NOT_THE_DEFAULT = ("kernel.panic", "kernel.panic_on_oops", "vm.overcommit_memory")
+
+# But the kernels of RHEL and others are built to start with this one.
+MAY_BE_BUILT_IN = "kernel.panic_on_oops"
 FILE = "/etc/sysctl.d/zz-kubelet.conf"
 PERSIST = (
     "On each of these hosts:\n"
-    f"  printf '%s\\n' {' '.join(f'{name}={value}' for name, value in DEMANDED.items())} > {FILE}\n"
+    f"  printf '%s\\n' {' '.join(f'{name}={value}' for name, value in DEMANDED_SYSCTLS.items())} > {FILE}\n"
     f"  sysctl -p {FILE}"
 )
 KEEP_OWN = setting(
@@ -26,8 +36,72 @@ DOUBT = (
 )
 
 
-def _after_a_reboot(kernel: Kernel) -> Iterator[str]:
-    for name, demanded in DEMANDED.items() if kernel.boot is not None else ():
+@dataclass(frozen=True)
+class _Kernel:
+    # When the run next starts the kubelet.
+    now: Mapping[str, str] = field(default_factory=dict)
+    # The file and value that win at boot. None where the host was not read.
+    boot: Mapping[str, tuple[str, str]] | None = None
+    # What additional_sysctl sets.
+    inventory: Mapping[str, str] = field(default_factory=dict)
+    restarts: bool = False
+
+
+def _at_boot(assignments: Sequence[Sequence[str]], own_file: str | None) -> dict[str, tuple[str, str]]:
+    """Kubespray writes all that is demanded into `own_file`, and only files after that one can undo it."""
+    winners = {name: (file, value) for file, name, value in assignments}
+    if own_file is None:
+        return winners
+    position = "99-sysctl.conf" if own_file == "/etc/sysctl.conf" else posixpath.basename(own_file)
+    later = {
+        name: it for name, it in winners.items() if it[0].endswith(".conf") and posixpath.basename(it[0]) > position
+    }
+    return {**{name: (own_file, value) for name, value in DEMANDED_SYSCTLS.items()}, **later}
+
+
+def _will_protect(variables: Variables, host: str) -> bool:
+    extra = variables.mapping("kubelet_config_extra_args", host)
+    return is_on(extra.get("protectKernelDefaults", variables.switch("kubelet_protect_kernel_defaults", host)))
+
+
+def _kernels(cluster: Cluster, run: Run) -> dict[str, _Kernel | Unknown]:
+    """Return the kernel of each host whose kubelet has protectKernelDefaults, or will have."""
+    variables, (live, gaps) = run.variables, live_kubelets(cluster, run)
+    protects = {
+        host: kubelet.is_on("protect-kernel-defaults", "protectKernelDefaults") for host, kubelet in live.items()
+    }
+    planned = {host: _will_protect(variables, host) for host in run.configured_kubelets}
+    prepares = run.operation.tags.select("preinstall", "bootstrap-os", "bootstrap_os")
+    found: dict[str, _Kernel | Unknown] = {}
+    for host in (host for host, is_protected in {**protects, **planned}.items() if is_protected):
+        own_file, additional = None, {}
+        if host in planned and prepares:
+            entries = mappings(variables.value("additional_sysctl", host))
+            additional = {
+                entry["name"]: str(entry.get("value"))
+                for entry in entries
+                if str(entry.get("name")) in DEMANDED_SYSCTLS
+            }
+            if variables.switch("kubelet_protect_kernel_defaults", host):
+                own_file = str(variables.value("sysctl_file_path", host))
+        kernel = cluster.read_hosts[host].kernel if host in cluster.read_hosts else None
+        if isinstance(kernel, Unknown):
+            found[host] = kernel
+        elif kernel is None or (host not in live and own_file is None):
+            found[host] = _Kernel(inventory=additional)
+        else:
+            restarts = host in planned or run.operation.name == "upgrade"
+            found[host] = _Kernel({} if own_file else kernel.now, _at_boot(kernel.boot, own_file), additional, restarts)
+    for gap in gaps:
+        if planned.get(gap.subject, True) and not getattr(found.get(gap.subject), "inventory", None):
+            found[gap.subject] = gap
+    if not found:
+        raise NotApplicable("no kubelet has protectKernelDefaults")
+    return found
+
+
+def _after_a_reboot(kernel: _Kernel) -> Iterator[str]:
+    for name, demanded in DEMANDED_SYSCTLS.items() if kernel.boot is not None else ():
         file, value = (kernel.boot or {}).get(name, ("", demanded))
         if value != demanded:
             yield f"{file} sets {name} to {value}, and the kubelet demands {demanded}"
@@ -35,32 +109,35 @@ def _after_a_reboot(kernel: Kernel) -> Iterator[str]:
             yield UNSET.format(name, demanded)
 
 
-@check(
+@hardening_check(
     "hardening.kernel_defaults",
     "A kubelet with protectKernelDefaults finds the kernel as it demands, now and after a reboot.",
-    needs=[KERNELS],
+    uses=[Part.HOSTS],
+    stages=(*PREFLIGHT, *VERIFY),
 )
-@rests_on(KUBESPRAY_TEMPLATES)
-def kernel_defaults(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    for host, kernel in (collected(snapshot, KERNELS) or {}).items():
+@rests_on(installer_steps)
+def kernel_defaults(cluster: Cluster, run: Run) -> Results:
+    for host, kernel in _kernels(cluster, run).items():
         if isinstance(kernel, Unknown):
             yield kernel
             continue
         planned, now = (
             [
-                f"{verb.format(name)} {it}, and the kubelet demands {DEMANDED[name]}"
+                f"{verb.format(name)} {it}, and the kubelet demands {DEMANDED_SYSCTLS[name]}"
                 for name, it in values.items()
-                if it != DEMANDED[name]
+                if it != DEMANDED_SYSCTLS[name]
             ]
             for verb, values in (("additional_sysctl sets {} to", kernel.inventory), ("{} is", kernel.now))
         )
         message = "The kubelet will not start again: it has protectKernelDefaults, and so does not change the kernel."
         if planned:
-            yield Finding(severity(snapshot, True), host, message, planned, KEEP_OWN)
+            yield Finding(Severity.ERROR, host, message, planned, KEEP_OWN)
         elif now:
-            yield Finding(severity(snapshot, kernel.restarts), host, message, now, PERSIST)
-        elif (later := list(_after_a_reboot(kernel))) == [UNSET.format(MAY_BE_BUILT_IN, DEMANDED[MAY_BE_BUILT_IN])]:
+            yield Finding(error_if(kernel.restarts), host, message, now, PERSIST)
+        elif (later := list(_after_a_reboot(kernel))) == [
+            UNSET.format(MAY_BE_BUILT_IN, DEMANDED_SYSCTLS[MAY_BE_BUILT_IN])
+        ]:
             yield Unknown(DOUBT, host)
         elif later:
             message = "The kubelet has protectKernelDefaults, and will not start after a reboot."
-            yield Finding(severity(snapshot, False), host, message, later, PERSIST)
+            yield Finding(Severity.WARNING, host, message, later, PERSIST)

@@ -1,30 +1,52 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+import posixpath
+import re
 
-from ..._base.errors import Unknown
-from ..._model.check import Finding, Severity, check
-from ...hardening.kms import KMS_PLUGINS
-from ...snapshot.snapshot import Snapshot
-from .common import collected
+from ..._base.errors import known, unknowns
+from ..._kube.workload import Workload
+from ..._model.check import Results
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.run import Run
+from .common import hardening_check
+
+# Agents of all kinds mount these, so such a mount alone does not make a plugin.
+_SHARED = ("/", "/run", "/tmp", "/var/lib", "/etc/kubernetes")
 
 
-@check(
-    "hardening.kms_plugin",
-    "No KMS plugin needs the API server that needs it.",
-    needs=[KMS_PLUGINS],
-    stages=["preflight"],
-)
-def kms_plugin(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    for it in collected(snapshot, KMS_PLUGINS) or ():
-        if isinstance(it, Unknown):
-            yield it
-            continue
-        yield Finding(
-            Severity.WARNING,
-            it.name,
-            "The KMS plugin seems to run as a pod of the cluster that it unlocks. Once every control-plane host has "
-            "rebooted, it may wait for an API server that waits for it.",
-            [f"the API server calls its plugin at {it.socket}", f"this {it.kind} mounts that socket or its folder"],
-            "Before any reboot, run the plugin as a static pod or a service on each control-plane host.",
-        )
+def _resolved(path: str) -> str:
+    return re.sub(r"^/var/run(?=/|$)", "/run", posixpath.normpath(path))
+
+
+def _serves(workload: Workload, socket: str) -> bool:
+    mounted, path = set(map(_resolved, workload.host_paths)), _resolved(socket)
+    folder = posixpath.dirname(path)
+    is_telling = folder not in _SHARED or "kms" in workload.name
+    return not workload.is_scaled_down and (path in mounted or (folder in mounted and is_telling))
+
+
+@hardening_check("hardening.kms_plugin", "No KMS plugin needs the API server that needs it.", uses=[Part.WORKLOADS])
+def kms_plugin(cluster: Cluster, run: Run) -> Results:
+    members = [member for member in cluster.installed if member.uses_kms]
+    if not members:
+        gaps = [*cluster.unread, *unknowns(*(member.active_file for member in cluster.installed))]
+        if not gaps:
+            raise NotApplicable("no API server uses KMS")
+        yield from gaps
+        return
+    sockets = sorted({socket for member in members for socket in known(member.kms_sockets)})
+    for workload in cluster.workloads_of("DaemonSet", "Deployment", "StatefulSet", detail="mounts"):
+        for socket in (socket for socket in sockets if _serves(workload, socket)):
+            yield Finding(
+                Severity.WARNING,
+                workload.full_name,
+                "The KMS plugin seems to run as a pod of the cluster that it unlocks. Once every control-plane "
+                "host has "
+                "rebooted, it may wait for an API server that waits for it.",
+                [
+                    f"the API server calls its plugin at {socket}",
+                    f"this {workload.kind} mounts that socket or its folder",
+                ],
+                "Before any reboot, run the plugin as a static pod or a service on each control-plane host.",
+            )

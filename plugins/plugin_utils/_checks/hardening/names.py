@@ -2,15 +2,18 @@ from __future__ import annotations
 
 import re
 import shlex
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import Any
 
 from ..._base.errors import Unknown
 from ..._kube.names import GATES, PLUGINS, Objection, gate_name, gate_objection, objection
-from ..._model.check import Finding, check
-from ...hardening.name_section import NAMES, PLUGIN_FLAGS, ConfiguredNames, NameSource
-from ...snapshot.snapshot import Snapshot
-from .common import collected, setting, severity
+from ..._model.check import Results
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding
+from ..._model.planned_flags import PLUGIN_FLAGS, ConfiguredNames, NameSource
+from ..._model.run import Run
+from .common import error_if, hardening_check, setting
+from .live_names import live_names
 
 GATE, PLUGIN, FLAG = "feature gate", "admission plugin", "flag"
 _LISTS = ("feature-gates", *PLUGIN_FLAGS)
@@ -65,7 +68,7 @@ def _fix(place: NameSource, kind: str, names: list[str], in_variable: Collection
         return setting(f"Remove {listed}", {place.name: _without(place.value, in_variable)})
     if place.kind == "ConfigMap":
         return f"Remove {listed}:\n  kubectl -n kube-system edit configmap {place.name}"
-    if place.doubt:
+    if place.deferred_reason:
         return f"Remove {listed} from {place.name}, and from whatever puts it there."
     if not all(re.fullmatch(r"[\w-]+", name) for name in names):
         return f"Remove {listed} from {place.name}."
@@ -77,10 +80,8 @@ def _fix(place: NameSource, kind: str, names: list[str], in_variable: Collection
     return f"Remove {listed}, on each of these hosts:\n  sed -i -E {shlex.quote(script)} {shlex.quote(place.name)}"
 
 
-def _judge(snapshot: Snapshot, kind: str) -> Iterator[Finding | Unknown]:
-    names = collected(snapshot, NAMES)
-    if names is None:
-        return
+def _judge(cluster: Cluster, run: Run, kind: str) -> Results:
+    names = run.names() or live_names(cluster, run)
     yield from names.gaps
     if isinstance(names.target, Unknown):
         yield from (names.target for given in names.given if _kind(given) == kind)
@@ -100,7 +101,7 @@ def _judge(snapshot: Snapshot, kind: str) -> Iterator[Finding | Unknown]:
             key = (given.place.subject, given.place.name, given.entries)
             place, programs, known = found.setdefault(key, (given.place, [], {}))
             found[key] = (
-                place if given.place.doubt else given.place,
+                place if given.place.deferred_reason else given.place,
                 [*programs, given.program],
                 {**known, **objections},
             )
@@ -110,11 +111,11 @@ def _judge(snapshot: Snapshot, kind: str) -> Iterator[Finding | Unknown]:
         evidence = [it.reason for it in objections.values()]
         evidence += [
             f"the target is Kubernetes 1.{names.target.minor}, {names.how_known}",
-            *filter(None, [place.doubt]),
+            *filter(None, [place.deferred_reason]),
         ]
         who, article = ", ".join(dict.fromkeys(programs)), "an" if kind == PLUGIN else "a"
         yield Finding(
-            severity(snapshot, certain and not place.doubt),
+            error_if(certain and not place.deferred_reason),
             place.subject,
             f"{who} {'will' if certain else 'may'} refuse to start with {article} {kind} in {where}.",
             evidence,
@@ -122,18 +123,22 @@ def _judge(snapshot: Snapshot, kind: str) -> Iterator[Finding | Unknown]:
         )
 
 
-@check("hardening.feature_gate", "The target version accepts every feature gate.", needs=[NAMES], stages=["preflight"])
-def feature_gate(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    return _judge(snapshot, GATE)
-
-
-@check(
-    "hardening.admission_plugin", "The target version has every admission plugin.", needs=[NAMES], stages=["preflight"]
+@hardening_check(
+    "hardening.feature_gate", "The target version accepts every feature gate.", uses=[Part.HOSTS, Part.CONFIG_MAPS]
 )
-def admission_plugin(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    return _judge(snapshot, PLUGIN)
+def feature_gate(cluster: Cluster, run: Run) -> Results:
+    return _judge(cluster, run, GATE)
 
 
-@check("hardening.flag", "The target version's programs have every flag.", needs=[NAMES], stages=["preflight"])
-def flag(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    return _judge(snapshot, FLAG)
+@hardening_check(
+    "hardening.admission_plugin", "The target version has every admission plugin.", uses=[Part.HOSTS, Part.CONFIG_MAPS]
+)
+def admission_plugin(cluster: Cluster, run: Run) -> Results:
+    return _judge(cluster, run, PLUGIN)
+
+
+@hardening_check(
+    "hardening.flag", "The target version's programs have every flag.", uses=[Part.HOSTS, Part.CONFIG_MAPS]
+)
+def flag(cluster: Cluster, run: Run) -> Results:
+    return _judge(cluster, run, FLAG)

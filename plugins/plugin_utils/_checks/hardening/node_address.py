@@ -1,19 +1,61 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
 
-from ..._base.errors import Unknown
-from ..._model.check import Finding, Severity, check
-from ...checks.knowledge import rests_on
-from ...hardening.node_address import ADDRESSLESS
-from ...snapshot.snapshot import Snapshot
-from .common import KUBESPRAY_TEMPLATES, collected, setting, some
+from ..._base.errors import Unknown, known
+from ..._kube.node import UNINITIALIZED
+from ..._kube.releases import has_feature
+from ..._kube.workload import Workload
+from ..._model.check import Results, installer_steps, rests_on
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.run import Run
+from .common import hardening_check, live_kubelets, setting, some
 
+FEATURE = "no_guessed_node_address"
 ADVICE = (
     "Give the kubelet an address. From 1.31, 0.0.0.0 lets it choose one until the cloud controller runs. "
     "Before that, put the node's own in its place, which hides the node's other addresses"
 )
+
+
+def _reads_early(workload: Workload) -> bool:
+    """Tell whether its pods start before the cloud controller, and read their node's address."""
+    pod = workload.pod_spec
+    tolerates = any(
+        it.get("effect", "") in ("", UNINITIALIZED.effect)
+        and (it.get("key") == UNINITIALIZED.key or (not it.get("key") and it.get("operator") == "Exists"))
+        for it in pod.get("tolerations") or ()
+    )
+    containers = [it for kind in ("containers", "initContainers") for it in pod.get(kind) or ()]
+    paths = {
+        env.get("valueFrom", {}).get("fieldRef", {}).get("fieldPath", "")
+        for it in containers
+        for env in it.get("env") or ()
+    }
+    wanted = ("status.hostIP", "status.podIP") if pod.get("hostNetwork") else ("status.hostIP",)
+    return tolerates and any(path.startswith(wanted) for path in paths)
+
+
+def _without_address(cluster: Cluster, run: Run) -> tuple[dict[str, str], list[Unknown]]:
+    """Return each host whose kubelet leaves its address to a cloud controller, with the setting that does it."""
+    if run.tasks_are_known:  # Kubespray's own default always gives an address.
+        variables = run.variables
+        hosts = [
+            host
+            for host in run.configured_kubelets
+            if variables.given(host).get("kubelet_address") == ""
+            and variables.value("cloud_provider", host) == "external"
+            if "--node-ip" not in " ".join(variables.words("kubelet_custom_flags", host))
+        ]
+        return dict.fromkeys(hosts if hosts and has_feature(known(run.target), FEATURE) else (), "kubelet_address"), []
+    (kubelets, gaps), version = live_kubelets(cluster, run), run.api_server_version()
+    files = {
+        host: next(flag.file for flag in reversed(kubelet.flags) if flag.name == "cloud-provider")
+        for host, kubelet in kubelets.items()
+        if kubelet.flag("cloud-provider") == "external" and not kubelet.flag("node-ip")
+    }
+    return files if version is None or has_feature(version, FEATURE) else {}, gaps
 
 
 def _fix(place: str) -> str:
@@ -26,27 +68,26 @@ def _fix(place: str) -> str:
     )
 
 
-@check(
+@hardening_check(
     "hardening.node_address",
     "No pod needs a node's address before the cloud controller has given it one.",
-    needs=[ADDRESSLESS],
-    stages=["preflight"],
+    uses=[Part.HOSTS, Part.WORKLOADS],
 )
-@rests_on(KUBESPRAY_TEMPLATES)
-def node_address(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    found = collected(snapshot, ADDRESSLESS)
-    if found is None:
-        return
-    yield from found.gaps
-    if found.readers == ():
-        return
-    readers = (
-        f"these start earlier, and read it: {some(found.readers)}"
-        if found.readers
-        else "Calico, for one, reads it earlier"
-    )
-    fixes = {place: _fix(place) for place in set(found.hosts.values())}
-    for host, place in found.hosts.items():
+@rests_on(installer_steps)
+def node_address(cluster: Cluster, run: Run) -> Results:
+    hosts, gaps = _without_address(cluster, run)
+    if not hosts and not gaps:
+        raise NotApplicable("no kubelet leaves its address to a cloud controller")
+    yield from gaps
+    readers = "Calico, for one, reads it earlier"
+    if hosts and cluster.installed:
+        workloads = cluster.workloads_of("DaemonSet", "Deployment", detail="environment")
+        early = [workload.full_name for workload in workloads if _reads_early(workload)]
+        if not early:
+            return
+        readers = f"these start earlier, and read it: {some(early)}"
+    fixes = {place: _fix(place) for place in set(hosts.values())}
+    for host, place in hosts.items():
         yield Finding(
             Severity.WARNING,
             host,

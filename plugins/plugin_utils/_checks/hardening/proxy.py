@@ -1,71 +1,121 @@
+"""Programs that are given an HTTP proxy, and the calls within the cluster that they would send to it."""
+
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from ..._base.errors import Unknown
-from ..._model.check import Finding, Severity, check
-from ...checks.knowledge import rests_on
-from ...hardening.inventory import LOCAL_NAME
-from ...hardening.proxies import APISERVER_PROXIES, HELM, PLAY_ENVIRONMENT, bypasses
-from ...snapshot.snapshot import Snapshot
-from .common import KUBESPRAY_TEMPLATES, collected, setting, severity, some
+from ..._base.errors import Unknown, unknowns
+from ..._kube.address_filter import bypasses, networks_of
+from ..._kube.documents import split_list
+from ..._kube.flags import GO_TRUE
+from ..._kube.kubeadm_config import KubeadmConfig
+from ..._kube.static_pod import APISERVER
+from ..._model.check import PREFLIGHT, VERIFY, Results, installer_steps, require_cluster, rests_on
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.host import ControlPlanePod
+from ..._model.run import Run
+from .common import error_if, hardening_check, setting, some
+
+PLAY_ENVIRONMENT = "proxy_disable_env"
 
 
 def _extended(no_proxy: str, entries: list[str]) -> str:
     return ",".join(dict.fromkeys(filter(None, [*map(str.strip, no_proxy.split(",")), *entries])))
 
 
-@check(
-    "hardening.apiserver_proxy",
-    "No API server sends calls within the cluster to an HTTP proxy.",
-    needs=[APISERVER_PROXIES],
-)
-def apiserver_proxy(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    for it in collected(snapshot, APISERVER_PROXIES) or ():
-        if isinstance(it, Unknown):
-            yield it
-            continue
-        missed = [(what, entry) for what, target, entry in it.calls if not bypasses(it.no_proxy, target)]
-        if not missed:
-            continue
-        evidence = [
-            f"{it.path} sets HTTPS_PROXY" if it.path else "kubeadm copies the host's HTTPS_PROXY into the static pod"
-        ]
-        for what in dict(missed):
-            evidence.append(f"NO_PROXY lacks {some(entry for own, entry in missed if own == what)}, for {what}")
-        evidence += ["this run writes the static pod anew, without a proxy"] * it.cured
-        where = f"the env of {it.path}" if it.path else "the environment that kubeadm runs in, such as /etc/environment"
-        value = _extended(it.no_proxy, [entry for _what, entry in missed])
-        yield Finding(
-            Severity.INFO if it.cured else Severity.WARNING,
-            it.host,
-            f"The API server {'sends' if it.path else 'will send'} calls within the cluster to the HTTP proxy.",
-            evidence,
-            f"Set this in {where}, and add the range of the other nodes:\n  NO_PROXY={value}",
-        )
+def _calls(cluster: Cluster, flags: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
+    """Yield what an API server calls within the cluster, each with an example and the NO_PROXY entry for it."""
+    yield "admission and conversion webhooks", "webhook.namespace.svc", ".svc"
+    ranges = split_list(flags.get("service-cluster-ip-range"))
+    if flags.get("enable-aggregator-routing") in GO_TRUE:
+        ranges = cluster.kubeadm_config.pod_ranges if isinstance(cluster.kubeadm_config, KubeadmConfig) else ()
+    for network in filter(networks_of, ranges[:1]):
+        yield "aggregated APIs such as metrics-server", network, network
+    for address in filter(
+        networks_of, (pod.flags.get("advertise-address", "") for pod in cluster.api_servers.values())
+    ):
+        yield "kubelets, for logs and exec", address, address
 
 
-@check("hardening.helm_proxy", "Helm reaches the API without the HTTP proxy.", needs=[HELM], stages=["preflight"])
-@rests_on(KUBESPRAY_TEMPLATES)
-def helm_proxy(snapshot: Snapshot) -> Iterator[Finding]:
-    helm = collected(snapshot, HELM)
-    if helm is None:
-        return
-    no_proxy = str(helm.environment.get("NO_PROXY") or helm.environment.get("no_proxy") or "")
-    if bypasses(no_proxy, helm.endpoint, helm.port):
+def _proxied(
+    cluster: Cluster, server: ControlPlanePod, no_proxy: str, inherited: bool, cured: bool
+) -> Iterator[Finding]:
+    """`inherited` is for a proxy of the host's that kubeadm would copy, and `cured` for one that the run removes."""
+    missed = [
+        (what, entry) for what, target, entry in _calls(cluster, server.pod.flags) if not bypasses(no_proxy, target)
+    ]
+    if not missed:
         return
     evidence = [
+        "kubeadm copies the host's HTTPS_PROXY into the static pod" if inherited else f"{server.path} sets HTTPS_PROXY"
+    ]
+    for what in dict(missed):
+        evidence.append(f"NO_PROXY lacks {some(entry for own, entry in missed if own == what)}, for {what}")
+    if cured:
+        evidence.append("this run writes the static pod anew, without a proxy")
+    where = (
+        "the environment that kubeadm runs in, such as /etc/environment" if inherited else f"the env of {server.path}"
+    )
+    value = _extended(no_proxy, [entry for _what, entry in missed])
+    yield Finding(
+        Severity.INFO if cured else Severity.WARNING,
+        server.host,
+        f"The API server {'will send' if inherited else 'sends'} calls within the cluster to the HTTP proxy.",
+        evidence,
+        f"Set this in {where}, and add the range of the other nodes:\n  NO_PROXY={value}",
+    )
+
+
+@hardening_check(
+    "hardening.apiserver_proxy",
+    "No API server sends calls within the cluster to an HTTP proxy.",
+    uses=[Part.HOSTS, Part.CONFIG_MAPS],
+    stages=(*PREFLIGHT, *VERIFY),
+)
+def apiserver_proxy(cluster: Cluster, run: Run) -> Results:
+    require_cluster(cluster)
+    pods, upgrades = list(cluster.control_plane_pods()), run.operation.name == "upgrade"
+    results: list[Finding | Unknown] = [*cluster.unread, *unknowns(*pods)]
+    has_proxy = False
+    for server in (own for own in pods if isinstance(own, ControlPlanePod) and own.program == APISERVER):
+        # Kubespray runs kubeadm with empty proxy variables.
+        inherits = upgrades and not run.tasks_are_known and server.host not in run.operation.outside_limit
+        of_host = cluster.read_hosts[server.host].no_proxy if inherits and server.host in cluster.read_hosts else None
+        results += unknowns(of_host)
+        for no_proxy, inherited in ((of_host, True), (server.pod.no_proxy, False)):
+            if isinstance(no_proxy, str):
+                has_proxy = True
+                results += _proxied(cluster, server, no_proxy, inherited, upgrades and run.configures_control_plane)
+    if not has_proxy and not results:
+        raise NotApplicable("no API server has a proxy")
+    yield from results
+
+
+@hardening_check("hardening.helm_proxy", "Helm reaches the API without the HTTP proxy.")
+@rests_on(installer_steps)
+def helm_proxy(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    if not run.variables.value("https_proxy"):
+        raise NotApplicable("Kubespray's https_proxy is not set")
+    if not (charts := run.helm_charts()):
+        raise NotApplicable("the run installs no chart")
+    (endpoint_host, port), environment = run.api_endpoint(), run.variables.mapping(PLAY_ENVIRONMENT)
+    no_proxy = str(environment.get("NO_PROXY") or environment.get("no_proxy") or "")
+    if bypasses(no_proxy, endpoint_host, port):
+        return
+    is_local_name = endpoint_host == run.fact("balancer_name")
+    evidence = [
         f"Kubespray gives Helm https_proxy, but takes no_proxy from {PLAY_ENVIRONMENT} and not from the variable",
-        f"the API endpoint is {helm.endpoint}" + ", a name that only the nodes know" * (helm.endpoint == LOCAL_NAME),
+        f"the API endpoint is {endpoint_host}" + (", a name that only the nodes know" if is_local_name else ""),
     ]
     # A proxy's URL may hold a password.
-    kept = {name: re.sub(r"[^/]*@", "", str(value)) for name, value in helm.environment.items()}
-    values = {**kept, **dict.fromkeys(("NO_PROXY", "no_proxy"), _extended(no_proxy, [helm.endpoint]))}
+    kept = {name: re.sub(r"[^/]*@", "", str(value)) for name, value in environment.items()}
+    values = {**kept, **dict.fromkeys(("NO_PROXY", "no_proxy"), _extended(no_proxy, [endpoint_host]))}
     yield Finding(
-        severity(snapshot, helm.endpoint == LOCAL_NAME),
+        error_if(is_local_name),
         "https_proxy",
-        f"Helm will send its API requests to the proxy when it installs {' and '.join(helm.charts)}. "
+        f"Helm will send its API requests to the proxy when it installs {' and '.join(charts)}. "
         "Unless the proxy can reach the API, the run fails there.",
         evidence,
         setting("Set the environment of Kubespray's plays", {PLAY_ENVIRONMENT: values}),

@@ -7,13 +7,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..._analysis.facts import FACTS, fact
-from ..._base.errors import Refusal, Unknown, nearest
+from ..._analysis.facts import FACTS, fact, parts_for
+from ..._base.errors import Refusal, Undecided, Unknown, nearest
 from ..._base.secrecy import HIDDEN, safe_value, secrets_of
-from ..._installers.kubespray.installer import Kubespray
-from ..._model.check import Finding, Severity, check
-from ...snapshot.collector import Collector
-from ...snapshot.snapshot import Data, Section, Snapshot
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
 
 try:
     import jmespath
@@ -80,17 +80,10 @@ def _compiled(expression: str, where: str) -> Any:
     return compiled
 
 
-def _variables(collector: Collector, names: Sequence[str]) -> dict[str, Any] | Unknown:
-    installer = collector.installer
-    if not isinstance(installer, Kubespray):
-        return Unknown("only Kubespray's variables can be resolved", "inventory")
-    values = {}
-    for name in names:
-        variable = installer.resolver.get(installer.control_plane[0], name)
-        if isinstance(variable, Unknown):
-            return Unknown(variable.reason, "inventory")
-        values[name] = variable.value
-    return values
+def _variables(run: Run, names: Sequence[str]) -> dict[str, Any]:
+    if not run.tasks_are_known:
+        raise Undecided("only Kubespray's variables can be resolved", "inventory")
+    return {name: run.variables.value(name) for name in names}
 
 
 def _without(secrets: Sequence[str], match: Any) -> Any:
@@ -141,25 +134,16 @@ def _register(check_id: str, rule: Mapping[str, Any]) -> None:
             f"{check_id} reads variables.{name}, which its list of variables lacks. {nearest(name, variables)}"
         )
 
-    def collect(collector: Collector) -> dict[str, Any] | Unknown:
-        parts = {
-            name: _variables(collector, variables) if name == VARIABLES else fact(collector, name) for name in used
-        }
-        return next((part for part in parts.values() if isinstance(part, Unknown)), parts)
-
-    section = Section(check_id, collect)
-    uses = [Data.ETCD] * ("stored" in used)
-
-    @check(check_id, str(rule["message"]), needs=[section], uses=uses, stages=rule.get("stages", STAGES))
-    def judge(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-        facts = snapshot[section]
+    @check(check_id, str(rule["message"]), uses=parts_for(used), stages=rule.get("stages", STAGES))
+    def judge(cluster: Cluster, run: Run) -> Results:
+        facts = {name: _variables(run, variables) if name == VARIABLES else fact(cluster, run, name) for name in used}
         try:
-            found = None if isinstance(facts, Unknown) else compiled.search(facts)
+            found = compiled.search(facts)
         except (jmespath.exceptions.JMESPathError, TypeError) as error:
             # Its text goes on to quote the value.
             yield Unknown(f"its expression cannot be evaluated: {str(error).partition(' value')[0]}", check_id)
             return
-        given = {} if isinstance(facts, Unknown) else facts.get(VARIABLES, {})
+        given = facts.get(VARIABLES, {})
         secrets = list(secrets_of(given, safe_value("", given)))
         for match in found if isinstance(found, list) else [found]:
             if match or (match == 0 and match is not False and isinstance(found, list)):

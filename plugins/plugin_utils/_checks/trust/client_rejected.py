@@ -3,15 +3,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.trust.graph import Graph, Link
-from ..._base.errors import Unknown
+from ..._analysis.trust.trust import Trust, trust_of
 from ..._base.text import listed
-from ..._installers.openshift import releases
 from ..._kube.x509.certificates import CLIENT
 from ..._kube.x509.chains import Flaw
-from ..._model.check import Finding, check
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.run import Run
 from ..._model.trust import CertificateRole
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST, Trust
 from .common import (
     REPAIR,
     Fault,
@@ -24,7 +23,6 @@ from .common import (
     node_fix,
     presenter,
     renewal,
-    trust_of,
 )
 
 
@@ -44,7 +42,7 @@ def _fix(trust: Trust, graph: Graph, link: Link) -> str:
         return node_fix(trust, "ca_roll_updates_client_ca")
     if trust.redeploy and graph.hosts[link.home].is_master and not link.pair.rotates:
         # It is a copy of the administrator's, which only that play issues again.
-        newer = releases.first_with("refreshes_masters_kubeconfig")
+        newer = trust.redeploy.first_with("refreshes_masters_kubeconfig")
         return (
             f"Waive this and run {REPAIR} after redeploy-certificates.yml, or use openshift-ansible {newer} or later."
         )
@@ -61,10 +59,10 @@ def _unlisted_proxies(graph: Graph) -> Iterator[Fault]:
             yield Fault(host.name, "proxy name", "extension API servers reject the front proxy", evidence, fix)
 
 
-@check("trust.client_rejected", "Every server accepts the certificates of its clients.", needs=[TRUST])
-def client_rejected(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+@check("trust.client_rejected", "Every server accepts the certificates of its clients.", uses=[Part.CERTIFICATES])
+def client_rejected(cluster: Cluster, run: Run) -> Results:
     def faults(graph: Graph) -> Iterator[Fault]:
-        trust = trust_of(snapshot)
+        trust = trust_of(cluster, run)
         for link, verdict, others in failing(graph, Flaw.AUTHORITY, lambda it: it.usage == CLIENT):
             evidence = distrust(graph, link, verdict, others)
             if trust.redeploy and graph is not trust.now and link.bundle.endswith("master/ca.crt"):
@@ -73,4 +71,4 @@ def client_rejected(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
             yield Fault(link.home, link_key(link), text, evidence, _fix(trust, graph, link), link.dormant)
         yield from _unlisted_proxies(graph)
 
-    return judged(snapshot, faults)
+    return judged(cluster, run, faults)

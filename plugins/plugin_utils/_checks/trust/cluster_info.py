@@ -3,19 +3,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.trust.graph import Graph
+from ..._analysis.trust.trust import trust_of
 from ..._base.errors import Unknown
 from ..._kube.x509.chains import Flaw
-from ..._model.check import Finding, NotApplicable, check
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import NotApplicable
+from ..._model.run import Run
 from ..._model.trust import CLUSTER
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST
-from .common import Fault, distrust, failing, judged, link_key, trust_of
+from .common import Fault, distrust, failing, judged, link_key
 
 
-@check("trust.cluster_info", "The CA that joining nodes are given is the API servers'.", needs=[TRUST])
-def cluster_info(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    now, operation = trust_of(snapshot).now, snapshot.operation
-    if operation.installer == "openshift3":
+@check("trust.cluster_info", "The CA that joining nodes are given is the API servers'.", uses=[Part.CERTIFICATES])
+def cluster_info(cluster: Cluster, run: Run) -> Results:
+    now, operation = trust_of(cluster, run).now, run.operation
+    if cluster.is_openshift:
         raise NotApplicable("OpenShift 3's nodes do not join by cluster-info")
     nodes = (now.hosts[host] for host in operation.nodes if host in now.hosts)
     new_hosts = any(it.kubelet is None or it.pem(it.kubelet.kubeconfig).absent for it in nodes)
@@ -33,5 +35,5 @@ def cluster_info(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
                 minor=not joins,
             )
 
-    yield from judged(snapshot, faults)
+    yield from judged(cluster, run, faults)
     yield from (Unknown(gap.reason, "API") for gap in now.gaps if gap.subject == CLUSTER)

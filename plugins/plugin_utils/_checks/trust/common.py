@@ -6,15 +6,15 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from ..._analysis.trust.graph import Graph, Link, doubts
+from ..._analysis.trust.trust import Trust, trust_of
 from ..._base.errors import Unknown
 from ..._base.text import listed
-from ..._installers.openshift import releases
 from ..._kube.x509.chains import Flaw, Verdict, verify
-from ..._model.check import Finding, NotApplicable, Severity
+from ..._model.check import Results, in_doubt
+from ..._model.cluster import Cluster
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
 from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, Pair
-from ...checks.knowledge import in_doubt, openshift_redeploy
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST, Trust
 
 REPAIR = "belay.k8s.repair_trust"
 # The namespaces whose Secrets the play renews in its last steps, and from which release.
@@ -38,11 +38,9 @@ class Fault:
     plural: str = ""
 
 
-def trust_of(snapshot: Snapshot) -> Trust:
-    trust = snapshot[TRUST]
-    if isinstance(trust, str):
-        raise NotApplicable(trust)
-    return Trust(Graph(), Graph()) if isinstance(trust, Unknown) else trust
+def redeploy_doubt(cluster: Cluster, run: Run) -> Unknown | None:
+    """Be the basis for what openshift-ansible's plays do to certificates."""
+    return run.doubt if run.operation.name.startswith("redeploy_") else None
 
 
 def gaps(graph: Graph) -> Iterator[Unknown]:
@@ -56,8 +54,8 @@ def _is_broken(graph: Graph) -> set[tuple[str, str]]:
     return {(link.presenter, link.pair.certificate) for link in failing}
 
 
-def _why_spared(snapshot: Snapshot, trust: Trust) -> str:
-    if snapshot.operation.name in ("remove_node", "recover"):
+def _why_spared(cluster: Cluster, run: Run, trust: Trust) -> str:
+    if run.operation.name in ("remove_node", "recover"):
         return "it must not keep a dead host in the cluster"
     if trust.after is not trust.now and _is_broken(trust.now) - _is_broken(trust.after):
         return "this run cures other faults, and may have to come first"
@@ -82,12 +80,12 @@ def _as_one(faults: Sequence[Fault]) -> Fault:
     return replace(first, text=f"{len(faults)} files hold {first.plural}", evidence=[*evidence, *shared])
 
 
-def judged(snapshot: Snapshot, find: Callable[[Graph], Iterable[Fault]]) -> Iterator[Finding | Unknown]:
-    trust = trust_of(snapshot)
+def judged(cluster: Cluster, run: Run, find: Callable[[Graph], Iterable[Fault]]) -> Results:
+    trust = trust_of(cluster, run)
     now = _worst(find(trust.now))
     after = now if trust.after is trust.now else _worst(find(trust.after))
-    spared = _why_spared(snapshot, trust) if now else ""
-    doubt = openshift_redeploy(snapshot)
+    spared = _why_spared(cluster, run, trust) if now else ""
+    doubt = redeploy_doubt(cluster, run)
     alike: dict[Hashable, dict[Hashable, Fault]] = {}
     for key, fault in {**after, **now}.items():
         kind = (fault.host, fault.plural or key, fault.fix, fault.minor, key in now, key in after)
@@ -98,14 +96,14 @@ def judged(snapshot: Snapshot, find: Callable[[Graph], Iterable[Fault]]) -> Iter
         severity = Severity.WARNING if fault.minor else Severity.ERROR
         message, evidence, fix = f"{fault.text[:1].upper()}{fault.text[1:]}.", list(fault.evidence), fault.fix
         if key not in now:
-            rolls = snapshot.operation.name == "redeploy_ca"
+            rolls = run.operation.name == "redeploy_ca"
             when = "Once redeploy-certificates.yml has finished this CA roll" if rolls else "After this run"
             message = f"{when}, {fault.text}."
         elif key not in after:
             # An upgrade needs a working API before it gets to renew anything.
             severity = Severity.INFO if fault.minor or trust.redeploy else Severity.WARNING
-            run = "The CA roll" if snapshot.operation.name == "redeploy_ca" else "This run"
-            message += f" {run} replaces {'them' if len(faults) > 1 else 'it'}."
+            actor = "The CA roll" if run.operation.name == "redeploy_ca" else "This run"
+            message += f" {actor} replaces {'them' if len(faults) > 1 else 'it'}."
             fix = fault.if_replaced if severity is Severity.INFO else f"If the run cannot start with it: {fix}"
         elif spared and not fault.minor:
             severity, evidence = Severity.WARNING, [*evidence, f"this is only a warning because {spared}"]
@@ -215,5 +213,5 @@ def node_fix(trust: Trust, fact: str, setting: str = "") -> str:
     plan = trust.redeploy
     if plan is None or plan.can(fact):
         return f"Run {REPAIR} first{f', or set {setting}' if plan and setting else ''}."
-    newer = f"use openshift-ansible {releases.first_with(fact)} or later{f' with {setting}' if setting else ''}"
+    newer = f"use openshift-ansible {plan.first_with(fact)} or later{f' with {setting}' if setting else ''}"
     return f"Run {REPAIR} between the CA roll and redeploy-certificates.yml, or {newer}."

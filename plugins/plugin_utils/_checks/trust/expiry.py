@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..._analysis.trust.graph import Graph
-from ..._base.errors import Unknown
+from ..._analysis.trust.trust import trust_of
 from ..._kube.x509.certificates import Certificate, day
-from ..._model.check import Finding, check
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.run import Run
 from ..._model.trust import CLUSTER, HostTrust
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST
-from .common import Fault, judged, renewal, renews_secret, trust_of
+from .common import Fault, judged, renewal, renews_secret
 
 # A kubelet renews at between 70 and 90 per cent of a certificate's life.
 OVERDUE = 0.92
@@ -71,13 +71,15 @@ def _faults(graph: Graph, margin: float) -> Iterator[Fault]:
 
 
 @check(
-    "trust.expiry", "Every certificate in use is valid on its judge's clock, and will be for a while.", needs=[TRUST]
+    "trust.expiry",
+    "Every certificate in use is valid on its judge's clock, and will be for a while.",
+    uses=[Part.CERTIFICATES],
 )
-def expiry(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+def expiry(cluster: Cluster, run: Run) -> Results:
     def faults(graph: Graph) -> Iterator[Fault]:
-        trust = trust_of(snapshot)
-        for fault in _faults(graph, trust.warning_days * 86400):
+        trust = trust_of(cluster, run)
+        for fault in _faults(graph, run.options.certificate_warning_days * 86400):
             if graph is trust.now or fault.host != CLUSTER or not renews_secret(trust, str(fault.key)):
                 yield fault if graph.openshift else replace(fault, if_replaced=AFTER_UPGRADE)
 
-    return judged(snapshot, faults)
+    return judged(cluster, run, faults)

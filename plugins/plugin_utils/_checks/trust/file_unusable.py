@@ -3,13 +3,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.trust.graph import Graph
-from ..._base.errors import Unknown
-from ..._model.check import Finding, check
-from ..._model.operation import Operation, Tags
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.run import Run
 from ..._model.trust import CertificateRole, HostTrust
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST
-from .common import REPAIR, Fault, is_nodes_own, judged, trust_of
+from .common import REPAIR, Fault, is_nodes_own, judged
 
 CERTIFICATE, KEY, ANY = "certificate", "private key", ""
 
@@ -28,22 +26,14 @@ def _needs(host: HostTrust) -> Iterator[tuple[str, str, bool]]:
     yield from ((path, ANY, False) for path in host.token_verifiers)
 
 
-def _uses_admin_conf(operation: Operation, host: str, is_first: bool) -> bool:
-    """Kubespray runs kubectl on the first member, whatever --limit says, and edits the file on each that it visits."""
-    if operation.installer == "kubespray" and is_first:
-        return operation.name in ("cluster", "upgrade", "scale")
-    visits = host not in operation.outside_limit and operation.tags.only == Tags().only
-    return visits and operation.name in (("cluster", "upgrade") if operation.installer == "kubespray" else ("upgrade",))
-
-
-def _no_admin_conf(host: HostTrust, path: str, operation: Operation, first: str) -> Fault:
-    used = _uses_admin_conf(operation, host.name, host.name == first)
+def _no_admin_conf(host: HostTrust, path: str, run: Run) -> Fault:
+    used = run.uses_admin_conf(host.name)
     evidence = "this run needs it here, and does not create it" if used else "an upgrade of this host needs it"
     fix = "Copy it from another member, or run `kubeadm init phase kubeconfig admin` with the cluster's configuration."
     return Fault(host.name, path, f"{path} does not exist", [evidence], fix, minor=not used)
 
 
-def _faults(graph: Graph, operation: Operation, first: str) -> Iterator[Fault]:
+def _faults(graph: Graph, run: Run) -> Iterator[Fault]:
     for host in graph.hosts.values():
         for path, content, dormant in _needs(host):
             pem = host.pem(path)
@@ -54,7 +44,7 @@ def _faults(graph: Graph, operation: Operation, first: str) -> Iterator[Fault]:
             elif is_nodes_own(host, path):
                 fix = f"Run {REPAIR}."
             if pem.absent and path.endswith("/admin.conf") and host.is_master:
-                yield _no_admin_conf(host, path, operation, first)
+                yield _no_admin_conf(host, path, run)
             elif pem.problem or lacking:
                 text = f"{path} {pem.problem or f'holds no {content}'}"
                 yield Fault(host.name, path, text, ["whatever reads it fails at its next start"], fix, dormant)
@@ -72,6 +62,6 @@ def _faults(graph: Graph, operation: Operation, first: str) -> Iterator[Fault]:
             )
 
 
-@check("trust.file_unusable", "Every certificate, key and kubeconfig in use can be loaded.", needs=[TRUST])
-def file_unusable(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    return judged(snapshot, lambda graph: _faults(graph, snapshot.operation, trust_of(snapshot).first_member))
+@check("trust.file_unusable", "Every certificate, key and kubeconfig in use can be loaded.", uses=[Part.CERTIFICATES])
+def file_unusable(cluster: Cluster, run: Run) -> Results:
+    return judged(cluster, run, lambda graph: _faults(graph, run))

@@ -3,11 +3,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.trust.graph import Graph
-from ..._base.errors import Unknown
-from ..._model.check import Finding, check
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.run import Run
 from ..._model.trust import CertificateRole
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST
 from .common import Fault, judged, renewal
 
 
@@ -27,6 +26,6 @@ def _faults(graph: Graph) -> Iterator[Fault]:
             )
 
 
-@check("trust.key_mismatch", "Each private key is that of its certificate.", needs=[TRUST])
-def key_mismatch(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    return judged(snapshot, _faults)
+@check("trust.key_mismatch", "Each private key is that of its certificate.", uses=[Part.CERTIFICATES])
+def key_mismatch(cluster: Cluster, run: Run) -> Results:
+    return judged(cluster, run, _faults)

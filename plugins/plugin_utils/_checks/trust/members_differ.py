@@ -3,12 +3,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.trust.graph import Graph
-from ..._base.errors import Unknown
 from ..._base.text import listed
-from ..._model.check import Finding, check
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.run import Run
 from ..._model.trust import BundlePurpose, CertificateRole, HostTrust
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST
 from .common import Fault, judged
 
 _SHARED = (
@@ -43,6 +42,6 @@ def _faults(graph: Graph) -> Iterator[Fault]:
             yield Fault(host.name, path, f"{path} differs from that of other members", evidence, fix, minor=True)
 
 
-@check("trust.members_differ", "All members have the same CAs.", needs=[TRUST])
-def members_differ(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    return judged(snapshot, _faults)
+@check("trust.members_differ", "All members have the same CAs.", uses=[Part.CERTIFICATES])
+def members_differ(cluster: Cluster, run: Run) -> Results:
+    return judged(cluster, run, _faults)

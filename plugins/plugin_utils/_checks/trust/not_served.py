@@ -1,18 +1,18 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
+from ..._analysis.trust.trust import trust_of
 from ..._base.errors import Unknown
 from ..._kube.x509.certificates import day
-from ..._model.check import Finding, Severity, check
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST
-from .common import gaps, trust_of
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
+from .common import gaps
 
 
-@check("trust.not_served", "Each server presents the certificate that is on its disk.", needs=[TRUST])
-def not_served(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    graph = trust_of(snapshot).now
+@check("trust.not_served", "Each server presents the certificate that is on its disk.", uses=[Part.CERTIFICATES])
+def not_served(cluster: Cluster, run: Run) -> Results:
+    graph = trust_of(cluster, run).now
     for host in graph.hosts.values():
         for pair in (pair for pair in host.pairs if pair.certificate in host.served):
             stored, served = host.pem(pair.certificate).leaf, host.pem(host.served[pair.certificate])

@@ -3,14 +3,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.trust.forecast import CA, CA_BUNDLE, CA_KEY
-from ..._base.errors import Unknown
+from ..._analysis.trust.trust import Trust, trust_of
 from ..._kube.openshift import MASTER_CONFIG
 from ..._kube.x509.certificates import day
-from ..._model.check import Finding, NotApplicable, Severity, check
+from ..._model.check import PREFLIGHT, Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.run import Run
 from ..._model.trust import CLUSTER, BundlePurpose
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST, Trust
-from .common import gaps, trust_of
+from .common import gaps
 
 
 def _own_expiry_check(trust: Trust, days: float) -> Iterator[Finding]:
@@ -33,22 +34,22 @@ def _own_expiry_check(trust: Trust, days: float) -> Iterator[Finding]:
 @check(
     "trust.redeploy_stops",
     "openshift-ansible's certificate plays will run to their end, with the CA that is there.",
-    needs=[TRUST],
-    stages=["preflight"],
+    uses=[Part.CERTIFICATES],
+    stages=PREFLIGHT,
 )
-def redeploy_stops(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    trust = trust_of(snapshot)
-    if not snapshot.operation.name.startswith("redeploy_"):
+def redeploy_stops(cluster: Cluster, run: Run) -> Results:
+    trust = trust_of(cluster, run)
+    if not run.operation.name.startswith("redeploy_"):
         raise NotApplicable("the run redeploys no certificates")
-    if snapshot.has_no_api_server:
-        for master in snapshot.members:
+    if cluster.has_no_api_server:
+        for master in cluster.control_plane:
             message = "No master has a configuration, so there are no certificates to redeploy."
             fix = "Check that this is the right inventory, and the right belay_root if you set one."
             yield Finding(Severity.ERROR, master, message, [f"{MASTER_CONFIG} does not exist"], fix)
     yield from gaps(trust.now)
     if trust.installer_window is not None:
         yield from _own_expiry_check(trust, trust.installer_window)
-    if trust.redeploy is None or snapshot.operation.name == "redeploy_ca":
+    if trust.redeploy is None or run.operation.name == "redeploy_ca":
         return
     first = trust.now.masters[0]
     for path in (path for path in (CA, CA_KEY, CA_BUNDLE) if first.pem(path).absent):

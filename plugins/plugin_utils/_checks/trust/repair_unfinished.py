@@ -1,17 +1,16 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+from ..._analysis.trust.trust import trust_of
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
+from .common import REPAIR, gaps
 
-from ..._base.errors import Unknown
-from ..._model.check import Finding, Severity, check
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST
-from .common import REPAIR, gaps, trust_of
 
-
-@check("trust.repair_unfinished", "No repair of trust was left half done.", needs=[TRUST])
-def repair_unfinished(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    graph = trust_of(snapshot).now
+@check("trust.repair_unfinished", "No repair of trust was left half done.", uses=[Part.CERTIFICATES])
+def repair_unfinished(cluster: Cluster, run: Run) -> Results:
+    graph = trust_of(cluster, run).now
     for host in graph.hosts.values():
         for path in host.unfinished:
             message = "A repair was begun here, and not seen to succeed."

@@ -3,26 +3,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.trust.graph import Graph, Link
-from ..._base.errors import Unknown
+from ..._analysis.trust.trust import Trust, trust_of
 from ..._kube.x509.certificates import SERVER
 from ..._kube.x509.chains import Flaw
-from ..._model.check import Finding, check
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.run import Run
 from ..._model.trust import CLUSTER, CertificateRole
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST, Trust
-from .common import (
-    REPAIR,
-    Fault,
-    distrust,
-    failing,
-    is_nodes_own,
-    is_stray,
-    judged,
-    link_key,
-    node_fix,
-    renewal,
-    trust_of,
-)
+from .common import REPAIR, Fault, distrust, failing, is_nodes_own, is_stray, judged, link_key, node_fix, renewal
 
 
 def _fix(trust: Trust, graph: Graph, link: Link) -> str:
@@ -36,14 +24,16 @@ def _fix(trust: Trust, graph: Graph, link: Link) -> str:
     return f"Put the CA that signed it into {link.bundle}, or issue it again from a CA that is there."
 
 
-@check("trust.server_untrusted", "Every client trusts the CA of the servers that it calls.", needs=[TRUST])
-def server_untrusted(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
+@check("trust.server_untrusted", "Every client trusts the CA of the servers that it calls.", uses=[Part.CERTIFICATES])
+def server_untrusted(cluster: Cluster, run: Run) -> Results:
     def faults(graph: Graph) -> Iterator[Fault]:
         for link, verdict, others in failing(
             graph, Flaw.AUTHORITY, lambda it: it.usage == SERVER and it.home != CLUSTER
         ):
             text = f'{link.judged_by} does not trust {link.pair.role.value}: "certificate signed by unknown authority"'
             evidence = distrust(graph, link, verdict, others)
-            yield Fault(link.home, link_key(link), text, evidence, _fix(trust_of(snapshot), graph, link), link.dormant)
+            yield Fault(
+                link.home, link_key(link), text, evidence, _fix(trust_of(cluster, run), graph, link), link.dormant
+            )
 
-    return judged(snapshot, faults)
+    return judged(cluster, run, faults)

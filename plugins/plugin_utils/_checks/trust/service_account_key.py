@@ -3,12 +3,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.trust.graph import Graph
-from ..._base.errors import Unknown
 from ..._base.text import listed
-from ..._model.check import Finding, check
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.run import Run
 from ..._model.trust import HostTrust
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST
 from .common import Fault, judged
 
 
@@ -35,6 +34,8 @@ def _faults(graph: Graph) -> Iterator[Fault]:
                 )
 
 
-@check("trust.service_account_key", "Every API server accepts the tokens that any member signs.", needs=[TRUST])
-def service_account_key(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    return judged(snapshot, _faults)
+@check(
+    "trust.service_account_key", "Every API server accepts the tokens that any member signs.", uses=[Part.CERTIFICATES]
+)
+def service_account_key(cluster: Cluster, run: Run) -> Results:
+    return judged(cluster, run, _faults)

@@ -3,12 +3,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.trust.graph import Graph
-from ..._base.errors import Unknown
 from ..._base.text import listed
 from ..._kube.x509.chains import Flaw
-from ..._model.check import Finding, check
-from ...snapshot.snapshot import Snapshot
-from ...trust.section import TRUST
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.run import Run
 from .common import Fault, failing, judged, renewal
 
 
@@ -26,6 +25,6 @@ def _faults(graph: Graph) -> Iterator[Fault]:
         )
 
 
-@check("trust.usage", "Each certificate may be used for its side of the connection.", needs=[TRUST])
-def usage(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    return judged(snapshot, _faults)
+@check("trust.usage", "Each certificate may be used for its side of the connection.", uses=[Part.CERTIFICATES])
+def usage(cluster: Cluster, run: Run) -> Results:
+    return judged(cluster, run, _faults)

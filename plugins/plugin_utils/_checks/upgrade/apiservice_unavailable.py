@@ -1,26 +1,23 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
 
-from ..._base.errors import Unknown
+from ..._base.errors import known
 from ..._base.text import listed
-from ..._model.check import Finding, Severity, check
-from ...snapshot.snapshot import Snapshot
-from ...upgrade.live import LIVE
-from ...upgrade.plan import PLAN
-from .common import BEFORE, live_of, plan_of
+from ..._model.check import Results, require_cluster
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
+from .common import upgrade_check
 
 
-@check("upgrade.apiservice_unavailable", "Every APIService is available.", needs=[PLAN], uses=[LIVE], stages=BEFORE)
-def apiservice_unavailable(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    plan_of(snapshot)
-    obstacles = live_of(snapshot).obstacles
-    if isinstance(obstacles, Unknown):
-        yield obstacles
-        return
-    for it in obstacles.apiservices:
-        held = [namespace.name for namespace in obstacles.terminating if namespace.held_by([it])]
+@upgrade_check(
+    "upgrade.apiservice_unavailable", "Every APIService is available.", uses=[Part.APISERVICES, Part.NAMESPACES]
+)
+def apiservice_unavailable(cluster: Cluster, run: Run) -> Results:
+    require_cluster(cluster)
+    for it in known(cluster.unavailable_apiservices):
+        held = [name for name, namespace in known(cluster.namespaces).items() if namespace.waits_for_discovery]
         evidence = [f"its Service {it.namespace}/{it.service} does not serve it: {it.reason}"]
         evidence += [f"so {listed(held)} cannot finish terminating"] if held else []
         # Only a warning: this run may be what mends it.

@@ -2,83 +2,80 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Iterator, Mapping
 
-from ..._base.errors import Unknown
+from ..._base.errors import Unknown, unknowns
 from ..._base.versions import Version
-from ..._model.check import NotApplicable, Severity
-from ...checks.knowledge import kubespray
-from ...snapshot.snapshot import Snapshot
-from ...upgrade import facts
-from ...upgrade.hosts import HOSTS, Hosts, LiveNode
-from ...upgrade.live import LIVE, Live
-from ...upgrade.plan import PLAN, Plan
+from ..._kube.releases import version_doubt
+from ..._model.check import PREFLIGHT, check
+from ..._model.cluster import Cluster
+from ..._model.finding import NotApplicable, Severity
+from ..._model.host import ControlPlanePod
+from ..._model.planned_flags import WantedFlag
+from ..._model.run import Run
 
-BEFORE, AFTER = ["preflight"], ["verify"]
-KUBESPRAY_STEPS = kubespray("upgrade/releases.yml")
-KUBESPRAY_SETTINGS = kubespray("upgrade/settings.yml", in_verify=True)
-KUBESPRAY_VARIABLES = kubespray("upgrade/variables.yml")
+# A removal or a recovery is never stopped, unless a check says otherwise.
+upgrade_check = functools.partial(
+    check,
+    stages=PREFLIGHT,
+    softened_for=("remove_node", "recover"),
+    not_on_openshift="the steps of openshift-ansible are not known",
+)
 
 
-def plan_of(snapshot: Snapshot, *, kubespray: bool = False, cluster: bool = True) -> Plan:
-    plan = snapshot[PLAN]
-    if not isinstance(plan, Plan):
-        raise NotApplicable(str(plan))
-    if kubespray and not plan.kubespray:
+def require_tasks(run: Run) -> None:
+    if not run.tasks_are_known:
         raise NotApplicable("only Kubespray's variables and steps are known")
-    if cluster and snapshot.is_first_install:
-        raise NotApplicable("there is no cluster yet")
-    return plan
 
 
-def live_of(snapshot: Snapshot) -> Live:
-    live = snapshot[LIVE]
-    return Live(live, live, live, live, live, live, live) if isinstance(live, Unknown) else live
+def server_versions(cluster: Cluster, run: Run) -> dict[str, Version]:
+    """Return the version of each API server that stays."""
+    return {
+        host: pod.version
+        for host, pod in cluster.api_servers.items()
+        if pod.version and host not in run.operation.removed
+    }
 
 
-def hosts_of(snapshot: Snapshot) -> Hosts:
-    hosts = snapshot[HOSTS]
-    return dict.fromkeys(snapshot.members, hosts) if isinstance(hosts, Unknown) else hosts
+def unversioned_members(cluster: Cluster) -> Iterator[Unknown]:
+    yield from cluster.unread
+    for host, pod in cluster.api_servers.items():
+        if pod.version is None:
+            yield Unknown("neither its API server nor its image tells its version", host)
 
 
-def nodes_of(snapshot: Snapshot) -> dict[str, LiveNode] | Unknown:
-    return live_of(snapshot).nodes
-
-
-def unread_members(snapshot: Snapshot) -> Iterator[Unknown]:
-    return iter(snapshot.unread)
-
-
-def unversioned_members(snapshot: Snapshot) -> Iterator[Unknown]:
-    yield from unread_members(snapshot)
-    for member in snapshot.installed:
-        if member.setup and member.setup.version is None:
-            yield Unknown("neither its API server nor its image tells its version", member.name)
-
-
-def upgrade_target(plan: Plan) -> Version | Unknown:
-    if not plan.rebuilt or plan.target is None:
+def upgrade_target(run: Run) -> Version | Unknown:
+    if not run.rebuilt or run.target is None:
         raise NotApplicable("the run upgrades no control-plane host")
-    return plan.target
+    return run.target
 
 
-def graded(plan: Plan, severity: Severity) -> Severity:
-    """A removal or a recovery is never stopped, and a target that is only assumed makes nothing certain."""
-    if plan.assumed:
-        return Severity.WARNING if severity is Severity.ERROR else Severity.INFO
-    return Severity.WARNING if severity is Severity.ERROR and plan.operation in ("remove_node", "recover") else severity
+def unless_assumed(run: Run, severity: Severity) -> Severity:
+    """Lower a severity by one step where the target is only assumed."""
+    if not run.target_is_assumed:
+        return severity
+    return Severity.WARNING if severity is Severity.ERROR else Severity.INFO
 
 
-def assumption(plan: Plan) -> list[str]:
-    return ["the target is taken to be the next minor; belay_kube_version names another"] * plan.assumed
-
-
-def target_evidence(plan: Plan) -> list[str]:
-    if plan.kubespray:
-        return [str(plan.setting("kube_version"))]
-    return assumption(plan) or [f"belay_kube_version is {plan.target}"]
-
-
-def target_doubt(snapshot: Snapshot) -> Unknown | None:
+def target_doubt(cluster: Cluster, run: Run) -> Unknown | None:
     """Be the basis for what is bundled about the version of Kubernetes, and of kubeadm, that the run goes to."""
-    return facts.version_doubt(plan_of(snapshot).target)
+    return version_doubt(run.target)
+
+
+def staying_pods(cluster: Cluster, run: Run) -> list[ControlPlanePod]:
+    pods = (found for found in cluster.control_plane_pods() if isinstance(found, ControlPlanePod))
+    return [found for found in pods if found.host not in run.operation.removed]
+
+
+def unmet_flags(cluster: Cluster, run: Run) -> Iterator[tuple[str, WantedFlag, Mapping[str, str]]]:
+    """Yield each flag that the inventory asks for and a static pod lacks, with the host and that pod's flags."""
+    for host, program, _path, pod in staying_pods(cluster, run):
+        for wanted in run.flags_of(host, program):
+            if not wanted.is_met(pod.flags):
+                yield host, wanted, pod.flags
+
+
+def flag_gaps(cluster: Cluster, run: Run) -> list[Unknown]:
+    """Return what keeps `unmet_flags` from being complete."""
+    return unknowns(*run.flags, *map(cluster.existing_hosts.get, run.control_plane), *cluster.control_plane_pods())

@@ -3,39 +3,41 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 
-from ..._base.errors import Unknown
-from ..._base.text import listed, pasted
-from ..._model.check import Finding, NotApplicable, Severity, check
-from ...checks.knowledge import rests_on
-from ...snapshot.snapshot import Snapshot
-from ...upgrade import facts
-from ...upgrade.hosts import HOSTS, LiveNode, node_names
-from ...upgrade.inventory import Setting, is_on
-from ...upgrade.live import LIVE, Budget
-from ...upgrade.plan import PLAN, Plan
-from .common import BEFORE, hosts_of, live_of, plan_of
+from ..._base.errors import Unknown, known
+from ..._base.text import listed
+from ..._kube.node import Node
+from ..._model.check import Results, require_cluster, rests_on
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.node_names import node_names
+from ..._model.objects import DisruptionBudget
+from ..._model.run import Run
+from ..._model.variables import Variable, is_on
+from .common import upgrade_check
 
 SWITCHES = ("drain_nodes", "drain_fallback_enabled", "drain_pod_selector", "upgrade_node_fail_if_drain_fails")
 
 
-def _evicts(plan: Plan, host: str, node: LiveNode) -> bool:
+def _evicts(run: Run, host: str, node: Node) -> bool:
     """Whether the run drains the node and depends on evictions for that."""
-    if plan.operation == "remove_node":
-        return node.ready and not plan.value("allow_ungraceful_removal")
-    if not plan.kubespray:
+    if run.purpose == "remove_node":
+        return node.ready and not run.variables.value_or("allow_ungraceful_removal")
+    if not run.tasks_are_known:
         return True
-    cordons = (node.ready and not node.place.cordoned) or plan.value("upgrade_node_always_cordon", host)
-    return bool(cordons and plan.value("drain_nodes", host)) and not plan.value("drain_fallback_enabled", host)
+    cordons = (node.ready and not node.cordoned) or run.variables.value_or("upgrade_node_always_cordon", host=host)
+    return bool(cordons and run.variables.value_or("drain_nodes", host=host)) and not run.variables.value_or(
+        "drain_fallback_enabled", host=host
+    )
 
 
-def _misread(plan: Plan) -> Iterator[str]:
+def _misread(run: Run) -> Iterator[str]:
     """`-e name=false` and INI files give a text."""
-    for name in ("drain_nodes", "upgrade_node_fail_if_drain_fails") if plan.operation == "upgrade" else ():
-        if (value := plan.value(name)) and not is_on(value):
+    for name in ("drain_nodes", "upgrade_node_fail_if_drain_fails") if run.purpose == "upgrade" else ():
+        if (value := run.variables.value_or(name)) and not is_on(value):
             yield f"{name} is the text '{value}', which Kubespray takes as true"
 
 
-def _reason(budget: Budget) -> tuple[bool, str]:
+def _reason(budget: DisruptionBudget) -> tuple[bool, str]:
     """Whether it is sure to last, and why the budget blocks."""
     if budget.overlaps:
         return True, "another budget selects the same pods, and the API evicts no pod that has two"
@@ -47,7 +49,7 @@ def _reason(budget: Budget) -> tuple[bool, str]:
     return False, f"{count}, so it allows no eviction until more are"
 
 
-def _fix(plan: Plan, budget: Budget) -> str:
+def _fix(run: Run, budget: DisruptionBudget) -> str:
     kubectl, name = f"kubectl -n {shlex.quote(budget.namespace)}", shlex.quote(budget.name)
     if budget.overlaps:
         fix = f"Keep one budget for these pods:\n  {kubectl} delete pdb {name}"
@@ -55,43 +57,47 @@ def _fix(plan: Plan, budget: Budget) -> str:
         patch = """'{"spec":{"minAvailable":null,"maxUnavailable":1}}'"""
         command = f"{kubectl} patch pdb {name} --type=merge -p {patch}"
         fix = f"Give the workload more healthy pods, or relax the budget:\n  {command}"
-    switch = "allow_ungraceful_removal" if plan.operation == "remove_node" else "drain_fallback_enabled"
-    return f"{fix}\nOr let the run override every budget:\n{pasted({switch: True})}" if plan.kubespray else fix
+    return f"{fix}\n{run.advice.override_budgets()}"
 
 
-def _default_doubt(snapshot: Snapshot) -> Unknown | None:
+def _default_doubt(cluster: Cluster, run: Run) -> Unknown | None:
     """Kubespray's switches matter only where a budget blocks."""
-    plan, budgets = plan_of(snapshot), live_of(snapshot).budgets
+    budgets = cluster.budgets
     if isinstance(budgets, Unknown) or not budgets:
         return None
-    settings = (plan.setting(name) for name in SWITCHES)
-    guessed = any(isinstance(setting, Setting) and setting.doubt is not None for setting in settings)
-    return facts.release_doubt(plan.release) if guessed else None
+    settings = (run.variables.variable(name) for name in SWITCHES)
+    guessed = any(isinstance(setting, Variable) and setting.doubt is not None for setting in settings)
+    return run.doubt if guessed else None
 
 
-@check("upgrade.drain_blocked", "No disruption budget blocks a drain.", needs=[PLAN], uses=[LIVE, HOSTS], stages=BEFORE)
+@upgrade_check(
+    "upgrade.drain_blocked",
+    "No disruption budget blocks a drain.",
+    uses=[Part.HOSTS, Part.NODES, Part.BUDGETS],
+    softened_for=(),
+)
 @rests_on(_default_doubt)
-def drain_blocked(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    plan, live = plan_of(snapshot), live_of(snapshot)
-    if not plan.drained:
+def drain_blocked(cluster: Cluster, run: Run) -> Results:
+    require_cluster(cluster)
+    if not run.drained:
         raise NotApplicable("the run drains no node")
-    if isinstance(live.budgets, Unknown) or isinstance(live.nodes, Unknown):
-        yield from (it for it in (live.budgets, live.nodes) if isinstance(it, Unknown))
-        return
-    if live.budgets:
-        settings = (plan.setting(name, host) for name in SWITCHES for host in plan.drained)
+    budgets, nodes = known(cluster.budgets), known(cluster.nodes)
+    if budgets:
+        settings = (run.variables.variable(name, host) for name in SWITCHES for host in run.drained)
         yield from (it for it in settings if isinstance(it, Unknown))
-    names = node_names(plan.drained, hosts_of(snapshot), live.nodes)
-    drained = {name for host, name in names.items() if _evicts(plan, host, live.nodes[name])}
+    names = node_names(run.drained, cluster, run)
+    drained = {name for host, name in names.items() if _evicts(run, host, nodes[name])}
     # On kubeadm, how the operator's playbook drains is not known.
-    fails = plan.kubespray and (plan.operation == "remove_node" or plan.value("upgrade_node_fail_if_drain_fails"))
-    for budget in live.budgets:
+    fails = run.tasks_are_known and (
+        run.purpose == "remove_node" or run.variables.value_or("upgrade_node_fail_if_drain_fails")
+    )
+    for budget in budgets:
         if held := [f"{pod} on {node}" for pod, node in budget.pods.items() if node in drained]:
             lasts, reason = _reason(budget)
             yield Finding(
                 Severity.ERROR if lasts and fails else Severity.WARNING,
                 f"{budget.namespace}/{budget.name}",
                 f"This budget {'will' if lasts else 'may'} hold up a drain until it times out, with the run half done.",
-                [*_misread(plan), reason, f"so the drain cannot evict {listed(held)}"],
-                _fix(plan, budget),
+                [*_misread(run), reason, f"so the drain cannot evict {listed(held)}"],
+                _fix(run, budget),
             )

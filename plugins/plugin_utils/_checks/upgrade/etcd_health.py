@@ -1,16 +1,15 @@
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from ..._base.errors import Unknown
+from ..._base.errors import known
 from ..._base.text import listed
-from ..._model.check import Finding, Severity, check
-from ...snapshot.snapshot import Snapshot
-from ...upgrade.etcd import ETCD, EtcdMember
-from ...upgrade.hosts import HOSTS, read
-from ...upgrade.plan import PLAN
-from .common import hosts_of, plan_of
-from .membership import joining_hosts, members_on, touched_etcd_hosts
+from ..._model.check import PREFLIGHT, VERIFY, Results, require_cluster
+from ..._model.cluster import Cluster, Part
+from ..._model.etcd import EtcdMember
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
+from .common import upgrade_check
 
 NEARLY_FULL = 0.9
 MAKE_ROOM = (
@@ -39,20 +38,37 @@ def _storage(member: EtcdMember, severity: Severity) -> Iterator[Finding]:
         yield Finding(Severity.WARNING, member.label, "etcd will soon be out of space.", evidence, MAKE_ROOM)
 
 
-@check("upgrade.etcd_health", "etcd is well, and keeps its quorum during the run.", needs=[PLAN, ETCD], uses=[HOSTS])
-def etcd_health(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    plan, members, hosts = plan_of(snapshot), snapshot[ETCD], hosts_of(snapshot)
-    if isinstance(members, Unknown):
-        return
-    name, tags = snapshot.operation.name, snapshot.operation.tags
-    leaving = members_on(snapshot.operation.removed, members, plan, hosts) if name == "remove_node" else []
+def members_on(hosts: Iterable[str], members: Iterable[EtcdMember], cluster: Cluster, run: Run) -> list[EtcdMember]:
+    """Return the members that run on these hosts, going by their names and addresses."""
+    names: set[str | None] = set()
+    for host in hosts:
+        read = cluster.read_hosts.get(host)
+        names.add((read.etcd.name if read.etcd else None) if read else run.etcd_member_name(host))
+        names.update([host, *(run.addresses_of(host) if host in (*run.control_plane, *run.etcd) else ())])
+    return [member for member in members if names.intersection(filter(None, [member.name, *member.addresses]))]
+
+
+@upgrade_check(
+    "upgrade.etcd_health",
+    "etcd is well, and keeps its quorum during the run.",
+    uses=[Part.ETCD_MEMBERS, Part.HOSTS],
+    stages=(*PREFLIGHT, *VERIFY),
+    softened_for=(),
+)
+def etcd_health(cluster: Cluster, run: Run) -> Results:
+    require_cluster(cluster)
+    members = known(cluster.etcd_members)
+    name = run.operation.name
+    leaving = members_on(run.operation.removed, members, cluster, run) if name == "remove_node" else []
     voters = [it for it in members if not it.learner]
-    touched = touched_etcd_hosts(plan, tags, hosts) if name != "verify" else []
-    joining = joining_hosts(plan, tags, hosts) if name == "cluster" else []
-    services = {host for host, state in read(hosts).items() if state.etcd_type in ("host", "docker")}
-    restarts = any(not it.problem for it in members_on(touched, members, plan, hosts))
+    touched = run.etcd_installed if name != "verify" else []
+    joining = run.etcd_joining if name == "cluster" else []
+    services = {
+        host for host, state in cluster.read_hosts.items() if state.etcd and state.etcd.deployment_type != "kubeadm"
+    }
+    restarts = any(not it.problem for it in members_on(touched, members, cluster, run))
     # Kubespray starts a stopped service before it restarts any, which may be the cure.
-    started = members_on([it for it in touched if it in services], members, plan, hosts)
+    started = members_on([it for it in touched if it in services], members, cluster, run)
     for member in members:
         # A larger quota comes with a run that installs etcd.
         may_cure = name in ("recover", "remove_node") or (name == "cluster" and touched)
@@ -80,7 +96,7 @@ def etcd_health(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
             fix = f"Promote it, or remove it if its join failed:\n  etcdctl member promote {member.id}"
         if name == "recover":
             severity = Severity.INFO
-        elif joining and (member.problem or not plan.kubespray or plan.stacks_etcd):
+        elif joining and (member.problem or not run.tasks_are_known or run.stacks_etcd):
             severity, message = (
                 Severity.ERROR,
                 f"etcd takes no new member while this one is listed: {listed(joining)} cannot join.",

@@ -1,18 +1,15 @@
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ..._base.errors import Unknown
-from ..._model.check import Finding, Severity, check
+from ..._model.check import Results, installer_steps, require_cluster, rests_on
+from ..._model.cluster import Cluster, Part
 from ..._model.control_plane import ControlPlaneHost
+from ..._model.finding import Finding, Severity
 from ..._model.operation import INSTALLING
-from ...checks.knowledge import rests_on
-from ...snapshot.snapshot import Snapshot
-from ...upgrade import facts
-from ...upgrade.hosts import HOSTS, read
-from ...upgrade.plan import PLAN, Plan
-from .common import BEFORE, KUBESPRAY_STEPS, graded, hosts_of, plan_of
-from .membership import touched_etcd_hosts
+from ..._model.run import Run
+from .common import require_tasks, unless_assumed, upgrade_check
 
 
 def _reordered(group: str, hosts: Sequence[str], leader: str) -> str:
@@ -20,66 +17,63 @@ def _reordered(group: str, hosts: Sequence[str], leader: str) -> str:
     return f"Put the group's hosts in this order:\n  [{group}]\n" + "\n".join(f"  {host}" for host in ordered)
 
 
-def _control_plane(snapshot: Snapshot, plan: Plan) -> Iterator[Finding | Unknown]:
-    first, removed = plan.control_plane[0], snapshot.operation.removed
+def _control_plane(cluster: Cluster, run: Run) -> Results:
+    first, removed = run.control_plane[0], run.operation.removed
     member, others = (
-        snapshot.members.get(first),
-        [it.name for it in snapshot.installed if it.name not in (first, *removed)],
+        cluster.control_plane.get(first),
+        [it.name for it in cluster.installed if it.name not in (first, *removed)],
     )
     if isinstance(member, Unknown):
         yield member
     if not others:
         return
-    fix, evidence = _reordered("kube_control_plane", plan.control_plane, others[0]), [f"{others[0]} runs an API server"]
-    if first in removed or first in plan.lost:
+    fix, evidence = _reordered("kube_control_plane", run.control_plane, others[0]), [f"{others[0]} runs an API server"]
+    if first in removed or first in run.lost:
         state = "is being removed" if first in removed else "is lost"
         message = f"The first control-plane host {state}, but Kubespray runs its kubectl commands there."
         yield Finding(Severity.WARNING, first, message, evidence, fix)
-    elif isinstance(member, ControlPlaneHost) and member.setup is None:
-        founds = facts.behaviour("first_by_inventory", plan.release) and plan.release and first in plan.in_run
-        if founds and plan.operation in INSTALLING and snapshot.operation.tags.select(plan.role_tag):
+    elif isinstance(member, ControlPlaneHost) and member.pod is None:
+        founds = run.fact("first_by_inventory") and run.release and first in run.hosts
+        if founds and run.purpose in INSTALLING and run.selects_control_plane:
             message = (
                 "The first control-plane host has not joined, so Kubespray runs kubeadm init there, with a new CA."
             )
-            yield Finding(graded(plan, Severity.ERROR), first, message, evidence, fix)
+            yield Finding(unless_assumed(run, Severity.ERROR), first, message, evidence, fix)
         else:
             message = "The first control-plane host has not joined, but Kubespray runs kubectl and kubeadm there."
-            severity = Severity.ERROR if plan.operation in ("scale", "upgrade") else Severity.WARNING
+            severity = Severity.ERROR if run.purpose in ("scale", "upgrade") else Severity.WARNING
             yield Finding(severity, first, message, evidence, fix)
 
 
-def _etcd(snapshot: Snapshot, plan: Plan) -> Iterator[Finding | Unknown]:
-    if len(plan.etcd) < 2 or plan.stacks_etcd:
+def _etcd(cluster: Cluster, run: Run) -> Results:
+    if len(run.etcd) < 2 or run.stacks_etcd:
         return
-    hosts, first = hosts_of(snapshot), plan.etcd[0]
-    state, removed = hosts.get(first), snapshot.operation.removed
-    holders = [host for host, it in read(hosts).items() if it.has_etcd_ca_key and host in plan.etcd[1:]]
+    hosts, first = cluster.existing_hosts, run.etcd[0]
+    state, removed = hosts.get(first), run.operation.removed
+    holders = [host for host, it in cluster.read_hosts.items() if it.has_etcd_ca_key and host in run.etcd[1:]]
     if isinstance(state, Unknown):
         yield state
-    elif holders and (first in removed or first in plan.lost):
+    elif holders and (first in removed or first in run.lost):
         message = "The first etcd host is lost or being removed, but Kubespray makes all of etcd's certificates there."
         evidence = [f"{holders[0]} has the key of etcd's CA"]
-        yield Finding(Severity.WARNING, first, message, evidence, _reordered("etcd", plan.etcd, holders[0]))
-    elif holders and plan.value("cert_management") == "script" and not (state and state.has_etcd_ca_key):
-        runs = touched_etcd_hosts(plan, snapshot.operation.tags, hosts)
+        yield Finding(Severity.WARNING, first, message, evidence, _reordered("etcd", run.etcd, holders[0]))
+    elif holders and run.variables.value_or("cert_management") == "script" and not (state and state.has_etcd_ca_key):
+        runs = run.etcd_installed
         yield Finding(
-            graded(plan, Severity.ERROR if first in runs else Severity.WARNING),
+            unless_assumed(run, Severity.ERROR if first in runs else Severity.WARNING),
             first,
             "The first etcd host lacks the CA's key, so Kubespray creates a new CA there, which no member trusts.",
             [f"{holders[0]} has ca-key.pem, and {first} does not"],
-            _reordered("etcd", plan.etcd, holders[0]),
+            _reordered("etcd", run.etcd, holders[0]),
         )
 
 
-@check(
-    "upgrade.first_host",
-    "The first hosts of kube_control_plane and etcd are working members.",
-    needs=[PLAN],
-    uses=[HOSTS],
-    stages=BEFORE,
+@upgrade_check(
+    "upgrade.first_host", "The first hosts of kube_control_plane and etcd are working members.", uses=[Part.HOSTS]
 )
-@rests_on(KUBESPRAY_STEPS, guards_data=True)
-def first_host(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    plan = plan_of(snapshot, kubespray=True)
-    yield from _control_plane(snapshot, plan)
-    yield from _etcd(snapshot, plan)
+@rests_on(installer_steps, guards_data=True)
+def first_host(cluster: Cluster, run: Run) -> Results:
+    require_tasks(run)
+    require_cluster(cluster)
+    yield from _control_plane(cluster, run)
+    yield from _etcd(cluster, run)

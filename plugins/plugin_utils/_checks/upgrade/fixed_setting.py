@@ -1,51 +1,44 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
 
-from ..._base.errors import Unknown
+from ..._base.errors import Unknown, unknowns
 from ..._base.text import pasted
-from ..._model.check import Finding, NotApplicable, Severity, check
-from ...snapshot.snapshot import Snapshot
-from ...upgrade import facts
-from ...upgrade.hosts import HOSTS
-from ...upgrade.inventory import Setting
-from ...upgrade.live import LIVE, Stored
-from ...upgrade.plan import PLAN, Plan
-from .common import BEFORE, graded, hosts_of, live_of, plan_of
-from .live_values import LiveValue, agrees, of_control_plane, of_hosts, of_network, only_widens, running_flags
+from ..._model.check import Results, require_cluster
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.run import Run
+from ..._model.variables import Variable
+from .common import require_tasks, unless_assumed, upgrade_check
+from .live_values import LiveValue, agrees, of_control_plane, of_hosts, of_network, only_widens
 
 
-def _planned(plan: Plan, observed: LiveValue) -> Setting | Unknown:
-    setting = plan.setting(observed.variable, observed.host)
-    if observed.variable == "kube_override_hostname" and isinstance(setting, Setting) and setting.value is None:
-        return Setting(observed.variable, observed.host, "Kubespray")
-    return setting
+def _planned(run: Run, live: LiveValue) -> Variable | Unknown:
+    if live.variable == "kube_override_hostname" and not run.variables.is_set(live.variable, live.host):
+        return Variable(live.variable, live.host, default_of="Kubespray")
+    return run.variables.variable(live.variable, live.host)
 
 
-@check(
+@upgrade_check(
     "upgrade.fixed_setting",
     "The run changes nothing that cannot change on a live cluster.",
-    needs=[PLAN],
-    uses=[LIVE, HOSTS],
-    stages=BEFORE,
+    uses=[Part.HOSTS, Part.NODES, Part.CONFIG_MAPS, Part.NETWORK_PLUGIN],
 )
-def fixed_setting(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    plan, live, hosts = plan_of(snapshot, kubespray=True), live_of(snapshot), hosts_of(snapshot)
-    if plan.operation == "remove_node":
+def fixed_setting(cluster: Cluster, run: Run) -> Results:
+    require_tasks(run)
+    require_cluster(cluster)
+    if run.purpose == "remove_node":
         raise NotApplicable("the run installs nothing")
-    yield from (it for it in (live.stored, live.network, live.nodes, *hosts.values()) if isinstance(it, Unknown))
-    seen = list(of_hosts(plan, hosts, {} if isinstance(live.nodes, Unknown) else live.nodes))
-    seen += [] if isinstance(live.network, Unknown) else of_network(plan, live.network)
-    stored = live.stored if isinstance(live.stored, Stored) else None
-    for shown in of_control_plane(plan, stored, running_flags(snapshot, hosts)):
+    yield from unknowns(cluster.kubeadm_config, cluster.network_plugin, cluster.nodes, *cluster.existing_hosts.values())
+    seen = [*of_hosts(cluster, run), *of_network(cluster, run)]
+    for shown in of_control_plane(cluster, run):
         if isinstance(shown, LiveValue):
             seen.append(shown)
-        elif not isinstance(live.stored, Unknown):
+        else:
             yield shown
-    changes: dict[tuple[str, str], tuple[LiveValue, Setting]] = {}
+    changes: dict[tuple[str, str], tuple[LiveValue, Variable]] = {}
     for observed in seen:
-        setting = _planned(plan, observed)
+        setting = _planned(run, observed)
         if isinstance(setting, Unknown):
             yield setting
         elif setting.doubt is not None:
@@ -54,23 +47,24 @@ def fixed_setting(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
             changes.setdefault((observed.variable, observed.host), (observed, setting))
     counts = Counter(variable for variable, _host in changes)
     for (variable, host), (observed, setting) in changes.items():
-        rule = facts.data("settings")["fixed"][variable]
+        rule = run.fact("fixed")[variable]
         # A migration that is meant, and made host by host, as long as etcd is not moved with it.
-        careless = setting.default_of or counts[variable] > 1 or ("etcd_deployment_type", host) in changes
+        careless = not setting.is_set or counts[variable] > 1 or ("etcd_deployment_type", host) in changes
         risk = rule.get("risk") and not (rule.get("one_host_at_a_time") and careless)
         widens = variable.startswith("kube_service_") and only_widens(observed.value, setting.value)
         effect = (
             "existing Services keep their addresses, but Kubernetes does not support it" if widens else rule["effect"]
         )
+        migration = (
+            "\nTo migrate, change nothing else, and give --limit one host at a time."
+            if "one_host_at_a_time" in rule
+            else ""
+        )
         where = " for this host" if variable == "kube_override_hostname" else ""
         yield Finding(
-            graded(plan, Severity.WARNING if risk or widens else Severity.ERROR),
+            unless_assumed(run, Severity.WARNING if risk or widens else Severity.ERROR),
             host or variable,
             f"The run would change {variable} on a live cluster: {effect}.",
             [f"{observed.source} has {observed.value}", str(setting)],
-            f"Pin the live value{where}:\n{pasted({variable: observed.value})}"
-            + (
-                "\nTo migrate, change nothing else, and give --limit one host at a time."
-                * rule.get("one_host_at_a_time", 0)
-            ),
+            f"Pin the live value{where}:\n{pasted({variable: observed.value})}" + migration,
         )

@@ -3,15 +3,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._base.errors import Unknown
-from ..._base.versions import Version
-from ..._model.check import Finding, NotApplicable, Severity, check
+from ..._base.versions import Version, known_version
+from ..._model.check import Results, installer_settings, rests_on
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.operation import Tags
-from ...checks.knowledge import rests_on
-from ...snapshot.snapshot import Snapshot
-from ...upgrade import facts
-from ...upgrade.hosts import HOSTS, read
-from ...upgrade.plan import PLAN, Plan
-from .common import BEFORE, KUBESPRAY_SETTINGS, graded, hosts_of, plan_of
+from ..._model.run import Run
+from .common import require_tasks, unless_assumed, upgrade_check
 
 
 def _with(tags: Tags, name: str) -> str:
@@ -25,13 +23,14 @@ def _options(only: tuple[str, ...], skipped: tuple[str, ...]) -> str:
     return f"Run with:\n  --tags {','.join(sorted(only))}{skips}"
 
 
-def _renamed(plan: Plan, release: Version, tags: Tags) -> Iterator[Finding]:
-    data = facts.data("settings")
-    names = {old: it["to"] for old, it in data["renamed_tags"].items() if release >= facts.version(it["since"])}
-    if plan.operation in ("cluster", "upgrade"):
-        names.update({old: plan.role_tag for old in ("master", "control-plane") if old != plan.role_tag})
+def _renamed(run: Run, release: Version, tags: Tags) -> Iterator[Finding]:
+    names = {old: it["to"] for old, it in run.fact("renamed_tags").items() if release >= known_version(it["since"])}
+    if run.purpose in ("cluster", "upgrade"):
+        names.update(
+            {old: run.control_plane_tag for old in ("master", "control-plane") if old != run.control_plane_tag}
+        )
     for old, new in names.items():
-        if facts.minor(release) in data["asserted_tags"].get(old, ()):
+        if release.series in run.fact("asserted_tags").get(old, ()):
             continue
         for option, given, effect in (
             ("--tags", tags.only, "is left out"),
@@ -49,37 +48,37 @@ def _renamed(plan: Plan, release: Version, tags: Tags) -> Iterator[Finding]:
                 )
 
 
-@check(
-    "upgrade.tags",
-    "The tags leave out no step that a selected one depends on.",
-    needs=[PLAN],
-    uses=[HOSTS],
-    stages=BEFORE,
-)
-@rests_on(KUBESPRAY_SETTINGS)
-def selected_tags(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    plan, tags = plan_of(snapshot, kubespray=True, cluster=False), snapshot.operation.tags
+@upgrade_check("upgrade.tags", "The tags leave out no step that a selected one depends on.", uses=[Part.HOSTS])
+@rests_on(installer_settings)
+def selected_tags(cluster: Cluster, run: Run) -> Results:
+    require_tasks(run)
+    tags = run.operation.tags
     if tags.only == ("all",) and not tags.skipped:
         raise NotApplicable("the run has neither --tags nor --skip-tags")
-    if plan.release is None:
+    if run.release is None:
         yield Unknown(
             "what the tags select depends on the release. Set belay_kubespray_dir or belay_kubespray_version."
         )
         return
-    yield from _renamed(plan, plan.release, tags)
-    if plan.operation == "upgrade" and tags.select("pre-upgrade") and not tags.select("post-upgrade"):
+    yield from _renamed(run, run.release, tags)
+    if run.purpose == "upgrade" and tags.select("pre-upgrade") and not tags.select("post-upgrade"):
         message = "The run drains each node and uncordons none, until no pod has anywhere to go."
         evidence = ["pre-upgrade is selected, and post-upgrade is not"]
         # With one node, that is how to get a maintenance window.
-        severity = Severity.ERROR if len(plan.drained) > 1 else Severity.WARNING
+        severity = Severity.ERROR if len(run.drained) > 1 else Severity.WARNING
         yield Finding(severity, "post-upgrade", message, evidence, _with(tags, "post-upgrade"))
     if not tags.select("download"):
-        hosts, folder = hosts_of(snapshot), plan.value("local_release_dir")
-        yield from (it for it in map(hosts.get, plan.kubelets) if isinstance(it, Unknown))
-        states = read(hosts)
-        for host in plan.kubelets:
-            version, state = plan.target_of(host), states.get(host)
-            if version and state and state.joined and not any(f"{version}-" in name for name in state.downloads):
+        hosts, folder = cluster.existing_hosts, run.variables.value_or("local_release_dir")
+        yield from (it for it in map(hosts.get, run.kubelets) if isinstance(it, Unknown))
+        states = cluster.read_hosts
+        for host in run.kubelets:
+            version, state = run.target_of(host), states.get(host)
+            if (
+                version
+                and state
+                and state.kubelet.joined
+                and not any(f"{version}-" in name for name in state.downloads)
+            ):
                 message = "The run installs the kubelet from a file that it does not download, and fails."
                 evidence = [f"{folder} has no kubelet {version}", "the tag download is not selected"]
-                yield Finding(graded(plan, Severity.ERROR), host, message, evidence, _with(tags, "download"))
+                yield Finding(unless_assumed(run, Severity.ERROR), host, message, evidence, _with(tags, "download"))

@@ -1,13 +1,11 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..._analysis.webhooks.obstacles import Level, failing_closed
-from ..._base.errors import Unknown
-from ..._model.check import Finding, check
-from ...admission.section import ADMISSION
-from ...snapshot.snapshot import Snapshot
-from .common import admission_of, findings
+from ..._analysis.webhooks.survey import admission_of
+from ..._model.check import Results
+from ..._model.cluster import Cluster
+from ..._model.run import Run
+from .common import findings, webhook_check
 
 TEXTS = {
     Level.FAILS: (
@@ -23,13 +21,12 @@ TEXTS = {
 }
 
 
-@check(
+@webhook_check(
     "webhooks.blocks_request",
     "No fail-closed webhook on a request of the run has a backend that is down, or that the run takes down.",
-    needs=[ADMISSION],
 )
-def blocks_request(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    admission = admission_of(snapshot)
+def blocks_request(cluster: Cluster, run: Run) -> Results:
+    admission = admission_of(cluster, run)
     yield from findings(admission, failing_closed(admission), TEXTS)
     if admission.unlisted is not None:
         yield admission.unlisted

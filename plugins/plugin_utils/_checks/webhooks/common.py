@@ -2,35 +2,28 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping
 
 from ..._analysis.webhooks.admission import Admission
 from ..._analysis.webhooks.obstacles import Level, Obstacle
 from ..._analysis.webhooks.remedies import WINDOW, exempt
-from ..._base.errors import Unknown
 from ..._kube.admission.matching import Match
-from ..._kube.admission.model import Answer, Call, NodeChanges
-from ..._model.check import Finding, NotApplicable, Severity
-from ...admission.section import ADMISSION
-from ...snapshot.snapshot import Snapshot
+from ..._kube.admission.model import Answer, Call
+from ..._model.check import check
+from ..._model.cluster import Part
+from ..._model.finding import Finding, Severity
 
 LISTED = 8
+webhook_check = functools.partial(
+    check, uses=[Part.WEBHOOKS], not_on_openshift="OpenShift 3's webhooks are not modelled"
+)
 _SEVERITIES = {
     Level.FAILS: Severity.ERROR,
     Level.MAY_FAIL: Severity.WARNING,
     Level.FRAGILE: Severity.WARNING,
     Level.SOUND: Severity.INFO,
 }
-
-
-def admission_of(snapshot: Snapshot) -> Admission:
-    """What was not read gives an empty one: the check's `needs` then keep it from passing."""
-    if snapshot.is_first_install:
-        raise NotApplicable("there is no cluster yet")
-    if snapshot.operation.installer == "openshift3":
-        raise NotApplicable("OpenShift 3's webhooks are not modelled")
-    admission = snapshot[ADMISSION]
-    return Admission(NodeChanges(snapshot.operation.name)) if isinstance(admission, Unknown) else admission
 
 
 def requests(admission: Admission, calls: Mapping[Call, Match]) -> list[str]:
@@ -48,8 +41,11 @@ def requests(admission: Admission, calls: Mapping[Call, Match]) -> list[str]:
 def finding(
     admission: Admission, severity: Severity, subject: str, message: str, evidence: list[str], fix: str
 ) -> Finding:
-    if severity is Severity.ERROR and admission.run.spared:
-        severity, evidence = Severity.WARNING, [*evidence, f"this is only a warning because {admission.run.spared}"]
+    if severity is Severity.ERROR and admission.run.nonblocking_reason:
+        severity, evidence = (
+            Severity.WARNING,
+            [*evidence, f"this is only a warning because {admission.run.nonblocking_reason}"],
+        )
     return Finding(severity, subject, message, evidence, fix)
 
 

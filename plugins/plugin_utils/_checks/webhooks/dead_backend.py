@@ -1,19 +1,19 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..._analysis.webhooks.remedies import patch
+from ..._analysis.webhooks.survey import admission_of
 from ..._base.errors import Unknown
 from ..._kube.admission.model import BackendHealth
-from ..._model.check import Finding, Severity, check
-from ...admission.section import ADMISSION
-from ...snapshot.snapshot import Snapshot
-from .common import LISTED, admission_of
+from ..._model.check import Results
+from ..._model.cluster import Cluster
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
+from .common import LISTED, webhook_check
 
 
-@check("webhooks.dead_backend", "The backend of every fail-closed webhook answers.", needs=[ADMISSION])
-def dead_backend(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    for webhook in admission_of(snapshot).webhooks:
+@webhook_check("webhooks.dead_backend", "The backend of every fail-closed webhook answers.")
+def dead_backend(cluster: Cluster, run: Run) -> Results:
+    for webhook in admission_of(cluster, run).webhooks:
         backend = webhook.backend
         if webhook.fails_closed and backend.health is BackendHealth.UNTESTED:
             yield Unknown(f"its backend was not tested: {backend.problem}", webhook.subject)

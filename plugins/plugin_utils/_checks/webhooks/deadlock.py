@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 from ..._analysis.webhooks.deadlocks import deadlocks
 from ..._analysis.webhooks.remedies import exempt
-from ..._model.check import Finding, Severity, check
-from ...admission.section import ADMISSION
-from ...snapshot.snapshot import Snapshot
-from .common import admission_of, finding, requests
+from ..._analysis.webhooks.survey import admission_of
+from ..._model.cluster import Cluster
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
+from .common import finding, requests, webhook_check
 
 MESSAGES = {
     "own": "This webhook fails closed on its own pods: once they are all gone, none can be created.",
@@ -18,9 +19,9 @@ MESSAGES = {
 }
 
 
-@check("webhooks.deadlock", "No webhook keeps its own backend from coming back.", needs=[ADMISSION])
-def deadlock(snapshot: Snapshot) -> Iterator[Finding]:
-    admission = admission_of(snapshot)
+@webhook_check("webhooks.deadlock", "No webhook keeps its own backend from coming back.")
+def deadlock(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    admission = admission_of(cluster, run)
     for found in deadlocks(admission):
         webhook = found.webhook
         sprung = found.kind == "own" and admission.taken_down(webhook.backend)

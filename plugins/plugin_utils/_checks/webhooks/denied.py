@@ -1,14 +1,13 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..._analysis.webhooks.obstacles import Level, denying
+from ..._analysis.webhooks.survey import admission_of
 from ..._base.errors import Unknown
 from ..._kube.admission.model import Answer
-from ..._model.check import Finding, check
-from ...admission.section import ADMISSION
-from ...snapshot.snapshot import Snapshot
-from .common import admission_of, findings
+from ..._model.check import Results
+from ..._model.cluster import Cluster
+from ..._model.run import Run
+from .common import findings, webhook_check
 
 TEXTS = {
     Level.FAILS: ("This webhook denies a request that the cluster or the run depends on.", "Change its policy."),
@@ -16,9 +15,9 @@ TEXTS = {
 }
 
 
-@check("webhooks.denied", "Dry runs of the run's requests end, and no webhook denies one.", needs=[ADMISSION])
-def denied(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    admission = admission_of(snapshot)
+@webhook_check("webhooks.denied", "Dry runs of the run's requests end, and no webhook denies one.")
+def denied(cluster: Cluster, run: Run) -> Results:
+    admission = admission_of(cluster, run)
     yield from findings(admission, denying(admission), TEXTS)
     for call, probe in admission.probes.items():
         faithful = call.dry_run and call.dry_run.faithful

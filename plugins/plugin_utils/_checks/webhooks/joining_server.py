@@ -3,20 +3,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.webhooks.obstacles import Level, out_of_reach
-from ..._model.check import Finding, check
-from ...admission.section import ADMISSION
-from ...snapshot.snapshot import Snapshot
-from .common import admission_of, findings
+from ..._analysis.webhooks.survey import admission_of
+from ..._model.check import PREFLIGHT
+from ..._model.cluster import Cluster
+from ..._model.finding import Finding
+from ..._model.run import Run
+from .common import findings, webhook_check
 
 
-@check(
+@webhook_check(
     "webhooks.joining_server",
     "A new control-plane host can register before it has a pod network.",
-    needs=[ADMISSION],
-    stages=["preflight"],
+    stages=PREFLIGHT,
 )
-def joining_server(snapshot: Snapshot) -> Iterator[Finding]:
-    admission = admission_of(snapshot)
+def joining_server(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    admission = admission_of(cluster, run)
     cause = (
         f"The new API server on {', '.join(admission.run.new_servers)} cannot reach this webhook, however healthy: "
         "a host gets its pod network only after it has registered."

@@ -1,16 +1,16 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..._analysis.webhooks.admission import Admission
 from ..._analysis.webhooks.remedies import exempt_from_policy
+from ..._analysis.webhooks.survey import admission_of
 from ..._base.errors import Unknown
 from ..._kube.admission.matching import Match, match_policy, validations
 from ..._kube.admission.model import AdmissionPolicy, Answer, Call
-from ..._model.check import Finding, Severity, check
-from ...admission.section import ADMISSION
-from ...snapshot.snapshot import Snapshot
-from .common import admission_of, finding, requests
+from ..._model.check import Results
+from ..._model.cluster import Cluster
+from ..._model.finding import Severity
+from ..._model.run import Run
+from .common import finding, requests, webhook_check
 
 # What keeps a control plane and its nodes alive while an API server starts.
 VITAL = ("leases", "nodes", "clusterroles", "clusterrolebindings", "roles", "rolebindings")
@@ -38,9 +38,9 @@ def _waits_for_parameters(admission: Admission, policy: AdmissionPolicy) -> bool
     return is_custom and starts_a_server and policy.spec.get("failurePolicy") != "Ignore"
 
 
-@check("webhooks.policy_denies", "No ValidatingAdmissionPolicy denies a request of the run.", needs=[ADMISSION])
-def policy_denies(snapshot: Snapshot) -> Iterator[Finding | Unknown]:
-    admission = admission_of(snapshot)
+@webhook_check("webhooks.policy_denies", "No ValidatingAdmissionPolicy denies a request of the run.")
+def policy_denies(cluster: Cluster, run: Run) -> Results:
+    admission = admission_of(cluster, run)
     if admission.unlisted is not None:
         yield admission.unlisted
     for policy in admission.policies:

@@ -3,10 +3,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.webhooks.obstacles import Level, delaying
-from ..._model.check import Finding, check
-from ...admission.section import ADMISSION
-from ...snapshot.snapshot import Snapshot
-from .common import admission_of, findings
+from ..._analysis.webhooks.survey import admission_of
+from ..._model.cluster import Cluster
+from ..._model.finding import Finding
+from ..._model.run import Run
+from .common import findings, webhook_check
 
 TEXTS = {
     Level.FAILS: (
@@ -21,7 +22,7 @@ TEXTS = {
 }
 
 
-@check("webhooks.too_slow", "The webhooks' timeouts leave each request of the run in time.", needs=[ADMISSION])
-def too_slow(snapshot: Snapshot) -> Iterator[Finding]:
-    admission = admission_of(snapshot)
+@webhook_check("webhooks.too_slow", "The webhooks' timeouts leave each request of the run in time.")
+def too_slow(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    admission = admission_of(cluster, run)
     return findings(admission, delaying(admission), TEXTS)

@@ -2,19 +2,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.webhooks.record import NAME, AlterationState, read_record
+from ..._analysis.webhooks.record import NAME, AlterationState, notes_on, read_record
+from ..._analysis.webhooks.survey import admission_of
 from ..._base.errors import Refusal
-from ..._changes.webhook_window.window import notes_on
-from ..._model.check import Finding, Severity, check
-from ...admission.section import ADMISSION
-from ...snapshot.snapshot import Snapshot
-from .common import admission_of
+from ..._model.cluster import Cluster
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
+from .common import webhook_check
 
 
-@check("webhooks.window_open", "No webhook window is open.", needs=[ADMISSION])
-def window_open(snapshot: Snapshot) -> Iterator[Finding]:
-    configurations = admission_of(snapshot).configurations
-    severity = Severity.ERROR if snapshot.operation.name == "verify" else Severity.WARNING
+@webhook_check("webhooks.window_open", "No webhook window is open.")
+def window_open(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    configurations = admission_of(cluster, run).configurations
+    severity = Severity.ERROR if run.operation.name == "verify" else Severity.WARNING
     try:
         record = read_record(configurations)
     except Refusal as refusal:

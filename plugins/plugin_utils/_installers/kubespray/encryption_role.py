@@ -16,9 +16,11 @@ from ..._kube.encryption.config import IDENTITY, KEY_SIZES, NO_KNOWN_KEY, Config
 from ..._kube.encryption.reader import ConfigFile
 from ..._kube.encryption.resources import normalised
 from ..._kube.encryption.validation import Problem, resource_problems
+from ..._kube.kubeadm_config import KubeadmConfig
 from ..._kube.static_pod import StaticPod
-from ..._model.control_plane import ControlPlaneHost, KubeadmConfig
+from ..._model.control_plane import ControlPlaneHost
 from ..._model.encryption import (
+    KEY_NAME,
     Abort,
     EncryptionVariables,
     Outcome,
@@ -28,10 +30,8 @@ from ..._model.encryption import (
     as_it_is,
     planned_with,
 )
-from ..base import KUBERNETES_DIR
-from ..kubeadm import stored_setup
-
-KEY_NAME = "key"
+from ..._model.layout import KUBERNETES_DIR
+from ..kubeadm import stored_api_server
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class ControlPlaneRole:
 def failed_joins(members: Mapping[str, ControlPlaneHost | Unknown]) -> tuple[str, ...]:
     """Return the hosts but the first that have an API server's static pod, and no configuration for the kubelet."""
     # https://github.com/kubernetes-sigs/kubespray/blob/v2.31.0/roles/kubernetes/control-plane/tasks/kubeadm-secondary.yml
-    installed = [member for member in members.values() if isinstance(member, ControlPlaneHost) and member.setup]
+    installed = [member for member in members.values() if isinstance(member, ControlPlaneHost) and member.pod]
     # Where no member has that file, there is nothing to join.
     if not any(member.traces.kubelet_configs for member in installed):
         return ()
@@ -93,14 +93,14 @@ class Prediction:
         stored: KubeadmConfig | Unknown | None,
     ) -> None:
         self._role, self._members, self._intents, self._stored = role, members, intents, stored
-        self._is_first_install = all(isinstance(m, ControlPlaneHost) and m.setup is None for m in members.values())
+        self._is_first_install = all(isinstance(m, ControlPlaneHost) and m.pod is None for m in members.values())
 
-    def outlook(self) -> PredictedEncryption:
+    def predict(self) -> PredictedEncryption:
         untouched: Outcome = {}
         for host, member in self._members.items():
-            if isinstance(member, Unknown) or member.setup is not None:
+            if isinstance(member, Unknown) or member.pod is not None:
                 untouched[host] = member if isinstance(member, Unknown) else as_it_is(member)
-        worlds, aborts, invalid_keys = [untouched], list[Abort](), list[Abort]()
+        outcomes, aborts, invalid_keys = [untouched], list[Abort](), list[Abort]()
         announced: list[str | Unknown] = []
         for hosts in self._role.batches:
             invalid = {host: file for host in hosts if (file := self._with_invalid_key(host))}
@@ -115,18 +115,18 @@ class Prediction:
                 continue
             # Where the hosts hold different keys, which one wins varies from run to run.
             winners: list[str | Unknown | None] = [*dict.fromkeys(k for k in announced if isinstance(k, str))]
-            worlds = [
+            outcomes = [
                 {**world, **{host: after for host in batch if (after := self._after(host, winner)) is not None}}
-                for world in worlds
+                for world in outcomes
                 for winner in winners or announced[:1] or [None]
             ]
         next_upgrade = {
-            host: self._upgraded(host, member.setup)
+            host: self._upgraded(host, member.pod)
             for host, member in self._members.items()
-            if isinstance(member, ControlPlaneHost) and member.setup is not None
+            if isinstance(member, ControlPlaneHost) and member.pod is not None
         }
         return PredictedEncryption(
-            tuple(worlds), next_upgrade, tuple(aborts), dict(self._intents), invalid_keys=tuple(invalid_keys)
+            tuple(outcomes), next_upgrade, tuple(aborts), dict(self._intents), invalid_keys=tuple(invalid_keys)
         )
 
     def _with_invalid_key(self, host: str) -> Abort | None:
@@ -152,7 +152,7 @@ class Prediction:
         if isinstance(intent.upgraded, Unknown):
             return intent.upgraded
         if not self._role.upgrade_applies_inventory and self._stored is not None:
-            return stored_setup(self._stored, intent.upgraded.version)
+            return stored_api_server(self._stored, intent.upgraded.version)
         return intent.upgraded.keeping_installer_mounts(now)
 
     def _joining(self, intent: EncryptionVariables) -> StaticPod | Unknown:
@@ -160,20 +160,20 @@ class Prediction:
             return intent.upgraded
         version: Version | None = intent.upgraded.version
         if isinstance(self._stored, KubeadmConfig):
-            return stored_setup(self._stored, version)
+            return stored_api_server(self._stored, version)
         # Without the ConfigMap, the members that kubeadm built from it show what it holds.
-        built = (m.setup for m in self._members.values() if isinstance(m, ControlPlaneHost) and m.setup is not None)
-        return next((setup.at_version(version) for setup in built), intent.upgraded)
+        built = (m.pod for m in self._members.values() if isinstance(m, ControlPlaneHost) and m.pod is not None)
+        return next((pod.at_version(version) for pod in built), intent.upgraded)
 
     def _after_a_reset(self, member: ControlPlaneHost, intent: EncryptionVariables) -> PlannedServer | Unknown:
-        setup = self._joining(intent)
-        if isinstance(setup, Unknown):
-            return setup
+        pod = self._joining(intent)
+        if isinstance(pod, Unknown):
+            return pod
         # kubeadm empties its default folder too, which Kubespray links to kube_cert_dir.
         emptied = (posixpath.dirname(intent.path) + "/", f"{KUBERNETES_DIR}/pki/")
-        if setup.host_path and setup.host_path.startswith(emptied):
-            return PlannedServer(setup, None, rebuilt=True, reset=True)
-        return planned_with(member, setup, rebuilt=True)
+        if pod.host_path and pod.host_path.startswith(emptied):
+            return PlannedServer(pod, None, rebuilt=True, reset=True)
+        return planned_with(member, pod, rebuilt=True)
 
     def _after(self, host: str, announced: str | Unknown | None) -> PlannedServer | Unknown | None:
         member, intent, role = self._members[host], self._intents[host], self._role
@@ -181,26 +181,26 @@ class Prediction:
             return None
         if isinstance(intent, Unknown):
             return intent
-        if intent.is_invalid or (member.setup is None and not role.installs):
+        if intent.is_invalid or (member.pod is None and not role.installs):
             return None
         if host in role.resets:
             return self._after_a_reset(member, intent)
-        if member.setup is None:
-            setup = self._joining(intent)
+        if member.pod is None:
+            pod = self._joining(intent)
         else:
-            setup = self._upgraded(host, member.setup) if role.upgrades else member.setup
-        if isinstance(setup, Unknown):
-            return setup
-        if member.setup is not None and member.patches:
-            setup = member.setup.at_version(setup.version)
-        rebuilt = member.setup is None or (role.upgrades and not member.patches)
-        if not (intent.token is not None and role.writes_file and setup.host_path == intent.path):
-            return planned_with(member, setup, rebuilt)
+            pod = self._upgraded(host, member.pod) if role.upgrades else member.pod
+        if isinstance(pod, Unknown):
+            return pod
+        if member.pod is not None and member.patches:
+            pod = member.pod.at_version(pod.version)
+        rebuilt = member.pod is None or (role.upgrades and not member.patches)
+        if not (intent.token is not None and role.writes_file and pod.host_path == intent.path):
+            return planned_with(member, pod, rebuilt)
         token = intent.token
         if announced is not None and not intent.token_overrides:
             if isinstance(announced, Unknown):
                 return announced
-            return PlannedServer(setup, _rendered(intent, announced, None), rebuilt, written=True)
+            return PlannedServer(pod, _rendered(intent, announced, None), rebuilt, written=True)
         if isinstance(token, Unknown):
             return token
-        return PlannedServer(setup, _rendered(intent, token.fingerprint, token), rebuilt, written=True, token=token)
+        return PlannedServer(pod, _rendered(intent, token.fingerprint, token), rebuilt, written=True, token=token)

@@ -2,36 +2,41 @@
 
 from __future__ import annotations
 
+import functools
 import json
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
-from ..._base.errors import Unknown, nearest
+from ..._ansible.ansible_private import AnsibleRun
+from ..._ansible.credentials_file import CredentialsFile
+from ..._base.errors import Undecided, Unknown, known, nearest
 from ..._base.versions import parse_version
 from ..._kube.encryption.config import KEY_SIZES
 from ..._kube.encryption.keyring import Keyring
-from ..._kube.static_pod import CONFIG_FLAG, StaticPod, kubeadm_api_server
+from ..._kube.flags import CONFIG_FLAG
+from ..._kube.static_pod import StaticPod, kubeadm_api_server
 from ..._model.encryption import NEW_KEY, EncryptionVariables, Misreading, Token
-from .source import Source
-from .variables import NOT_YET_GENERATED, Resolver, Variable
+from ..._model.variables import Variable, Variables
+from ..variables import NOT_YET_GENERATED
 
 FILE_NAME = "secrets_encryption.yaml"
 _MEANT_AS_FALSE = ("false", "no", "n", "off", "0", "none", "null")
 
 
-def _evidence(variable: Variable, source: Source) -> str:
+def _evidence(variable: Variable) -> str:
     shown = variable.value if isinstance(variable.value, str) else json.dumps(variable.value)
-    if variable.origin == "default":
-        return f"{variable.name} is not set; {source.name} defaults to {shown}"
-    return f"{variable.name} is {shown}, from the {variable.origin}"
+    if not variable.is_set:
+        return f"{variable.name} is not set; {variable.default_of} defaults to {shown}"
+    return f"{variable.name} is {shown}, from the {variable.origin.value}"
 
 
-def read_token(resolver: Resolver, host: str, keyring: Keyring) -> Token | Unknown:
-    variable = resolver.get(host, "kube_encrypt_token")
+def _read_token(variables: Variables, host: str, keyring: Keyring) -> Token | Unknown:
+    variable = variables.variable("kube_encrypt_token", host)
     if isinstance(variable, Unknown):
-        return variable
+        return Unknown(variable.reason)
     path = variable.password_file
-    source = str(path) if path else f"kube_encrypt_token in the {variable.origin}"
+    source = str(path) if path else f"kube_encrypt_token in the {variable.origin.value}"
     if variable.value == NOT_YET_GENERATED:
         return Token(NEW_KEY, 32, source, in_file=True)
     secret = str(variable.value).encode("utf-8", "surrogateescape")
@@ -58,35 +63,31 @@ def _misreadings(enabled: Variable, algorithm: Any, resources: Any) -> Iterator[
         )
 
 
-def _upgraded_setup(resolver: Resolver, host: str, cert_dir: str, enabled: bool) -> StaticPod | Unknown:
-    arguments = resolver.get(host, "kube_kubeadm_apiserver_extra_args")
-    volumes = resolver.get(host, "apiserver_extra_volumes")
-    if isinstance(arguments, Unknown):
-        return arguments
-    if isinstance(volumes, Unknown):
-        return volumes
+def _upgraded_api_server(variables: Variables, host: str, cert_dir: str, enabled: bool) -> StaticPod | Unknown:
+    try:
+        arguments = variables.mapping("kube_kubeadm_apiserver_extra_args", host)
+        volumes = variables.value("apiserver_extra_volumes", host)
+    except Undecided as undecided:
+        return Unknown(undecided.unknown.reason)
     flags = [(CONFIG_FLAG, f"{cert_dir}/{FILE_NAME}")] if enabled else []
-    flags += arguments.value.items() if isinstance(arguments.value, dict) else []
-    gates = resolver.value(host, "kube_apiserver_feature_gates", []) or resolver.value(host, "kube_feature_gates", [])
+    flags += arguments.items()
+    value = functools.partial(variables.value_or, host=host)
+    gates = value("kube_apiserver_feature_gates") or value("kube_feature_gates")
     if gates and isinstance(gates, list):
         flags.append(("feature-gates", ",".join(map(str, gates))))
-    version = parse_version(resolver.value(host, "kube_version", ""))
-    return kubeadm_api_server(
-        [{"name": name, "value": value} for name, value in flags], volumes.value, cert_dir, version
-    )
+    extra_args = [{"name": name, "value": given} for name, given in flags]
+    return kubeadm_api_server(extra_args, volumes, cert_dir, parse_version(value("kube_version")))
 
 
-def read_intent(resolver: Resolver, source: Source, host: str, keyring: Keyring) -> EncryptionVariables | Unknown:
+def read_encryption_variables(variables: Variables, host: str, keyring: Keyring) -> EncryptionVariables | Unknown:
     names = ["kube_encrypt_secret_data", "kube_cert_dir"]
-    if resolver.value(host, names[0], False):
+    if variables.value_or("kube_encrypt_secret_data", host=host):
         names += ["kube_encryption_algorithm", "kube_encryption_resources"]
-    variables = {}
-    for name in names:
-        variable = resolver.get(host, name)
-        if isinstance(variable, Unknown):
-            return variable
-        variables[name] = variable
-    values = {name: variable.value for name, variable in variables.items()}
+    try:
+        read = {name: known(variables.variable(name, host)) for name in names}
+    except Undecided as undecided:
+        return Unknown(undecided.unknown.reason)
+    values = {name: variable.value for name, variable in read.items()}
     enabled, cert_dir = bool(values["kube_encrypt_secret_data"]), str(values["kube_cert_dir"]).rstrip("/")
     algorithm, resources = values.get("kube_encryption_algorithm"), values.get("kube_encryption_resources")
     return EncryptionVariables(
@@ -94,9 +95,20 @@ def read_intent(resolver: Resolver, source: Source, host: str, keyring: Keyring)
         algorithm=str(algorithm or ""),
         resources=tuple(map(str, resources)) if isinstance(resources, list) else (),
         path=f"{cert_dir}/{FILE_NAME}",
-        token=read_token(resolver, host, keyring) if enabled else None,
-        token_overrides=resolver.is_extra("kube_encrypt_token"),
-        upgraded=_upgraded_setup(resolver, host, cert_dir, enabled),
-        evidence={name: _evidence(variable, source) for name, variable in variables.items()},
-        misreadings=tuple(_misreadings(variables["kube_encrypt_secret_data"], algorithm, resources)),
+        token=_read_token(variables, host, keyring) if enabled else None,
+        token_overrides=variables.is_extra_var("kube_encrypt_token"),
+        upgraded=_upgraded_api_server(variables, host, cert_dir, enabled),
+        evidence={name: _evidence(variable) for name, variable in read.items()},
+        misreadings=tuple(_misreadings(read["kube_encrypt_secret_data"], algorithm, resources)),
     )
+
+
+def credentials_file_of(run: AnsibleRun, variables: Variables, host: str) -> CredentialsFile | None:
+    """Return the file that holds a host's key, or would hold it. None if the host's variables are not known."""
+    asked = read_encryption_variables(variables, host, Keyring())
+    if isinstance(asked, Unknown):
+        return None
+    if isinstance(asked.token, Token) and asked.token.in_file:
+        return CredentialsFile(run, Path(asked.token.source), is_used=True)
+    folder = variables.value_or("credentials_dir", "credentials", host)
+    return CredentialsFile(run, Path(str(folder), "kube_encrypt_token.creds"), is_used=False)

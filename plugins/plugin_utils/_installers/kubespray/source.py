@@ -9,9 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..._base.bundled import bundled
 from ..._base.errors import Refusal
-from ..._base.versions import Version, parse_version
+from ..._base.versions import Version, known_version, parse_version
 from . import releases
 
 # From 2.28 the hyphenated role is only a shim.
@@ -19,8 +18,6 @@ SHARED_ROLES = ("kubespray_defaults", "kubespray-defaults")
 # The other roles whose defaults the control-plane role sees, weakest first.
 CONTROL_PLANE_ROLES = ("download", "etcd_defaults", "kubernetes/kubeadm_common", "kubernetes/control-plane")
 ADD_ON_ROLES = ("kubernetes-apps/kubelet-csr-approver",)
-# How the release is known where there is no checkout.
-STATED = "belay_kubespray_version"
 # The variable of the task that waits for the control plane's nodes to be Ready.
 READY_WAIT = "control_plane_node_become_ready_tries"
 
@@ -29,7 +26,8 @@ READY_WAIT = "control_plane_node_become_ready_tries"
 class Source:
     release: Version | None
     how_known: str
-    defaults: dict[str, Any]
+    # Those of a checkout.
+    defaults: dict[str, Any] = field(default_factory=dict)
     # Role variables, which outrank the inventory.
     constants: dict[str, Any] = field(default_factory=dict)
     checkout: Path | None = None
@@ -76,22 +74,20 @@ def _declared_release(checkout: Path, load: Callable[[Path], Any]) -> Version | 
 
 def _release_of(checkout: Path, defaults: dict[str, Any], load: Callable[[Path], Any]) -> Version | None:
     declared = _declared_release(checkout, load)
-    if declared and declared >= Version(2, 23, 2):
+    if declared and declared >= known_version(releases.kubespray_fact("declares_its_release_from")):
         return declared
-    # Older releases have no galaxy.yml, or one that names the release before.
     kubernetes = parse_version(defaults.get("kube_version"))
-    if kubernetes and kubernetes < Version(1, 22):
+    if kubernetes and kubernetes[:2] < known_version(releases.defaults(releases.oldest())["kube_version"])[:2]:
         raise Refusal(f"{checkout} is older than Kubespray {releases.oldest()}, the oldest that belay.k8s knows.")
     return (releases.release_with_kubernetes(kubernetes) if kubernetes else None) or declared
 
 
 def _in_place_of_bundled_defaults(checkout: Path, load: Callable[[Path], Any]) -> dict[str, Any]:
     """Read from all of a checkout's roles the defaults that are bundled for the releases that we know."""
-    names = {*bundled("upgrade/releases.yml")["defaults"], *bundled("hardening/kubespray.yml")["defaults"]}
     variables: dict[str, Any] = {}
     for folder in sorted(checkout.glob("roles/**/defaults")):
         variables.update(_role_variables(folder, load))
-    return {name: value for name, value in variables.items() if name in names}
+    return {name: value for name, value in variables.items() if name in releases.tracked_variables()}
 
 
 def from_checkout(checkout: Path, how_found: str, load: Callable[[Path], Any]) -> Source:
@@ -123,12 +119,9 @@ def waits_for_ready(checkout: Path, plugin: str, load: Callable[[Path], Any]) ->
     return any(plugin not in re.findall(r"[\w-]+", str(exclusion.findall(when))) for when in conditions)
 
 
-def from_release_data(release: Version | None, trusted: Callable[[Any], Any]) -> Source:
+def from_release_data(release: Version | None) -> Source:
     if release and release < releases.oldest():
         raise Refusal(f"belay_kubespray_version is {release}, but belay.k8s knows {releases.oldest()} and later.")
-    how_known = STATED if release else "set belay_kubespray_dir or belay_kubespray_version"
-    defaults = releases.facts("defaults", release)
-    if releases.doubt(release) is not None:
-        # The encryption checks need the others, and go on blocking with them, since they guard data.
-        del defaults["kube_version"]
-    return Source(release, how_known, trusted(defaults))
+    return Source(
+        release, "belay_kubespray_version" if release else "set belay_kubespray_dir or belay_kubespray_version"
+    )

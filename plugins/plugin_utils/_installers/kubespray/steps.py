@@ -2,33 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ..._kube.approver import chart
-from ..._kube.scheduling import (
-    CONDITION,
-    NOT_READY,
-    UNINITIALIZED,
-    Invalid,
-    Node,
-    Pod,
-    Taint,
-    Toleration,
-    mapping,
-    sequence,
-    toleration_of,
-)
+from ..._kube.documents import Invalid, mapping, sequence
+from ..._kube.node import CONDITION, NOT_READY, UNINITIALIZED, Node, Taint, inventory_taints
+from ..._kube.scheduling import Pod, Toleration, toleration_of
+from ..._kube.workload import Workload
 from ..._model.steps import DNS, NETWORK, PlannedWorkload, Step, StepPlan
-from ...ordering import releases
-from .order_settings import APPROVER, APPROVER_VALUES, METALLB_SELECTOR, HostSettings, OrderSettings
-from .releases import facts
+from . import releases
+from .order_settings import METALLB_SELECTOR, HostSettings, OrderSettings
 
 METALLB = "MetalLB's controller"
 COREDNS = "CoreDNS"
 # By workload: the tag that selects it and nothing else.
-OWN_TAGS = {APPROVER: APPROVER, METALLB: "metallb"}
+OWN_TAGS = {chart.NAME: chart.NAME, METALLB: "metallb"}
 ROLE = "node-role.kubernetes.io/"
 _ON_CONTROL_PLANE = [toleration_of(Taint(ROLE + role, "NoSchedule")) for role in ("control-plane", "master")]
 _EVERYWHERE = Pod((Toleration(),), host_network=True, daemon=True)
@@ -36,20 +26,13 @@ _PASSING = ("not-ready", "unreachable", "disk-pressure", "memory-pressure", "pid
 
 
 @dataclass(frozen=True)
-class Live:
+class BeforeTheRun:
     """What is there before the run."""
 
     nodes: tuple[Node, ...] = ()
-    deployments: tuple[Mapping[str, Any], ...] = ()
+    deployments: tuple[Workload, ...] = ()
     # Whether the hosts come with a CNI configuration of their own.
     cni_on_hosts: bool = False
-
-
-def inventory_taints(given: Sequence[str]) -> tuple[tuple[Taint, ...], tuple[str, ...]]:
-    """Of node_taints: the taints to add, and the keys of those that a trailing `-` takes off."""
-    words = [word for entry in given for word in entry.replace(",", " ").split()]
-    removed = tuple(word[:-1].partition(":")[0].partition("=")[0] for word in words if word.endswith("-"))
-    return tuple(Taint.read(word) for word in words if not word.endswith("-")), removed
 
 
 def _pod(spec: Mapping[str, Any], variable: str) -> Pod:
@@ -60,7 +43,7 @@ def _pod(spec: Mapping[str, Any], variable: str) -> Pod:
 
 
 class _Planner:
-    def __init__(self, choices: OrderSettings, live: Live) -> None:
+    def __init__(self, choices: OrderSettings, live: BeforeTheRun) -> None:
         self._choices, self._live = choices, live
         self._nodes = {node.name: node for node in live.nodes}
         self._first = choices.hosts[0]
@@ -89,7 +72,7 @@ class _Planner:
         return StepPlan(tuple(steps), tuple(map(self._at_best, self._live.nodes)), tuple(installed), running, left_out)
 
     def _fact(self, name: str) -> Any:
-        return releases.fact(name, self._choices.release)
+        return releases.kubespray_fact(name, self._choices.release)
 
     def _at_best(self, node: Node) -> Node:
         """The run may well cure a node that is unwell, and must not be stopped for it."""
@@ -104,10 +87,9 @@ class _Planner:
         if self._choices.external_cloud and any(UNINITIALIZED not in node.taints for node in nodes):
             yield PlannedWorkload("the cluster's cloud controller", _EVERYWHERE, clears=(UNINITIALIZED.key,)), True
         for deployment in self._live.deployments:
-            labels = deployment["metadata"].get("labels") or {}
+            labels = deployment.labels
             if (labels.get("app"), labels.get("component")) == ("metallb", "controller") and self._metallb():
-                pod = Pod.read(deployment["spec"]["template"]["spec"])
-                yield PlannedWorkload(METALLB, pod), bool((deployment.get("status") or {}).get("readyReplicas"))
+                yield PlannedWorkload(METALLB, deployment.placement), deployment.ready_replicas > 0
 
     def _steps(self, order: str, hosts: list[HostSettings], inherited: tuple[str, ...] = ()) -> Iterator[Step]:
         for name in self._fact(order):
@@ -118,7 +100,7 @@ class _Planner:
                 selected = self._choices.tags.select(*inherited, *tags)
                 # Kubespray applies manifests and charts from its first control-plane host alone.
                 step = replace(step, runs=selected and (self._first in hosts or not step.workloads))
-                self._helm_has_run |= step.runs and APPROVER in step.wait
+                self._helm_has_run |= step.runs and chart.NAME in step.wait
                 if self._first in hosts or order != "upgrade_each" or not step.workloads:
                     yield step
 
@@ -148,7 +130,7 @@ class _Planner:
             untaint={host.node: (f"{ROLE}control-plane", f"{ROLE}master") for host in members if host.worker},
             wait_for_nodes=tuple(host.node for host in self._choices.hosts if host.control_plane and waits),
         )
-        yield step, [facts("behaviour", self._choices.release)["upgrade_tag" if upgrade else "cluster_tag"]]
+        yield step, [self._fact("upgrade_tag" if upgrade else "cluster_tag")]
 
     def _step_join(self, hosts: list[HostSettings]) -> Iterator[tuple[Step, list[str]]]:
         yield Step("kubeadm", join=tuple(self._new_node(it) for it in hosts if not it.control_plane)), ["kubeadm"]
@@ -223,12 +205,12 @@ class _Planner:
         if choices.approver is None:
             return
         version, values = choices.approver.version(choices.release), choices.approver.values
-        workload = PlannedWorkload(APPROVER, _pod(chart.pod_spec(version, values), APPROVER_VALUES))
+        workload = PlannedWorkload(chart.NAME, _pod(chart.pod_spec(version, values), chart.VALUES_VARIABLE))
         # Helm is not run, and so does not wait, for a release that is as it should be.
         if self._helm_has_run or any(chart.is_installed_as(it, version, values) for it in self._live.deployments):
             return
         waits = choices.plugin != "cni" or self._fact("approver_waits_with_cni")
-        yield Step(APPROVER, roll_out=(workload,), wait=(APPROVER,) * waits), [APPROVER]
+        yield Step(chart.NAME, roll_out=(workload,), wait=(chart.NAME,) * waits), [chart.NAME]
 
     def _metallb(self) -> PlannedWorkload | None:
         if self._choices.metallb is None or not self._fact("metallb_waits"):
@@ -246,6 +228,6 @@ class _Planner:
             yield Step("metallb", apply=(workload,), wait=(METALLB,)), ["metallb"]
 
 
-def plan_of(choices: OrderSettings, live: Live) -> StepPlan:
+def plan_of(choices: OrderSettings, live: BeforeTheRun) -> StepPlan:
     """Raises Invalid for a taint, toleration or selector that Kubernetes would refuse."""
     return _Planner(choices, live).plan()

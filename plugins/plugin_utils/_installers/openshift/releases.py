@@ -5,6 +5,7 @@ from __future__ import annotations
 from ..._base.bundled import bundled, not_covered
 from ..._base.errors import Unknown
 from ..._base.versions import Version
+from ..._model.planned import CertificateRedeploy
 
 TABLE = "_installers/openshift/releases.yml"
 BRANCHES = ((3, 10), (3, 11))
@@ -26,5 +27,10 @@ def holds(fact: str, release: Version | None) -> bool:
     return sum(release.patch >= turn for turn in facts()[fact].get(f"{release.major}.{release.minor}", [])) == 1
 
 
-def first_with(fact: str) -> str:
-    return " or ".join(f"{branch}.{patches[0]}" for branch, patches in facts()[fact].items())
+def redeploy_of(release: Version | None) -> CertificateRedeploy:
+    """Return what a release's certificate plays do under the default settings."""
+    first_with = {
+        fact: " or ".join(f"{branch}.{patches[0]}" for branch, patches in branches.items())
+        for fact, branches in facts().items()
+    }
+    return CertificateRedeploy(frozenset(fact for fact in facts() if holds(fact, release)), first_with)

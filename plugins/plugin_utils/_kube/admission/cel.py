@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .cel_syntax import Node, parse
+from .cel_syntax import Expression, parse
 
 # Also stands for an evaluation error, which CEL's && and || absorb in the same way.
 UNDECIDED: Any = object()
@@ -95,7 +95,7 @@ def _select(target: Any, key: Any, optional: bool) -> Any:
     return target[key] if present else UNDECIDED
 
 
-def _call(name: str, arguments: list[Node], scope: Mapping[str, Any]) -> Any:
+def _call(name: str, arguments: list[Expression], scope: Mapping[str, Any]) -> Any:
     if name in ("&&", "||"):
         return _fold((_value(argument, scope) for argument in arguments), name == "||")
     if name == "has" and len(arguments) == 1 and arguments[0][0] == "select":
@@ -119,7 +119,7 @@ def _call(name: str, arguments: list[Node], scope: Mapping[str, Any]) -> Any:
     return function(*values) if function else UNDECIDED
 
 
-def _value(node: Node, scope: Mapping[str, Any]) -> Any:
+def _value(node: Expression, scope: Mapping[str, Any]) -> Any:
     kind = node[0]
     if kind == "value":
         return node[1]

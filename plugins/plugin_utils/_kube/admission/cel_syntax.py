@@ -7,7 +7,7 @@ import re
 from typing import Any
 
 # (kind, *operands), such as ("call", "startsWith", target, argument) or ("name", "request").
-Node = tuple[Any, ...]
+Expression = tuple[Any, ...]
 
 _TOKEN = re.compile(
     r"""\s*(?://[^\n]*(?:\n\s*|\Z))*(
@@ -46,7 +46,7 @@ class _Parser:
         if not self.take(token):
             raise _Unsupported
 
-    def expression(self) -> Node:
+    def expression(self) -> Expression:
         condition = self._binary(0)
         if not self.take("?"):
             return condition
@@ -54,7 +54,7 @@ class _Parser:
         self.expect(":")
         return ("if", condition, then, self.expression())
 
-    def _binary(self, level: int) -> Node:
+    def _binary(self, level: int) -> Expression:
         if level == len(_LEVELS):
             return self._unary()
         node = self._binary(level + 1)
@@ -62,7 +62,7 @@ class _Parser:
             node = ("call", self._tokens.pop(), node, self._binary(level + 1))
         return node
 
-    def _unary(self) -> Node:
+    def _unary(self) -> Expression:
         if self.take("!"):
             return ("call", "!", self._unary())
         node = self._primary()
@@ -77,7 +77,7 @@ class _Parser:
             node = ("call", name, node, *self._items(")")) if self.take("(") else (kind, node, ("value", name))
         return node
 
-    def _primary(self) -> Node:
+    def _primary(self) -> Expression:
         if self.take("("):
             node = self.expression()
             self.expect(")")
@@ -98,7 +98,7 @@ class _Parser:
             raise _Unsupported
         return self._tokens.pop()
 
-    def _items(self, closing: str) -> list[Node]:
+    def _items(self, closing: str) -> list[Expression]:
         items = []
         while not self.take(closing):
             items.append(self.expression())
@@ -108,7 +108,7 @@ class _Parser:
 
 
 @functools.cache
-def parse(text: str) -> Node | None:
+def parse(text: str) -> Expression | None:
     """None for what lies outside this part of the language."""
     try:
         parser = _Parser(text)

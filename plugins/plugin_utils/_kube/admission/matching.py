@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from ..documents import Json
 from .cel import Partial, decide, evaluate
-from .model import AdmissionPolicy, Call, Json, Labels
+from .model import AdmissionPolicy, Call, Labels
 
 Namespaces = Mapping[str, Labels]
 NAME_LABEL = "kubernetes.io/metadata.name"

@@ -5,12 +5,11 @@ from __future__ import annotations
 import enum
 import functools
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
+from ..documents import Json
 from .cel import Partial
 
-Json = dict[str, Any]
 Labels = Mapping[str, str]
 
 
@@ -204,14 +203,6 @@ class Probe:
 
 
 @dataclass(frozen=True)
-class Node:
-    name: str
-    labels: Labels = field(default_factory=dict)
-    ready: bool = True
-    addresses: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class NodeChanges:
     """What the coming run does to nodes."""
 
@@ -228,4 +219,4 @@ class NodeChanges:
     # Whether the kubelet of a new control-plane host registers through that host's own API server.
     registers_locally: bool = False
     # Why nothing may stop this run, if so.
-    spared: str = ""
+    nonblocking_reason: str = ""

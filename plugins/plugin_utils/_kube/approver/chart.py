@@ -10,9 +10,13 @@ import yaml
 
 from ..._base.bundled import spans
 from ..._base.versions import Version, parse_version
-from ..scheduling import Invalid, Pod, mapping, sequence
+from ..documents import Invalid, mapping, sequence
+from ..scheduling import Pod
+from ..workload import Workload
 
 NAME = "kubelet-csr-approver"
+# In which Kubespray takes the chart's values.
+VALUES_VARIABLE = "kubelet_csr_approver_values"
 TABLE = "_kube/data/approver.yml"
 NEWEST = spans(TABLE, NAME)[-1].last
 # Each value that bears on a decision: its variable in the pod, and the first chart that passes it on.
@@ -25,15 +29,6 @@ SETTINGS = {
     "skipDenyStep": ("SKIP_DENY_STEP", Version(1, 2, 4)),
 }
 _VARIABLES = {variable for variable, _since in SETTINGS.values()}
-_POD_FIELDS = "tolerations nodeSelector affinity hostNetwork dnsPolicy dnsConfig volumes.hostPath"
-DEPLOYMENT_FIELDS = (
-    *(f"metadata.{name}" for name in ("name", "namespace", "labels")),
-    *(f"spec.template.spec.{name}" for name in [*_POD_FIELDS.split(), "containers.image"]),
-    "spec.replicas",
-    "status",
-)
-# Only ever of the approver itself: another workload's environment may hold a password.
-APPROVER_FIELDS = (*DEPLOYMENT_FIELDS, *(f"spec.template.spec.containers.{it}" for it in ("args", "env", "envFrom")))
 
 
 def pod_spec(version: Version, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -78,12 +73,12 @@ def program_version(version: Version, values: Mapping[str, Any]) -> Version | No
     return parse_version(tag) if tag else version
 
 
-def container_of(deployment: Mapping[str, Any]) -> Mapping[str, Any]:
-    containers = deployment["spec"]["template"]["spec"]["containers"]
+def container_of(deployment: Workload) -> Mapping[str, Any]:
+    containers = deployment.pod_spec["containers"]
     return next((container for container in containers if NAME in container.get("image", "")), containers[0])
 
 
-def deployed_environment(deployment: Mapping[str, Any]) -> dict[str, str] | None:
+def deployed_environment(deployment: Workload) -> dict[str, str] | None:
     """With flags as the variables that they stand for. None if some of it is in a ConfigMap or a Secret."""
     container = container_of(deployment)
     entries = [entry for entry in container.get("env") or [] if entry["name"] in _VARIABLES]
@@ -98,11 +93,11 @@ def deployed_environment(deployment: Mapping[str, Any]) -> dict[str, str] | None
     return found
 
 
-def is_installed_as(deployment: Mapping[str, Any], version: Version, values: Mapping[str, Any]) -> bool:
+def is_installed_as(deployment: Workload, version: Version, values: Mapping[str, Any]) -> bool:
     """Whether this is that chart with those values, as far as its Deployment shows them."""
-    if (deployment["metadata"].get("labels") or {}).get("helm.sh/chart") != f"{NAME}-{version}":
+    if deployment.labels.get("helm.sh/chart") != f"{NAME}-{version}":
         return False
-    same_place = Pod.read(deployment["spec"]["template"]["spec"]) == Pod.read(pod_spec(version, values))
+    same_place = deployment.placement == Pod.read(pod_spec(version, values))
     return same_place and deployed_environment(deployment) == environment(version, values)
 
 

@@ -7,12 +7,13 @@ import re
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Union
+from typing import Union
 
 from ..._base.errors import Unknown
 from ..._base.versions import Version, parse_version
+from ..documents import Invalid
 from ..go_regex import GoRegex, compile_go
-from ..scheduling import Invalid
+from ..workload import Workload
 from . import chart
 
 Network = Union[ipaddress.IPv4Network, ipaddress.IPv6Network]
@@ -124,7 +125,7 @@ def rules_of(version: Version, environment: Mapping[str, str]) -> ApproverRules:
     )
 
 
-def deployed_rules(deployment: Mapping[str, Any]) -> ApproverRules | Unknown:
+def deployed_rules(deployment: Workload) -> ApproverRules | Unknown:
     image, environment = chart.container_of(deployment).get("image", ""), chart.deployed_environment(deployment)
     version = parse_version(image.partition("@")[0].rpartition(":")[2])
     if version is None:

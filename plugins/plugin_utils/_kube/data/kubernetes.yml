@@ -6,8 +6,22 @@ covers: {Kubernetes: ["1.17", "1.36"], etcd: ["3.3", "3.6"]}
 kubelet_lag: {"1.0": 2, "1.25": 3}
 # By kubeadm's version: how many minors a kubelet may lag before `kubeadm upgrade apply` wants --force.
 kubeadm_kubelet_lag: {"1.0": 1, "1.29": 3}
-# The first version whose upgrade gives control-plane nodes the taint node-role.kubernetes.io/control-plane.
-new_taint: "1.24"
+# The first version that behaves in each way.
+since:
+  pod_security_by_default: "1.23"
+  # Its upgrade gives control-plane nodes the taint node-role.kubernetes.io/control-plane.
+  control_plane_taint: "1.24"
+  webhook_match_conditions: "1.28"
+  # A kubelet with an external cloud provider no longer guesses its address.
+  no_guessed_node_address: "1.29"
+  # kubeadm fails the upgrade if its health-check Job does not finish.
+  fatal_health_job: "1.30"
+  # kubeadm's extraArgs are a list.
+  kubeadm_v1beta4: "1.31"
+  # These are feature gates, on by default from then.
+  ControlPlaneKubeletLocalMode: "1.33"
+  ExcludeAdmissionWebhookVirtualResources: "1.37"
+  ManifestBasedAdmissionControlConfig: "1.37"
 # By kubeadm's version: the minor of the etcd that it installs.
 kubeadm_etcd: {"1.0": "3.4", "1.22": "3.5", "1.34": "3.6"}
 # kubeadm versions whose health-check Job fails the upgrade when no node takes pods.
@@ -90,3 +104,11 @@ read_at_start:
   - service-account-signing-key-file
   - token-auth-file
   - tracing-config-file
+
+# The usual namespaces of add-ons and network plugins. Verify counts their workloads as the cluster's own.
+system_namespaces:
+  [calico-apiserver, calico-system, cert-manager, ingress-nginx, kube-flannel, kube-system, local-path-storage,
+   metallb-system, node-feature-discovery, scheduler-plugins, tigera-operator]
+# Words in the names of the workloads that give a node its network, and that clear its cloud taint.
+network_daemons: [calico-node, canal, cilium, flannel, kube-ovn, kube-router, weave]
+cloud_controllers: [cloud-controller, cloud-provider]

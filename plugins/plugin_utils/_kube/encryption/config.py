@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeVar
 
+from ..._base.text import unique
 from ..._base.versions import Version
 from .resources import group_of, is_custom, is_wildcard
-
-_T = TypeVar("_T")
 
 KEY_SIZES = {"aescbc": (16, 24, 32), "aesgcm": (16, 24, 32), "secretbox": (32,)}
 NO_KNOWN_KEY = "unknown"
@@ -103,10 +101,6 @@ class Config:
             return version >= CUSTOM_RESOURCES_SINCE or not is_custom(pattern)
 
         return Config(tuple(Entry(tuple(filter(applies, entry.resources)), entry.keys) for entry in self.entries))
-
-
-def unique(items: Iterable[_T]) -> list[_T]:
-    return list(dict.fromkeys(items))
 
 
 def without_clashes(keys: Iterable[Key]) -> list[Key]:

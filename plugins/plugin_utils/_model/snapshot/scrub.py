@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 from typing import Any
 
 from ..._base.secrecy import HIDDEN, safe_arguments, safe_text, safe_value
-from ..._kube import go_yaml
 from ..._kube.approver.chart import SETTINGS
 
 _ENVIRONMENTS = ("env", "extraEnvs")
@@ -28,14 +25,10 @@ def _environment_variable(entry: Any) -> Any:
 def _field(name: str, value: Any) -> Any:
     if name in _ENVIRONMENTS and isinstance(value, list):
         return [_environment_variable(entry) for entry in value]
-    if name in _SETTINGS and not (isinstance(value, dict) and "$" in value):
+    if name in _SETTINGS and not (isinstance(value, dict) and "$unknown" in value):
         return safe_value("", value)
     if name == "annotations" and isinstance(value, dict):  # One of them is a whole copy of the object.
         return safe_value("", {key: value[key] for key in value if not key.endswith("last-applied-configuration")})
-    if name == "ClusterConfiguration" and isinstance(value, str):
-        with contextlib.suppress(go_yaml.YamlError):
-            return json.dumps(scrubbed(go_yaml.load(value.encode()).data))
-        return "{"  # As unreadable as it was.
     return value if name == _CODE and isinstance(value, str) and "://" not in value else scrubbed(value)
 
 

@@ -1,0 +1,86 @@
+"""A guard's run: read the cluster or a snapshot of it, plan the installer's run, and judge the two."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from .._analysis.facts import FACTS, fact, parts_for
+from .._base.crashes import isolated
+from .._base.errors import Unknown
+from .._checks.site.rules import register_site_rules
+from .._installers.context import RunContext
+from .._kube.encryption.keyring import Keyring
+from .._model.check import Check, all_checks, select
+from .._model.cluster import Part
+from .._model.run import Run
+from .._model.snapshot.evidence import note_on
+from .._model.snapshot.file import load_snapshot, render_snapshot
+from .._observe.api import API_SECONDS
+from .._observe.health import look_at_health
+from .._observe.observer import Observer, Scope
+from .._report.about import about_cluster
+from .._report.report import Report
+from .._report.waivers import read_waivers
+from .judging import judge
+from .settling import SETTLE_SECONDS, settle
+
+
+def parts_of(checks: Iterable[Check], is_openshift: bool = False) -> set[Part]:
+    applicable = (check for check in checks if not (is_openshift and check.not_on_openshift))
+    return {part for check in applicable for part in (*check.needs, *check.uses)}
+
+
+def observe(context: RunContext, keyring: Keyring, parts: Collection[Part], for_any_run: bool = False) -> Run:
+    """Read these parts of the cluster, and return what the installer will do to it."""
+    installer, settings = context.installer, context.settings
+    plan = functools.partial(installer.plan, keyring=keyring)
+    credentials = functools.partial(installer.credentials_file, installer.variables.first)
+    scope = Scope(parts, for_any_run, settings.timeout, credentials, settings["belay_encryption_backup_dir"])
+    run = plan(Observer(context.fleet, installer, plan, keyring, scope).observe())
+    if isinstance(run.cluster.health, Unknown):
+        return run
+    look = functools.partial(
+        look_at_health, context.fleet, installer, timeout=settings.timeout(API_SECONDS), again=True
+    )
+    return settle(run, look, plan, settings.timeout(SETTLE_SECONDS))
+
+
+def _replay(context: RunContext, keyring: Keyring, path: Path) -> Run:
+    snapshot, installer = load_snapshot(path), context.installer
+    context.notes.append(f"No host was contacted: this judges a snapshot from {snapshot.taken}.")
+    if snapshot.cluster.lacks:
+        context.notes.append(note_on(snapshot.cluster.lacks))
+    return installer.plan(snapshot.found_by(installer.operation, installer.control_plane, installer.etcd), keyring)
+
+
+@dataclass(frozen=True)
+class GuardResult:
+    report: Report
+    run: Run
+
+    def snapshot(self) -> str:
+        """Return the text of a snapshot of what was read."""
+        cluster, run = self.run.cluster, self.run
+        facts = {name: isolated(f"reading the fact {name}", fact, cluster, run, name) for name in FACTS}
+        return render_snapshot(cluster, run.operation.installer, facts)
+
+
+def guard(context: RunContext, stage: str, keyring: Keyring, inventory: Sequence[str] = ()) -> GuardResult:
+    settings, is_openshift = context.settings, context.installer.is_openshift
+    register_site_rules(settings["belay_site_rules"])
+    checks, waivers = select(settings["belay_checks"], stage), read_waivers(settings["belay_waivers"])
+    if settings["belay_from_snapshot"]:
+        run = _replay(context, keyring, Path(settings["belay_from_snapshot"]))
+    elif settings["belay_save_snapshot"]:
+        for_later = (check for check in all_checks() if {stage, "preflight"} & set(check.stages))
+        run = observe(context, keyring, {*parts_of(for_later, is_openshift), *parts_for(FACTS)}, for_any_run=True)
+    else:
+        run = observe(context, keyring, parts_of(checks, is_openshift))
+    notes = [*context.notes, *context.notes_on_hosts()]
+    report = judge(
+        run.cluster, run, checks, stage=stage, waivers=waivers, fail_on=settings["belay_fail_on"], notes=notes
+    )
+    return GuardResult(replace(report, about=about_cluster(run.cluster, run, inventory)), run)

@@ -1,0 +1,209 @@
+"""The inventory's variables that this release of Kubespray will not read as they are meant."""
+
+from __future__ import annotations
+
+import difflib
+import fnmatch
+import re
+from collections.abc import Hashable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..._ansible.ansible_private import AnsibleRun, plain
+from ..._base.bundled import at
+from ..._base.errors import Unknown, attempted
+from ..._base.secrecy import holds_a_secret, safe_value
+from ..._base.text import unique
+from ..._base.versions import Version, known_version, parse_version
+from ..._model.planned import IgnoredVariables, RemovedVariable, ReshapedVariable, UnreadVariable
+from ..._model.variables import is_on
+from ..inputs import structural_key
+from . import releases
+from .conversions import CONVERSIONS, patch_list
+from .groups import RUN_TIME_GROUPS
+from .variables import NAME_THE_RELEASE, KubesprayVariables
+
+GROUPS = (*RUN_TIME_GROUPS, "etcd")
+
+
+# By variable: a host for each of its different values.
+Holders = Mapping[str, Mapping[Hashable, str]]
+
+
+def _holders(variables: KubesprayVariables, hosts: Iterable[str], names: set[str]) -> Holders:
+    found: dict[str, dict[Hashable, str]] = {}
+    for host in hosts:
+        given = variables.given(host)
+        for name in sorted(names & given.keys()):
+            found.setdefault(name, {}).setdefault(structural_key(given[name]), host)
+    return found
+
+
+def _is_off(value: Any) -> bool:
+    return not value or str(value).lower() in ("false", "no", "off")
+
+
+def _may_be_secret(name: str, raw: Any, value: Any) -> bool:
+    """What a template or a vault gave is not printed either."""
+    return structural_key(raw) != structural_key(value) or holds_a_secret(name, value)
+
+
+def _successor(variables: KubesprayVariables, name: str, since: str, value: Any, host: str) -> RemovedVariable:
+    rule = releases.kubespray_fact("renamed").get(name)
+    if rule is None:
+        return RemovedVariable(name, since)
+    present = variables.value_or(rule["to"], host=host) if variables.is_set(rule["to"], host) else None
+    converted = None if rule.get("by_hand") else CONVERSIONS[rule["convert"]](value) if "convert" in rule else value
+    superseded = present is not None and (not rule.get("fatal") or present == converted)
+    if isinstance(present, list) and isinstance(converted, list) and "convert" in rule:
+        prefixes = {it.get("prefix") for it in present if isinstance(it, dict)}
+        converted = [it for it in converted if it["prefix"] not in prefixes]
+        superseded = not converted
+    if "convert" not in rule and _may_be_secret(name, variables.given(host)[name], value):
+        converted = None
+    return RemovedVariable(
+        name,
+        since,
+        rule["to"],
+        safe_value(rule["to"], converted),
+        rule.get("group", ""),
+        superseded,
+        bool(rule.get("fatal")),
+    )
+
+
+def _is_moot(variables: KubesprayVariables, name: str, host: str) -> bool:
+    """Tell whether a removed variable only configured something that is off, or that gets a finding as a whole."""
+
+    def is_among(patterns: str) -> bool:
+        return any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns.split())
+
+    if any(is_among(add_on["settings"]) for add_on in releases.kubespray_fact("removed_add_ons").values()):
+        return True
+    switches = [switch for switch, patterns in releases.kubespray_fact("only_with").items() if is_among(patterns)]
+    values = (attempted(variables.value, switch, host) for switch in switches)
+    return any(not isinstance(value, Unknown) and _is_off(value) for value in values)
+
+
+def _removed_plugin(variables: KubesprayVariables, release: Version) -> Iterator[RemovedVariable]:
+    plugin = variables.value_or("kube_network_plugin")
+    for title, add_on in releases.kubespray_fact("removed_add_ons").items():
+        is_gone = "plugin" in add_on and add_on["plugin"] == plugin and known_version(add_on["since"]) <= release
+        if is_gone and not variables.is_defined_by_release(f"{plugin}_version"):  # A fork may have kept it.
+            yield RemovedVariable("kube_network_plugin", add_on["since"], add_on=title)
+
+
+def _removed(variables: KubesprayVariables, hosts: list[str], release: Version) -> Iterator[RemovedVariable | Unknown]:
+    since = {
+        name: tag
+        for tag, names in releases.kubespray_fact("removed").items()
+        if known_version(tag) <= release
+        for name in names.split()
+        # A fork may have kept it.
+        if not variables.is_defined_by_release(name)
+        and release.series not in releases.kubespray_fact("asserted").get(name, ())
+    }
+    yield from _removed_plugin(variables, release)
+    switches = {
+        add_on["switch"]: title
+        for title, add_on in releases.kubespray_fact("removed_add_ons").items()
+        if "switch" in add_on
+    }
+    for name, holders in _holders(variables, hosts, set(since) - set(releases.kubespray_fact("inert").split())).items():
+        for host in holders.values():
+            if name not in switches and _is_moot(variables, name, host):
+                continue
+            setting = variables.variable(name, host)
+            if name in switches:
+                if isinstance(setting, Unknown) or not _is_off(setting.value):
+                    yield RemovedVariable(name, since[name], add_on=switches[name])
+            elif isinstance(setting, Unknown):  # Whatever it would be, nothing reads it.
+                yield RemovedVariable(name, since[name], releases.kubespray_fact("renamed").get(name, {}).get("to", ""))
+            elif not (
+                is_on(setting.value) if name in releases.kubespray_fact("was_on").split() else _is_off(setting.value)
+            ):
+                yield _successor(variables, name, since[name], setting.value, host)
+
+
+def _misfit(form: str, value: Any) -> tuple[str, Any] | None:
+    """What is expected, and the value in that form."""
+    has_v = str(value).startswith("v")
+    if form == "with_v" and parse_version(value) and not has_v:
+        return "a version with a leading v", f"v{value}"
+    if form == "without_v" and parse_version(value) and has_v:
+        return "a version without a leading v", value[1:]
+    if form == "list" and isinstance(value, str) and value:
+        return "a list", [word.strip(" '\"") for word in value.strip("[]").split(",")]
+    if form == "patch_list" and isinstance(value, dict) and value:
+        return "a list of patches", patch_list(value)
+    if form == "patch_folder" and isinstance(value, list):
+        folders = {"source_dir": "{{ inventory_dir }}/patches", "dest_dir": "{{ kube_config_dir }}/patches"}
+        return "a mapping that names a folder of patch files", {"enabled": bool(value), **folders}
+    return None
+
+
+def _reshaped(
+    variables: KubesprayVariables, hosts: list[str], release: Version
+) -> Iterator[ReshapedVariable | Unknown]:
+    rules = {name: rule for rule in releases.kubespray_fact("shapes") for name in rule["names"].split()}
+    for name, holders in _holders(variables, hosts, set(rules)).items():
+        for host in holders.values():
+            setting, raw = variables.variable(name, host), variables.given(host)[name]
+            if isinstance(setting, Unknown) and not isinstance(raw, (dict, list)):
+                yield setting
+                continue
+            # A mapping or a list shows its form even where a value inside cannot be resolved.
+            value = plain(raw) if isinstance(setting, Unknown) else setting.value
+            if misfit := _misfit(at(rules[name]["forms"], release), value):
+                expected, converted = misfit
+                yield ReshapedVariable(name, expected, safe_value(name, converted), bool(rules[name].get("fatal")))
+
+
+def _on_other_hosts(variables: KubesprayVariables, hosts: list[str], run: AnsibleRun) -> Iterator[UnreadVariable]:
+    owners = {str(name): host for host in reversed(hosts) for name in variables.given(host)}
+    for group, patterns in releases.kubespray_fact("read_by").items():
+        if group == "etcd" and (not run.group("etcd") or variables.value_or("etcd_deployment_type") == "kubeadm"):
+            group = "kube_control_plane"
+        seen = {name for host in run.group(group) for name in variables.given(host)}
+        expression = re.compile("|".join(map(fnmatch.translate, patterns.split())))
+        for name in sorted(filter(expression.match, owners.keys() - seen)):
+            yield UnreadVariable(name, group, owners[name])
+
+
+def _outranked(variables: KubesprayVariables) -> Iterator[UnreadVariable]:
+    given = variables.given()
+    for name in sorted(variables.constants.keys() & given.keys()):
+        if not variables.is_extra_var(name) and given[name] != variables.constants[name]:
+            yield UnreadVariable(name, set_for=variables.first)
+
+
+def _orphan_files(variables: KubesprayVariables) -> Iterator[UnreadVariable]:
+    """Yield only files that were surely meant for one of Kubespray's groups: an inventory may share its group_vars."""
+    given = variables.given()
+    sources = [Path(str(source)) for source in given.get("ansible_inventory_sources") or ()]
+    legacy = {old: group for group, olds in RUN_TIME_GROUPS.items() for old in olds if old not in GROUPS}
+    for folder in unique((source if source.is_dir() else source.parent) / "group_vars" for source in sources):
+        for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+            name = path.stem if path.suffix in (".yml", ".yaml", ".json") else path.name
+            if name in GROUPS or "." in name or name in given.get("groups", ()):
+                continue
+            for meant in [legacy[name]] if name in legacy else difflib.get_close_matches(name, GROUPS, 1, 0.88):
+                yield UnreadVariable(f"group_vars/{path.name}", meant)
+
+
+def find_ignored(
+    variables: KubesprayVariables, hosts: list[str], release: Version | None, run: AnsibleRun
+) -> IgnoredVariables:
+    unread = [*_on_other_hosts(variables, hosts, run), *_outranked(variables), *_orphan_files(variables)]
+    if release:
+        return IgnoredVariables(
+            list(_removed(variables, hosts, release)), list(_reshaped(variables, hosts, release)), unread
+        )
+    removed = {name for names in releases.kubespray_fact("removed").values() for name in names.split()}
+    shaped = {name for rule in releases.kubespray_fact("shapes") for name in rule["names"].split()}
+    reason = f"how it is read depends on the release. {NAME_THE_RELEASE}"
+    return IgnoredVariables(
+        [Unknown(reason, name) for name in _holders(variables, hosts, removed)],
+        [Unknown(reason, name) for name in _holders(variables, hosts, shaped)],
+        unread,
+    )

@@ -1,0 +1,388 @@
+"""Format 2 of the snapshot: every key that is stored of a Cluster. docs/snapshot.schema.json is written from this.
+
+A key never changes. If its field is renamed, give the new name with the shape. A key that is added must be
+`or_unknown`, since earlier files lack it.
+"""
+
+from __future__ import annotations
+
+from ..._base.errors import Unknown
+from ..._kube.encryption.config import Config, Entry, Key
+from ..._kube.encryption.reader import ConfigFile
+from ..._kube.encryption.validation import Problem
+from ..._kube.kubeadm_config import ComponentConfig, KubeadmConfig, RepeatedFlag
+from ..._kube.kubelet import KubeletFlag, KubeletSettings
+from ..._kube.node import Node
+from ..._kube.static_pod import Mount, StaticPod
+from ..._kube.workload import Workload
+from ..._kube.x509.certificates import Certificate, Pem
+from ..cluster import LACKING, Cluster
+from ..control_plane import ControlPlaneHost, HostFile, ServerStatus
+from ..etcd import EtcdMember, EtcdScan, FoundKeys, StoredGroup
+from ..health import Health, ServerState, UnreadyPod, UnreadyWorkload
+from ..history import Finished
+from ..host import EtcdInstallation, Host, KernelSettings, Routes
+from ..objects import ApiService, DisruptionBudget, DnsAnswers, Namespace, NetworkPlugin, Webhooks
+from ..traces import Traces
+from ..trust import BundlePurpose, CertificateRole, HostTrust, Kubeconfig, KubeletCredentials, Pair
+from .shapes import (
+    NUMBER,
+    OBJECT,
+    SWITCH,
+    TEXT,
+    VERSION,
+    Records,
+    by_name,
+    choice,
+    converted,
+    many,
+    or_null,
+    or_unknown,
+)
+
+RECORDS = Records(absent=Unknown(LACKING))
+_record = RECORDS.add
+_TEXTS, _OPTIONAL_TEXT, _TEXT_BY_NAME = many(TEXT), or_null(TEXT), by_name(TEXT)
+_OBJECTS = many(OBJECT, list)
+
+# The control plane and its encryption.
+
+_KEY = _record("Key", Key, provider=TEXT, name=TEXT, fingerprint=TEXT, version=TEXT)
+_ENTRY = _record("EncryptionEntry", Entry, resources=_TEXTS, keys=many(_KEY))
+_PROBLEM = _record("Problem", Problem, text=TEXT, since=VERSION, needs_gate=TEXT, only_with_reload=SWITCH)
+_CONFIG_FILE = _record(
+    "EncryptionFile",
+    ConfigFile,
+    digest=TEXT,
+    config=_record("EncryptionConfig", Config, entries=many(_ENTRY)),
+    problems=many(_PROBLEM),
+    header=TEXT,
+    parses=SWITCH,
+    followed_by_more=SWITCH,
+    mid_migration=SWITCH,
+    ansible_fault=TEXT,
+)
+_NAMED_CERTIFICATE = converted(
+    _TEXTS, lambda named: (*named[:2], *named[2]), lambda words: (words[0], words[1], words[2:]), "two files and names"
+)
+_STATIC_POD = _record(
+    "StaticPod",
+    StaticPod,
+    name=TEXT,
+    version=or_null(VERSION),
+    flags=_TEXT_BY_NAME,
+    unresolved_flags=("unresolved", _TEXTS),
+    encryption_configs=("config_paths", _TEXTS),
+    mounts=many(_record("Mount", Mount, name=TEXT, host_path=TEXT, path=TEXT)),
+    named_certificates=many(_NAMED_CERTIFICATE),
+    anonymous_probes=_TEXTS,
+    no_proxy=_OPTIONAL_TEXT,
+)
+_SERVER_STATUS = _record(
+    "ServerStatus",
+    ServerStatus,
+    **dict.fromkeys(("ready", "answers", "can_be_asked"), SWITCH),
+    **dict.fromkeys(("problem", "version", "process", "loaded_digest"), _OPTIONAL_TEXT),
+    **dict.fromkeys(("started", "reloaded", "watched_for"), or_null(NUMBER)),
+    encrypts=or_null(SWITCH),
+)
+_TRACES = _record(
+    "Traces",
+    Traces,
+    **dict.fromkeys(
+        ("moved_manifests", "serving_certificates", "kubeconfigs", "encryption_files", "kubelet_configs"), _TEXTS
+    ),
+    api_server_runs=SWITCH,
+    etcd_data=_OPTIONAL_TEXT,
+    etcd_holds_kubernetes=or_null(SWITCH),
+    etcd_holds_ciphertext=or_null(SWITCH),
+)
+_MIGRATION = _record(
+    "Migration",
+    Finished,
+    id=TEXT,
+    backup_folder=TEXT,
+    label=_OPTIONAL_TEXT,
+    purged=SWITCH,
+    key=TEXT,
+    retired=many(TEXT, list),
+)
+_CONTROL_PLANE_HOST = _record(
+    "ControlPlaneHost",
+    ControlPlaneHost,
+    name=TEXT,
+    api_server=("pod", or_null(_STATIC_POD)),
+    files=by_name(or_unknown(or_null(_record("HostFile", HostFile, config=_CONFIG_FILE, modified=NUMBER)))),
+    server=_SERVER_STATUS,
+    patches=_TEXTS,
+    has_migration_journal=SWITCH,
+    traces=_TRACES,
+    history=or_unknown(many(_MIGRATION)),
+    kms_sockets=or_unknown(_TEXTS),
+)
+
+# Any host.
+
+_KUBELET = _record(
+    "KubeletSettings",
+    KubeletSettings,
+    has_unit=SWITCH,
+    flags=many(_record("KubeletFlag", KubeletFlag, file=TEXT, name=TEXT, value=TEXT)),
+    configs=or_unknown(by_name(OBJECT)),
+    filter_settings=many(_TEXTS),
+    joined=SWITCH,
+    api_host=_OPTIONAL_TEXT,
+)
+_HOST = _record(
+    "Host",
+    Host,
+    name=TEXT,
+    hostname=TEXT,
+    static_pods=by_name(or_unknown(_STATIC_POD)),
+    kubelet=_KUBELET,
+    kernel=or_unknown(_record("KernelSettings", KernelSettings, now=_TEXT_BY_NAME, boot=many(_TEXTS))),
+    etcd=or_null(
+        _record(
+            "EtcdInstallation", EtcdInstallation, deployment_type=TEXT, name=_OPTIONAL_TEXT, data_dir=_OPTIONAL_TEXT
+        )
+    ),
+    has_etcd_ca_key=SWITCH,
+    containerd_root=_OPTIONAL_TEXT,
+    own_containerd=SWITCH,
+    patches=_TEXTS,
+    downloads=_TEXTS,
+    runc=or_null(VERSION),
+    no_proxy=or_unknown(_OPTIONAL_TEXT),
+    deprecated_requests=or_unknown(many(_TEXT_BY_NAME)),
+)
+
+# Certificates.
+
+_CERTIFICATE = _record(
+    "Certificate",
+    Certificate,
+    **dict.fromkeys(("fingerprint", "subject", "issuer", "key", "common_name", "der", "signer"), TEXT),
+    not_before=NUMBER,
+    not_after=NUMBER,
+    sans=or_null(_TEXTS),
+    usages=or_null(_TEXTS),
+    can_sign=SWITCH,
+)
+_PEM = _record(
+    "PemFile",
+    Pem,
+    certificates=many(_CERTIFICATE),
+    keys=_TEXTS,
+    public_keys=_TEXTS,
+    skipped=NUMBER,
+    problem=TEXT,
+    doubt=TEXT,
+    absent=SWITCH,
+    digest=_OPTIONAL_TEXT,
+)
+_ROLE = choice(CertificateRole)
+_PAIR = _record(
+    "KeyPair",
+    Pair,
+    role=_ROLE,
+    certificate=TEXT,
+    key=TEXT,
+    sni=or_null(_TEXTS),
+    rotates=SWITCH,
+    self_made=SWITCH,
+    dormant=SWITCH,
+)
+_KUBECONFIG = _record(
+    "Kubeconfig",
+    Kubeconfig,
+    path=TEXT,
+    server=TEXT,
+    name=TEXT,
+    authorities=_OPTIONAL_TEXT,
+    pair=or_null(_PAIR),
+    dormant=SWITCH,
+)
+_HOST_TRUST = _record(
+    "HostCertificates",
+    HostTrust,
+    name=TEXT,
+    clock=NUMBER,
+    hostname=TEXT,
+    files=by_name(_PEM),
+    pairs=many(_PAIR),
+    bundles=by_name(TEXT, keys=choice(BundlePurpose)),
+    kubeconfigs=many(_KUBECONFIG),
+    urls=by_name(_TEXTS, keys=_ROLE),
+    served=_TEXT_BY_NAME,
+    kubelet=or_null(
+        _record("KubeletCredentials", KubeletCredentials, kubeconfig=TEXT, bootstrap=TEXT, cert_dir=TEXT, address=TEXT)
+    ),
+    service_address=TEXT,
+    calls_kubelets_by_address=SWITCH,
+    **dict.fromkeys(("proxy_names", "token_signers", "token_verifiers"), _TEXTS),
+    unfinished=by_name(OBJECT),
+)
+
+# etcd.
+
+_STORED_GROUPS = many(
+    _record(
+        "StoredGroup",
+        StoredGroup,
+        resource=TEXT,
+        key=_KEY,
+        count=NUMBER,
+        size=NUMBER,
+        newest_revision=NUMBER,
+        examples=_TEXTS,
+        estimated=SWITCH,
+    )
+)
+_ETCD_MEMBER = _record(
+    "EtcdMember",
+    EtcdMember,
+    id=TEXT,
+    name=TEXT,
+    addresses=_TEXTS,
+    version=or_null(VERSION),
+    problem=TEXT,
+    learner=SWITCH,
+    alarms=_TEXTS,
+    size=NUMBER,
+    quota=or_null(NUMBER),
+)
+
+# The API.
+
+_KUBEADM_CONFIG = _record(
+    "KubeadmConfig",
+    KubeadmConfig,
+    api_server=_STATIC_POD,
+    api_version=TEXT,
+    cluster_name=TEXT,
+    flags=or_unknown(by_name(_TEXT_BY_NAME)),
+    networking=or_unknown(_TEXT_BY_NAME),
+    etcd_version=or_null(VERSION),
+    repeated=many(_record("RepeatedFlag", RepeatedFlag, program=TEXT, name=TEXT, arguments=_TEXTS)),
+    feature_gates=or_unknown(_TEXTS),
+)
+_COMPONENT_CONFIG = _record(
+    "ComponentConfig", ComponentConfig, feature_gates=or_unknown(_TEXTS), server_tls_bootstrap=or_unknown(SWITCH)
+)
+_NODE = converted(OBJECT, lambda node: node.source, Node.read, "a Node")
+_NAMESPACE = _record(
+    "Namespace",
+    Namespace,
+    name=TEXT,
+    labels=_TEXT_BY_NAME,
+    phase=TEXT,
+    terminating_seconds=NUMBER,
+    conditions=_TEXT_BY_NAME,
+)
+_WORKLOAD = _record("Workload", Workload, kind=TEXT, object=("source", OBJECT))
+_APISERVICE = _record(
+    "ApiService",
+    ApiService,
+    **dict.fromkeys(("name", "namespace", "service", "reason", "message"), TEXT),
+    selector=or_null(_TEXT_BY_NAME),
+)
+_BUDGET = _record(
+    "DisruptionBudget",
+    DisruptionBudget,
+    namespace=TEXT,
+    name=TEXT,
+    pods=_TEXT_BY_NAME,
+    **dict.fromkeys(("healthy", "needed", "expected"), NUMBER),
+    overlaps=SWITCH,
+    operated=SWITCH,
+)
+_WEBHOOKS = _record(
+    "Webhooks",
+    Webhooks,
+    configurations=by_name(_OBJECTS),
+    bindings=_OBJECTS,
+    **dict.fromkeys(("policies", "services", "endpoint_slices"), or_unknown(_OBJECTS)),
+    client_certificate=or_unknown(_OPTIONAL_TEXT),
+    pods=by_name(or_unknown(_OBJECTS)),
+    handshakes=by_name(_TEXTS),
+    dry_runs=by_name(OBJECT),
+)
+_DNS_ANSWERS = _record(
+    "DnsAnswers",
+    DnsAnswers,
+    **dict.fromkeys(("servers", "search", "given_servers", "given_search"), _TEXTS),
+    addresses=by_name(or_null(_TEXTS)),
+)
+
+# What verify saw.
+
+_UNREADY_POD = _record("UnreadyPod", UnreadyPod, name=TEXT, node=TEXT, state=TEXT, unscheduled=TEXT, probed=_TEXTS)
+_SERVER_STATE = _record(
+    "ServerState",
+    ServerState,
+    ready=SWITCH,
+    can_be_asked=SWITCH,
+    problem=_OPTIONAL_TEXT,
+    version=_OPTIONAL_TEXT,
+    differing=_TEXTS,
+    newer=_TEXTS,
+)
+_UNREADY_WORKLOAD = _record(
+    "UnreadyWorkload",
+    UnreadyWorkload,
+    workload=_WORKLOAD,
+    wanted=NUMBER,
+    ready=NUMBER,
+    seen=SWITCH,
+    refusal=TEXT,
+    pods=many(_UNREADY_POD),
+)
+_HEALTH = _record(
+    "Health",
+    Health,
+    servers=by_name(or_unknown(_SERVER_STATE)),
+    workloads=or_unknown(many(_UNREADY_WORKLOAD)),
+    mirrors=by_name(or_null(_UNREADY_POD)),
+    waited=NUMBER,
+)
+
+CLUSTER_SHAPE = _record(
+    "Cluster",
+    Cluster,
+    control_plane=by_name(or_unknown(_CONTROL_PLANE_HOST)),
+    lost=_TEXTS,
+    is_openshift=SWITCH,
+    hosts=by_name(or_unknown(_HOST)),
+    routes=by_name(or_unknown(_record("Routes", Routes, ipv4=_OPTIONAL_TEXT, ipv6=_OPTIONAL_TEXT))),
+    cni_files=by_name(or_unknown(_TEXTS)),
+    certificates=by_name(or_unknown(_HOST_TRUST)),
+    etcd_traces=by_name(or_unknown(_TRACES)),
+    etcd_scan=or_unknown(or_null(_record("EtcdScan", EtcdScan, groups=_STORED_GROUPS, revisions=many(NUMBER)))),
+    etcd_members=or_unknown(many(_ETCD_MEMBER)),
+    found_keys=or_unknown(
+        _record("FoundKeys", FoundKeys, groups=_STORED_GROUPS, places=by_name(many(TEXT, list)), not_searched=_TEXTS)
+    ),
+    kubeadm_config=or_unknown(or_null(_KUBEADM_CONFIG)),
+    kubelet_config=or_unknown(_COMPONENT_CONFIG),
+    kube_proxy_config=or_unknown(_COMPONENT_CONFIG),
+    pod_security=or_unknown(OBJECT),
+    planned_pod_security=or_unknown(OBJECT),
+    nodes=or_unknown(by_name(_NODE)),
+    namespaces=or_unknown(by_name(_NAMESPACE)),
+    workloads=by_name(or_unknown(many(_WORKLOAD))),
+    storage_classes=or_unknown(_OBJECTS),
+    unavailable_apiservices=or_unknown(many(_APISERVICE)),
+    network_plugin=or_unknown(
+        _record(
+            "NetworkPlugin", NetworkPlugin, settings=_TEXT_BY_NAME, versions=by_name(VERSION), pools=by_name(OBJECT)
+        )
+    ),
+    budgets=or_unknown(many(_BUDGET)),
+    helm_releases=or_unknown(by_name(or_null(many(_TEXTS)))),
+    resources=or_unknown(OBJECT),
+    webhooks=or_unknown(_WEBHOOKS),
+    serving_certificates=or_unknown(OBJECT),
+    coredns_hosts=or_unknown(by_name(many(TEXT, list))),
+    dns_answers=or_unknown(_DNS_ANSWERS),
+    health=or_unknown(_HEALTH),
+)

@@ -1,0 +1,293 @@
+"""Reads a Cluster, in fixed phases. Each phase runs at most one module on a host, unless a file names another.
+
+1. The control-plane hosts.
+2. The files that those name, and the other hosts.
+3. The API's objects, and then etcd.
+4. The objects that those name.
+5. The probes, which depend on the run: dry runs, handshakes and DNS lookups.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .._analysis.serving.forecast import dns_question
+from .._ansible.credentials_file import CredentialsFile
+from .._base.crashes import isolated
+from .._base.errors import NOT_READ, Unknown, attempted
+from .._base.text import unique
+from .._kube.encryption.keyring import Keyring
+from .._kube.kubeadm_config import KubeadmConfig
+from .._model.cluster import Cluster, Part
+from .._model.layout import Layout
+from .._model.objects import DnsAnswers
+from .._model.run import Run
+from .._transport.fleet import Fleet, HostFailure, Request
+from .api import API_SECONDS, Api
+from .certificate_layouts import certificate_rounds
+from .certificates import HostRounds, finish_rounds
+from .control_plane import ControlPlaneReader
+from .etcd import health_request, read_etcd_members, sample_etcd, sample_requests
+from .health import look_at_health
+from .hosts import CNI_FILES, HOST_IDENTITY, cni_files_from, host_from, host_requests, routes_from
+from .key_search import search_backups
+from .objects import is_needed, minor_step, read_named_objects, read_objects
+from .pod_security import read_pod_security
+from .webhooks import probe_webhooks
+
+HOST_SECONDS = 30
+ETCD_SECONDS = 120
+# What is needed to make sense of a part.
+_IMPLIED = {
+    Part.KEYS_IN_BACKUPS: (Part.ETCD_SCAN,),
+    Part.RESOURCES: (Part.PREDICTED_ENCRYPTION,),
+    Part.WEBHOOKS: (Part.NODES, Part.NAMESPACES, Part.WORKLOADS, Part.CONFIG_MAPS),
+    Part.POD_SECURITY: (Part.NAMESPACES, Part.WORKLOADS),
+    Part.SERVING_CERTIFICATES: (Part.NODES, Part.WORKLOADS, Part.CONFIG_MAPS),
+    Part.HEALTH: (Part.HOSTS, Part.NODES, Part.NAMESPACES, Part.CONFIG_MAPS),
+}
+_OF_OPENSHIFT = (
+    Part.ETCD_SCAN,
+    Part.KEYS_IN_BACKUPS,
+    Part.CERTIFICATES,
+    Part.NODES,
+    Part.NAMESPACES,
+    Part.WORKLOADS,
+    Part.STORAGE_CLASSES,
+)
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What to read, and how."""
+
+    parts: Collection[Part] = ()
+    # A snapshot that is saved may be judged for another run, so it needs all that one could look at.
+    for_any_run: bool = False
+    # Turns the usual seconds for a wait into the operator's.
+    timeout: Callable[[float], float] = float
+    # Where else lost keys may lie.
+    credentials: Callable[[], CredentialsFile | None] = lambda: None
+    backup_dir: str = ""
+
+
+def with_implied(parts: Collection[Part]) -> set[Part]:
+    return {*parts, *(implied for part in parts for implied in _IMPLIED.get(part, ()))}
+
+
+def read_admission(api: Api, plan: Callable[[Cluster], Run], cluster: Cluster) -> Cluster:
+    """Read the API for the webhook checks alone."""
+    wanted = with_implied([Part.WEBHOOKS])
+    cluster = read_objects(api, plan(cluster), wanted)
+    return probe_webhooks(api, plan(read_named_objects(api, plan(cluster), wanted)))
+
+
+class Observer:
+    def __init__(
+        self, fleet: Fleet, layout: Layout, plan: Callable[[Cluster], Run], keyring: Keyring, scope: Scope
+    ) -> None:
+        """`plan` tells what the run will do to a cluster, which decides some of what is read."""
+        self._fleet, self._layout, self._plan, self._keyring, self._scope = fleet, layout, plan, keyring, scope
+        self._wanted = with_implied(scope.parts)
+        if layout.is_openshift:
+            self._wanted &= set(_OF_OPENSHIFT)
+        self._seconds = scope.timeout(HOST_SECONDS)
+        self._reader = ControlPlaneReader(fleet, layout, keyring, self._seconds)
+        self._run = plan(Cluster(is_openshift=layout.is_openshift))
+        self._certificates: dict[str, HostRounds] = {}
+        self._silent: set[str] = set()
+
+    def observe(self) -> Cluster:
+        """Return the cluster as the run will find it. A crash costs what its phase would have read."""
+        cluster, operation = self._run.cluster, self._run.operation
+        if operation.name == "reset":  # Nothing is judged, so no dead host is waited for.
+            return cluster
+        read = isolated("reading the control plane", self._read_hosts)
+        if isinstance(read, Unknown):
+            unread = {host: Unknown(read.reason, host) for host in self._run.control_plane}
+            return self._found(replace(cluster, control_plane=dict(unread), etcd_scan=read, kubeadm_config=read))
+        cluster = read
+        api = Api.through(self._fleet, self._layout, cluster.installed, self._scope.timeout(API_SECONDS))
+        phases = (
+            [] if cluster.is_first_install else [self._read_objects, self._read_etcd, self._read_named, self._probe]
+        )
+        for phase in [*phases, self._look_up_names]:
+            read = isolated("reading the cluster", phase, api, self._plan(cluster))
+            cluster = cluster if isinstance(read, Unknown) else read
+        return cluster
+
+    def _found(self, cluster: Cluster) -> Cluster:
+        return cluster.found_by(self._run.operation, self._run.control_plane, self._run.etcd)
+
+    def _ask(self, requests: Mapping[str, Mapping[str, Request]]) -> dict[str, dict[str, Any]]:
+        """Ask each host, with the next request for its certificates."""
+        rounds = self._certificates
+        whole = {host: {**own, **(rounds[host].requests if host in rounds else {})} for host, own in requests.items()}
+        replies = self._fleet.ask_by_name(whole, self._seconds)
+        for host, own in replies.items():
+            if any(isinstance(reply, HostFailure) and reply.kind == "no_contact" for reply in own.values()):
+                self._silent.add(host)
+            if host in rounds:
+                rounds[host].take(own)
+        return replies
+
+    def _begin(self, hosts: Sequence[str]) -> dict[str, dict[str, Request]]:
+        """Return what is asked of these hosts before anything is known of them."""
+        control_plane, wanted = self._run.control_plane, self._wanted
+        if Part.CERTIFICATES in wanted:
+            self._certificates.update(certificate_rounds(self._layout, hosts, control_plane))
+        folders = attempted(self._layout.folders) if Part.HOSTS in wanted else NOT_READ
+        requests = {}
+        for host in hosts:
+            requests[host] = {} if isinstance(folders, Unknown) else host_requests(folders, host in control_plane)
+            if host in control_plane:
+                requests[host].update(self._reader.first_requests(host), cni=CNI_FILES)
+        return requests
+
+    def _with_hosts(self, cluster: Cluster, replies: Mapping[str, Mapping[str, Any]]) -> Cluster:
+        hosts, routes, cni_files = dict(cluster.hosts), dict(cluster.routes), dict(cluster.cni_files)
+        folders = attempted(self._layout.folders)
+        for host, own in replies.items():
+            if "installed" in own:
+                read = isolated("reading what is installed", host_from, host, own)
+                hosts[host] = Unknown(read.reason, host) if isinstance(read, Unknown) else read
+            elif isinstance(folders, Unknown):
+                hosts[host] = folders
+            if "identity" in own:
+                routes[host] = routes_from(host, own["identity"])
+            if "cni" in own:
+                cni_files[host] = cni_files_from(host, own["cni"])
+        return replace(cluster, hosts=hosts, routes=routes, cni_files=cni_files)
+
+    def _read_hosts(self) -> Cluster:
+        operation, reader = self._run.operation, self._reader
+        replies = self._ask(self._begin([host for host in self._run.control_plane if host not in operation.lost]))
+        members = {host: reader.begun(host, own) for host, own in replies.items()}
+        lost = tuple(host for host in members if host in self._silent and host in operation.expendable)
+        cluster = self._with_hosts(replace(self._run.cluster, control_plane=members, lost=lost), replies)
+
+        # Without an API server, only the second round tells whether there is a cluster, and so any host to read.
+        begun = self._found(cluster)
+        others = [host for host in begun.hosts_of_run if host not in members and not begun.has_no_api_server]
+        requests = self._begin(others)
+        requests.update({member.name: reader.second_requests(member) for member in cluster.readable})
+        if begun.has_no_api_server:
+            left_out = {*members, *operation.lost, *operation.wiped}
+            requests.update(
+                {host: {"traces": reader.traces_request(host)} for host in self._run.etcd if host not in left_out}
+            )
+        replies = self._ask(requests)
+        members = {
+            **members,
+            **{member.name: reader.completed(member, replies[member.name]) for member in cluster.readable},
+        }
+        traces = {host: reader.traces(host, own["traces"]) for host, own in replies.items() if "traces" in own}
+        cluster = self._found(self._with_hosts(replace(cluster, control_plane=members, etcd_traces=traces), replies))
+
+        late = [host for host in cluster.hosts_of_run if host not in members and host not in others]
+        cluster = self._with_routes(self._with_hosts(cluster, self._ask(self._begin(late))))
+        rounds = {host: own for host, own in self._certificates.items() if host in cluster.hosts_of_run}
+        etcd_scan = None if cluster.is_first_install else NOT_READ
+        return replace(cluster, certificates=finish_rounds(self._fleet, rounds, self._seconds), etcd_scan=etcd_scan)
+
+    def _with_routes(self, cluster: Cluster) -> Cluster:
+        """Add the default routes of new hosts, where the installer will take an address from them."""
+        run = self._plan(cluster)
+        left_out = {*cluster.routes, *run.lost, *run.operation.removed, *self._silent}
+        unread = [
+            host for host in unique([*cluster.control_plane, *run.etcd, *run.operation.nodes]) if host not in left_out
+        ]
+        needed = isolated("choosing what to read", run.hosts_needing_routes, unread) if unread and self._wanted else []
+        if isinstance(needed, Unknown):
+            return cluster
+        return self._with_hosts(
+            cluster, self._fleet.ask_by_name({host: {"identity": HOST_IDENTITY} for host in needed}, self._seconds)
+        )
+
+    def _read_objects(self, api: Api, run: Run) -> Cluster:
+        # Verify has the APIServices from its look at the cluster's health.
+        wanted = self._wanted - {Part.APISERVICES} if Part.HEALTH in self._wanted else self._wanted
+        cluster = read_objects(api, run, wanted, self._scope.for_any_run)
+        stored, members = cluster.kubeadm_config, dict(cluster.control_plane)
+        if (
+            isinstance(stored, KubeadmConfig)
+            and (path := stored.api_server.host_path)
+            and Part.PREDICTED_ENCRYPTION in wanted
+        ):
+            for member in cluster.readable:
+                if path not in member.files:
+                    members[member.name] = self._reader.with_file(member, path)
+        cluster = replace(cluster, control_plane=members)
+        if self._wanted & {Part.POD_SECURITY, Part.HEALTH} and cluster.installed:
+            return read_pod_security(self._fleet, self._plan(cluster), self._seconds)
+        return cluster
+
+    def _read_etcd(self, api: Api, run: Run) -> Cluster:
+        cluster, wanted, fleet, seconds = run.cluster, self._wanted, self._fleet, self._scope.timeout(ETCD_SECONDS)
+        metrics = self._metrics_requests(run)
+        ahead = {host: [request] for host, request in metrics.items()}
+        if best := max(cluster.installed, key=lambda member: member.server.ready, default=None):
+            own = ahead.setdefault(best.name, [])
+            own += sample_requests(self._layout, cluster.installed, best) if Part.ETCD_SCAN in wanted else []
+            own += [health_request(cluster.api_servers[best.name])] if Part.ETCD_MEMBERS in wanted else []
+        fleet.ask_ahead(ahead, seconds)
+        hosts = dict(cluster.hosts)
+        for name, (reply,) in fleet.ask({host: [request] for host, request in metrics.items()}, seconds).items():
+            requested = Unknown(reply.reason, name) if isinstance(reply, HostFailure) else tuple(reply)
+            hosts[name] = replace(cluster.read_hosts[name], deprecated_requests=requested)
+        cluster = replace(cluster, hosts=hosts)
+        if Part.ETCD_MEMBERS in wanted:
+            members = isolated("reading etcd's members", read_etcd_members, fleet, cluster.installed, seconds)
+            cluster = replace(cluster, etcd_members=members)
+        if Part.ETCD_SCAN in wanted:
+            _with_the_inventorys_keys = (
+                run.encryption
+            )  # The prediction puts them into the keyring, so they are tried too.
+            scan = isolated(
+                "counting what etcd holds", sample_etcd, fleet, self._layout, cluster.installed, self._keyring, seconds
+            )
+            cluster = replace(cluster, etcd_scan=scan)
+        if Part.KEYS_IN_BACKUPS in wanted:
+            scope = self._scope
+            found = isolated(
+                "looking for keys in backups",
+                lambda: search_backups(fleet, self._layout, cluster, scope.credentials(), scope.backup_dir, seconds),
+            )
+            cluster = replace(cluster, found_keys=found)
+        return cluster
+
+    def _metrics_requests(self, run: Run) -> dict[str, Request]:
+        """Return the request for each API server's count of deprecated requests, if the run may remove an API."""
+        cluster = run.cluster
+        if Part.REMOVED_APIS not in self._wanted or not (self._scope.for_any_run or is_needed(lambda: minor_step(run))):
+            return {}
+        return {
+            member.name: Request("deprecated_requests", server=self._layout.own_server(member.name, member.pod))
+            for member in cluster.installed
+            if member.pod and member.server.answers and member.name in cluster.read_hosts
+        }
+
+    def _read_named(self, api: Api, run: Run) -> Cluster:
+        return read_named_objects(api, run, self._wanted, self._scope.for_any_run)
+
+    def _probe(self, api: Api, run: Run) -> Cluster:
+        cluster = probe_webhooks(api, run) if Part.WEBHOOKS in self._wanted else run.cluster
+        if Part.HEALTH in self._wanted:
+            cluster = look_at_health(self._fleet, self._layout, self._plan(cluster), self._scope.timeout(API_SECONDS))
+        return cluster
+
+    def _look_up_names(self, api: Api, run: Run) -> Cluster:
+        """Ask DNS, from a control-plane host, for the names that the approver will have to resolve."""
+        cluster = run.cluster
+        question = dns_question(cluster, run) if Part.SERVING_CERTIFICATES in self._wanted else None
+        if question is None or not cluster.readable:
+            return cluster
+        request = Request("dns_lookup", names=question.names, servers=question.servers, search=question.search)
+        reply = self._fleet.call(cluster.readable[0].name, request, self._seconds)
+        addresses = {name: None if found is None else tuple(found) for name, found in reply["addresses"].items()}
+        answers = DnsAnswers(
+            tuple(reply["servers"]), tuple(reply["search"]), addresses, question.servers, question.search
+        )
+        return replace(cluster, dns_answers=answers)
