@@ -24,9 +24,9 @@ from ansible.utils.collection_loader import AnsibleCollectionConfig
 from plugins.plugin_utils._ansible.ansible_private import plain, trusted
 from plugins.plugin_utils._base.bundled import UNDEFINED, bundled
 from plugins.plugin_utils._base.versions import Version, parse_version
-from plugins.plugin_utils._installers.inputs import names_in
 from plugins.plugin_utils._installers.kubespray import releases
 from plugins.plugin_utils._installers.kubespray.source import ADD_ON_ROLES, CONTROL_PLANE_ROLES, SHARED_ROLES
+from plugins.plugin_utils._installers.variables import names_in
 
 TARGET = Path(__file__).parents[1] / "plugins/plugin_utils" / releases.GENERATED
 HEADER = """---

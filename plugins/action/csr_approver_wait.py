@@ -9,7 +9,7 @@ from ..plugin_utils._analysis.serving.state import CertificateStatus
 from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
 from ..plugin_utils._ansible.ansible_private import plain
 from ..plugin_utils._changes.engine.waiting import GRACE, TIMEOUT, Waiter
-from ..plugin_utils._changes.serving_certs.watch import Watch
+from ..plugin_utils._changes.serving_certs.hosts import Watch
 from ..plugin_utils._kube.workload import ANY_APPROVER
 
 ARGUMENTS = {
@@ -50,5 +50,5 @@ class ActionModule(Action):
             result.update({"failed": True, "cause": ending.cause, "msg": ending.message} if ending.cause else {})
         state = watch.state
         names = (state.nodes if arguments["nodes"] is None else arguments["nodes"]) if state else []
-        issued = [name for name in names if state and state.holding(name).holds is CertificateStatus.ISSUED]
+        issued = [name for name in names if state and state.certificate_of(name).status is CertificateStatus.ISSUED]
         return {**result, "changed": False, "issued": issued}

@@ -7,12 +7,12 @@ from typing import Any
 from ..plugin_utils._ansible.actions import Action, Result
 from ..plugin_utils._ansible.ansible_private import AnsibleRun
 from ..plugin_utils._base.text import wrapped
-from ..plugin_utils._changes.engine.waiting import GRACE, TIMEOUT, Ending, Waiter
+from ..plugin_utils._changes.engine.waiting import GRACE, TIMEOUT, Waiter, WaitResult
 from ..plugin_utils._changes.serving_certs.approval import Approval, described
 from ..plugin_utils._changes.serving_certs.hosts import ClusterHosts
 
 
-def _failure(ending: Ending) -> Result:
+def _failure(ending: WaitResult) -> Result:
     return {"failed": True, "cause": ending.cause, "msg": ending.message} if ending.cause else {}
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
 from ..plugin_utils._base.errors import Unknown
 from ..plugin_utils._changes.storage_rewrite.etcd_room import EtcdRoom
-from ..plugin_utils._changes.storage_rewrite.job import Options, Stopped, Summary, rehearse, rewrite
+from ..plugin_utils._changes.storage_rewrite.job import RewriteOptions, RewriteSummary, Stopped, rehearse, rewrite
 from ..plugin_utils._kube.go_yaml import YamlError
 from ..plugin_utils._kube.static_pod import read_static_pod
 from ..plugin_utils._model.layout import MANIFEST
@@ -18,15 +18,15 @@ from ..plugin_utils._transport.fleet import Change, Fleet, HostFailure
 ARGUMENTS = {
     **API_ARGUMENTS,
     "resources": {"type": "list", "elements": "str", "default": ["secrets"]},
-    "concurrency": {"type": "int", "default": Options.concurrency},
+    "concurrency": {"type": "int", "default": RewriteOptions.concurrency},
     "rate": {"type": "float"},
-    "allow_mutation": {"type": "bool", "default": Options.allow_mutation},
-    "timeout": {"type": "float", "default": Options.timeout},
+    "allow_mutation": {"type": "bool", "default": RewriteOptions.allow_mutation},
+    "timeout": {"type": "float", "default": RewriteOptions.timeout},
 }
 REFUSALS_QUOTED = 5
 
 
-def _result(summary: Summary, check_mode: bool) -> Result:
+def _result(summary: RewriteSummary, check_mode: bool) -> Result:
     return {
         # A dry run does not tell whether an object is under an old key, so any that passes might be.
         "changed": bool(summary.unchanged if check_mode else summary.rewritten),
@@ -56,7 +56,9 @@ def _room(fleet: Fleet, host: str, timeout: float) -> EtcdRoom | Unknown:
 class ActionModule(Action):
     def perform(self, variables: dict[str, Any]) -> Result:
         _validation, arguments = self.validate_argument_spec(ARGUMENTS)
-        options = Options(**{name: arguments[name] for name in ("concurrency", "rate", "allow_mutation", "timeout")})
+        options = RewriteOptions(
+            **{name: arguments[name] for name in ("concurrency", "rate", "allow_mutation", "timeout")}
+        )
         fleet, host = self.own_host(variables, **{name: arguments[name] for name in API_ARGUMENTS})
         check_mode, playbook = bool(self._task.check_mode), os.getppid()
 

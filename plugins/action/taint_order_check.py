@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..plugin_utils._analysis.ordering.deadlock import simulate
 from ..plugin_utils._analysis.ordering.own_plan import own_plan, own_remedy
+from ..plugin_utils._analysis.ordering.simulation import simulate
 from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
 from ..plugin_utils._ansible.ansible_private import AnsibleRun, plain
 from ..plugin_utils._base.errors import Refusal

@@ -5,8 +5,7 @@ from __future__ import annotations
 import functools
 from typing import Any
 
-from ..plugin_utils._analysis.trust.describe import describe_certificates, describe_links
-from ..plugin_utils._analysis.trust.trust import present_graph
+from ..plugin_utils._analysis.trust.trust import describe_certificates, describe_links, present_graph
 from ..plugin_utils._ansible.actions import Action, Result
 from ..plugin_utils._ansible.ansible_private import AnsibleRun
 from ..plugin_utils._ansible.settings import Settings

@@ -12,7 +12,7 @@ from ..plugin_utils._ansible.ansible_private import AnsibleRun
 from ..plugin_utils._ansible.settings import Settings
 from ..plugin_utils._base.errors import Refusal, Unknown, attempted
 from ..plugin_utils._base.text import wrapped
-from ..plugin_utils._changes.webhook_window.window_keeper import WindowResult, close_window, open_window
+from ..plugin_utils._changes.webhook_window.window import WindowResult, close_window, open_window
 from ..plugin_utils._guard.guard import observe
 from ..plugin_utils._installers.context import RunContext
 from ..plugin_utils._kube.documents import Json

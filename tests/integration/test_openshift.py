@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from plugins.plugin_utils._base.versions import parse_version
-from plugins.plugin_utils._installers.openshift import releases
+from plugins.plugin_utils._installers.openshift import run as releases
 from tests.lab import binaries, origin_node
 from tests.lab.cluster import Lab
 from tests.lab.controller import Controller

@@ -13,11 +13,11 @@ import subprocess
 import pytest
 import yaml
 
-from plugins.plugin_utils._analysis.ordering.deadlock import simulate
+from plugins.plugin_utils._analysis.ordering.simulation import simulate
 from plugins.plugin_utils._base.versions import Version, parse_version
 from plugins.plugin_utils._installers.kubespray.order import remedy
 from plugins.plugin_utils._installers.kubespray.order_settings import HostSettings, OrderSettings
-from plugins.plugin_utils._installers.kubespray.serving import Chart
+from plugins.plugin_utils._installers.kubespray.serving import PlannedChart
 from plugins.plugin_utils._installers.kubespray.source import waits_for_ready
 from plugins.plugin_utils._installers.kubespray.steps import BeforeTheRun, plan_of
 from plugins.plugin_utils._kube.approver import chart
@@ -189,7 +189,7 @@ def test_what_helm_makes_of_the_values(helm, version):
 
 def test_helm_waits_in_vain_until_it_has_the_suggested_values(helm):
     hosts = (HostSettings("cp1", "cp1", control_plane=True, worker=False),)
-    choices = OrderSettings(Version(2, 24), hosts, external_cloud=True, cloud="vsphere", approver=Chart())
+    choices = OrderSettings(Version(2, 24), hosts, external_cloud=True, cloud="vsphere", approver=PlannedChart())
     fix = remedy(choices, BeforeTheRun(), simulate(plan_of(choices, BeforeTheRun()))[0])
     with Lab() as lab:
         lab.start_scheduler()

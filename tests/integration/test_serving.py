@@ -10,9 +10,9 @@ import pytest
 import yaml
 
 from plugins.plugin_utils._changes.engine.waiting import Waiter
-from plugins.plugin_utils._changes.serving_certs.watch import Watch
+from plugins.plugin_utils._changes.serving_certs.hosts import Watch
 from plugins.plugin_utils._kube.node import EFFECTS, Node
-from plugins.plugin_utils._kube.scheduling import OPERATORS, Pod
+from plugins.plugin_utils._kube.scheduling import OPERATORS, PodPlacement
 from plugins.plugin_utils._kube.workload import ANY_APPROVER
 from plugins.plugin_utils._transport.fleet import Change
 from tests.lab import binaries, pki, serving
@@ -131,7 +131,7 @@ class TestScheduler:
             node = f"n{number % 30}"
             spec = self.spec(chance, node)
             spec["nodeSelector"]["pin"] = node
-            expected[f"p{number}"] = Pod.read(spec).fits(nodes[node])
+            expected[f"p{number}"] = PodPlacement.read(spec).fits(nodes[node])
             containers = [{"name": "a", "image": "a"}]
             lab.api.ok("POST", PODS, {"metadata": {"name": f"p{number}"}, "spec": {**spec, "containers": containers}})
         assert 75 < sum(expected.values()) < 225
@@ -147,7 +147,9 @@ class TestScheduler:
         nodes = self.nodes(lab, chance, 10)
         for number in range(6):
             spec = self.spec(chance, f"n{number}")
-            expected |= {(f"d{number}", name) for name, it in nodes.items() if Pod.read(spec, daemon=True).fits(it)}
+            expected |= {
+                (f"d{number}", name) for name, it in nodes.items() if PodPlacement.read(spec, daemon=True).fits(it)
+            }
             lab.api.ok("POST", f"{APPS}/daemonsets", workload(f"d{number}", **spec))
         assert 10 < len(expected) < 50
 

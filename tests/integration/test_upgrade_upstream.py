@@ -12,7 +12,7 @@ import yaml
 from plugins.plugin_utils._base.versions import parse_version
 from plugins.plugin_utils._installers.kubespray import releases
 from plugins.plugin_utils._installers.kubespray.source import from_checkout
-from plugins.plugin_utils._installers.openshift.releases import facts
+from plugins.plugin_utils._installers.openshift.run import facts
 from plugins.plugin_utils._kube.kubeadm_config import PROGRAMS
 from plugins.plugin_utils._model.run import Run
 from tests.fake.installed import InstalledCluster

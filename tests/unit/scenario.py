@@ -8,7 +8,7 @@ from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._base.versions import Version
 from plugins.plugin_utils._guard.judging import judge
 from plugins.plugin_utils._installers.kubeadm import KubeadmRun
-from plugins.plugin_utils._installers.kubespray.encryption_role import ControlPlaneRole, Prediction
+from plugins.plugin_utils._installers.kubespray.encryption_role import ControlPlaneRole, EncryptionPrediction
 from plugins.plugin_utils._kube.encryption.config import IDENTITY, Key
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from plugins.plugin_utils._kube.encryption.reader import read_config
@@ -81,7 +81,7 @@ class Scenario:
             ["kube_encrypt_secret_data", "kube_encryption_algorithm", "kube_encryption_resources"], "set"
         )
         upgraded = setup(PATH if self.enabled else None, self.target)
-        intent = EncryptionVariables(
+        requested = EncryptionVariables(
             self.enabled,
             self.algorithm,
             self.resources,
@@ -97,7 +97,7 @@ class Scenario:
             role if self.tag_reads_key is None else ControlPlaneRole(role.batches, self.tag_reads_key, writes_file=True)
         )
         role = role if self.operation in ("cluster", "upgrade") else ControlPlaneRole()
-        return Prediction(role, members, dict.fromkeys(members, intent), self.kubeadm_config).predict()
+        return EncryptionPrediction(role, members, dict.fromkeys(members, requested), self.kubeadm_config).predict()
 
     def run(self) -> Run:
         members = {f"cp{n}": self._member(f"cp{n}", text) for n, text in enumerate(self.files, 1)}

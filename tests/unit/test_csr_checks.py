@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 
 from plugins.module_utils._portable import identity
 from plugins.module_utils._reads import pod_dns
-from plugins.plugin_utils._analysis.serving.forecast import ServingForecast, serving_forecast
-from plugins.plugin_utils._analysis.serving.resolution import Resolution
+from plugins.plugin_utils._analysis.serving.forecast import Resolution, ServingForecast, serving_forecast
 from plugins.plugin_utils._analysis.serving.state import ServingState
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._base.versions import parse_version

@@ -17,7 +17,7 @@ from plugins.plugin_utils._changes.encryption.model import (
     MemberState,
     MigrationState,
     Purpose,
-    Record,
+    RecordInKubeadm,
     Rewrite,
     Target,
     Write,
@@ -117,7 +117,7 @@ class World:
             server = next(iter(self.servers.values()))
             for name in list(self.objects):
                 # Some are missed, as when a webhook refuses them for a while.
-                if name[0] in {holding.resource for holding in step.strays} and self.chance.random() < 0.9:
+                if name[0] in {holding.resource for holding in step.needs_rewrite} and self.chance.random() < 0.9:
                     self.store(server, name)
         elif isinstance(step, Compact):
             self.older_revisions = {old for old in self.older_revisions if old[0] >= self.counted_at}
@@ -284,7 +284,7 @@ def test_only_the_final_file_is_unmarked():
 def test_kubeadms_configuration_gets_the_flag_before_anything_is_encrypted():
     observed = MigrationState((MemberState("cp1", Config()),), (StoredGroup("secrets", IDENTITY, 5),), recorded=False)
     steps = list(forecast(observed, Target(Key("secretbox", "key", "b"), ("secrets",))))
-    assert kinds(steps)[:4] == ["READ", "Load", "Record", "WRITE"] and steps.count(Record()) == 1
+    assert kinds(steps)[:4] == ["READ", "Load", "Record", "WRITE"] and steps.count(RecordInKubeadm()) == 1
 
 
 def test_a_rescued_member_writes_what_the_running_ones_can_read():

@@ -7,7 +7,7 @@ import pytest
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.encryption.executor import Executor
 from plugins.plugin_utils._changes.encryption.model import Rewrite
-from plugins.plugin_utils._changes.storage_rewrite.job import Options
+from plugins.plugin_utils._changes.storage_rewrite.job import RewriteOptions
 from plugins.plugin_utils._kube.encryption.config import IDENTITY
 from plugins.plugin_utils._model.etcd import StoredGroup
 from plugins.plugin_utils._transport.fleet import HostFailure
@@ -28,7 +28,7 @@ def executor(*replies):
     plane = SimpleNamespace(
         fleet=SimpleNamespace(call=call), best_host=lambda: "cp1", server=lambda host: {}, etcd_room=lambda fleet: None
     )
-    return Executor(plane, None, None, None, None, Options(), (), SimpleNamespace(progress=print), None)
+    return Executor(plane, None, None, None, None, RewriteOptions(), (), SimpleNamespace(progress=print), None)
 
 
 @pytest.mark.parametrize("kind", ["no_contact", "locked", "no_room"])

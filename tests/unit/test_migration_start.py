@@ -70,7 +70,7 @@ def test_a_late_mutation_names_the_migrations_own_variable(without_flag, monkeyp
     monkeypatch.setattr(rewrite, "_mutations", lambda *_arguments: ["secrets a/b would be altered."])
     without_flag.write("cp1", USUAL, config(provider("aescbc", mine=KEY_A)))
     plan(without_flag)
-    for given, name in ((options[0], "belay_encryption_allow_mutation"), (rewrite.Options(), "allow_mutation")):
+    for given, name in ((options[0], "belay_encryption_allow_mutation"), (rewrite.RewriteOptions(), "allow_mutation")):
         with pytest.raises(Refusal, match=f"consent with {name}: true"):
             rewrite.rewrite(None, "cp1", ["secrets"], given)
 

@@ -8,14 +8,19 @@ from plugins.plugin_utils._changes.encryption.model import Target
 from plugins.plugin_utils._changes.encryption.records import Journal, read_records
 from plugins.plugin_utils._changes.encryption.request import MigrationRequest
 from plugins.plugin_utils._changes.encryption.target import choose_place, choose_target
-from plugins.plugin_utils._changes.encryption.texts import Place, cluster_configuration_text, config_text, manifest_text
+from plugins.plugin_utils._changes.encryption.texts import (
+    FilePlace,
+    cluster_configuration_text,
+    config_text,
+    manifest_text,
+)
 from plugins.plugin_utils._kube import go_yaml
 from plugins.plugin_utils._kube.encryption.config import IDENTITY, Config, Entry, Key
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from plugins.plugin_utils._kube.encryption.reader import read_config
 from plugins.plugin_utils._kube.encryption.validation import ServerTraits
 from plugins.plugin_utils._kube.static_pod import StaticPod, kubeadm_api_server, read_static_pod
-from plugins.plugin_utils._model.history import Finished
+from plugins.plugin_utils._model.history import FinishedMigration
 from tests.lab.encryption import KEY_A
 
 KEYRING = Keyring()
@@ -33,17 +38,17 @@ def test_what_is_not_asked_for_stays():
 
 def test_a_label_rotates_once():
     assert target(MigrationRequest(label="q1")).key.fingerprint != LIVE.fingerprint
-    assert target(MigrationRequest(label="q1"), [Finished("1", "/b", "q1")]).key == LIVE
+    assert target(MigrationRequest(label="q1"), [FinishedMigration("1", "/b", "q1")]).key == LIVE
 
 
 def test_a_retired_key_that_came_back_is_replaced_unless_it_was_chosen_again():
-    history = [Finished("1", "/b", key="other", retired=[LIVE.fingerprint])]
+    history = [FinishedMigration("1", "/b", key="other", retired=[LIVE.fingerprint])]
     assert target(MigrationRequest(), history).key.fingerprint != LIVE.fingerprint
     assert (
         target(MigrationRequest("aescbc", spare_key=LIVE.fingerprint), history, Config()).key.fingerprint
         != LIVE.fingerprint
     )
-    assert target(MigrationRequest(), [*history, Finished("2", "/b", key=LIVE.fingerprint)]).key == LIVE
+    assert target(MigrationRequest(), [*history, FinishedMigration("2", "/b", key=LIVE.fingerprint)]).key == LIVE
 
 
 def test_an_exclusion_from_a_wildcard_is_not_dropped_silently():
@@ -71,7 +76,7 @@ def pod(*flags, volumes=()):
 
 def edited(data, path, encrypts):
     content = yaml.safe_dump(data, default_style='"').encode()
-    return manifest_text(content, read_static_pod(content), Place(path, path), encrypts).encode()
+    return manifest_text(content, read_static_pod(content), FilePlace(path, path), encrypts).encode()
 
 
 @pytest.mark.parametrize(
@@ -103,7 +108,7 @@ def test_kubeadms_configuration_in_both_shapes(version, others):
 
     before, place = (
         {"apiVersion": f"kubeadm.k8s.io/{version}", "apiServer": {"extraArgs": others}},
-        Place("/e/c", "/e/c"),
+        FilePlace("/e/c", "/e/c"),
     )
     after = yaml.safe_load(cluster_configuration_text(before, setup(before), place, True))
     assert setup(after).host_path == "/e/c"
@@ -114,7 +119,9 @@ def test_kubeadms_configuration_in_both_shapes(version, others):
 def test_the_other_arguments_survive_an_edit(value):
     """`audit-log-path: "-"` is how an API server is told to log to its output."""
     before = {"apiVersion": "kubeadm.k8s.io/v1beta3", "apiServer": {"extraArgs": {"audit-log-path": value}}}
-    text = cluster_configuration_text(before, kubeadm_api_server({}, [], "/pki", None), Place("/e/c", "/e/c"), False)
+    text = cluster_configuration_text(
+        before, kubeadm_api_server({}, [], "/pki", None), FilePlace("/e/c", "/e/c"), False
+    )
     assert go_yaml.load(text.encode()).data == before
     assert go_yaml.load(edited(pod("--audit-log-path", value), "/e/c", False)).data == pod("--audit-log-path", value)
 
@@ -132,7 +139,7 @@ def test_a_path_that_is_no_place_for_the_file_is_refused(path):
 
 
 def test_a_path_is_compared_as_the_pod_resolves_it():
-    assert choose_place(MigrationRequest(), [StaticPod()], "/etc//enc/./c.yaml") == Place(
+    assert choose_place(MigrationRequest(), [StaticPod()], "/etc//enc/./c.yaml") == FilePlace(
         "/etc/enc/c.yaml", "/etc/enc/c.yaml"
     )
 
@@ -160,9 +167,9 @@ def test_format_1_of_the_journal_and_the_history():
     states = {"cp1": {"journal": JOURNAL_1, "history": None}, "cp2": {"journal": None, "history": HISTORY_1}}
     journal, history = read_records(states, Keyring())
     assert journal == Journal(
-        JOURNAL_1["id"], Target(LIVE, ("secrets",)), Place("/e/c", "/e/c"), "/b/2", "q2", (), {"cp1": ["a", None]}
+        JOURNAL_1["id"], Target(LIVE, ("secrets",)), FilePlace("/e/c", "/e/c"), "/b/2", "q2", (), {"cp1": ["a", None]}
     )
-    assert history == [Finished("1", "/b/1", "q1", False, "k", ["r"])]
+    assert history == [FinishedMigration("1", "/b/1", "q1", False, "k", ["r"])]
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,14 @@ from unittest import mock
 import pytest
 import yaml
 
-from plugins.plugin_utils._analysis.ordering.deadlock import simulate
 from plugins.plugin_utils._analysis.ordering.own_plan import own_plan, own_remedy
+from plugins.plugin_utils._analysis.ordering.simulation import simulate
 from plugins.plugin_utils._base.versions import parse_version
 from plugins.plugin_utils._guard.judging import judge
 from plugins.plugin_utils._installers.kubespray import order
 from plugins.plugin_utils._installers.kubespray.order import KubesprayOrder
 from plugins.plugin_utils._installers.kubespray.order_settings import HostSettings, OrderSettings
-from plugins.plugin_utils._installers.kubespray.serving import Chart
+from plugins.plugin_utils._installers.kubespray.serving import PlannedChart
 from plugins.plugin_utils._installers.kubespray.steps import BeforeTheRun
 from plugins.plugin_utils._kube.documents import Invalid
 from plugins.plugin_utils._kube.node import NOT_READY, UNINITIALIZED, Node, Taint
@@ -65,7 +65,7 @@ def running(*names, **options):
 
 class TestFirstInstall:
     def test_the_approver_is_awaited_before_the_cloud_controller(self):
-        finding = only(judged("2.24.0", approver=Chart({"loggingLevel": 2}), **VSPHERE), "deadlock")
+        finding = only(judged("2.24.0", approver=PlannedChart({"loggingLevel": 2}), **VSPHERE), "deadlock")
         assert finding.evidence == (
             f"kubelet-csr-approver does not tolerate {UNINITIALIZED}, which is on every node that it may use",
             f"the vsphere cloud controller clears {UNINITIALIZED.key}, but is installed only later, "
@@ -74,7 +74,7 @@ class TestFirstInstall:
         values = pasted(finding.fix)["kubelet_csr_approver_values"]
         keys = [toleration["key"].rpartition("/")[2] for toleration in values["tolerations"]]
         assert (keys, values["loggingLevel"]) == (["master", "control-plane", "uninitialized"], 2)
-        assert is_quiet(judged("2.24.0", approver=Chart(values), **VSPHERE))
+        assert is_quiet(judged("2.24.0", approver=PlannedChart(values), **VSPHERE))
         assert "--skip-tags kubelet-csr-approver\n  --tags kubelet-csr-approver" in finding.fix
         assert "Kubespray 2.28.0 or later" in finding.fix
 
@@ -92,30 +92,30 @@ class TestFirstInstall:
         ],
     )
     def test_near_misses(self, release, given):
-        assert is_quiet(judged(release, approver=Chart(), **given))
+        assert is_quiet(judged(release, approver=PlannedChart(), **given))
 
     def test_a_list_of_tolerations_replaces_the_charts_own(self):
-        approver = Chart({"tolerations": [toleration_of(UNINITIALIZED)]})
+        approver = PlannedChart({"tolerations": [toleration_of(UNINITIALIZED)]})
         finding = only(judged("2.25.0", hosts=(CP1,), approver=approver, **VSPHERE), "deadlock")
         assert f"does not tolerate {CONTROL_PLANE}" in finding.evidence[0]
 
     @pytest.mark.parametrize(("release", "plugin"), [("2.22.0", "cni"), ("2.26.1", "cni"), ("2.31.0", "none")])
     def test_no_pod_network(self, release, plugin):
-        finding = only(judged(release, approver=Chart(), plugin=plugin), "deadlock")
+        finding = only(judged(release, approver=PlannedChart(), plugin=plugin), "deadlock")
         assert finding.evidence[-1].endswith(f"provides a pod network: kube_network_plugin is {plugin}")
         assert "install what is missing in between" in finding.fix and "tolerations" not in finding.fix
 
     def test_a_network_left_to_the_operator_is_no_fault_where_nothing_waits(self):
-        report = judged("2.27.0", approver=Chart(), plugin="cni")
+        report = judged("2.27.0", approver=PlannedChart(), plugin="cni")
         assert {reported.finding.severity for reported in report.findings} == {"info"}
         assert any("kubelet-csr-approver" in reported.finding.subject for reported in report.findings)
 
     def test_flannel_comes_after_the_approver(self):
-        finding = only(judged("2.27.1", approver=Chart(), plugin="flannel"), "deadlock")
+        finding = only(judged("2.27.1", approver=PlannedChart(), plugin="flannel"), "deadlock")
         assert "flannel provides a pod network, but is installed only later" in finding.evidence[-1]
 
     def test_no_release_helps_without_a_controller(self):
-        finding = only(judged("2.28.0", approver=Chart(), external_cloud=True, cloud="manual"), "deadlock")
+        finding = only(judged("2.28.0", approver=PlannedChart(), external_cloud=True, cloud="manual"), "deadlock")
         assert "external_cloud_provider is manual" in finding.evidence[-1] and "Kubespray 2" not in finding.fix
 
     def test_metallb_on_tainted_workers(self):
@@ -128,7 +128,7 @@ class TestFirstInstall:
     @pytest.mark.parametrize(("selector", "found"), [("zone", True), ("team", False), ("kubernetes.io/arch", False)])
     def test_a_selector(self, selector, found):
         hosts = (CP1, replace(W1, labels={"team": "a"}))
-        report = judged("2.28.0", hosts=hosts, approver=Chart({"nodeSelector": {selector: "a"}}))
+        report = judged("2.28.0", hosts=hosts, approver=PlannedChart({"nodeSelector": {selector: "a"}}))
         assert report.blocking_ids == ["ordering.deadlock"] * found
 
     def test_a_cloud_controller_that_needs_the_dns_that_needs_it(self):
@@ -140,13 +140,15 @@ class TestFirstInstall:
         assert is_quiet(judged("2.25.0", **given))
 
     def test_an_unknown_effect(self):
-        report = judged("2.28.0", hosts=(CP1, replace(W1, taints=("a=b:NoSchedul",))), approver=Chart())
+        report = judged("2.28.0", hosts=(CP1, replace(W1, taints=("a=b:NoSchedul",))), approver=PlannedChart())
         assert "Did you mean NoSchedule?" in only(report, "invalid_placement").evidence[0]
         assert report.outcomes[0].status == "unknown"
-        assert is_quiet(judged("2.28.0", hosts=(CP1, replace(W1, taints=("a=b:NoSchedule", "c-"))), approver=Chart()))
+        assert is_quiet(
+            judged("2.28.0", hosts=(CP1, replace(W1, taints=("a=b:NoSchedule", "c-"))), approver=PlannedChart())
+        )
 
     def test_a_toleration_that_the_api_refuses(self):
-        report = judged("2.28.0", approver=Chart({"tolerations": {"key": "a"}}))
+        report = judged("2.28.0", approver=PlannedChart({"tolerations": {"key": "a"}}))
         assert (
             "kubelet_csr_approver_values: tolerations must be a list" in only(report, "invalid_placement").evidence[0]
         )
@@ -195,12 +197,15 @@ class TestLiveCluster:
         live = running(
             "cp1", deployments=(self.deployment({"helm.sh/chart": "kubelet-csr-approver-1.1.0"}, tolerations=own),)
         )
-        assert is_quiet(judged("2.28.0", live, ALONE, operation="upgrade", approver=Chart()))
-        only(judged("2.28.0", live, ALONE, operation="upgrade", approver=Chart({"providerRegex": "^a"})), "deadlock")
+        assert is_quiet(judged("2.28.0", live, ALONE, operation="upgrade", approver=PlannedChart()))
+        only(
+            judged("2.28.0", live, ALONE, operation="upgrade", approver=PlannedChart({"providerRegex": "^a"})),
+            "deadlock",
+        )
 
     def test_a_node_that_the_run_may_cure(self):
         live = BeforeTheRun((Node("cp1", (NOT_READY,), LINUX),))
-        assert is_quiet(judged("2.30.0", live, ALONE, approver=Chart()))
+        assert is_quiet(judged("2.30.0", live, ALONE, approver=PlannedChart()))
 
     def test_a_rerun_waits_for_nodes_that_have_no_network(self):
         live = BeforeTheRun((Node("cp1", network=False),))
@@ -224,7 +229,7 @@ class TestLiveCluster:
     def test_a_limit_without_the_first_host_installs_no_chart(self):
         hosts = (replace(CP1, in_run=False), W1)
         live = BeforeTheRun((Node("cp1", (UNINITIALIZED,)),))
-        assert judged("2.24.0", live, hosts, approver=Chart(), **VSPHERE).status == "passed"
+        assert judged("2.24.0", live, hosts, approver=PlannedChart(), **VSPHERE).status == "passed"
 
 
 def plan(steps, workloads=(), manifests=(), taints=(str(UNINITIALIZED),), tags=Tags()):  # noqa: B008

@@ -10,12 +10,11 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from plugins.plugin_utils._analysis.serving.approver_health import awaited_in
-from plugins.plugin_utils._analysis.serving.progress import Awaited
+from plugins.plugin_utils._analysis.serving.progress import Awaited, awaited_in
 from plugins.plugin_utils._analysis.serving.state import ServingState
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.engine.waiting import Waiter
-from plugins.plugin_utils._changes.serving_certs.identity import InventoryHost, Register
+from plugins.plugin_utils._changes.serving_certs.identity import HostRegister, InventoryHost
 from plugins.plugin_utils._changes.serving_certs.policy import ADMINISTRATOR, BOOTSTRAPPER, ApprovalPolicy
 from plugins.plugin_utils._kube.workload import Workload
 from plugins.plugin_utils._transport.fleet import HostFailure
@@ -28,12 +27,14 @@ OWN = request_pem("w1", ["w1", "192.0.2.21"])
 CLIENT = ("digital signature", "key encipherment", "client auth")
 
 
-def said(hostname, *addresses, keys=()):
+def reported_identity(hostname, *addresses, keys=()):
     return {"hostname": hostname, "aliases": [], "addresses": addresses, "public_keys": keys}
 
 
-CP1 = InventoryHost("cp1", "cp1", ("192.0.2.11",), control_plane=True, said=said("cp1", "192.0.2.12"))
-W1 = InventoryHost("w1", "w1", ("192.0.2.21",), said=said("w1.example.test", "192.0.2.22"))
+CP1 = InventoryHost(
+    "cp1", "cp1", ("192.0.2.11",), control_plane=True, reported_identity=reported_identity("cp1", "192.0.2.12")
+)
+W1 = InventoryHost("w1", "w1", ("192.0.2.21",), reported_identity=reported_identity("w1.example.test", "192.0.2.22"))
 
 
 def item(pem=OWN, user="system:node:w1", groups=("system:nodes",), name="a", status=None, **spec):
@@ -49,7 +50,7 @@ def state_of(*requests, nodes=(), **more):
 
 def objections(request, *others, hosts=(CP1, W1), nodes=(), openshift=False):
     state = state_of(request, *others, nodes=nodes)
-    return "; ".join(ApprovalPolicy(Register(hosts, state), state, openshift).objections(state.requests[0]))
+    return "; ".join(ApprovalPolicy(HostRegister(hosts, state), state, openshift).objections(state.requests[0]))
 
 
 def asking(*sans, **options):
@@ -129,19 +130,25 @@ def test_no_damaged_request_is_approved_with_other_content_or_raises(position, f
     ],
 )
 def test_a_host_that_lies(claim, reason):
-    liar = replace(W1, said=said("w1", claim) if claim[0].isdigit() else said(claim))
+    liar = replace(
+        W1, reported_identity=reported_identity("w1", claim) if claim[0].isdigit() else reported_identity(claim)
+    )
     w3 = {"metadata": {"name": "w3"}, "status": {"addresses": [{"address": "192.0.2.31"}]}}
     assert reason in objections(asking(claim), hosts=(CP1, liar), nodes=[w3])
 
 
 def test_a_node_named_after_its_host_and_not_the_inventory():
-    assert objections(asking("w1"), hosts=[InventoryHost("worker", said=said("w1"))]) == ""
-    assert "both have the name" in objections(item(), hosts=[InventoryHost(name, said=said("w1")) for name in "ab"])
-    assert "no host" in objections(item(), hosts=[InventoryHost("worker", "worker", said=said("w1"))])
+    assert objections(asking("w1"), hosts=[InventoryHost("worker", reported_identity=reported_identity("w1"))]) == ""
+    assert "both have the name" in objections(
+        item(), hosts=[InventoryHost(name, reported_identity=reported_identity("w1")) for name in "ab"]
+    )
+    assert "no host" in objections(
+        item(), hosts=[InventoryHost("worker", "worker", reported_identity=reported_identity("w1"))]
+    )
 
 
 def test_a_silent_host_has_only_what_the_inventory_gives():
-    hosts = [replace(W1, said="no route")]
+    hosts = [replace(W1, reported_identity="no route")]
     assert objections(item(), hosts=hosts) == ""
     assert "w1 said nothing: no route" in objections(asking("192.0.2.22"), hosts=hosts)
 
@@ -156,7 +163,10 @@ class TestJoiningOpenShiftNode:
         return item(request_pem("w1", sans, key=key), user, **{"usages": CLIENT, "signer": None, **options})
 
     def test_the_key_on_the_host_decides(self):
-        options = {"hosts": [replace(W1, said=said("w1", keys=[self.PUBLIC]))], "openshift": True}
+        options = {
+            "hosts": [replace(W1, reported_identity=reported_identity("w1", keys=[self.PUBLIC]))],
+            "openshift": True,
+        }
         forged = self.client(key=new_key(), name="b")
         assert objections(self.client(), forged, **options) == ""
         assert "its key is not the one" in objections(forged, **options)

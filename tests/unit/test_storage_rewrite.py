@@ -11,7 +11,7 @@ from plugins.module_utils._changes.rewrite_object import attempt, differences, r
 from plugins.module_utils._portable.api import Response
 from plugins.module_utils._portable.errors import HostError
 from plugins.plugin_utils._base.errors import Refusal
-from plugins.plugin_utils._changes.storage_rewrite.job import Named, Options, Summary
+from plugins.plugin_utils._changes.storage_rewrite.job import NamedResource, RewriteOptions, RewriteSummary
 
 OK = Response(200, b"{}", None)
 
@@ -119,7 +119,7 @@ def test_a_failed_validation_is_not_quoted():
 
 
 def test_a_summary_counts_all_and_names_few():
-    summary = Summary()
+    summary = RewriteSummary()
     for part in range(100):
         named = [["secrets", f"a/{part}-{index}", "no"] for index in range(20)]
         summary.add({"counts": {"secrets": {"refused": 50, "rewritten": 1}}, "named": {"refused": named}})
@@ -127,7 +127,7 @@ def test_a_summary_counts_all_and_names_few():
 
 
 def test_a_reason_cannot_steer_the_terminal():
-    assert str(Named("secrets", "a/b", "no\x1b[2J\n")) == r"secrets a/b: no\x1b[2J\n"
+    assert str(NamedResource("secrets", "a/b", "no\x1b[2J\n")) == r"secrets a/b: no\x1b[2J\n"
 
 
 @pytest.mark.parametrize(
@@ -141,4 +141,4 @@ def test_a_reason_cannot_steer_the_terminal():
 )
 def test_nonsense_is_refused_by_name(name, value):
     with pytest.raises(Refusal, match=f"^{name} is .*, but must be"):
-        Options(**{name: value})
+        RewriteOptions(**{name: value})

@@ -12,8 +12,7 @@ from nacl.secret import SecretBox
 
 from plugins.module_utils._portable.etcd_scan import HEAD_BYTES
 from plugins.plugin_utils._kube.encryption.config import KEY_SIZES, NO_KNOWN_KEY
-from plugins.plugin_utils._kube.encryption.keyring import Keyring
-from plugins.plugin_utils._kube.encryption.salsa import key_streams
+from plugins.plugin_utils._kube.encryption.keyring import Keyring, key_streams
 from tests.lab.collection import CHECKOUT
 from tests.lab.encryption import KEY_A, KEY_B, KEY_C
 

@@ -9,7 +9,7 @@ from ansible import context
 
 from plugins.plugin_utils._analysis.diagnosis.chains import Symptom, chains
 from plugins.plugin_utils._analysis.diagnosis.diagnosis import diagnose
-from plugins.plugin_utils._guard.settling import settle
+from plugins.plugin_utils._guard.guard import settle
 from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.health import Health, ServerState
 from plugins.plugin_utils._model.operation import Operation, Tags

@@ -12,7 +12,7 @@ from .._portable.errors import HostError
 from .._portable.host import Host
 from .etcd_room import LOOK_SECONDS, CompactionDue, Room
 from .rewrite_client import REQUEST_SECONDS, RETRY_SECONDS, PatientClient, SliceOver, status_of
-from .rewrite_object import Item, Outcome, attempt
+from .rewrite_object import Item, ObjectResult, attempt
 
 PAGE_SIZE = 250
 # What one thread writes while another lists a page.
@@ -79,7 +79,7 @@ class _Slice:
             self._record(item["resource"], "/".join(filter(None, (item["namespace"], item["name"]))), outcome)
         return True
 
-    def _attempt(self, item: Item) -> Optional[Outcome]:
+    def _attempt(self, item: Item) -> Optional[ObjectResult]:
         if self._room and not self._has_room(self._room):
             return None
         try:
@@ -135,11 +135,11 @@ class _Slice:
             if not self._pending:
                 self._client.note_progress()
         elif response.status != 404:  # Its definition was deleted, and its objects with it.
-            self._record(index, "", Outcome("failed", f"the list gave {response.problem()}"))
+            self._record(index, "", ObjectResult("failed", f"the list gave {response.problem()}"))
         if not self._token:
             self._listing += 1
 
-    def _record(self, index: int, name: str, outcome: Outcome) -> None:
+    def _record(self, index: int, name: str, outcome: ObjectResult) -> None:
         resource = self._resources[index]["name"]
         if outcome.kind != "failed":
             self._client.note_progress()

@@ -22,7 +22,7 @@ _BOOKKEEPING = {("metadata", "managedFields"), ("metadata", "generation"), ("met
 Item = Dict[str, Any]
 
 
-class Outcome(NamedTuple):
+class ObjectResult(NamedTuple):
     """`kind` is rewritten, unchanged, gone, altered, refused, or failed where the server reached no verdict."""
 
     kind: str
@@ -55,14 +55,14 @@ def _path(resource: Dict[str, Any], item: Item) -> str:
     return f"{resource['base']}{namespace}/{resource['plural']}/{quote(item['name'], safe='')}"
 
 
-def attempt(client: PatientClient, resource: Dict[str, Any], item: Item, dry_run: bool) -> Optional[Outcome]:
+def attempt(client: PatientClient, resource: Dict[str, Any], item: Item, dry_run: bool) -> Optional[ObjectResult]:
     """One try. None asks for another. With the resource's `compare`, a dry run's result is held against the object."""
     path, compare, before = _path(resource, item), resource.get("compare"), None
     accept = {} if compare else METADATA
     if compare or not item["version"]:
         current = client.read(path, accept)
         if current.status != 200:
-            return Outcome("gone") if current.status == 404 else Outcome("failed", reason_of(current))
+            return ObjectResult("gone") if current.status == 404 else ObjectResult("failed", reason_of(current))
         before = current.json()
         item["version"] = before["metadata"]["resourceVersion"]
     # The version changes nothing. It is a precondition, so that another client's write is not taken for ours.
@@ -81,38 +81,38 @@ def attempt(client: PatientClient, resource: Dict[str, Any], item: Item, dry_run
         return _compared(client, path, before, after)
     written = pinned and after["metadata"]["resourceVersion"] != item["version"]
     # A write whose answer was lost shows as a conflict with itself.
-    return Outcome("rewritten" if written or (item.get("unanswered") and item.get("conflicts")) else "unchanged")
+    return ObjectResult("rewritten" if written or (item.get("unanswered") and item.get("conflicts")) else "unchanged")
 
 
-def _compared(client: PatientClient, path: str, before: Any, after: Any) -> Outcome:
+def _compared(client: PatientClient, path: str, before: Any, after: Any) -> ObjectResult:
     version = after["metadata"]["resourceVersion"]
     if version != before["metadata"]["resourceVersion"]:
         before = client.get(path)
         if before is None:
-            return Outcome("gone")
+            return ObjectResult("gone")
         if version != before["metadata"]["resourceVersion"]:
-            return Outcome("failed", "it changes too often to be compared")
+            return ObjectResult("failed", "it changes too often to be compared")
     fields = list(differences(before, after))
-    return Outcome("altered", ", ".join(fields[:FIELDS_NAMED])) if fields else Outcome("unchanged")
+    return ObjectResult("altered", ", ".join(fields[:FIELDS_NAMED])) if fields else ObjectResult("unchanged")
 
 
-def _after_failure(client: PatientClient, path: str, item: Item, response: Response) -> Optional[Outcome]:
+def _after_failure(client: PatientClient, path: str, item: Item, response: Response) -> Optional[ObjectResult]:
     if is_denial(response) or response.status == 422:
-        return Outcome("refused", reason_of(response))
+        return ObjectResult("refused", reason_of(response))
     if response.status == 409 and item.get("conflicts", 0) < CONFLICTS:
         item.update(version=None, conflicts=item.get("conflicts", 0) + 1)
         return None
     # An object that outlived its namespace is still stored, though a write to it is answered with 404.
     if response.status == 404 and client.read(path, METADATA).status == 404:
-        return Outcome("gone")
+        return ObjectResult("gone")
     if not client.is_ready():
         return None
     item["tries"] = item.get("tries", 0) + 1
     if response.status < 500:
         verdict = "failed" if b"does not support dry run" in response.body else "refused"
-        return Outcome(verdict, reason_of(response)) if item["tries"] > 1 else None
+        return ObjectResult(verdict, reason_of(response)) if item["tries"] > 1 else None
     client.note_trouble(f"the API server answers {response.problem()}")
     if item["tries"] >= TRIES:
-        return Outcome("failed", reason_of(response))
+        return ObjectResult("failed", reason_of(response))
     time.sleep(BACKOFF_SECONDS * item["tries"])
     return None

@@ -14,8 +14,7 @@ from .._model.encryption import as_it_is
 from .._model.run import Run
 from .._model.snapshot.scrub import scrubbed
 from .encryption.describe import describe_config, describe_scan
-from .trust.describe import describe_certificates
-from .trust.trust import present_graph
+from .trust.trust import describe_certificates, present_graph
 
 
 def _operation(cluster: Cluster, run: Run) -> Json:

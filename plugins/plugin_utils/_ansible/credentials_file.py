@@ -9,7 +9,7 @@ from pathlib import Path
 from .._base import local_files
 from .._base.errors import Refusal, Unknown
 from .._kube.encryption.keyring import Keyring
-from .._model.history import Finished
+from .._model.history import FinishedMigration
 from .ansible_private import AnsibleRun
 
 VAULT_HEADER = b"$ANSIBLE_VAULT"
@@ -64,10 +64,10 @@ class CredentialsFile:
         return sorted(path for path in named if re.fullmatch(r"\.[a-z0-9_]{8}", path.suffix))
 
 
-def retirements_beside(credentials: CredentialsFile, keyring: Keyring) -> list[Finished]:
+def retirements_beside(credentials: CredentialsFile, keyring: Keyring) -> list[FinishedMigration]:
     """Return what the backups of the credentials file tell of the history. They outlive every member."""
     return [
-        Finished(migration, "", retired=[keyring.add(secret)])
+        FinishedMigration(migration, "", retired=[keyring.add(secret)])
         for path, migration in credentials.backups().items()
         if isinstance(secret := credentials.key_in(path), bytes) and secret
     ]

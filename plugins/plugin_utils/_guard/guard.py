@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Iterable, Sequence
+import time
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from .._analysis.diagnosis.diagnosis import diagnose
 from .._analysis.facts import FACTS, fact, parts_for
 from .._base.crashes import isolated
-from .._base.errors import Unknown
+from .._base.errors import Unknown, known
 from .._checks.site.rules import register_site_rules
 from .._installers.context import RunContext
 from .._kube.encryption.keyring import Keyring
 from .._model.check import Check, all_checks, select
-from .._model.cluster import Part
+from .._model.cluster import Cluster, Part
 from .._model.run import Run
 from .._model.snapshot.evidence import note_on
 from .._model.snapshot.file import load_snapshot, render_snapshot
@@ -25,7 +27,6 @@ from .._report.about import about_cluster
 from .._report.report import Report
 from .._report.waivers import read_waivers
 from .judging import judge
-from .settling import SETTLE_SECONDS, settle
 
 
 def parts_of(checks: Iterable[Check], is_openshift: bool = False) -> set[Part]:
@@ -84,3 +85,32 @@ def guard(context: RunContext, stage: str, keyring: Keyring, inventory: Sequence
         run.cluster, run, checks, stage=stage, waivers=waivers, fail_on=settings["belay_fail_on"], notes=notes
     )
     return GuardResult(replace(report, about=about_cluster(run.cluster, run, inventory)), run)
+
+
+SETTLE_SECONDS = 120
+LONGEST_PAUSE = 10
+
+
+def _is_worth_a_wait(run: Run) -> bool:
+    chains = isolated("diagnosing the cluster", diagnose, run.cluster, run)
+    return not isinstance(chains, Unknown) and any(chain.is_worth_a_wait for chain in chains)
+
+
+def settle(
+    run: Run,
+    look_again: Callable[[Run], Cluster],
+    plan: Callable[[Cluster], Run],
+    seconds: float,
+    clock: Callable[[], float] = time.monotonic,
+    sleep: Callable[[float], None] = time.sleep,
+) -> Run:
+    """Return the run, with the cluster as it was seen last."""
+    start, attempt = clock(), 0
+    while _is_worth_a_wait(run) and (left := start + seconds - clock()) > 0:
+        attempt += 1
+        sleep(min(2 * attempt, LONGEST_PAUSE, left))
+        cluster = isolated("reading the cluster", look_again, run)
+        if isinstance(cluster, Unknown):
+            return plan(replace(run.cluster, health=cluster))
+        run = plan(replace(cluster, health=replace(known(cluster.health), waited=clock() - start)))
+    return run

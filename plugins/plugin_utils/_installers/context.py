@@ -19,8 +19,7 @@ from .._transport.fleet import Fleet, Request
 from .base import Installer
 from .command_line import InstallerPlaybook, installer_playbooks, main_playbook, outcome_of, sure_to_run_before
 from .kubeadm import Kubeadm
-from .kubespray.groups import add_run_time_groups
-from .kubespray.installer import Kubespray
+from .kubespray.installer import Kubespray, add_run_time_groups
 from .openshift.installer import OpenShift
 
 KUBESPRAY_GROUPS = ("kube_control_plane", "kube-master", "kube_master")

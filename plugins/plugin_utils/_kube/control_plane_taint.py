@@ -6,12 +6,12 @@ import json
 import shlex
 
 from .node import CONTROL_PLANE_ROLE, MASTER_ROLE, Taint
-from .scheduling import Pod, toleration_of
+from .scheduling import PodPlacement, toleration_of
 
 OLD_TAINT, NEW_TAINT = Taint(MASTER_ROLE, "NoSchedule"), Taint(CONTROL_PLANE_ROLE, "NoSchedule")
 
 
-def knows_only_the_old(pod: Pod) -> bool:
+def knows_only_the_old(pod: PodPlacement) -> bool:
     return any(it.covers(OLD_TAINT) for it in pod.tolerations) and not any(
         it.covers(NEW_TAINT) for it in pod.tolerations
     )

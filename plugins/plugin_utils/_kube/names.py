@@ -24,7 +24,7 @@ class Objection:
 
 
 @dataclass(frozen=True)
-class Table:
+class NameTable:
     newest: int
     added: dict[str, int]
     # The first minor that may lack the name, and the first that does.
@@ -34,7 +34,7 @@ class Table:
 
 
 @functools.cache
-def table(name: str) -> Table:
+def table(name: str) -> NameTable:
     entry = bundled(TABLE)[name]
 
     def history(key: str) -> dict[str, list[int]]:
@@ -44,7 +44,7 @@ def table(name: str) -> Table:
             for word in words.split()
         }
 
-    return Table(
+    return NameTable(
         entry["newest"],
         {word: minors[0] for word, minors in history("added").items()},
         {word: (minors[0], minors[-1]) for word, minors in history("removed").items()},

@@ -85,7 +85,7 @@ def _required_terms(affinity: Any) -> tuple[tuple[Requirement, ...], ...] | None
 
 
 @dataclass(frozen=True)
-class Pod:
+class PodPlacement:
     tolerations: tuple[Toleration, ...] = ()
     selector: tuple[Requirement, ...] = ()
     # One of them must hold in full.
@@ -94,7 +94,7 @@ class Pod:
     daemon: bool = False
 
     @classmethod
-    def read(cls, spec: Mapping[str, Any], daemon: bool = False) -> Pod:
+    def read(cls, spec: Mapping[str, Any], daemon: bool = False) -> PodPlacement:
         """From a pod's spec, or Helm values with the same keys."""
         selector = mapping(spec.get("nodeSelector"), "nodeSelector")
         return cls(

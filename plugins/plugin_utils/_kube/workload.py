@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from .documents import Json, dig, section_of
-from .pod_standards import ANNOTATIONS, SPEC_FIELDS
-from .scheduling import Pod
+from .pod_security import ANNOTATIONS, SPEC_FIELDS
+from .scheduling import PodPlacement
 
 WORKLOAD_PATHS = {
     "Deployment": "/apis/apps/v1/deployments",
@@ -82,8 +82,8 @@ class Workload:
         return section_of(self.template, "spec")
 
     @functools.cached_property
-    def placement(self) -> Pod:
-        return Pod.read(self.pod_spec, daemon=self.kind == "DaemonSet")
+    def placement(self) -> PodPlacement:
+        return PodPlacement.read(self.pod_spec, daemon=self.kind == "DaemonSet")
 
     @property
     def images(self) -> list[str]:

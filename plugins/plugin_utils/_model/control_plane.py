@@ -9,7 +9,7 @@ from .._base.errors import Unknown
 from .._kube.encryption.config import IDENTITY, Config
 from .._kube.encryption.reader import ConfigFile
 from .._kube.static_pod import StaticPod
-from .history import Finished, merged
+from .history import FinishedMigration, merged
 from .traces import Traces
 
 
@@ -55,7 +55,7 @@ class ControlPlaneHost:
     has_migration_journal: bool = False
     traces: Traces = Traces()
     # The migrations that it knows to have finished.
-    history: tuple[Finished, ...] | Unknown = ()
+    history: tuple[FinishedMigration, ...] | Unknown = ()
     # Where, on the host, its API server calls KMS plugins.
     kms_sockets: tuple[str, ...] | Unknown = ()
 
@@ -107,6 +107,6 @@ class ControlPlaneHost:
         return [file.config.config for file in self.files.values() if isinstance(file, HostFile)]
 
 
-def merged_history(members: Iterable[ControlPlaneHost]) -> list[Finished]:
+def merged_history(members: Iterable[ControlPlaneHost]) -> list[FinishedMigration]:
     """Return the migrations that any of these hosts knows of, oldest first."""
     return merged(member.history for member in members if not isinstance(member.history, Unknown))

@@ -98,7 +98,7 @@ class PredictedEncryption:
     # What an upgrade would make of each static pod, whether or not this run is one.
     next_upgrade: dict[str, StaticPod | Unknown] = field(default_factory=dict)
     aborts: tuple[Abort, ...] = ()
-    intents: dict[str, EncryptionVariables | Unknown] = field(default_factory=dict)
+    requested_by_host: dict[str, EncryptionVariables | Unknown] = field(default_factory=dict)
     # False where --tags or --limit keep the run away from every API server.
     changes_members: bool = True
     # The files from which the run would take an invalid key. What follows from that key is not predicted.

@@ -9,7 +9,7 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class Finished:
+class FinishedMigration:
     id: str
     backup_folder: str
     label: str | None = None
@@ -19,14 +19,14 @@ class Finished:
     retired: Sequence[str] = ()
 
 
-def history_from(record: Mapping[str, Any] | None) -> list[Finished]:
+def history_from(record: Mapping[str, Any] | None) -> list[FinishedMigration]:
     """Read one member's record. Raises KeyError or TypeError if it is damaged."""
-    return [Finished(**entry) for entry in record["migrations"]] if record else []
+    return [FinishedMigration(**entry) for entry in record["migrations"]] if record else []
 
 
-def merged(histories: Iterable[Sequence[Finished]]) -> list[Finished]:
+def merged(histories: Iterable[Sequence[FinishedMigration]]) -> list[FinishedMigration]:
     """Join the members' lists, oldest first. Their order outranks the ids, which come from controllers' clocks."""
-    entries: dict[str, Finished] = {}
+    entries: dict[str, FinishedMigration] = {}
     positions: dict[str, int] = {}
     for history in histories:
         for position, entry in enumerate(history):
@@ -36,14 +36,16 @@ def merged(histories: Iterable[Sequence[Finished]]) -> list[Finished]:
     return sorted(entries.values(), key=lambda entry: (positions[entry.id], entry.id))
 
 
-def with_retirements(history: Sequence[Finished], retirements: Sequence[Finished]) -> list[Finished]:
+def with_retirements(
+    history: Sequence[FinishedMigration], retirements: Sequence[FinishedMigration]
+) -> list[FinishedMigration]:
     """Add what another source knows. Members that were replaced or restored from an image lack some migrations."""
     newest = max((entry.id for entry in history), default="")
     earlier = [entry for entry in retirements if entry.id <= newest]
     return [*earlier, *history, *(entry for entry in retirements if entry.id > newest)]
 
 
-def retired_keys(history: Iterable[Finished]) -> dict[str, str]:
+def retired_keys(history: Iterable[FinishedMigration]) -> dict[str, str]:
     """Return the fingerprint of each retired key, with the id of the migration that retired it."""
     retired: dict[str, str] = {}
     for entry in history:
@@ -52,16 +54,18 @@ def retired_keys(history: Iterable[Finished]) -> dict[str, str]:
     return retired
 
 
-def recalled(history: Sequence[Finished], retirements: Sequence[Finished], kept_key: str) -> list[Finished]:
+def recalled(
+    history: Sequence[FinishedMigration], retirements: Sequence[FinishedMigration], kept_key: str
+) -> list[FinishedMigration]:
     """Return entries for the retirements that only another source knows, so that the history outlives that source."""
     known, forgotten = {*retired_keys(history), kept_key}, defaultdict(list)
     for fingerprint, migration in retired_keys(with_retirements(history, retirements)).items():
         if migration and fingerprint not in known:
             forgotten[migration].append(fingerprint)
     # Under the migration's own id, an entry would say that it has finished.
-    return [Finished(f"{name}-recalled", "", purged=True, retired=keys) for name, keys in forgotten.items()]
+    return [FinishedMigration(f"{name}-recalled", "", purged=True, retired=keys) for name, keys in forgotten.items()]
 
 
-def once_retired_by(history: Iterable[Finished], fingerprint: str) -> str | None:
+def once_retired_by(history: Iterable[FinishedMigration], fingerprint: str) -> str | None:
     """Return the first migration that retired this key, whether or not a later one went back to it."""
     return next((entry.id for entry in history if fingerprint in entry.retired), None)

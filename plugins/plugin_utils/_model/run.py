@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from .._base.crashes import isolated
-from .._base.errors import Undecided, Unknown
+from .._base.errors import Undecided, Unknown, attempted
 from .._base.text import unique
 from .._base.versions import Version
 from .._kube.kubeadm_config import KubeadmConfig
@@ -18,7 +18,7 @@ from .advice import Advice
 from .cluster import Cluster
 from .encryption import Outcome, PredictedEncryption
 from .finding import NotApplicable
-from .history import Finished
+from .history import FinishedMigration
 from .operation import INSTALLING, Operation, Tags
 from .planned import AddOn, CertificatePlan, IgnoredVariables, KubeletFilters, ServingPlan
 from .planned_flags import PlannedNames, WantedFlag
@@ -243,7 +243,7 @@ class Run:
     def _predict_encryption(self) -> PredictedEncryption:
         return PredictedEncryption(())
 
-    def key_retirements(self) -> list[Finished]:
+    def key_retirements(self) -> list[FinishedMigration]:
         """Return what the installer's files on the controller tell of earlier migrations."""
         return []
 
@@ -319,3 +319,35 @@ class Run:
     def cluster_name(self) -> str | None:
         stored = self.cluster.kubeadm_config
         return (stored.cluster_name or None) if isinstance(stored, KubeadmConfig) else None
+
+
+def node_names(hosts: Iterable[str], cluster: Cluster, run: Run) -> dict[str, str]:
+    """Return, for each of these hosts that has one, the name of its Node.
+
+    A host is tried under the name that its kubelet has, the one that it would be given, and its own: first whole, then
+    with a domain on one side only, and last as an address.
+    """
+    nodes = cluster.nodes if isinstance(cluster.nodes, dict) else {}
+    by_short_name = {_short(name): name for name in nodes}
+    by_address = {address: name for name, node in nodes.items() for address in node.addresses()}
+    found = {}
+    for host in hosts:
+        read = cluster.read_hosts.get(host)
+        names = [(read.kubelet.flag("hostname-override") or read.hostname).lower()] if read else []
+        names.append(host.lower())
+        if not any(name in nodes for name in names) and (host in run.all_nodes or host in run.operation.removed):
+            planned = attempted(run.node_name, host)
+            names += [] if isinstance(planned, Unknown) else [planned]
+        candidates = [
+            *(name for name in names if name in nodes),
+            *(by_short_name[name] for name in names if name in by_short_name),
+            *(_short(name) for name in names if _short(name) in nodes),
+            *(by_address[name] for name in names if name in by_address),
+        ]
+        if candidates:
+            found[host] = candidates[0]
+    return found
+
+
+def _short(name: str) -> str:
+    return name if name.replace(".", "").isdigit() else name.partition(".")[0]

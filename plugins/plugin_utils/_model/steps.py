@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from .._base.errors import Unknown
 from .._kube.node import Node, Taint
-from .._kube.scheduling import Pod
+from .._kube.scheduling import PodPlacement
 
 NETWORK = "network"
 DNS = "dns"
@@ -17,7 +17,7 @@ DNS = "dns"
 @dataclass(frozen=True)
 class PlannedWorkload:
     name: str
-    pod: Pod = Pod()
+    pod: PodPlacement = PodPlacement()
     # Beside the pod network, which every pod off the host's network needs: any name that another workload provides,
     # or the key of a taint that must be gone from its node.
     needs: tuple[str, ...] = ()

@@ -44,7 +44,7 @@ class BundlePurpose(enum.Enum):
 
 
 @dataclass(frozen=True)
-class Pair:
+class KeyPair:
     role: CertificateRole
     certificate: str
     key: str
@@ -66,7 +66,7 @@ class Kubeconfig:
     name: str = ""
     # None if it verifies nothing, or by the system's roots.
     authorities: str | None = None
-    pair: Pair | None = None
+    pair: KeyPair | None = None
     dormant: bool = False
 
 
@@ -88,7 +88,7 @@ class HostTrust:
     clock: float
     hostname: str = ""
     files: dict[str, Pem] = field(default_factory=dict)
-    pairs: tuple[Pair, ...] = ()
+    pairs: tuple[KeyPair, ...] = ()
     bundles: dict[BundlePurpose, str] = field(default_factory=dict)
     kubeconfigs: tuple[Kubeconfig, ...] = ()
     # Where its servers are reached, and for API_TO_ETCD which it calls.
@@ -106,7 +106,7 @@ class HostTrust:
     # The marks of a repair that has not ended, by path.
     unfinished: dict[str, dict[str, object]] = field(default_factory=dict)
 
-    def pair(self, role: CertificateRole) -> Pair | None:
+    def pair(self, role: CertificateRole) -> KeyPair | None:
         return next((pair for pair in self.pairs if pair.role is role and pair.sni is None), None)
 
     def kubeconfig(self, path: str) -> Kubeconfig | None:
@@ -116,7 +116,7 @@ class HostTrust:
         return self.files.get(path or "", Pem(problem="does not exist", absent=True))
 
     @property
-    def all_pairs(self) -> list[Pair]:
+    def all_pairs(self) -> list[KeyPair]:
         pairs = [*self.pairs, *(it.pair for it in self.kubeconfigs if it.pair)]
         return list({pair.certificate: pair for pair in reversed(pairs)}.values())[::-1]
 
@@ -124,7 +124,7 @@ class HostTrust:
     def is_master(self) -> bool:
         return self.pair(CertificateRole.API) is not None
 
-    def has_wrong_key(self, pair: Pair) -> bool:
+    def has_wrong_key(self, pair: KeyPair) -> bool:
         leaf, key = self.pem(pair.certificate).leaf, next(iter(self.pem(pair.key).keys), "")
         return bool(leaf and leaf.key and key and leaf.key != key)
 

@@ -18,7 +18,7 @@ from .._kube.openshift import MASTER, MASTER_CONFIG, NODE, read_master_config, w
 from .._kube.static_pod import StaticPod, read_static_pod
 from .._model.layout import Layout
 from .._model.trust import BundlePurpose, CertificateRole, KubeletCredentials, endpoint
-from .certificates import HostRounds, Item, Reading, beside
+from .certificates import HostReading, HostRounds, Item, beside
 
 KUBELET_PKI = "/var/lib/kubelet/pki"
 ETCD_SETTINGS = ("/etc/etcd.env", "/etc/etcd/etcd.conf")
@@ -44,7 +44,7 @@ def _first_address(networks: str) -> str:
         return ""
 
 
-def _api_server(reading: Reading, pod: StaticPod) -> None:
+def _api_server(reading: HostReading, pod: StaticPod) -> None:
     path, flags, own = _paths(pod), pod.flags, pod.own_server()["url"]
     reading.probe(own, of=reading.pair(CertificateRole.API, path("tls-cert-file"), path("tls-private-key-file")))
     for certificate, key, names in pod.named_certificates:
@@ -72,12 +72,12 @@ def _api_server(reading: Reading, pod: StaticPod) -> None:
     _signs_tokens(reading, path("service-account-signing-key-file"))
 
 
-def _signs_tokens(reading: Reading, key: str | None) -> None:
+def _signs_tokens(reading: HostReading, key: str | None) -> None:
     if key and key not in reading.host.token_signers:
         reading.note(token_signers=(*reading.host.token_signers, reading.pem(key)))
 
 
-def _etcd(reading: Reading, manifest: str | None) -> None:
+def _etcd(reading: HostReading, manifest: str | None) -> None:
     pod = reading.parse(manifest, read_static_pod) if manifest else None
     for path in ETCD_SETTINGS if pod is None else ():
         lines = re.findall(r"^\s*ETCD_(\w+)=[\"']?([^\"'\r\n]*)", reading.text(path) or "", re.MULTILINE)
@@ -97,14 +97,14 @@ def _etcd(reading: Reading, manifest: str | None) -> None:
         reading.probe(urls[CertificateRole.ETCD][0], pair, of=pair)
 
 
-def _kubelet_server(reading: Reading, certificate: str | None, key: str | None, rotates: bool = False) -> None:
+def _kubelet_server(reading: HostReading, certificate: str | None, key: str | None, rotates: bool = False) -> None:
     if certificate and (not rotates or reading.exists(certificate)):  # Whether one is issued is for the csr checks.
         pair = reading.pair(CertificateRole.KUBELET, certificate, key, rotates=rotates)
         if "certificate" in reading.reply["kubelet_serves"]:
             reading.served("the kubelet", reading.reply["kubelet_serves"], pair)
 
 
-def _own_kubeconfig(reading: Reading) -> None:
+def _own_kubeconfig(reading: HostReading) -> None:
     """root's own may be another cluster's, or logged out."""
     before = reading.host
     servers, files = {it.server for it in before.kubeconfigs}, dict(before.files)
@@ -136,7 +136,7 @@ class KubeadmCertificates:
     def _kubeconfigs(self) -> list[str]:
         return [f"{self._folder}/{name}.conf" for name in ("admin", "controller-manager", "scheduler", "super-admin")]
 
-    def describe(self, reading: Reading) -> None:
+    def describe(self, reading: HostReading) -> None:
         if pod := reading.parse(f"{self._manifests}/kube-apiserver.yaml", read_static_pod):
             _api_server(reading, pod)
             self._controllers(reading)
@@ -147,7 +147,7 @@ class KubeadmCertificates:
         _etcd(reading, f"{self._manifests}/etcd.yaml")
         self._kubelet(reading)
 
-    def _controllers(self, reading: Reading) -> None:
+    def _controllers(self, reading: HostReading) -> None:
         pod, scheduler = (reading.parse(f"{self._manifests}/{name}.yaml", read_static_pod) for name in _CONTROLLERS)
         for program in filter(None, (pod, scheduler)):
             reading.require_kubeconfig(_paths(program)("kubeconfig"))
@@ -160,7 +160,7 @@ class KubeadmCertificates:
         reading.bundle(BundlePurpose.PODS, path("root-ca-file"))
         _signs_tokens(reading, path("service-account-private-key-file"))
 
-    def _kubelet(self, reading: Reading) -> None:
+    def _kubelet(self, reading: HostReading) -> None:
         flags, own = parse_flags(reading.reply["kubelet"]), f"{self._folder}/kubelet-config.yaml"
         source = flags.get("config") or (own if reading.exists(own, "text") else KUBELET_CONFIG)
         config = reading.parse(source, lambda content: read_kubelet_config(content.decode())) or {}
@@ -202,13 +202,13 @@ class OpenShiftCertificates:
         kinds = {"text": texts, "pem": pems, "kubeconfig": kubeconfigs}
         return [(kind, path) for kind, paths in kinds.items() for path in paths]
 
-    def describe(self, reading: Reading) -> None:
+    def describe(self, reading: HostReading) -> None:
         if pod := reading.parse(MASTER_CONFIG, read_master_config):
             self._master(reading, pod, reading.parse(MASTER_CONFIG))
         _etcd(reading, None)
         self._node(reading)
 
-    def _master(self, reading: Reading, pod: StaticPod, config: Mapping[str, Any]) -> None:
+    def _master(self, reading: HostReading, pod: StaticPod, config: Mapping[str, Any]) -> None:
         def file(*keys: str) -> str | None:
             return beside(MASTER_CONFIG, dig(config, *keys)) if dig(config, *keys) else None
 
@@ -231,7 +231,7 @@ class OpenShiftCertificates:
         reading.kubeconfig(f"{MASTER}/bootstrap.kubeconfig", dormant=True)
         _own_kubeconfig(reading)
 
-    def _node(self, reading: Reading) -> None:
+    def _node(self, reading: HostReading) -> None:
         source = f"{NODE}/node-config.yaml"
         config = reading.parse(source) or reading.parse(f"{NODE}/bootstrap-node-config.yaml")
 

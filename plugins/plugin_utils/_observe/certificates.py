@@ -23,9 +23,9 @@ from .._model.trust import (
     BundlePurpose,
     CertificateRole,
     HostTrust,
+    KeyPair,
     Kubeconfig,
     KubeletCredentials,
-    Pair,
     embedded,
     endpoint,
 )
@@ -42,7 +42,7 @@ def _named(config: Any, kind: str, name: Any) -> dict[str, Any]:
     return found if isinstance(found, dict) else {}
 
 
-class Reading:
+class HostReading:
     """Builds one host's description from the answers so far, and notes what else it wants."""
 
     def __init__(self, name: str, reply: Mapping[str, Any], answers: Mapping[Item, Mapping[str, Any]]) -> None:
@@ -80,22 +80,22 @@ class Reading:
         self.host.files[path] = pem_of(path, self.answer("pem", path))
         return path
 
-    def pair(self, role: CertificateRole, certificate: str | None, key: str | None, **options: Any) -> Pair | None:
+    def pair(self, role: CertificateRole, certificate: str | None, key: str | None, **options: Any) -> KeyPair | None:
         if not (certificate and key):
             return None
-        self.note(pairs=(*self.host.pairs, Pair(role, self.pem(certificate), self.pem(key), **options)))
+        self.note(pairs=(*self.host.pairs, KeyPair(role, self.pem(certificate), self.pem(key), **options)))
         return self.host.pairs[-1]
 
     def bundle(self, judges: BundlePurpose, path: str | None) -> None:
         if path:
             self.host.bundles[judges] = self.pem(path)
 
-    def probe(self, url: str, client: Pair | None = None, of: Pair | None = None) -> None:
+    def probe(self, url: str, client: KeyPair | None = None, of: KeyPair | None = None) -> None:
         """`of` is the pair that this server should be presenting."""
         if url.startswith("https://"):
             self.served(url, self.answer("served", url, client and client.certificate, client and client.key), of)
 
-    def served(self, where: str, answer: Mapping[str, Any], of: Pair | None) -> None:
+    def served(self, where: str, answer: Mapping[str, Any], of: KeyPair | None) -> None:
         view = {
             "certificates": [answer.get("certificate")],
             "keys": [],
@@ -135,7 +135,7 @@ class Reading:
             "has no credentials for its current context": not user and self.host.name != CLUSTER,
         }
         self.host.files[path] = Pem(problem=next(filter(problems.get, problems), ""), digest=answer.get("digest"))
-        pair = Pair(role, certificate, key, dormant=dormant) if certificate and key else None
+        pair = KeyPair(role, certificate, key, dormant=dormant) if certificate and key else None
         authorities = None if cluster.get("insecure-skip-tls-verify") else material(cluster, "certificate-authority")
         if server.startswith("https") and not (authorities or dormant or cluster.get("insecure-skip-tls-verify")):
             self.host.files[embedded(path, "certificate-authority")] = Pem(
@@ -174,7 +174,7 @@ class Reading:
                     self.host.unfinished[path] = {}
 
 
-def _with_pair(kubeconfig: Kubeconfig, pair: Pair) -> Kubeconfig:
+def _with_pair(kubeconfig: Kubeconfig, pair: KeyPair) -> Kubeconfig:
     same = kubeconfig.pair and kubeconfig.pair.certificate == pair.certificate
     return replace(kubeconfig, pair=pair) if same else kubeconfig
 
@@ -191,7 +191,7 @@ def without_credentials(url: str) -> str:
 class HostRounds:
     """One host's reading, round by round. `usual` has the items that it is likely to be asked for."""
 
-    def __init__(self, name: str, usual: Sequence[Item], describe: Callable[[Reading], None]) -> None:
+    def __init__(self, name: str, usual: Sequence[Item], describe: Callable[[HostReading], None]) -> None:
         self._name, self._describe = name, describe
         self._wanted: list[Item] = [*MARKS, *usual]
         self._answers: dict[Item, Any] = {}
@@ -216,7 +216,7 @@ class HostRounds:
             cause = reply.reason.rstrip(".")
             return Unknown(f"it cannot be reached ({cause})" if reply.kind == "no_contact" else cause)
         self._answers.update(zip(asked, reply["answers"]))
-        reading = Reading(self._name, reply, self._answers)
+        reading = HostReading(self._name, reply, self._answers)
         reading.marks()
         self._describe(reading)
         self._wanted = unique(reading.wanted)
@@ -237,7 +237,7 @@ def secret_path(secret: Json) -> str:
 def trust_in_secrets(secrets: Sequence[Json], clock: float) -> HostTrust:
     files, pairs = {}, []
     for secret in secrets:
-        pair = Pair(CertificateRole.SECRET, secret_path(secret), f"{secret_path(secret)} (tls.key)")
+        pair = KeyPair(CertificateRole.SECRET, secret_path(secret), f"{secret_path(secret)} (tls.key)")
         files[pair.certificate] = pem_of(pair.certificate, secret["tls.crt"])
         files[pair.key] = pem_of(pair.key, secret["tls.key"])
         pairs.append(pair)
@@ -249,6 +249,6 @@ def trust_in_cluster_info(config_map: Any, clock: float) -> HostTrust | None:
     if not text:
         return None
     answers: dict[Item, Any] = {("kubeconfig", CLUSTER_INFO): {**without_secrets(text.encode()), "digest": None}}
-    reading = Reading(CLUSTER, {"clock": clock, "hostname": ""}, answers)
+    reading = HostReading(CLUSTER, {"clock": clock, "hostname": ""}, answers)
     reading.kubeconfig(CLUSTER_INFO, dormant=True)
     return reading.host

@@ -21,7 +21,7 @@ from .._kube.encryption.validation import Problem
 from .._kube.flags import CONFIG_FLAG
 from .._kube.static_pod import StaticPod
 from .._model.control_plane import ControlPlaneHost, HostFile, ServerStatus
-from .._model.history import Finished, history_from
+from .._model.history import FinishedMigration, history_from
 from .._model.layout import KUBERNETES_DIR, Layout
 from .._model.traces import Traces, traces_arguments, traces_from
 from .._transport.fleet import Fleet, HostFailure, Request
@@ -52,7 +52,7 @@ def through_any(members: Sequence[ControlPlaneHost], read: Callable[[str, Static
     return Unknown("; ".join(problems.values()) or "no control-plane host could be asked")
 
 
-def _history(host: str, reply: Any) -> tuple[Finished, ...] | Unknown:
+def _history(host: str, reply: Any) -> tuple[FinishedMigration, ...] | Unknown:
     if isinstance(reply, HostFailure):
         return Unknown(reply.reason, host)
     try:

@@ -21,7 +21,7 @@ from .._kube.encryption.reader import read_config
 from .._model.cluster import Cluster
 from .._model.control_plane import ControlPlaneHost, merged_history
 from .._model.etcd import EtcdScan, FoundKeys
-from .._model.history import Finished
+from .._model.history import FinishedMigration
 from .._model.layout import Layout
 from .._transport.fleet import Fleet, HostFailure, Request
 from .etcd import sample_etcd
@@ -48,7 +48,7 @@ class KeySearch:
         self,
         fleet: Fleet,
         members: Sequence[ControlPlaneHost],
-        history: Sequence[Finished],
+        history: Sequence[FinishedMigration],
         backup_dir: str,
         timeout: float,
     ) -> None:

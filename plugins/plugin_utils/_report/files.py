@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from .._analysis.trust.describe import describe_certificates
-from .._analysis.trust.trust import present_graph
+from .._analysis.trust.trust import describe_certificates, present_graph
 from .._base.crashes import isolated
 from .._base.errors import Unknown
 from .._base.secrecy import safe_texts

@@ -12,7 +12,7 @@ import yaml
 
 from plugins.plugin_utils._ansible.ansible_private import trusted
 from plugins.plugin_utils._base.versions import parse_version, within
-from plugins.plugin_utils._kube.pod_standards import LEVELS, violations
+from plugins.plugin_utils._kube.pod_security import LEVELS, violations
 from tests.fake.cluster import FakeCluster
 from tests.lab import binaries
 from tests.lab.serving import pasted

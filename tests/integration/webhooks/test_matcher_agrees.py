@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 from plugins.plugin_utils._analysis.webhooks import dry_runs as probes
-from plugins.plugin_utils._analysis.webhooks.exemption import condition
+from plugins.plugin_utils._analysis.webhooks.remedies import condition
 from plugins.plugin_utils._kube.admission.matching import NAME_LABEL, match
 from plugins.plugin_utils._kube.admission.model import Actor, Call
 from tests.lab.stock_webhooks import hook, rule

@@ -6,7 +6,7 @@ import pytest
 
 from plugins.plugin_utils._analysis.webhooks import record
 from plugins.plugin_utils._base.errors import Refusal
-from plugins.plugin_utils._changes.webhook_window import window_keeper
+from plugins.plugin_utils._changes.webhook_window import window as window_keeper
 from plugins.plugin_utils._changes.webhook_window.window import plan_opening
 from plugins.plugin_utils._observe.webhooks import read_configurations
 from tests.lab.admission import API, alarms

@@ -17,9 +17,8 @@ from ..._kube.workload import Workload
 from ..._model.cluster import Cluster
 from ..._model.finding import Severity
 from ..._model.health import UnreadyPod, UnreadyWorkload
-from ..._model.node_names import node_names
 from ..._model.objects import DISCOVERY_FAILURE, ApiService
-from ..._model.run import Run
+from ..._model.run import Run, node_names
 from .chains import Symptom, SymptomChain, chains
 from .hardening_symptoms import AllowLists, refusal_symptom
 from .node_symptoms import (

@@ -13,9 +13,9 @@ from ..._model.run import Run
 def listed_resources(cluster: Cluster, run: Run) -> dict[str, list[str]]:
     """Return, for each host, the names in the inventory and in the file that it will have after the run."""
     names: dict[str, list[str]] = {}
-    for host, intent in run.encryption.intents.items():
-        if isinstance(intent, EncryptionVariables) and intent.enabled and not intent.is_invalid:
-            names[host] = list(intent.resources)
+    for host, requested in run.encryption.requested_by_host.items():
+        if isinstance(requested, EncryptionVariables) and requested.enabled and not requested.is_invalid:
+            names[host] = list(requested.resources)
     for world in run.encryption.outcomes:
         for host, planned in world.items():
             if isinstance(planned, PlannedServer) and planned.file is not None:

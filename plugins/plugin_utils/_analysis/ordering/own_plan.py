@@ -12,10 +12,10 @@ from ..._base.errors import nearest
 from ..._base.text import pasted
 from ..._kube.documents import Invalid, mapping, sequence
 from ..._kube.node import CORDON, Node, Taint
-from ..._kube.scheduling import Pod, Toleration, toleration_of
+from ..._kube.scheduling import PodPlacement, Toleration, toleration_of
 from ..._model.operation import Tags
 from ..._model.steps import Deadlock, PlannedWorkload, Step, StepPlan
-from .deadlock import last_resort, simulate
+from .simulation import last_resort, simulate
 
 _TEMPLATED = ("DaemonSet", "Deployment", "Job", "ReplicaSet", "StatefulSet")
 _SPEC_KEYS = {
@@ -65,7 +65,7 @@ def _workloads(arguments: Mapping[str, Any]) -> dict[str, PlannedWorkload]:
         (spec, daemon), entry = specs.get(name, ({}, False)), given.get(name, {})
         spec = {**spec, **{key: entry[option] for option, key in _SPEC_KEYS.items() if entry.get(option) is not None}}
         try:
-            pod = Pod.read(spec, daemon if entry.get("daemon_set") is None else entry["daemon_set"])
+            pod = PodPlacement.read(spec, daemon if entry.get("daemon_set") is None else entry["daemon_set"])
         except Invalid as error:
             raise Invalid(f"The workload {name}: {error}") from None
         needs, provides, clears = (tuple(entry.get(key) or ()) for key in ("needs", "provides", "clears"))

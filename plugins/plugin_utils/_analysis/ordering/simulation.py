@@ -1,11 +1,13 @@
-"""A cluster as a plan's steps change it. Time is left out: after each change, all that can start has started."""
+"""Follows a run's steps on a model of the cluster, and explains the first wait that cannot end."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ..._kube.node import Node
-from ..._model.steps import NETWORK, PlannedWorkload, Step, StepPlan
+from ..._base.text import listed
+from ..._kube.node import CORDON, NOT_READY, Node, Taint
+from ..._model.steps import DNS, NETWORK, CauseChain, Deadlock, PlannedWorkload, Step, StepPlan
 
 
 class SimulatedCluster:
@@ -86,3 +88,126 @@ class SimulatedCluster:
                 connected = NETWORK in workload.provides and (name in places or not workload.pod.daemon)
                 self.nodes[name] = replace(node.without(*workload.clears), network=node.network or connected)
         return bool(started) or before != self.nodes
+
+
+NEEDS = {NETWORK: "a pod network", DNS: "cluster DNS"}
+
+
+class Explainer:
+    """Follows one obstacle after another, in the cluster as it is after the step numbered `index`."""
+
+    def __init__(self, plan: StepPlan, cluster: SimulatedCluster, index: int) -> None:
+        self._plan, self._cluster, self._index = plan, cluster, index
+        self._chain = CauseChain()
+
+    def of_workload(self, name: str, nodes: Sequence[Node]) -> CauseChain:
+        if name in self._cluster.workloads:
+            self._workload(self._cluster.workloads[name], nodes)
+        else:
+            self._supplier(f"installs {name}", name, lambda it: it.name == name, nodes)
+        return self._chain
+
+    def of_nodes(self, nodes: Sequence[Node], taint: Taint) -> CauseChain:
+        self._chain.causes.append(f"{taint} is on {listed([node.name for node in nodes])}")
+        self._taint(taint, nodes)
+        return self._chain
+
+    def _workload(self, workload: PlannedWorkload, nodes: Sequence[Node]) -> None:
+        chain, pod, name = self._chain, workload.pod, workload.name
+        if name in chain.repelled:
+            return chain.end("cycle", f"{name} is where this began: each waits for the other")
+        selected = [node for node in nodes if pod.selects(node)]
+        if not selected:
+            why = f"{name}'s node selector or affinity matches none of {listed([node.name for node in nodes])}"
+            return chain.end("selector", why if nodes else f"no node has joined that could run {name}")
+        best = min(selected, key=self._distance(workload))
+        chain.repelled[name] = taints = pod.untolerated(best)
+        for taint in dict.fromkeys(taint for node in [best, *selected] for taint in pod.untolerated(node)):
+            holders = [node.name for node in selected if taint in node.all_taints]
+            where = "every node that it may use" if len(holders) == len(selected) > 1 else listed(holders)
+            chain.causes.append(f"{name} does not tolerate {taint}, which is on {where}")
+        if taints:
+            # Without a network, no toleration helps: that is the deeper cause.
+            taint = NOT_READY if NOT_READY in taints else taints[0]
+            return self._taint(taint, [node for node in selected if taint in node.all_taints])
+        need = self._cluster.unmet(workload, best)[0]
+        if "/" in need:
+            chain.causes.append(f"{name} needs the taint {need} to be cleared")
+            return self._taint(next(taint for taint in best.all_taints if taint.key == need), [best])
+        chain.causes.append(f"{name} needs {NEEDS.get(need, need)}")
+        return self._need(need, [best])
+
+    def _distance(self, workload: PlannedWorkload) -> Callable[[Node], tuple[int, int]]:
+        """A taint that is there to stay counts for more than one that is meant to go."""
+        workloads = [*self._plan.installed, *(it for step in self._plan.steps for it in step.workloads)]
+        transient = {NOT_READY.key, CORDON.key, *self._plan.left_out, *(key for it in workloads for key in it.clears)}
+
+        def distance(node: Node) -> tuple[int, int]:
+            taints = workload.pod.untolerated(node)
+            return sum(it.key not in transient for it in taints), len(taints) + len(self._cluster.unmet(workload, node))
+
+        return distance
+
+    def _taint(self, taint: Taint, nodes: Sequence[Node]) -> None:
+        if taint == NOT_READY and not nodes[0].network:
+            self._chain.causes.append("a node is not ready until it has a pod network")
+            return self._need(NETWORK, nodes)
+        if taint == CORDON:
+            step = self._cluster.cordoned_by.get(nodes[0].name)
+            when = f"by the step '{step}', and stays so during the wait" if step else "before the run, and stays so"
+            return self._chain.end("cordon", f"{nodes[0].name} is cordoned {when}")
+        self._supplier(f"clears {taint.key}", taint.key, lambda it: taint.key in it.clears, nodes)
+        if self._chain.root == "missing" and self._chain.causes[-1] == f"nothing in this run clears {taint.key}":
+            self._chain.root = "taint"
+
+    def _need(self, need: str, nodes: Sequence[Node]) -> None:
+        self._supplier(f"provides {NEEDS.get(need, need)}", need, lambda it: need in it.provides, nodes)
+
+    def _supplier(self, deed: str, key: str, does: Callable[[PlannedWorkload], bool], nodes: Sequence[Node]) -> None:
+        chain = self._chain
+        for workload in filter(does, self._cluster.workloads.values()):
+            chain.causes.append(f"{workload.name} {deed}, but cannot start")
+            local = key == NETWORK and workload.pod.daemon
+            return self._workload(workload, nodes if local else list(self._cluster.nodes.values()))
+        steps = [(step, index) for index, step in enumerate(self._plan.steps) if any(map(does, step.workloads))]
+        for step, index in sorted(steps, key=lambda found: not found[0].runs):
+            name = next(filter(does, step.workloads)).name
+            what = name if name == key else f"{name} {deed}, but"
+            if step.runs and index > self._index:
+                chain.late_step = step.name
+                return chain.end("later", f"{what} is installed only later, by the step '{step.name}'")
+            if not step.runs:
+                return chain.end("skipped", f"{what} is not installed: this run leaves out the step '{step.name}'")
+        reason = self._plan.left_out.get(key)
+        return chain.end("missing", f"nothing in this run {deed}" + (f": {reason}" if reason else ""))
+
+
+def simulate(plan: StepPlan) -> tuple[Deadlock | None, SimulatedCluster]:
+    """The first wait that cannot end, if any, and the cluster at that point or at the end."""
+    cluster = SimulatedCluster(plan)
+    for index, step in enumerate(plan.steps):
+        if not step.runs:
+            continue
+        cluster.take(step)
+        explainer = Explainer(plan, cluster, index)
+        for name in step.wait:
+            nodes = cluster.lacking(name) if name in cluster.workloads else []
+            if nodes is not None:
+                return Deadlock(step, name, explainer.of_workload(name, nodes)), cluster
+        if unready := [
+            node for name, node in cluster.nodes.items() if name in step.wait_for_nodes and not node.network
+        ]:
+            return Deadlock(step, "", explainer.of_nodes(unready, NOT_READY)), cluster
+    return None, cluster
+
+
+def last_resort(chain: CauseChain) -> str:
+    return {
+        "cordon": "Uncordon a node that it may use, or add one.",
+        "cycle": "Let one workload of the cycle do without the other: a toleration, the host's network or its DNS.",
+        "later": f"Move the step '{chain.late_step}' before the wait.",
+        "missing": "Install what is missing first.",
+        "selector": "Label a node to match, or change the selector.",
+        "skipped": "Run the step that is left out as well.",
+        "taint": "Take the taint off a node, or tolerate it.",
+    }[chain.root]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -18,14 +18,42 @@ from ..._model.finding import NotApplicable
 from ..._model.objects import DnsAnswers
 from ..._model.planned import Approver, ServingPlan
 from ..._model.run import Run
-from .resolution import Resolution
 from .state import CertificateStatus, ServingState
+
+
+@dataclass(frozen=True)
+class Resolution:
+    # What cluster DNS serves by itself: Kubespray's dns_etchosts. A node's own hosts file does not count.
+    entries: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    search: Sequence[str] = ()
+    servers: Sequence[str] = ()
+    # As those servers answered a control-plane host. None where they did not.
+    answers: Mapping[str, Sequence[str] | None] = field(default_factory=dict)
+
+    def resolve(self, name: str) -> Sequence[str] | Unknown:
+        for candidate in (*(f"{name}.{domain}" for domain in self.search), name):
+            if candidate.lower() in self.entries:
+                return self.entries[candidate.lower()]
+        answer = self.answers.get(name)
+        if answer is None and ("." in name or self.search):
+            return Unknown("no DNS server could be asked whether its name resolves")
+        return answer or ()
+
+    @property
+    def asked_a_server(self) -> bool:
+        return bool(self.servers) and any(answer is not None for answer in self.answers.values())
+
+    def evidence(self) -> str:
+        if self.asked_a_server:
+            domains = f", with the search domains {', '.join(self.search)}" if self.search else ""
+            return f"a control-plane host asked {', '.join(self.servers)}{domains}"
+        return "no DNS server could be asked, but a short name with no search domain is rarely in DNS"
 
 
 @dataclass(frozen=True)
 class ServingForecast:
     # Of every node with serverTLSBootstrap.
-    asks: Mapping[str, ExpectedCsr] = field(default_factory=dict)
+    expected_csrs: Mapping[str, ExpectedCsr] = field(default_factory=dict)
     # Those of them that are in the cluster after this run.
     present: tuple[str, ...] = ()
     # None before there is a cluster.
@@ -39,8 +67,10 @@ class ServingForecast:
     resolution: Resolution = field(default_factory=Resolution)
     dns_etchosts: str = ""
 
-    def holds_one(self, node: str) -> bool:
-        return isinstance(self.state, ServingState) and self.state.holding(node).holds is CertificateStatus.ISSUED
+    def has_certificate(self, node: str) -> bool:
+        return (
+            isinstance(self.state, ServingState) and self.state.certificate_of(node).status is CertificateStatus.ISSUED
+        )
 
 
 NOT_ASKED_FOR = "no kubelet asks for a serving certificate"
@@ -81,10 +111,14 @@ def _deployed(state: ServingState | Unknown | None) -> Approver | None:
 
 def _as_it_is(cluster: Cluster, run: Run) -> ServingForecast:
     state = _state(cluster)
-    asks = {
-        node: state.status_ask(node) for node in state.nodes if state.holding(node).holds is not CertificateStatus.OWN
+    expected_csrs = {
+        node: state.expected_csr(node)
+        for node in state.nodes
+        if state.certificate_of(node).status is not CertificateStatus.OWN
     }
-    return ServingForecast(asks, tuple(node for node in asks if node not in run.lost), state, _deployed(state))
+    return ServingForecast(
+        expected_csrs, tuple(node for node in expected_csrs if node not in run.lost), state, _deployed(state)
+    )
 
 
 def _as_planned(cluster: Cluster, run: Run, plan: ServingPlan) -> ServingForecast:
@@ -95,14 +129,14 @@ def _as_planned(cluster: Cluster, run: Run, plan: ServingPlan) -> ServingForecas
     elif planned is not None and approver is not None:
         approver = replace(approver, values=planned.values, chart=planned.chart)
     joined = state.nodes if isinstance(state, ServingState) else {}
-    asks = {}
+    expected_csrs = {}
     for host, node in plan.nodes.items():
-        reported = state.status_ask(node) if isinstance(state, ServingState) and node in joined else None
-        asks[node] = (
+        reported = state.expected_csr(node) if isinstance(state, ServingState) and node in joined else None
+        expected_csrs[node] = (
             reported if reported and reported.addresses else ExpectedCsr(node, (node,), run.kubelet_addresses(host))
         )
     return ServingForecast(
-        asks,
+        expected_csrs,
         tuple(node for host, node in plan.nodes.items() if node in joined or host in plan.joining),
         state,
         approver,
@@ -126,7 +160,12 @@ def _before_dns(cluster: Cluster, run: Run) -> ServingForecast:
 def _resolver(cluster: Cluster, run: Run, forecast: ServingForecast) -> tuple[Resolution, DnsQuestion | None]:
     """Return what cluster DNS answers by itself, and what is left to ask of other servers."""
     approver, state = forecast.approver, forecast.state
-    names = [name for node in forecast.present if not forecast.holds_one(node) for name in forecast.asks[node].names]
+    names = [
+        name
+        for node in forecast.present
+        if not forecast.has_certificate(node)
+        for name in forecast.expected_csrs[node].names
+    ]
     if not names or approver is None or not isinstance(approver.rules, ApproverRules) or approver.rules.bypass_dns:
         return Resolution(), None
     servers, search = (

@@ -20,7 +20,7 @@ from ..._kube.approver.rules import ExpectedCsr
 from ..._kube.documents import Json
 from ..._kube.node import NODE_FIELDS, Node, nodes_by_name
 from ..._kube.workload import Workload, workload_query
-from ..._kube.x509.fields import common_names, expiry, names_and_addresses
+from ..._kube.x509.certificates import common_names, expiry, names_and_addresses
 
 
 def query(probed: Sequence[str] | None, approver: str | None, namespace: str | None = None) -> dict[str, Any]:
@@ -40,7 +40,7 @@ class CertificateStatus(enum.Enum):
 
 @dataclass(frozen=True)
 class ServingCertificate:
-    holds: CertificateStatus
+    status: CertificateStatus
     detail: str
     expires: datetime.datetime | None = None
 
@@ -105,13 +105,13 @@ class ServingState:
         certificate = _served(self.reply.get("api_server") or {})
         return sum(names_and_addresses(certificate.extensions), ()) if certificate else None
 
-    def status_ask(self, node: str) -> ExpectedCsr:
+    def expected_csr(self, node: str) -> ExpectedCsr:
         """What its kubelet will ask for, since it takes that from its Node. This predicts, and proves nothing."""
         values = unique(self.nodes[node].addresses())
         addresses = tuple(filter(None, map(address_in, values)))
         return ExpectedCsr(node, tuple(sorted(value for value in values if not address_in(value))), addresses)
 
-    def holding(self, node: str) -> ServingCertificate:
+    def certificate_of(self, node: str) -> ServingCertificate:
         """What the kubelet serves decides. Requests are deleted an hour after they are issued."""
         probe, requests = self.reply["kubelets"].get(node) or {"problem": "it was not asked"}, self.requests_of(node)
         issued = [it.certificate for it in requests if it.certificate and _is_for(it.certificate, node)]

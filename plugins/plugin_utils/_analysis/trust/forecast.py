@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from ..._kube.openshift import MASTER
 from ..._kube.x509.certificates import Certificate, Pem
 from ..._model.planned import CertificateRedeploy
-from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, Pair
+from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, KeyPair
 from .graph import YEAR, Graph, issued_by
 
 CA, CA_KEY = f"{MASTER}/ca.crt", f"{MASTER}/ca.key"
@@ -22,23 +22,23 @@ def _new_authority(name: str, clock: float) -> Pem:
     return Pem((Certificate("", name, name, name, 0, clock + 5 * YEAR, name, can_sign=True),), _A_KEY)
 
 
-def _replaced(host: HostTrust, pair: Pair | None, certificate: Certificate) -> HostTrust:
+def _replaced(host: HostTrust, pair: KeyPair | None, certificate: Certificate) -> HostTrust:
     new = Pem((certificate,), _A_KEY)
     return host.with_files({pair.key: new, pair.certificate: new}) if pair else host
 
 
-def reissued(host: HostTrust, pair: Pair | None, signer: Certificate, more_names: Sequence[str] = ()) -> HostTrust:
+def reissued(host: HostTrust, pair: KeyPair | None, signer: Certificate, more_names: Sequence[str] = ()) -> HostTrust:
     new = issued_by(signer, host.clock, host.pem(pair.certificate).leaf if pair else None)
     return _replaced(host, pair, replace(new, sans=new.sans and (*new.sans, *more_names)))
 
 
-def _renewed(host: HostTrust, pair: Pair, signer: Certificate) -> HostTrust:
+def _renewed(host: HostTrust, pair: KeyPair, signer: Certificate) -> HostTrust:
     """kubeadm takes the old certificate as the pattern: it keeps its usages, and fails where there is none."""
     leaf = host.pem(pair.certificate).leaf
     return _replaced(host, pair, replace(issued_by(signer, host.clock, leaf), usages=leaf.usages)) if leaf else host
 
 
-def _extended(host: HostTrust, pair: Pair | None) -> HostTrust:
+def _extended(host: HostTrust, pair: KeyPair | None) -> HostTrust:
     """Renewed by whoever signed it."""
     pem = host.pem(pair.certificate if pair else None)
     if pair is None or pem.leaf is None:
@@ -47,7 +47,7 @@ def _extended(host: HostTrust, pair: Pair | None) -> HostTrust:
     return host.with_files({pair.certificate: replace(pem, certificates=(renewed, *pem.certificates[1:]))})
 
 
-def _own_kubeconfigs(host: HostTrust, folder: str) -> list[Pair]:
+def _own_kubeconfigs(host: HostTrust, folder: str) -> list[KeyPair]:
     pairs = (it.pair for it in host.kubeconfigs if it.path.startswith(folder))
     return [pair for pair in pairs if pair and pair.role is CertificateRole.KUBECONFIG]
 

@@ -10,7 +10,7 @@ from ..._base.errors import Unknown
 from ..._kube.addresses import address_in
 from ..._kube.x509.certificates import CLIENT, SERVER, Certificate
 from ..._kube.x509.chains import Flaw, Verdict, covers, verify
-from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, Kubeconfig, Pair, endpoint
+from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, KeyPair, Kubeconfig, endpoint
 
 YEAR = 365 * 24 * 3600
 _SERVED = "what "
@@ -19,7 +19,7 @@ _SERVED = "what "
 @dataclass(frozen=True)
 class Link:
     presenter: str
-    pair: Pair
+    pair: KeyPair
     judge: str
     # Who judges, as the subject of a sentence.
     judged_by: str
@@ -146,7 +146,13 @@ class Graph:
                 yield from _link(host, client, member, BundlePurpose.ETCD_CLIENTS, CLIENT, host)
             if not members:
                 served = _link(
-                    host, Pair(CertificateRole.ETCD, served_at(url), ""), host, BundlePurpose.ETCD, SERVER, host, name
+                    host,
+                    KeyPair(CertificateRole.ETCD, served_at(url), ""),
+                    host,
+                    BundlePurpose.ETCD,
+                    SERVER,
+                    host,
+                    name,
                 )
                 guessed = (
                     replace(it, judged_by="etcd") for it in _link(host, client, host, BundlePurpose.ETCD, CLIENT, host)
@@ -156,7 +162,7 @@ class Graph:
 
 def _link(
     presenter: HostTrust,
-    pair: Pair | None,
+    pair: KeyPair | None,
     judge: HostTrust,
     by: BundlePurpose,
     usage: str,
@@ -176,7 +182,7 @@ def doubts(host: HostTrust) -> list[str]:
     return [pem.doubt for path, pem in host.files.items() if pem.doubt and not path.startswith(_SERVED)]
 
 
-def serving_pair(master: HostTrust, name: str) -> Pair | None:
+def serving_pair(master: HostTrust, name: str) -> KeyPair | None:
     """A client sends no name if it calls an address."""
     for pair in master.pairs if not address_in(name) else ():
         leaf = master.pem(pair.certificate).leaf

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from ..._base.errors import Unknown
 from ..._kube.admission.matching import Match, Namespaces, covers, match_covered
-from ..._kube.admission.model import AdmissionPolicy, Answer, Backend, Call, NodeChanges, Probe, Webhook
+from ..._kube.admission.model import AdmissionPolicy, Backend, Call, DryRunAnswer, NodeChanges, Probe, Webhook
 from ..._kube.documents import Json
 
 Hits = dict[Call, dict[Webhook, Match]]
@@ -73,7 +73,7 @@ class Admission:
         probe, seeing = self.probes.get(call), {}
         # Had a dead fail-closed webhook been called, the dry run would have failed.
         exact = bool(call.dry_run and call.dry_run.faithful and not call.dry_run.name)
-        passed = exact and bool(probe and probe.answer is Answer.ADMITTED)
+        passed = exact and bool(probe and probe.answer is DryRunAnswer.ADMITTED)
         for webhook in covering:
             found = match_covered(webhook.spec, call, self.namespaces)
             if found and probe and probe.webhook == webhook.name:

@@ -14,7 +14,7 @@ from ..._kube.documents import Json
 from ..._kube.node import Node
 from ..._kube.workload import Workload
 from ..._model.operation import INSTALLING
-from .identity import node_signing_request
+from .dry_runs import node_signing_request
 from .node_changes import UNNAMED
 
 # Seconds. The API server ends a write by itself after the longest.

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import base64
 import re
 
-from ..._kube.admission.model import Actor, Answer, Call, DryRun, Probe
+from ..._base.crypto import NameOID, ec, hashes, serialization, x509
+from ..._kube.admission.model import Actor, Call, DryRun, DryRunAnswer, Probe
 from ..._kube.documents import Json
 
 MAX_SECONDS = 10
 _VERDICTS = (
-    (Answer.CALL_FAILED, re.compile(r'failed calling webhook "(?P<webhook>[^"]+)"')),
-    (Answer.DENIED, re.compile(r'admission webhook "(?P<webhook>[^"]+)" denied the request')),
-    (Answer.DENIED, re.compile(r"ValidatingAdmissionPolicy '(?P<policy>[^']+)' (with binding '[^']+' )?denied")),
+    (DryRunAnswer.CALL_FAILED, re.compile(r'failed calling webhook "(?P<webhook>[^"]+)"')),
+    (DryRunAnswer.DENIED, re.compile(r'admission webhook "(?P<webhook>[^"]+)" denied the request')),
+    (DryRunAnswer.DENIED, re.compile(r"ValidatingAdmissionPolicy '(?P<policy>[^']+)' (with binding '[^']+' )?denied")),
 )
 
 
@@ -43,11 +45,33 @@ def understand(call: Call, reply: Json) -> Probe:
     status, message = reply["status"], reply["message"]
     # A name that is taken is noticed only after admission.
     if 200 <= status < 300 or (status == 409 and "already exists" in message and "denied" not in message):
-        return Probe(Answer.ADMITTED)
+        return Probe(DryRunAnswer.ADMITTED)
     if reply["late"]:
-        return Probe(Answer.LATE, f"no answer within {seconds_for(call)} s")
+        return Probe(DryRunAnswer.LATE, f"no answer within {seconds_for(call)} s")
     for answer, pattern in _VERDICTS:
         if found := pattern.search(message):
             return Probe(answer, message, **found.groupdict())
     unauthorized = status == 403 and f'User "{call.actor.user}" cannot' in message and "impersonate" not in message
-    return Probe(Answer.SKIPPED if status in (404, 409) or unauthorized else Answer.INCONCLUSIVE, message)
+    return Probe(DryRunAnswer.SKIPPED if status in (404, 409) or unauthorized else DryRunAnswer.INCONCLUSIVE, message)
+
+
+def actor_of(certificate: str | None) -> Actor | None:
+    """The installer, as its kubeconfig's certificate names it."""
+    try:
+        subject = x509.load_pem_x509_certificate((certificate or "").encode()).subject
+    except ValueError:
+        return None
+    names, groups = (
+        [str(attribute.value) for attribute in subject.get_attributes_for_oid(oid)]
+        for oid in (NameOID.COMMON_NAME, NameOID.ORGANIZATION_NAME)
+    )
+    return Actor("the installer", names[-1], tuple(groups)) if names else None
+
+
+def node_signing_request(node: str) -> str:
+    """As a kubelet files it. The key is thrown away."""
+    # X.509 allows a common name of 64 characters.
+    parts = ((NameOID.ORGANIZATION_NAME, "system:nodes"), (NameOID.COMMON_NAME, f"system:node:{node}"[:64]))
+    builder = x509.CertificateSigningRequestBuilder(x509.Name([x509.NameAttribute(*part) for part in parts]))
+    request = builder.sign(ec.generate_private_key(ec.SECP256R1()), hashes.SHA256())
+    return base64.b64encode(request.public_bytes(serialization.Encoding.PEM)).decode()

@@ -13,9 +13,8 @@ from ..._kube.kubeadm_config import KubeadmConfig
 from ..._kube.node import CONTROL_PLANE_ROLE, Node
 from ..._kube.releases import has_feature
 from ..._model.cluster import Cluster
-from ..._model.node_names import node_names
 from ..._model.operation import Tags
-from ..._model.run import Run
+from ..._model.run import Run, node_names
 
 JOINS = ("cluster", "scale", "recover")
 # For a join whose host is not known, or has a name that no Node can have.

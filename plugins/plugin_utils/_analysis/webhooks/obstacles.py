@@ -6,9 +6,10 @@ import enum
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from ..._kube.admission.matching import Match
-from ..._kube.admission.model import Answer, BackendHealth, Call, Webhook
+from ..._kube.admission.matching import Match, covers, match_covered
+from ..._kube.admission.model import BackendHealth, Call, DryRunAnswer, Webhook
 from .admission import Admission, delay, fewest_to_skip
+from .calls import pod_creation
 
 
 class Level(enum.Enum):
@@ -79,9 +80,9 @@ def _delays(admission: Admission) -> Iterator[_Sighting]:
         failing_open = [webhook for webhook in seeing if not webhook.fails_closed]
         silent = [webhook for webhook in seeing if webhook.backend.health is BackendHealth.SILENT]
         probe = admission.probes.get(call)
-        if probe and probe.answer is Answer.ADMITTED:
+        if probe and probe.answer is DryRunAnswer.ADMITTED:
             silent = []
-        if probe and probe.answer is Answer.LATE and delay(silent) < call.deadline <= delay(seeing):
+        if probe and probe.answer is DryRunAnswer.LATE and delay(silent) < call.deadline <= delay(seeing):
             # A backend that shakes hands and then hangs. The server does not say which.
             for webhook, text in _late(list(seeing), call):
                 yield webhook, Level.FAILS, text, call
@@ -138,8 +139,51 @@ def denying(admission: Admission) -> list[Obstacle]:
         (
             (webhook, Level.FAILS if call.dry_run and call.dry_run.faithful else Level.SOUND, probe.message, call)
             for call, probe in admission.probes.items()
-            if probe.answer is Answer.DENIED
+            if probe.answer is DryRunAnswer.DENIED
             for webhook in admission.hits[call]
             if webhook.name == probe.webhook
         ),
     )
+
+
+@dataclass(frozen=True)
+class WebhookDeadlock:
+    webhook: Webhook
+    # own, network or cycle
+    kind: str
+    calls: dict[Call, Match]
+
+
+def _reachable(edges: dict[str, set[str]]) -> dict[str, int]:
+    """For each backend, a bit for every backend that it holds up, directly or not. Bits are in the order of `edges`."""
+    bits = {name: 1 << index for index, name in enumerate(edges)}
+    reach = {name: sum(bits[target] for target in targets) for name, targets in edges.items()}
+    for via, bit in bits.items():
+        for name, reached in reach.items():
+            if reached & bit:
+                reach[name] = reached | reach[via]
+    return reach
+
+
+def deadlocks(admission: Admission) -> Iterator[WebhookDeadlock]:
+    any_pod = pod_creation("", "", "default", {})
+    gates = [it for it in admission.webhooks if it.fails_closed and it.backend.own_pods and covers(it.spec, any_pod)]
+    pods = {webhook.backend.name: call for webhook in gates if (call := webhook.backend.own_pods)}
+    edges: dict[str, set[str]] = {name: set() for name in pods}
+    held: dict[Webhook, dict[str, Match]] = {}
+    for webhook in gates:
+        matches = ((name, match_covered(webhook.spec, call, admission.namespaces)) for name, call in pods.items())
+        held[webhook] = {name: found for name, found in matches if found}
+        edges[webhook.backend.name].update(held[webhook])
+    reach, positions = _reachable(edges), {name: index for index, name in enumerate(edges)}
+    for webhook in gates:
+        own = webhook.backend.name
+        if own in held[webhook]:
+            yield WebhookDeadlock(webhook, "own", {pods[own]: held[webhook][own]})
+        back = 1 << positions[own]
+        if cycle := {pods[name]: found for name, found in held[webhook].items() if name != own and reach[name] & back}:
+            yield WebhookDeadlock(webhook, "cycle", cycle)
+        if webhook.backend.on_pod_network:
+            seen = ((call, match_covered(webhook.spec, call, admission.namespaces)) for call in admission.network_pods)
+            if network := {call: found for call, found in seen if found}:
+                yield WebhookDeadlock(webhook, "network", network)

@@ -14,7 +14,7 @@ from typing import Any
 
 from ..._base.errors import Refusal
 from ..._kube.documents import Json
-from .exemption import fingerprint
+from .remedies import fingerprint
 
 FORMAT = 1
 NAME = "belay-k8s-webhook-window"

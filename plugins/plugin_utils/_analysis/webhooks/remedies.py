@@ -1,14 +1,15 @@
-"""Fixes to paste: a patch, and the same for the charts that would undo it."""
+"""The edits that take a request past a webhook, and how to advise them."""
 
 from __future__ import annotations
 
+import hashlib
 import json
 import shlex
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterable
 
-from ..._kube.admission.model import AdmissionPolicy, Call, Webhook
+from ..._kube.admission.model import Actor, AdmissionPolicy, Call, Webhook
 from ..._kube.documents import Json
-from .exemption import condition, failing_open, takes_condition
 
 WINDOW = "belay.k8s.open_webhook_window"
 _GATEKEEPER = {"validation.gatekeeper.sh": "validatingWebhook", "mutation.gatekeeper.sh": "mutatingWebhook"}
@@ -57,3 +58,62 @@ def exempt(webhook: Webhook, calls: Collection[Call], has_conditions: bool) -> s
 def exempt_from_policy(policy: AdmissionPolicy, calls: Collection[Call]) -> str:
     change = {"spec": {"matchConditions": [condition("exempt", calls)]}}
     return f"To exempt these requests:\n{_kubectl_patch('validatingadmissionpolicy', policy.name, change)}"
+
+
+MAX_CONDITIONS = 64
+# A request made in more namespaces, such as an eviction, is exempted in all: an expression has a greatest length.
+MAX_NAMESPACES = 100
+# Call.key, in CEL. The API leaves out the fields that are empty.
+_KEY = (
+    'request.operation + " " + request.resource.resource'
+    ' + (request.resource.group == "" ? "" : "." + request.resource.group)'
+    ' + (has(request.subResource) ? "/" + request.subResource : "")'
+    ' + (has(request.namespace) ? " in " + request.namespace : "")'
+)
+
+
+def _text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _is(actor: Actor) -> str:
+    return f"user.startsWith({_text(actor.prefix)})" if actor.prefix else f"user == {_text(actor.user)}"
+
+
+def _is_among(keys: Collection[str]) -> str:
+    spread = Counter("".join(key.partition(" in ")[:2]) for key in keys)
+    everywhere = tuple(sorted(start for start, namespaces in spread.items() if namespaces > MAX_NAMESPACES))
+    listed = f"call in {_text(sorted(key for key in keys if not key.startswith(everywhere)))}"
+    return f"({listed} || {_text(everywhere)}.exists(start, call.startsWith(start)))" if everywhere else listed
+
+
+def clause_for(users: Collection[str]) -> str:
+    return f"user in {_text(sorted(users))}"
+
+
+def fingerprint(expression: str) -> str:
+    return hashlib.sha256(expression.encode()).hexdigest()[:10]
+
+
+def condition(purpose: str, calls: Iterable[Call], users: Collection[str] = ()) -> Json:
+    """A match condition that is false for these requests, each only from its own maker, and for all of `users`."""
+    keys: dict[str, set[str]] = {}
+    for call in calls:
+        keys.setdefault(_is(call.actor), set()).add(call.key)
+    clauses = [f"{who} && {_is_among(made)}" for who, made in sorted(keys.items())]
+    clauses += [clause_for(users)] if users else []
+    # CEL has no `let`; a macro over a list of one gives a name to a value.
+    expression = f"![request.userInfo.username].exists(user, [{_KEY}].exists(call, {' || '.join(clauses)}))"
+    return {"name": f"belay.k8s/{purpose}-{fingerprint(expression)}", "expression": expression}
+
+
+def takes_condition(webhook: Webhook, has_conditions: bool) -> bool:
+    return has_conditions and len(webhook.spec.get("matchConditions") or ()) < MAX_CONDITIONS
+
+
+def failing_open(webhook: Webhook, calls: Iterable[Call]) -> Json:
+    """The fields to set where there are no match conditions."""
+    fields: Json = {"failurePolicy": "Ignore"} if webhook.fails_closed else {}
+    if webhook.timeout > 1 and (not fields or any(webhook.timeout >= call.deadline for call in calls)):
+        fields["timeoutSeconds"] = 1
+    return fields

@@ -14,10 +14,10 @@ from ..._kube.admission.matching import covers, match_policy
 from ..._kube.admission.model import (
     Actor,
     AdmissionPolicy,
-    Answer,
     Backend,
     BackendHealth,
     Call,
+    DryRunAnswer,
     NodeChanges,
     Probe,
     Webhook,
@@ -32,8 +32,7 @@ from ..._model.run import Run
 from .admission import Admission
 from .backends import Services
 from .calls import ADMIN, calls_of, network_pods, pod_creation
-from .dry_runs import request_for, understand
-from .identity import actor_of
+from .dry_runs import actor_of, request_for, understand
 from .node_changes import node_changes
 from .record import Configurations
 
@@ -81,12 +80,12 @@ def _policies(policies: Sequence[Json], bindings: Sequence[Json]) -> list[Admiss
 def _as_probed(webhook: Webhook, heard: Sequence[Probe]) -> Backend:
     """The API server's own experience outranks the host's. `heard` are the dry runs that it certainly saw."""
     backend = webhook.backend
-    failure = next((it for it in heard if it.answer is Answer.CALL_FAILED and it.webhook == webhook.name), None)
+    failure = next((it for it in heard if it.answer is DryRunAnswer.CALL_FAILED and it.webhook == webhook.name), None)
     if failure and not backend.is_dead:
         return replace(backend, health=BackendHealth.DOWN, problem=f"a dry run gave {failure.message}")
     # The object of a dry run may have other labels than were assumed.
     proves = webhook.fails_dry_runs and not failure and not webhook.spec.get("objectSelector")
-    if proves and any(it.answer is Answer.ADMITTED for it in heard):
+    if proves and any(it.answer is DryRunAnswer.ADMITTED for it in heard):
         return replace(backend, health=BackendHealth.UP, problem="")
     return backend
 

@@ -10,7 +10,7 @@ from ....module_utils._grpc.etcd_grpc import SLOW_SECONDS
 from ....module_utils._portable.paths import BACKUP_MARK
 from ..._base.errors import Refusal
 from ..._kube.encryption.config import Config
-from ..._model.history import Finished
+from ..._model.history import FinishedMigration
 from ..._transport.fleet import Change, Request
 from .control_plane import ControlPlane
 from .records import FORMAT, Journal
@@ -68,7 +68,7 @@ def back_up(plane: ControlPlane, journal: Journal, opens_everything: Config) -> 
     return f"{holder}:{folder}/{SNAPSHOT}"
 
 
-def purge(plane: ControlPlane, history: Sequence[Finished], revisions: Sequence[int]) -> list[str]:
+def purge(plane: ControlPlane, history: Sequence[FinishedMigration], revisions: Sequence[int]) -> list[str]:
     """Returns the etcd members that could not be defragmented."""
     for entry in history:
         plane.fleet.call_all(

@@ -24,14 +24,14 @@ from ..._observe.control_plane import ControlPlaneReader, host_file
 from ..._transport.fleet import Change, Fleet, Request, successful
 from ..storage_rewrite.etcd_room import EtcdRoom
 from .model import MemberState
-from .texts import Place
+from .texts import FilePlace
 
 # Kinds of failure after which this run can do nothing more on the host.
 OUT_OF_REACH = ("locked", "no_contact", "died")
 
 
 @dataclass
-class Seen:
+class MemberObservation:
     """One member, as last read."""
 
     member: ControlPlaneHost
@@ -69,7 +69,7 @@ class Seen:
         is_stale = server.process in (self.state.get("last_write") or {}).get("stale_processes", ())
         return (server.reloaded or 0) > file.modified or (server.started > file.modified and not is_stale)
 
-    def as_state(self, place: Place) -> MemberState:
+    def as_state(self, place: FilePlace) -> MemberState:
         file, pod = self.member.active_file, self.pod
         tidy = pod.config_path is None or (
             isinstance(file, HostFile)
@@ -113,7 +113,7 @@ class ControlPlane:
     ) -> None:
         self.etcd_quota = etcd_quota
         self.fleet, self.installer, self.keyring, self.timeout = fleet, installer, keyring, timeout
-        self.seen: dict[str, Seen] = {}
+        self.seen: dict[str, MemberObservation] = {}
         self.not_installed: list[str] = []
         for host, member in ControlPlaneReader(fleet, installer, keyring, timeout).read_static_pods(hosts).items():
             if isinstance(member, Unknown):
@@ -123,7 +123,7 @@ class ControlPlane:
             if member.pod is None:
                 self.not_installed.append(host)
             else:
-                self.seen[host] = Seen(member, member.pod)
+                self.seen[host] = MemberObservation(member, member.pod)
         if not self.seen:
             raise Refusal("No control-plane host has an API server yet. A first install needs no migration.")
 
@@ -139,7 +139,7 @@ class ControlPlane:
         api = Api.through(self.fleet, self.installer, self.members, self.timeout)
         return api.ask({path: ("api_get", {"path": path})})[path]
 
-    def states(self, place: Place) -> tuple[MemberState, ...]:
+    def states(self, place: FilePlace) -> tuple[MemberState, ...]:
         return tuple(seen.as_state(place) for seen in self.seen.values())
 
     def leases(self) -> dict[str, Any]:
@@ -193,4 +193,4 @@ class ControlPlane:
             if isinstance(file, Unknown):
                 raise Refusal(str(file))
         member = replace(self.seen[host].member, pod=pod, files=files, server=server)
-        self.seen[host] = Seen(member, pod, content, manifest["modified"], state)
+        self.seen[host] = MemberObservation(member, pod, content, manifest["modified"], state)

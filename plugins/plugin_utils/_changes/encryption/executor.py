@@ -19,7 +19,7 @@ from .control_plane import OUT_OF_REACH, ControlPlane
 from .kubeadm_record import KubeadmRecord
 from .member_steps import DidNotComeBack, MemberSteps
 from .membership import require_all_servers
-from .model import Compact, Count, Load, MigrationState, Record, Rewrite, Step, Write
+from .model import Compact, Count, Load, MigrationState, RecordInKubeadm, Rewrite, Step, Write
 from .narration import Narrator, describe_step
 from .pacing import Pacing
 from .planner import expected_after, next_step
@@ -55,7 +55,7 @@ class Executor:
     members: MemberSteps
     pacing: Pacing
     record: KubeadmRecord
-    options: rewrite.Options
+    options: rewrite.RewriteOptions
     lost: Collection[str]
     narrator: Narrator
     census: EtcdScan
@@ -94,7 +94,7 @@ class Executor:
             self.members.write(step)
         elif isinstance(step, Load):
             self._load(step.host, observed)
-        elif isinstance(step, Record):
+        elif isinstance(step, RecordInKubeadm):
             self.record.update(self.journal.backup_folder)
         elif isinstance(step, Rewrite):
             self._rewrite(step)
@@ -116,7 +116,7 @@ class Executor:
             raise DidNotComeBack(f"{failure} {outcome} No other member was touched. Its log has the cause.") from None
 
     def _rewrite(self, step: Rewrite) -> None:
-        resources = unique(holding.resource for holding in step.strays if holding.resource not in WITHOUT_API)
+        resources = unique(holding.resource for holding in step.needs_rewrite if holding.resource not in WITHOUT_API)
         self._first_round = self._first_round if self._rounds else time.monotonic()
         self._rounds += 1
         waited_enough = time.monotonic() - self._first_round > OWN_RECORDS_SECONDS and self._rounds > REWRITE_ROUNDS
@@ -147,11 +147,14 @@ class Executor:
                 self._refused += map(str, summary.refused)
 
     def _stuck(self, step: Rewrite) -> str:
-        left = [f"{h} {'as' if h.key == IDENTITY else 'under'} {h.key} ({', '.join(h.examples)})" for h in step.strays]
+        left = [
+            f"{h} {'as' if h.key == IDENTITY else 'under'} {h.key} ({', '.join(h.examples)})"
+            for h in step.needs_rewrite
+        ]
         cause = (
             " ".join(self._refused) or "Something writes them the old way, or they cannot be written through the API."
         )
-        if any(holding.resource == "serviceipallocations" for holding in step.strays):
+        if any(holding.resource == "serviceipallocations" for holding in step.needs_rewrite):
             cause += (
                 " The record ranges/serviceips is written when a Service is created. From Kubernetes 1.34 it is "
                 "no longer used, and can be removed with `etcdctl del`."

@@ -23,12 +23,12 @@ class InventoryUpdate:
         variables: Variables,
         file: CredentialsFile,
         host: str,
-        intent: EncryptionVariables,
+        requested: EncryptionVariables,
         target: Target,
         keyring: Keyring,
     ) -> None:
         self._variables, self._file, self._keyring = variables, file, keyring
-        self._host, self._intent, self._target = host, intent, target
+        self._host, self._intent, self._target = host, requested, target
         self._secret = keyring.secret(target.key.fingerprint) if target.resources else b""
         self.credentials = self._file.path
 

@@ -8,11 +8,11 @@ from ..._base.errors import Refusal, Unknown
 from ..._kube.kubeadm_config import KUBEADM, KubeadmConfig, document_in, kubeadm_config_from, kubeadm_config_in, path_of
 from ..._transport.fleet import Change
 from .control_plane import ControlPlane
-from .texts import Place, cluster_configuration_text
+from .texts import FilePlace, cluster_configuration_text
 
 
 class KubeadmRecord:
-    def __init__(self, plane: ControlPlane, place: Place, encrypts: bool) -> None:
+    def __init__(self, plane: ControlPlane, place: FilePlace, encrypts: bool) -> None:
         self._plane, self._place, self._encrypts = plane, place, encrypts
 
     def _read(self) -> tuple[Any, KubeadmConfig | Unknown | None]:

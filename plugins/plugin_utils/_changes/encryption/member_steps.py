@@ -16,9 +16,9 @@ from ..._kube.static_pod import StaticPod, read_static_pod
 from ..._model.control_plane import ServerStatus
 from ..._model.encryption import PlannedServer
 from ..._transport.fleet import Change, HostFailure, successful
-from .control_plane import OUT_OF_REACH, ControlPlane, Seen
+from .control_plane import OUT_OF_REACH, ControlPlane, MemberObservation
 from .model import Load, Step, Write
-from .texts import Place, config_text, manifest_text
+from .texts import FilePlace, config_text, manifest_text
 
 SLICE_SECONDS = 10
 # From Kubernetes 1.29 the server looks at the file once a minute.
@@ -34,7 +34,7 @@ def _file(path: str, content: str | None, expected: str | None) -> dict[str, Any
     return {"path": path, "content": content and base64.b64encode(content.encode()).decode(), "expected": expected}
 
 
-def reloads_by_itself(pod: StaticPod, place: Place) -> bool:
+def reloads_by_itself(pod: StaticPod, place: FilePlace) -> bool:
     mount = pod.mount_of(place.path)
     sees_new_files = mount is not None and mount.path != place.path and pod.host_path == place.host_path
     return pod.server.reloads and sees_new_files and (pod.version or Version(0, 0)) >= RELOAD_PROVABLE_SINCE
@@ -44,7 +44,7 @@ class MemberSteps:
     def __init__(
         self,
         plane: ControlPlane,
-        place: Place,
+        place: FilePlace,
         commands: dict[str, str | None],
         patience: float,
         say: Callable[[str], None],
@@ -102,7 +102,7 @@ class MemberSteps:
         )
 
     @staticmethod
-    def _names(pod: StaticPod, place: Place | None) -> bool:
+    def _names(pod: StaticPod, place: FilePlace | None) -> bool:
         return pod.host_path == place.host_path if place else pod.config_path is None
 
     def load(self, host: str) -> None:
@@ -133,7 +133,7 @@ class MemberSteps:
             raise DidNotComeBack(f"The API server of {host} did not come back within {self._patience:g} s: {why}.")
 
     @staticmethod
-    def _is_proven(seen: Seen, status: ServerStatus) -> bool:
+    def _is_proven(seen: MemberObservation, status: ServerStatus) -> bool:
         return status.ready and seen.has_loaded(status)
 
     def _wait(self, host: str, unlike: dict[str, Any], seconds: float, after: Sequence[Change] = ()) -> ServerStatus:

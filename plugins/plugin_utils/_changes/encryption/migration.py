@@ -17,7 +17,7 @@ from ..._installers.context import RunContext
 from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.reader import ConfigFile
-from ..._model.history import Finished, history_from, once_retired_by, recalled, retired_keys, with_retirements
+from ..._model.history import FinishedMigration, history_from, once_retired_by, recalled, retired_keys, with_retirements
 from ..._observe.key_search import KeySearch
 from ..._transport.fleet import Change, HostFailure, Request, successful
 from ..storage_rewrite import job as rewrite
@@ -34,14 +34,14 @@ from .narration import Narrator, describe_holdings, describe_target
 from .old_copies import find_old_copies
 from .pacing import Pacing
 from .planner import forecast
+from .preconditions import require_known_resources
 from .records import Journal, history_record, read_records
 from .request import read_request
-from .resources import require_known_resources
 from .situation import Situation
 from .target import (
     choose_place,
     choose_target,
-    require_same_wish,
+    require_same_request,
     require_unretired_key,
     require_usable_resources,
     to_be_decrypted,
@@ -71,7 +71,7 @@ class Migration:
             )
         self._wish = wish = read_request(installer, settings, hosts, keyring)
         self._lock = Lock(settings["belay_encryption_lease"])
-        self._options = rewrite.Options(
+        self._options = rewrite.RewriteOptions(
             concurrency=settings["belay_encryption_concurrency"],
             rate=settings["belay_encryption_rate"],
             allow_mutation=settings["belay_encryption_allow_mutation"],
@@ -96,7 +96,7 @@ class Migration:
         if any(holding.key.fingerprint == NO_KNOWN_KEY for holding in self._census.groups):
             self._find_missing_keys(unfinished, credentials)
         if unfinished:
-            require_same_wish(wish, unfinished, self._used_labels())
+            require_same_request(wish, unfinished, self._used_labels())
         self._journal = journal = self._resumed(unfinished) if unfinished else self._new_journal()
         require_unretired_key(journal.target, wish, with_retirements(self._history, self._retirements), self._resumes)
         if any(journal.place.host_path not in member.files for member in plane.members):
@@ -114,9 +114,9 @@ class Migration:
             plane, settings["belay_encryption_pause"], settings["belay_balancer_delay"], narrator.progress
         )
         self._inventory = None
-        if wish.intent and credentials:
+        if wish.requested and credentials:
             self._inventory = InventoryUpdate(
-                installer.variables, credentials, hosts[0], wish.intent, journal.target, keyring
+                installer.variables, credentials, hosts[0], wish.requested, journal.target, keyring
             )
 
     def _used_labels(self) -> set[str | None]:
@@ -133,7 +133,7 @@ class Migration:
         self._census = count_etcd(plane, unfinished, self._options.timeout, more_configs=[search.as_config()])
         for key in unique(holding.key for holding in self._census.groups):
             if key not in before and key.fingerprint in search.places:
-                self._retirements.append(Finished("", "", retired=[key.fingerprint]))
+                self._retirements.append(FinishedMigration("", "", retired=[key.fingerprint]))
                 self._notes.append(
                     f"etcd holds data under {key}, which no member has. That key is in "
                     f"{listed(search.places[key.fingerprint])}. It is used until the data is rewritten."
@@ -155,7 +155,7 @@ class Migration:
             )
             return journal
         # The first folder has copies of the members' files, so a purge must still find it.
-        self._history.append(Finished(f"{journal.id}-moved-{len(self._history)}", journal.backup_folder))
+        self._history.append(FinishedMigration(f"{journal.id}-moved-{len(self._history)}", journal.backup_folder))
         return replace(journal, backup_folder=folder)
 
     def _configs_to_keep(self) -> list[Config]:
@@ -178,7 +178,7 @@ class Migration:
         setups = [seen.pod for seen in plane.seen.values()]
         history = with_retirements(self._history, self._retirements)
         target = choose_target(self._wish, self._configs_to_keep(), self._census.groups, history, plane.keyring)
-        variable = "kube_encryption_resources" if self._wish.intent else "belay_encryption_resources"
+        variable = "kube_encryption_resources" if self._wish.requested else "belay_encryption_resources"
         self._notes += require_known_resources(plane, target, self._census.groups, variable)
         require_usable_resources(target, setups)
         name = f"{datetime.datetime.now(datetime.timezone.utc):%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}"
@@ -276,11 +276,11 @@ class Migration:
             plane, [host for host in self._members.through_runtime() if host in restarted]
         )
         self._require_replaceable_files(steps)
-        strays = [holding for step in steps if isinstance(step, Rewrite) for holding in step.strays]
+        needs_rewrite = [holding for step in steps if isinstance(step, Rewrite) for holding in step.needs_rewrite]
         preconditions.require_rewritable(
             self._site.fleet,
             plane,
-            strays,
+            needs_rewrite,
             self._options,
             self._narrator.progress,
         )
@@ -388,7 +388,7 @@ class Migration:
             if not self._resumes and getattr(refusal, "kind", "") not in OUT_OF_REACH:
                 self._plane.observe()
                 if self._plane.digests() == self._journal.originals:
-                    self._history.append(Finished(self._journal.id, self._journal.backup_folder))
+                    self._history.append(FinishedMigration(self._journal.id, self._journal.backup_folder))
                     self._close()
                     return "Every member has the files that it started with, so no migration is left open."
         except Refusal:

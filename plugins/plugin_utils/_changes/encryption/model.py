@@ -87,7 +87,7 @@ class Load:
 
 
 @dataclass(frozen=True)
-class Record:
+class RecordInKubeadm:
     """Make kubeadm's stored configuration agree with the target."""
 
 
@@ -100,7 +100,7 @@ class Count:
 
 @dataclass(frozen=True)
 class Rewrite:
-    strays: tuple[StoredGroup, ...]
+    needs_rewrite: tuple[StoredGroup, ...]
 
 
 @dataclass(frozen=True)
@@ -108,4 +108,4 @@ class Compact:
     """Up to the revision of the last count."""
 
 
-Step = Union[Write, Load, Record, Count, Rewrite, Compact]
+Step = Union[Write, Load, RecordInKubeadm, Count, Rewrite, Compact]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from ..._base.text import wrapped
 from ..._kube.encryption.config import IDENTITY, Key
 from ..._model.etcd import StoredGroup
-from .model import Compact, Count, Load, Purpose, Record, Rewrite, Step, Target, Write
+from .model import Compact, Count, Load, Purpose, RecordInKubeadm, Rewrite, Step, Target, Write
 from .pacing import Pacing
 
 
@@ -39,11 +39,11 @@ def describe_step(step: Step, reloading: Collection[str]) -> str:
         return f"{step.host}: {how}, and prove that it is ready on that file"
     if isinstance(step, Rewrite):
         counts: dict[str, int] = {}
-        for holding in step.strays:
+        for holding in step.needs_rewrite:
             counts[holding.resource] = counts.get(holding.resource, 0) + holding.count
         return "rewrite " + ", ".join(f"{count:,} {resource}" for resource, count in counts.items())
     return {
-        Record: "change kubeadm's stored configuration to match",
+        RecordInKubeadm: "change kubeadm's stored configuration to match",
         Count: "prove in etcd that every value opens with a key that stays",
         Compact: "compact etcd, whose older revisions need the old keys",
     }[type(step)]

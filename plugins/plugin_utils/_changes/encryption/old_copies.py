@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from ..._base.errors import Unknown
 from ..._base.text import unique
 from ..._installers.context import RunContext
-from ..._model.history import Finished
+from ..._model.history import FinishedMigration
 from ..._observe.key_search import DEFAULT_BACKUP_DIR, KeySearch
 from ..._transport.fleet import HostFailure, Request
 from .control_plane import ControlPlane
@@ -45,7 +45,9 @@ def _etcd_elsewhere(plane: ControlPlane) -> list[str]:
     return [url for url in endpoints if urlsplit(url if "//" in url else f"//{url}").hostname not in own]
 
 
-def _find_backups(site: RunContext, plane: ControlPlane, history: Sequence[Finished], copies: OldCopies) -> None:
+def _find_backups(
+    site: RunContext, plane: ControlPlane, history: Sequence[FinishedMigration], copies: OldCopies
+) -> None:
     ours = [posixpath.split(entry.backup_folder) for entry in history if not entry.purged]
     etcd_hosts = site.run.group("etcd")
     hosts = [host for host in unique([*plane.installer.control_plane, *etcd_hosts]) if host not in site.lost]
@@ -76,7 +78,7 @@ def _find_key_files(site: RunContext, plane: ControlPlane, retired: Collection[s
 
 
 def find_old_copies(
-    site: RunContext, plane: ControlPlane, history: Sequence[Finished], retired: Collection[str]
+    site: RunContext, plane: ControlPlane, history: Sequence[FinishedMigration], retired: Collection[str]
 ) -> OldCopies:
     """Look on the control-plane and etcd hosts. `retired` has fingerprints."""
     copies = OldCopies()

@@ -13,7 +13,19 @@ from typing import Any
 
 from ..._base.errors import Refusal
 from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Entry
-from .model import Compact, Count, Load, MemberState, MigrationState, Purpose, Record, Rewrite, Step, Target, Write
+from .model import (
+    Compact,
+    Count,
+    Load,
+    MemberState,
+    MigrationState,
+    Purpose,
+    RecordInKubeadm,
+    Rewrite,
+    Step,
+    Target,
+    Write,
+)
 from .situation import Situation
 
 
@@ -84,18 +96,18 @@ def next_step(observed: MigrationState, target: Target) -> Step | None:
     if step := _make_readable(situation):
         return step
     if target.resources and not observed.recorded:  # Before anything is encrypted, or an upgrade could drop the flag.
-        return Record()
+        return RecordInKubeadm()
     for member in observed.members:
         if not situation.writes_goal(member.config):
             return Write(member.name, Purpose.WRITE, situation.everything(situation.goal.config.writer))
-    strays, is_proof = situation.strays(), observed.counted_under == situation.goal.key
-    if strays and (is_proof or not observed.rewritten):
-        return Rewrite(strays)
+    needs_rewrite, is_proof = situation.needs_rewrite(), observed.counted_under == situation.goal.key
+    if needs_rewrite and (is_proof or not observed.rewritten):
+        return Rewrite(needs_rewrite)
     if not is_proof:
         return Count(situation.goal.key)
     if step := _retire(situation):
         return step if observed.compacted else Compact()
-    return None if observed.recorded else Record()
+    return None if observed.recorded else RecordInKubeadm()
 
 
 def expected_after(observed: MigrationState, step: Step) -> MigrationState:
@@ -124,7 +136,7 @@ def forecast(observed: MigrationState, target: Target) -> Iterator[Step]:
         yield step
         if isinstance(step, Count):
             situation = Situation(observed, target)
-            strays, writer = situation.strays(), situation.goal.config.writer
-            moved = tuple(replace(h, key=writer(h.resource)) if h in strays else h for h in observed.groups)
+            needs_rewrite, writer = situation.needs_rewrite(), situation.goal.config.writer
+            moved = tuple(replace(h, key=writer(h.resource)) if h in needs_rewrite else h for h in observed.groups)
             observed = replace(observed, groups=moved)
         observed = expected_after(observed, step)

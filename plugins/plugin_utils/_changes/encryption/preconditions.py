@@ -8,10 +8,13 @@ from typing import Any
 from ....module_utils._changes.etcd_room import usable
 from ....module_utils._reads.etcd_quota import DEFAULT_QUOTA
 from ..._base.errors import Refusal
+from ..._base.text import unique
+from ..._kube.encryption.config import IDENTITY
+from ..._kube.encryption.resource_names import DISCOVERY, unmatched_names
 from ..._kube.encryption.resources import WITHOUT_API
 from ..._model.etcd import StoredGroup
 from ..._transport.fleet import Fleet, HostFailure, Request
-from ..storage_rewrite.job import Options, Stopped, find_mutations
+from ..storage_rewrite.job import RewriteOptions, Stopped, find_mutations
 from .control_plane import ControlPlane
 from .model import MigrationState, Rewrite, Step, Target
 from .situation import Situation
@@ -73,7 +76,9 @@ def _require_room(member: Mapping[str, Any], growth: float, assumed_quota: int |
 
 def require_healthy_etcd(plane: ControlPlane, steps: Sequence[Step], lost: Collection[str]) -> None:
     host = plane.best_host()
-    growth = GROWTH * max((sum(h.size for h in step.strays) for step in steps if isinstance(step, Rewrite)), default=0)
+    growth = GROWTH * max(
+        (sum(h.size for h in step.needs_rewrite) for step in steps if isinstance(step, Rewrite)), default=0
+    )
     for etcd in plane.seen[host].pod.etcd_stores():
         members = plane.fleet.call(host, Request("etcd_health", etcd=etcd), plane.timeout * 2)
         down = [member for member in members if "problem" in member]
@@ -103,15 +108,15 @@ def require_a_way_to_restart(plane: ControlPlane, hosts: Sequence[str]) -> None:
 def require_rewritable(
     unleased: Fleet,
     plane: ControlPlane,
-    strays: Sequence[StoredGroup],
-    options: Options,
+    needs_rewrite: Sequence[StoredGroup],
+    options: RewriteOptions,
     progress: Callable[[str], None],
 ) -> None:
     """The rewrite looks again; this only spares the operator a migration that stops half way."""
     host, altered = plane.best_host(), []
     if not all(member.server.ready for member in plane.members):
         return
-    for holding in {h.resource: h for h in strays if h.resource not in WITHOUT_API}.values():
+    for holding in {h.resource: h for h in needs_rewrite if h.resource not in WITHOUT_API}.values():
         try:
             altered += find_mutations(
                 unleased,
@@ -136,3 +141,25 @@ def require_rewritable(
             f"Rewriting would change objects. {' '.join(altered)} To accept that, set "
             "belay_encryption_allow_mutation: true."
         )
+
+
+def require_known_resources(
+    plane: ControlPlane, target: Target, holdings: Sequence[StoredGroup], variable: str
+) -> list[str]:
+    """Refuse a name that is a mistake. Return a note for each that may be a resource that is not installed yet."""
+    host, discovery, stored = plane.best_host(), None, [holding.resource for holding in holdings]
+    if unmatched_names(target.resources, None, stored) and plane.seen[host].member.server.ready:
+        discovery = plane.fleet.call(host, Request(DISCOVERY, server=plane.server(host)), plane.timeout)
+    unmatched = unmatched_names(target.resources, discovery, stored)
+    if mistakes := [str(name) for name in unmatched if name.is_mistake]:
+        message = f"{' '.join(mistakes)} Set {variable} to the right names, and run again."
+        encrypted = unique(holding.resource for holding in holdings if holding.key != IDENTITY)
+        if dropped := [resource for resource in encrypted if target.config.pattern_for(resource) is None]:
+            message += (
+                f" As it is, the list leaves out {', '.join(dropped)}. Do not set belay_encryption_allow_decrypt "
+                "unless you mean to store them as plaintext."
+            )
+        raise Refusal(message)
+    if discovery is None:
+        return [f"No API server is ready, so the name '{name.name}' could not be checked." for name in unmatched]
+    return [str(name) for name in unmatched]

@@ -11,9 +11,9 @@ from ....module_utils._portable.paths import STATE_DIR
 from ..._base.errors import Refusal
 from ..._kube.encryption.config import IDENTITY, Config, Entry, Key
 from ..._kube.encryption.keyring import Keyring
-from ..._model.history import Finished, history_from, merged
+from ..._model.history import FinishedMigration, history_from, merged
 from .model import Target
-from .texts import Place
+from .texts import FilePlace
 
 FORMAT = 1
 
@@ -22,7 +22,7 @@ FORMAT = 1
 class Journal:
     id: str
     target: Target
-    place: Place
+    place: FilePlace
     backup_folder: str
     label: str | None = None
     # Every key that the members had, so that none exists only in a file that is being replaced.
@@ -30,10 +30,10 @@ class Journal:
     # For each member, the digests of its static pod and its file before the first change.
     originals: dict[str, list[str | None]] = field(default_factory=dict)
 
-    def finished(self) -> Finished:
+    def finished(self) -> FinishedMigration:
         key = self.target.key.fingerprint
         retired = sorted({old.fingerprint for old in self.old_keys} - {key})
-        return Finished(self.id, self.backup_folder, self.label, key=key, retired=retired)
+        return FinishedMigration(self.id, self.backup_folder, self.label, key=key, retired=retired)
 
     def as_config(self) -> Config:
         """All its keys, for a count to know their names."""
@@ -69,7 +69,7 @@ class Journal:
         return cls(
             record["id"],
             target,
-            Place(**record["place"]),
+            FilePlace(**record["place"]),
             record["backup_folder"],
             record["label"],
             old_keys,
@@ -77,7 +77,9 @@ class Journal:
         )
 
 
-def read_records(states: Mapping[str, Mapping[str, Any]], keyring: Keyring) -> tuple[Journal | None, list[Finished]]:
+def read_records(
+    states: Mapping[str, Mapping[str, Any]], keyring: Keyring
+) -> tuple[Journal | None, list[FinishedMigration]]:
     """The unfinished migration and the history. Members that were lost, added or interrupted have only part of them."""
     journals, histories = [], []
     for host, state in states.items():
@@ -98,5 +100,5 @@ def read_records(states: Mapping[str, Mapping[str, Any]], keyring: Keyring) -> t
     return max(unfinished, key=lambda journal: journal.id, default=None), history
 
 
-def history_record(history: Iterable[Finished]) -> dict[str, Any]:
+def history_record(history: Iterable[FinishedMigration]) -> dict[str, Any]:
     return {"format": FORMAT, "migrations": [asdict(entry) for entry in history]}

@@ -13,7 +13,7 @@ from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.resources import normalised
 from ..._kube.static_pod import StaticPod
 from ..._model.encryption import KEY_NAME, NEW_KEY, EncryptionVariables, Token
-from .texts import Place
+from .texts import FilePlace
 
 KEY_BYTES = 32
 
@@ -30,8 +30,8 @@ class MigrationRequest:
     label: str | None = None
     # What the installer would impose at its next run.
     key_name: str | None = None
-    place: Place | None = None
-    intent: EncryptionVariables | None = None
+    place: FilePlace | None = None
+    requested: EncryptionVariables | None = None
     # Where `key` was given.
     key_variable: str = "belay_encryption_key"
     # The id of a migration whose retired key may be used again.
@@ -55,28 +55,30 @@ def _supplied_key(settings: Settings, keyring: Keyring) -> str | None:
 
 
 def _common_intent(installer: Installer, hosts: list[str], keyring: Keyring) -> EncryptionVariables | None:
-    intents = []
+    requested_by_host = []
     for host in hosts:
-        intent = installer.encryption_variables(host, keyring)
-        if intent is None:
+        requested = installer.encryption_variables(host, keyring)
+        if requested is None:
             return None
-        if isinstance(intent, Unknown):
-            raise Refusal(f"{host}: {intent.reason}")
-        if isinstance(intent.upgraded, Unknown):
-            raise Refusal(f"{host}: {intent.upgraded.reason}")
-        for misreading in intent.misreadings:
+        if isinstance(requested, Unknown):
+            raise Refusal(f"{host}: {requested.reason}")
+        if isinstance(requested.upgraded, Unknown):
+            raise Refusal(f"{host}: {requested.upgraded.reason}")
+        for misreading in requested.misreadings:
             raise Refusal(f"{misreading.message} {misreading.fix}")
-        intents.append(intent)
-    if len({(i.enabled, i.algorithm, frozenset(i.resources), i.path) for i in intents}) > 1:
+        requested_by_host.append(requested)
+    if len({(i.enabled, i.algorithm, frozenset(i.resources), i.path) for i in requested_by_host}) > 1:
         raise Refusal(
             "The control-plane hosts differ in their kube_encrypt* variables or kube_cert_dir. Give all the same."
         )
-    return intents[0]
+    return requested_by_host[0]
 
 
-def _kubespray_wish(own: MigrationRequest, intent: EncryptionVariables, keyring: Keyring) -> MigrationRequest:
-    passed = intent.upgraded if isinstance(intent.upgraded, StaticPod) and intent.upgraded.config_path else None
-    if passed and passed.config_path and not (intent.enabled and passed.host_path == intent.path):
+def _kubespray_wish(own: MigrationRequest, requested: EncryptionVariables, keyring: Keyring) -> MigrationRequest:
+    passed = (
+        requested.upgraded if isinstance(requested.upgraded, StaticPod) and requested.upgraded.config_path else None
+    )
+    if passed and passed.config_path and not (requested.enabled and passed.host_path == requested.path):
         # The operator passes the flag, and Kubespray leaves that file alone.
         if own.provider == "identity" or passed.host_path is None:
             raise Refusal(
@@ -85,18 +87,18 @@ def _kubespray_wish(own: MigrationRequest, intent: EncryptionVariables, keyring:
                 "name a file that the API server cannot find. Remove it to decrypt, or "
                 "mount it with apiserver_extra_volumes."
             )
-        return replace(own, place=Place(passed.config_path, passed.host_path))
-    provider = intent.algorithm if intent.enabled else "identity"
-    resources = tuple(map(normalised, intent.resources))
+        return replace(own, place=FilePlace(passed.config_path, passed.host_path))
+    provider = requested.algorithm if requested.enabled else "identity"
+    resources = tuple(map(normalised, requested.resources))
     if own.provider not in (None, provider) or set(own.resources or resources) != set(resources):
         raise Refusal(
             "Kubespray's next run would undo belay_encryption_provider and belay_encryption_resources: "
-            f"{'; '.join(intent.evidence[name] for name in intent.evidence if 'encrypt' in name)}. "
+            f"{'; '.join(requested.evidence[name] for name in requested.evidence if 'encrypt' in name)}. "
             "Set kube_encrypt_secret_data, kube_encryption_algorithm and "
             "kube_encryption_resources in the inventory instead."
         )
-    key, token = own.key, intent.token
-    if intent.enabled and intent.token_overrides:
+    key, token = own.key, requested.token
+    if requested.enabled and requested.token_overrides:
         if not isinstance(token, Token) or token.size != KEY_BYTES or key not in (None, token.fingerprint):
             raise Refusal(
                 "kube_encrypt_token is an extra var, so Kubespray's next run would write it over the migration's key. "
@@ -115,8 +117,8 @@ def _kubespray_wish(own: MigrationRequest, intent: EncryptionVariables, keyring:
         key=key,
         spare_key=spare,
         key_name=KEY_NAME,
-        place=Place(intent.path, intent.path),
-        intent=intent,
+        place=FilePlace(requested.path, requested.path),
+        requested=requested,
         key_variable=own.key_variable if own.key else "kube_encrypt_token",
     )
 
@@ -136,6 +138,6 @@ def read_request(installer: Installer, settings: Settings, hosts: list[str], key
         raise Refusal(
             "belay_encryption_resources is empty. To decrypt everything, set belay_encryption_provider: identity."
         )
-    if intent := _common_intent(installer, hosts, keyring):
-        return _kubespray_wish(own, intent, keyring)
+    if requested := _common_intent(installer, hosts, keyring):
+        return _kubespray_wish(own, requested, keyring)
     return own

@@ -80,7 +80,7 @@ class Situation:
 
         return Config(tuple(Entry((pattern,), keys(pattern)) for pattern in self.patterns))
 
-    def strays(self) -> tuple[StoredGroup, ...]:
+    def needs_rewrite(self) -> tuple[StoredGroup, ...]:
         def is_stray(holding: StoredGroup, pattern: str) -> bool:
             # Nothing can rewrite the server's own records on request, and as plaintext they need no key.
             harmless = holding.resource in WITHOUT_API and holding.key == IDENTITY and self.target.reads_plaintext

@@ -15,12 +15,12 @@ from ..._kube.encryption.resource_names import mistaken_names
 from ..._kube.encryption.validation import resource_problems
 from ..._kube.static_pod import StaticPod
 from ..._model.etcd import StoredGroup
-from ..._model.history import Finished, retired_keys
+from ..._model.history import FinishedMigration, retired_keys
 from .model import MigrationState, Target, own_name
 from .records import Journal
 from .request import KEY_BYTES, MigrationRequest
 from .situation import Situation
-from .texts import Place
+from .texts import FilePlace
 
 
 def generated_key(keyring: Keyring) -> str:
@@ -54,7 +54,7 @@ def choose_target(
     wish: MigrationRequest,
     configs: Sequence[Config],
     groups: Sequence[StoredGroup],
-    history: Sequence[Finished],
+    history: Sequence[FinishedMigration],
     keyring: Keyring,
 ) -> Target:
     """`configs` are those of the members whose files are valid."""
@@ -85,13 +85,15 @@ def choose_target(
             )
     encrypting = [config for config in configs if config.entries]
     # Kubespray always keeps identity. Elsewhere, an operator who took it out meant to.
-    reads_plaintext = wish.intent is not None or not encrypting or any(IDENTITY in config.keys for config in encrypting)
+    reads_plaintext = (
+        wish.requested is not None or not encrypting or any(IDENTITY in config.keys for config in encrypting)
+    )
     return Target(
         _key(wish, provider, writers, rotates, set(retired_keys(history)), keyring), resources, reads_plaintext
     )
 
 
-def require_same_wish(wish: MigrationRequest, journal: Journal, used_labels: Collection[str | None]) -> None:
+def require_same_request(wish: MigrationRequest, journal: Journal, used_labels: Collection[str | None]) -> None:
     target = journal.target
     differs = (
         wish.provider not in (None, target.key.provider)
@@ -110,7 +112,9 @@ def require_same_wish(wish: MigrationRequest, journal: Journal, used_labels: Col
         )
 
 
-def require_unretired_key(target: Target, wish: MigrationRequest, history: Sequence[Finished], resumes: bool) -> None:
+def require_unretired_key(
+    target: Target, wish: MigrationRequest, history: Sequence[FinishedMigration], resumes: bool
+) -> None:
     """Refuse a key that a migration retired. Consent names that migration, so it does not cover a later one."""
     retired_by = retired_keys(history).get(target.key.fingerprint)
     if retired_by is None or wish.allowed_retirement == retired_by:
@@ -152,13 +156,13 @@ def to_be_decrypted(observed: MigrationState, target: Target) -> list[str]:
     ]
 
 
-def choose_place(wish: MigrationRequest, setups: Sequence[StaticPod], otherwise: str) -> Place:
+def choose_place(wish: MigrationRequest, setups: Sequence[StaticPod], otherwise: str) -> FilePlace:
     """One place for all members, as kubeadm's stored configuration has only one."""
     if wish.place:
         return wish.place
     for pod in sorted(setups, key=lambda pod: pod.host_path is None):
         if pod.config_path:
-            return Place(pod.config_path, pod.host_path or pod.config_path)
+            return FilePlace(pod.config_path, pod.host_path or pod.config_path)
     path = posixpath.normpath("/" + otherwise.lstrip("/"))
     is_file = posixpath.isabs(otherwise) and not otherwise.endswith("/")
     if not is_file or posixpath.dirname(path) in ("/", "/etc", "/etc/kubernetes/manifests"):
@@ -166,4 +170,4 @@ def choose_place(wish: MigrationRequest, setups: Sequence[StaticPod], otherwise:
             f"belay_encryption_path is {otherwise}, but must be the absolute path of a file, in a folder that the pod "
             "can mount."
         )
-    return Place(path, setups[0].on_host(path) or path)
+    return FilePlace(path, setups[0].on_host(path) or path)

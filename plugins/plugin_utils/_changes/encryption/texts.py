@@ -29,7 +29,7 @@ MARKER = f"---\n{MIGRATION_MARKER}: Run belay.k8s.migrate_encryption to finish. 
 
 
 @dataclass(frozen=True)
-class Place:
+class FilePlace:
     """Where the encryption configuration belongs, in the pod and on the host."""
 
     path: str
@@ -107,7 +107,7 @@ def _flags_to_drop(encrypts: bool) -> tuple[str, ...]:
     return (CONFIG_FLAG,) if encrypts else (CONFIG_FLAG, RELOAD_FLAG)
 
 
-def manifest_text(content: bytes, setup: StaticPod, place: Place, encrypts: bool) -> str:
+def manifest_text(content: bytes, setup: StaticPod, place: FilePlace, encrypts: bool) -> str:
     """The static pod with the flag and a mount for this place, or with neither."""
     pod = go_yaml.load(content).data
     spec, container = pod["spec"], main_container(pod)
@@ -125,7 +125,7 @@ def manifest_text(content: bytes, setup: StaticPod, place: Place, encrypts: bool
     return _dump(pod)
 
 
-def cluster_configuration_text(data: dict[str, Any], setup: StaticPod, place: Place, encrypts: bool) -> str:
+def cluster_configuration_text(data: dict[str, Any], setup: StaticPod, place: FilePlace, encrypts: bool) -> str:
     """kubeadm's ClusterConfiguration with the flag and a mount for this place, or with neither."""
     server = dict(data.get("apiServer") or {})
     dropped, arguments = _flags_to_drop(encrypts), server.get("extraArgs")

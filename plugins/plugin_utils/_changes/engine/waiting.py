@@ -20,7 +20,7 @@ SHOWN_AT_MOST = 10
 
 
 @dataclass(frozen=True)
-class Ending:
+class WaitResult:
     # None if nothing is awaited any more; "timeout"; or an Awaited's cause.
     cause: str | None
     awaited: Sequence[Awaited]
@@ -71,19 +71,19 @@ class Waiter:
             return [Awaited("API", failure.reason, "api_refused" if denied else None)]
         return [Awaited(it.subject, it.text, None, it.fix) for it in found] if self.is_recovering else found
 
-    def wait(self, look: Callable[[], Sequence[Awaited]]) -> Ending:
+    def wait(self, look: Callable[[], Sequence[Awaited]]) -> WaitResult:
         start = self._clock()
         since: dict[tuple[str, str], float] = {}
         while awaited := self._attempt(look):
             now = self._clock()
             since = {(it.subject, it.cause): since.get((it.subject, it.cause), now) for it in awaited if it.cause}
             if lasting := [it for it in awaited if it.cause and now - since[it.subject, it.cause] >= self._grace]:
-                return Ending(lasting[0].cause, lasting, now - start)
+                return WaitResult(lasting[0].cause, lasting, now - start)
             if now - start >= self._timeout:
-                return Ending("timeout", awaited, now - start)
+                return WaitResult("timeout", awaited, now - start)
             self._report(summary(awaited), now - start)
             self._sleep(min(INTERVAL, self._timeout - (now - start)))
-        return Ending(None, (), self._clock() - start)
+        return WaitResult(None, (), self._clock() - start)
 
     def _report(self, text: str, elapsed: float) -> None:
         if text != self._shown[0] or elapsed - self._shown[1] >= REMINDER:

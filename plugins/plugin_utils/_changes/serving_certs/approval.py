@@ -9,7 +9,7 @@ from ..._analysis.serving.progress import Awaited, awaited_nodes, unsigned
 from ..._analysis.serving.state import CertificateStatus, ServingState, query
 from ..._kube.approver.request import SigningRequest
 from ..._transport.fleet import Change, Request
-from .identity import InventoryHost, Register
+from .identity import HostRegister, InventoryHost
 from .policy import ApprovalPolicy, subject_node
 
 MESSAGE = "belay.k8s found every name and address to be this node's own."
@@ -17,12 +17,12 @@ FIX = "If a name or address is rightly the node's, add it to the host's belay_no
 
 
 def described(request: SigningRequest) -> dict[str, Any]:
-    ask = request.ask
+    csr = request.expected_csr
     return {
         "name": request.name,
         "requester": request.requester,
         "node": request.node or subject_node(request),
-        "sans": [*ask.names, *ask.addresses] if ask else [],
+        "sans": [*csr.names, *csr.addresses] if csr else [],
     }
 
 
@@ -47,7 +47,7 @@ class Approval:
         # The reply to an approval may have been lost.
         ours = (it for it in state.requests if (it.condition("Approved") or {}).get("message") == MESSAGE)
         self.approved.update({it.name: it for it in ours if it.name in self._sent})
-        register = Register(self._hosts, state)
+        register = HostRegister(self._hosts, state)
         policy = ApprovalPolicy(register, state, self._joining_clients)
         judged = [(request, policy.objections(request)) for request in state.requests if request.is_pending]
         self.refused = {request.name: (request, reasons) for request, reasons in judged if reasons}
@@ -55,7 +55,7 @@ class Approval:
         asking = [it.node or subject_node(it) or "" for it in (*transient, *self.approved.values())]
         owners = {node: register.host_of(node) for node in (*state.nodes, *asking)}
         self.nodes = [node for node, host in owners.items() if isinstance(host, InventoryHost) and host.in_run]
-        self.issued = [node for node in self.nodes if state.holding(node).holds is CertificateStatus.ISSUED]
+        self.issued = [node for node in self.nodes if state.certificate_of(node).status is CertificateStatus.ISSUED]
         return state, transient
 
     def look(self) -> list[Awaited]:
@@ -74,7 +74,9 @@ class Approval:
             text = "no Node of the cluster is a host of this run"
             yield Awaited("nodes", text, "no_nodes", "Where a Node is not named like its host, set belay_node_name.")
         needing = [
-            it for it in self.nodes if state.holding(it).holds is not CertificateStatus.OWN or state.requests_of(it)
+            it
+            for it in self.nodes
+            if state.certificate_of(it).status is not CertificateStatus.OWN or state.requests_of(it)
         ]
         awaited = {it.subject: it for it in awaited_nodes(state, needing)}
         for request in state.requests:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..._analysis.serving.progress import Awaited, awaited_in, restarts
+from ..._analysis.serving.state import ServingState, query
 from ..._ansible.ansible_private import AnsibleRun
 from ..._base.errors import Refusal
 from ..._installers.context import RunContext
 from ..._kube.addresses import address_in, is_local
+from ..._kube.workload import Workload, workload_query
 from ..._transport.fleet import HostFailure, Request
+from ..engine.waiting import Waiter
 from .identity import InventoryHost
 
 # Where a bootstrapping kubelet keeps its key until the certificate comes.
@@ -69,8 +73,40 @@ class ClusterHosts:
         """Hosts that are lost or outside --limit are not asked, but what the inventory gives them stays theirs."""
         request = Request("host_identity", key_files=OPENSHIFT_KEYS if self.openshift else None)
         replies = self.fleet.ask({it.host: [request] for it in hosts if it.in_run}, self.seconds)
-        said = {host: reply.reason if isinstance(reply, HostFailure) else reply for host, (reply,) in replies.items()}
-        return [replace(host, said=said.get(host.host, host.said)) for host in hosts]
+        reported_identity = {
+            host: reply.reason if isinstance(reply, HostFailure) else reply for host, (reply,) in replies.items()
+        }
+        return [
+            replace(host, reported_identity=reported_identity.get(host.host, host.reported_identity)) for host in hosts
+        ]
 
     def identify(self) -> list[InventoryHost]:
         return self.asked(list(self.from_inventory().values()))
+
+
+class Watch:
+    def __init__(
+        self,
+        call: Callable[[Request], Any],
+        waiter: Waiter,
+        nodes: Sequence[str] | None,
+        approver: str | None,
+        namespace: str | None,
+    ) -> None:
+        self._call, self._waiter, self._nodes, self._approver = call, waiter, nodes, approver
+        self._query = query(nodes, approver, namespace)
+        self._excused: dict[str, int] = {}
+        self.state: ServingState | None = None
+
+    def look(self) -> list[Awaited]:
+        self.state = state = ServingState.of(self._call(Request("serving_state", server={}, **self._query)))
+        if self._waiter.is_recovering:
+            self._excused = restarts(state)
+        return awaited_in(state, self._nodes, self._workloads, self._excused if self._approver else None)
+
+    def _workloads(self) -> list[Workload]:
+        return [
+            Workload(kind, item)
+            for kind in ("DaemonSet", "Deployment")
+            for item in self._call(Request("list_workloads", server={}, **workload_query(kind)))
+        ]

@@ -27,7 +27,7 @@ class InventoryHost:
     control_plane: bool = False
     in_run: bool = True
     # The reply to host_identity, or why there is none.
-    said: Mapping[str, Any] | str = field(default="it was not asked")
+    reported_identity: Mapping[str, Any] | str = field(default="it was not asked")
 
     @property
     def inventory_values(self) -> set[str]:
@@ -35,18 +35,20 @@ class InventoryHost:
 
     @property
     def hostname(self) -> str:
-        return "" if isinstance(self.said, str) else normal_name(self.said["hostname"])
+        return "" if isinstance(self.reported_identity, str) else normal_name(self.reported_identity["hostname"])
 
     @property
     def own_values(self) -> set[str]:
-        if isinstance(self.said, str):
+        if isinstance(self.reported_identity, str):
             return set()
         return {
-            normal_name(value) for value in (self.hostname, *self.said["aliases"], *self.said["addresses"]) if value
+            normal_name(value)
+            for value in (self.hostname, *self.reported_identity["aliases"], *self.reported_identity["addresses"])
+            if value
         }
 
 
-class Register:
+class HostRegister:
     def __init__(self, hosts: Sequence[InventoryHost], state: ServingState) -> None:
         self.hosts, self._api_server = hosts, state.api_server_names
         self._by_inventory: dict[str, list[InventoryHost]] = {}
@@ -60,8 +62,8 @@ class Register:
             for value in host.own_values:
                 self._by_hosts.setdefault(value, []).append(host)
         for node in state.nodes:
-            ask = state.status_ask(node)
-            for value in (node, *ask.names, *ask.addresses):
+            csr = state.expected_csr(node)
+            for value in (node, *csr.names, *csr.addresses):
                 self._by_nodes.setdefault(normal_name(value), []).append(node)
 
     def host_of(self, node: str) -> InventoryHost | str:
@@ -83,7 +85,11 @@ class Register:
         if value in host.inventory_values:
             return None
         if value not in host.own_values:
-            silent = f" ({host.host} said nothing: {host.said})" if isinstance(host.said, str) else ""
+            silent = (
+                f" ({host.host} said nothing: {host.reported_identity})"
+                if isinstance(host.reported_identity, str)
+                else ""
+            )
             return f"neither the inventory nor the host gives {given} for {host.host}{silent}"
         return self._doubt(host, node, value)
 

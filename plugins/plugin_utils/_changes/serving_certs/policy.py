@@ -10,8 +10,8 @@ from ..._analysis.serving.state import ServingState
 from ..._base.crypto import ExtendedKeyUsageOID, NameOID, ec, rsa, serialization, x509
 from ..._kube.addresses import address_in
 from ..._kube.approver.request import NODE_PREFIX, SERVING_SIGNER, SigningRequest
-from ..._kube.x509.fields import alternative_names, common_names, names_and_addresses
-from .identity import InventoryHost, Register
+from ..._kube.x509.certificates import alternative_names, common_names, names_and_addresses
+from .identity import HostRegister, InventoryHost
 
 NODES = "system:nodes"
 CLIENT_SIGNER = "kubernetes.io/kube-apiserver-client-kubelet"
@@ -83,7 +83,7 @@ class Rejoining:
 
 class ApprovalPolicy:
     def __init__(
-        self, register: Register, state: ServingState, joining_clients: bool, rejoining: Rejoining | None = None
+        self, register: HostRegister, state: ServingState, joining_clients: bool, rejoining: Rejoining | None = None
     ) -> None:
         self._register, self._state, self._joining_clients = register, state, joining_clients
         self._rejoining = rejoining
@@ -126,9 +126,9 @@ class ApprovalPolicy:
             return
         if request.requester != BOOTSTRAPPER and not (request.requester == ADMINISTRATOR and host.control_plane):
             yield f"its requester, {request.requester}, is not the one that {host.host} joins with"
-        if isinstance(host.said, str):
-            yield f"{host.host} could not confirm that it is joining: {host.said}"
-        elif keys := host.said["public_keys"]:
+        if isinstance(host.reported_identity, str):
+            yield f"{host.host} could not confirm that it is joining: {host.reported_identity}"
+        elif keys := host.reported_identity["public_keys"]:
             yield from [] if _public_key(parsed) in keys else [f"its key is not the one that {host.host}'s kubelet has"]
         else:
             yield from self._of_unproven_key(request, parsed, node)

@@ -30,7 +30,7 @@ def _is_positive(value: object) -> bool:
 
 
 @dataclass(frozen=True)
-class Options:
+class RewriteOptions:
     """`rate` is in writes a second. `timeout` is the seconds for which the work may make no progress."""
 
     concurrency: int = 16
@@ -53,7 +53,7 @@ class Options:
 
 
 @dataclass(frozen=True)
-class Named:
+class NamedResource:
     """An object and what became of it. Without a name, the resource's list."""
 
     resource: str
@@ -69,17 +69,17 @@ class Named:
 
 
 @dataclass
-class Summary:
+class RewriteSummary:
     """Counts of every outcome for each resource, and the first few objects of each bad one."""
 
     counts: dict[str, Counter[str]] = field(default_factory=dict)
-    named: dict[str, list[Named]] = field(default_factory=dict)
+    named: dict[str, list[NamedResource]] = field(default_factory=dict)
 
     def add(self, part: dict[str, Any]) -> None:
         for resource, counts in part["counts"].items():
             self.counts.setdefault(resource, Counter()).update(counts)
         for kind, entries in part["named"].items():
-            self.named[kind] = (self.named.get(kind, []) + [Named(*entry) for entry in entries])[:NAMED]
+            self.named[kind] = (self.named.get(kind, []) + [NamedResource(*entry) for entry in entries])[:NAMED]
 
     def count(self, *kinds: str) -> int:
         return sum(counts[kind] for counts in self.counts.values() for kind in kinds)
@@ -105,14 +105,14 @@ class Summary:
         return self.count("refused", "failed")
 
     @property
-    def refused(self) -> list[Named]:
+    def refused(self) -> list[NamedResource]:
         return sorted(self.named.get("failed", []) + self.named.get("refused", []), key=str)[:NAMED]
 
 
 class Stopped(Refusal):
     """The work ended early. `summary` is what had been done by then, and `kind` that of the host's failure."""
 
-    def __init__(self, message: str, summary: Summary, kind: str) -> None:
+    def __init__(self, message: str, summary: RewriteSummary, kind: str) -> None:
         super().__init__(message)
         self.summary, self.kind = summary, kind
 
@@ -151,7 +151,7 @@ def _unknown(pattern: str, survey: dict[str, Any]) -> Refusal:
 class _Job:
     fleet: Fleet
     host: str
-    options: Options
+    options: RewriteOptions
     server: Server | None
     progress: Progress
     room: EtcdRoom | None
@@ -171,8 +171,8 @@ class _Job:
                 found[entry["name"]] = {**entry, "mutators": seen_by, "compare": bool(seen_by)}
         return list(found.values())
 
-    def run(self, resources: Sequence[Resource], dry_run: bool) -> Summary:
-        summary, cursor = Summary({entry["name"]: Counter() for entry in resources}), None
+    def run(self, resources: Sequence[Resource], dry_run: bool) -> RewriteSummary:
+        summary, cursor = RewriteSummary({entry["name"]: Counter() for entry in resources}), None
         sent = [{**entry, "mutators": None, "compare": dry_run and entry["compare"]} for entry in resources]
         pace: dict[str, Any] = {"concurrency": self.options.concurrency, "rate": self.options.rate}
         while sent:
@@ -211,7 +211,7 @@ class _Job:
         return self.fleet.call(self.host, request, SLICE_SECONDS + timeout + 3 * REQUEST_SECONDS)
 
 
-def _progress_line(summary: Summary, dry_run: bool, trouble: str | None) -> str:
+def _progress_line(summary: RewriteSummary, dry_run: bool, trouble: str | None) -> str:
     if dry_run:
         line = f"Dry run: {summary.total:,} objects tried, {summary.count('altered'):,} would be altered"
     else:
@@ -219,7 +219,7 @@ def _progress_line(summary: Summary, dry_run: bool, trouble: str | None) -> str:
     return printable(f"{line}, {summary.refused_count:,} refused" + (f"; waiting: {trouble}" if trouble else ""))
 
 
-def _mutations(summary: Summary, resources: Sequence[Resource]) -> list[str]:
+def _mutations(summary: RewriteSummary, resources: Sequence[Resource]) -> list[str]:
     """Not knowing is no pass: an object whose dry run broke down is named too."""
     suspects = {entry["name"]: printable(" or ".join(entry["mutators"])) for entry in resources if entry["mutators"]}
     sentences = [
@@ -240,7 +240,7 @@ def _dry_run_suspects(job: _Job, resources: Sequence[Resource]) -> list[str]:
     return _mutations(job.run(suspects, dry_run=True), suspects)
 
 
-def _refuse_mutations(mutations: list[str], options: Options) -> None:
+def _refuse_mutations(mutations: list[str], options: RewriteOptions) -> None:
     if mutations:
         quoted = " ".join(mutations[:MUTATIONS_QUOTED])
         more = " There are more." if len(mutations) > MUTATIONS_QUOTED else ""
@@ -254,7 +254,7 @@ def find_mutations(
     fleet: Fleet,
     host: str,
     resources: Sequence[str],
-    options: Options,
+    options: RewriteOptions,
     *,
     server: Server | None = None,
     progress: Progress = _silent,
@@ -269,12 +269,12 @@ def rehearse(
     fleet: Fleet,
     host: str,
     resources: Sequence[str],
-    options: Options,
+    options: RewriteOptions,
     *,
     server: Server | None = None,
     progress: Progress = _silent,
     room: EtcdRoom | None = None,
-) -> Summary:
+) -> RewriteSummary:
     """`rewrite` in dry runs. They do not tell what is under an old key, so nothing counts as rewritten."""
     job = _Job(fleet, host, options, server, progress, room)
     resolved = job.resolve(resources, with_mutators=not options.allow_mutation)
@@ -287,12 +287,12 @@ def rewrite(
     fleet: Fleet,
     host: str,
     resources: Sequence[str],
-    options: Options,
+    options: RewriteOptions,
     *,
     server: Server | None = None,
     progress: Progress = _silent,
     room: EtcdRoom | None = None,
-) -> Summary:
+) -> RewriteSummary:
     """Objects that the server refuses are in the summary, and do not stop the others."""
     job = _Job(fleet, host, options, server, progress, room)
     resolved = job.resolve(resources, with_mutators=not options.allow_mutation)

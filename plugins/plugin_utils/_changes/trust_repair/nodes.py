@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
+import base64
 import contextlib
+import secrets
+import string
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 from urllib.parse import quote
+
+import yaml
 
 from ....module_utils._portable.host import COMMAND_SECONDS
 from ....module_utils._portable.paths import UNFINISHED_NODE
@@ -17,14 +23,13 @@ from ..._kube.addresses import normal_name
 from ..._kube.approver.request import NODE_PREFIX
 from ..._kube.documents import condition_of, dig, is_ready
 from ..._kube.openshift import MASTER
-from ..._kube.x509.certificates import seconds_of
+from ..._kube.x509.certificates import rfc3339, seconds_of
 from ..._transport.fleet import Change, HostFailure, Request
 from ..engine.waiting import GRACE, Waiter
 from ..serving_certs.approval import approve
 from ..serving_certs.hosts import ClusterHosts
-from ..serving_certs.identity import InventoryHost, Register
+from ..serving_certs.identity import HostRegister, InventoryHost
 from ..serving_certs.policy import ApprovalPolicy, Rejoining, subject_node
-from .bootstrap import Credentials, bootstrap_token
 from .planner import NodePlanner, NodeRepair, graphs_for
 
 TOKEN_MARGIN = 600
@@ -64,7 +69,7 @@ class NodeExecutor:
         return Change("restart_kubelet", service=service, command=command)
 
     @contextlib.contextmanager
-    def _credentials(self, repair: NodeRepair, node: str) -> Iterator[Credentials | None]:
+    def _credentials(self, repair: NodeRepair, node: str) -> Iterator[BootstrapCredentials | None]:
         if not repair.bootstrap_from:
             yield None
         elif self._graph.openshift:
@@ -79,20 +84,20 @@ class NodeExecutor:
         if self._graph.openshift and repair.bootstrap_from and repair.host.pem(repair.kubelet.bootstrap).problem:
             self._shared_token(repair)
 
-    def _shared_token(self, repair: NodeRepair) -> Credentials | None:
+    def _shared_token(self, repair: NodeRepair) -> BootstrapCredentials | None:
         """None where only the node itself has one."""
         path = f"{MASTER}/bootstrap.kubeconfig"
         for master in (it for it in self._graph.masters if it.kubeconfig(path)):
             with contextlib.suppress(HostFailure):
                 if token := self._fleet.call(master.name, Change("kubeconfig_token", path=path), self._hosts.seconds):
-                    return Credentials(token)
+                    return BootstrapCredentials(token)
         if repair.host.pem(repair.kubelet.bootstrap).problem:
             raise Refusal(
                 f"{repair.host.name} must bootstrap again, but neither it nor a master has a token in {path}."
             )
         return None
 
-    def _edit(self, repair: NodeRepair, credentials: Credentials | None) -> str:
+    def _edit(self, repair: NodeRepair, credentials: BootstrapCredentials | None) -> str:
         host, bootstrap = repair.host, repair.kubelet.bootstrap
         write, embed = dict(repair.write), dict.fromkeys(repair.embed, repair.authorities)
         if credentials:
@@ -143,7 +148,7 @@ class NodeExecutor:
             return
         known: list[InventoryHost] = [replace(it, in_run=False) for it in self._known.values() if it.host != host]
         known += self._hosts.asked([replace(self._known[host], node=node)])
-        policy = ApprovalPolicy(Register(known, state), state, joining_clients=True, rejoining=rejoining)
+        policy = ApprovalPolicy(HostRegister(known, state), state, joining_clients=True, rejoining=rejoining)
         judged = [(request, policy.objections(request)) for request in pending]
         for name, problem in approve(self._hosts.call, [request for request, reasons in judged if not reasons]).items():
             yield Awaited(node, f"{name}: {problem or 'approved'}")
@@ -169,3 +174,52 @@ class NodeExecutor:
         yield from (Awaited(node, cause) for cause in (left.causes if left else ()))
         host = graph.hosts[repair.host.name]
         yield from (Awaited(node, f"{path} has not come back") for path in repair.awaited if host.pem(path).absent)
+
+
+SECRETS = "/api/v1/namespaces/kube-system/secrets"
+# kubeadm lets this group ask for a node's certificate.
+GROUP = "system:bootstrappers:kubeadm:default-node-token"
+
+
+@dataclass(frozen=True)
+class BootstrapCredentials:
+    token: str
+    # Set where nobody else has the token, so that a request under this name can only be the node's.
+    user: str = ""
+
+    def kubeconfig(self, server: str, authorities: str) -> str:
+        cluster = {"server": server, "certificate-authority-data": base64.b64encode(authorities.encode()).decode()}
+        return yaml.safe_dump(
+            {
+                "apiVersion": "v1",
+                "kind": "Config",
+                "clusters": [{"name": "cluster", "cluster": cluster}],
+                "users": [{"name": "bootstrap", "user": {"token": self.token}}],
+                "contexts": [{"name": "bootstrap", "context": {"cluster": "cluster", "user": "bootstrap"}}],
+                "current-context": "bootstrap",
+            }
+        )
+
+
+@contextlib.contextmanager
+def bootstrap_token(call: Callable[..., Any], node: str, expires: float) -> Iterator[BootstrapCredentials]:
+    """It is deleted afterwards, and runs out by itself if this run dies."""
+    public, private = (
+        "".join(secrets.choice(string.ascii_lowercase + string.digits) for _each in range(n)) for n in (6, 16)
+    )
+    name = f"bootstrap-token-{public}"
+    data = {
+        "description": f"belay.k8s.repair_trust, for {node}",
+        "token-id": public,
+        "token-secret": private,
+        "expiration": rfc3339(expires),
+        "usage-bootstrap-authentication": "true",
+        "auth-extra-groups": GROUP,
+    }
+    secret = {"metadata": {"name": name}, "type": "bootstrap.kubernetes.io/token", "stringData": data}
+    call(Change, "api_send", method="POST", path=SECRETS, body=secret, tolerated=[409])
+    try:
+        yield BootstrapCredentials(f"{public}.{private}", f"system:bootstrap:{public}")
+    finally:
+        with contextlib.suppress(HostFailure):
+            call(Change, "api_send", method="DELETE", path=f"{SECRETS}/{name}", tolerated=[404])

@@ -12,7 +12,7 @@ from ..._base.errors import Refusal
 from ..._kube.openshift import MASTER, words
 from ..._kube.x509.certificates import CLIENT, SERVER, Pem
 from ..._kube.x509.chains import Flaw, verify
-from ..._model.trust import BundlePurpose, CertificateRole, HostTrust, Kubeconfig, KubeletCredentials, Pair
+from ..._model.trust import BundlePurpose, CertificateRole, HostTrust, KeyPair, Kubeconfig, KubeletCredentials
 
 ADMIN = f"{MASTER}/admin.kubeconfig"
 
@@ -77,7 +77,7 @@ class NodePlanner:
                     return f"the CA in {path} has expired"
         return ""
 
-    def _bad_pair(self, pair: Pair | None, only_now: bool = False) -> str:
+    def _bad_pair(self, pair: KeyPair | None, only_now: bool = False) -> str:
         if pair is None:
             return ""
         host, leaf = self._host, self._host.pem(pair.certificate).leaf

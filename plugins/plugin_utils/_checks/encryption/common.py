@@ -54,11 +54,11 @@ def data_at_risk(cluster: Cluster, run: Run) -> bool:
     """Whether this run could lose data, so that not knowing must stop it."""
     if not changes_control_plane(cluster, run):
         return False
-    census, intents = cluster.etcd_scan, run.encryption.intents.values()
+    census, requested_by_host = cluster.etcd_scan, run.encryption.requested_by_host.values()
     return (
         any(member.pod and member.pod.config_path for member in cluster.installed)
         or (not cluster.installed and not cluster.is_first_install)
-        or any(isinstance(intent, Unknown) or intent.enabled for intent in intents)
+        or any(isinstance(requested, Unknown) or requested.enabled for requested in requested_by_host)
         or (isinstance(census, EtcdScan) and any(holding.key != IDENTITY for holding in census.groups))
     )
 
@@ -80,9 +80,9 @@ def planned_members(cluster: Cluster, run: Run) -> Iterator[tuple[str, PlannedSe
         yield from ((host, planned) for host, planned in world.items() if isinstance(planned, PlannedServer))
 
 
-def intent_of(cluster: Cluster, run: Run, host: str) -> EncryptionVariables | None:
-    intent = run.encryption.intents.get(host)
-    return intent if isinstance(intent, EncryptionVariables) else None
+def requested_for(cluster: Cluster, run: Run, host: str) -> EncryptionVariables | None:
+    requested = run.encryption.requested_by_host.get(host)
+    return requested if isinstance(requested, EncryptionVariables) else None
 
 
 def member_of(cluster: Cluster, run: Run, host: str) -> ControlPlaneHost:

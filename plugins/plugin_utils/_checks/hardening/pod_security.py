@@ -7,8 +7,7 @@ from ..._analysis.pod_security import PodSecurityForecast, pod_security_forecast
 from ..._base.bundled import KUBERNETES, not_covered
 from ..._base.errors import Undecided, Unknown, known
 from ..._base.versions import Version
-from ..._kube.pod_security import ENFORCE, creator
-from ..._kube.pod_standards import LEVELS, violations
+from ..._kube.pod_security import ENFORCE, LEVELS, creator, violations
 from ..._kube.workload import WORKLOAD_PATHS, Workload
 from ..._model.check import Results, installer_steps, require_cluster, rests_on
 from ..._model.cluster import LACKING, Cluster, Part

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 
-from ..._analysis.ordering.deadlock import Explainer, last_resort, simulate
+from ..._analysis.ordering.simulation import Explainer, last_resort, simulate
 from ..._base.errors import Undecided, Unknown, known
 from ..._base.text import unique
 from ..._kube.documents import Invalid

@@ -14,7 +14,7 @@ from ..._model.check import Results, in_doubt
 from ..._model.cluster import Cluster
 from ..._model.finding import Finding, Severity
 from ..._model.run import Run
-from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, Pair
+from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, KeyPair
 
 REPAIR = "belay.k8s.repair_trust"
 # The namespaces whose Secrets the play renews in its last steps, and from which release.
@@ -144,7 +144,7 @@ def link_key(link: Link) -> Hashable:
     return own, link.judged_by, link.usage, link.name
 
 
-def presenter(pair: Pair) -> str:
+def presenter(pair: KeyPair) -> str:
     if pair.role is CertificateRole.SIGNER:
         return "a kubelet whose certificate the cluster's signer issues"
     return (

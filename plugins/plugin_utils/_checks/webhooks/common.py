@@ -9,7 +9,7 @@ from ..._analysis.webhooks.admission import Admission
 from ..._analysis.webhooks.obstacles import Level, Obstacle
 from ..._analysis.webhooks.remedies import WINDOW, exempt
 from ..._kube.admission.matching import Match
-from ..._kube.admission.model import Answer, Call
+from ..._kube.admission.model import Call, DryRunAnswer
 from ..._model.check import check
 from ..._model.cluster import Part
 from ..._model.finding import Finding, Severity
@@ -34,7 +34,7 @@ def requests(admission: Admission, calls: Mapping[Call, Match]) -> list[str]:
     if len(calls) > LISTED:
         lines.append(f"and {len(calls) - LISTED} more requests")
     probes = ((call, admission.probes[call]) for call in calls if call in admission.probes)
-    failed = next(((call, probe) for call, probe in probes if probe.webhook or probe.answer is Answer.LATE), None)
+    failed = next(((call, probe) for call, probe in probes if probe.webhook or probe.answer is DryRunAnswer.LATE), None)
     return lines + ([f"a dry run of {failed[0].key} gave {failed[1].message}"] if failed else [])
 
 

@@ -62,37 +62,37 @@ def template_config(algorithm: str, resources: tuple[str, ...], fingerprint: str
     return Config((Entry(tuple(map(normalised, resources)), (Key(algorithm, KEY_NAME, fingerprint), IDENTITY)),))
 
 
-def _rendered(intent: EncryptionVariables, fingerprint: str, token: Token | None) -> ConfigFile:
-    config = template_config(intent.algorithm, intent.resources, fingerprint)
+def _rendered(requested: EncryptionVariables, fingerprint: str, token: Token | None) -> ConfigFile:
+    config = template_config(requested.algorithm, requested.resources, fingerprint)
     problems = list(resource_problems(config))
-    sizes = KEY_SIZES.get(intent.algorithm, ())
+    sizes = KEY_SIZES.get(requested.algorithm, ())
     if token and token.size not in sizes:
         held = (
             "is vaulted, and the password lookup does not decrypt it" if token.vaulted else f"holds {token.size} bytes"
         )
         problems.append(
-            Problem(f"{token.source} {held}; {intent.algorithm} takes {' or '.join(map(str, sizes))} bytes")
+            Problem(f"{token.source} {held}; {requested.algorithm} takes {' or '.join(map(str, sizes))} bytes")
         )
     return ConfigFile("", config, tuple(problems))
 
 
-def _extracted(host: str, file: ConfigFile, intent: EncryptionVariables) -> str | Abort:
+def _extracted(host: str, file: ConfigFile, requested: EncryptionVariables) -> str | Abort:
     if not file.parses or file.followed_by_more or file.ansible_fault:
-        return Abort(host, intent.path, file, unparsable=True)
+        return Abort(host, requested.path, file, unparsable=True)
     firsts = [entry.keys[0] for entry in file.config.entries if entry.keys]
-    found = next((key.fingerprint for key in firsts if key.provider == intent.algorithm), None)
-    return found or Abort(host, intent.path, file)
+    found = next((key.fingerprint for key in firsts if key.provider == requested.algorithm), None)
+    return found or Abort(host, requested.path, file)
 
 
-class Prediction:
+class EncryptionPrediction:
     def __init__(
         self,
         role: ControlPlaneRole,
         members: Mapping[str, ControlPlaneHost | Unknown],
-        intents: Mapping[str, EncryptionVariables | Unknown],
+        requested_by_host: Mapping[str, EncryptionVariables | Unknown],
         stored: KubeadmConfig | Unknown | None,
     ) -> None:
-        self._role, self._members, self._intents, self._stored = role, members, intents, stored
+        self._role, self._members, self._intents, self._stored = role, members, requested_by_host, stored
         self._is_first_install = all(isinstance(m, ControlPlaneHost) and m.pod is None for m in members.values())
 
     def predict(self) -> PredictedEncryption:
@@ -130,63 +130,63 @@ class Prediction:
         )
 
     def _with_invalid_key(self, host: str) -> Abort | None:
-        member, intent = self._members[host], self._intents[host]
-        if isinstance(member, Unknown) or isinstance(intent, Unknown) or intent.token_overrides:
+        member, requested = self._members[host], self._intents[host]
+        if isinstance(member, Unknown) or isinstance(requested, Unknown) or requested.token_overrides:
             return None
-        file = member.config_at(intent.path)
+        file = member.config_at(requested.path)
         if isinstance(file, ConfigFile) and self._read(host) == NO_KNOWN_KEY:
-            return Abort(host, intent.path, file)
+            return Abort(host, requested.path, file)
         return None
 
     def _read(self, host: str) -> str | Abort | Unknown | None:
-        member, intent = self._members[host], self._intents[host]
-        if not self._role.reads_key or isinstance(intent, Unknown) or not intent.enabled or intent.is_invalid:
+        member, requested = self._members[host], self._intents[host]
+        if not self._role.reads_key or isinstance(requested, Unknown) or not requested.enabled or requested.is_invalid:
             return None
-        file = member if isinstance(member, Unknown) else member.config_at(intent.path)
-        return _extracted(host, file, intent) if isinstance(file, ConfigFile) else file
+        file = member if isinstance(member, Unknown) else member.config_at(requested.path)
+        return _extracted(host, file, requested) if isinstance(file, ConfigFile) else file
 
     def _upgraded(self, host: str, now: StaticPod) -> StaticPod | Unknown:
-        intent = self._intents[host]
-        if isinstance(intent, Unknown):
-            return intent
-        if isinstance(intent.upgraded, Unknown):
-            return intent.upgraded
+        requested = self._intents[host]
+        if isinstance(requested, Unknown):
+            return requested
+        if isinstance(requested.upgraded, Unknown):
+            return requested.upgraded
         if not self._role.upgrade_applies_inventory and self._stored is not None:
-            return stored_api_server(self._stored, intent.upgraded.version)
-        return intent.upgraded.keeping_installer_mounts(now)
+            return stored_api_server(self._stored, requested.upgraded.version)
+        return requested.upgraded.keeping_installer_mounts(now)
 
-    def _joining(self, intent: EncryptionVariables) -> StaticPod | Unknown:
-        if self._is_first_install or isinstance(intent.upgraded, Unknown):
-            return intent.upgraded
-        version: Version | None = intent.upgraded.version
+    def _joining(self, requested: EncryptionVariables) -> StaticPod | Unknown:
+        if self._is_first_install or isinstance(requested.upgraded, Unknown):
+            return requested.upgraded
+        version: Version | None = requested.upgraded.version
         if isinstance(self._stored, KubeadmConfig):
             return stored_api_server(self._stored, version)
         # Without the ConfigMap, the members that kubeadm built from it show what it holds.
         built = (m.pod for m in self._members.values() if isinstance(m, ControlPlaneHost) and m.pod is not None)
-        return next((pod.at_version(version) for pod in built), intent.upgraded)
+        return next((pod.at_version(version) for pod in built), requested.upgraded)
 
-    def _after_a_reset(self, member: ControlPlaneHost, intent: EncryptionVariables) -> PlannedServer | Unknown:
-        pod = self._joining(intent)
+    def _after_a_reset(self, member: ControlPlaneHost, requested: EncryptionVariables) -> PlannedServer | Unknown:
+        pod = self._joining(requested)
         if isinstance(pod, Unknown):
             return pod
         # kubeadm empties its default folder too, which Kubespray links to kube_cert_dir.
-        emptied = (posixpath.dirname(intent.path) + "/", f"{KUBERNETES_DIR}/pki/")
+        emptied = (posixpath.dirname(requested.path) + "/", f"{KUBERNETES_DIR}/pki/")
         if pod.host_path and pod.host_path.startswith(emptied):
             return PlannedServer(pod, None, rebuilt=True, reset=True)
         return planned_with(member, pod, rebuilt=True)
 
     def _after(self, host: str, announced: str | Unknown | None) -> PlannedServer | Unknown | None:
-        member, intent, role = self._members[host], self._intents[host], self._role
+        member, requested, role = self._members[host], self._intents[host], self._role
         if isinstance(member, Unknown) or not (role.writes_file or role.installs):
             return None
-        if isinstance(intent, Unknown):
-            return intent
-        if intent.is_invalid or (member.pod is None and not role.installs):
+        if isinstance(requested, Unknown):
+            return requested
+        if requested.is_invalid or (member.pod is None and not role.installs):
             return None
         if host in role.resets:
-            return self._after_a_reset(member, intent)
+            return self._after_a_reset(member, requested)
         if member.pod is None:
-            pod = self._joining(intent)
+            pod = self._joining(requested)
         else:
             pod = self._upgraded(host, member.pod) if role.upgrades else member.pod
         if isinstance(pod, Unknown):
@@ -194,13 +194,13 @@ class Prediction:
         if member.pod is not None and member.patches:
             pod = member.pod.at_version(pod.version)
         rebuilt = member.pod is None or (role.upgrades and not member.patches)
-        if not (intent.token is not None and role.writes_file and pod.host_path == intent.path):
+        if not (requested.token is not None and role.writes_file and pod.host_path == requested.path):
             return planned_with(member, pod, rebuilt)
-        token = intent.token
-        if announced is not None and not intent.token_overrides:
+        token = requested.token
+        if announced is not None and not requested.token_overrides:
             if isinstance(announced, Unknown):
                 return announced
-            return PlannedServer(pod, _rendered(intent, announced, None), rebuilt, written=True)
+            return PlannedServer(pod, _rendered(requested, announced, None), rebuilt, written=True)
         if isinstance(token, Unknown):
             return token
-        return PlannedServer(pod, _rendered(intent, token.fingerprint, token), rebuilt, written=True, token=token)
+        return PlannedServer(pod, _rendered(requested, token.fingerprint, token), rebuilt, written=True, token=token)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import fnmatch
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,9 @@ from ..._base.text import unique
 from ..._base.versions import Version, known_version, parse_version
 from ..._model.planned import IgnoredVariables, RemovedVariable, ReshapedVariable, UnreadVariable
 from ..._model.variables import is_on
-from ..inputs import structural_key
+from ..variables import structural_key
 from . import releases
-from .conversions import CONVERSIONS, patch_list
-from .groups import RUN_TIME_GROUPS
-from .variables import NAME_THE_RELEASE, KubesprayVariables
+from .variables import NAME_THE_RELEASE, RUN_TIME_GROUPS, KubesprayVariables
 
 GROUPS = (*RUN_TIME_GROUPS, "etcd")
 
@@ -207,3 +205,57 @@ def find_ignored(
         [Unknown(reason, name) for name in _holders(variables, hosts, shaped)],
         unread,
     )
+
+
+_PATCH_FILE = re.compile(
+    r"(kube-apiserver|kube-controller-manager|kube-scheduler|etcd|kubeletconfiguration|corednsdeployment)"
+    r"[^+]*?(?:\+(strategic|merge|json))?\.(?:yaml|json)"
+)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _mirrors(registries: Any, insecure: bool) -> list[dict[str, Any]] | None:
+    if not isinstance(registries, dict):
+        return None
+    return [
+        {
+            "prefix": prefix,
+            "mirrors": [
+                # A report must not show a password.
+                {
+                    "host": re.sub(r"//[^/]*@", "//USER:PASSWORD@", str(url)),
+                    "capabilities": ["pull", "resolve"],
+                    "skip_verify": insecure,
+                }
+                for url in _listed(urls)
+            ],
+        }
+        for prefix, urls in registries.items()
+    ]
+
+
+def patch_list(old: Mapping[str, Any]) -> list[dict[str, str]]:
+    """The files stay where they are, and are not quoted: a patch may hold a secret."""
+    folder = Path(str(old.get("source_dir")))
+    patches = []
+    for path in sorted(folder.iterdir()) if old.get("enabled") and folder.is_dir() else ():
+        if match := _PATCH_FILE.fullmatch(path.name):
+            content = f"{{{{ lookup('file', {str(path)!r}) | from_yaml }}}}"
+            patches.append({"target": match.group(1), "type": match.group(2) or "strategic", "patch": content})
+    return patches
+
+
+# Each gives None for a value that it does not understand.
+CONVERSIONS: dict[str, Callable[[Any], Any]] = {
+    "address_pool": lambda ranges: {
+        "address_pools": {"primary": {"ip_range": _listed(ranges), "auto_assign": True}},
+        "layer2": ["primary"],
+    },
+    "channel": lambda _on: "experimental",
+    "etcd_type": lambda _on: "kubeadm",
+    "insecure_mirrors": lambda registries: _mirrors(registries, insecure=True),
+    "mirrors": lambda registries: _mirrors(registries, insecure=False),
+}

@@ -25,8 +25,8 @@ from ..command_line import InstallerPlaybook
 from . import releases
 from .encryption_variables import credentials_file_of, read_encryption_variables
 from .run import KubesprayRun
-from .source import Source, from_checkout, from_release_data, installed_collection, is_checkout
-from .variables import KubesprayVariables
+from .source import KubespraySource, from_checkout, from_release_data, installed_collection, is_checkout
+from .variables import RUN_TIME_GROUPS, KubesprayVariables
 
 # The tags of the roles that upgrade-cluster.yml has, and extra_playbooks/upgrade-only-k8s.yml does not.
 NOT_IN_ONLY_K8S = tuple(
@@ -38,7 +38,7 @@ NOT_IN_ONLY_K8S = tuple(
 RECOVERY_SNAPSHOTS = ("/tmp", "snapshot.db")
 
 
-def _find_source(run: AnsibleRun, settings: Settings, playbook: InstallerPlaybook | None) -> Source:
+def _find_source(run: AnsibleRun, settings: Settings, playbook: InstallerPlaybook | None) -> KubespraySource:
     if settings["belay_kubespray_dir"]:
         folder = Path(os.path.abspath(settings["belay_kubespray_dir"]))
         if not is_checkout(folder):
@@ -164,3 +164,8 @@ class Kubespray(Installer):
         prefix = self.variables.variable("etcd_backup_prefix", host)
         backups = prefix if isinstance(prefix, Unknown) else (posixpath.normpath(str(prefix.value)), "etcd-*")
         return [backups, RECOVERY_SNAPSHOTS]
+
+
+def add_run_time_groups(run: AnsibleRun) -> None:
+    for group, sources in RUN_TIME_GROUPS.items():
+        run.add_to_group(group, [host for source in sources for host in run.group(source)])

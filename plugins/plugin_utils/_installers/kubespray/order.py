@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from ..._analysis.ordering.deadlock import last_resort, simulate
+from ..._analysis.ordering.simulation import last_resort, simulate
 from ..._base.bundled import not_covered
 from ..._base.errors import Undecided, Unknown, known
 from ..._base.text import pasted

@@ -15,7 +15,7 @@ from ..._kube.documents import mapping
 from ..._model.operation import Tags
 from ..._model.run import Run
 from ..._model.variables import Variables
-from .serving import Chart, planned_chart
+from .serving import PlannedChart, planned_chart
 from .source import waits_for_ready
 
 METALLB_SELECTOR = "metallb_controller_nodeselector"
@@ -50,7 +50,7 @@ class OrderSettings:
     # Whether its endpoint is a name, and the dnsPolicy that the inventory gives it.
     cloud_by_name: bool = True
     cloud_dns_policy: str = ""
-    approver: Chart | None = None
+    approver: PlannedChart | None = None
     metallb: Mapping[str, Any] | None = None
     metallb_selector: Any = field(default_factory=_ON_LINUX.copy)
     coredns: bool = True

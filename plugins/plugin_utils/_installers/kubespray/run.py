@@ -19,7 +19,7 @@ from ..._kube.pod_security import PodSecurityConfig
 from ..._kube.static_pod import APISERVER, StaticPod, kubeadm_api_server
 from ..._model.encryption import PredictedEncryption
 from ..._model.finding import NotApplicable
-from ..._model.history import Finished
+from ..._model.history import FinishedMigration
 from ..._model.operation import INSTALLING, Tags
 from ..._model.planned import AddOn, CertificatePlan, IgnoredVariables, KubeletFilters, ServingPlan
 from ..._model.planned_flags import PlannedNames, WantedFlag
@@ -29,7 +29,7 @@ from . import releases
 from .add_ons import planned_add_ons, planned_charts, written_pod_security
 from .addresses import HostAddresses, host_addresses
 from .advice import KubesprayAdvice
-from .encryption_role import ControlPlaneRole, Prediction, failed_joins
+from .encryption_role import ControlPlaneRole, EncryptionPrediction, failed_joins
 from .encryption_variables import credentials_file_of, read_encryption_variables
 from .flags import own_flag, planned_names, wanted_flags
 from .ignored_variables import find_ignored
@@ -37,7 +37,7 @@ from .kubelet_filter import FilterPlanner, filtered_hosts
 from .order import KubesprayOrder
 from .order_settings import node_taints_of, order_matters, read_order_settings
 from .serving import serving_plan
-from .source import Source
+from .source import KubespraySource
 from .variables import NAME_THE_RELEASE, KubesprayVariables
 
 TAGS_UNKNOWN = Unknown(f"what --tags selects depends on the release. {NAME_THE_RELEASE}")
@@ -49,7 +49,7 @@ class KubesprayRun(Run):
     variables: KubesprayVariables
 
     def of_inventory(
-        self, ansible: AnsibleRun, source: Source, variables: KubesprayVariables, keyring: Keyring
+        self, ansible: AnsibleRun, source: KubespraySource, variables: KubesprayVariables, keyring: Keyring
     ) -> KubesprayRun:
         self._ansible, self._source, self.variables, self._keyring = ansible, source, variables, keyring
         self.release, self.reads_checkout, self.advice = (
@@ -313,11 +313,11 @@ class KubesprayRun(Run):
         asked = {host: read_encryption_variables(self.variables, host, self._keyring) for host in members}
         role = self._control_plane_role([host for host in members if host not in self.operation.outside_limit])
         if isinstance(role, Unknown):
-            return PredictedEncryption((dict.fromkeys(members, role),), intents=asked)
+            return PredictedEncryption((dict.fromkeys(members, role),), requested_by_host=asked)
         if role.installs and not self.variables.value_or("kube_external_ca_mode"):
             in_run = {host for batch in role.batches for host in batch}
             role = replace(role, resets=tuple(host for host in failed_joins(members) if host in in_run))
-        predicted = Prediction(role, members, asked, self.cluster.kubeadm_config).predict()
+        predicted = EncryptionPrediction(role, members, asked, self.cluster.kubeadm_config).predict()
         return replace(predicted, changes_members=role.writes_file or role.installs)
 
     def _control_plane_role(self, hosts: list[str]) -> ControlPlaneRole | Unknown:
@@ -336,7 +336,7 @@ class KubesprayRun(Run):
             upgrade_applies_inventory=self.builds_from_inventory,
         )
 
-    def key_retirements(self) -> list[Finished]:
+    def key_retirements(self) -> list[FinishedMigration]:
         credentials = credentials_file_of(self._ansible, self.variables, self.variables.first)
         return retirements_beside(credentials, Keyring()) if credentials else []
 

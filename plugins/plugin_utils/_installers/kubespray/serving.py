@@ -19,7 +19,7 @@ from .add_ons import installs
 
 
 @dataclass(frozen=True)
-class Chart:
+class PlannedChart:
     """kubelet-csr-approver, as Kubespray is to install it."""
 
     values: Mapping[str, Any] = field(default_factory=dict)
@@ -30,7 +30,7 @@ class Chart:
         return self.pinned or known_version(releases.kubespray_fact("approver_chart", release))
 
 
-def planned_chart(run: Run) -> Chart | None:
+def planned_chart(run: Run) -> PlannedChart | None:
     variables = run.variables
     own = variables.value("kubelet_csr_approver_enabled") and releases.kubespray_fact(
         "approver_chart", run.require_release()
@@ -42,7 +42,7 @@ def planned_chart(run: Run) -> Chart | None:
     if version is None:
         raise Undecided(f"kubelet_csr_approver_chart_version is '{stated}', which is not one version.", chart.NAME)
     values = mapping(variables.value(chart.VALUES_VARIABLE), chart.VALUES_VARIABLE)
-    return Chart(values, None if version == parse_version(own) else version)
+    return PlannedChart(values, None if version == parse_version(own) else version)
 
 
 def planned_rules(version: Version, values: Mapping[str, Any]) -> ApproverRules | Unknown | Invalid:

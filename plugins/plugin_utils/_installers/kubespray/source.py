@@ -23,7 +23,7 @@ READY_WAIT = "control_plane_node_become_ready_tries"
 
 
 @dataclass(frozen=True)
-class Source:
+class KubespraySource:
     release: Version | None
     how_known: str
     # Those of a checkout.
@@ -90,7 +90,7 @@ def _in_place_of_bundled_defaults(checkout: Path, load: Callable[[Path], Any]) -
     return {name: value for name, value in variables.items() if name in releases.tracked_variables()}
 
 
-def from_checkout(checkout: Path, how_found: str, load: Callable[[Path], Any]) -> Source:
+def from_checkout(checkout: Path, how_found: str, load: Callable[[Path], Any]) -> KubespraySource:
     shared = next(role for role in SHARED_ROLES if (checkout / "roles" / role / "defaults").is_dir())
     defaults: dict[str, Any] = {}
     constants: dict[str, Any] = {}
@@ -102,7 +102,7 @@ def from_checkout(checkout: Path, how_found: str, load: Callable[[Path], Any]) -
     release = _release_of(checkout, defaults, load)
     if releases.doubt(release) is not None:
         defaults = {**_in_place_of_bundled_defaults(checkout, load), **defaults}
-    return Source(release, f"{checkout}, {how_found}", defaults, constants, checkout)
+    return KubespraySource(release, f"{checkout}, {how_found}", defaults, constants, checkout)
 
 
 def waits_for_ready(checkout: Path, plugin: str, load: Callable[[Path], Any]) -> bool | None:
@@ -119,9 +119,9 @@ def waits_for_ready(checkout: Path, plugin: str, load: Callable[[Path], Any]) ->
     return any(plugin not in re.findall(r"[\w-]+", str(exclusion.findall(when))) for when in conditions)
 
 
-def from_release_data(release: Version | None) -> Source:
+def from_release_data(release: Version | None) -> KubespraySource:
     if release and release < releases.oldest():
         raise Refusal(f"belay_kubespray_version is {release}, but belay.k8s knows {releases.oldest()} and later.")
-    return Source(
+    return KubespraySource(
         release, "belay_kubespray_version" if release else "set belay_kubespray_dir or belay_kubespray_version"
     )

@@ -9,7 +9,7 @@ from typing import Any
 from ..._kube.approver import chart
 from ..._kube.documents import Invalid, mapping, sequence
 from ..._kube.node import CONDITION, NOT_READY, UNINITIALIZED, Node, Taint, inventory_taints
-from ..._kube.scheduling import Pod, Toleration, toleration_of
+from ..._kube.scheduling import PodPlacement, Toleration, toleration_of
 from ..._kube.workload import Workload
 from ..._model.steps import DNS, NETWORK, PlannedWorkload, Step, StepPlan
 from . import releases
@@ -21,7 +21,7 @@ COREDNS = "CoreDNS"
 OWN_TAGS = {chart.NAME: chart.NAME, METALLB: "metallb"}
 ROLE = "node-role.kubernetes.io/"
 _ON_CONTROL_PLANE = [toleration_of(Taint(ROLE + role, "NoSchedule")) for role in ("control-plane", "master")]
-_EVERYWHERE = Pod((Toleration(),), host_network=True, daemon=True)
+_EVERYWHERE = PodPlacement((Toleration(),), host_network=True, daemon=True)
 _PASSING = ("not-ready", "unreachable", "disk-pressure", "memory-pressure", "pid-pressure", "network-unavailable")
 
 
@@ -35,9 +35,9 @@ class BeforeTheRun:
     cni_on_hosts: bool = False
 
 
-def _pod(spec: Mapping[str, Any], variable: str) -> Pod:
+def _pod(spec: Mapping[str, Any], variable: str) -> PodPlacement:
     try:
-        return Pod.read(spec)
+        return PodPlacement.read(spec)
     except Invalid as error:
         raise Invalid(f"{variable}: {error}") from None
 
@@ -183,7 +183,9 @@ class _Planner:
         policy = self._fact("openstack_dns_policy") or choices.cloud_dns_policy
         needs_dns = choices.cloud == "openstack" and choices.cloud_by_name and policy == "ClusterFirstWithHostNet"
         name = f"the {choices.cloud} cloud controller"
-        return PlannedWorkload(name, Pod.read(spec, daemon=True), (DNS,) * needs_dns, clears=(UNINITIALIZED.key,))
+        return PlannedWorkload(
+            name, PodPlacement.read(spec, daemon=True), (DNS,) * needs_dns, clears=(UNINITIALIZED.key,)
+        )
 
     def _step_cloud(self, hosts: list[HostSettings]) -> Iterator[tuple[Step, list[str]]]:
         if cloud := self._cloud():

@@ -12,14 +12,27 @@ from ..._base.versions import parse_version
 from ..._model.variables import Origin, Variable, is_on
 from ..variables import InventoryVariables
 from . import releases
-from .source import Source
+from .source import KubespraySource
 
+# In this order: k8s_cluster is made of the groups above it.
+RUN_TIME_GROUPS = {
+    "kube_control_plane": ("kube-master", "kube_master"),
+    "kube_node": ("kube-node",),
+    "calico_rr": ("calico-rr",),
+    "no_floating": ("no-floating",),
+    "k8s_cluster": ("k8s-cluster", "kube_control_plane", "kube_node", "calico_rr"),
+}
 NAME_THE_RELEASE = "Set belay_kubespray_dir or belay_kubespray_version."
 
 
 class KubesprayVariables(InventoryVariables):
     def __init__(
-        self, run: AnsibleRun, given_for: Callable[[str], TaskVars], first: str, lookups: list[str], source: Source
+        self,
+        run: AnsibleRun,
+        given_for: Callable[[str], TaskVars],
+        first: str,
+        lookups: list[str],
+        source: KubespraySource,
     ) -> None:
         super().__init__(run, given_for, first, lookups)
         self._source, self._doubt = source, releases.doubt(source.release)

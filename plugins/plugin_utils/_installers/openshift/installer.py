@@ -18,7 +18,7 @@ from ..._model.cluster import Cluster
 from ..._model.operation import Operation
 from ..._model.run import Run
 from ..base import Installer
-from . import releases
+from . import run as releases
 from .run import OpenShiftRun, own_encryption_path
 
 SERVICES = {"origin": "origin-node", "openshift-enterprise": "atomic-openshift-node"}

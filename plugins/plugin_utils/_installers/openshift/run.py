@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Union
 
+from ..._base.bundled import bundled, not_covered
 from ..._base.errors import Undecided, Unknown, attempted, known, unknowns
 from ..._base.versions import Version
 from ..._kube import go_yaml
@@ -25,7 +26,7 @@ from ..._model.encryption import Outcome, PlannedServer, PredictedEncryption, as
 from ..._model.planned import CertificatePlan, CertificateRedeploy
 from ..._model.run import Run
 from ..._model.variables import Variables, is_on
-from . import releases
+from . import run as releases
 
 ENCRYPTION_FILE = f"{MASTER}/encryption-config.yaml"
 ROLLS_CA, NEW_SERVICE_SIGNER = "openshift_redeploy_openshift_ca", "openshift_redeploy_service_signer"
@@ -124,3 +125,32 @@ class OpenShiftRun(Run):
         except go_yaml.TooLarge as error:
             raise Undecided(f"openshift_encryption_config is refused: {error}") from None
         return PlannedServer(pod, file, rebuilt=True, written=True)
+
+
+TABLE = "_installers/openshift/releases.yml"
+BRANCHES = ((3, 10), (3, 11))
+
+
+def facts() -> dict[str, dict[str, list[int]]]:
+    return bundled(TABLE)
+
+
+def doubt(release: Version | None) -> Unknown | None:
+    """Say why the table cannot speak for this release."""
+    return None if release is None else not_covered(TABLE, "openshift-ansible", release)
+
+
+def holds(fact: str, release: Version | None) -> bool:
+    """Nothing is counted on from a release that is not known."""
+    if release is None:
+        return False
+    return sum(release.patch >= turn for turn in facts()[fact].get(f"{release.major}.{release.minor}", [])) == 1
+
+
+def redeploy_of(release: Version | None) -> CertificateRedeploy:
+    """Return what a release's certificate plays do under the default settings."""
+    first_with = {
+        fact: " or ".join(f"{branch}.{patches[0]}" for branch, patches in branches.items())
+        for fact, branches in facts().items()
+    }
+    return CertificateRedeploy(frozenset(fact for fact in facts() if holds(fact, release)), first_with)

@@ -182,7 +182,7 @@ class AdmissionPolicy:
     binding_spec: Json
 
 
-class Answer(str, enum.Enum):
+class DryRunAnswer(str, enum.Enum):
     ADMITTED = "admitted"
     CALL_FAILED = "call_failed"
     DENIED = "denied"
@@ -196,7 +196,7 @@ class Answer(str, enum.Enum):
 class Probe:
     """What came of a dry run."""
 
-    answer: Answer
+    answer: DryRunAnswer
     message: str = ""
     webhook: str = ""
     policy: str = ""

@@ -11,7 +11,7 @@ import yaml
 from ..._base.bundled import spans
 from ..._base.versions import Version, parse_version
 from ..documents import Invalid, mapping, sequence
-from ..scheduling import Pod
+from ..scheduling import PodPlacement
 from ..workload import Workload
 
 NAME = "kubelet-csr-approver"
@@ -97,7 +97,7 @@ def is_installed_as(deployment: Workload, version: Version, values: Mapping[str,
     """Whether this is that chart with those values, as far as its Deployment shows them."""
     if deployment.labels.get("helm.sh/chart") != f"{NAME}-{version}":
         return False
-    same_place = deployment.placement == Pod.read(pod_spec(version, values))
+    same_place = deployment.placement == PodPlacement.read(pod_spec(version, values))
     return same_place and deployed_environment(deployment) == environment(version, values)
 
 

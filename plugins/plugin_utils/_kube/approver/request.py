@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..._base.crypto import UNREADABLE, x509
-from ..x509.fields import names_and_addresses
+from ..x509.certificates import names_and_addresses
 from .rules import ExpectedCsr
 
 SERVING_SIGNER = "kubernetes.io/kubelet-serving"
@@ -78,7 +78,7 @@ class SigningRequest:
         return request
 
     @property
-    def ask(self) -> ExpectedCsr | None:
+    def expected_csr(self) -> ExpectedCsr | None:
         if isinstance(self.parsed, str) or self.node is None:
             return None
         return ExpectedCsr(self.node, *names_and_addresses(self.parsed.extensions))

@@ -139,24 +139,24 @@ def _deny(rule: str, detail: str) -> Denial:
     return Denial(RULES[rule], detail)
 
 
-def _by_name(rules: ApproverRules, ask: ExpectedCsr, name: str) -> Denial | Unknown | None:
-    if not name.startswith(ask.node) and not rules.bypass_hostname:
+def _by_name(rules: ApproverRules, csr: ExpectedCsr, name: str) -> Denial | Unknown | None:
+    if not name.startswith(csr.node) and not rules.bypass_hostname:
         return _deny("hostname", f"{name} does not start with the node's name")
     if isinstance(rules.regex, Unknown):
         return rules.regex
     return None if rules.regex.search(name) else _deny("regex", f"{name} does not match {rules.regex_text}")
 
 
-def _by_dns(rules: ApproverRules, ask: ExpectedCsr, resolve: Resolve) -> Denial | Unknown | None:
+def _by_dns(rules: ApproverRules, csr: ExpectedCsr, resolve: Resolve) -> Denial | Unknown | None:
     resolved: list[str] = []
     if rules.version >= BYPASS_WORKS:  # Until then, each name is checked and looked up before the next.
-        for name in ask.names:
-            if (verdict := _by_name(rules, ask, name)) is not None:
+        for name in csr.names:
+            if (verdict := _by_name(rules, csr, name)) is not None:
                 return verdict
         if rules.bypass_dns:
             return None
-    for name in ask.names:
-        if (verdict := _by_name(rules, ask, name)) is not None:
+    for name in csr.names:
+        if (verdict := _by_name(rules, csr, name)) is not None:
             return verdict
         found = () if rules.bypass_dns else resolve(name)
         if isinstance(found, Unknown):
@@ -165,33 +165,33 @@ def _by_dns(rules: ApproverRules, ask: ExpectedCsr, resolve: Resolve) -> Denial 
             return _deny("unresolved", f"{name} does not resolve")
         resolved += found
     if outside := [address for address in resolved if not rules.allows(address)]:
-        return _deny("resolved_prefix", f"{ask.names[0]} resolves to {outside[0]}, outside providerIpPrefixes")
+        return _deny("resolved_prefix", f"{csr.names[0]} resolves to {outside[0]}, outside providerIpPrefixes")
     known = set(map(ipaddress.ip_address, resolved))
-    if strange := [address for address in ask.addresses if ipaddress.ip_address(address) not in known]:
+    if strange := [address for address in csr.addresses if ipaddress.ip_address(address) not in known]:
         found_text = f"resolves to {', '.join(resolved)}" if resolved else "is not looked up"
-        return _deny("not_resolved_to", f"{ask.names[0]} {found_text}, so {strange[0]} is not accepted")
+        return _deny("not_resolved_to", f"{csr.names[0]} {found_text}, so {strange[0]} is not accepted")
     return None
 
 
-def decide(rules: ApproverRules, ask: ExpectedCsr, resolve: Resolve) -> Denial | Unknown | None:
+def decide(rules: ApproverRules, csr: ExpectedCsr, resolve: Resolve) -> Denial | Unknown | None:
     """None if a kubelet's request for these names and addresses is approved."""
-    if not ask.names and not ask.addresses:
+    if not csr.names and not csr.addresses:
         return _deny("no_names", "it has no name and no address")
-    if len(ask.names) > rules.allowed_names:
-        return _deny("name_count", f"it has {len(ask.names)} names, and allowedDnsNames is {rules.allowed_names}")
-    skipped = not ask.names or (rules.bypass_dns and rules.version < BYPASS_CHECKS_NAMES)
-    verdict = None if skipped else _by_dns(rules, ask, resolve)
+    if len(csr.names) > rules.allowed_names:
+        return _deny("name_count", f"it has {len(csr.names)} names, and allowedDnsNames is {rules.allowed_names}")
+    skipped = not csr.names or (rules.bypass_dns and rules.version < BYPASS_CHECKS_NAMES)
+    verdict = None if skipped else _by_dns(rules, csr, resolve)
     if isinstance(verdict, Denial):
         return verdict
     # Whatever is unknown of its names, an address outside the prefixes is denied.
-    outside = [address for address in ask.addresses if not rules.allows(address)]
+    outside = [address for address in csr.addresses if not rules.allows(address)]
     return _deny("prefix", f"{outside[0]} is outside providerIpPrefixes") if outside else verdict
 
 
-def decide_without_dns(rules: ApproverRules, ask: ExpectedCsr) -> Denial | Unknown | None:
+def decide_without_dns(rules: ApproverRules, csr: ExpectedCsr) -> Denial | Unknown | None:
     """As if each name resolved to the node's addresses: a denial is then certain, whatever DNS says."""
-    fitting = ask.addresses or (str(rules.prefixes[0].network_address),)
-    verdict = decide(rules, ask, lambda _name: fitting)
+    fitting = csr.addresses or (str(rules.prefixes[0].network_address),)
+    verdict = decide(rules, csr, lambda _name: fitting)
     if isinstance(verdict, Denial) and verdict.rule.name == "resolved_prefix":
-        return decide(rules, ExpectedCsr(ask.node, (), ask.addresses), lambda _name: ())
+        return decide(rules, ExpectedCsr(csr.node, (), csr.addresses), lambda _name: ())
     return verdict

@@ -12,24 +12,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from ....module_utils._portable.pem import der_fields, key_id
-from ..._base.crypto import UNREADABLE, ExtendedKeyUsageOID, ec, rsa, serialization, x509
+from ..._base.crypto import UNREADABLE, ExtendedKeyUsageOID, NameOID, ec, rsa, serialization, x509
 from ..._base.text import listed
-from .fields import common_names, expiry, names_and_addresses, valid_from
 
 SERVER, CLIENT = "server", "client"
 _USAGES = {"1.3.6.1.5.5.7.3.1": SERVER, "1.3.6.1.5.5.7.3.2": CLIENT}
 
 
-def _moment(seconds: float) -> datetime.datetime:
+def _certificates_moment(seconds: float) -> datetime.datetime:
     return datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=seconds)
 
 
 def day(seconds: float) -> str:
-    return f"{_moment(seconds):%Y-%m-%d %H:%M} UTC"
+    return f"{_certificates_moment(seconds):%Y-%m-%d %H:%M} UTC"
 
 
 def rfc3339(seconds: float) -> str:
-    return f"{_moment(seconds):%Y-%m-%dT%H:%M:%SZ}"
+    return f"{_certificates_moment(seconds):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def seconds_of(timestamp: str | None) -> float:
@@ -172,3 +171,32 @@ def pem_of(path: str, view: Mapping[str, Any]) -> Pem:
         return Pem(doubt=f"{path} holds a certificate that cannot be judged: {str(error)[:120]}")
     keys, public_keys = tuple(key or "" for key in view["keys"]), tuple(map(_public_key, view["public_keys"]))
     return Pem(certificates, keys, public_keys, skipped=view["skipped"], digest=view.get("digest"))
+
+
+def common_names(subject: x509.Name) -> list[str]:
+    return [str(name.value) for name in subject.get_attributes_for_oid(NameOID.COMMON_NAME)]
+
+
+def alternative_names(extensions: x509.Extensions) -> list[x509.GeneralName]:
+    return [name for it in extensions if isinstance(it.value, x509.SubjectAlternativeName) for name in it.value]
+
+
+def names_and_addresses(extensions: x509.Extensions) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    names = alternative_names(extensions)
+    return (
+        tuple(name.value for name in names if isinstance(name, x509.DNSName)),
+        tuple(str(name.value) for name in names if isinstance(name, x509.IPAddress) and "/" not in str(name.value)),
+    )
+
+
+def _fields_moment(certificate: x509.Certificate, field: str) -> datetime.datetime:
+    aware = getattr(certificate, f"{field}_utc", None)  # cryptography 42 and later
+    return aware or getattr(certificate, field).replace(tzinfo=datetime.timezone.utc)
+
+
+def valid_from(certificate: x509.Certificate) -> datetime.datetime:
+    return _fields_moment(certificate, "not_valid_before")
+
+
+def expiry(certificate: x509.Certificate) -> datetime.datetime:
+    return _fields_moment(certificate, "not_valid_after")

@@ -20,11 +20,11 @@ from ..cluster import LACKING, Cluster
 from ..control_plane import ControlPlaneHost, HostFile, ServerStatus
 from ..etcd import EtcdMember, EtcdScan, FoundKeys, StoredGroup
 from ..health import Health, ServerState, UnreadyPod, UnreadyWorkload
-from ..history import Finished
+from ..history import FinishedMigration
 from ..host import EtcdInstallation, Host, KernelSettings, Routes
 from ..objects import ApiService, DisruptionBudget, DnsAnswers, Namespace, NetworkPlugin, Webhooks
 from ..traces import Traces
-from ..trust import BundlePurpose, CertificateRole, HostTrust, Kubeconfig, KubeletCredentials, Pair
+from ..trust import BundlePurpose, CertificateRole, HostTrust, KeyPair, Kubeconfig, KubeletCredentials
 from .shapes import (
     NUMBER,
     OBJECT,
@@ -99,7 +99,7 @@ _TRACES = _record(
 )
 _MIGRATION = _record(
     "Migration",
-    Finished,
+    FinishedMigration,
     id=TEXT,
     backup_folder=TEXT,
     label=_OPTIONAL_TEXT,
@@ -183,7 +183,7 @@ _PEM = _record(
 _ROLE = choice(CertificateRole)
 _PAIR = _record(
     "KeyPair",
-    Pair,
+    KeyPair,
     role=_ROLE,
     certificate=TEXT,
     key=TEXT,

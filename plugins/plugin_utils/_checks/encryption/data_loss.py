@@ -1,0 +1,185 @@
+"""Data in etcd that cannot be read, now or after the run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._analysis.encryption.losses import Cause, Loss, at_stake, losses, present_configs
+from ..._base.text import listed, unique
+from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config
+from ..._model.check import PREFLIGHT, require_cluster
+from ..._model.cluster import Cluster, Part
+from ..._model.etcd import EtcdScan, FoundKeys
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
+from .common import (
+    MIGRATE,
+    data_at_risk,
+    encryption_check,
+    loss_evidence,
+    member_of,
+    planned_members,
+    resources_of,
+    stored_evidence,
+    unless_removing_a_node,
+)
+
+KEYS_NAMED = 3
+_WHAT_HAPPENS = {
+    Cause.RENAMED: "rename {}",
+    Cause.REPLACED: "give another key the name of {}",
+    Cause.DROPPED: "drop {}",
+    Cause.PROVIDER: "drop {}",
+}
+
+
+def _unused_keys(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    if not isinstance(cluster.etcd_scan, EtcdScan):
+        return
+    in_use = {holding.key for holding in cluster.etcd_scan.groups}
+    in_use |= {loss.key for loss in losses(cluster, run, *Cause)}
+    configs = present_configs(cluster, run)
+    for host, planned in planned_members(cluster, run):
+        if planned.written and planned.config is not None and host in configs:
+            kept = {key.fingerprint for key in planned.config.keys} | {key.fingerprint for key in in_use}
+            unused = [key for key in configs[host].keys if key != IDENTITY and key not in in_use]
+            if dropped := [str(key) for key in unused if key.provider == "kms" or key.fingerprint not in kept]:
+                more = f" and {len(dropped) - KEYS_NAMED:,} more keys" if len(dropped) > KEYS_NAMED else ""
+                yield Finding(
+                    Severity.WARNING,
+                    host,
+                    f"This run would drop {', '.join(dropped[:KEYS_NAMED])}{more} without a backup. No present value "
+                    f"needs {'it' if len(dropped) == 1 else 'them'}, but older etcd backups may.",
+                    ["the installer writes the file anew"],
+                    f"Copy {planned.pod.host_path} to where the etcd backups are, or run {MIGRATE}, which keeps one.",
+                )
+
+
+def _last_holders(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    configs, removed = present_configs(cluster, run), run.operation.removed
+    for holding in at_stake(cluster, run) if removed else ():
+        holders = [host for host, config in configs.items() if config.opens(holding.resource, holding.key)]
+        if holding.key != IDENTITY and set(holders) <= set(removed):
+            for host in holders:
+                yield Finding(
+                    Severity.ERROR,
+                    host,
+                    f"This run removes the only hosts that hold {holding.key}.",
+                    [stored_evidence(cluster, run, holding.key, [holding])],
+                    f"Run {MIGRATE} first: it gives every member the keys that the data needs.",
+                )
+
+
+@encryption_check(
+    "encryption.key_loss",
+    "The run drops, renames and replaces no key that the data needs.",
+    needs=[Part.PREDICTED_ENCRYPTION],
+    uses=[Part.ETCD_SCAN],
+    stages=PREFLIGHT,
+    blocks_when_unknown=data_at_risk,
+)
+def key_loss(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    require_cluster(cluster)
+    races = len(run.encryption.outcomes) > 1
+    # On Kubespray, a change of provider is for encryption.provider_change.
+    causes = [it for it in _WHAT_HAPPENS if it is not Cause.PROVIDER or not run.tasks_are_known]
+    fix = f"Run {MIGRATE} first: it moves all data to one key, in the file that the installer keeps."
+    if not cluster.installed:
+        fix = f"If the cluster is given up, reset its hosts and etcd. If not, put the static pods back. {fix}"
+    for loss in losses(cluster, run, *causes):
+        yield Finding(
+            Severity.ERROR,
+            loss.host,
+            f"This run {'may' if races else 'would'} {_WHAT_HAPPENS[loss.cause].format(loss.key)} without an error, "
+            f"and {resources_of(loss.groups)} would be unreadable after the next API server restart.",
+            loss_evidence(cluster, run, loss)
+            + ["the hosts hold different keys, and any one of them may be copied to all"] * races,
+            fix,
+        )
+    yield from _unused_keys(cluster, run)
+    yield from _last_holders(cluster, run)
+
+
+def _keys_may_be_only_in_memory(cluster: Cluster, run: Run) -> bool:
+    return data_at_risk(cluster, run) and any(
+        member.pod and member.pod.config_path and (member.active_file is None or member.has_loaded_its_file() is False)
+        for member in cluster.installed
+    )
+
+
+def _missing_key(cluster: Cluster, run: Run, loss: Loss) -> tuple[str, str]:
+    """Return the cause and the fix for values that no member's file opens."""
+    key = loss.key
+    found = cluster.found_keys
+    if not isinstance(found, FoundKeys):  # The data is unreadable whether or not the search worked.
+        found = FoundKeys()
+    resources = {holding.resource for holding in loss.groups}
+    # A colon in a key's name ends the prefix early for a count that does not know the name.
+    keys = unique(h.key for h in found.groups if h.resource in resources and h.key.prefix.startswith(key.prefix))
+    causes = [
+        f"{opener} opens them, and lies in {listed(found.places[opener.fingerprint])}"
+        for opener in keys
+        if opener.fingerprint in found.places
+    ]
+    if causes and len(causes) == len(keys):
+        fix = f"Run {MIGRATE}: it reads the data with that key, moves it to the present one, and drops it again."
+        return "; ".join(causes), fix
+    causes.append(f"no key on the hosts or the controller opens {'the rest' if causes else 'them'}")
+    if found.not_searched:
+        causes.append(f"these could not be searched: {listed(found.not_searched)}")
+    fix = f"Add that key, from a backup, to the encryption configuration of one member, and run {MIGRATE}."
+    if any(member.server.ready for member in cluster.installed):
+        fix = (
+            "Do not restart any API server: the running ones may hold the only copy of the key. "
+            f"{fix} If there is no backup, export the objects while they can be read."
+        )
+    return "; ".join(causes), fix
+
+
+def _cause_and_fix(cluster: Cluster, run: Run, loss: Loss) -> tuple[str, str]:
+    key, rescue = loss.key, f"Run {MIGRATE}: it gives every member the keys that the data needs."
+    readers = (loss.planned.config or Config()).readers(loss.groups[0].resource)
+    if key.fingerprint == NO_KNOWN_KEY:
+        return _missing_key(cluster, run, loss)
+    if key == IDENTITY:
+        return (
+            "the configuration has no identity provider",
+            "Add this as the last provider, on every member:\n  - identity: {}",
+        )
+    if key.provider == "kms":
+        return (
+            "the configuration lacks this KMS provider",
+            "Add the provider again, with the same name, on every member.",
+        )
+    if key in readers:
+        return "an earlier aescbc key has the same name, and garbles about one value in 255", rescue
+    if renamed := [reader for reader in readers if reader.fingerprint == key.fingerprint]:
+        return f"the file has that key, but as {renamed[0]}", rescue
+    holders = [
+        m.name for m in cluster.installed if any(k.fingerprint == key.fingerprint for c in m.configs() for k in c.keys)
+    ]
+    if member_of(cluster, run, loss.host).name in holders:
+        return "the file has that key, but not for these resources", rescue
+    return f"only {listed(holders) or 'the controller'} can supply that key", rescue
+
+
+@encryption_check(
+    "encryption.unreadable",
+    "The keys on each member's disk open what etcd holds.",
+    needs=[Part.PREDICTED_ENCRYPTION, Part.ETCD_SCAN],
+    uses=[Part.KEYS_IN_BACKUPS],
+    blocks_when_unknown=_keys_may_be_only_in_memory,
+)
+def unreadable(cluster: Cluster, run: Run) -> Iterator[Finding]:
+    require_cluster(cluster)
+    for loss in losses(cluster, run, Cause.ALREADY):
+        if holdings := [holding for holding in loss.groups if holding.count]:
+            cause, fix = _cause_and_fix(cluster, run, loss)
+            yield Finding(
+                unless_removing_a_node(cluster, run),
+                loss.host,
+                f"With the files on disk, the API server cannot read some {resources_of(holdings)}, "
+                "and will not work after its next restart.",
+                [stored_evidence(cluster, run, loss.key, holdings), cause, f"for example {holdings[0].examples[0]}"],
+                fix,
+            )

@@ -1,0 +1,126 @@
+"""Certificate files that a program cannot use, or does not use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._analysis.trust.graph import Graph
+from ..._analysis.trust.trust import trust_of
+from ..._base.errors import Unknown
+from ..._kube.x509.certificates import day
+from ..._model.check import Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
+from ..._model.trust import CertificateRole, HostTrust
+from .common import REPAIR, Fault, gaps, is_nodes_own, judged, renewal
+
+CERTIFICATE, KEY, ANY = "certificate", "private key", ""
+
+
+def _needs(host: HostTrust) -> Iterator[tuple[str, str, bool]]:
+    """Each file, what it must hold, and whether it is unused at present."""
+    yield from ((path, ANY, False) for path, pem in host.files.items() if path.endswith((".yaml", ".env")))
+    for kubeconfig in host.kubeconfigs:
+        yield kubeconfig.path, ANY, kubeconfig.dormant
+        if kubeconfig.authorities:
+            yield kubeconfig.authorities, CERTIFICATE, kubeconfig.dormant
+    for pair in host.all_pairs:
+        yield from [(pair.certificate, CERTIFICATE, pair.dormant), (pair.key, KEY, pair.dormant)]
+    yield from ((path, CERTIFICATE, False) for path in host.bundles.values())
+    yield from ((path, KEY, False) for path in host.token_signers)
+    yield from ((path, ANY, False) for path in host.token_verifiers)
+
+
+def _no_admin_conf(host: HostTrust, path: str, run: Run) -> Fault:
+    used = run.uses_admin_conf(host.name)
+    evidence = "this run needs it here, and does not create it" if used else "an upgrade of this host needs it"
+    fix = "Copy it from another member, or run `kubeadm init phase kubeconfig admin` with the cluster's configuration."
+    return Fault(host.name, path, f"{path} does not exist", [evidence], fix, minor=not used)
+
+
+def _file_unusable_faults(graph: Graph, run: Run) -> Iterator[Fault]:
+    for host in graph.hosts.values():
+        for path, content, dormant in _needs(host):
+            pem = host.pem(path)
+            lacking = not pem.doubt and not {CERTIFICATE: pem.certificates, KEY: pem.keys, ANY: True}[content]
+            fix = "Restore it from a backup or, if members share it, from another member."
+            if pem.problem.startswith("is DER"):
+                fix = f"Convert it, with `openssl {'pkey' if content == KEY else 'x509'} -inform DER`."
+            elif is_nodes_own(host, path):
+                fix = f"Run {REPAIR}."
+            if pem.absent and path.endswith("/admin.conf") and host.is_master:
+                yield _no_admin_conf(host, path, run)
+            elif pem.problem or lacking:
+                text = f"{path} {pem.problem or f'holds no {content}'}"
+                yield Fault(host.name, path, text, ["whatever reads it fails at its next start"], fix, dormant)
+            elif pem.skipped:
+                text = f"{path} holds a PEM block that is cut short or garbled"
+                yield Fault(host.name, path, text, ["Kubernetes passes over it, and uses the rest"], fix, minor=True)
+        signer = host.pair(CertificateRole.SIGNER)
+        if signer and not graph.openshift and len(host.pem(signer.certificate).certificates) > 1:
+            yield Fault(
+                host.name,
+                "signer",
+                f"the controller manager cannot sign with {signer.certificate}, which holds several certificates",
+                ['it stops with "expected 1 certificate"'],
+                "Point --cluster-signing-cert-file at a file with only the CA that is to sign.",
+            )
+
+
+@check("trust.file_unusable", "Every certificate, key and kubeconfig in use can be loaded.", uses=[Part.CERTIFICATES])
+def file_unusable(cluster: Cluster, run: Run) -> Results:
+    return judged(cluster, run, lambda graph: _file_unusable_faults(graph, run))
+
+
+def _key_mismatch_faults(graph: Graph) -> Iterator[Fault]:
+    for host in graph.hosts.values():
+        for pair in filter(host.has_wrong_key, host.all_pairs):
+            signs = pair.role in (CertificateRole.SIGNER, CertificateRole.SERVICE_SIGNER)
+            later = any(it.key == host.pem(pair.key).keys[0] for it in host.pem(pair.certificate).certificates)
+            fix = "Restore the pair from another member." if signs else renewal(graph, host.name, pair.certificate)
+            yield Fault(
+                host.name,
+                pair.certificate,
+                f'{pair.key} is not the key of {pair.certificate}: "private key does not match public key"',
+                ["the key's certificate is in the file, but not first" if later else "their public keys differ"],
+                "Put the key's own certificate first in the file." if later else fix,
+                pair.dormant,
+            )
+
+
+@check("trust.key_mismatch", "Each private key is that of its certificate.", uses=[Part.CERTIFICATES])
+def key_mismatch(cluster: Cluster, run: Run) -> Results:
+    return judged(cluster, run, _key_mismatch_faults)
+
+
+@check("trust.not_served", "Each server presents the certificate that is on its disk.", uses=[Part.CERTIFICATES])
+def not_served(cluster: Cluster, run: Run) -> Results:
+    graph = trust_of(cluster, run).now
+    for host in graph.hosts.values():
+        for pair in (pair for pair in host.pairs if pair.certificate in host.served):
+            stored, served = host.pem(pair.certificate).leaf, host.pem(host.served[pair.certificate])
+            if served.doubt:
+                yield Unknown(served.doubt, host.name)
+            elif stored and served.leaf and stored != served.leaf:
+                yield Finding(
+                    Severity.WARNING,
+                    host.name,
+                    f"{pair.certificate} is not what {pair.role.value} presents, so its next restart changes that.",
+                    [
+                        f"{what} {it}, valid until {day(it.not_after)}"
+                        for what, it in (("it presents", served.leaf), ("the file holds", stored))
+                    ],
+                    "If the other trust checks passed, restart it, one host at a time. They judge the file.",
+                )
+    yield from gaps(graph)
+
+
+@check("trust.repair_unfinished", "No repair of trust was left half done.", uses=[Part.CERTIFICATES])
+def repair_unfinished(cluster: Cluster, run: Run) -> Results:
+    graph = trust_of(cluster, run).now
+    for host in graph.hosts.values():
+        for path in host.unfinished:
+            message = "A repair was begun here, and not seen to succeed."
+            yield Finding(Severity.WARNING, host.name, message, [f"{path} exists"], f"Run {REPAIR} again.")
+    yield from gaps(graph)

@@ -1,0 +1,172 @@
+"""Whether etcd survives the run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..._base.errors import Unknown, known, unknowns
+from ..._base.text import listed, pasted
+from ..._base.versions import Version, known_version
+from ..._kube.releases import kubernetes_fact, version_doubt
+from ..._model.check import PREFLIGHT, VERIFY, Results, require_cluster
+from ..._model.cluster import Cluster, Part
+from ..._model.etcd import EtcdMember
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.run import Run
+from .common import unless_assumed, upgrade_check
+
+NEARLY_FULL = 0.9
+MAKE_ROOM = (
+    "Compact etcd to its current revision, and then, one member at a time:\n  etcdctl defrag\n  etcdctl alarm disarm"
+)
+
+
+def _margin(voters: Sequence[EtcdMember]) -> int:
+    """How many more members may stop."""
+    return sum(not it.problem for it in voters) - (len(voters) // 2 + 1)
+
+
+def _count(voters: Sequence[EtcdMember]) -> str:
+    answering = sum(not it.problem for it in voters)
+    return f"{answering} of {len(voters)} members answer, and a quorum is {len(voters) // 2 + 1}"
+
+
+def _storage(member: EtcdMember, severity: Severity) -> Iterator[Finding]:
+    if any("CORRUPT" in it for it in member.alarms):
+        fix = "Replace the member that the alarm names, then:\n  etcdctl alarm disarm"
+        yield Finding(severity, member.label, "etcd has found corrupt data, and serves no request.", member.alarms, fix)
+    elif any("NOSPACE" in it for it in member.alarms):
+        yield Finding(severity, member.label, "etcd is out of space, and takes no write.", member.alarms, MAKE_ROOM)
+    elif member.quota and 0 < member.quota * NEARLY_FULL < member.size:  # A negative quota is none.
+        evidence = [f"its database has {member.size >> 20} of {member.quota >> 20} MiB"]
+        yield Finding(Severity.WARNING, member.label, "etcd will soon be out of space.", evidence, MAKE_ROOM)
+
+
+def members_on(hosts: Iterable[str], members: Iterable[EtcdMember], cluster: Cluster, run: Run) -> list[EtcdMember]:
+    """Return the members that run on these hosts, going by their names and addresses."""
+    names: set[str | None] = set()
+    for host in hosts:
+        read = cluster.read_hosts.get(host)
+        names.add((read.etcd.name if read.etcd else None) if read else run.etcd_member_name(host))
+        names.update([host, *(run.addresses_of(host) if host in (*run.control_plane, *run.etcd) else ())])
+    return [member for member in members if names.intersection(filter(None, [member.name, *member.addresses]))]
+
+
+@upgrade_check(
+    "upgrade.etcd_health",
+    "etcd is well, and keeps its quorum during the run.",
+    uses=[Part.ETCD_MEMBERS, Part.HOSTS],
+    stages=(*PREFLIGHT, *VERIFY),
+    softened_for=(),
+)
+def etcd_health(cluster: Cluster, run: Run) -> Results:
+    require_cluster(cluster)
+    members = known(cluster.etcd_members)
+    name = run.operation.name
+    leaving = members_on(run.operation.removed, members, cluster, run) if name == "remove_node" else []
+    voters = [it for it in members if not it.learner]
+    touched = run.etcd_installed if name != "verify" else []
+    joining = run.etcd_joining if name == "cluster" else []
+    services = {
+        host for host, state in cluster.read_hosts.items() if state.etcd and state.etcd.deployment_type != "kubeadm"
+    }
+    restarts = any(not it.problem for it in members_on(touched, members, cluster, run))
+    # Kubespray starts a stopped service before it restarts any, which may be the cure.
+    started = members_on([it for it in touched if it in services], members, cluster, run)
+    for member in members:
+        # A larger quota comes with a run that installs etcd.
+        may_cure = name in ("recover", "remove_node") or (name == "cluster" and touched)
+        yield from _storage(member, Severity.WARNING if may_cure else Severity.ERROR)
+
+    staying = [it for it in voters if it not in leaving]
+    if staying and any(not it.problem for it in leaving) and _margin(staying) < 0:
+        dead = [it for it in staying if it.problem]
+        yield Finding(
+            Severity.ERROR,
+            ", ".join(it.label for it in leaving),
+            "Without this member etcd would have no quorum, so it refuses the removal, after the node is drained.",
+            [f"now, {_count(voters)}", f"afterwards, {_count(staying)}"],
+            "Remove the dead members first:\n" + "\n".join(f"  etcdctl member remove {it.id}" for it in dead),
+        )
+    for member in members:
+        if member in leaving or not (member.problem or member.learner):
+            continue
+        severity, message = Severity.WARNING, f"This member is down. Of the others, {_margin(voters)} more may stop."
+        if _margin(voters) < 0:
+            message = "This member is down, and etcd has no quorum."
+        fix = f"Start it again or, if it is gone for good, remove it:\n  etcdctl member remove {member.id}"
+        if member.learner and not member.problem:
+            message = "This member is still a learner, and has no vote."
+            fix = f"Promote it, or remove it if its join failed:\n  etcdctl member promote {member.id}"
+        if name == "recover":
+            severity = Severity.INFO
+        elif joining and (member.problem or not run.tasks_are_known or run.stacks_etcd):
+            severity, message = (
+                Severity.ERROR,
+                f"etcd takes no new member while this one is listed: {listed(joining)} cannot join.",
+            )
+        elif name == "upgrade" and not member.learner and _margin(voters) < 1 and restarts and member not in started:
+            severity, message = (
+                Severity.ERROR,
+                "This member is down, so etcd loses its quorum when the run restarts another.",
+            )
+        yield Finding(severity, member.label, message, [*filter(None, [member.problem]), _count(voters)], fix)
+
+
+def _problem(run: Run, now: Version, planned: Version) -> tuple[Severity, str, str] | None:
+    floors = kubernetes_fact("etcd_floors")
+    if planned.minor > now.minor + 1:
+        step = now.next_minor
+        via = floors.get(step.next_minor.series, {}).get("floor", step)
+        return (
+            Severity.ERROR,
+            f"etcd cannot go from {now} to {planned.series}, past a minor.",
+            run.advice.etcd_version(via),
+        )
+    # kubeadm leaves a newer etcd alone.
+    if planned < now and run.tasks_are_known:
+        pinned = pasted({"etcd_version": run.advice.spelled(now)})
+        keep = f"Keep the version, adding its checksum if this release lacks it:\n{pinned}"
+        if planned[:2] < now[:2]:
+            return Severity.ERROR, f"etcd {planned} does not start on the data of {now.series}.", keep
+        return Severity.WARNING, f"The run would take etcd back from {now} to {planned}.", keep
+    rule = floors.get(planned.series)
+    if not rule or now[:2] >= planned[:2] or now >= known_version(rule["floor"]):
+        return None
+    message = f"Every member must run {rule['floor']} or later before {planned.series}"
+    is_enforced = run.tasks_are_known and run.doubt is None and run.fact("enforces_etcd_floor")
+    if is_enforced and not run.stacks_etcd:
+        return (
+            Severity.ERROR,
+            f"{message}; Kubespray stops for that in mid-run.",
+            run.advice.etcd_version(rule["floor"]),
+        )
+    if now < known_version(rule["fails_below"]):
+        return Severity.ERROR, f"{message}, or voters come back as learners.", run.advice.etcd_version(rule["floor"])
+    return (
+        Severity.WARNING,
+        f"{message}, or members that were once removed may come back.",
+        run.advice.etcd_version(rule["floor"]),
+    )
+
+
+@upgrade_check(
+    "upgrade.etcd_version",
+    "etcd takes a step that it supports.",
+    uses=[Part.ETCD_MEMBERS, Part.HOSTS, Part.CONFIG_MAPS],
+)
+def etcd_version(cluster: Cluster, run: Run) -> Results:
+    require_cluster(cluster)
+    if not run.etcd_installed:
+        raise NotApplicable("the run does not install etcd")
+    yield from unknowns(cluster.etcd_members)
+    (planned, source), members = run.etcd_version(), known(cluster.etcd_members)
+    for member in members:
+        if member.version is None:
+            yield from [] if member.learner else [Unknown(f"its version is not known: {member.problem}", member.label)]
+        elif problem := _problem(run, member.version, planned):
+            severity, message, fix = problem
+            evidence = [f"the member runs {member.version}", *source]
+            yield Finding(unless_assumed(run, severity), member.label, message, evidence, fix)
+        elif member.version[:2] < planned[:2] and (doubt := version_doubt(planned, "etcd")) is not None:
+            yield Unknown(f"what the members must run first is not known: {doubt.reason}", doubt.subject)

@@ -1,0 +1,185 @@
+"""Flags of the control plane that the run loses, repeats or never applies."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ..._base.errors import Unknown, known, unknowns
+from ..._base.secrecy import safe_flags
+from ..._base.text import listed
+from ..._kube.flags import is_encryption_flag, same_value, spell_flag
+from ..._kube.kubeadm_config import KubeadmConfig
+from ..._kube.names import table
+from ..._kube.releases import kubernetes_fact, version_doubt
+from ..._model.check import Results, installer_settings, installer_steps, require_cluster, rests_on
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.planned_flags import WantedFlag
+from ..._model.run import Run
+from ..._model.snapshot.evidence import Evidence
+from .common import flag_gaps, require_tasks, server_versions, staying_pods, unmet_flags, upgrade_check
+
+
+def _is_kubeadms(component: str, name: str, value: str) -> bool:
+    constant = kubernetes_fact("kubeadm_values")[component].get(name)
+    return same_value(value, constant) if constant else name in kubernetes_fact("kubeadm_flags")[component].split()
+
+
+def _running_doubt(cluster: Cluster, run: Run) -> Unknown | None:
+    """The flags that kubeadm gives by itself are those of the version that wrote the static pods."""
+    return version_doubt(max(server_versions(cluster, run).values(), default=None))
+
+
+def _template_may_write(run: Run, component: str, name: str) -> bool:
+    if run.release is None or run.doubt is not None:
+        return True
+    switches = [
+        run.variables.variable(it)
+        for start, own in run.fact("switched_flags").items()
+        if name.startswith(start)
+        for it in own
+    ]
+    is_off = bool(switches) and not any(isinstance(it, Unknown) or it.value for it in switches)
+    return name in run.fact("template_flags")[component].split() and not is_off
+
+
+def _not_asked_for(run: Run, host: str, component: str, flags: Mapping[str, str]) -> dict[str, str]:
+    wanted = run.flags_of(host, component) if run.builds_from_inventory else []
+    asked = {it.flag for it in wanted if it.value is not False}
+    return {
+        name: value
+        for name, value in flags.items()
+        if not (name in asked or _is_kubeadms(component, name, value) or is_encryption_flag(name))
+    }
+
+
+@upgrade_check(
+    "upgrade.flag_lost",
+    "The upgrade undoes no edit that was made to a static pod by hand.",
+    uses=[Part.HOSTS, Part.CONFIG_MAPS],
+)
+@rests_on(installer_settings, _running_doubt)
+def flag_lost(cluster: Cluster, run: Run) -> Results:
+    require_cluster(cluster)
+    hosts, stored = cluster.existing_hosts, cluster.kubeadm_config
+    if not run.rebuilt:
+        raise NotApplicable("the run upgrades no control-plane host")
+    yield from (gap for gap in unknowns(*hosts.values(), *cluster.control_plane_pods()) if gap.subject in run.rebuilt)
+    if not isinstance(stored, KubeadmConfig):
+        yield Unknown("the cluster has no ConfigMap kube-system/kubeadm-config", "API") if stored is None else stored
+        return
+    states = cluster.read_hosts
+    # A variable that cannot be resolved may ask for any flag.
+    doubts = [it for it in run.flags if isinstance(it, Unknown) and run.builds_from_inventory]
+    for host, component, _path, pod in staying_pods(cluster, run):
+        flags = pod.flags
+        patched = host in states and any(name.startswith(component) for name in states[host].patches)
+        if host not in run.rebuilt or patched:
+            continue
+        recorded, own = known(stored.flags).get(component, {}), _not_asked_for(run, host, component, flags)
+        if _running_doubt(cluster, run) is not None:  # A flag that is new to us may well be kubeadm's.
+            own = {name: value for name, value in own.items() if name in table(component).added}
+        lost = {name: value for name, value in own.items() if not same_value(value, recorded.get(name))}
+        overwritten = {
+            name: value
+            for name, value in own.items()
+            if run.builds_from_inventory and name not in lost and not _template_may_write(run, component, name)
+        }
+        if doubts and (lost or overwritten):
+            yield from doubts
+            continue
+        if overwritten:  # Only info: a flag that was taken out of the inventory on purpose looks the same.
+            yield Finding(
+                Severity.INFO,
+                host,
+                f"The upgrade writes kubeadm-config and {component}'s static pod anew, without these flags.",
+                [f"both have {spell_flag(name, flags)}, and the inventory does not ask for it" for name in overwritten],
+                run.advice.keep_flags(component, safe_flags(overwritten), cluster.oldest_version),
+            )
+        if lost:
+            yield Finding(
+                Severity.WARNING,
+                host,
+                f"The upgrade writes {component}'s static pod anew, without the flags that only that file has.",
+                [f"it has {spell_flag(name, flags)}; kubeadm-config has {spell_flag(name, recorded)}" for name in lost],
+                run.advice.keep_flags(component, safe_flags(lost), cluster.oldest_version),
+            )
+
+
+def _message(component: str, flag: str) -> str:
+    return f"kubeadm is given {component}'s --{flag} twice, and its patch release decides which value counts."
+
+
+def _in_inventory(run: Run, wanted: WantedFlag, variable: str, value: str) -> Finding:
+    extra = run.fact("extra_arguments")[wanted.component]
+    own = variable if wanted.variable == extra else wanted.variable
+    fix = f"Remove {wanted.flag} from {extra}, and use {own} for it."
+    if own == WantedFlag.TEMPLATE:
+        fix = f"Remove {wanted.flag} from {extra}. To change Kubespray's value, use kubeadm_patches."
+    evidence = [f"{wanted}, which wins", f"{variable} asks for {spell_flag(wanted.flag, {wanted.flag: value})}"]
+    return Finding(Severity.WARNING, wanted.host, _message(wanted.component, wanted.flag), evidence, fix)
+
+
+@upgrade_check(
+    "upgrade.flag_repeated", "kubeadm is given no flag twice with different values.", uses=[Part.CONFIG_MAPS]
+)
+@rests_on(installer_steps)
+def flag_repeated(cluster: Cluster, run: Run) -> Results:
+    if Evidence.REPEATED_FLAGS in cluster.lacks:
+        raise NotApplicable("the snapshot is from a release without this check")
+    stored = cluster.kubeadm_config
+    if not run.tasks_are_known and cluster.is_first_install:
+        raise NotApplicable("there is no cluster yet")
+    reported = set()
+    for wanted in run.flags:
+        if isinstance(wanted, Unknown):
+            yield wanted
+        elif wanted.overridden:
+            reported.add((wanted.component, wanted.flag))
+            yield _in_inventory(run, wanted, *wanted.overridden)
+    if run.rebuilt and run.builds_from_inventory:  # The run writes the ConfigMap anew.
+        return
+    if isinstance(stored, Unknown):
+        yield stored
+    for component, flag, values in stored.repeated if isinstance(stored, KubeadmConfig) else ():
+        if (component, flag) not in reported:
+            fix = "Keep one of them:\n  kubectl -n kube-system edit configmap kubeadm-config"
+            evidence = [f"its extraArgs have {listed(values)}"]
+            yield Finding(Severity.WARNING, "kube-system/kubeadm-config", _message(component, flag), evidence, fix)
+
+
+@upgrade_check(
+    "upgrade.setting_stranded",
+    "The run brings changed settings into the control plane's static pods.",
+    uses=[Part.HOSTS, Part.CONFIG_MAPS],
+)
+@rests_on(installer_settings)
+def setting_stranded(cluster: Cluster, run: Run) -> Results:
+    require_tasks(run)
+    require_cluster(cluster)
+    stored = cluster.kubeadm_config
+    if run.purpose not in ("cluster", "upgrade") or not run.selects_control_plane:
+        raise NotApplicable("the run leaves the control plane alone")
+    if run.rebuilt and run.builds_from_inventory:
+        return
+    yield from flag_gaps(cluster, run)
+    why = "cluster.yml does not rewrite the static pods of a host that has joined"
+    if run.rebuilt:
+        why = f"Kubespray {run.release} lets kubeadm upgrade from the ConfigMap kubeadm-config, not from the inventory"
+        if isinstance(stored, Unknown):
+            yield stored
+            return
+    for host, wanted, flags in unmet_flags(cluster, run):
+        if (
+            run.rebuilt
+            and isinstance(stored, KubeadmConfig)
+            and wanted.is_met(known(stored.flags).get(wanted.component, {}))
+        ):
+            continue
+        yield Finding(
+            Severity.INFO if run.has_patches else Severity.WARNING,
+            host,
+            f"The run will end green, but {wanted.component} will not get this setting.",
+            [str(wanted), f"its static pod has {spell_flag(wanted.flag, flags)}", why],
+            run.advice.apply_flags(),
+        )
