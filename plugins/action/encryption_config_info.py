@@ -26,7 +26,7 @@ ARGUMENTS = {
 SECONDS = 120
 
 
-def _read_setup(fleet: Fleet, host: str, arguments: dict[str, Any]) -> StaticPod:
+def _read_api_server(fleet: Fleet, host: str, arguments: dict[str, Any]) -> StaticPod:
     path = arguments["manifest"]
     manifest = fleet.call(host, Request("read_file", path=path), SECONDS)
     if manifest is None and (arguments["count_stored"] or not arguments["path"]):
@@ -45,7 +45,7 @@ class ActionModule(Action):
     def perform(self, variables: dict[str, Any]) -> Result:
         _result, arguments = self.validate_argument_spec(ARGUMENTS)
         fleet, host = self.own_host(variables)
-        pod = _read_setup(fleet, host, arguments)
+        pod = _read_api_server(fleet, host, arguments)
         path = arguments["path"] or pod.host_path or pod.config_path
         result: Result = {"changed": False, "enabled": pod.config_path is not None, "path": path, "exists": False}
         config, problems = Config(), []
@@ -64,14 +64,7 @@ class ActionModule(Action):
             valid=not problems, problems=[f"{path}: {text}" for text in problems], resources=describe_config(config)
         )
         if arguments["count_stored"]:
-            census = scan_etcd(
-                fleet,
-                host,
-                EtcdSource(pod.etcd_stores(), pod.own_server()),
-                [config],
-                self.keyring,
-                sample=False,
-                timeout=SECONDS,
-            )
-            result.update(describe_scan(census, config))
+            source = EtcdSource(pod.etcd_stores(), pod.own_server())
+            scan = scan_etcd(fleet, host, source, [config], self.keyring, sample=False, timeout=SECONDS)
+            result.update(describe_scan(scan, config))
         return result

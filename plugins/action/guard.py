@@ -21,7 +21,7 @@ from ..plugin_utils._report.report import Report
 
 
 def _remove_reports(stage: str, settings: Settings) -> None:
-    """If this run is refused, an earlier verdict must not be taken for its own."""
+    """Remove earlier reports, which must not be taken for this run's if it is refused."""
     folder = settings["belay_report_dir"]
     for path in files.paths(Path(folder), stage) if folder else ():
         remove(path)
@@ -36,23 +36,23 @@ class ActionModule(Action):
         if stage == "verify" and variables["ansible_play_hosts"][-1] not in variables["ansible_play_batch"]:
             return {"changed": False, "msg": "The cluster is verified after the last batch."}
         inventory = variables.get("ansible_inventory_sources") or ()
-        return self.once(run, lambda: self._guard(stage, self._site(stage, run, variables), inventory))
+        return self.once(run, lambda: self._guard(stage, self._context(stage, run, variables), inventory))
 
-    def _site(self, stage: str, run: AnsibleRun, variables: dict[str, Any]) -> RunContext:
+    def _context(self, stage: str, run: AnsibleRun, variables: dict[str, Any]) -> RunContext:
         try:
-            site = RunContext(run, variables, after_the_run=stage == "verify")
+            context = RunContext(run, variables, after_the_run=stage == "verify")
         except Refusal:
             with contextlib.suppress(Refusal):  # The first is the one to report.
                 _remove_reports(stage, Settings(without_mistyped(variables), run.template))
             raise
-        _remove_reports(stage, site.settings)
-        return site
+        _remove_reports(stage, context.settings)
+        return context
 
     def _write(self, path: Path, content: str) -> None:
         write_atomically(path, self.keyring.redact(content).encode("utf-8", "replace"), 0o644)
 
-    def _guard(self, stage: str, site: RunContext, inventory: Sequence[str] = ()) -> Result:
-        result, settings = guard(site, stage, self.keyring, inventory), site.settings
+    def _guard(self, stage: str, context: RunContext, inventory: Sequence[str] = ()) -> Result:
+        result, settings = guard(context, stage, self.keyring, inventory), context.settings
         for block, tone in text.render(result.report):
             self.show(f"{block}\n ", tone)
         if folder := settings["belay_report_dir"]:

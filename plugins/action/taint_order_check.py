@@ -85,14 +85,14 @@ class ActionModule(Action):
         if given := [name for name in ("nodes", "live_nodes", "manifests", "workloads") if arguments[name]]:
             raise Refusal(f"{given[0]} has no meaning without steps.")
         tags = {f"ansible_{name}": arguments[name] for name in ("run_tags", "skip_tags") if arguments[name]}
-        site = RunContext(AnsibleRun(self), {**variables, **tags})
-        if not site.installer.plan(Cluster(), self.keyring).tasks_are_known:
+        context = RunContext(AnsibleRun(self), {**variables, **tags})
+        if not context.installer.plan(Cluster(), self.keyring).tasks_are_known:
             raise Refusal("The inventory is not Kubespray's, so the installer's steps are not known. Give steps.")
         checks = select(["ordering.deadlock"], "preflight")
-        run = observe(site, self.keyring, parts_of(checks))
+        run = observe(context, self.keyring, parts_of(checks))
         report = judge(run.cluster, run, checks)
-        for reported in report.findings:
-            found = reported.finding
+        if report.findings:
+            found = report.findings[0].finding
             details = {"chain": list(found.evidence), "fix": found.fix}
             return {"deadlock": True, "msg": found.message, "subject": found.subject, **details}
         (outcome,) = report.outcomes

@@ -38,11 +38,11 @@ class ActionModule(Action):
             fleet, host = self.own_host(variables)
             return fleet, [host]
         run = AnsibleRun(self)
-        for host in sorted(set(hosts) - set(run.group("all"))):
+        if host := min(set(hosts) - set(run.group("all")), default=""):
             raise Refusal(f"hosts names {host}, which is not in the inventory. {nearest(host, run.group('all'))}")
         variables_of = functools.cache(run.variables)
         transport = InventoryTransport(run, variables_of)
-        return Fleet(transport, lambda it: {"root": Settings(variables_of(it), run.template)["belay_root"]}), hosts
+        return Fleet(transport, lambda name: {"root": Settings(variables_of(name), run.template)["belay_root"]}), hosts
 
     def perform(self, variables: dict[str, Any]) -> Result:
         _validation, arguments = self.validate_argument_spec(ARGUMENTS)
@@ -73,6 +73,6 @@ class ActionModule(Action):
             "layout": name,
             "status": report.status,
             **lists,
-            "findings": [it.as_result() for it in report.findings],
+            "findings": [reported.as_result() for reported in report.findings],
             "unknown": unknown,
         }

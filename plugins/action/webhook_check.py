@@ -55,7 +55,7 @@ def _requests(admission: Admission) -> list[Result]:
             "request": call.key,
             "user": call.actor.user,
             "deadline": call.deadline,
-            "webhooks": [{"name": it.subject, "certain": not found.undecided} for it, found in seeing.items()],
+            "webhooks": [{"name": hook.subject, "certain": not match.undecided} for hook, match in seeing.items()],
             "probe": admission.probes[call].answer.value if call in admission.probes else None,
         }
         for call, seeing in admission.hits.items()
@@ -67,20 +67,15 @@ class ActionModule(Action):
         _validation, arguments = self.validate_argument_spec(ARGUMENTS)
         operation = _operation(arguments)
         fleet, host = self.own_host(variables, **{name: arguments[name] for name in API_ARGUMENTS})
-        version = parse_version(
-            dig(fleet.call(host, Request("api_get", server={}, path="/version"), SECONDS), "gitVersion")
-        )
-        members = [ControlPlaneHost("the API server", StaticPod(version=version))]
+        version = dig(fleet.call(host, Request("api_get", server={}, path="/version"), SECONDS), "gitVersion")
+        members = [ControlPlaneHost("the API server", StaticPod(version=parse_version(version)))]
+        options = GuardOptions(sends_dry_runs=arguments["probe"])
         members += [ControlPlaneHost(str(name)) for name in arguments["new_control_planes"]]
 
         def plan(cluster: Cluster) -> Run:
             # Without names, an upgrade is that of every node.
-            nodes = operation.nodes or (
-                tuple(cluster.nodes) if operation.name == "upgrade" and isinstance(cluster.nodes, dict) else ()
-            )
-            return Run(
-                replace(operation, nodes=nodes), cluster, options=GuardOptions(sends_dry_runs=arguments["probe"])
-            )
+            every = tuple(cluster.nodes) if operation.name == "upgrade" and isinstance(cluster.nodes, dict) else ()
+            return Run(replace(operation, nodes=operation.nodes or every), cluster, options=options)
 
         cluster = Cluster({member.name: member for member in members})
         read = isolated("reading the webhooks", read_admission, Api(fleet, {host: {}}, SECONDS), plan, cluster)
@@ -98,7 +93,7 @@ class ActionModule(Action):
             "failed": report.stops_the_run,
             "msg": f"Stopped by {', '.join(report.blocking_ids)}." if report.stops_the_run else text.summary(report),
             "status": report.status,
-            "findings": [it.as_result() for it in report.findings],
-            "unknown": {it.id: it.reason for it in report.outcomes if it.reason},
+            "findings": [reported.as_result() for reported in report.findings],
+            "unknown": {outcome.id: outcome.reason for outcome in report.outcomes if outcome.reason},
             "requests": [] if isinstance(requests, Unknown) else requests,
         }

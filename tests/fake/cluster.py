@@ -31,7 +31,7 @@ CONTROL_PLANE = "node-role.kubernetes.io/control-plane"
 MANIFESTS, CONFIG_MAPS = "/etc/kubernetes/manifests", "/api/v1/namespaces/kube-system/configmaps"
 # In place of a release of Kubespray.
 KUBEADM = "kubeadm"
-USUAL = object()
+USUAL, ALL_TAGS = object(), Tags()
 
 
 @functools.cache
@@ -161,7 +161,16 @@ class FakeCluster:
             return {name: self._answer(name, json.loads(batch)) for name, batch in batches.items()}
 
     def context(
-        self, operation=USUAL, release=USUAL, *, verify=False, limit=(), tags=Tags(), removed=(), playbook=None, **given
+        self,
+        operation=USUAL,
+        release=USUAL,
+        *,
+        verify=False,
+        limit=(),
+        tags=ALL_TAGS,
+        removed=(),
+        playbook=None,
+        **given,
     ):
         """`release` is a version of Kubespray, a checkout, None for one that is not known, or KUBEADM."""
         operation = self.operation if operation is USUAL else operation

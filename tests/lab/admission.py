@@ -31,6 +31,7 @@ from plugins.plugin_utils._model.operation import Operation
 from plugins.plugin_utils._model.run import GuardOptions, Run
 from plugins.plugin_utils._observe import api as observed
 from plugins.plugin_utils._observe.observer import read_admission
+from plugins.plugin_utils._observe.webhooks import read_configurations
 from plugins.plugin_utils._report.report import Report
 from plugins.plugin_utils._transport.fleet import Fleet
 from tests.fake.result import judged_with
@@ -100,6 +101,9 @@ class Cluster:
     def _transport(self, _module: str, batches: dict, _seconds: float) -> dict:
         requests = json.loads(batches["server"])["requests"]
         return {"server": json.dumps([dispatch.answer(self._host, request, READS, None) for request in requests])}
+
+    def configurations(self) -> dict:
+        return read_configurations(observed.Api(Fleet(self._transport, lambda host: {}), {"server": {}}, 60))
 
     def observe(self, name: str = "scale", new_members: Sequence[str] = (), **facts: object) -> Admission:
         operation = Operation("kubeadm", name, **{"nodes": NODES, **facts})

@@ -42,7 +42,7 @@ class Response(object):
 class Api(object):
     def __init__(self, credentials, own_server=None, timeout=10):
         # type: (Credentials, Optional[str], float) -> None
-        """`own_server` is this host's API server, to be asked in place of the kubeconfig's load balancer."""
+        # `own_server` is this host's API server, to be asked in place of the kubeconfig's load balancer.
         self.server = own_server or credentials.server
         self._credentials, self._timeout, self._local = credentials, timeout, threading.local()
         self._context = web.tls_context(credentials.authorities, credentials.certificate, credentials.key)
@@ -75,7 +75,7 @@ class Api(object):
 
     def get(self, path, headers=None):
         # type: (str, Optional[Dict[str, str]]) -> Any
-        """The object at a path, or None if there is none."""
+        """Return the object at a path, or None if there is none."""
         response = self.request("GET", path, None, headers)
         for _retry in range(THROTTLED_RETRIES):
             if response.status == 429:
@@ -89,7 +89,7 @@ class Api(object):
 
     def items(self, path, page_size=PAGE_SIZE, headers=None):
         # type: (str, int, Optional[Dict[str, str]]) -> Iterator[Dict[str, Any]]
-        """A list, page by page. It is empty if the server has no such kind."""
+        """Yield the items of a list, page by page. There are none if the server has no such kind."""
         token = ""
         while True:
             query = "%slimit=%s&continue=%s" % ("&" if "?" in path else "?", page_size, quote(token))
@@ -118,7 +118,7 @@ class Api(object):
 
 def connect(host, server=None, timeout=10):
     # type: (Host, Optional[Dict[str, Any]], float) -> Api
-    """A client of the kubeconfig's server, or of the host's own: `server` holds its `url` and `kubeconfig`."""
+    """Return a client of the kubeconfig's server, or of the host's own, which `server` describes."""
     server = server or {}
     try:
         return Api(load_credentials(host, server.get("kubeconfig", ADMIN_KUBECONFIG)), server.get("url"), timeout)
@@ -150,7 +150,7 @@ def api_send(host, server, method, path, body=None, tolerated=()):
 
 def trimmed(value, fields):
     # type: (Any, List[str]) -> Any
-    """Only the fields with these dotted paths, which pass through lists."""
+    """Return only the fields with these dotted paths, which pass through lists."""
     if isinstance(value, list):
         return [trimmed(item, fields) for item in value]
     if "" in fields or not isinstance(value, dict):

@@ -21,7 +21,7 @@ RELOAD_METRIC = "apiserver_encryption_config_controller_"
 
 def command_lines(program):
     # type: (str) -> List[Tuple[str, List[str]]]
-    """The id and the words of each process of this program in the host's own network."""
+    """Return the id and the words of each process of this program in the host's own network."""
     found = []
     for pid in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else []):
         with ignoring_os_errors():  # It may end while we look.
@@ -92,7 +92,7 @@ def _ask(api, only_if_ready):
 
 def server_status(host, server, api=None):
     # type: (Host, Dict[str, Any], Optional[Api]) -> Dict[str, Any]
-    """With `api` given, the caller is polling, and is spared the large /metrics until the server is ready."""
+    """Return how the host's API server is. A caller that polls gives `api`, and gets no metrics until it is ready."""
     processes = find_processes(server)
     status = {"ready": False, "answers": False}  # type: Dict[str, Any]
     try:

@@ -24,7 +24,7 @@ if MYPY:
 
 def _read(host, path, view):
     # type: (Host, str, Callable[[bytes], Dict[str, Any]]) -> Dict[str, Any]
-    """`problem` is what Kubernetes would meet too; `doubt` is what only kept us from looking."""
+    """Read one item. `problem` is what Kubernetes would meet too; `doubt` is what only kept us from looking."""
     try:
         content = read_bytes(host, path)
         if content is not None:
@@ -68,7 +68,7 @@ def _kubelet_url(flags):
 
 def read_trust(host, wanted):
     # type: (Host, List[List[Any]]) -> Dict[str, Any]
-    """Each item is `pem`, `kubeconfig` or `text` and a path, or `served`, a URL and a client's two files."""
+    """Read each item: `pem`, `kubeconfig` or `text` with a path, or `served` with a URL and a client's files."""
     host.path("/")  # A belay_root that is wrong must not pass for a host without files.
     views = {"pem": public_view, "kubeconfig": without_secrets, "text": _as_text}  # type: Dict[str, Any]
 

@@ -28,7 +28,7 @@ ABSENT = (errno.ENOENT, errno.ENOTDIR)
 @contextlib.contextmanager
 def ignoring_os_errors(*numbers):
     # type: (*int) -> Iterator[None]
-    """Those with these numbers, or all."""
+    """Ignore the errors with these numbers, or all if none is given."""
     try:
         yield
     except EnvironmentError as error:
@@ -38,7 +38,7 @@ def ignoring_os_errors(*numbers):
 
 def side_by_side(work, items, width):
     # type: (Callable[[Any], Any], Sequence[Any], int) -> List[Any]
-    """The result for each item, from at most `width` threads."""
+    """Return the result for each item, from at most `width` threads."""
     results = [None] * len(items)  # type: List[Any]
     failures = []  # type: List[Exception]
     waiting = iter(range(len(items)))

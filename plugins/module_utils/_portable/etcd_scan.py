@@ -60,7 +60,7 @@ class _Group(object):
 
 def folder_of(relative_key):
     # type: (bytes) -> bytes
-    """`secrets`, `services/specs` or `example.com/widgets`: the part of a key that names its resource."""
+    """Return the part of a key that names its resource, such as `secrets` or `example.com/widgets`."""
     parts = relative_key.split(b"/", 2)
     return b"/".join(parts[:2] if b"." in parts[0] or parts[0] in (b"services", b"ranges") else parts[:1])
 

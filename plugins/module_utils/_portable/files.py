@@ -8,6 +8,7 @@ import hashlib
 import os
 import re
 import stat
+import threading
 
 from .compat import ABSENT, ignoring_os_errors
 from .errors import HostError
@@ -18,6 +19,7 @@ if MYPY:
     from typing import Any, Dict, List, Optional
 
 MAX_FILE_BYTES = 1024 * 1024
+_CONTENTS_LOCK = threading.Lock()
 
 
 def read_bytes(host, path):
@@ -25,9 +27,10 @@ def read_bytes(host, path):
     """Return the content of a regular file, or None if there is no such file."""
     if host.contents is None:
         return _read(host, path)
-    if path not in host.contents:
-        host.contents[path] = _read(host, path)
-    return host.contents[path]
+    with _CONTENTS_LOCK:  # Some operations read in threads.
+        if path not in host.contents:
+            host.contents[path] = _read(host, path)
+        return host.contents[path]
 
 
 def _read(host, path):
@@ -64,7 +67,7 @@ def read_file(host, path):
 
 def find_files(host, folder, pattern, containing=None):
     # type: (Host, str, str, Optional[str]) -> List[str]
-    """Paths in a folder whose names match, and whose content matches an expression if one is given."""
+    """Return paths in a folder whose names match, and whose content matches an expression if one is given."""
     names = []  # type: List[str]
     with ignoring_os_errors(*ABSENT):
         names = fnmatch.filter(os.listdir(host.path(folder)), pattern)

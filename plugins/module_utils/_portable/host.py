@@ -35,7 +35,7 @@ class Host(object):
 
     def path(self, path):
         # type: (str) -> str
-        """Where a path of the host really is. Links are followed as if the root were `/`."""
+        """Return where a path of the host really is. Links are followed as if the root were `/`."""
         if self.root == "/":
             return path
         if not os.path.isdir(self.root):
@@ -66,11 +66,11 @@ class Host(object):
         search = [self.path(folder) for folder in folders] + os.environ.get("PATH", "").split(os.pathsep)
         search += [self.path(folder) for folder in PROGRAM_FOLDERS]
         candidates = (os.path.join(folder, name) for folder in search if folder)
-        return next((it for it in candidates if os.path.isfile(it) and os.access(it, os.X_OK)), None)
+        return next((path for path in candidates if os.path.isfile(path) and os.access(path, os.X_OK)), None)
 
     def run(self, argv, what):
         # type: (Sequence[str], str) -> bytes
-        """A program's output. Only its standard error is ever quoted, since the output may be secret."""
+        """Run a program, and return its output. Only its standard error is quoted, since the output may be secret."""
         try:
             status, output, errors = self._run_command(list(argv))
         except EnvironmentError as error:
@@ -83,7 +83,7 @@ class Host(object):
 
 def run_detached(host, command, what):
     # type: (Host, str, str) -> None
-    """An operator's shell command, which may leave a server running."""
+    """Run an operator's shell command, which may leave a server running."""
     # Its output goes to a file, as a pipe would stay open for as long as a server that it starts.
     script = 'log=$(mktemp); "$@" >"$log" 2>&1 </dev/null; status=$?; tail -n 2 "$log" >&2; rm -f "$log"; exit $status'
     host.run(["sh", "-c", script, "sh", "timeout", "--foreground", str(COMMAND_SECONDS), "sh", "-c", command], what)

@@ -30,7 +30,7 @@ def hostname_of(host):
 
 def _records(data, header):
     # type: (bytes, str) -> Iterator[Tuple[int, bytes]]
-    """Netlink's messages and their attributes both start with a length and a type, and are padded to four bytes."""
+    """Yield netlink's messages or attributes. Both start with a length and a type, and are padded to four bytes."""
     while data:
         length, kind = struct.unpack_from(header, data)[:2]
         yield kind, data[struct.calcsize(header) : length]
@@ -45,7 +45,7 @@ def _interface_name(any_socket, index):
 
 def interface_addresses():
     # type: () -> Iterator[Tuple[str, str]]
-    """Each interface with each of its addresses. Hosts need not have the `ip` program."""
+    """Return each interface with each of its addresses. Hosts need not have the `ip` program."""
     with contextlib.closing(socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, socket.NETLINK_ROUTE)) as kernel:
         kernel.settimeout(10)
         kernel.send(struct.pack("=IHHII8x", 24, _RTM_GETADDR, _DUMP, 1, 0))
@@ -66,15 +66,18 @@ def _default_address(host, addresses):
     # type: (Host, List[Tuple[str, str]]) -> Optional[str]
     routes = [line.split() for line in text_of(host, "/proc/net/route").splitlines()[1:]]
     defaults = sorted((int(route[6]), route[0]) for route in routes if route[1] == route[7] == "00000000")
-    return next((it for _metric, name in defaults for own, it in addresses if own == name and ":" not in it), None)
+    return next(
+        (address for _metric, name in defaults for own, address in addresses if own == name and ":" not in address),
+        None,
+    )
 
 
 def _default_address6(host, addresses):
     # type: (Host, List[Tuple[str, str]]) -> Optional[str]
     routes = [line.split() for line in text_of(host, "/proc/net/ipv6_route").splitlines()]
     defaults = sorted((int(route[5], 16), route[9]) for route in routes if route[1] == "00")
-    routable = [(own, it) for own, it in addresses if ":" in it and not it.startswith("fe80:")]
-    return next((it for _metric, name in defaults for own, it in routable if own == name), None)
+    routable = [(own, address) for own, address in addresses if ":" in address and not address.startswith("fe80:")]
+    return next((address for _metric, name in defaults for own, address in routable if own == name), None)
 
 
 def _public_keys(host, pattern):

@@ -33,7 +33,7 @@ def _end_of_value(text, field):
 
 def _fields(text, names):
     # type: (str, str) -> Iterator[Tuple[Match[str], int]]
-    """Each field whose name matches, in YAML or JSON, with the place where its value ends."""
+    """Yield each field whose name matches, in YAML or JSON, with the place where its value ends."""
     end = 0
     for field in re.finditer(r"""(?<![\w./-])(?:(["'])(?:{0})\1\s*:|(?:{0}) *:(?=\s|\Z))""".format(names), text):
         if field.start() >= end:
@@ -53,7 +53,7 @@ def _decoded(value):
 
 def without_secrets(content):
     # type: (bytes) -> Dict[str, Any]
-    """The `text`, in which each `-data` value has become its position in `embedded`, and each secret a word."""
+    """Return the `text` with a word for each secret, and each `-data` value as its position in `embedded`."""
     text, pieces, at = content.decode("utf-8", "replace"), [], 0
     embedded = []  # type: List[Dict[str, Any]]
     for field, end in _fields(text, r"[\w-]*(?:-data|token|password|secret)"):
@@ -70,7 +70,7 @@ def without_secrets(content):
 
 def with_authorities(content, authorities):
     # type: (bytes, bytes) -> bytes
-    """The kubeconfig with this bundle embedded, in place of each one that it had or named."""
+    """Return the kubeconfig with this bundle embedded, in place of each one that it had or named."""
     text, pieces, at = content.decode("utf-8"), [], 0
     for field, end in _fields(text, "certificate-authority(?:-data)?"):
         if text[field.end() : end].strip() not in ('""', "''"):

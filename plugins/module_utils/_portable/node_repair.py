@@ -23,12 +23,12 @@ if MYPY:
 
 def _back_up(host, paths):
     # type: (Host, List[str]) -> str
-    """Files and links only: unpacking a folder would set its mode."""
+    """Back up files and links, and no folders: unpacking one would set its mode."""
     stem, number = "%s/%s" % (TRUST_DIR, time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())), 1
     while os.path.exists(host.path("%s-%d.tar" % (stem, number))):
         number += 1
     name, root = "%s-%d.tar" % (stem, number), os.path.realpath(host.root)
-    links = [os.path.join(os.path.realpath(host.path(os.path.dirname(it))), os.path.basename(it)) for it in paths]
+    links = [os.path.join(os.path.realpath(host.path(os.path.dirname(path))), os.path.basename(path)) for path in paths]
     with replacing(host.path(name)) as file, contextlib.closing(tarfile.open(fileobj=file, mode="w")) as archive:
         for real in sorted(set(links) | {os.path.realpath(host.path(path)) for path in paths}):
             if os.path.isfile(real) or os.path.islink(real):
@@ -76,7 +76,7 @@ def finish_node(host, remove):
 
 def restart_kubelet(host, service, command):
     # type: (Host, str, Optional[str]) -> float
-    """Returns a time, on this host's clock, after which only the new process can have reported."""
+    """Restart it, and return a time on this host's clock after which only the new process can have reported."""
     if command:
         started = time.time()
         run_detached(host, command, "belay_kubelet_restart_command")

@@ -19,13 +19,13 @@ _INTEGER, _OCTETS, _SEQUENCE, _EC_PUBLIC_KEY = 0x02, 0x04, 0x30, 0xA1
 
 def key_id(number):
     # type: (bytes) -> str
-    """Of an RSA key's modulus, or the x of a point on a curve."""
+    """Return the id of an RSA key's modulus, or of the x of a point on a curve."""
     return hashlib.sha256(number.lstrip(b"\0")).hexdigest()[:16]
 
 
 def der_fields(der):
     # type: (bytes) -> List[Tuple[int, bytes]]
-    """The tag and content of each value. Raises ValueError if they do not add up."""
+    """Return the tag and content of each value. Raises ValueError if they do not add up."""
     data, fields, at = bytearray(der), [], 0
     while at < len(data):
         if at + 2 > len(data):
@@ -42,7 +42,7 @@ def der_fields(der):
 
 def _private_key_id(der):
     # type: (bytes) -> Optional[str]
-    """None for a key that does not carry its public half. Go goes by the content, whatever the block is called."""
+    """Return the key's id, or None if it lacks its public half. Like Go, ignore what the block is called."""
     fields = der_fields(der_fields(der)[0][1])
     tags = [tag for tag, _content in fields]
     if tags[:3] == [_INTEGER] * 3:  # PKCS #1

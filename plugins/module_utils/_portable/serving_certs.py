@@ -70,7 +70,7 @@ class _Prober(object):
         status = node.get("status") or {}
         port = ((status.get("daemonEndpoints") or {}).get("kubeletEndpoint") or {}).get("Port")
         given = status.get("addresses") or []
-        addresses = [it["address"] for kind in ADDRESS_TYPES for it in given if it.get("type") == kind]
+        addresses = [entry["address"] for kind in ADDRESS_TYPES for entry in given if entry.get("type") == kind]
         return self.server(addresses[0], port) if port and addresses else {"problem": "it reports no address and port"}
 
 
@@ -145,8 +145,10 @@ def _approve(api, path, judged, condition):
 
 def approve_requests(host, server, requests, message):
     # type: (Host, Object, List[Object], str) -> Dict[str, Optional[str]]
-    """By name: None, or why it was not approved. Each request has the `name`, `uid` and `spec` that were judged."""
+    """Approve requests that still have the `uid` and `spec` that were judged. Return None or why not, by name."""
     api = Api(_credentials(host, server), server.get("url"))
     folder = _requests_path(api)
     condition = {"type": "Approved", "status": "True", "reason": "BelayVerified", "message": message}
-    return {it["name"]: _approve(api, "%s/%s" % (folder, quote(it["name"], safe="")), it, condition) for it in requests}
+    return {
+        csr["name"]: _approve(api, "%s/%s" % (folder, quote(csr["name"], safe="")), csr, condition) for csr in requests
+    }

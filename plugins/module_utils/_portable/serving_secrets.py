@@ -29,10 +29,11 @@ def _annotation(item, name):
 
 def serving_secrets(host, server, namespace=None):
     # type: (Host, Dict[str, Any], Optional[str]) -> List[Dict[str, Any]]
-    """Those that the signer made for a Service that still asks for them, and so will make again."""
+    """Return the Secrets that the signer made for a Service that still asks for them, and so will make again."""
     api, scope = connect(host, server, timeout=30), "/api/v1" + ("/namespaces/%s" % namespace if namespace else "")
     asked = {
-        it["metadata"]["uid"]: _annotation(it, "serving-cert-secret-name") for it in api.items(scope + "/services")
+        service["metadata"]["uid"]: _annotation(service, "serving-cert-secret-name")
+        for service in api.items(scope + "/services")
     }
     found = []
     for secret in api.items(scope + "/secrets?fieldSelector=type%3Dkubernetes.io/tls", SECRETS_PER_PAGE):

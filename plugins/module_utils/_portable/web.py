@@ -89,7 +89,7 @@ def connection(url, context, timeout, server_name=None):
 
 def served_certificate(address, port, context):
     # type: (str, int, ssl.SSLContext) -> str
-    """A server's own certificate, as DER in base64. Nothing but the handshake is sent."""
+    """Return a server's own certificate, as DER in base64. Nothing but the handshake is sent."""
     plain = socket.create_connection((address, port), HANDSHAKE_SECONDS)
     with contextlib.closing(plain), contextlib.closing(context.wrap_socket(plain)) as secured:
         return base64.b64encode(secured.getpeercert(binary_form=True) or b"").decode()

@@ -58,7 +58,7 @@ def _scratch_for(real_path):
 @contextlib.contextmanager
 def replacing(real_path):
     # type: (str) -> Iterator[IO[bytes]]
-    """A file that takes this one's place, owner and mode once it is whole. A new file is for root only."""
+    """Yield a file that takes this one's place, owner and mode once it is whole. A new file is for root only."""
     real_path = os.path.realpath(real_path)
     folder, scratch = os.path.dirname(real_path), _scratch_for(real_path)
     make_private_folder(folder)
@@ -85,7 +85,7 @@ def replacing(real_path):
 
 def put(host, path, content):
     # type: (Host, str, Optional[bytes]) -> None
-    """None removes the file."""
+    """Write a file, or remove it if the content is None."""
     if content is not None:
         with replacing(host.path(path)) as file:
             file.write(content)

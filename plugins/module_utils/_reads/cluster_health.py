@@ -37,27 +37,31 @@ def _apiservices(api: Api) -> Iterator[Json]:
 def _pod(pod: Json) -> Json:
     status, containers = pod.get("status", {}), pod["spec"]["containers"]
     states = [*(status.get("initContainerStatuses") or []), *(status.get("containerStatuses") or [])]
-    waiting = [it["state"]["waiting"].get("reason", "") for it in states if "waiting" in it.get("state", {})]
-    probes = [it.get(name) or {} for it in containers for name in ("readinessProbe", "livenessProbe", "startupProbe")]
+    waiting = [state["state"]["waiting"].get("reason", "") for state in states if "waiting" in state.get("state", {})]
+    probes = [
+        container.get(name) or {}
+        for container in containers
+        for name in ("readinessProbe", "livenessProbe", "startupProbe")
+    ]
     called = [probe[kind] for probe in probes for kind in ("httpGet", "tcpSocket", "grpc") if kind in probe]
     return {
         "name": pod["metadata"]["name"],
         "node": pod["spec"].get("nodeName", ""),
         "state": waiting[0] if waiting else status.get("phase", "Pending"),
         "unscheduled": condition(pod, "PodScheduled").get("message", "")[:MAX_MESSAGE],
-        "probed": sorted(set(filter(None, (it.get("host") or status.get("podIP") for it in called)))),
+        "probed": sorted(set(filter(None, (probe.get("host") or status.get("podIP") for probe in called)))),
     }
 
 
 def _refusal(api: Api, kind: str, item: Json) -> str:
-    """Only a Deployment keeps it as a condition."""
+    """Return why the API refused to create the pods. Only a Deployment keeps that as a condition."""
     if kind == "Deployment":
         failure = condition(item, "ReplicaFailure")
         return failure.get("message", "") if failure.get("reason") == "FailedCreate" else ""
     metadata = item["metadata"]
     selector = f"reason%3DFailedCreate,involvedObject.uid%3D{metadata['uid']}"
     events = api.items(f"/api/v1/namespaces/{metadata['namespace']}/events?fieldSelector={selector}")
-    return max(((it.get("lastTimestamp") or "", it.get("message", "")) for it in events), default=("", ""))[1]
+    return max(((event.get("lastTimestamp") or "", event.get("message", "")) for event in events), default=("", ""))[1]
 
 
 def _workload(api: Api, kind: str, item: Json) -> Optional[Json]:
@@ -72,9 +76,9 @@ def _workload(api: Api, kind: str, item: Json) -> Optional[Json]:
     if ready >= wanted and updated >= wanted and not surplus and (seen or not daemon):
         return None
     pods = [
-        it
-        for it in selected_pods(api, metadata["namespace"], spec["selector"])
-        if it.get("status", {}).get("phase") not in ("Succeeded", "Failed")
+        pod
+        for pod in selected_pods(api, metadata["namespace"], spec["selector"])
+        if pod.get("status", {}).get("phase") not in ("Succeeded", "Failed")
     ]
     return {
         "kind": kind,
@@ -83,7 +87,7 @@ def _workload(api: Api, kind: str, item: Json) -> Optional[Json]:
         "ready": ready,
         "seen": seen,
         "refusal": _refusal(api, kind, item)[: MAX_MESSAGE * 3] if min(len(pods), updated) < wanted else "",
-        "pods": [_pod(it) for it in itertools.islice(itertools.filterfalse(is_ready, pods), MAX_PODS)],
+        "pods": [_pod(pod) for pod in itertools.islice(itertools.filterfalse(is_ready, pods), MAX_PODS)],
     }
 
 
@@ -92,7 +96,7 @@ def unavailable_apiservices(host: Host, server: Dict[str, Any]) -> List[Json]:
 
 
 def cluster_health(host: Host, server: Dict[str, Any], namespaces: List[str], static_namespaces: List[str]) -> Json:
-    """The workloads are those of `namespaces`, and of the namespaces whose APIService is down."""
+    """Return what is not ready in `namespaces`, and in the namespaces whose APIService is down."""
     api = connect(host, server, timeout=30)
     apiservices, workloads = list(_apiservices(api)), []
     for namespace in sorted({*namespaces, *(service["namespace"] for service in apiservices)}):

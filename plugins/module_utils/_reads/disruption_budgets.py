@@ -11,12 +11,12 @@ BUILT_IN = (None, "ReplicaSet", "StatefulSet", "ReplicationController", "Job")
 
 
 def _may_overlap(one: Json, other: Json) -> bool:
-    first, second = (it["spec"]["selector"].get("matchLabels") or {} for it in (one, other))
+    first, second = (budget["spec"]["selector"].get("matchLabels") or {} for budget in (one, other))
     return one is not other and all(second.get(key, value) == value for key, value in first.items())
 
 
 def _is_guarded(pod: Json) -> bool:
-    """Whether a drain evicts it, and the eviction asks its budget."""
+    """Tell whether a drain evicts it, and the eviction asks its budget."""
     if is_mirror(pod) or controller_kind(pod) == "DaemonSet" or pod["metadata"].get("deletionTimestamp"):
         return False
     return pod.get("status", {}).get("phase") not in ("Pending", "Succeeded", "Failed")
@@ -36,10 +36,12 @@ def _holds(budget: Json, pod: Json) -> bool:
 
 
 def _of_namespace(api: Api, namespace: str, budgets: List[Json], pod_selector: str) -> Iterator[Json]:
-    suspects = [it for it in budgets if _allows_none(it) or any(_may_overlap(it, other) for other in budgets)]
+    suspects = [
+        budget for budget in budgets if _allows_none(budget) or any(_may_overlap(budget, other) for other in budgets)
+    ]
     covered = [
-        list(filter(_is_guarded, selected_pods(api, namespace, it["spec"]["selector"], pod_selector)))
-        for it in suspects
+        list(filter(_is_guarded, selected_pods(api, namespace, budget["spec"]["selector"], pod_selector)))
+        for budget in suspects
     ]
     counts = Counter(pod["metadata"]["name"] for pods in covered for pod in pods)
     for budget, pods in zip(suspects, covered):
@@ -65,4 +67,4 @@ def blocking_budgets(host: Host, server: Dict[str, Any], pod_selector: str = "")
     for budget in api.items("/apis/policy/v1/poddisruptionbudgets"):
         if budget["spec"].get("selector") is not None:  # An empty one selects every pod, and none selects no pod.
             namespaces.setdefault(budget["metadata"]["namespace"], []).append(budget)
-    return [it for name, budgets in namespaces.items() for it in _of_namespace(api, name, budgets, pod_selector)]
+    return [found for name, budgets in namespaces.items() for found in _of_namespace(api, name, budgets, pod_selector)]

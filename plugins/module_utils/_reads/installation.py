@@ -55,7 +55,7 @@ def installed_state(host: Host, config_dir: str, manifest_dir: str, etcd_cert_di
 
 
 def program_version(host: Host, name: str) -> Optional[str]:
-    """Of a program that the installer put in its own folder."""
+    """Return the version of a program that the installer put in its own folder."""
     path = host.path(f"{host.bin_dir}/{name}")
     if not host.bin_dir or not os.path.isfile(path):
         return None

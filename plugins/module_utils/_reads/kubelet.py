@@ -23,7 +23,7 @@ def _words(text: str) -> List[str]:
 
 
 def _listed(settings: Settings, wanted: str) -> List[Tuple[str, str]]:
-    """The files and values of a setting that adds up. An empty value starts the list anew."""
+    """Return the files and values of a setting that adds up. An empty value starts the list anew."""
     found: List[Tuple[str, str]] = []
     for path, name, value in settings:
         if name == wanted:

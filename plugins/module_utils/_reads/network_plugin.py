@@ -36,5 +36,5 @@ def network_state(host: Host, server: Dict[str, Any]) -> Dict[str, Any]:
     return {
         "settings": {name: value for name, value in settings.items() if value},
         "tags": tags,
-        "pools": {it["metadata"]["name"]: it.get("spec") or {} for it in pools},
+        "pools": {pool["metadata"]["name"]: pool.get("spec") or {} for pool in pools},
     }

@@ -36,7 +36,7 @@ def _addresses(reply: bytes) -> List[str]:
 
 
 def _ask(server: str, port: int, name: str, kind: int) -> Optional[List[str]]:
-    """None if the server does not answer."""
+    """Ask a server for a name's addresses. Return None if it does not answer."""
     ticket = os.urandom(2)
     try:
         labels = b"".join(bytes([len(label)]) + label for label in name.strip(".").encode("ascii").split(b"."))
@@ -54,7 +54,7 @@ def _ask(server: str, port: int, name: str, kind: int) -> Optional[List[str]]:
 
 
 def look_up(names: List[str], servers: List[str], search: List[str], port: int = PORT) -> Dict[str, Any]:
-    """By name: its addresses, or None if no server answered. With ndots:5, a pod tries the search domains first."""
+    """Return each name's addresses, or None if no server answered. Like a pod, try the search domains first."""
     answering = list(servers)
 
     def ask(name: str, kind: int) -> Optional[List[str]]:
@@ -79,7 +79,7 @@ def look_up(names: List[str], servers: List[str], search: List[str], port: int =
 
 
 def _is_remote(server: str) -> bool:
-    """A resolver on loopback may read the hosts file, and no pod can reach it."""
+    """Tell whether a pod could use this resolver. One on loopback may read the hosts file, and is out of reach."""
     try:
         return not ipaddress.ip_address(server).is_loopback
     except ValueError:
@@ -87,7 +87,7 @@ def _is_remote(server: str) -> bool:
 
 
 def resolver_settings(host: Host) -> Optional[Tuple[List[str], List[str]]]:
-    """The servers and the search domains."""
+    """Return the servers and the search domains."""
     text = next(filter(None, (text_of(host, path) for path in RESOLV_CONFS)), None)
     if text is None:
         return None
@@ -98,7 +98,7 @@ def resolver_settings(host: Host) -> Optional[Tuple[List[str], List[str]]]:
 
 
 def dns_lookup(host: Host, names: List[str], servers: List[str], search: List[str]) -> Dict[str, Any]:
-    """`servers` replace the host's own, and `search` is added to its own. A host without resolv.conf asks none."""
+    """Look names up. `servers` replace the host's own, and `search` is added to its own."""
     settings = resolver_settings(host)
     asked = list(filter(_is_remote, servers or settings[0])) if settings else []
     search = list(dict.fromkeys([*search, *(settings[1] if settings else [])]))

@@ -10,7 +10,7 @@ _FORMS = {"In": "{} in ({})", "NotIn": "{} notin ({})", "Exists": "{}", "DoesNot
 
 
 def selected_pods(api: Api, namespace: str, selector: Json, also: str = "") -> Iterator[Json]:
-    """`also` is a further selector, as kubectl takes it."""
+    """Return the pods that a selector matches. `also` is a further one, as kubectl takes it."""
     terms = [f"{key}={value}" for key, value in (selector.get("matchLabels") or {}).items()]
     for term in selector.get("matchExpressions") or []:
         terms.append(_FORMS[term["operator"]].format(term["key"], ",".join(term.get("values") or [])))
@@ -20,7 +20,9 @@ def selected_pods(api: Api, namespace: str, selector: Json, also: str = "") -> I
 
 
 def condition(item: Json, kind: str) -> Json:
-    return next((it for it in (item.get("status") or {}).get("conditions") or [] if it.get("type") == kind), {})
+    return next(
+        (entry for entry in (item.get("status") or {}).get("conditions") or [] if entry.get("type") == kind), {}
+    )
 
 
 def is_ready(pod: Json) -> bool:
@@ -28,7 +30,9 @@ def is_ready(pod: Json) -> bool:
 
 
 def controller_kind(item: Json) -> Optional[str]:
-    return next((it["kind"] for it in item["metadata"].get("ownerReferences") or [] if it.get("controller")), None)
+    return next(
+        (owner["kind"] for owner in item["metadata"].get("ownerReferences") or [] if owner.get("controller")), None
+    )
 
 
 def is_mirror(pod: Json) -> bool:

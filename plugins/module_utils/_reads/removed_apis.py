@@ -17,7 +17,7 @@ MAX_RELEASE_BYTES = 64 << 20
 
 
 def deprecated_requests(host: Host, server: Dict[str, Any]) -> List[Dict[str, str]]:
-    """The deprecated APIs that this server was asked for since it started."""
+    """Return the deprecated APIs that this server was asked for since it started."""
     lines = re.findall(rb"\napiserver_requested_deprecated_apis\{([^}]*)\} 1", connect(host, server).metrics())
     return [dict(re.findall(r'(\w+)="([^"]*)"', line.decode("utf-8", "replace"))) for line in lines]
 
@@ -35,7 +35,7 @@ def recorded_kinds(stored: str) -> Set[Tuple[str, str]]:
 
 
 def helm_releases(host: Host, server: Dict[str, Any]) -> Dict[str, Optional[List[Tuple[str, str]]]]:
-    """The API versions and kinds in each deployed release's manifest; None for one that cannot be unpacked."""
+    """Return the API versions and kinds of each deployed release, or None for one that cannot be unpacked."""
     releases: Dict[str, Optional[List[Tuple[str, str]]]] = {}
     api = connect(host, server, timeout=30)
     for metadata in [item["metadata"] for item in api.items(HELM_RELEASES, RELEASES_PER_PAGE, METADATA_LIST)]:

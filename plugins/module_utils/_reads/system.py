@@ -12,7 +12,7 @@ _KERNEL_PARAMETERS = {"panic": "kernel.panic", "oops": "kernel.panic_on_oops"}
 
 
 def kernel_settings(host: Host, names: List[str]) -> Dict[str, Any]:
-    """The present values, and the file, name and value of all that sets one at boot, in order."""
+    """Return the present values, and the file, name and value of all that sets one at boot, in order."""
     boot = []
     for word in text_of(host, "/proc/cmdline").split():
         key, _equals, value = word.partition("=")
@@ -28,7 +28,7 @@ def kernel_settings(host: Host, names: List[str]) -> Dict[str, Any]:
 
 
 def proxy_settings(host: Host) -> Dict[str, Any]:
-    """What kubeadm would inherit. The proxy's URL stays here, since it may hold a password."""
+    """Return what kubeadm would inherit. The proxy's URL stays here, since it may hold a password."""
     stored = {name.split()[-1]: value.strip("\"'") for name, value in assignments(host, "/etc/environment") if name}
     variables = dict(os.environ) if host.root == "/" else stored
     return {

@@ -11,7 +11,7 @@ PREFIXES = ("/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib")
 
 
 def layered(host: Host, folders: Sequence[str], pattern: str) -> List[str]:
-    """In the order of their names. A file hides those of the same name in later folders."""
+    """Return the matching files in the order of their names. One hides those of its name in later folders."""
     by_name: Dict[str, str] = {}
     for folder in folders:
         for path in find_files(host, folder, pattern):
@@ -29,7 +29,7 @@ def assignments(host: Host, path: str) -> Iterator[Tuple[str, str]]:
 
 
 def unit_settings(host: Host, unit: str) -> List[Tuple[str, str, str]]:
-    """The file, name and value of each setting, drop-ins last. Empty if there is no such unit."""
+    """Return the file, name and value of each setting, drop-ins last. There are none without such a unit."""
     # `systemctl set-property` writes to the first two.
     folders = ["/etc/systemd/system.control", "/run/systemd/system.control"]
     folders += [f"{prefix}/systemd/system" for prefix in PREFIXES]

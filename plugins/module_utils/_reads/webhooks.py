@@ -21,7 +21,7 @@ PARTIAL_CHAIN = 0x80000
 
 
 def api_certificate(host: Host, server: Dict[str, Any]) -> Optional[str]:
-    """The kubeconfig's client certificate, which tells who the installer is to the API."""
+    """Return the kubeconfig's client certificate, which tells who the installer is to the API."""
     pem = load_credentials(host, server.get("kubeconfig", ADMIN_KUBECONFIG)).certificate or b""
     # The file may hold the key too.
     before, end, _rest = pem.partition(b"-----END CERTIFICATE-----")
@@ -36,7 +36,7 @@ def _pod_of(owner: Dict[str, Any]) -> Dict[str, Any]:
 
 
 def _body(api: Api, run: Dict[str, Any]) -> Optional[Dict[str, Any]]:
-    """None if the object that it is made from does not exist. Such objects never leave the host."""
+    """Return a dry run's body, or None if the object that it copies is missing. That never leaves the host."""
     if run["pod_of"]:
         owner = api.get(run["pod_of"])
         return owner and _pod_of(owner)
@@ -65,7 +65,7 @@ def _dry_run(api: Api, run: Dict[str, Any]) -> Dict[str, Any]:
 
 
 def _confirmed(api: Api, run: Dict[str, Any]) -> Dict[str, Any]:
-    """One failed call, such as to a pod that is being replaced, is no outage."""
+    """Repeat a dry run whose call failed. One failure, such as of a pod that is being replaced, is no outage."""
     started, reply = time.monotonic(), _dry_run(api, run)
     return _dry_run(api, run) if reply["status"] == 500 and time.monotonic() - started < 2 else reply
 
@@ -97,7 +97,7 @@ def is_exempt(name: str, no_proxy: str) -> bool:
 
 
 def _is_rerouted(server: Dict[str, Any], name: str) -> bool:
-    """Whether the API server would not connect to this name as the host does."""
+    """Tell whether the API server would not connect to this name as the host does."""
     for process in find_processes(server) if "listens" in server else []:
         try:
             with open(f"/proc/{process['id'].partition('@')[0]}/environ", "rb") as file:
@@ -124,7 +124,7 @@ def _reach(server: Dict[str, Any], target: Dict[str, Any], seconds: float, give_
 def try_webhooks(
     host: Host, server: Dict[str, Any], targets: List[Dict[str, Any]], runs: List[Dict[str, Any]], seconds: float
 ) -> List[List[Any]]:
-    """The state of each target with the reason, and the answer to each dry run. `seconds` bounds one handshake."""
+    """Return each target's state with the reason, and each dry run's answer. `seconds` bounds one handshake."""
     api = connect(host, server, timeout=max((run["seconds"] for run in runs), default=0) + 2)
     give_up = time.monotonic() + 5 * seconds
     with ThreadPoolExecutor(WIDTH) as shaking, ThreadPoolExecutor(WIDTH) as asking:

@@ -25,8 +25,8 @@ def _merged(check_id: str, findings: Sequence[Finding], waiver_for: WaiverFor) -
         shared = replace(finding, subject="", evidence=tuple(finding.evidence), fix=finding.fix.rstrip())
         subjects.setdefault((shared, waiver_for(check_id, finding.subject)), {})[finding.subject] = None
     return [
-        Reported(check_id, replace(f, subject=safe_text(", ".join(names))), waiver)
-        for (f, waiver), names in subjects.items()
+        Reported(check_id, replace(finding, subject=safe_text(", ".join(names))), waiver)
+        for (finding, waiver), names in subjects.items()
     ]
 
 
@@ -64,7 +64,7 @@ def _gather(
 
 
 def _for_the_report(finding: Finding) -> Finding:
-    """Hide its secrets, once for all formats. The subject stays as it is until waivers have been matched with it."""
+    """Hide a finding's secrets, once for all formats. The subject stays until waivers have been matched."""
     evidence = tuple(safe_text(str(item)) for item in finding.evidence)
     fix = safe_text(finding.fix)
     if HIDDEN in fix:
@@ -74,7 +74,7 @@ def _for_the_report(finding: Finding) -> Finding:
 
 
 def _doubt_blocks(check: Check, cluster: Cluster, run: Run) -> bool:
-    """Only checks that guard data have a rule for this, so doubt blocks where the rule itself fails."""
+    """Tell whether the check stops the run when it is unknown. A rule that crashes guards data, so then it does."""
     blocks = isolated(f"deciding whether {check.id} stops the run", check.blocks_when_unknown, cluster, run)
     return isinstance(blocks, Unknown) or bool(blocks)
 
@@ -116,23 +116,13 @@ def judge(
     expired = [waiver for waiver in waivers if waiver.has_expired(today)]
 
     def waiver_for(check_id: str, subject: str) -> Waiver | None:
-        return next((w for w in waivers if w not in expired and w.covers(check_id, subject)), None)
+        return next((waiver for waiver in waivers if waiver not in expired and waiver.covers(check_id, subject)), None)
 
     results = [_run(check, cluster, run, waiver_for, fail_on) for check in checks]
     findings = [reported for _outcome, found in results for reported in found]
-    findings.sort(key=lambda r: (r.waiver is not None, list(Severity).index(r.finding.severity)))
-    notes = [
-        *notes,
-        *(f"The waiver of {w.id} expired on {w.expires}, and no longer counts: {w.reason}" for w in expired),
-    ]
-    notes += [f"{host} counts as lost, and is left out." for host in cluster.lost]
+    findings.sort(key=lambda one: (one.waiver is not None, list(Severity).index(one.finding.severity)))
+    ended = (f"The waiver of {old.id} expired on {old.expires}, and no longer counts: {old.reason}" for old in expired)
+    lost = (f"{host} counts as lost, and is left out." for host in cluster.lost)
+    all_notes = tuple(map(safe_text, [*notes, *ended, *lost]))
     outcomes = tuple(outcome for outcome, _found in results)
-    return Report(
-        stage,
-        run.operation,
-        cluster.is_first_install,
-        outcomes,
-        tuple(findings),
-        tuple(map(safe_text, notes)),
-        fail_on,
-    )
+    return Report(stage, run.operation, cluster.is_first_install, outcomes, tuple(findings), all_notes, fail_on)

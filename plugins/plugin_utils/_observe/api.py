@@ -29,7 +29,7 @@ def config_map(name: str) -> ApiRequest:
 
 class Api:
     def __init__(self, fleet: Fleet, servers: Mapping[str, Mapping[str, Any]], timeout: float) -> None:
-        """`servers` has, by host and the likeliest first, how each reaches the API."""
+        # `servers` has, by host and the likeliest first, how each reaches the API.
         self._fleet, self._servers, self._timeout = fleet, servers, timeout
         self._stalled: dict[str, HostFailure] = {}
 

@@ -12,7 +12,7 @@ from typing import Any
 from ...module_utils._portable.flags import parse_flags
 from ...module_utils._portable.paths import UNFINISHED_NODE
 from .._kube.addresses import address_in, is_local
-from .._kube.documents import dig
+from .._kube.documents import dig, split_list
 from .._kube.kubelet import KUBELET_CONFIG, KubeletFlag, KubeletSettings, read_kubelet_config
 from .._kube.openshift import MASTER, MASTER_CONFIG, NODE, read_master_config, words
 from .._kube.static_pod import StaticPod, read_static_pod
@@ -29,7 +29,7 @@ PathOf = Callable[[str], "str | None"]
 
 
 def _paths(pod: StaticPod) -> PathOf:
-    """The host's file that a flag names."""
+    """Return a function that finds the host's file which a flag names."""
     return lambda flag: (pod.on_host(path) or path) if (path := pod.flags.get(flag)) else None
 
 
@@ -58,11 +58,12 @@ def _api_server(reading: HostReading, pod: StaticPod) -> None:
     reading.bundle(BundlePurpose.ETCD, path("etcd-cafile"))
     advertised = flags.get("advertise-address", "")
     advertised = f"[{advertised}]" if ":" in advertised else advertised
-    reading.host.urls[CertificateRole.API] = (own, *[f"https://{advertised}:{endpoint(own)[1]}"] * bool(advertised))
+    others = [f"https://{advertised}:{endpoint(own)[1]}"] if advertised else []
+    reading.host.urls[CertificateRole.API] = (own, *others)
     reading.host.urls[CertificateRole.API_TO_ETCD] = _urls(flags.get("etcd-servers"))
     for url in reading.host.urls[CertificateRole.API_TO_ETCD]:
         reading.probe(url, etcd_client)
-    verifiers = [pod.on_host(it) or it for it in flags.get("service-account-key-file", "").split(",") if it]
+    verifiers = [pod.on_host(file) or file for file in split_list(flags.get("service-account-key-file"))]
     reading.note(
         service_address=_first_address(flags.get("service-cluster-ip-range", "")),
         calls_kubelets_by_address=flags.get("kubelet-preferred-address-types", "").startswith("InternalIP"),
@@ -77,11 +78,16 @@ def _signs_tokens(reading: HostReading, key: str | None) -> None:
         reading.note(token_signers=(*reading.host.token_signers, reading.pem(key)))
 
 
+def _etcd_service(reading: HostReading) -> StaticPod | None:
+    """Return the environment of etcd's service as flags. The later file wins."""
+    pattern = r"(?m)^\s*ETCD_(\w+)=[\"']?([^\"'\r\n]*)"
+    found = [lines for path in ETCD_SETTINGS if (lines := re.findall(pattern, reading.text(path) or ""))]
+    return StaticPod({name.lower().replace("_", "-"): value.strip() for name, value in found[-1]}) if found else None
+
+
 def _etcd(reading: HostReading, manifest: str | None) -> None:
     pod = reading.parse(manifest, read_static_pod) if manifest else None
-    for path in ETCD_SETTINGS if pod is None else ():
-        lines = re.findall(r"^\s*ETCD_(\w+)=[\"']?([^\"'\r\n]*)", reading.text(path) or "", re.MULTILINE)
-        pod = StaticPod({name.lower().replace("_", "-"): value.strip() for name, value in lines}) if lines else pod
+    pod = pod or _etcd_service(reading)
     if pod is None:
         return
     path_of, urls = _paths(pod), reading.host.urls
@@ -89,9 +95,8 @@ def _etcd(reading: HostReading, manifest: str | None) -> None:
     reading.pair(CertificateRole.ETCD_PEER, path_of("peer-cert-file"), path_of("peer-key-file"))
     reading.bundle(BundlePurpose.ETCD_CLIENTS, path_of("trusted-ca-file") or path_of("ca-file"))
     reading.bundle(BundlePurpose.ETCD_PEERS, path_of("peer-trusted-ca-file") or path_of("peer-ca-file"))
-    urls[CertificateRole.ETCD] = _urls(pod.flags.get("advertise-client-urls")) + _urls(
-        pod.flags.get("listen-client-urls")
-    )
+    advertised, listening = (_urls(pod.flags.get(f"{kind}-client-urls")) for kind in ("advertise", "listen"))
+    urls[CertificateRole.ETCD] = advertised + listening
     urls[CertificateRole.ETCD_PEER] = _urls(pod.flags.get("initial-advertise-peer-urls"))
     if pair and urls[CertificateRole.ETCD]:
         reading.probe(urls[CertificateRole.ETCD][0], pair, of=pair)
@@ -105,16 +110,16 @@ def _kubelet_server(reading: HostReading, certificate: str | None, key: str | No
 
 
 def _own_kubeconfig(reading: HostReading) -> None:
-    """root's own may be another cluster's, or logged out."""
+    """Add root's kubeconfig, unless it is another cluster's or is logged out."""
     before = reading.host
-    servers, files = {it.server for it in before.kubeconfigs}, dict(before.files)
+    servers, files = {kubeconfig.server for kubeconfig in before.kubeconfigs}, dict(before.files)
     own = reading.kubeconfig(OWN_KUBECONFIG, dormant=True)
     if own is None or own.server not in servers or reading.host.pem(own.path).problem:
         reading.host = replace(before, files=files)
 
 
 class KubeadmCertificates:
-    """Kubespray's too."""
+    """The places of kubeadm, which are Kubespray's too."""
 
     def __init__(self, folder: str = "/etc/kubernetes", manifests: str | None = None) -> None:
         self._folder, self._manifests = folder, manifests or f"{folder}/manifests"
@@ -122,13 +127,13 @@ class KubeadmCertificates:
     def usual(self, master: bool) -> list[Item]:
         folder = self._folder
         texts = [KUBELET_CONFIG, f"{folder}/kubelet-config.yaml", *ETCD_SETTINGS]
-        texts += [f"{self._manifests}/{name}.yaml" for name in ("kube-apiserver", "etcd")]
-        texts += [f"{self._manifests}/{name}.yaml" for name in _CONTROLLERS] * master
+        programs = ("kube-apiserver", "etcd", *(_CONTROLLERS if master else ()))
+        texts += [f"{self._manifests}/{name}.yaml" for name in programs]
         pems = [
             f"{KUBELET_PKI}/kubelet{name}" for name in ("-client-current.pem", "-server-current.pem", ".crt", ".key")
         ]
         pems += [f"{folder}/pki/ca.crt", f"{folder}/ssl/ca.crt"]
-        kubeconfigs = [f"{folder}/kubelet.conf", *[*self._kubeconfigs, OWN_KUBECONFIG] * master]
+        kubeconfigs = [f"{folder}/kubelet.conf", *([*self._kubeconfigs, OWN_KUBECONFIG] if master else [])]
         kinds = {"text": texts, "pem": pems, "kubeconfig": kubeconfigs}
         return [(kind, path) for kind, paths in kinds.items() for path in paths]
 
@@ -186,18 +191,15 @@ class KubeadmCertificates:
         elif certificate := running.file("tls-cert-file", "tlsCertFile"):
             _kubelet_server(reading, certificate, running.file("tls-private-key-file", "tlsPrivateKeyFile"))
         elif reading.exists(f"{kubelet.cert_dir}/kubelet.crt"):  # Its own, which it makes again if that is gone.
-            reading.pair(
-                CertificateRole.KUBELET, *(f"{kubelet.cert_dir}/kubelet.{it}" for it in ("crt", "key")), self_made=True
-            )
+            stem = f"{kubelet.cert_dir}/kubelet"
+            reading.pair(CertificateRole.KUBELET, f"{stem}.crt", f"{stem}.key", self_made=True)
 
 
 class OpenShiftCertificates:
     def usual(self, master: bool) -> list[Item]:
         texts = [MASTER_CONFIG, f"{NODE}/node-config.yaml", f"{NODE}/bootstrap-node-config.yaml", *ETCD_SETTINGS]
-        pems = [
-            f"{NODE}/client-ca.crt",
-            *(f"{NODE}/certificates/kubelet-{it}-current.pem" for it in ("client", "server")),
-        ]
+        pems = [f"{NODE}/certificates/kubelet-{side}-current.pem" for side in ("client", "server")]
+        pems.append(f"{NODE}/client-ca.crt")
         kubeconfigs = [f"{NODE}/node.kubeconfig", f"{NODE}/bootstrap.kubeconfig"]
         kinds = {"text": texts, "pem": pems, "kubeconfig": kubeconfigs}
         return [(kind, path) for kind, paths in kinds.items() for path in paths]
@@ -260,8 +262,7 @@ def certificate_rounds(layout: Layout, hosts: Iterable[str], control_plane: Sequ
     places: KubeadmCertificates | OpenShiftCertificates = OpenShiftCertificates()
     if not layout.is_openshift:
         first = next(iter(control_plane), "")
-        places = KubeadmCertificates(
-            *map(posixpath.dirname, (layout.kubeconfig_path(first), layout.manifest_path(first)))
-        )
+        files = layout.kubeconfig_path(first), layout.manifest_path(first)
+        places = KubeadmCertificates(*map(posixpath.dirname, files))
     usual = {master: places.usual(master) for master in (False, True)}
     return {host: HostRounds(host, usual[host in control_plane], places.describe) for host in hosts}

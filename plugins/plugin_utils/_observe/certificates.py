@@ -34,11 +34,12 @@ from .._transport.fleet import Fleet, HostFailure, Request
 MAX_ROUNDS = 5
 MARKS = [("text", UNFINISHED_NODE), ("text", UNFINISHED_SECRETS)]
 
+_NOTHING_ELSE = {"keys": (), "public_keys": (), "skipped": 0, "empty": False}
 Item = tuple[Any, ...]
 
 
 def _named(config: Any, kind: str, name: Any) -> dict[str, Any]:
-    found = next((it.get(kind) for it in mappings(dig(config, f"{kind}s")) if it.get("name") == name), None)
+    found = next((entry.get(kind) for entry in mappings(dig(config, f"{kind}s")) if entry.get("name") == name), None)
     return found if isinstance(found, dict) else {}
 
 
@@ -62,7 +63,7 @@ class HostReading:
         return not self.answer(kind, path).get("absent")
 
     def text(self, path: str, kind: str = "text") -> str | None:
-        """None if there is no such file, or none that can be read. The latter is recorded."""
+        """Return a file's text, or None. A file that is there and cannot be read is recorded."""
         answer = self.answer(kind, path)
         if "text" not in answer and not answer.get("absent"):
             self.host.files[path] = pem_of(path, answer)
@@ -86,23 +87,17 @@ class HostReading:
         self.note(pairs=(*self.host.pairs, KeyPair(role, self.pem(certificate), self.pem(key), **options)))
         return self.host.pairs[-1]
 
-    def bundle(self, judges: BundlePurpose, path: str | None) -> None:
+    def bundle(self, purpose: BundlePurpose, path: str | None) -> None:
         if path:
-            self.host.bundles[judges] = self.pem(path)
+            self.host.bundles[purpose] = self.pem(path)
 
     def probe(self, url: str, client: KeyPair | None = None, of: KeyPair | None = None) -> None:
-        """`of` is the pair that this server should be presenting."""
+        """Record the certificate that a server presents. `of` is the pair that it should be."""
         if url.startswith("https://"):
             self.served(url, self.answer("served", url, client and client.certificate, client and client.key), of)
 
     def served(self, where: str, answer: Mapping[str, Any], of: KeyPair | None) -> None:
-        view = {
-            "certificates": [answer.get("certificate")],
-            "keys": [],
-            "public_keys": [],
-            "skipped": 0,
-            "empty": False,
-        }
+        view = {**_NOTHING_ELSE, "certificates": [answer.get("certificate")]}
         self.host.files[served_at(where)] = pem_of(where, answer if "doubt" in answer else view)
         if of:
             self.host.served[of.certificate] = served_at(where)
@@ -147,12 +142,12 @@ class HostReading:
         return found
 
     def require_kubeconfig(self, path: str | None, dormant: bool = False) -> None:
-        """Records it if it is missing."""
+        """Record a kubeconfig as missing, if it is."""
         if path and not self.exists(path, "kubeconfig"):
             self.note(kubeconfigs=(*self.host.kubeconfigs, Kubeconfig(path, dormant=dormant)))
 
     def kubelet(self, kubelet: KubeletCredentials, rotates: bool) -> bool:
-        """Its client side. Returns whether the host has joined, or was being repaired."""
+        """Record the kubelet as a client. Return whether the host has joined, or was being repaired."""
         self.kubeconfig(kubelet.kubeconfig, CertificateRole.KUBELET_TO_API)
         current = kubelet.current("client")
         if kubelet.kubeconfig not in self.host.files and UNFINISHED_NODE not in self.host.unfinished:
@@ -162,7 +157,7 @@ class HostReading:
         self.note(kubelet=kubelet)
         if rotates and self.exists(current):  # Then this one is in use, whatever the kubeconfig names.
             self.pair(CertificateRole.KUBELET_TO_API, current, current, rotates=True)
-            self.note(kubeconfigs=tuple(_with_pair(it, self.host.pairs[-1]) for it in self.host.kubeconfigs))
+            self.note(kubeconfigs=tuple(_with_pair(own, self.host.pairs[-1]) for own in self.host.kubeconfigs))
         return True
 
     def marks(self) -> None:

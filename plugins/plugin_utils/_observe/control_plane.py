@@ -117,13 +117,8 @@ class ControlPlaneReader:
     def _begun(self, host: str, replies: Mapping[str, Any]) -> ControlPlaneHost | Unknown:
         path, manifest, traces = self._layout.manifest_path(host), replies["manifest"], replies["traces"]
         # With its static pod, a host is a member whatever else could not be looked for.
-        for reply in (
-            manifest,
-            replies["patches"],
-            replies["journal"],
-            replies["sibling"],
-            None if manifest else traces,
-        ):
+        needed = (manifest, replies["patches"], replies["journal"], replies["sibling"], None if manifest else traces)
+        for reply in needed:
             if isinstance(reply, HostFailure) and reply.kind == "no_contact":
                 cause = reply.reason.rstrip(".")
                 return Unknown(f"it cannot be reached ({cause}). If it is gone for good, add it to belay_lost_hosts.")
@@ -160,18 +155,15 @@ class ControlPlaneReader:
     def _completed(self, member: ControlPlaneHost, replies: Mapping[str, Any]) -> ControlPlaneHost:
         read = {name.removeprefix("file:"): reply for name, reply in replies.items() if name.startswith("file:")}
         member = replace(member, files={path: host_file(member.name, path, read[path], self._keyring) for path in read})
-        if member.pod is None:
+        if (pod := member.pod) is None:
             return member
-        sockets = (
-            _kms_sockets(member.pod, base64.b64decode(read[str(member.active_path)]["content"]))
-            if member.uses_kms
-            else ()
-        )
+        if member.uses_kms:
+            content = base64.b64decode(read[str(member.active_path)]["content"])
+            member = replace(member, kms_sockets=tuple(_kms_sockets(pod, content)))
         status = replies["status"]
         server = ServerStatus(problem=status.reason) if isinstance(status, HostFailure) else ServerStatus(**status)
         # The image is what the next restart runs; the process only tells where the tag does not.
-        pod = member.pod.at_version(member.pod.version or parse_version(server.version))
-        return replace(member, server=server, pod=pod, kms_sockets=tuple(sockets))
+        return replace(member, server=server, pod=pod.at_version(pod.version or parse_version(server.version)))
 
     def with_file(self, member: ControlPlaneHost, path: str) -> ControlPlaneHost:
         (reply,) = self._fleet.ask({member.name: [Request("read_file", path=path)]}, self._timeout)[member.name]

@@ -34,7 +34,7 @@ def _named_key(prefix: str) -> Key:
     return Key(provider, name, "" if provider == "kms" else NO_KNOWN_KEY, version)
 
 
-def _holdings(group: dict[str, Any], keyring: Keyring, partly_read: bool) -> Iterable[StoredGroup]:
+def _stored_groups(group: dict[str, Any], keyring: Keyring, partly_read: bool) -> Iterable[StoredGroup]:
     key, values = _named_key(group["prefix"]), group["values"]
     by_key: dict[Key, list[Any]] = {key: values}
     if key.fingerprint:
@@ -56,9 +56,9 @@ def _holdings(group: dict[str, Any], keyring: Keyring, partly_read: bool) -> Ite
         )
 
 
-def _merged(holdings: Iterable[StoredGroup]) -> list[StoredGroup]:
+def _merged(groups: Iterable[StoredGroup]) -> list[StoredGroup]:
     merged: dict[tuple[str, Key], StoredGroup] = {}
-    for new in holdings:
+    for new in groups:
         old = merged.get((new.resource, new.key)) or StoredGroup(new.resource, new.key, 0)
         merged[new.resource, new.key] = replace(
             new,
@@ -102,7 +102,7 @@ def scan_request(
 def _count_store(
     fleet: Fleet, host: str, keyring: Keyring, timeout: float, request_at: Callable[[Any], Request]
 ) -> tuple[list[StoredGroup], int]:
-    holdings: list[StoredGroup] = []
+    groups: list[StoredGroup] = []
     cursor, tries = None, 1
     while True:
         try:
@@ -110,13 +110,13 @@ def _count_store(
         except HostFailure as failure:
             if failure.kind != "compacted" or tries == TRIES_AFTER_COMPACTION:
                 raise
-            holdings, cursor, tries = [], None, tries + 1
+            groups, cursor, tries = [], None, tries + 1
             continue
         for group in part["groups"]:
-            holdings += _holdings(group, keyring, group["folder"] in part["partly_read"])
-        holdings, cursor = _merged(holdings), part["cursor"]
+            groups += _stored_groups(group, keyring, group["folder"] in part["partly_read"])
+        groups, cursor = _merged(groups), part["cursor"]
         if cursor is None:
-            return holdings, part["revision"]
+            return groups, part["revision"]
 
 
 def scan_etcd(
@@ -129,7 +129,7 @@ def scan_etcd(
     sample: bool,
     timeout: float,
 ) -> EtcdScan:
-    """Without `sample`, every value is counted and tried.
+    """Count what etcd holds. Without `sample`, every value is counted and tried.
 
     With it, a sample of each prefix is tried, and of a resource that no configuration names only the start is read.
     """
@@ -138,8 +138,8 @@ def scan_etcd(
         _count_store(fleet, host, keyring, timeout, functools.partial(scan_request, source, number, configs, sample))
         for number in range(len(source.stores))
     ]
-    holdings = _merged(holding for found, _revision in counted for holding in found)
-    return EtcdScan(tuple(holdings), tuple(revision for _found, revision in counted))
+    groups = _merged(group for found, _revision in counted for group in found)
+    return EtcdScan(tuple(groups), tuple(revision for _found, revision in counted))
 
 
 def etcd_source(layout: Layout, member: ControlPlaneHost) -> EtcdSource:

@@ -77,6 +77,12 @@ def with_implied(parts: Collection[Part]) -> set[Part]:
     return {*parts, *(implied for part in parts for implied in _IMPLIED.get(part, ()))}
 
 
+def _with_reason(cluster: Cluster, failure: Unknown) -> Cluster:
+    """Return the cluster with the failure in place of all that has not been read."""
+    unread: dict[str, Any] = {name: failure for name, part in vars(cluster).items() if part is NOT_READ}
+    return replace(cluster, **unread)
+
+
 def read_admission(api: Api, plan: Callable[[Cluster], Run], cluster: Cluster) -> Cluster:
     """Read the API for the webhook checks alone."""
     wanted = with_implied([Part.WEBHOOKS])
@@ -88,7 +94,7 @@ class Observer:
     def __init__(
         self, fleet: Fleet, layout: Layout, plan: Callable[[Cluster], Run], keyring: Keyring, scope: Scope
     ) -> None:
-        """`plan` tells what the run will do to a cluster, which decides some of what is read."""
+        # `plan` tells what the run will do to a cluster, which decides some of what is read.
         self._fleet, self._layout, self._plan, self._keyring, self._scope = fleet, layout, plan, keyring, scope
         self._wanted = with_implied(scope.parts)
         if layout.is_openshift:
@@ -110,12 +116,10 @@ class Observer:
             return self._found(replace(cluster, control_plane=dict(unread), etcd_scan=read, kubeadm_config=read))
         cluster = read
         api = Api.through(self._fleet, self._layout, cluster.installed, self._scope.timeout(API_SECONDS))
-        phases = (
-            [] if cluster.is_first_install else [self._read_objects, self._read_etcd, self._read_named, self._probe]
-        )
-        for phase in [*phases, self._look_up_names]:
+        phases = [self._read_objects, self._read_etcd, self._read_named, self._probe, self._look_up_names]
+        for phase in phases[-1:] if cluster.is_first_install else phases:
             read = isolated("reading the cluster", phase, api, self._plan(cluster))
-            cluster = cluster if isinstance(read, Unknown) else read
+            cluster = _with_reason(cluster, read) if isinstance(read, Unknown) else read
         return cluster
 
     def _found(self, cluster: Cluster) -> Cluster:
@@ -175,22 +179,21 @@ class Observer:
         requests.update({member.name: reader.second_requests(member) for member in cluster.readable})
         if begun.has_no_api_server:
             left_out = {*members, *operation.lost, *operation.wiped}
-            requests.update(
-                {host: {"traces": reader.traces_request(host)} for host in self._run.etcd if host not in left_out}
-            )
+            etcd_hosts = (host for host in self._run.etcd if host not in left_out)
+            requests.update({host: {"traces": reader.traces_request(host)} for host in etcd_hosts})
         replies = self._ask(requests)
-        members = {
-            **members,
-            **{member.name: reader.completed(member, replies[member.name]) for member in cluster.readable},
-        }
+        completed = {member.name: reader.completed(member, replies[member.name]) for member in cluster.readable}
+        members = {**members, **completed}
         traces = {host: reader.traces(host, own["traces"]) for host, own in replies.items() if "traces" in own}
         cluster = self._found(self._with_hosts(replace(cluster, control_plane=members, etcd_traces=traces), replies))
 
         late = [host for host in cluster.hosts_of_run if host not in members and host not in others]
         cluster = self._with_routes(self._with_hosts(cluster, self._ask(self._begin(late))))
         rounds = {host: own for host, own in self._certificates.items() if host in cluster.hosts_of_run}
-        etcd_scan = None if cluster.is_first_install else NOT_READ
-        return replace(cluster, certificates=finish_rounds(self._fleet, rounds, self._seconds), etcd_scan=etcd_scan)
+        cluster = replace(cluster, certificates=finish_rounds(self._fleet, rounds, self._seconds))
+        if cluster.is_first_install:
+            return cluster
+        return replace(cluster, etcd_scan=NOT_READ, kubeadm_config=None if cluster.is_openshift else NOT_READ)
 
     def _with_routes(self, cluster: Cluster) -> Cluster:
         """Add the default routes of new hosts, where the installer will take an address from them."""
@@ -211,11 +214,8 @@ class Observer:
         wanted = self._wanted - {Part.APISERVICES} if Part.HEALTH in self._wanted else self._wanted
         cluster = read_objects(api, run, wanted, self._scope.for_any_run)
         stored, members = cluster.kubeadm_config, dict(cluster.control_plane)
-        if (
-            isinstance(stored, KubeadmConfig)
-            and (path := stored.api_server.host_path)
-            and Part.PREDICTED_ENCRYPTION in wanted
-        ):
+        path = stored.api_server.host_path if isinstance(stored, KubeadmConfig) else None
+        if path and Part.PREDICTED_ENCRYPTION in wanted:
             for member in cluster.readable:
                 if path not in member.files:
                     members[member.name] = self._reader.with_file(member, path)
@@ -242,9 +242,8 @@ class Observer:
             members = isolated("reading etcd's members", read_etcd_members, fleet, cluster.installed, seconds)
             cluster = replace(cluster, etcd_members=members)
         if Part.ETCD_SCAN in wanted:
-            _with_the_inventorys_keys = (
-                run.encryption
-            )  # The prediction puts them into the keyring, so they are tried too.
+            # The prediction puts the inventory's keys into the keyring, so that they are tried too.
+            _predicted = run.encryption
             scan = isolated(
                 "counting what etcd holds", sample_etcd, fleet, self._layout, cluster.installed, self._keyring, seconds
             )

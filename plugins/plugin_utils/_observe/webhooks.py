@@ -65,11 +65,8 @@ def with_webhook_replies(cluster: Cluster, replies: Mapping[str, Any]) -> Cluste
         return replace(cluster, webhooks=failures[0] if failures else read)
     if isinstance(cluster.webhooks, Unknown):
         return cluster
-    named = {
-        name: replies[name]
-        for name in ("client_certificate", "policies", "services", "endpoint_slices")
-        if name in replies
-    }
+    names = ("client_certificate", "policies", "services", "endpoint_slices")
+    named = {name: replies[name] for name in names if name in replies}
     return replace(cluster, webhooks=replace(cluster.webhooks, **named))
 
 

@@ -143,8 +143,8 @@ def test_workloads_that_could_not_come_back(lab, monkeypatch):
     lab.api.ok("PATCH", workload("statefulsets", "store", mounting), {"status": {"replicas": 1}})
     finding = cluster.judge("upgrade").one("workload_refused", "error")
     assert finding.evidence[1:] == (
-        "StatefulSet store: hostPath volumes",
         "DaemonSet agent: forbidden AppArmor profile",
+        "StatefulSet store: hostPath volumes",
     )
     assert "hostPath volumes" in refusal(lab, "shop", mounting) and "hunter2" not in cluster.sent
 

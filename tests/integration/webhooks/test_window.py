@@ -8,7 +8,6 @@ from plugins.plugin_utils._analysis.webhooks import record
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.webhook_window import window as window_keeper
 from plugins.plugin_utils._changes.webhook_window.window import plan_opening
-from plugins.plugin_utils._observe.webhooks import read_configurations
 from tests.lab.admission import API, alarms
 from tests.lab.stock_webhooks import hook, rule
 
@@ -43,7 +42,7 @@ def open_window(cluster, operation="scale", users=(), then=lambda: None):
 
 
 def close_window(cluster):
-    return window_keeper.close_window(lambda: read_configurations(cluster.ask), writer(cluster), False)
+    return window_keeper.close_window(lambda: cluster.configurations(), writer(cluster), False)
 
 
 def edit(cluster, **fields):
@@ -114,7 +113,7 @@ def test_closing_keeps_a_bundle_that_is_rotated_even_as_it_writes(blocked):
     client, reads = {**first(blocked)["clientConfig"], "caBundle": "cm90YXRlZA=="}, []
 
     def read():
-        reads.append(read_configurations(blocked.ask))
+        reads.append(blocked.configurations())
         edit(blocked, clientConfig=client, timeoutSeconds=7)
         return reads[-1]
 
