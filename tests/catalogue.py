@@ -1,39 +1,43 @@
-"""Writes docs/checks.md from the checks themselves. A test fails when that page is out of date."""
+"""Writes docs/checks.md and the snapshot's schema from the code. A test fails when either is out of date."""
 
 from __future__ import annotations
 
 import itertools
+import json
 
-from plugins.plugin_utils._model.check import all_checks
+from plugins.plugin_utils._model.check import Check, all_checks
+from plugins.plugin_utils._model.snapshot.file import snapshot_schema
+from plugins.plugin_utils._report.report import docs_link
 from tests.lab.collection import CHECKOUT
 
 PAGE = CHECKOUT / "docs/checks.md"
+SCHEMA = CHECKOUT / "docs/snapshot.schema.json"
 OPENING = """# Catalogue of checks
 
-Each line says what holds when the check passes. `make docs` writes this page from the code. Your own checks are the
-[`site.*` rules](site-rules.md).
+Each id links to what its finding means, when it is an error, and the fix. Your own checks are the
+[`site.*` rules](site-rules.md). `make docs` writes this page from the code.
 """
 
 
-def _guide(check_id: str) -> str:
-    """The page that explains it."""
-    pages = (page for page in sorted(PAGE.parent.glob("*.md")) if page.name not in (PAGE.name, "errors.md"))
-    mentions = {page.name: page.read_text() for page in pages}
-    found = [name for name, text in mentions.items() if f"| `{check_id}`" in text]
-    found = found or [name for name, text in mentions.items() if f"`{check_id}`" in text]
-    assert found, f"no guide explains {check_id}"
-    return max(found, key=lambda name: mentions[name].count(f"`{check_id.partition('.')[0]}."))
+def bundled_checks() -> list[Check]:
+    return [check for check in all_checks() if not check.id.startswith("site.")]
 
 
 def render() -> str:
     lines = [OPENING]
-    checks = (check for check in all_checks() if not check.id.startswith("site."))
-    for family, members in itertools.groupby(checks, lambda check: check.id.partition(".")[0]):
-        lines += [f"## {family}", "", "| Check | Holds | Runs in |", "|---|---|---|"]
-        lines += [f"| [`{it.id}`]({_guide(it.id)}) | {it.summary} | {', '.join(it.stages)} |" for it in members]
+    for family, checks in itertools.groupby(bundled_checks(), lambda check: check.id.partition(".")[0]):
+        lines += [f"## {family}", "", "| Check | It passes when | Runs in |", "|---|---|---|"]
+        for check in checks:
+            link = docs_link(check.id).removeprefix("docs/")
+            lines.append(f"| [`{check.id}`]({link}) | {check.summary} | {', '.join(check.stages)} |")
         lines.append("")
     return "\n".join(lines)
 
 
+def render_schema() -> str:
+    return json.dumps(snapshot_schema(), indent=1) + "\n"
+
+
 if __name__ == "__main__":
     PAGE.write_text(render())
+    SCHEMA.write_text(render_schema())

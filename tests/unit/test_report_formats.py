@@ -12,7 +12,7 @@ from plugins.plugin_utils._model.finding import Finding, Severity
 from plugins.plugin_utils._model.operation import Operation
 from plugins.plugin_utils._report import html as page
 from plugins.plugin_utils._report import junit, text
-from plugins.plugin_utils._report.report import CheckResult, Report, Reported
+from plugins.plugin_utils._report.report import COLLECTION, CheckResult, Report, Reported, docs_link
 from plugins.plugin_utils._report.waivers import Waiver
 
 HOSTILE = (
@@ -29,7 +29,7 @@ FINDINGS = (
     Reported("a.waived", Finding(Severity.ERROR, "cp1, cp2", "Known.", [], HOSTILE), Waiver("a.waived", HOSTILE)),
 )
 OUTCOMES = (
-    *(CheckResult(it.id, "failed") for it in FINDINGS),
+    *(CheckResult(reported.id, "failed") for reported in FINDINGS),
     CheckResult("a.blind", "unknown", f"w1: {HOSTILE}", blocks=True),
     CheckResult("a.doubt", "unknown", "w1: it cannot be reached"),
     CheckResult("a.idle", "not_applicable", HOSTILE),
@@ -65,9 +65,9 @@ def require_only_text(document):
     found = Elements(document)
     names = [tag for tag, _attributes in found.tags]
     assert names.count("script") == 1 and "img" not in names and found.texts["title"] == ["belay.k8s preflight: failed"]
-    assert not [
-        it for _tag, attributes in found.tags for it in attributes if it in ("src", "href") or it.startswith("on")
-    ]
+    assert not [name for _tag, attributes in found.tags for name in attributes if name.startswith(("src", "on"))]
+    links = [(tag, attributes["href"]) for tag, attributes in found.tags if "href" in attributes]
+    assert links == [("a", f"{COLLECTION.as_uri()}/{docs_link(reported.id)}") for reported in FINDINGS]
     assert found.texts["pre"] == [f"a:\n  - {HOSTILE}\n"] and found.texts["li"][:2] == [HOSTILE, f"so {HOSTILE}"]
     return found
 

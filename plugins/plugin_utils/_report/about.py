@@ -15,20 +15,18 @@ from .._model.run import Run
 
 @dataclass(frozen=True)
 class About:
-    # None, or empty, for what is not known.
+    # What is not known is None or empty.
     name: str | None = None
     inventory: tuple[str, ...] = ()
-    # Of Kubernetes. The API servers have several versions during an upgrade.
+    # The API servers' versions, of which there are several during an upgrade.
     present_versions: tuple[str, ...] = ()
     target_version: str | None = None
 
 
 def _about(cluster: Cluster, run: Run, inventory: tuple[str, ...]) -> About:
-    name, staying = (
-        run.cluster_name(),
-        {host: pod for host, pod in cluster.api_servers.items() if host not in run.operation.removed},
-    )
-    versions = sorted({pod.version for pod in staying.values() if pod.version})
+    name = run.cluster_name()
+    staying = (pod for host, pod in cluster.api_servers.items() if host not in run.operation.removed)
+    versions = sorted({pod.version for pod in staying if pod.version})
     target = run.describe_target() if run.purpose in INSTALLING else None
     return About(name and safe_text(name), inventory, tuple(map(str, versions)), target)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from .report import Report
+from .report import Report, docs_link
 
 FORMAT = 1
 
@@ -29,24 +29,21 @@ def render(report: Report) -> str:
         "notes": report.notes,
         "checks": [
             {
-                "id": o.id,
-                "status": o.status,
-                "reason": o.reason,
-                "waived": o.waived,
-                "blocks": o.id in report.blocking_ids,
+                "id": outcome.id,
+                "status": outcome.status,
+                "reason": outcome.reason,
+                "waived": outcome.waived,
+                "blocks": outcome.id in report.blocking_ids,
+                "docs": docs_link(outcome.id),
             }
-            for o in report.outcomes
+            for outcome in report.outcomes
         ],
         "findings": [
             {
-                "id": reported.id,
-                "severity": reported.finding.severity.value,
-                "subject": reported.finding.subject,
+                **reported.as_result(),
                 "waived": reported.waiver is not None,
                 "waiver_reason": reported.waiver and reported.waiver.reason,
-                "message": reported.finding.message,
-                "evidence": list(reported.finding.evidence),
-                "fix": reported.finding.fix,
+                "docs": docs_link(reported.id),
             }
             for reported in report.findings
         ],

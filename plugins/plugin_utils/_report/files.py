@@ -26,7 +26,7 @@ def _page(report: Report, cluster: Cluster) -> str:
 
 
 def render(folder: Path, report: Report, cluster: Cluster) -> dict[Path, str]:
-    """Return the content of each file. A format that cannot be written is left out, and costs no other."""
+    """Return the content of each file. If one format cannot be written, the others still are."""
     texts = {
         ".json": isolated("writing the report as JSON", as_json.render, report),
         ".xml": isolated("writing the report as JUnit XML", junit.render, report),

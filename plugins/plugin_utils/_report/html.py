@@ -14,11 +14,12 @@ import jinja2
 
 from .._base.text import printable
 from . import text
-from .report import Report
+from .report import COLLECTION, Report, docs_link
 
 CERTIFICATES_SHOWN = 24
 HORIZON_DAYS = 400
-_GRAVITY = ("error", "unknown", "warning", "info", "waived")
+# From the worst to the mildest.
+_MARKS = ("error", "unknown", "warning", "info", "waived")
 SCRIPT = (
     "for (const button of document.querySelectorAll('button')) button.onclick = async () => {"
     "const block = button.previousElementSibling; getSelection().selectAllChildren(block);"
@@ -27,21 +28,26 @@ SCRIPT = (
 
 
 def _fix(fix: str) -> list[tuple[bool, list[str]]]:
-    """Prose, and blocks to paste, without the indentation that marks them."""
-    parts = [
-        (pasted, list(lines)) for pasted, lines in itertools.groupby(fix.split("\n"), lambda it: it.startswith(" "))
-    ]
-    margins = [min(len(line) - len(line.lstrip(" ")) for line in lines) for _pasted, lines in parts]
-    return [(pasted, [line[margin:] for line in lines]) for (pasted, lines), margin in zip(parts, margins)]
+    """Split a fix into prose and blocks to paste, and remove the indentation that marks those."""
+    parts = []
+    for is_pasted, group in itertools.groupby(fix.split("\n"), lambda line: line.startswith(" ")):
+        lines = list(group)
+        margin = min(len(line) - len(line.lstrip(" ")) for line in lines)
+        parts.append((is_pasted, [line[margin:] for line in lines]))
+    return parts
 
 
 def _grid(report: Report, hosts: Sequence[str]) -> tuple[list[str], list[tuple[list[str], list[str]]]]:
-    """The checks that say something of a host, and the hosts, with those that fare alike in one row."""
+    """Return the checks that name a host, and a row of marks for each group of hosts with the same results."""
     marks: dict[str, dict[str, str]] = {host: {} for host in hosts}
-    said = [(it.id, "waived" if it.waiver else it.finding.severity.value, it.finding.subject) for it in report.findings]
-    said += [(it.id, "unknown", line.partition(": ")[0]) for it in report.outcomes for line in it.doubts]
-    for check_id, mark, subjects in sorted(said, key=lambda item: -_GRAVITY.index(item[1])):
-        for host in filter(marks.__contains__, subjects.split(", ")):
+    results = [
+        (found.id, "waived" if found.waiver else found.finding.severity.value, found.finding.subject)
+        for found in report.findings
+    ]
+    for outcome in report.outcomes:
+        results += [(outcome.id, "unknown", line.partition(": ")[0]) for line in outcome.doubts]
+    for check_id, mark, subjects in sorted(results, key=lambda result: -_MARKS.index(result[1])):  # The worst wins.
+        for host in marks.keys() & subjects.split(", "):
             marks[host][check_id] = mark
     checks = sorted({check_id for found in marks.values() for check_id in found})
     rows: dict[tuple[str, ...], list[str]] = {}
@@ -51,10 +57,10 @@ def _grid(report: Report, hosts: Sequence[str]) -> tuple[list[str], list[tuple[l
 
 
 def _expiry(certificates: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
-    """The soonest first. The same file with the same day on several hosts is one bar."""
+    """Return the bars, the soonest first. Hosts on which the same file expires on the same day share one."""
     bars: dict[tuple[int, str], list[str]] = {}
-    for it in certificates:
-        bars.setdefault((it["days_left"], it["path"].partition(" (client")[0]), []).append(it["host"])
+    for row in certificates:
+        bars.setdefault((row["days_left"], row["path"].partition(" (client")[0]), []).append(row["host"])
     return [
         {
             "days": days,
@@ -79,7 +85,9 @@ def render(report: Report, hosts: Sequence[str] = (), certificates: Sequence[Map
     return template.render(
         report=report,
         summary=text.summary(report),
-        standings=text.STANDINGS,
+        statuses=text.STATUS_LABELS,
+        collection=COLLECTION.as_uri(),
+        docs_link=docs_link,
         installer=text.installer_of(report),
         written=f"{datetime.datetime.now(datetime.timezone.utc):%Y-%m-%d %H:%M} UTC",
         fix=_fix,

@@ -5,12 +5,12 @@ from __future__ import annotations
 from xml.etree import ElementTree
 
 from .._base.text import printable
-from .report import Report
+from .report import Report, docs_link
 from .text import finding_text
 
 
 def _lines(text: str) -> str:
-    """XML cannot hold most control characters."""
+    """Escape the control characters that XML cannot hold, and keep the line breaks."""
     return "\n".join(map(printable, text.split("\n")))
 
 
@@ -21,8 +21,10 @@ def render(report: Report) -> str:
         case = ElementTree.SubElement(suite, "testcase", classname=outcome.id.partition(".")[0], name=outcome.id)
         findings = [reported for reported in report.findings if reported.id == outcome.id]
         details = "\n\n".join(filter(None, [*map(finding_text, findings), outcome.reason]))
+        if not findings:
+            details += f"\nSee {docs_link(outcome.id)}"
         if outcome.id in blocking:
-            cause = next((it.finding for it in report.blocking_findings if it.id == outcome.id), None)
+            cause = next((found.finding for found in report.blocking_findings if found.id == outcome.id), None)
             tag, message = ("failure", cause.message) if cause else ("error", outcome.reason or "")
             ElementTree.SubElement(case, tag, message=printable(message)).text = _lines(details)
             continue

@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from .._model.finding import Finding, Severity
 from .._model.operation import Operation
 from .about import About
 from .waivers import Waiver
+
+# The project has no public address, so reports point into the manual that is installed with this code.
+COLLECTION = Path(__file__).absolute().parents[3]
+
+
+def docs_link(check_id: str) -> str:
+    """Return the page and heading that explain a check, relative to the collection's folder."""
+    family, _dot, name = check_id.partition(".")
+    return "docs/site-rules.md" if family == "site" else f"docs/checks/{family}.md#{family}{name}"
 
 
 @dataclass(frozen=True)
@@ -19,10 +29,15 @@ class Reported:
     waiver: Waiver | None = None
 
     def as_result(self) -> dict[str, object]:
-        """As modules return it."""
-        it = self.finding
-        texts = {"subject": it.subject, "message": it.message, "evidence": list(it.evidence), "fix": it.fix}
-        return {"id": self.id, "severity": it.severity.value, **texts}
+        """Return the finding as modules return it."""
+        return {
+            "id": self.id,
+            "severity": self.finding.severity.value,
+            "subject": self.finding.subject,
+            "message": self.finding.message,
+            "evidence": list(self.finding.evidence),
+            "fix": self.finding.fix,
+        }
 
 
 @dataclass(frozen=True)
@@ -31,13 +46,13 @@ class CheckResult:
     # passed, failed, unknown or not_applicable
     status: str
     reason: str | None = None
-    # Of what is unknown: whether a waiver covers all of it, and whether it stops the run.
+    # Whether waivers cover all that is unknown, and whether what is unknown stops the run.
     waived: bool = False
     blocks: bool = False
 
     @property
     def doubts(self) -> list[str]:
-        """What it could not decide. A check that failed on one host may not have seen another."""
+        """Return what the check could not decide. A check that failed on one host may not have seen another."""
         return self.reason.split("\n") if self.reason and self.status != "not_applicable" else []
 
 
@@ -54,14 +69,15 @@ class Report:
 
     @property
     def blocking_findings(self) -> list[Reported]:
-        severities = {Severity.ERROR, *([Severity.WARNING] if self.fail_on == "warning" else [])}
-        return [r for r in self.findings if r.waiver is None and r.finding.severity in severities]
+        severities = (Severity.ERROR, Severity.WARNING) if self.fail_on == "warning" else (Severity.ERROR,)
+        return [found for found in self.findings if found.waiver is None and found.finding.severity in severities]
 
     @property
     def blocking_ids(self) -> list[str]:
-        return sorted({r.id for r in self.blocking_findings} | {o.id for o in self.outcomes if o.blocks})
+        undecided = {outcome.id for outcome in self.outcomes if outcome.blocks}
+        return sorted({reported.id for reported in self.blocking_findings} | undecided)
 
-    def standing(self, outcome: CheckResult) -> str:
+    def shown_status(self, outcome: CheckResult) -> str:
         """Return a check's status for people, to whom only a finding that stops the run is a failure."""
         if outcome.status != "failed" or any(reported.id == outcome.id for reported in self.blocking_findings):
             return outcome.status
@@ -72,7 +88,7 @@ class Report:
     def status(self) -> str:
         if self.blocking_ids:
             return "failed"
-        return "unknown" if any(o.doubts and not o.waived for o in self.outcomes) else "passed"
+        return "unknown" if any(outcome.doubts and not outcome.waived for outcome in self.outcomes) else "passed"
 
     @property
     def stops_the_run(self) -> bool:

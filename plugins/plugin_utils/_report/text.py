@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from .._base.crashes import isolated
 from .._base.errors import Unknown
 from .._base.text import printable, wrapped
-from .report import CheckResult, Report, Reported
+from .report import COLLECTION, CheckResult, Report, Reported, docs_link
 
 # A block of text, and its tone: error, warning, ok or plain.
 Block = tuple[str, str]
-INSTALLERS = {"kubespray": "Kubespray", "openshift3": "openshift-ansible"}
+INSTALLER_NAMES = {"kubespray": "Kubespray", "openshift3": "openshift-ansible"}
 # In the order in which they are listed.
-STANDINGS = {
+STATUS_LABELS = {
     "failed": "failed",
     "warning": "with warnings",
     "unknown": "unknown",
@@ -25,17 +25,22 @@ STANDINGS = {
 
 
 def installer_of(report: Report) -> str:
-    it = report.operation
-    return f"{INSTALLERS[it.installer]} {it.release} ({it.release_source})" if it.release else it.installer
+    operation = report.operation
+    if not operation.release:
+        return operation.installer
+    name = INSTALLER_NAMES.get(operation.installer, operation.installer)
+    return f"{name} {operation.release} ({operation.release_source})"
 
 
 def _opening(report: Report) -> Block:
-    operation, installer = report.operation, installer_of(report)
+    operation = report.operation
     lines = [f"belay.k8s {report.stage}"]
     if report.stage == "preflight":
         name = operation.name + (", a first install" if report.first_install else "")
         lines += wrapped(f"{name} ({operation.name_source})", "Operation: ")
-    lines += wrapped(installer, "Installer: ")
+    lines += wrapped(installer_of(report), "Installer: ")
+    if report.findings:
+        lines.append(printable(f"  Docs:      in {COLLECTION}"))
     for note in report.notes:
         lines += wrapped(note, "Note:      ")
     return "\n".join(lines), "plain"
@@ -49,6 +54,7 @@ def finding_text(reported: Reported) -> str:
     for item in finding.evidence:
         lines += wrapped(item.replace("\n", "\\n"), "- ", indent=4)
     lines += wrapped(waiver.reason, "Waived: ") if waiver else wrapped(finding.fix, "Fix: ")
+    lines.append(printable(f"  See {docs_link(reported.id)}"))
     return "\n".join(lines)
 
 
@@ -63,18 +69,19 @@ def _unknowns(outcomes: tuple[CheckResult, ...]) -> Iterator[Block]:
         for reason in outcome.doubts:
             by_reason.setdefault(reason, []).append(outcome)
     for reason, affected in by_reason.items():
-        blocks, waived = any(outcome.blocks for outcome in affected), all(outcome.waived for outcome in affected)
-        lines = [
-            "WAIVED UNKNOWN" if waived else "UNKNOWN, which stops the run" if blocks else "UNKNOWN",
-            *wrapped(reason),
-        ]
-        lines += wrapped(", ".join(outcome.id for outcome in affected), "Not decided: ")
-        yield "\n".join(lines), "error" if blocks else "plain" if waived else "warning"
+        if any(outcome.blocks for outcome in affected):
+            heading, tone = "UNKNOWN, which stops the run", "error"
+        elif all(outcome.waived for outcome in affected):
+            heading, tone = "WAIVED UNKNOWN", "plain"
+        else:
+            heading, tone = "UNKNOWN", "warning"
+        ids = ", ".join(outcome.id for outcome in affected)
+        yield "\n".join([heading, *wrapped(reason), *wrapped(ids, "Not decided: ")]), tone
 
 
 def summary(report: Report) -> str:
-    counts = Counter(map(report.standing, report.outcomes))
-    checks = ", ".join(f"{counts[standing]} {words}" for standing, words in STANDINGS.items() if counts[standing])
+    counts = Counter(map(report.shown_status, report.outcomes))
+    checks = ", ".join(f"{counts[status]} {label}" for status, label in STATUS_LABELS.items() if counts[status])
     if report.status == "failed":
         verdict = "FAILED" if report.stops_the_run else "FAILED, but belay_fail_on is never"
     elif report.status == "unknown":

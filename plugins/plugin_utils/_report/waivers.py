@@ -28,15 +28,15 @@ class Waiver:
 
     def covers(self, check_id: str, subject: str) -> bool:
         # A subject such as [::1]:6443 is not matched by itself as a glob.
-        named = subject in self.subjects or any(fnmatch.fnmatchcase(subject, s) for s in self.subjects)
+        named = subject in self.subjects or any(fnmatch.fnmatchcase(subject, glob) for glob in self.subjects)
         return named and fnmatch.fnmatchcase(check_id, self.id)
 
 
 def _subjects(given: Any) -> tuple[str, ...]:
-    """One that is given but empty, as a group without hosts is, covers nothing."""
+    """Return the subjects that a waiver covers. An empty value, such as a group without hosts, covers none."""
     if given is None:
         return ("*",)
-    # In a report several stand in one line, and a single one may hold a comma.
+    # A report joins several subjects with commas, but a single subject may hold a comma too.
     names = given if isinstance(given, list) else [given, *str(given).split(",")]
     return tuple(dict.fromkeys(filter(None, (str(name).strip() for name in names))))
 
