@@ -4,12 +4,12 @@
 
 DOCUMENTATION = r"""
 module: csr_approver_wait
-short_description: Wait for the CSR approver and the kubelets' serving certificates, or say why that is in vain
+short_description: Wait until the kubelets' serving certificates are issued
 description:
   - Waits until the approver has a ready pod and the nodes hold an issued serving certificate, showing what is missing.
-  - Fails early, with the cause, when waiting cannot help. Outlasts a restart of the API server.
+  - Fails early, with the cause, when waiting cannot help. Keeps waiting through a restart of the API server.
   - Each kubelet is asked for its certificate with a TLS handshake, since requests are deleted an hour after they are
-    issued. Only for a kubelet that does not answer does an issued request count.
+    issued. An issued request counts only for a kubelet that does not answer.
 author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - belay.k8s.attributes
@@ -18,7 +18,7 @@ options:
   nodes:
     description:
       - Names of the Nodes to wait for. An empty list waits for the approver alone.
-      - By default all, but for those whose kubelet serves a certificate of its own and has asked for no other.
+      - By default all Nodes, except those whose kubelet serves its own certificate and has asked for no other.
     type: list
     elements: str
   require_approver:
@@ -76,10 +76,10 @@ waiting_for:
   elements: str
 cause:
   description:
-    - Of the approver, V(no_approver), V(taint), V(selector), V(no_pod_network), V(admission), V(image)
+    - For the approver, it is V(no_approver), V(taint), V(selector), V(no_pod_network), V(admission), V(image)
       or V(crash_loop).
-    - Of a node, V(denied), V(no_signer), V(signer_refused), V(malformed) or V(not_requested).
-    - Otherwise V(api_refused) or V(timeout).
+    - For a node, it is V(denied), V(no_signer), V(signer_refused), V(malformed) or V(not_requested).
+    - Otherwise it is V(api_refused) or V(timeout).
   returned: when the wait fails
   type: str
 elapsed:

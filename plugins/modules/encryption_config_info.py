@@ -6,7 +6,8 @@ DOCUMENTATION = r"""
 module: encryption_config_info
 short_description: Read an API server's encryption configuration, and what etcd holds under each key
 description:
-  - Finds the encryption configuration through the API server's flags and mounts, and validates it as that does.
+  - Finds the encryption configuration through the API server's flags and mounts.
+  - Validates it as the API server does.
   - Returns the provider that writes each resource and the providers that read it. Keys appear only as fingerprints.
   - On request, counts etcd's values under each provider and key, and proves by trial decryption which key opens them.
 author: The belay.k8s maintainers (!UNKNOWN)
@@ -25,12 +26,12 @@ options:
   count_stored:
     description:
       - Read every value in etcd, at one revision. It needs no running API server.
-      - Of each encrypted value, only its first 64 bytes leave the host. Of plaintext, nothing does.
+      - Only the first 64 bytes of each encrypted value leave the host. No plaintext does.
     type: bool
     default: false
 notes:
   - The host's variable C(belay_root) is put before every path.
-  - An invalid file is no failure; see RV(valid). A file above 1 MiB or 100,000 values is.
+  - An invalid file does not fail the task; see RV(valid). A file above 1 MiB or 100,000 values does.
   - Refuses to run under C(ANSIBLE_DEBUG) or C(ANSIBLE_KEEP_REMOTE_FILES), which would expose the keys.
   - A fingerprint is the first 16 hexadecimal digits of the SHA-256 of the key's bytes.
 requirements:
@@ -82,7 +83,7 @@ valid:
   returned: success
   type: bool
 problems:
-  description: Why it would not.
+  description: The reasons why an API server would not start with it.
   returned: success
   type: list
   elements: str
@@ -105,16 +106,16 @@ stored:
   elements: dict
   contains:
     resource:
-      description: As an encryption configuration names it.
+      description: The resource, as an encryption configuration names it.
       type: str
     provider:
-      description: From the values' prefix. V(identity) is plaintext.
+      description: The provider in the values' prefix. V(identity) is plaintext.
       type: str
     name:
       description: The key's name in the values' prefix.
       type: str
     fingerprint:
-      description: Of the key that opened the values. V(none) if no key of the file did, and for plaintext and KMS.
+      description: The key that opened the values. V(none) if no key of the file did, and for plaintext and KMS.
       type: str
     kms_version:
       description: V(v1) or V(v2), for KMS.

@@ -4,10 +4,10 @@
 
 DOCUMENTATION = r"""
 module: guard
-short_description: Collect, judge and report (internal)
+short_description: Run the checks of a preflight or a verify (internal)
 description:
   - The one task of the roles C(belay.k8s.preflight) and C(belay.k8s.verify), which document its variables.
-  - It reaches the control-plane hosts, etcd's and the nodes by itself, whichever host the task runs for.
+  - It reaches the control-plane hosts, the etcd hosts and the nodes by itself, whichever host the task runs for.
 author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment: belay.k8s.attributes
 options:

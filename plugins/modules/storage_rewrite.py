@@ -11,7 +11,7 @@ description:
   - Where a mutating webhook or admission policy could see the writes, a dry run of every such object comes first.
     If one would be altered, nothing is written.
   - An object that is refused is named, and fails the task once the others are done.
-  - Outlasts deletions, conflicts, throttling, an expired list and a restart of the API server.
+  - Carries on through deletions, conflicts, throttling, an expired list and a restart of the API server.
 author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment:
   - belay.k8s.attributes
@@ -41,8 +41,9 @@ options:
     default: 120
 notes:
   - Run it on one host, once every API server writes with the new key.
-  - It does not read etcd. Before you remove a key, use M(belay.k8s.encryption_config_info) to see that nothing
-    needs it.
+  - On a control-plane host, it watches etcd's size, compacts etcd on the way, and stops before etcd is full.
+  - It does not check which keys the stored values use. Before you remove a key, use
+    M(belay.k8s.encryption_config_info) to see that nothing needs it.
   - Check mode sends a dry run for every object, and fails where the real run would. A dry run does not tell which key
     an object is under, so it reports a change if there is any object that could be written.
   - Refuses to run under C(ANSIBLE_DEBUG) or C(ANSIBLE_KEEP_REMOTE_FILES).

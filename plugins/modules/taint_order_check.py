@@ -8,8 +8,8 @@ short_description: Find the first wait of an installer that can never end
 description:
   - Follows an installer's steps on a model of the cluster, with its taints, cordons, pod network and DNS, and fails
     with the chain of causes and a fix if a step waits for something that cannot happen by then.
-  - With O(steps), it serves any installer and needs no cluster. Without, it judges the Kubespray run of the inventory,
-    as the check C(ordering.deadlock) does.
+  - With O(steps), it serves any installer and needs no cluster. Without O(steps), it judges the Kubespray run of the
+    inventory, as the check C(ordering.deadlock) does.
   - It changes nothing. Resources, volumes, host ports and affinity between pods are not modelled.
 author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment:
@@ -48,7 +48,7 @@ options:
     type: bool
     default: false
   manifests:
-    description: Kubernetes objects, or YAML text with any number. Each that has pods is a workload of its name.
+    description: Kubernetes objects, or YAML text with any number. Each object with pods becomes a workload.
     type: list
     elements: raw
     default: []
@@ -59,7 +59,7 @@ options:
     default: []
     suboptions:
       name:
-        description: By which steps refer to it.
+        description: The name by which steps refer to it.
         type: str
         required: true
       tolerations:
@@ -73,7 +73,7 @@ options:
         description: As in a pod. Only required node affinity counts.
         type: dict
       host_network:
-        description: Whether it does without the pod network.
+        description: Whether it uses the host's network, and so needs no pod network.
         type: bool
       daemon_set:
         description: Whether it runs on every node that it fits.
@@ -98,7 +98,7 @@ options:
         type: bool
         default: false
   steps:
-    description: In their order. A step's parts happen in the order below. For nodes, V(all) stands for every one.
+    description: The steps in order. Their parts happen in the order below. V(all) stands for every node.
     type: list
     elements: dict
     suboptions:
@@ -135,12 +135,12 @@ options:
         elements: str
         default: []
       uncordon:
-        description: Nodes to give back.
+        description: Nodes to uncordon.
         type: list
         elements: str
         default: []
       apply:
-        description: Workloads to install or update. They take new pods.
+        description: Workloads to install or update. They get new pods.
         type: list
         elements: str
         default: []

@@ -7,8 +7,8 @@ module: trust_info
 short_description: Tell who presents which certificate to whom, and whether it is trusted
 description:
   - Reads the certificates, keys and kubeconfigs that the API server, etcd and the kubelet use, and verifies each
-    against the bundle that judges it.
-  - These are the C(trust.*) checks of C(belay.k8s.verify), but for those that need the API.
+    against the CA bundle of its peer.
+  - These are the C(trust.*) checks of C(belay.k8s.verify), except those that need the API.
   - It does not fail on what it finds.
   - Private keys and tokens stay on their hosts.
 author: The belay.k8s maintainers (!UNKNOWN)
@@ -21,7 +21,7 @@ options:
     type: list
     elements: str
   layout:
-    description: V(kubeadm) is Kubespray's too. V(auto) takes V(openshift3) if a host has files in C(/etc/origin).
+    description: Use V(kubeadm) for Kubespray too. V(auto) takes V(openshift3) if a host has files in C(/etc/origin).
     type: str
     choices: [auto, kubeadm, openshift3]
     default: auto

@@ -42,7 +42,7 @@ options:
     default: error
 notes:
   - Run it on a control-plane host. From elsewhere, a backend that no dry run reaches may wrongly seem to be down.
-  - It does not read the API server's flags, and takes it to reach a Service by its cluster IP.
+  - It does not read the API server's flags, and assumes that the server reaches a Service by its cluster IP.
   - Refuses to run under C(ANSIBLE_DEBUG) or C(ANSIBLE_KEEP_REMOTE_FILES).
 requirements:
   - cryptography, on the controller
@@ -97,7 +97,7 @@ requests:
       description: Seconds after which it is given up.
       type: int
     webhooks:
-      description: Those that see it, each with its C(name), and C(certain) unless a match condition is undecided.
+      description: The webhooks that match, each with C(name), and C(certain) unless a match condition is undecided.
       type: list
       elements: dict
     probe:
