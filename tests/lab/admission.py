@@ -102,7 +102,7 @@ class Cluster:
         requests = json.loads(batches["server"])["requests"]
         return {"server": json.dumps([dispatch.answer(self._host, request, READS, None) for request in requests])}
 
-    def configurations(self) -> dict:
+    def read_configurations(self) -> dict:
         return read_configurations(observed.Api(Fleet(self._transport, lambda host: {}), {"server": {}}, 60))
 
     def observe(self, name: str = "scale", new_members: Sequence[str] = (), **facts: object) -> Admission:

@@ -42,7 +42,7 @@ def open_window(cluster, operation="scale", users=(), then=lambda: None):
 
 
 def close_window(cluster):
-    return window_keeper.close_window(lambda: cluster.configurations(), writer(cluster), False)
+    return window_keeper.close_window(cluster.read_configurations, writer(cluster), False)
 
 
 def edit(cluster, **fields):
@@ -113,7 +113,7 @@ def test_closing_keeps_a_bundle_that_is_rotated_even_as_it_writes(blocked):
     client, reads = {**first(blocked)["clientConfig"], "caBundle": "cm90YXRlZA=="}, []
 
     def read():
-        reads.append(blocked.configurations())
+        reads.append(blocked.read_configurations())
         edit(blocked, clientConfig=client, timeoutSeconds=7)
         return reads[-1]
 
