@@ -3,7 +3,7 @@ WORKERS ?= 3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo test test-exhaustive test-hosts test-host-failures test-kubespray benchmark docs lint
+.PHONY: setup demo test test-unit test-upstream test-exhaustive test-hosts test-host-failures test-kubespray benchmark docs lint
 
 setup: .venv/ready
 
@@ -19,6 +19,14 @@ demo: setup
 # One file to a worker, since the tests of a file share a lab. The short files come last, and fill the gaps.
 test: setup
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile --no-loadscope-reorder
+
+# Needs no server and no download.
+test-unit: setup
+	$(BIN)/pytest -n 2 --dist worksteal tests/unit
+
+# Needs KUBESPRAY_DIR, OPENSHIFT_ANSIBLE_DIR and CSR_APPROVER_DIR to name clones with their tags, and fails otherwise.
+test-upstream: setup
+	$(BIN)/pytest -n 2 --dist worksteal --require-clones -m 'upstream and not exhaustive'
 
 test-exhaustive: setup
 	$(BIN)/pytest -n $(WORKERS) --dist loadfile -m exhaustive

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import codecs
-import functools
 import json
-import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
 import yaml
-from ansible.parsing.dataloader import DataLoader
 
-from plugins.plugin_utils._ansible.ansible_private import AnsibleRun, trusted
 from plugins.plugin_utils._base.versions import parse_version
 from plugins.plugin_utils._installers.kubespray import releases
-from plugins.plugin_utils._installers.kubespray.installer import Kubespray
 from plugins.plugin_utils._installers.kubespray.source import from_checkout, installed_collection
 from plugins.plugin_utils._kube.encryption.config import Config
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
@@ -24,12 +19,14 @@ from plugins.plugin_utils._kube.encryption.reader import read_config
 from plugins.plugin_utils._kube.encryption.validation import ServerTraits
 from plugins.plugin_utils._kube.flags import CONFIG_FLAG
 from plugins.plugin_utils._kube.static_pod import kubeadm_api_server
+from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.control_plane import ControlPlaneHost, HostFile
 from plugins.plugin_utils._model.encryption import NEW_KEY, PredictedEncryption
-from plugins.plugin_utils._model.operation import Operation, Tags
+from tests.fake.ansible import FakeAnsible
 from tests.lab import kubespray
 from tests.lab.controller import Controller
 from tests.lab.encryption import IDENTITY, KEY_A, KEY_B, KEY_C, config, document, entry, provider
+from tests.lab.upstream import TAGS, load
 
 CERT_DIR = "/etc/kubernetes/ssl"
 FILE = f"{CERT_DIR}/secrets_encryption.yaml"
@@ -37,20 +34,6 @@ BOX_A, BOX_B = provider("secretbox", key=KEY_A), provider("secretbox", key=KEY_B
 A, B = config(BOX_A), config(BOX_B)
 CBC = provider("aescbc", key=KEY_A)
 KMS = {"kms": {"apiVersion": "v2", "name": "vault", "endpoint": "unix:///run/kms.sock"}}
-
-
-class InventoryRun(AnsibleRun):
-    """Ansible's loader and templating without a play, so that the adapter's prediction can be looked at."""
-
-    def __init__(self, hosts=(), inventory=None, extra=None) -> None:
-        self._loader, self._hosts, self._variables = DataLoader(), list(hosts), inventory or {}
-        self.extra_variables, self.basedir = extra or {}, "."
-
-    def group(self, name):
-        return self._hosts if name == "kube_control_plane" else []
-
-    def variables(self, host, basedir=None):
-        return self._variables
 
 
 @dataclass
@@ -112,22 +95,22 @@ FORMS = {
 
 def predict(case: Case, checkout: Path, variables: dict, before: dict[str, bytes | None]) -> PredictedEncryption:
     keyring = Keyring()
-    setup = kubeadm_api_server({CONFIG_FLAG: FILE}, [], CERT_DIR, None)
+    pod = kubeadm_api_server({CONFIG_FLAG: FILE}, [], CERT_DIR, None)
     members = {
-        host: ControlPlaneHost(host, setup, {FILE: HostFile(read_config(content, keyring), 0)})
+        host: ControlPlaneHost(host, pod, {FILE: HostFile(read_config(content, keyring), 0)})
         if content is not None
-        else ControlPlaneHost(host, setup if case.installed else None, {FILE: None})
+        else ControlPlaneHost(host, pod if case.installed else None, {FILE: None})
         for host, content in before.items()
     }
-    operation = Operation(
-        "kubespray",
-        "upgrade" if case.upgrade else "cluster",
-        tags=Tags((case.tags,)),
-        outside_limit=tuple(host for host in before if case.limit not in ("all", host)),
+    settings = {"belay_kubespray_dir": str(checkout), "belay_operation": "upgrade" if case.upgrade else "cluster"}
+    ansible = FakeAnsible(
+        {"kube_control_plane": list(before)},
+        {host: {} for host in before},
+        {**variables, **settings},
+        limit=() if case.limit == "all" else [case.limit],
+        extra_variables=case.extra,
     )
-    settings = {"belay_kubespray_dir": str(checkout), "belay_kubespray_version": None, "belay_allowed_lookups": []}
-    adapter = Kubespray(InventoryRun(before, variables, case.extra), settings, operation, None)
-    return adapter.encryption_outlook(members, None, keyring)
+    return ansible.context(tags=[case.tags]).installer.plan(Cluster(members), keyring).encryption
 
 
 def compare(case: Case, controller, checkout: Path) -> dict[str, Config]:
@@ -147,15 +130,15 @@ def compare(case: Case, controller, checkout: Path) -> dict[str, Config]:
         return {host: path.read_bytes() if path.exists() else None for host, path in paths.items()}
 
     before = contents()
-    outlook = predict(case, checkout, {**variables, "inventory_dir": str(controller.inventory.parent)}, before)
+    prediction = predict(case, checkout, {**variables, "inventory_dir": str(controller.inventory.parent)}, before)
     assert controller.credentials.exists() == bool(case.credentials)
     arguments = ["--limit", case.limit, "--tags", case.tags]
     run = kubespray.run_encryption_tasks(
         controller, checkout, *arguments, serial=1 if case.upgrade else None, **case.extra
     )
 
-    assert bool(run.status) == bool(outlook.aborts) == case.aborts, run.output
-    for abort in outlook.aborts:
+    assert bool(run.status) == bool(prediction.aborts) == case.aborts, run.output
+    for abort in prediction.aborts:
         assert f"fatal: [{abort.host}]" in run.output
         assert not abort.unparsable or "Extract secret value" not in run.output
     files = {host: read_config(content, Keyring()) for host, content in contents().items() if content != before[host]}
@@ -163,8 +146,8 @@ def compare(case: Case, controller, checkout: Path) -> dict[str, Config]:
     written = {host: file.config for host, file in files.items()}
     generated = Keyring().add(controller.credentials.read_bytes().strip())
     predicted = [
-        {host: repr(after.file.config).replace(NEW_KEY, generated) for host, after in world.items() if after.written}
-        for world in outlook.outcomes
+        {host: repr(after.file.config).replace(NEW_KEY, generated) for host, after in outcome.items() if after.written}
+        for outcome in prediction.outcomes
     ]
     assert {host: repr(config) for host, config in written.items()} in predicted
     assert len(predicted) == 1 or (not case.upgrade and len(set(case.files)) > 1)
@@ -178,28 +161,8 @@ def controller(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def tags(kubespray_dir):
-    listed = subprocess.run(["git", "-C", kubespray_dir, "tag"], capture_output=True, text=True).stdout.split()
-    versions = {tag: parse_version(tag) for tag in listed if "-" not in tag}
-    known = [tag for tag, version in versions.items() if version and releases.oldest() <= version <= releases.newest()]
-    if not {f"v{releases.oldest()}", f"v{releases.newest()}"} <= set(known):
-        pytest.skip("KUBESPRAY_DIR is not a clone with all tags")
-    return sorted(known, key=parse_version)
-
-
-@pytest.fixture(scope="module")
-def checkouts(kubespray_dir, tags, tmp_path_factory):
-    return {tag: kubespray.export(kubespray_dir, tag, tmp_path_factory.mktemp(tag)) for tag in tags}
-
-
-@functools.cache
-def _parsed(content: bytes):
-    return yaml.load(content, Loader=yaml.CSafeLoader)
-
-
-def load(path: Path):
-    """Thirty tags share most of their files, and Ansible's own loader is slow."""
-    return _parsed(path.read_bytes())
+def checkouts(checkout):
+    return {tag: checkout(tag) for tag in TAGS}
 
 
 @pytest.fixture(scope="module")
@@ -219,49 +182,24 @@ def test_each_saved_form_ends_as_predicted(name, controller, kubespray_dir):
     assert written == ({} if FORMS[name].aborts else {"cp1": read_config(A.encode(), Keyring()).config})
 
 
-@pytest.mark.parametrize(("tag", "key"), [("v2.23.3", KEY_C), ("v2.24.0", KEY_A)], ids=["2.23", "2.24"])
-def test_the_apiserver_tag_replaces_the_live_key_until_2_24(tag, key, controller, checkouts):
-    written = compare(Case([A], tags="kube-apiserver"), controller, checkouts[tag])
+@pytest.mark.parametrize(("tag", "key"), [("2.23.3", KEY_C), ("2.24.0", KEY_A)], ids=["2.23", "2.24"])
+def test_the_apiserver_tag_replaces_the_live_key_until_2_24(tag, key, controller, checkout):
+    written = compare(Case([A], tags="kube-apiserver"), controller, checkout(tag))
     assert written["cp1"].writer("secrets").fingerprint == Keyring().add(key)
 
 
-def test_the_oldest_release_keeps_aescbc(controller, checkouts):
-    written = compare(Case([config(CBC)]), controller, checkouts[f"v{releases.oldest()}"])
+def test_the_oldest_release_keeps_aescbc(controller, checkout):
+    written = compare(Case([config(CBC)]), controller, checkout(TAGS[0]))
     assert written["cp1"].writer("secrets").provider == "aescbc"
 
 
-def test_the_bundled_defaults_are_those_of_each_tag(sources):
-    names = releases.facts("defaults", releases.newest())
-    for tag, source in sources.items():
-        variables = {**source.defaults, **source.constants}
-        real = {name: variables[name] for name in names if name in variables}
-        # From 2.28 it is the first entry of a table that we do not bundle.
-        real["kube_version"] = InventoryRun().template(trusted(variables["kube_version"]), variables)
-        assert releases.facts("defaults", parse_version(tag)) == real, tag
-        assert not set(names) & set(source.constants), tag
-
-
-def upgrade_applies_inventory(checkout: Path) -> bool:
-    """Either the upgrade is given the ClusterConfiguration, or the static pods are written from it afterwards."""
-    tasks = yaml.safe_load((checkout / "roles" / kubespray.CONTROL_PLANE / "tasks/kubeadm-upgrade.yml").read_bytes())
-    commands = [command for task in tasks if "--config" in (command := str(task.get("command")))]
-    # With an UpgradeConfiguration in it, `upgrade apply` ignores the rest of the file.
-    templates = (checkout / "roles" / kubespray.CONTROL_PLANE / "templates").glob("kubeadm-config*")
-    ignored = any("kind: UpgradeConfiguration" in template.read_text() for template in templates)
-    return any("phase control-plane" in command or ("upgrade apply" in command and not ignored) for command in commands)
-
-
-def test_the_bundled_behaviour_is_that_of_each_tag(checkouts):
-    for tag, checkout in checkouts.items():
-        [cluster_tag], [upgrade_tag] = (
-            kubespray.role_tags(checkout, name) for name in ("cluster.yml", "upgrade-cluster.yml")
-        )
-        assert releases.facts("behaviour", parse_version(tag)) == {
-            "cluster_tag": cluster_tag,
-            "upgrade_tag": upgrade_tag,
-            "apiserver_tag_reads_key": "kube-apiserver" in kubespray.encryption_import(checkout).get("tags", []),
-            "upgrade_applies_inventory": upgrade_applies_inventory(checkout),
-        }, tag
+def what_the_encryption_checks_use(release):
+    facts = ("cluster_tag", "upgrade_tag", "apiserver_tag_reads_key", "upgrade_applies_inventory")
+    defaults = releases.defaults(release)
+    return (
+        [releases.kubespray_fact(name, release) for name in facts],
+        [value for name, value in defaults.items() if name.startswith(("kube_encrypt", "kube_version", "kube_cert"))],
+    )
 
 
 def test_each_tag_is_recognised(sources):
@@ -269,8 +207,7 @@ def test_each_tag_is_recognised(sources):
         real = parse_version(tag)
         # Before galaxy.yml was kept right, a patch release that changed none of our facts looks like the one before.
         assert source.release == real or (real < (2, 22, 2) and source.release[:2] == real[:2]), tag
-        for section in ("defaults", "behaviour"):
-            assert releases.facts(section, source.release) == releases.facts(section, real), tag
+        assert what_the_encryption_checks_use(source.release) == what_the_encryption_checks_use(real), tag
 
 
 def test_each_tag_is_recognised_as_an_installed_collection(checkouts, sources, tmp_path):

@@ -1,8 +1,7 @@
-"""A redeploy of certificates that breaks the nodes, guarded from ansible-core 2.16. The tests follow one another."""
+"""A redeploy of certificates that breaks the nodes, guarded from ansible-core 2.16."""
 
-import os
+import functools
 import re
-import subprocess
 import tarfile
 import urllib.error
 
@@ -10,12 +9,13 @@ import pytest
 import yaml
 
 from plugins.plugin_utils._base.versions import parse_version
-from plugins.plugin_utils._installers.openshift import run as releases
+from plugins.plugin_utils._installers.openshift import installer as releases
 from tests.lab import binaries, origin_node
 from tests.lab.cluster import Lab
 from tests.lab.controller import Controller
 from tests.lab.layouts import MASTER, NODE
 from tests.lab.openshift import SECRET, OpenShiftLab
+from tests.lab.upstream import git
 
 REPAIR = "belay.k8s.repair_trust"
 THREE_FAULTS = {"trust.server_untrusted", "trust.client_rejected", "trust.serving_secret"}
@@ -31,8 +31,9 @@ def encryption(name="key1"):
     }
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def cluster():
+    """Each test has a cluster of its own, since a redeploy cannot be undone."""
     with Lab(version=binaries.OLDEST_KUBERNETES, etcd=binaries.old_etcd(), flags={"insecure-port": "0"}) as lab:
         yield OpenShiftLab(lab, yaml.safe_dump(encryption()))
 
@@ -54,25 +55,39 @@ def test_a_redeploy_on_empty_masters_is_no_first_install(controller, tmp_path):
     assert run.ids("error") == {"trust.redeploy_stops"} and not run.report["first_install"]
 
 
-def test_a_healthy_cluster_is_clean_but_for_a_key_that_the_inventory_renames(cluster, controller):
+def start_nodes(cluster):
     for host in cluster.files.hosts.values():
         origin_node.start(host.folder, host.name)
+
+
+def roll_the_ca(cluster):
+    start_nodes(cluster)
+    cluster.files.redeploy_ca()
+    cluster.restart_master()
+    origin_node.start(cluster.worker.folder, cluster.worker.name)
+
+
+def break_the_nodes(cluster):
+    roll_the_ca(cluster)
+    cluster.files.redeploy_certificates()
+    cluster.restart_master()
+
+
+def test_a_healthy_cluster_is_clean_but_for_a_key_that_the_inventory_renames(cluster, controller):
+    start_nodes(cluster)
     run = controller.preflight(belay_operation="cluster", openshift_encryption_config=str(encryption("key2")))
     assert run.failed("the worst is assumed", "master-restart api").ids() == {"encryption.key_loss"}
     assert not [check for check in run.report["checks"] if check["status"] == "unknown"]
 
 
 def test_it_is_blocked_beforehand(cluster, controller):
-    cluster.files.redeploy_ca()
-    cluster.restart_master()
-    origin_node.start(cluster.worker.folder, cluster.worker.name)
+    roll_the_ca(cluster)
     run = controller.preflight(**REDEPLOY).failed("After this run, the kubelet does not trust the API server")
     assert run.ids("error") == THREE_FAULTS
 
 
 def test_it_is_diagnosed_afterwards(cluster, controller):
-    cluster.files.redeploy_certificates()
-    cluster.restart_master()
+    break_the_nodes(cluster)
     for host in cluster.files.hosts.values():
         with pytest.raises(urllib.error.URLError, match="CERTIFICATE_VERIFY_FAILED"):
             origin_node.start(host.folder, host.name)
@@ -82,14 +97,13 @@ def test_it_is_diagnosed_afterwards(cluster, controller):
     assert f"{cluster.master.address}, {cluster.worker.address}" in subjects
 
 
-def test_the_repair_stops_at_the_first_node_that_does_not_recover(cluster, controller):
+def test_the_repair_stops_at_a_node_that_does_not_recover_and_ends_when_run_again(cluster, controller):
+    break_the_nodes(cluster)
     before = cluster.worker.files()
     run = controller.play(REPAIR, belay_kubelet_restart_command="true", belay_timeout=1)
     run.failed(f"{cluster.master.address} has not recovered, so no other node was touched")
     assert cluster.worker.files() == before
 
-
-def test_it_is_repaired(cluster, controller):
     control_plane, before, pods = cluster.master.files(MASTER), cluster.worker.files(), cluster.pods()
     secret = cluster.api.ok("GET", SECRET)["data"]
     with cluster.controllers():
@@ -97,8 +111,7 @@ def test_it_is_repaired(cluster, controller):
     assert "Repaired 2 of 2 nodes, and 1 serving Secrets" in run.text and "bootstrapper-token" not in run.output
     assert cluster.master.files(MASTER) == control_plane
     assert cluster.api.ok("GET", SECRET)["data"] != secret and not set(cluster.pods()) & set(pods)
-    for host in cluster.files.hosts.values():
-        origin_node.start(host.folder, host.name)
+    start_nodes(cluster)
     with tarfile.open(next(cluster.worker.path("/var/lib/belay/trust").glob("*.tar"))) as backup:
         kept = backup.extractfile(f"{NODE}/node.kubeconfig".lstrip("/")).read()
     assert kept == before[cluster.worker.path(f"{NODE}/node.kubeconfig")]
@@ -108,8 +121,7 @@ def test_it_is_repaired(cluster, controller):
     # The masters' own copy of the bootstrap kubeconfig is no node's file.
     assert [(it["severity"], f"{MASTER}/bootstrap" in it["message"]) for it in run.findings()] == [("warning", True)]
 
-
-def test_trust_info(cluster, controller):
+    # trust_info shows the repaired state.
     task = {"belay.k8s.trust_info": {"hosts": "{{ groups.nodes }}"}}
     _run, result = controller.task(task, host=cluster.master.address)
     to_the_api = [link for link in result["links"] if link["presenter"] == cluster.worker.address]
@@ -140,15 +152,11 @@ SIGNS = {
 }
 
 
-@pytest.mark.skipif(not os.environ.get("OPENSHIFT_ANSIBLE_DIR"), reason="OPENSHIFT_ANSIBLE_DIR does not name a clone")
-def test_the_release_data_equals_the_tags():
-    def git(*arguments):
-        return subprocess.run(
-            ["git", *arguments], cwd=os.environ["OPENSHIFT_ANSIBLE_DIR"], capture_output=True, text=True
-        ).stdout
-
-    tags = [tag for tag in git("tag").split() if re.fullmatch(r"openshift-ansible-3\.1[01]\.[1-9]\d*-1", tag)]
+def test_the_release_data_equals_the_tags(openshift_ansible_dir):
+    """This is a search: the playbooks need Ansible 2.4 to 2.9 and a real OpenShift 3, and there are over 500 tags."""
+    in_clone = functools.partial(git, openshift_ansible_dir)
+    tags = [tag for tag in in_clone("tag").split() if re.fullmatch(r"openshift-ansible-3\.1[01]\.[1-9]\d*-1", tag)]
     assert len(tags) > 500 and set(SIGNS) == set(releases.facts())
     for fact, (path, sign) in SIGNS.items():
-        showing = {line.partition(":")[0] for line in git("grep", "-lE", sign, *tags, "--", path).split()}
+        showing = {line.partition(":")[0] for line in in_clone("grep", "-lE", sign, *tags, "--", path).split()}
         assert showing == {tag for tag in tags if releases.holds(fact, parse_version(tag.split("-")[2]))}, fact

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.lab import binaries, kubespray
+from tests.lab import binaries
 from tests.lab.serving import pasted
 
 CHECKS = ["ordering.*", "csr.*"]
@@ -62,8 +62,7 @@ def test_without_a_release_nothing_passes_and_nothing_blocks(install):
     assert run.check("ordering.deadlock")["status"] == run.check("csr.would_deny")["status"] == "unknown"
 
 
-def test_the_defaults_of_a_checkout(install, kubespray_dir, tmp_path):
-    checkout = kubespray.export(kubespray_dir, "v2.31.0", tmp_path / "kubespray")
-    variables = {**VSPHERE, "belay_kubespray_dir": str(checkout), "kube_network_plugin": "none"}
+def test_the_defaults_of_a_checkout(install, checkout):
+    variables = {**VSPHERE, "belay_kubespray_dir": str(checkout("2.31.0")), "kube_network_plugin": "none"}
     assert install(None, variables).failed("kube_network_plugin is none").report["status"] == "failed"
     assert install(None, {**variables, "kube_network_plugin": "calico"}).is_clean()

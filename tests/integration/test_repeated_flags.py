@@ -1,20 +1,40 @@
 """What we predict of a flag that is given twice, against kubeadm and against Kubespray's templates."""
 
-import re
 import subprocess
 
 import pytest
 import yaml
 
-from plugins.plugin_utils._base.bundled import bundled
 from plugins.plugin_utils._base.versions import parse_version
-from plugins.plugin_utils._installers.kubespray import releases
-from plugins.plugin_utils._kube.flags import CONFIG_FLAG, is_repeatable
-from plugins.plugin_utils._kube.kubeadm_config import PROGRAMS, kubeadm_config_in
+from plugins.plugin_utils._installers.kubespray.flags import own_flag
+from plugins.plugin_utils._installers.kubespray.releases import kubespray_fact
+from plugins.plugin_utils._kube.flags import CONFIG_FLAG, in_kubeadms_order, is_repeatable
+from plugins.plugin_utils._kube.kubeadm_config import kubeadm_config_in
 from plugins.plugin_utils._kube.static_pod import read_static_pod
+from plugins.plugin_utils._model.planned_flags import WantedFlag
+from tests.fake.ansible import first_install
 from tests.lab import binaries
+from tests.lab.upstream import HOSTS, TAGS, some
 
-TABLE = bundled("installers/kubespray/arguments.yml")
+# From this release on, the template is for a kubeadm that takes a flag twice.
+WITH_REPEATS = TAGS[TAGS.index("2.27.0") :]
+SWITCHES = """calico_ipam_host_local enable_dual_stack_networks kube_apiserver_admission_control_config_file
+    kube_apiserver_tracing kube_oidc_auth kube_webhook_authorization kube_webhook_token_auth
+    kubelet_rotate_server_certificates kubernetes_audit kubernetes_audit_webhook""".split()
+OIDC = "ca_file client_id groups_claim groups_prefix url username_claim username_prefix".split()
+ALL_ON = {
+    **dict.fromkeys(SWITCHES, True),
+    **{f"kube_oidc_{name}": name for name in OIDC},
+    "tls_min_version": "VersionTLS13",
+}
+CONFIG_FILES = [f"kube_apiserver_use_{kind}_config_file" for kind in ("authentication", "authorization")]
+INVENTORIES = {
+    "defaults": {},
+    "all on": ALL_ON,
+    "config files": {**ALL_ON, **dict.fromkeys(CONFIG_FILES, True), "audit_webhook_mode": "blocking"},
+    "kube-ovn": {"kube_network_plugin": "kube-ovn", "kube_apiserver_service_account_lookup": False},
+}
+EXTRA = "the extra argument"
 PATHS = ["/etc/kubernetes/pki/secrets_encryption.yaml", "/etc/kubernetes/enc/enc.yaml"]
 
 
@@ -36,15 +56,30 @@ def test_kubeadm_lets_the_predicted_value_win(tmp_path, paths):
     assert read_static_pod(manifest.read_bytes()).config_path == kubeadm_config_in(cluster).pod.config_path
 
 
-@pytest.mark.parametrize("release", [tag for tag in releases.tags() if tag >= (2, 27)], ids=str)
-def test_the_table_has_the_flags_of_kubesprays_template(kubespray_dir, release):
-    path = f"v{release}:roles/kubernetes/control-plane/templates/kubeadm-config.v1beta4.yaml.j2"
-    template = subprocess.check_output(["git", "-C", kubespray_dir, "show", path], text=True)
-    for program, key in PROGRAMS.items():
-        section = re.search(rf"(?ms)^{key}:\n(.*?)^(?:  extraVolumes|---)", template)[1]
-        given = {flag for flag in re.findall(r"- name: ([a-z][\w-]+)\n", section) if not is_repeatable(flag)}
-        rules = TABLE["flags"][program]
-        listed = {flag for flag, rule in rules.items() if parse_version(rule.get("since", "2.0")) <= release}
-        # The encryption checks have the first. The others' conditions have changed since, or they are gone.
-        left_out = (CONFIG_FLAG, "cloud-", *(["node-cidr-mask-size"] if release < (2, 28) else []))
-        assert listed <= given and [flag for flag in given - listed if not flag.startswith(left_out)] == [], program
+@pytest.mark.parametrize("name", INVENTORIES)
+@pytest.mark.parametrize("tag", some(WITH_REPEATS, "2.27.1", "2.28.0", "2.30.0", TAGS[-1]))
+def test_kubesprays_own_flags_are_those_that_its_template_renders(upstream, tag, name):
+    """With every flag among the extra arguments too, so that the template's order shows which of the two wins."""
+    real, release = upstream(tag), parse_version(tag)
+    inventory = {
+        key: value for key, value in INVENTORIES[name].items() if key not in CONFIG_FILES or key in real.defaults
+    }
+    variables = first_install(HOSTS, belay_kubespray_dir=str(real.folder), **inventory).variables
+    kubernetes, own = parse_version(real.value("kube_version")), real.arguments(**inventory)
+    # The encryption checks have the first. The others' conditions have changed since, or they are gone.
+    left_out = (CONFIG_FLAG, "cloud-", *(["node-cidr-mask-size"] if release < (2, 28) else []))
+    for program, variable in kubespray_fact("extra_arguments").items():
+        given = dict(own[program])
+        assert set(given) <= set(kubespray_fact("template_flags")[program].split())
+        flags = sorted({*given, *kubespray_fact("own_flags")[program]})
+        both = real.arguments(**inventory, **{variable: dict.fromkeys(flags, EXTRA)})[program]
+        winners = dict(in_kubeadms_order(both, kubernetes))
+        rendered, predicted = {}, {}
+        for flag in flags:
+            if is_repeatable(flag) or flag.startswith(left_out):
+                continue
+            if flag in given:
+                rendered[flag] = (given[flag], winners[flag] != EXTRA)
+            if ours := own_flag(variables, release, WantedFlag("cp1", program, flag, variable, EXTRA)):
+                predicted[flag] = (ours.value, ours.wins)
+        assert predicted == rendered, program

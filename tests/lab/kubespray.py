@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import copy
 import grp
-import io
 import os
 import re
 import shutil
 import subprocess
-import tarfile
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +27,11 @@ pwd.getpwnam = lambda name: pwd.getpwuid(os.getuid()) if name == "root" else _ge
 
 
 def export(kubespray_dir: Path, tag: str, folder: Path) -> Path:
-    """Unpack a tag of the clone into the folder, leaving the clone as it is."""
+    """Unpack the regular files of a tag into the folder, leaving the clone as it is."""
     archive = subprocess.run(["git", "-C", kubespray_dir, "archive", tag], check=True, capture_output=True).stdout
-    with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
-        tar.extractall(folder, [member for member in tar if member.isfile()], filter="data")
+    folder.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["tar", "-xC", folder], input=archive, check=True)
+    subprocess.run(["find", folder, "-type", "l", "-delete"], check=True)
     return folder
 
 

@@ -1,24 +1,23 @@
-"""kubespray.yml against Kubespray's tags, and the checks on its sample inventories and its hardening guide."""
+"""behaviour.yml against Kubespray's tags, and the checks on its sample inventories and its hardening guide."""
 
 import functools
-import io
 import re
-import subprocess
-import tarfile
 
 import jinja2
 import pytest
 import yaml
 
-from plugins.plugin_utils._ansible.ansible_private import trusted
 from plugins.plugin_utils._base.versions import parse_version, within
+from plugins.plugin_utils._installers.kubespray.addresses import VARIABLE
+from plugins.plugin_utils._installers.kubespray.releases import kubespray_fact
 from plugins.plugin_utils._kube.pod_security import LEVELS, violations
 from tests.fake.cluster import FakeCluster
 from tests.lab import binaries
 from tests.lab.serving import pasted
+from tests.lab.upstream import TAGS, around_changes, merged, some
 
-RELEASES = [f"2.{minor}.0" for minor in range(20, 32)]
-SOME = [it if it in ("2.24.0", "2.30.0") else pytest.param(it, marks=pytest.mark.exhaustive) for it in RELEASES]
+RELEASES = [tag for tag in TAGS if tag.endswith(".0") and parse_version(tag) >= (2, 20)]
+SOME = some(RELEASES, "2.24.0", "2.30.0", RELEASES[-1])
 # Where each add-on's pods are described, under roles.
 TEMPLATES = {
     "calico-apiserver": "**/calico-apiserver.yml.j2",
@@ -39,32 +38,6 @@ TEMPLATES = {
 }
 
 
-@pytest.fixture(scope="module")
-def checkout(kubespray_dir, tmp_path_factory):
-    @functools.cache
-    def export(release):
-        done = subprocess.run(["git", "-C", kubespray_dir, "archive", f"v{release}"], capture_output=True)
-        if done.returncode:
-            pytest.skip("KUBESPRAY_DIR is not a clone with all tags")
-        folder, wanted = (
-            tmp_path_factory.mktemp(release),
-            r"/(defaults|vars|templates)/|^inventory/|hardening.md|^galaxy",
-        )
-        with tarfile.open(fileobj=io.BytesIO(done.stdout)) as tar:
-            tar.extractall(folder, [it for it in tar if it.isfile() and re.search(wanted, it.name)], filter="data")
-        return folder
-
-    return export
-
-
-def merged(paths):
-    return {
-        name: value
-        for path in sorted(paths)
-        for name, value in (yaml.load(path.read_bytes(), yaml.CSafeLoader) or {}).items()
-    }
-
-
 @functools.cache
 def defaults_of(folder):
     return merged(folder.glob("roles/**/defaults/**/*.y*ml"))
@@ -80,28 +53,19 @@ def guide(folder, control_plane="192.0.2.11"):
     return yaml.safe_load(text.replace("192.168.10.110 192.168.10.111 192.168.10.112", control_plane))
 
 
-@pytest.mark.parametrize("release", SOME)
-def test_the_bundled_defaults(checkout, release):
-    real = defaults_of(checkout(release))
-    shared = {name: value for name, value in data("kubespray")["defaults"].items() if name in real}
-    assert len(shared) > 12 and shared == {name: real[name] for name in shared}
-
-
-@pytest.mark.parametrize("release", SOME)
+@pytest.mark.parametrize("release", some(TAGS, *around_changes("address_filter")))
 @pytest.mark.parametrize("dual", [False, True])
-def test_the_default_address_filter(checkout, release, dual, tmp_path):
+def test_the_default_address_filter(upstream, release, dual, tmp_path):
     hosts = {name: {"ip": f"192.0.2.{n}", "ip6": f"2001:db8::{n}"} for n, name in enumerate(("cp1", "cp2", "w1"), 1)}
     for own in hosts.values():
-        own.update(ansible_host=own["ip"], main_ips=[own["ip"], *[own["ip6"]] * dual], fallback_ip="")
-    cluster, given = (
-        FakeCluster(tmp_path, hosts),
-        {"kubelet_systemd_hardening": True, "enable_dual_stack_networks": dual},
-    )
+        own.update(ansible_host=own["ip"], main_ips=[own["ip"], own["ip6"]] if dual else [own["ip"]], fallback_ip="")
+    cluster, real = FakeCluster(tmp_path, hosts), upstream(release)
+    given = {"kubelet_systemd_hardening": True, "enable_dual_stack_networks": dual}
     cluster.judge(release=release, belay_checks=["hardening.address_filter"], **given)
-    constants = merged(checkout(release).glob("roles/kubespray_defaults/vars/main/main.yml"))
-    real = {**trusted({**defaults_of(checkout(release)), **constants}), **cluster.ansible.variables("w1")}
-    rendered = cluster.ansible.template(real[VARIABLE], {**real, "fallback_ips": dict.fromkeys(hosts, "")})
-    assert set(cluster.run.cluster[FILTERS].hosts["w1"].filter.allow.split()) == set(rendered.split())
+    assert bool(kubespray_fact("address_filter", parse_version(release))) == (VARIABLE in real.defaults)
+    if VARIABLE in real.defaults:
+        rendered = real.value(VARIABLE, **cluster.ansible.variables("w1"))
+        assert set(cluster.run.kubelet_filters().hosts["w1"].filter.allow.split()) == set(rendered.split())
 
 
 def pods_in(template, variables):
@@ -121,7 +85,7 @@ def pods_in(template, variables):
 def test_what_each_add_on_needs(checkout, release):
     folder, judged = checkout(release), set()
     plain = {name: value for name, value in defaults_of(folder).items() if "{{" not in str(value)}
-    for entry in data("kubespray")["add_ons"]:
+    for entry in kubespray_fact("add_ons"):
         if "enabled" not in entry or not within(parse_version(release), entry.get("releases", ["", ""])):
             continue
         variable, namespace = entry["namespace"]
