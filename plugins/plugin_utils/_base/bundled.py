@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import yaml
 
 from .errors import Unknown
-from .versions import Version, known_version, parse_version
+from .versions import Version, known_version
 
 KUBESPRAY, KUBERNETES = "Kubespray", "Kubernetes"
 # In a history, for the versions in which there is no such thing.
@@ -27,11 +27,11 @@ class Span(NamedTuple):
     last: Version
     by_minor: bool
 
-    def holds(self, version: Version) -> bool:
+    def includes(self, version: Version) -> bool:
         return self.first <= (version._replace(patch=0) if self.by_minor else version) <= self.last
 
     def spell(self, version: Version) -> str:
-        return f"{version.major}.{version.minor}" if self.by_minor else str(version)
+        return version.series if self.by_minor else str(version)
 
 
 @functools.cache
@@ -50,19 +50,14 @@ def bundled(path: str) -> dict[str, Any]:
 def spans(path: str, product: str) -> list[Span]:
     """Return the versions of a product that a file covers, oldest first."""
     stated = _document(path)["covers"][product]
-    found = []
-    for bounds in stated if isinstance(stated[0], list) else [stated]:
-        first, last = map(parse_version, bounds)
-        if first is None or last is None:
-            raise ValueError(f"{path} covers {bounds} of {product}, which are not two versions")
-        found.append(Span(first, last, by_minor=bounds[1].count(".") == 1))
-    return found
+    pairs = stated if isinstance(stated[0], list) else [stated]
+    return [Span(known_version(first), known_version(last), by_minor=last.count(".") == 1) for first, last in pairs]
 
 
 def not_covered(path: str, product: str, version: Version) -> Unknown | None:
     """Say why a file cannot speak for this version, or return None if it can."""
     known = spans(path, product)
-    if any(span.holds(version) for span in known):
+    if any(span.includes(version) for span in known):
         return None
     listed = " and ".join(f"{span.spell(span.first)} to {span.spell(span.last)}" for span in known)
     side = "older" if version < known[0].first else "newer"

@@ -103,8 +103,7 @@ def write_problem(path: Path) -> str | None:
 def remove(path: Path) -> None:
     """Remove a file, or empty one that cannot be removed."""
     with _refusing(path, "removed"):
-        if path.is_symlink() or is_replaceable(path):
-            if os.path.lexists(path):
-                path.unlink()
-        else:
+        if not path.is_symlink() and not is_replaceable(path):
             write_in_place(path, b"")
+        elif os.path.lexists(path):
+            path.unlink()

@@ -168,9 +168,8 @@ def safe_arguments(arguments: list[Any], safe_item: Callable[[Any], Any]) -> lis
     safe = []
     for before, item in zip([None, *arguments], arguments):
         flag, earlier = (_FLAG.fullmatch(word) if isinstance(word, str) else None for word in (item, before))
-        is_value = (
-            isinstance(item, (str, int, float)) and earlier and earlier[2] is None and not str(item).startswith("--")
-        )
+        is_scalar = isinstance(item, (str, int, float)) and not str(item).startswith("--")
+        is_value = is_scalar and earlier and earlier[2] is None
         if is_value and earlier and _takes_a_secret(earlier[1]) and is_secret(earlier[1], item):
             safe.append(HIDDEN)
         elif is_value and before in ("-u", "--user", "-H", "--header") and ":" in str(item):

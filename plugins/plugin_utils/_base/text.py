@@ -41,32 +41,23 @@ def listed(items: Sequence[object]) -> str:
 
 
 def printable(text: str) -> str:
-    """Names come from the cluster, and must not move the cursor or turn the text around."""
+    """Escape control characters, so that a name from the cluster cannot move the cursor or turn the text around."""
     return "".join(ascii(char)[1:-1] if unicodedata.category(char)[0] == "C" else char for char in text)
 
 
 def wrapped(text: str, label: str = "", indent: int = 2) -> list[str]:
-    """Lines that start with a space are for pasting, and stay whole."""
+    """Wrap a text into lines. Lines that start with a space are for pasting, and stay whole."""
     margin = " " * (indent + len(label))
+    wrapper = textwrap.TextWrapper(WIDTH, subsequent_indent=margin, break_long_words=False, break_on_hyphens=False)
     lines: list[str] = []
     for line in map(printable, text.strip().split("\n")):
-        first = margin if lines else " " * indent + label
-        if line.startswith(" "):
-            lines.append(first + line)
-        else:
-            lines += textwrap.wrap(
-                line,
-                WIDTH,
-                initial_indent=first,
-                subsequent_indent=margin,
-                break_long_words=False,
-                break_on_hyphens=False,
-            )
+        wrapper.initial_indent = margin if lines else " " * indent + label
+        lines += [wrapper.initial_indent + line] if line.startswith(" ") else wrapper.wrap(line)
     return lines
 
 
 def pasted(variables: Mapping[str, Any]) -> str:
-    """As YAML, indented so that the report never wraps it."""
+    """Write variables as YAML, indented so that the report never wraps it."""
 
     class Dumper(yaml.SafeDumper):
         pass

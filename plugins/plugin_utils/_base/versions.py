@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 
 class Version(NamedTuple):
-    major: int
-    minor: int
+    major: int = 0
+    minor: int = 0
     patch: int = 0
 
     def __str__(self) -> str:
@@ -27,7 +27,7 @@ class Version(NamedTuple):
 
 
 def parse_version(text: object) -> Version | None:
-    """Takes 1.34, v1.34.3 and v1.34.3+k3s1, and the number 1.3 that YAML makes of an unquoted 1.30."""
+    """Read 1.34, v1.34.3, v1.34.3+k3s1, or the number 1.3 that YAML makes of an unquoted 1.30."""
     text = f"{text:.2f}" if isinstance(text, float) else str(text)
     match = re.fullmatch(r"[vV]?(\d+)\.(\d+)(?:\.(\d+))?(?:[-+_].*)?", text.strip())
     return Version(*(int(part or 0) for part in match.groups())) if match else None

@@ -20,15 +20,13 @@ NAMED = {
     "link-local": ("169.254.0.0/16", "fe80::/64"),
     "multicast": ("224.0.0.0/4", "ff00::/8"),
 }
-LOOPBACK, PODS, OWN, API, CONTROL_PLANE, NODE_DNS, NODES = (
-    "loopback",
-    "the pod range",
-    "the node's own address",
-    "the API endpoint",
-    "the control plane",
-    "the node-local DNS cache",
-    "the other nodes",
-)
+LOOPBACK = "loopback"
+PODS = "the pod range"
+OWN = "the node's own address"
+API = "the API endpoint"
+CONTROL_PLANE = "the control plane"
+NODE_DNS = "the node-local DNS cache"
+NODES = "the other nodes"
 # What stops working, by the purpose of what is blocked.
 CONSEQUENCES = {
     LOOPBACK: "kubectl exec, the kubelet's health check and any API endpoint on localhost fail",
@@ -43,7 +41,7 @@ CONSEQUENCES = {
 
 @functools.lru_cache(maxsize=1 << 14)
 def networks_of(word: str) -> tuple[Network, ...]:
-    """Empty for what systemd does not understand: host names, lists with commas, netmasks."""
+    """Return the networks that a word stands for. systemd understands no host names, commas or netmasks."""
     _address, slash, length = word.partition("/")
     if "%" in word or (slash and not length.isdigit()):
         return ()
@@ -54,18 +52,22 @@ def networks_of(word: str) -> tuple[Network, ...]:
 
 
 class _Ranges:
-    """A look-up costs as many steps as there are different prefix lengths, however long the list is."""
+    """A list of networks. A look-up takes one step for each different prefix length, however long the list is."""
 
     def __init__(self, words: Iterable[str]) -> None:
         networks = [network for word in words for network in networks_of(word)]
         self.merged: list[Network] = [
-            *ipaddress.collapse_addresses(it for it in networks if isinstance(it, ipaddress.IPv4Network)),
-            *ipaddress.collapse_addresses(it for it in networks if isinstance(it, ipaddress.IPv6Network)),
+            *ipaddress.collapse_addresses(
+                network for network in networks if isinstance(network, ipaddress.IPv4Network)
+            ),
+            *ipaddress.collapse_addresses(
+                network for network in networks if isinstance(network, ipaddress.IPv6Network)
+            ),
         ]
         self._prefixes: dict[tuple[int, int], set[int]] = {}
-        for it in self.merged:
-            free = it.max_prefixlen - it.prefixlen
-            self._prefixes.setdefault((it.version, free), set()).add(int(it.network_address) >> free)
+        for network in self.merged:
+            free = network.max_prefixlen - network.prefixlen
+            self._prefixes.setdefault((network.version, free), set()).add(int(network.network_address) >> free)
 
     def hold(self, network: Network) -> bool:
         number, size = int(network.network_address), network.max_prefixlen - network.prefixlen
@@ -95,11 +97,11 @@ class AddressFilter:
         return list(_ignored(self.allow))
 
     def passes(self, address: str) -> bool:
-        """Whether all of an address or a range gets through. Allow wins over deny, and what neither names passes."""
+        """Tell whether all of an address or a range passes. Allow wins over deny, and what neither names passes."""
         allowed, denied = _ranges(self.allow), _ranges(self.deny)
         return all(
             allowed.hold(wanted)
-            or all(allowed.hold(_smaller(wanted, it)) for it in denied.merged if _overlap(wanted, it))
+            or all(allowed.hold(_smaller(wanted, other)) for other in denied.merged if _overlap(wanted, other))
             for wanted in networks_of(address)
         )
 
@@ -113,7 +115,7 @@ def _smaller(one: Network, other: Network) -> Network:
 
 
 def unit_filter(settings: Iterable[Sequence[str]]) -> AddressFilter | None:
-    """From a unit's names and values, drop-ins last. Values add up, and an empty one starts the list anew."""
+    """Read a unit's names and values, drop-ins last. Values add up, and an empty one starts the list anew."""
     lists: dict[str, list[str]] = {"IPAddressAllow": [], "IPAddressDeny": []}
     for name, value in settings:
         if name in lists:
@@ -137,8 +139,9 @@ def blocked(address_filter: AddressFilter, peers: Iterable[Peer]) -> Iterator[Pe
 
 
 def corrected(filters: Iterable[AddressFilter], peers: Iterable[Peer]) -> str:
-    """One allow-list for all hosts: what the lists have now, or were meant to have, and what the peers need."""
-    given = (word for text in dict.fromkeys(it.allow for it in filters) for word in text.replace(",", " ").split())
+    """Return one allow-list for all hosts: what the lists have now, or were meant to have, and what peers need."""
+    lists = dict.fromkeys(address_filter.allow for address_filter in filters)
+    given = (word for text in lists for word in text.replace(",", " ").split())
     kept = [word for word in dict.fromkeys(word.strip("[]'\"") for word in given) if networks_of(word)]
     names = {name: AddressFilter(name) for name in ("localhost", "link-local")}
     added = [
@@ -149,18 +152,18 @@ def corrected(filters: Iterable[AddressFilter], peers: Iterable[Peer]) -> str:
 
 
 def bypasses(no_proxy: str, target: str, port: str = "443") -> bool:
-    """Whether a Go program calls a name, an address or all of a range directly."""
-    entries = [it.strip().lower() for it in no_proxy.split(",") if it.strip()]
-    entries = [it.removesuffix(f":{port}").strip("[]") if not networks_of(it) else it for it in entries]
+    """Tell whether a Go program calls a name, an address or all of a range without its proxy."""
+    entries = [entry.strip().lower() for entry in no_proxy.split(",") if entry.strip()]
+    entries = [entry.removesuffix(f":{port}").strip("[]") if not networks_of(entry) else entry for entry in entries]
     if "*" in entries or target == "localhost":
         return True
     if networks_of(target):
-        return AddressFilter(" ".join(["localhost", *(it for it in entries if it not in NAMED)])).passes(target)
-    suffixes = (re.sub(r"^\*(?=\.)", "", it) for it in entries)
-    return any(
-        target.lower().endswith(it) if it.startswith(".") else f".{target.lower()}".endswith(f".{it}")
-        for it in suffixes
-    )
+        return AddressFilter(" ".join(["localhost", *(entry for entry in entries if entry not in NAMED)])).passes(
+            target
+        )
+    suffixes = [re.sub(r"^\*(?=\.)", "", entry) for entry in entries]
+    name = target.lower()
+    return any(name == suffix or name.endswith(suffix if suffix[:1] == "." else f".{suffix}") for suffix in suffixes)
 
 
 def addresses_among(*values: object) -> list[str]:

@@ -6,7 +6,7 @@ import ipaddress
 
 
 def address_in(text: object) -> str | None:
-    """In the one way that Python writes it. None if it is no address."""
+    """Return an address in the one way that Python writes it, or None if the text is no address."""
     try:
         return str(ipaddress.ip_address(str(text).strip()))
     except ValueError:

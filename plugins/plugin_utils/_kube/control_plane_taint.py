@@ -12,9 +12,8 @@ OLD_TAINT, NEW_TAINT = Taint(MASTER_ROLE, "NoSchedule"), Taint(CONTROL_PLANE_ROL
 
 
 def knows_only_the_old(pod: PodPlacement) -> bool:
-    return any(it.covers(OLD_TAINT) for it in pod.tolerations) and not any(
-        it.covers(NEW_TAINT) for it in pod.tolerations
-    )
+    tolerated = {taint for taint in (OLD_TAINT, NEW_TAINT) for own in pod.tolerations if own.covers(taint)}
+    return tolerated == {OLD_TAINT}
 
 
 def tolerate_the_new(kind: str, namespace: str, name: str) -> str:

@@ -21,7 +21,7 @@ def one_of(value: Any, choices: tuple[str, ...], what: str) -> str:
 
 
 def _kind(value: Any) -> str:
-    """In place of the value, which may hold a password."""
+    """Name a value's type, for a message that must not quote a value which may hold a password."""
     kinds = ((Mapping, "a mapping"), ((list, tuple), "a list"), (str, "a text"))
     return next((name for types, name in kinds if isinstance(value, types)), repr(value))
 

@@ -7,13 +7,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ...module_utils._portable.flags import parse_flags
-from .._base.bundled import bundled
+from .._base.bundled import at, bundled
 from .._base.secrecy import safe_flags
-from .._base.versions import Version, parse_version
+from .._base.versions import Version
 
 # A flag's name and its value.
 Argument = tuple[str, str]
 
+TABLE = "_kube/data/flags.yml"
 GO_TRUE = ("1", "t", "T", "true", "TRUE", "True")
 GO_FALSE = ("0", "f", "F", "false", "FALSE", "False")
 CONFIG_FLAG = "encryption-provider-config"
@@ -27,17 +28,10 @@ _EXPANDED = re.compile(
 )
 
 
-def _data() -> dict[str, Any]:
-    return bundled("_kube/data/flags.yml")
-
-
 def in_kubeadms_order(arguments: Iterable[Argument], version: Version | None) -> list[Argument]:
     """Order extraArgs as this version of kubeadm writes them, as far as that decides between two values."""
     # https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubeadm/app/util/arguments.go
-    sorts = False
-    for since, value in _data()["kubeadm_sorts_values"].items():
-        if version is not None and version >= (parse_version(since) or version):
-            sorts = value
+    sorts = version is not None and at(bundled(TABLE)["kubeadm_sorts_values"], version) is True
     return sorted(arguments) if sorts else list(arguments)
 
 
@@ -47,7 +41,7 @@ def flags_from(arguments: Iterable[Argument], version: Version | None) -> dict[s
 
 
 def is_repeatable(flag: str) -> bool:
-    return flag in _data()["repeatable"].split()
+    return flag in bundled(TABLE)["repeatable"].split()
 
 
 def competing_values(arguments: Iterable[Argument]) -> dict[str, tuple[str, ...]]:

@@ -34,7 +34,7 @@ class GoRegex:
 
 
 class _Differs(Exception):
-    """With the part that the two read differently, or that only Go has."""
+    """Names a part of a pattern that Go and Python read differently, or that only Go has."""
 
 
 def _escape(found: re.Match[str], in_class: bool) -> str:
@@ -112,7 +112,7 @@ def _repeated(step: _Step, count: re.Match[str]) -> _Step:
 
 
 def _group(parts: Iterator[str], flags: int) -> _Step:
-    """Takes the parts up to its closing parenthesis."""
+    """Compile the parts up to the group's closing parenthesis."""
     branches: list[list[_Step]] = [[]]
     for part in parts:
         if part == ")":
@@ -141,7 +141,7 @@ def _group(parts: Iterator[str], flags: int) -> _Step:
 
 
 def compile_go(pattern: str) -> GoRegex | Unknown:
-    """Raises Invalid if Go would not compile it."""
+    """Compile a pattern. Raises Invalid if Go would not compile it."""
     try:
         parts = _translated(pattern)
         with warnings.catch_warnings():

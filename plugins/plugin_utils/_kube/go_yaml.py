@@ -22,6 +22,8 @@ MAX_DEPTH = 100
 
 _LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TOO_DEEP = f"it is nested deeper than the limit of {MAX_DEPTH} levels"
+_TOO_LARGE = "with its aliases expanded it holds more than the limit of"
+_YAML_VERSION = (1, 1)
 _TAG = "tag:yaml.org,2002:"
 
 _WORDS: dict[str, bool | None] = {
@@ -59,13 +61,13 @@ class Document:
 
 
 def decode_base64(text: str) -> bytes | None:
-    """As Go does: line breaks are skipped, and nothing else is forgiven."""
+    """Decode as Go does: line breaks are skipped, and nothing else is forgiven."""
     text = re.sub("[\r\n]", "", text)
     return base64.b64decode(text) if len(text) % 4 == 0 and re.fullmatch("[A-Za-z0-9+/]*={0,2}", text) else None
 
 
 def stays_text(text: str) -> bool:
-    """Whether Kubernetes takes it for text, and not for a number, a truth value or null, when it has no quotes."""
+    """Tell whether Kubernetes reads it as text without quotes, and not as a number, a truth value or null."""
     return not _NOT_FINITE.fullmatch(text) and isinstance(_resolved(text), str)
 
 
@@ -104,11 +106,9 @@ def _scalar(event: yaml.ScalarEvent) -> Any:
 
 
 def _is_merge(event: yaml.Event) -> bool:
-    return (
-        isinstance(event, yaml.ScalarEvent)
-        and event.value == "<<"
-        and (event.implicit[0] or event.tag == f"{_TAG}merge")
-    )
+    if not isinstance(event, yaml.ScalarEvent):
+        return False
+    return event.value == "<<" and (event.implicit[0] or event.tag == f"{_TAG}merge")
 
 
 class _Size:
@@ -122,12 +122,10 @@ class _Size:
         self.characters += characters
         if depth > MAX_DEPTH:
             raise TooLarge(_TOO_DEEP)
-        for count, limit, unit in (
-            (self.values, MAX_VALUES, "values"),
-            (self.characters, MAX_CHARACTERS, "characters"),
-        ):
-            if count > limit:
-                raise TooLarge(f"with its aliases expanded it holds more than the limit of {limit:,} {unit}")
+        if self.values > MAX_VALUES:
+            raise TooLarge(f"{_TOO_LARGE} {MAX_VALUES:,} values")
+        if self.characters > MAX_CHARACTERS:
+            raise TooLarge(f"{_TOO_LARGE} {MAX_CHARACTERS:,} characters")
 
 
 class _Builder:
@@ -183,7 +181,7 @@ def _line(event: Any) -> int:
 
 
 def _hint(content: bytes, failed_line: int) -> str:
-    """The parser fails on the line of the fault, or on the next."""
+    """Name a fault that pasting leaves. The parser fails on the line of the fault, or on the next."""
     lines = content.splitlines()
     for number in range(max(failed_line - 1, 1), min(failed_line, len(lines)) + 1):
         for fault, pattern in _PASTED.items():
@@ -222,16 +220,15 @@ def _load_json(content: bytes) -> Document:
         document.data = build(json.loads(text, object_pairs_hook=_Pairs, parse_constant=_refuse_constant), 0)
     except RecursionError:
         raise TooLarge(_TOO_DEEP) from None
-    except ValueError as error:
-        place = (
-            f"line {error.lineno}: {error.msg}" if isinstance(error, json.JSONDecodeError) else "a number is too long"
-        )
-        raise YamlError(f"it starts with {{, so it must be JSON: {place}") from None
+    except json.JSONDecodeError as error:
+        raise YamlError(f"it starts with {{, so it must be JSON: line {error.lineno}: {error.msg}") from None
+    except ValueError:
+        raise YamlError("it starts with {, so it must be JSON: a number is too long") from None
     return document
 
 
 def load(content: bytes) -> Document:
-    """The first document. Like Kubernetes, this does not read the ones after it."""
+    """Read the first document. Like Kubernetes, this does not read the ones after it."""
     if content.lstrip().startswith(b"{"):
         return _load_json(content)
     events = yaml.parse(content, Loader=_LOADER)
@@ -241,7 +238,7 @@ def load(content: bytes) -> Document:
         start = next(events)
         if isinstance(start, yaml.StreamEndEvent):
             return document
-        if getattr(start, "version", None) not in (None, (1, 1)):
+        if getattr(start, "version", None) not in (None, _YAML_VERSION):
             raise YamlError("Kubernetes reads only YAML 1.1: remove the %YAML line")
         document.data, document.repeated_keys = builder.build(next(events)), builder.repeated_keys
         next(events)
@@ -260,7 +257,7 @@ def load(content: bytes) -> Document:
 
 
 def ansible_fault(content: bytes, document: Document) -> str:
-    """Why Ansible's from_yaml would refuse the content that `load` read as this document, if it would."""
+    """Return why Ansible's from_yaml would refuse the content that `load` read as this document, if it would."""
     if document.followed_by_more:
         return "it holds a second YAML document"
     try:

@@ -102,10 +102,8 @@ def kubeadm_config_in(configuration: Json) -> KubeadmConfig:
 
 
 def kubeadm_config_from(config_map: Json | Unknown | None) -> KubeadmConfig | Unknown | None:
-    if config_map is None:
-        return None
-    configuration = document_in(config_map, KUBEADM)
-    return configuration if isinstance(configuration, Unknown) else kubeadm_config_in(configuration)
+    configuration = None if config_map is None else document_in(config_map, KUBEADM)
+    return kubeadm_config_in(configuration) if isinstance(configuration, dict) else configuration
 
 
 def component_config_from(config_map: Json | Unknown | None, name: str) -> ComponentConfig | Unknown:

@@ -15,6 +15,8 @@ TABLE = "_kube/data/names.yml"
 GATES, PLUGINS = "feature gates", "admission plugins"
 # What is not deprecated in the newest listed minor is taken to last for this many more.
 GRACE = 2
+# In place of a minor, for what is never removed or locked.
+_NEVER = 999
 
 
 @dataclass(frozen=True)
@@ -48,24 +50,29 @@ def table(name: str) -> NameTable:
         entry["newest"],
         {word: minors[0] for word, minors in history("added").items()},
         {word: (minors[0], minors[-1]) for word, minors in history("removed").items()},
-        {word: (it[0], key == "locked_on") for key in ("locked_on", "locked_off") for word, it in history(key).items()},
+        {word: (at[0], key == "locked_on") for key in ("locked_on", "locked_off") for word, at in history(key).items()},
         frozenset(entry.get("deprecated", "").split()),
     )
 
 
 def _unlisted(table_name: str, name: str, minor: int) -> Objection:
     names = table(table_name)
-    present = [it for it, since in names.added.items() if since <= minor < names.removed.get(it, (0, 999))[1]]
-    hint = "".join(f"; did you mean {it}?" for it in difflib.get_close_matches(name, present, n=1, cutoff=0.8))
+    present = [
+        other for other, since in names.added.items() if since <= minor < names.removed.get(other, (0, _NEVER))[1]
+    ]
+    hint = "".join(f"; did you mean {other}?" for other in difflib.get_close_matches(name, present, n=1, cutoff=0.8))
     # A program may have flags that its help does not show.
     return Objection(f"{name} is not known to Kubernetes 1.{minor}{hint}", table_name in (GATES, PLUGINS, "kubeadm"))
 
 
 @functools.cache
 def objection(table_name: str, name: str, minor: int) -> Objection | Unknown | None:
-    """`table_name` is GATES, PLUGINS, kubeadm for its own gates, or the program whose flag it is."""
+    """Return why this minor does not accept a name, if it does not.
+
+    `table_name` is GATES, PLUGINS, kubeadm for its own gates, or the program whose flag it is.
+    """
     names, oldest = table(table_name), spans(TABLE, KUBERNETES)[0].first.minor
-    first, last = names.removed.get(name, (999, 999))
+    first, last = names.removed.get(name, (_NEVER, _NEVER))
     uncovered = not_covered(TABLE, KUBERNETES, Version(1, minor))
     if minor < oldest:
         return uncovered
@@ -85,19 +92,19 @@ def objection(table_name: str, name: str, minor: int) -> Objection | Unknown | N
 
 
 def gate_name(entry: str) -> str:
-    """From 1.31, a gate may be given with its component."""
+    """Return the name in Name=value. From 1.31, a gate may be given with its component."""
     return entry.partition("=")[0].strip().removeprefix("kube:")
 
 
 def gate_objection(table_name: str, entry: str, minor: int, emulates: bool = False) -> Objection | Unknown | None:
-    """For Name=value. A program that emulates an older version has that version's locks."""
+    """Return why this minor does not accept Name=value. A program that emulates an older one has its locks."""
     name, value = gate_name(entry), entry.partition("=")[2].strip()
     found = objection(table_name, name, minor)
     if isinstance(found, Objection):
         return found
     if value not in GO_TRUE + GO_FALSE:
         return Objection(f"{name} is given neither =true nor =false")
-    since, locked_to = table(table_name).locked.get(name, (999, True))
+    since, locked_to = table(table_name).locked.get(name, (_NEVER, True))
     if minor >= since and (value in GO_TRUE) != locked_to and not emulates:
-        return Objection(f"{name} is locked to {str(locked_to).lower()}" + f" from 1.{since}" * bool(since))
+        return Objection(f"{name} is locked to {str(locked_to).lower()}" + (f" from 1.{since}" if since else ""))
     return found

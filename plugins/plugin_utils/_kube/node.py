@@ -14,7 +14,7 @@ EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 
 CONDITION = "node.kubernetes.io/"
 CONTROL_PLANE_ROLE, MASTER_ROLE = "node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"
-# All that leaves a host of a Node.
+# The fields of a Node that are sent to the controller.
 NODE_FIELDS = (
     "metadata.name",
     "metadata.labels",
@@ -35,7 +35,7 @@ class Taint:
 
     @classmethod
     def read(cls, given: Any) -> Taint:
-        """From `key=value:Effect`, or from a mapping as in a Node."""
+        """Read `key=value:Effect`, or a mapping as in a Node."""
         if isinstance(given, Mapping):
             key, value, effect = (str(given.get(name) or "") for name in ("key", "value", "effect"))
         else:
@@ -47,9 +47,7 @@ class Taint:
 
 
 NOT_READY = Taint(f"{CONDITION}not-ready", "NoSchedule")
-
 CORDON = Taint(f"{CONDITION}unschedulable", "NoSchedule")
-
 UNINITIALIZED = Taint("node.cloudprovider.kubernetes.io/uninitialized", "NoSchedule", "true")
 
 
@@ -124,7 +122,7 @@ def nodes_by_name(items: Iterable[Json]) -> dict[str, Node]:
 
 
 def inventory_taints(given: Sequence[str]) -> tuple[tuple[Taint, ...], tuple[str, ...]]:
-    """Of node_taints: the taints to add, and the keys of those that a trailing `-` takes off."""
+    """Read node_taints: return the taints to add, and the keys of those that a trailing `-` takes off."""
     words = [word for entry in given for word in entry.replace(",", " ").split()]
     removed = tuple(word[:-1].partition(":")[0].partition("=")[0] for word in words if word.endswith("-"))
     return tuple(Taint.read(word) for word in words if not word.endswith("-")), removed

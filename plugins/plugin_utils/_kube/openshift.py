@@ -44,7 +44,7 @@ _VALUES = {
 
 
 def words(value: Any) -> list[str]:
-    return [str(it) for it in (value if isinstance(value, list) else [value]) if it not in (None, "")]
+    return [str(item) for item in (value if isinstance(value, list) else [value]) if item not in (None, "")]
 
 
 def _file(name: object) -> str:
@@ -61,7 +61,7 @@ def read_master_config(content: bytes) -> StaticPod:
     flags.update({"bind-address": address.strip("[]"), "secure-port": port})
     flags = {"etcd-prefix": "kubernetes.io", **{flag: value for flag, value in flags.items() if value}}
     named = tuple(
-        (_file(it.get("certFile")), _file(it.get("keyFile")), tuple(words(it.get("names"))))
-        for it in mappings(dig(config, "servingInfo", "namedCertificates"))
+        (_file(entry.get("certFile")), _file(entry.get("keyFile")), tuple(words(entry.get("names"))))
+        for entry in mappings(dig(config, "servingInfo", "namedCertificates"))
     )
     return StaticPod(flags, MOUNTS, named_certificates=named)

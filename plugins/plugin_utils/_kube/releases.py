@@ -26,6 +26,11 @@ def has_feature(version: Version | None, feature: str) -> bool:
     return version is not None and version >= first_version_with(feature)
 
 
+def may_have_feature(version: Version | None, feature: str) -> bool:
+    """Tell the same as has_feature, but take a version that is not known for the newest."""
+    return version is None or has_feature(version, feature)
+
+
 def version_doubt(version: Version | Unknown | None, product: str = KUBERNETES) -> Unknown | None:
     """Say why the data cannot speak for this version of Kubernetes, or of etcd."""
     return not_covered(TABLE, product, version) if isinstance(version, Version) else None

@@ -63,7 +63,7 @@ class Requirement:
             return (value in self.values) == (self.operator == "In")
         if self.operator in ("Exists", "DoesNotExist"):
             return (value is not None) == (self.operator == "Exists")
-        if len(self.values) != 1 or not all(re.fullmatch(r"[-+]?[0-9]+", it or "") for it in (value, *self.values)):
+        if len(self.values) != 1 or not all(re.fullmatch(r"[-+]?[0-9]+", text or "") for text in (value, *self.values)):
             return False
         difference = int(value or 0) - int(self.values[0])
         return difference > 0 if self.operator == "Gt" else difference < 0
@@ -95,7 +95,7 @@ class PodPlacement:
 
     @classmethod
     def read(cls, spec: Mapping[str, Any], daemon: bool = False) -> PodPlacement:
-        """From a pod's spec, or Helm values with the same keys."""
+        """Read a pod's spec, or Helm values with the same keys."""
         selector = mapping(spec.get("nodeSelector"), "nodeSelector")
         return cls(
             tuple(map(Toleration.read, sequence(spec.get("tolerations"), "tolerations"))),
@@ -106,7 +106,7 @@ class PodPlacement:
         )
 
     def _implied(self) -> Iterator[Toleration]:
-        """What admission and the DaemonSet controller add."""
+        """Yield the tolerations that admission and the DaemonSet controller add."""
         for key in (NOT_READY.key, f"{CONDITION}unreachable"):
             if self.daemon or not any(t.key in ("", key) and t.effect in ("", "NoExecute") for t in self.tolerations):
                 yield Toleration(key, effect="NoExecute")
@@ -117,10 +117,10 @@ class PodPlacement:
     def untolerated(self, node: Node) -> list[Taint]:
         tolerations = (*self.tolerations, *self._implied())
         repelling = (taint for taint in node.all_taints if taint.effect != "PreferNoSchedule")
-        return [taint for taint in repelling if not any(it.covers(taint) for it in tolerations)]
+        return [taint for taint in repelling if not any(toleration.covers(taint) for toleration in tolerations)]
 
     def selects(self, node: Node) -> bool:
-        by_terms = self.terms is None or any(term and all(it.holds(node) for it in term) for term in self.terms)
+        by_terms = self.terms is None or any(term and all(part.holds(node) for part in term) for term in self.terms)
         return by_terms and all(requirement.holds(node) for requirement in self.selector)
 
     def fits(self, node: Node) -> bool:

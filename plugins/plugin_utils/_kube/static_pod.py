@@ -20,16 +20,7 @@ from .flags import CONFIG_FLAG, GO_TRUE, Argument, competing_values, expand_flag
 APISERVER = "kube-apiserver"
 RELOAD_FLAG = "encryption-provider-config-automatic-reload"
 # Volumes that kubeadm or Kubespray add by themselves, depending on the host and on other settings.
-_INSTALLER_VOLUMES = (
-    "ca-certs",
-    "etc-ca-cert",
-    "etc-pki",
-    "etc-ssl",
-    "usr-",
-    "audit-",
-    "admission-control",
-    "token-auth",
-)
+_INSTALLER_VOLUMES = tuple("ca-certs etc-ca-cert etc-pki etc-ssl usr- audit- admission-control token-auth".split())
 
 
 @dataclass(frozen=True)
@@ -59,12 +50,12 @@ class StaticPod:
 
     @property
     def config_path(self) -> str | None:
-        """The encryption configuration, as the pod sees it."""
+        """Return the path of the encryption configuration, as the pod sees it."""
         return self.flags.get(CONFIG_FLAG) or None
 
     @property
     def host_path(self) -> str | None:
-        """The encryption configuration on the host. None without the flag, and where no mount holds the file."""
+        """Return the path of the encryption configuration on the host, or None if no flag or no mount has it."""
         return self.on_host(self.config_path) if self.config_path else None
 
     @property
@@ -82,16 +73,15 @@ class StaticPod:
 
     def mount_of(self, path: str) -> Mount | None:
         path = posixpath.normpath(posixpath.join("/", path))
-        holding = [mount for mount in self.mounts if f"{path}/".startswith(mount.path.rstrip("/") + "/")]
-        return max(holding, key=lambda mount: len(mount.path), default=None)
+        above = [mount for mount in self.mounts if f"{path}/".startswith(mount.path.rstrip("/") + "/")]
+        return max(above, key=lambda mount: len(mount.path), default=None)
 
     def on_host(self, path: str) -> str | None:
         mount = self.mount_of(path)
         if mount is None or not mount.host_path:
             return None
-        return posixpath.normpath(
-            posixpath.join(mount.host_path, posixpath.relpath(posixpath.join("/", path), mount.path))
-        )
+        relative = posixpath.relpath(posixpath.join("/", path), mount.path)
+        return posixpath.normpath(posixpath.join(mount.host_path, relative))
 
     def at_version(self, version: Version | None) -> StaticPod:
         winner = flags_from([(CONFIG_FLAG, path) for path in self.config_paths], version)
@@ -102,20 +92,17 @@ class StaticPod:
         return replace(self, mounts=self.mounts + kept)
 
     def own_server(self) -> dict[str, Any]:
-        """Where this server listens, for the host code that asks it directly."""
+        """Return where this server listens, for the host code that asks it directly."""
         address, port = self.flags.get("bind-address", "0.0.0.0"), self.flags.get("secure-port", "6443")
         address = "127.0.0.1" if address in ("0.0.0.0", "::", "") else f"[{address}]" if ":" in address else address
         listens = {name: self.flags.get(name) for name in ("bind-address", "secure-port")}
         return {"url": f"https://{address}:{port}", "listens": listens}
 
     def etcd_stores(self) -> list[dict[str, Any]]:
-        """The main etcd cluster, then those that hold single resources."""
+        """Return the main etcd cluster, and then those that hold single resources."""
         files = {"ca": "etcd-cafile", "certificate": "etcd-certfile", "key": "etcd-keyfile"}
-        shared: dict[str, Any] = {
-            role: self.on_host(self.flags[flag]) or self.flags[flag]
-            for role, flag in files.items()
-            if self.flags.get(flag)
-        }
+        paths = {role: self.flags[flag] for role, flag in files.items() if self.flags.get(flag)}
+        shared: dict[str, Any] = {role: self.on_host(path) or path for role, path in paths.items()}
         # The server reads it with Go's path.Join("/", prefix). Python's normpath alone would keep two leading slashes.
         # https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/storage/etcd3/store.go#L148
         shared["prefix"] = posixpath.normpath("/" + self.flags.get("etcd-prefix", "/registry").lstrip("/"))
@@ -128,11 +115,10 @@ class StaticPod:
 
 
 def main_container(pod: Any) -> dict[str, Any]:
-    spec = pod.get("spec") if isinstance(pod, dict) else None
-    containers = mappings(spec.get("containers")) if isinstance(spec, dict) else []
+    containers = mappings(dig(pod, "spec", "containers"))
     if not containers:
         raise go_yaml.YamlError("it is not a Pod with a container")
-    return next((container for container in containers if container.get("name") == "kube-apiserver"), containers[0])
+    return next((container for container in containers if container.get("name") == APISERVER), containers[0])
 
 
 def _given_words(container: dict[str, Any]) -> list[str]:
@@ -170,10 +156,17 @@ def _no_proxy(container: Json) -> str | None:
 
 
 def _full_name(pod: Json) -> str:
-    name = dig(pod, "metadata", "name")
-    return (
-        f"{dig(pod, 'metadata', 'namespace') or 'default'}/{name}" if name and pod.get("kind", "Pod") == "Pod" else ""
-    )
+    name, namespace = dig(pod, "metadata", "name"), dig(pod, "metadata", "namespace") or "default"
+    return f"{namespace}/{name}" if name and pod.get("kind", "Pod") == "Pod" else ""
+
+
+def _mounts(pod: Json, container: Json) -> Iterator[Mount]:
+    sources = {volume.get("name"): volume.get("hostPath") for volume in mappings(pod["spec"].get("volumes"))}
+    for mount in mappings(container.get("volumeMounts")):
+        source, host_path = sources.get(mount.get("name")), ""
+        if isinstance(source, dict):
+            host_path = posixpath.join(str(source.get("path")), str(mount.get("subPath") or ""))
+        yield Mount(str(mount.get("name")), host_path and posixpath.normpath(host_path), str(mount.get("mountPath")))
 
 
 @functools.lru_cache(maxsize=256)
@@ -181,16 +174,6 @@ def read_static_pod(content: bytes) -> StaticPod:
     """Parse a manifest. Raises YamlError."""
     pod = go_yaml.load(content).data
     container = main_container(pod)
-    sources = {volume.get("name"): volume.get("hostPath") for volume in mappings(pod["spec"].get("volumes"))}
-    mounts = []
-    for mount in mappings(container.get("volumeMounts")):
-        source = sources.get(mount.get("name"))
-        on_host = (
-            posixpath.join(str(source.get("path")), str(mount.get("subPath") or "")) if isinstance(source, dict) else ""
-        )
-        mounts.append(
-            Mount(str(mount.get("name")), on_host and posixpath.normpath(on_host), str(mount.get("mountPath")))
-        )
     tag = str(container.get("image")).partition("@")[0].rpartition(":")[2]
     flags, unresolved = expand_flags(parse_flags(command_words(container)), mappings(container.get("env")))
     if container.get("envFrom") or _starts_a_shell(container):
@@ -199,7 +182,7 @@ def read_static_pod(content: bytes) -> StaticPod:
     certificates = tuple((file, key, tuple(filter(None, names.split(",")))) for file, key, names in named)
     return StaticPod(
         flags,
-        tuple(mounts),
+        tuple(_mounts(pod, container)),
         parse_version(tag),
         certificates,
         unresolved,
@@ -211,19 +194,17 @@ def read_static_pod(content: bytes) -> StaticPod:
 
 def extra_arguments(arguments: Any) -> list[Argument]:
     """Read kubeadm's extraArgs: a mapping up to v1beta3, and a list of names and values from v1beta4."""
-    listed = [(entry.get("name"), entry.get("value")) for entry in mappings(arguments)]
-    return [
-        (str(name), str(value)) for name, value in (arguments.items() if isinstance(arguments, Mapping) else listed)
-    ]
+    if isinstance(arguments, Mapping):
+        return [(str(name), str(value)) for name, value in arguments.items()]
+    return [(str(entry.get("name")), str(entry.get("value"))) for entry in mappings(arguments)]
 
 
 def kubeadm_api_server(
     arguments: Any, volumes: Any, cert_dir: str, version: Version | None, environment: Any = None
 ) -> StaticPod:
     mounts = [Mount("k8s-certs", cert_dir, cert_dir), Mount("ca-certs", "/etc/ssl/certs", "/etc/ssl/certs")]
-    mounts += [
-        Mount(*(str(volume.get(key)) for key in ("name", "hostPath", "mountPath"))) for volume in mappings(volumes)
-    ]
+    for volume in mappings(volumes):
+        mounts.append(Mount(*(str(volume.get(key)) for key in ("name", "hostPath", "mountPath"))))
     given = extra_arguments(arguments)
     flags, unresolved = expand_flags(flags_from(given, version), mappings(environment))
     paths = competing_values(given).get(CONFIG_FLAG, ())

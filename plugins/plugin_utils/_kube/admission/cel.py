@@ -14,6 +14,18 @@ UNDECIDED: Any = object()
 _ABSENT: Any = object()
 # Patterns that mean the same to RE2 and to Python, and on which Python cannot backtrack for long.
 _PLAIN_PATTERN = re.compile(r"(?:[\w:/^$|.@-]|\\\.|\([\w:/|.@-]*\)|\[\w[\w.-]*\])*", re.ASCII)
+_TOKEN = re.compile(
+    r"""\s*(?://[^\n]*(?:\n\s*|\Z))*(
+        '(?:[^'\\\n]|\\[\\'"])*' | "(?:[^"\\\n]|\\[\\'"])*"
+        | \w+ | && | \|\| | [=!<>]= | \.\? | \[\? | [-+!<>?:.,()\[\]] | \Z
+    )""",
+    re.VERBOSE | re.ASCII,
+)
+_LEVELS = (("||",), ("&&",), ("==", "!=", "<", "<=", ">", ">=", "in"), ("+", "-"))
+_CONSTANTS = {"true": True, "false": False, "null": None}
+
+# (kind, *operands), such as ("call", "startsWith", target, argument) or ("name", "request").
+Expression = tuple[Any, ...]
 
 
 class Partial(dict[str, Any]):
@@ -46,7 +58,7 @@ def _equal(left: Any, right: Any) -> Any:
 
 def _within(item: Any, container: Any) -> Any:
     if isinstance(container, list):
-        return _fold((UNDECIDED if it is UNDECIDED else _equal(item, it) for it in container), True)
+        return _fold((UNDECIDED if element is UNDECIDED else _equal(item, element) for element in container), True)
     if not isinstance(container, dict) or not isinstance(item, str):
         return UNDECIDED
     if item in container:
@@ -71,7 +83,7 @@ _FUNCTIONS: dict[tuple[Any, ...], Callable[..., Any]] = {
 
 
 def _fold(values: Iterable[Any], decisive: bool) -> Any:
-    """`||` if True is decisive, `&&` if False is."""
+    """Join values with `||` if True is decisive, or with `&&` if False is."""
     result: Any = not decisive
     for value in values:
         if value is decisive:
@@ -145,20 +157,6 @@ def evaluate(expression: str, scope: Mapping[str, Any]) -> Any:
 def decide(expression: str, scope: Mapping[str, Any]) -> bool | None:
     value = evaluate(expression, scope)
     return value if isinstance(value, bool) else None
-
-
-# (kind, *operands), such as ("call", "startsWith", target, argument) or ("name", "request").
-Expression = tuple[Any, ...]
-
-_TOKEN = re.compile(
-    r"""\s*(?://[^\n]*(?:\n\s*|\Z))*(
-        '(?:[^'\\\n]|\\[\\'"])*' | "(?:[^"\\\n]|\\[\\'"])*"
-        | \w+ | && | \|\| | [=!<>]= | \.\? | \[\? | [-+!<>?:.,()\[\]] | \Z
-    )""",
-    re.VERBOSE | re.ASCII,
-)
-_LEVELS = (("||",), ("&&",), ("==", "!=", "<", "<=", ">", ">=", "in"), ("+", "-"))
-_CONSTANTS = {"true": True, "false": False, "null": None}
 
 
 class _Unsupported(Exception):
@@ -250,7 +248,7 @@ class _Parser:
 
 @functools.cache
 def parse(text: str) -> Expression | None:
-    """None for what lies outside this part of the language."""
+    """Return the syntax tree, or None for what lies outside this part of the language."""
     try:
         parser = _Parser(text)
         node = parser.expression()

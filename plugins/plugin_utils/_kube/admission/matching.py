@@ -37,6 +37,7 @@ def _among(value: str, listed: list[str]) -> bool:
 
 
 def _rule_covers(rule: Json, call: Call, equivalent: bool) -> bool:
+    # https://github.com/kubernetes/kubernetes/blob/008b3652959ca58af8be3fb5b6ecfe9ae7638282/staging/src/k8s.io/apiserver/pkg/admission/plugin/webhook/predicates/rules/rules.go
     group, version, resource, subresource = call.parts
     if not _among(call.operation, rule["operations"]):
         return False
@@ -53,7 +54,7 @@ def _rule_covers(rule: Json, call: Call, equivalent: bool) -> bool:
 
 
 def covers(spec: Json, call: Call, rules: str = "rules") -> bool:
-    """By its rules alone."""
+    """Tell whether one of the rules matches the request. Selectors and match conditions are not looked at."""
     equivalent = spec.get("matchPolicy") != "Exact"
     return any(_rule_covers(rule, call, equivalent) for rule in spec.get(rules) or ())
 
@@ -87,7 +88,7 @@ def match(webhook: Json, call: Call, namespaces: Namespaces) -> Match | None:
 
 
 def match_covered(webhook: Json, call: Call, namespaces: Namespaces) -> Match | None:
-    """For a request that the webhook's rules are known to cover."""
+    """Apply a webhook's selectors and match conditions to a request that its rules are known to cover."""
     return _by_conditions(webhook.get("matchConditions"), call) if _selected(webhook, call, namespaces) else None
 
 
@@ -98,21 +99,18 @@ def match_policy(policy: AdmissionPolicy, call: Call, namespaces: Namespaces) ->
     for spec in (policy.spec.get("matchConstraints") or {}, policy.binding_spec.get("matchResources") or {}):
         if spec.get("resourceRules") and not covers(spec, call, "resourceRules"):
             return None
-        excluding = [rule for rule in spec.get("excludeResourceRules") or () if call.name or not _names(rule)]
+        exclusions = spec.get("excludeResourceRules") or ()
+        excluding = [rule for rule in exclusions if call.name or not rule.get("resourceNames")]
         if covers({**spec, "rules": excluding}, call) or not _selected(spec, call, namespaces):
             return None
-        rules = [*(spec.get("resourceRules") or ()), *(spec.get("excludeResourceRules") or ())]
-        by_name |= not call.name and covers({**spec, "rules": [rule for rule in rules if _names(rule)]}, call)
+        naming = [rule for rule in (*(spec.get("resourceRules") or ()), *exclusions) if rule.get("resourceNames")]
+        by_name |= not call.name and covers({**spec, "rules": naming}, call)
     found = _by_conditions(policy.spec.get("matchConditions"), call)
     return Match((*found.undecided, "resourceNames")) if found and by_name else found
 
 
-def _names(rule: Json) -> bool:
-    return bool(rule.get("resourceNames"))
-
-
 def validations(policy: AdmissionPolicy, call: Call) -> dict[str, bool | None]:
-    """Whether the request satisfies each expression of the policy."""
+    """Return, for each expression of the policy, whether the request satisfies it."""
     variables = Partial()
     scope = {**call.variables, "variables": variables}
     for variable in policy.spec.get("variables") or ():

@@ -60,7 +60,7 @@ class Call:
 
     @functools.cached_property
     def parts(self) -> list[str]:
-        """The group, version, resource and subresource."""
+        """Return the group, version, resource and subresource."""
         return f"{self.target}/".split("/")[:4]
 
     @property
@@ -71,7 +71,7 @@ class Call:
 
     @property
     def key(self) -> str:
-        """Such as `UPDATE leases.coordination.k8s.io in kube-node-lease`."""
+        """Return what identifies the request, such as `UPDATE leases.coordination.k8s.io in kube-node-lease`."""
         group, _version, resource, subresource = self.parts
         suffixes = ((".", group), ("/", subresource), (" in ", self.namespace))
         return f"{self.operation} {resource}" + "".join(joint + part for joint, part in suffixes if part)
@@ -81,7 +81,7 @@ class Call:
 
     @functools.cached_property
     def variables(self) -> Json:
-        """What an expression can know of the request. As in the API, an empty field is absent."""
+        """Return what a CEL expression can know of the request. As in the API, an empty field is absent."""
         group, version, resource, subresource = self.parts
         served = {"group": group, "version": version, "resource": resource}
         request = Partial(
@@ -95,7 +95,7 @@ class Call:
         optional = {"namespace": self.namespace, "subResource": subresource, "requestSubResource": subresource}
         request.update({name: value for name, value in optional.items() if value})
         request.absent = {name for name, value in optional.items() if not value}
-        metadata = Partial({name: it for name, it in (("name", self.name), ("namespace", self.namespace)) if it})
+        metadata = Partial({key: text for key, text in (("name", self.name), ("namespace", self.namespace)) if text})
         if self.name:
             request["name"] = self.name
         if self.operation == "CREATE" and len(self.labels) == 1 and self.labels[0]:
@@ -126,7 +126,7 @@ class Backend:
     name: str
     health: BackendHealth = BackendHealth.UNTESTED
     problem: str = ""
-    # Those of its ready pods. Empty for a backend outside the cluster.
+    # The nodes of its ready pods. Empty for a backend outside the cluster.
     nodes: frozenset[str] = frozenset()
     # Whether a host needs kube-proxy or the pod network to reach it.
     behind_network: bool = False
@@ -163,7 +163,7 @@ class Webhook:
 
     @property
     def fails_dry_runs(self) -> bool:
-        """Whether a dry run fails, when its backend is dead, wherever the real request would."""
+        """Tell whether a dead backend fails a dry run wherever it would fail the real request."""
         conditions = self.spec.get("matchConditions") or ()
         return self.fails_closed and not any("dryRun" in condition["expression"] for condition in conditions)
 

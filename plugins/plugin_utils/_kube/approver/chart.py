@@ -1,4 +1,7 @@
-"""kubelet-csr-approver's Helm chart: what it makes of its values, by version."""
+"""kubelet-csr-approver's Helm chart: what it makes of its values, by version.
+
+https://github.com/postfinance/kubelet-csr-approver/blob/v1.2.14/charts/kubelet-csr-approver/templates/deployment.yaml
+"""
 
 from __future__ import annotations
 
@@ -8,8 +11,8 @@ from typing import Any
 
 import yaml
 
-from ..._base.bundled import spans
-from ..._base.versions import Version, parse_version
+from ..._base.bundled import at, bundled, spans
+from ..._base.versions import Version, known_version, parse_version
 from ..documents import Invalid, mapping, sequence
 from ..scheduling import PodPlacement
 from ..workload import Workload
@@ -19,27 +22,20 @@ NAME = "kubelet-csr-approver"
 VALUES_VARIABLE = "kubelet_csr_approver_values"
 TABLE = "_kube/data/approver.yml"
 NEWEST = spans(TABLE, NAME)[-1].last
-# Each value that bears on a decision: its variable in the pod, and the first chart that passes it on.
-SETTINGS = {
-    "providerRegex": ("PROVIDER_REGEX", Version(0, 1, 1)),
-    "providerIpPrefixes": ("PROVIDER_IP_PREFIXES", Version(0, 2, 0)),
-    "bypassDnsResolution": ("BYPASS_DNS_RESOLUTION", Version(0, 1, 2)),
-    "bypassHostnameCheck": ("BYPASS_HOSTNAME_CHECK", Version(0, 2, 4)),
-    "allowedDnsNames": ("ALLOWED_DNS_NAMES", Version(0, 2, 4)),
-    "skipDenyStep": ("SKIP_DENY_STEP", Version(1, 2, 4)),
-}
+# By the name of a Helm value: its variable in the pod, and the first chart that passes it on.
+SETTINGS = {name: (variable, known_version(since)) for name, (variable, since) in bundled(TABLE)["settings"].items()}
 _VARIABLES = {variable for variable, _since in SETTINGS.values()}
 
 
 def pod_spec(version: Version, values: Mapping[str, Any]) -> dict[str, Any]:
-    roles = ["master", "control-plane"] if version < Version(1, 0, 2) else ["control-plane"]
+    roles = at(bundled(TABLE)["tolerated_roles"], version)
     own = [{"key": f"node-role.kubernetes.io/{role}", "operator": "Equal", "effect": "NoSchedule"} for role in roles]
     spec = {name: values.get(name) for name in ("nodeSelector", "affinity", "dnsPolicy", "dnsConfig")}
     return {**spec, "tolerations": values.get("tolerations", own) or []}
 
 
 def _unquoted(regex: Any) -> str:
-    """The chart puts the expression into its YAML without quotes."""
+    """Return the expression as the pod gets it. The chart puts it into its YAML without quotes."""
     try:
         read = yaml.safe_load(f"value: {regex}")["value"]
     except (yaml.YAMLError, TypeError):
@@ -53,15 +49,18 @@ def _unquoted(regex: Any) -> str:
 
 
 def environment(version: Version, values: Mapping[str, Any]) -> dict[str, str]:
-    """The variables that decide, as the pod gets them."""
+    """Return the variables that bear on a decision, as the pod gets them."""
     found = {}
     for name, value in {"allowedDnsNames": 1, **values}.items():
         if name in SETTINGS and value and version >= SETTINGS[name][1]:
             if name == "providerIpPrefixes" and isinstance(value, list):
                 value = ",".join(map(str, value))
             found[SETTINGS[name][0]] = _unquoted(value) if name == "providerRegex" else _go_text(value)
-    extra = [mapping(entry, "Each entry of env") for entry in sequence(values.get("env"), "env")]
-    return {**found, **{it["name"]: _go_text(it.get("value", "")) for it in extra if it.get("name") in _VARIABLES}}
+    for given in sequence(values.get("env"), "env"):
+        entry = mapping(given, "Each entry of env")
+        if entry.get("name") in _VARIABLES:
+            found[entry["name"]] = _go_text(entry.get("value", ""))
+    return found
 
 
 def _go_text(value: Any) -> str:
@@ -79,12 +78,13 @@ def container_of(deployment: Workload) -> Mapping[str, Any]:
 
 
 def deployed_environment(deployment: Workload) -> dict[str, str] | None:
-    """With flags as the variables that they stand for. None if some of it is in a ConfigMap or a Secret."""
+    """Return a Deployment's settings, with flags as their variables. None if some are in a ConfigMap or a Secret."""
     container = container_of(deployment)
     entries = [entry for entry in container.get("env") or [] if entry["name"] in _VARIABLES]
     if container.get("envFrom") or any("valueFrom" in entry for entry in entries):
         return None
-    found, words = {entry["name"]: entry.get("value", "") for entry in entries}, list(container.get("args") or [])
+    found = {entry["name"]: entry.get("value", "") for entry in entries}
+    words = list(container.get("args") or [])
     for word, following in zip(words, [*words[1:], ""]):
         flag, equals, value = word.lstrip("-").partition("=")
         variable = flag.upper().replace("-", "_")
@@ -94,7 +94,7 @@ def deployed_environment(deployment: Workload) -> dict[str, str] | None:
 
 
 def is_installed_as(deployment: Workload, version: Version, values: Mapping[str, Any]) -> bool:
-    """Whether this is that chart with those values, as far as its Deployment shows them."""
+    """Tell whether a Deployment comes from this chart with these values, as far as it shows them."""
     if deployment.labels.get("helm.sh/chart") != f"{NAME}-{version}":
         return False
     same_place = deployment.placement == PodPlacement.read(pod_spec(version, values))
@@ -102,5 +102,7 @@ def is_installed_as(deployment: Workload, version: Version, values: Mapping[str,
 
 
 def shown(values: Mapping[str, Any]) -> dict[str, Any]:
-    """For a fix. Free-form values may hold a password."""
-    return {name: "(as it is now)" if name in ("env", "extraObjects") and it else it for name, it in values.items()}
+    """Return the values as a fix may print them. Free-form values may hold a password."""
+    return {
+        key: "(as it is now)" if value and key in ("env", "extraObjects") else value for key, value in values.items()
+    }

@@ -5,11 +5,10 @@ from __future__ import annotations
 import base64
 import functools
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from ..._base.crypto import UNREADABLE, x509
+from ..documents import Json, condition_of
 from ..x509.certificates import names_and_addresses
 from .rules import ExpectedCsr
 
@@ -19,7 +18,7 @@ NODE_PREFIX = "system:node:"
 
 @dataclass(frozen=True)
 class SigningRequest:
-    item: Mapping[str, Any]
+    item: Json
 
     @property
     def name(self) -> str:
@@ -30,7 +29,7 @@ class SigningRequest:
         return self.item["metadata"].get("creationTimestamp") or ""
 
     @property
-    def spec(self) -> Mapping[str, Any]:
+    def spec(self) -> Json:
         return self.item["spec"]
 
     @property
@@ -39,18 +38,18 @@ class SigningRequest:
 
     @property
     def node(self) -> str | None:
-        """The node that asked."""
-        return self.requester[len(NODE_PREFIX) :] if self.requester.startswith(NODE_PREFIX) else None
+        """Return the name of the node that asked, or None if no node did."""
+        return self.requester.removeprefix(NODE_PREFIX) if self.requester.startswith(NODE_PREFIX) else None
 
     @property
     def is_serving(self) -> bool:
-        """Before Kubernetes 1.18 there are no signers, and only the usages tell."""
+        """Tell whether it asks for a serving certificate. Before Kubernetes 1.18, only the usages show that."""
         signer = self.spec.get("signerName")
         return signer == SERVING_SIGNER if signer else "server auth" in (self.spec.get("usages") or [])
 
-    def condition(self, kind: str) -> Mapping[str, Any] | None:
-        conditions = (self.item.get("status") or {}).get("conditions") or []
-        return next((it for it in conditions if it.get("type") == kind and it.get("status", "True") == "True"), None)
+    def condition(self, kind: str) -> Json | None:
+        condition = condition_of(self.item, kind)
+        return condition if condition and condition.get("status", "True") == "True" else None
 
     @property
     def is_pending(self) -> bool:
@@ -65,7 +64,7 @@ class SigningRequest:
 
     @functools.cached_property
     def parsed(self) -> x509.CertificateSigningRequest | str:
-        """A text says why it cannot be read."""
+        """Return the X.509 request, or a text that says why it cannot be read."""
         try:
             pem = base64.b64decode(self.spec.get("request") or "")
             # Parsers differ in which block they take, and what is judged must be what gets signed.

@@ -1,4 +1,7 @@
-"""How kubelet-csr-approver decides, by version."""
+"""How kubelet-csr-approver decides, by version.
+
+https://github.com/postfinance/kubelet-csr-approver/blob/v1.2.14/internal/controller/regex_ip_checks.go
+"""
 
 from __future__ import annotations
 
@@ -9,27 +12,26 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Union
 
+from ..._base.bundled import bundled
 from ..._base.errors import Unknown
-from ..._base.versions import Version, parse_version
+from ..._base.versions import Version, known_version, parse_version
+from ..address_filter import Network
 from ..documents import Invalid
+from ..flags import GO_FALSE, GO_TRUE
 from ..go_regex import GoRegex, compile_go
 from ..workload import Workload
 from . import chart
 
-Network = Union[ipaddress.IPv4Network, ipaddress.IPv6Network]
 Resolve = Callable[[str], Union[Sequence[str], Unknown]]
 
-# Before this, bypassDnsResolution skips every check of a name.
-BYPASS_CHECKS_NAMES = Version(1, 2, 0)
-# From this, it also skips the comparison with the addresses that were not looked up.
-BYPASS_WORKS = Version(1, 2, 1)
-_BOOLEANS = {**dict.fromkeys("1 t T true TRUE True".split(), True), **dict.fromkeys("0 f F false FALSE False".split())}
+BYPASS_CHECKS_NAMES = known_version(bundled(chart.TABLE)["bypass_checks_names"])
+BYPASS_WORKS = known_version(bundled(chart.TABLE)["bypass_works"])
 
 
 @dataclass(frozen=True)
 class Rule:
     name: str
-    # By which the approver's message is known.
+    # The part of the approver's message that identifies the rule.
     fragment: str
     advice: str
 
@@ -103,13 +105,13 @@ def _prefix(text: str) -> Network:
 
 
 def rules_of(version: Version, environment: Mapping[str, str]) -> ApproverRules:
-    """Raises Invalid for settings with which the approver exits."""
+    """Return the rules that these variables set. Raises Invalid for settings with which the approver exits."""
 
     def switch(value: str) -> bool:
         text = environment.get(chart.SETTINGS[value][0]) or "false"
-        if text not in _BOOLEANS:
+        if text not in GO_TRUE + GO_FALSE:
             raise Invalid(f"{value} is '{text}', but must be true or false.")
-        return bool(_BOOLEANS[text])
+        return text in GO_TRUE
 
     regex, count = environment.get("PROVIDER_REGEX") or ".*", environment.get("ALLOWED_DNS_NAMES") or "1"
     if not re.fullmatch(r"[-+]?[0-9]+", count):
@@ -174,7 +176,7 @@ def _by_dns(rules: ApproverRules, csr: ExpectedCsr, resolve: Resolve) -> Denial 
 
 
 def decide(rules: ApproverRules, csr: ExpectedCsr, resolve: Resolve) -> Denial | Unknown | None:
-    """None if a kubelet's request for these names and addresses is approved."""
+    """Return why a kubelet's request for these names and addresses is denied, or None if it is approved."""
     if not csr.names and not csr.addresses:
         return _deny("no_names", "it has no name and no address")
     if len(csr.names) > rules.allowed_names:
@@ -189,7 +191,7 @@ def decide(rules: ApproverRules, csr: ExpectedCsr, resolve: Resolve) -> Denial |
 
 
 def decide_without_dns(rules: ApproverRules, csr: ExpectedCsr) -> Denial | Unknown | None:
-    """As if each name resolved to the node's addresses: a denial is then certain, whatever DNS says."""
+    """Decide as if each name resolved to the node's addresses. A denial is then certain, whatever DNS says."""
     fitting = csr.addresses or (str(rules.prefixes[0].network_address),)
     verdict = decide(rules, csr, lambda _name: fitting)
     if isinstance(verdict, Denial) and verdict.rule.name == "resolved_prefix":

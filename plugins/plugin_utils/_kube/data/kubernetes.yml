@@ -12,12 +12,25 @@ since:
   # Its upgrade gives control-plane nodes the taint node-role.kubernetes.io/control-plane.
   control_plane_taint: "1.24"
   webhook_match_conditions: "1.28"
+  # The API server's metrics show when it has reloaded its encryption configuration.
+  encryption_reload_metrics: "1.28"
   # A kubelet with an external cloud provider no longer guesses its address.
   no_guessed_node_address: "1.29"
   # kubeadm fails the upgrade if its health-check Job does not finish.
   fatal_health_job: "1.30"
   # kubeadm's extraArgs are a list.
   kubeadm_v1beta4: "1.31"
+  # The encryption configuration has the kind EncryptionConfiguration.
+  encryption_configuration_v1: "1.13"
+  encrypts_custom_resources: "1.26"
+  unique_kms_names: "1.26"
+  # The names of resources are validated from then, too.
+  encryption_wildcards: "1.27"
+  kms_v2_by_default: "1.27"
+  kms_v2_without_cachesize: "1.27"
+  kms_v1_off_by_default: "1.29"
+  # An unknown or repeated field in the encryption configuration stops the API server.
+  strict_encryption_config: "1.31"
   # These are feature gates, on by default from then.
   ControlPlaneKubeletLocalMode: "1.33"
   ExcludeAdmissionWebhookVirtualResources: "1.37"

@@ -1,6 +1,16 @@
 ---
-# The Pod Security Standards. The controls are in pod_standards.py, which covers the same versions.
+# The Pod Security Standards. The controls are in pod_security.py, which covers the same versions.
 covers: {Kubernetes: ["1.0", "1.36"]}
+
+# The minor version of the standards that first has each control, or each exception to the controls.
+since:
+  privilege_escalation: 8
+  seccomp_fields: 19
+  restricted_capabilities: 22
+  run_as_user: 23
+  windows_exception: 25
+  probe_hosts: 34
+  user_namespace_exception: 35
 
 # These two are by the minor version of the standards that first allows them.
 sysctls:

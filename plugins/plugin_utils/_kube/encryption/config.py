@@ -8,12 +8,11 @@ from functools import cached_property
 
 from ..._base.text import unique
 from ..._base.versions import Version
+from ..releases import may_have_feature
 from .resources import group_of, is_custom, is_wildcard
 
 KEY_SIZES = {"aescbc": (16, 24, 32), "aesgcm": (16, 24, 32), "secretbox": (32,)}
 NO_KNOWN_KEY = "unknown"
-CUSTOM_RESOURCES_SINCE = Version(1, 26)
-WILDCARDS_SINCE = Version(1, 27)
 
 
 @dataclass(frozen=True, order=True)
@@ -30,7 +29,7 @@ class Key:
         return "" if self.provider == "identity" else f"k8s:enc:{self.provider}:{self.version}:{self.name}:"
 
     def clashes_with(self, other: Key) -> bool:
-        """AES-CBC has no authentication: one time in 255 the wrong key "opens" a value, and no other is tried."""
+        """Tell whether two AES-CBC keys share a name. One time in 255 the wrong one "opens" a value, and is kept."""
         return self.provider == other.provider == "aescbc" and self.name == other.name and self != other
 
     def __str__(self) -> str:
@@ -53,7 +52,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Config:
-    """With no entries, it is what a server does without the flag."""
+    """An encryption configuration. Without entries, it is what a server does without the flag."""
 
     entries: tuple[Entry, ...] = ()
 
@@ -66,15 +65,13 @@ class Config:
         return unique(key for entry in self.entries for key in entry.keys)
 
     def pattern_for(self, resource: str) -> str | None:
-        """The pattern that decides for a resource, or for all that a wildcard stands for."""
-        for pattern in (resource, f"*.{group_of(resource)}", "*.*"):
-            if pattern in self._keys_by_pattern:
-                return pattern
-        return None
+        """Return the pattern that decides for a resource, or for all that a wildcard stands for."""
+        candidates = (resource, f"*.{group_of(resource)}", "*.*")
+        return next((pattern for pattern in candidates if pattern in self._keys_by_pattern), None)
 
     @cached_property
     def _keys_by_pattern(self) -> dict[str | None, list[Key]]:
-        """A pattern that stands in several entries has all their keys, in order."""
+        """Return each pattern's keys. One that stands in several entries has the keys of all, in order."""
         return {p: [key for entry in self.entries if p in entry.resources for key in entry.keys] for p in self.patterns}
 
     def readers(self, resource: str) -> list[Key]:
@@ -91,14 +88,12 @@ class Config:
         return key in (self._usable_by_pattern.get(self.pattern_for(resource)) or {IDENTITY})
 
     def as_applied_by(self, version: Version | None) -> Config:
-        """Without the patterns that this version accepts but ignores."""
+        """Return the configuration without the patterns that this version accepts but ignores."""
 
         def applies(pattern: str) -> bool:
-            if version is None:
-                return True
             if is_wildcard(pattern):
-                return version >= WILDCARDS_SINCE
-            return version >= CUSTOM_RESOURCES_SINCE or not is_custom(pattern)
+                return may_have_feature(version, "encryption_wildcards")
+            return may_have_feature(version, "encrypts_custom_resources") or not is_custom(pattern)
 
         return Config(tuple(Entry(tuple(filter(applies, entry.resources)), entry.keys) for entry in self.entries))
 
@@ -110,5 +105,5 @@ def without_clashes(keys: Iterable[Key]) -> list[Key]:
 
 
 def without_overlap(patterns: list[str]) -> list[str]:
-    """One list may not hold a resource and a wildcard that covers it."""
+    """Drop the names that a wildcard among them covers, since one list may not hold both."""
     return [name for name in patterns if not {f"*.{group_of(name)}", "*.*"}.intersection(patterns) - {name}]

@@ -14,6 +14,10 @@ from .config import KEY_SIZES, NO_KNOWN_KEY
 # Protobuf, JSON and CBOR. Two bytes of JSON would match by chance once in 65,536 tries, so all of it must be text.
 _PLAINTEXT = re.compile(rb'k8s\x00|\{"[ -~]{14}|\xd9\xd9\xf7[\xa0-\xbf][\x40-\x78][ -~]')
 _SHORTEST_HEAD = 40
+# Salsa20's constants, and the words that its rounds mix.
+_CONSTANTS = struct.unpack("<4I", b"expand 32-byte k")
+_COLUMNS = ((0, 4, 8, 12), (5, 9, 13, 1), (10, 14, 2, 6), (15, 3, 7, 11))
+_ROWS = ((0, 1, 2, 3), (5, 6, 7, 4), (10, 11, 8, 9), (15, 12, 13, 14))
 
 
 def _xor(left: bytes, right: bytes) -> bytes:
@@ -52,7 +56,7 @@ class Keyring:
         return self._secrets[fingerprint]
 
     def find_openers(self, provider: str, heads: Sequence[bytes]) -> list[str]:
-        """For the start of each ciphertext, the fingerprint of the key that opens it."""
+        """Return, for the start of each ciphertext, the fingerprint of the key that opens it."""
         openers = [NO_KNOWN_KEY] * len(heads)
         closed = [index for index, head in enumerate(heads) if len(head) >= _SHORTEST_HEAD]
         for fingerprint, secret in self._secrets.items():
@@ -64,15 +68,10 @@ class Keyring:
         return openers
 
     def redact(self, text: str) -> str:
-        """A last defence, for a key that someone pasted where a name belongs."""
+        """Hide every known key in a text. This is a last defence, for a key that was pasted where a name belongs."""
         for spelling in self._spellings:
             text = text.replace(spelling, "[a key]")
         return text
-
-
-_CONSTANTS = struct.unpack("<4I", b"expand 32-byte k")
-_COLUMNS = ((0, 4, 8, 12), (5, 9, 13, 1), (10, 14, 2, 6), (15, 3, 7, 11))
-_ROWS = ((0, 1, 2, 3), (5, 6, 7, 4), (10, 11, 8, 9), (15, 12, 13, 14))
 
 
 def _rounds(start: list[int], mask: int) -> list[int]:
@@ -85,7 +84,7 @@ def _rounds(start: list[int], mask: int) -> list[int]:
 
 
 def key_streams(key: bytes, nonces: Sequence[bytes]) -> list[bytes]:
-    """For each 24-byte nonce, the 32 bytes that encrypt the start of the message."""
+    """Return, for each 24-byte nonce, the 32 bytes of XSalsa20 that encrypt the start of the message."""
     lanes = len(nonces)
     ones = int.from_bytes((b"\1" + bytes(7)) * lanes, "little")
     mask = ones * 0xFFFFFFFF

@@ -1,4 +1,7 @@
-"""Reads an encryption configuration file, and finds what an API server would reject in it."""
+"""Reads an encryption configuration file, and finds what an API server would reject in it.
+
+https://github.com/kubernetes/kubernetes/blob/536732e76d940f4a6a4894c09a3532f1aac80b84/staging/src/k8s.io/apiserver/pkg/apis/apiserver/validation/validation_encryption.go
+"""
 
 from __future__ import annotations
 
@@ -7,17 +10,19 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ..._base.versions import Version
 from .. import go_yaml
+from ..releases import first_version_with
 from .config import IDENTITY, KEY_SIZES, NO_KNOWN_KEY, Config, Entry, Key
 from .keyring import Keyring
 from .resources import normalised
-from .validation import STRICT_SINCE, Problem, ServerTraits, masked, resource_problems
+from .validation import Problem, ServerTraits, masked, resource_problems
 
 HEADERS = (("apiserver.config.k8s.io/v1", "EncryptionConfiguration"), ("v1", "EncryptionConfig"))
 PROVIDERS = ("aesgcm", "aescbc", "secretbox", "identity", "kms")
 MIGRATION_MARKER = "belay_migration_unfinished"
 
+_STRICT_SINCE = first_version_with("strict_encryption_config")
+_NEEDS_HEADER = "it must have apiVersion: {} and kind: {}"
 _NANOSECONDS = {"ns": 1, "us": 1e3, "\u00b5s": 1e3, "\u03bcs": 1e3, "ms": 1e6, "s": 1e9, "m": 60e9, "h": 3600e9}
 _DURATION_PART = re.compile(rf"([0-9]+(?:\.[0-9]*)?|\.[0-9]+)({'|'.join(_NANOSECONDS)})")
 _NOT_IN_A_URL = re.compile(r"[\x00-\x1f\x7f]|%(?![0-9a-fA-F]{2})")
@@ -26,7 +31,7 @@ _TYPE_NAMES: dict[type, str] = {dict: "a mapping", list: "a list", str: "text"}
 
 @dataclass(frozen=True)
 class ConfigFile:
-    """`config` holds as much as could be understood, also where there are problems."""
+    """An encryption configuration file. `config` holds as much as could be understood, even with problems."""
 
     digest: str
     config: Config = Config()
@@ -40,13 +45,14 @@ class ConfigFile:
 
     def rejections(self, server: ServerTraits) -> list[str]:
         found = [problem.text for problem in self.problems if problem.stops(server)]
-        if self.header == HEADERS[0][1] and server.version and server.version < Version(1, 13):
-            found.append("before Kubernetes 1.13 it must have apiVersion: {} and kind: {}".format(*HEADERS[1]))
+        since = first_version_with("encryption_configuration_v1")
+        if self.header == HEADERS[0][1] and server.version and server.version < since:
+            found.append(f"before Kubernetes {since.series} {_NEEDS_HEADER.format(*HEADERS[1])}")
         return found
 
 
 def _is_positive_duration(text: str) -> bool:
-    """Go counts whole nanoseconds, in 64 bits."""
+    """Tell whether Go reads a duration above zero. It counts whole nanoseconds, in 64 bits."""
     position, total = int(text.startswith("+")), 0.0
     while part := _DURATION_PART.match(text, position):
         position, total = part.end(), total + float(part[1]) * _NANOSECONDS[part[2]] // 1
@@ -54,7 +60,7 @@ def _is_positive_duration(text: str) -> bool:
 
 
 def _header(top: dict[str, Any]) -> tuple[Any, Any]:
-    """These two fields alone are found in any case. Strict servers then reject the spelling as unknown."""
+    """Return apiVersion and kind, which Go finds in any case. Strict servers then reject the spelling as unknown."""
     folded = {name.lower(): value for name, value in top.items()}
     return top.get("apiVersion", folded.get("apiversion")), top.get("kind", folded.get("kind"))
 
@@ -69,7 +75,7 @@ class _Reader:
         self.problems.append(Problem(text, **conditions))
 
     def typed(self, value: Any, kind: type, where: str) -> Any:
-        """Go reads null as the empty value, and converts nothing."""
+        """Return the value if it has this type, or else the empty one. Go allows null, and converts nothing."""
         if value is not None and (isinstance(value, bool) or not isinstance(value, kind)):
             self.reject(f"{where} must be {_TYPE_NAMES[kind]}" + (": put it in quotes" if kind is str else ""))
             return kind()
@@ -79,7 +85,7 @@ class _Reader:
         mapping = self.typed(value, dict, where)
         for name in mapping:
             if name not in names:
-                self.reject(f"{where} has the unknown field '{masked(name)}'", since=STRICT_SINCE)
+                self.reject(f"{where} has the unknown field '{masked(name)}'", since=_STRICT_SINCE)
         return mapping
 
     def items(self, value: Any, where: str) -> list[tuple[str, Any]]:
@@ -146,24 +152,24 @@ class _Reader:
             if isinstance(size, bool) or not isinstance(size, int) or size == 0 or not -(2**31) <= size < 2**31:
                 self.reject(f"{where}.cachesize must be a 32-bit whole number other than 0, without quotes")
             if version != "v1":
-                self.reject(f"{where}.cachesize is not allowed with KMS v2", since=Version(1, 27))
+                text = f"{where}.cachesize is not allowed with KMS v2"
+                self.reject(text, since=first_version_with("kms_v2_without_cachesize"))
         if name in self._kms_names:
             text = f"{where}.name is used by an earlier KMS provider"
-            self.reject(text, since=Version(1, 26), only_with_reload=version == "v1")
+            self.reject(text, since=first_version_with("unique_kms_names"), only_with_reload=version == "v1")
         self._kms_names.add(name)
-        if version == "v1":
-            self.reject(f"{where} is KMS v1, which needs --feature-gates=KMSv1=true", needs_gate="KMSv1")
-        elif version == "v2":
-            self.reject(f"{where} is KMS v2, which needs --feature-gates=KMSv2=true", needs_gate="KMSv2")
-            if ":" in name:
-                self.reject(f"{where}.name must not hold a colon with KMS v2")
+        if version in ("v1", "v2"):
+            gate = f"KMS{version}"
+            self.reject(f"{where} is KMS {version}, which needs --feature-gates={gate}=true", needs_gate=gate)
         else:
             self.reject(f"{where}.apiVersion must be v1 or v2")
+        if version == "v2" and ":" in name:
+            self.reject(f"{where}.name must not hold a colon with KMS v2")
         return Key("kms", name, version=version)
 
 
 def read_config(content: bytes, keyring: Keyring) -> ConfigFile:
-    """Raises go_yaml.TooLarge past our limits; whatever else is wrong is among the result's problems."""
+    """Read a file, and list its faults as problems. Raises go_yaml.TooLarge for one that is past our limits."""
     digest = hashlib.sha256(content).hexdigest()
     try:
         document = go_yaml.load(content)
@@ -177,9 +183,9 @@ def read_config(content: bytes, keyring: Keyring) -> ConfigFile:
     top = reader.fields(document.data, "the file", "apiVersion", "kind", "resources")
     header = _header(top)
     if header not in HEADERS:
-        reader.reject("it must have apiVersion: {} and kind: {}".format(*HEADERS[0]))
+        reader.reject(_NEEDS_HEADER.format(*HEADERS[0]))
     for name in document.repeated_keys:
-        reader.reject(f"the field '{masked(name)}' is given twice", since=STRICT_SINCE)
+        reader.reject(f"the field '{masked(name)}' is given twice", since=_STRICT_SINCE)
     config = Config(tuple(reader.entry(entry, at) for at, entry in reader.items(top.get("resources"), "resources")))
     return ConfigFile(
         digest=digest,

@@ -73,12 +73,12 @@ def is_wildcard(pattern: str) -> bool:
 
 
 def is_custom(resource: str) -> bool:
-    """Also true of CRDs and APIServices themselves, which gained encryption together with custom resources."""
+    """Tell whether it is a custom resource. CRDs and APIServices count, since they gained encryption with those."""
     return "." in group_of(resource) and resource not in _RESOURCE_IN_FOLDER.values()
 
 
 def normalised(pattern: str) -> str:
-    """To the API server, `secrets.` is `secrets`."""
+    """Drop the dot of an empty group: to the API server, `secrets.` is `secrets`."""
     return pattern[:-1] if pattern.endswith(".") and pattern.count(".") == 1 and pattern != "*." else pattern
 
 

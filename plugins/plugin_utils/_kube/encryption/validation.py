@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from ..._base.versions import Version
-from .config import WILDCARDS_SINCE, Config
+from ..releases import first_version_with, may_have_feature
+from .config import Config
 from .resources import group_of, is_wildcard
 
-STRICT_SINCE = Version(1, 31)
-_NEWEST = Version(99, 0)
 _NOT_SERVED = ("apiserveripinfo", "serviceipallocations", "servicenodeportallocations")
 _KEY_LIKE = re.compile(r"[A-Za-z0-9+/_-]{16,}=*")
 _WORDS = re.compile(r"(?:[A-Z]?[a-z]{2}[a-z]*(?![a-z])[_-]?)+")
@@ -26,26 +25,27 @@ class ServerTraits:
     reloads: bool = False
 
     def has_gate(self, gate: str) -> bool:
-        version = self.version or _NEWEST
-        default = version < Version(1, 29) if gate == "KMSv1" else version >= Version(1, 27)
-        return self.feature_gates.get(gate, default)
+        if gate == "KMSv1":
+            return self.feature_gates.get(gate, not may_have_feature(self.version, "kms_v1_off_by_default"))
+        return self.feature_gates.get(gate, may_have_feature(self.version, "kms_v2_by_default"))
 
 
 @dataclass(frozen=True)
 class Problem:
     text: str
-    since: Version = Version(0, 0)
+    since: Version = Version()
     needs_gate: str = ""
     only_with_reload: bool = False
 
     def stops(self, server: ServerTraits) -> bool:
         if self.needs_gate:
             return not server.has_gate(self.needs_gate)
-        return (server.version or _NEWEST) >= self.since and (server.reloads or not self.only_with_reload)
+        is_checked = server.version is None or server.version >= self.since
+        return is_checked and (server.reloads or not self.only_with_reload)
 
 
 def masked(name: str) -> str:
-    """In a broken file, a key can stand where a name belongs. A long name that reads as words is kept."""
+    """Hide what looks like a key, which a broken file can have where a name belongs. Long words are kept."""
     return _KEY_LIKE.sub(lambda run: run[0] if _WORDS.fullmatch(run[0]) else "[hidden]", name[:200])[:80]
 
 
@@ -66,20 +66,18 @@ def _name_fault(name: str) -> str | None:
 
 
 def resource_problems(config: Config) -> Iterator[Problem]:
-    earlier_wildcards: set[str] = set()
+    since = first_version_with("encryption_wildcards")
+    earlier: set[str] = set()
     for index, entry in enumerate(config.entries):
         wildcards = set(filter(is_wildcard, entry.resources))
-        seen: set[str] = set()
+        names: set[str] = set()
         for name in entry.resources:
             covering = {f"*.{group_of(name)}", "*.*"}
-            faults = [_name_fault(name)]
-            if name in seen:
-                faults.append("is listed twice")
-            faults += [
-                f"overlaps '{masked(other)}' in the same list" for other in sorted(covering & wildcards - {name})
-            ]
-            faults += [f"is masked by the earlier '{masked(other)}'" for other in sorted(covering & earlier_wildcards)]
-            seen.add(name)
+            overlapping = sorted(covering & wildcards - {name})
+            faults = [_name_fault(name), "is listed twice" if name in names else None]
+            faults += [f"overlaps '{masked(other)}' in the same list" for other in overlapping]
+            faults += [f"is masked by the earlier '{masked(other)}'" for other in sorted(covering & earlier)]
+            names.add(name)
             for fault in filter(None, faults):
-                yield Problem(f"resources[{index}]: '{masked(name)}' {fault}", since=WILDCARDS_SINCE)
-        earlier_wildcards |= wildcards
+                yield Problem(f"resources[{index}]: '{masked(name)}' {fault}", since)
+        earlier |= wildcards

@@ -19,20 +19,20 @@ SERVER, CLIENT = "server", "client"
 _USAGES = {"1.3.6.1.5.5.7.3.1": SERVER, "1.3.6.1.5.5.7.3.2": CLIENT}
 
 
-def _certificates_moment(seconds: float) -> datetime.datetime:
+def _as_datetime(seconds: float) -> datetime.datetime:
     return datetime.datetime(1970, 1, 1) + datetime.timedelta(seconds=seconds)
 
 
 def day(seconds: float) -> str:
-    return f"{_certificates_moment(seconds):%Y-%m-%d %H:%M} UTC"
+    return f"{_as_datetime(seconds):%Y-%m-%d %H:%M} UTC"
 
 
 def rfc3339(seconds: float) -> str:
-    return f"{_certificates_moment(seconds):%Y-%m-%dT%H:%M:%SZ}"
+    return f"{_as_datetime(seconds):%Y-%m-%dT%H:%M:%SZ}"
 
 
 def seconds_of(timestamp: str | None) -> float:
-    """Of one of the API's, which are in UTC. 0 if there is none."""
+    """Return the Unix time of one of the API's timestamps, which are in UTC, or 0 if there is none."""
     return datetime.datetime.fromisoformat(f"{timestamp[:19]}+00:00").timestamp() if timestamp else 0
 
 
@@ -67,7 +67,7 @@ def parsed(der: str) -> x509.Certificate:
 
 
 def extension(certificate: x509.Certificate, kind: Any) -> Any:
-    return next((it.value for it in certificate.extensions if isinstance(it.value, kind)), None)
+    return next((found.value for found in certificate.extensions if isinstance(found.value, kind)), None)
 
 
 def public_key_id(key: object) -> str:
@@ -82,21 +82,21 @@ def public_key_id(key: object) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def read_certificate(der: str) -> Certificate:
-    it = parsed(der)
-    constraints, key_usage = extension(it, x509.BasicConstraints), extension(it, x509.KeyUsage)
-    usages = extension(it, x509.ExtendedKeyUsage)
+    certificate = parsed(der)
+    constraints, key_usage = extension(certificate, x509.BasicConstraints), extension(certificate, x509.KeyUsage)
+    usages = extension(certificate, x509.ExtendedKeyUsage)
     unlimited = not usages or ExtendedKeyUsageOID.ANY_EXTENDED_KEY_USAGE in usages
-    is_authority = constraints.ca if constraints else it.version is x509.Version.v1
-    names = common_names(it.subject)
+    is_authority = constraints.ca if constraints else certificate.version is x509.Version.v1
+    names = common_names(certificate.subject)
     return Certificate(
         hashlib.sha256(base64.b64decode(der)).hexdigest()[:16],
-        it.subject.rfc4514_string(),
-        it.issuer.rfc4514_string(),
-        public_key_id(it.public_key()),
-        valid_from(it).timestamp(),
-        expiry(it).timestamp(),
+        certificate.subject.rfc4514_string(),
+        certificate.issuer.rfc4514_string(),
+        public_key_id(certificate.public_key()),
+        _validity_bound(certificate, "not_valid_before").timestamp(),
+        expiry(certificate).timestamp(),
         names[-1] if names else "",
-        sum(names_and_addresses(it.extensions), ()),
+        sum(names_and_addresses(certificate.extensions), ()),
         None if unlimited else tuple(filter(None, (_USAGES.get(usage.dotted_string) for usage in usages))),
         is_authority and (key_usage is None or key_usage.key_cert_sign),
         der,
@@ -108,7 +108,7 @@ class Pem:
     """A file, or a field of a kubeconfig or a Secret."""
 
     certificates: tuple[Certificate, ...] = ()
-    # Of its private keys, and of its public ones.
+    # The identifiers of its private keys, and of its public ones.
     keys: tuple[str, ...] = ()
     public_keys: tuple[str, ...] = ()
     # What Kubernetes would meet too, and what only kept us from looking.
@@ -125,7 +125,8 @@ class Pem:
 
     @property
     def text(self) -> str:
-        return b"".join(parsed(it.der).public_bytes(serialization.Encoding.PEM) for it in self.certificates).decode()
+        certificates = (parsed(certificate.der) for certificate in self.certificates)
+        return b"".join(certificate.public_bytes(serialization.Encoding.PEM) for certificate in certificates).decode()
 
     def __str__(self) -> str:
         return listed(self.certificates) or "no certificate"
@@ -160,7 +161,7 @@ def _problem(view: Mapping[str, Any]) -> str:
 
 
 def pem_of(path: str, view: Mapping[str, Any]) -> Pem:
-    """From what a host said of it."""
+    """Build a Pem from a host's description of the file."""
     if "problem" in view or "doubt" in view:
         return Pem(problem=view.get("problem", ""), doubt=view.get("doubt", ""), absent=view.get("absent", False))
     if problem := _problem(view):
@@ -178,7 +179,9 @@ def common_names(subject: x509.Name) -> list[str]:
 
 
 def alternative_names(extensions: x509.Extensions) -> list[x509.GeneralName]:
-    return [name for it in extensions if isinstance(it.value, x509.SubjectAlternativeName) for name in it.value]
+    return [
+        name for found in extensions if isinstance(found.value, x509.SubjectAlternativeName) for name in found.value
+    ]
 
 
 def names_and_addresses(extensions: x509.Extensions) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -189,14 +192,10 @@ def names_and_addresses(extensions: x509.Extensions) -> tuple[tuple[str, ...], t
     )
 
 
-def _fields_moment(certificate: x509.Certificate, field: str) -> datetime.datetime:
+def _validity_bound(certificate: x509.Certificate, field: str) -> datetime.datetime:
     aware = getattr(certificate, f"{field}_utc", None)  # cryptography 42 and later
     return aware or getattr(certificate, field).replace(tzinfo=datetime.timezone.utc)
 
 
-def valid_from(certificate: x509.Certificate) -> datetime.datetime:
-    return _fields_moment(certificate, "not_valid_before")
-
-
 def expiry(certificate: x509.Certificate) -> datetime.datetime:
-    return _fields_moment(certificate, "not_valid_after")
+    return _validity_bound(certificate, "not_valid_after")

@@ -65,7 +65,7 @@ def is_signed_by(child: Certificate, parent: Certificate, old_go: bool = False) 
 
 
 def _within(san: str, subtree: Any) -> bool | None:
-    """None if the constraint is about another kind of name."""
+    """Tell whether a name constraint covers a name. Return None if it is about another kind of name."""
     if address_in(san):
         is_network = isinstance(subtree, x509.IPAddress)
         return ipaddress.ip_address(san) in subtree.value if is_network else None
@@ -82,15 +82,17 @@ def _permits(parent: Certificate, below: Chain) -> bool:
     if constraints and constraints.path_length is not None and len(below) - 1 > constraints.path_length:
         return False
     names = extension(parsed(parent.der), x509.NameConstraints)
-    for san in below[0].sans or () if names else ():
-        permitted = [found for it in names.permitted_subtrees or () if (found := _within(san, it)) is not None]
-        if any(_within(san, it) for it in names.excluded_subtrees or ()) or (permitted and not any(permitted)):
+    if not names:
+        return True
+    for san in below[0].sans or ():
+        permitted = [found for tree in names.permitted_subtrees or () if (found := _within(san, tree)) is not None]
+        if any(_within(san, tree) for tree in names.excluded_subtrees or ()) or (permitted and not any(permitted)):
             return False
     return True
 
 
 def _chains(below: Chain, offered: Chain, roots: Chain, old_go: bool) -> Iterator[Chain]:
-    for parent, is_root in [*((it, True) for it in roots), *((it, False) for it in offered)]:
+    for parent, is_root in [*((root, True) for root in roots), *((other, False) for other in offered)]:
         if parent not in below and is_signed_by(below[-1], parent, old_go) and _permits(parent, below):
             if is_root:
                 yield (*below, parent)
@@ -110,8 +112,8 @@ def covers(certificate: Certificate, name: str, old_go: bool = False) -> bool:
 
 def _verdict(chain: Chain, usage: str, clock: float) -> Verdict:
     suspects = {
-        Flaw.USAGE: [it for it in chain if it.usages is not None and usage not in it.usages],
-        Flaw.TIME: [it for it in chain if not it.not_before <= clock <= it.not_after],
+        Flaw.USAGE: [member for member in chain if member.usages is not None and usage not in member.usages],
+        Flaw.TIME: [member for member in chain if not member.not_before <= clock <= member.not_after],
     }
     return Verdict({flaw: found[0] for flaw, found in suspects.items() if found}, chain)
 
@@ -124,13 +126,17 @@ def verify(
     name: str = "",
     old_go: bool = False,
 ) -> Verdict:
-    """`old_go` is for OpenShift 3, which takes SHA-1, and a common name where there is no other."""
+    """Verify a chain. `old_go` is for OpenShift 3, which takes SHA-1, and a common name where there is no other."""
     leaf, offered = presented[0], tuple(presented[1:MAX_DEPTH])
     found = [(leaf,)] if leaf in roots else _chains((leaf,), offered, tuple(roots), old_go)
     verdicts = [_verdict(chain, usage, clock) for chain in itertools.islice(found, MAX_CHAINS)]
     best = min(
         verdicts or [_verdict((leaf,), usage, clock)],
-        key=lambda verdict: (len(verdict.flaws), -min(it.not_after for it in verdict.chain)),
+        key=lambda verdict: (len(verdict.flaws), -min(member.not_after for member in verdict.chain)),
     )
-    flaws = {**best.flaws, **({} if verdicts else {Flaw.AUTHORITY: leaf})}
-    return Verdict({**flaws, **({Flaw.NAME: leaf} if name and not covers(leaf, name, old_go) else {})}, best.chain)
+    flaws = dict(best.flaws)
+    if not verdicts:
+        flaws[Flaw.AUTHORITY] = leaf
+    if name and not covers(leaf, name, old_go):
+        flaws[Flaw.NAME] = leaf
+    return Verdict(flaws, best.chain)
