@@ -60,13 +60,8 @@ def _described(items: Iterable[Json], **fields: str) -> list[Json]:
 
 def _nodes(cluster: Cluster) -> list[Json]:
     items = (node.source for node in known(cluster.nodes).values())
-    return _described(
-        items,
-        taints="spec.taints",
-        unschedulable="spec.unschedulable",
-        conditions="status.conditions",
-        info="status.nodeInfo",
-    )
+    status = {"conditions": "status.conditions", "info": "status.nodeInfo"}
+    return _described(items, taints="spec.taints", unschedulable="spec.unschedulable", **status)
 
 
 def _namespaces(cluster: Cluster) -> list[Json]:

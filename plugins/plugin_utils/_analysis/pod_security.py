@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from .._base.errors import Undecided, Unknown, known
+from .._base.errors import Undecided, Unknown
 from .._base.versions import Version
 from .._kube.flags import ADMISSION_FLAG
 from .._kube.pod_security import ENFORCE, PodSecurityConfig, Standard, pod_security_of
@@ -26,7 +26,7 @@ class PodSecurityForecast:
     postponed: bool = False
     # By namespace, as they will be.
     labels: dict[str, Mapping[str, str]] = field(default_factory=dict)
-    # Why those of the live namespaces are not known.
+    # Why the labels of the live namespaces are not known.
     labels_gap: Unknown | None = None
     add_ons: tuple[AddOn, ...] = ()
 
@@ -43,7 +43,8 @@ def running_pod_security(
 ) -> PodSecurityConfig:
     """Return what API servers of this version make of the hosts' file: with their flags, or the `planned` ones."""
     if not cluster.installed:
-        known(next(iter(cluster.unread), Unknown("its file is your own, and is on no host yet", "PodSecurity")))
+        gap = next(iter(cluster.unread), Unknown("its file is your own, and is on no host yet", "PodSecurity"))
+        raise Undecided(gap.reason, gap.subject)
     if version is None:
         raise Undecided("the API server's version is not known", "control plane")
     if planned:
@@ -60,15 +61,13 @@ def pod_security_forecast(cluster: Cluster, run: Run) -> PodSecurityForecast:
     if not config.enabled:
         raise NotApplicable("PodSecurity is off")
     has_file = any(pod.flags.get(ADMISSION_FLAG) for pod in cluster.api_servers.values())
-    forecast = PodSecurityForecast(
-        config, written is not None, bool(written) and not run.applies_configuration and not has_file
-    )
+    postponed = written is not None and not run.applies_configuration and not has_file
+    forecast = PodSecurityForecast(config, written is not None, postponed)
     if isinstance(cluster.namespaces, dict):
         forecast = replace(forecast, labels={name: namespace.labels for name, namespace in cluster.namespaces.items()})
     elif not cluster.is_first_install:
-        forecast = replace(
-            forecast, labels_gap=Unknown(f"the namespaces cannot be read: {cluster.namespaces.reason}", "API")
-        )
+        gap = Unknown(f"the namespaces cannot be read: {cluster.namespaces.reason}", "API")
+        forecast = replace(forecast, labels_gap=gap)
     if config.level == "privileged" and not any(ENFORCE in labels for labels in forecast.labels.values()):
         return forecast
     add_ons = tuple(run.add_ons())

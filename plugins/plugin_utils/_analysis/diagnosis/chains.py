@@ -16,7 +16,7 @@ class Symptom:
     # The check that reports it, unless it has a cause.
     check: str
     subjects: list[str]
-    # As a link of a chain, with {} for the subjects.
+    # Its text as a link of a chain, with {} for the subjects.
     link: str
     # The finding's message and fix, where the chain starts here.
     message: str
@@ -42,32 +42,32 @@ class SymptomChain:
     def severity(self) -> Severity:
         if self.cause.expected:
             return Severity.INFO
-        return min((it.severity for it in (self.cause, *self.effects)), key=_ORDER.index)
+        return min((symptom.severity for symptom in (self.cause, *self.effects)), key=_ORDER.index)
 
     @property
     def is_worth_a_wait(self) -> bool:
         return self.cause.transient and self.severity is not Severity.INFO
 
     def findings(self) -> Iterator[Finding]:
-        evidence = (self.cause.text, *(f"so {it.text}" for it in self.effects))
+        evidence = (self.cause.text, *(f"so {effect.text}" for effect in self.effects))
         for subject in self.cause.subjects:
             yield Finding(self.severity, subject, self.cause.message, evidence, self.cause.fix)
 
 
 def chains(symptoms: Sequence[Symptom], checks: Collection[str] | None = None) -> list[SymptomChain]:
-    """Only the symptoms of `checks` count, so that none is hidden behind a cause that nobody reports."""
-    counted = [it for it in symptoms if checks is None or it.check in checks]
-    effects: dict[Symptom, list[Symptom]] = {it: [] for it in counted}
+    """Group the symptoms of `checks` under their causes. None is hidden behind a cause that nobody reports."""
+    counted = [symptom for symptom in symptoms if checks is None or symptom.check in checks]
+    effects: dict[Symptom, list[Symptom]] = {symptom: [] for symptom in counted}
     for symptom in counted:
         for cause in symptom.causes:
             effects.get(cause, []).append(symptom)
     found, explained = [], set()
-    roots = [it for it in counted if not any(cause in effects for cause in it.causes)]
+    roots = [symptom for symptom in counted if not any(cause in effects for cause in symptom.causes)]
     for root in (*roots, *counted):  # What is left after the roots is a circle, which may start anywhere.
         if root not in explained:
             reached = [root]
             for symptom in reached:
-                reached += [it for it in dict.fromkeys(effects[symptom]) if it not in reached]
+                reached += [effect for effect in dict.fromkeys(effects[symptom]) if effect not in reached]
             explained.update(reached)
             found.append(SymptomChain(root, tuple(reached[1:])))
     return found

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import fnmatch
 import functools
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from ..._base.errors import Unknown, known, unknowns
 from ..._base.text import unique
 from ..._kube.control_plane_taint import knows_only_the_old, tolerate_the_new
-from ..._kube.node import CONTROL_PLANE_ROLE, MASTER_ROLE, Node
+from ..._kube.node import CONDITION, CONTROL_PLANE_ROLE, MASTER_ROLE, Node
 from ..._kube.releases import kubernetes_fact
 from ..._kube.workload import Workload
 from ..._model.cluster import Cluster
@@ -20,19 +20,20 @@ from ..._model.health import UnreadyPod, UnreadyWorkload
 from ..._model.objects import DISCOVERY_FAILURE, ApiService
 from ..._model.run import Run, node_names
 from .chains import Symptom, SymptomChain, chains
-from .hardening_symptoms import AllowLists, refusal_symptom
+from .hardening_symptoms import BLOCKED, AllowLists, refusal_symptom
 from .node_symptoms import (
     CORDONED,
     DOWN,
     LOST,
     NO_NETWORK,
     UNCLAIMED,
+    UNFIT,
     faults,
     missing_mirrors,
     node_symptom,
     unregistered,
 )
-from .server_symptoms import server_symptoms
+from .server_symptoms import SERVER_NOT_READY, server_symptoms
 
 WORKLOAD, APISERVICE, NAMESPACE = "upgrade.workload_down", "upgrade.apiservice_down", "upgrade.namespace_stuck"
 # Longer than the pods of a namespace usually take to stop.
@@ -81,18 +82,20 @@ class Diagnosis:
                 groups.setdefault((fault, name in ours or fault == CORDONED, cause), {})[name] = node
         for (fault, is_ours, cause), nodes in groups.items():
             symptom = node_symptom(fault, nodes, self._run, Severity.ERROR if is_ours else Severity.WARNING)
-            symptom.causes += [cause] if cause else []
+            if cause:
+                symptom.causes.append(cause)
             for name in nodes:
                 self._of_nodes.setdefault(name, {})[fault] = symptom
             yield symptom
 
     def _cause_on_node(self, pod: UnreadyPod, host_network: bool) -> Symptom | None:
         of_node = self._of_nodes.get(pod.node, {})
-        stopping = [of_node[it] for it in (LOST, DOWN, *([] if host_network else [NO_NETWORK])) if it in of_node]
-        return stopping[0] if stopping else self._allow_lists.blocking_probes(pod)
+        stopping = (LOST, DOWN) if host_network else (LOST, DOWN, NO_NETWORK)
+        cause = next((of_node[fault] for fault in stopping if fault in of_node), None)
+        return cause or self._allow_lists.blocking_probes(pod)
 
     def _static_pods(self, earlier: list[Symptom]) -> Iterator[Symptom]:
-        servers = {self._names.get(it.subjects[0]): it for it in earlier if it.check == "upgrade.server_not_ready"}
+        servers = {self._names.get(found.subjects[0]): found for found in earlier if found.check == SERVER_NOT_READY}
         groups: dict[tuple[str, str, Symptom | None], list[UnreadyPod]] = {}
         for label, pod in self._health.mirrors.items():
             if pod:
@@ -107,26 +110,26 @@ class Diagnosis:
                 "A static pod is not ready.",
                 f"Read why:\n  kubectl -n {shlex.quote(namespace)} describe pod {shlex.quote(pods[0].name)}",
                 # On a node that is down, that node's own severity counts.
-                Severity.WARNING if cause and cause.check == "upgrade.node_unfit" else Severity.ERROR,
+                Severity.WARNING if cause and cause.check == UNFIT else Severity.ERROR,
                 causes=[cause] if cause else [],
             )
             yield self._of_components[name]
 
     def _repelling(self, workload: Workload) -> list[Symptom]:
-        """The faults of the nodes that would take its pod if they were well."""
+        """Return the faults of the nodes that would take its pod if they were healthy."""
         pod, found = workload.placement, dict[Symptom, None]()
         for name, of_node in self._of_nodes.items():
-            place = self._nodes[name]
-            own = [it for it in place.taints if not it.key.startswith(("node.kubernetes.io/", "node.cloudprovider."))]
-            if not pod.fits(place) and pod.fits(replace(place, taints=tuple(own), cordoned=False, network=True)):
+            node = self._nodes[name]
+            own = [taint for taint in node.taints if not taint.key.startswith((CONDITION, "node.cloudprovider."))]
+            if not pod.fits(node) and pod.fits(replace(node, taints=tuple(own), cordoned=False, network=True)):
                 found.update(dict.fromkeys(of_node.values()))
         return list(found)
 
     def _old_taint(self, workload: Workload) -> Symptom | None:
-        pod, places = workload.placement, list(self._nodes.values())
-        if not knows_only_the_old(pod) or any(map(pod.fits, places)):
+        pod, nodes = workload.placement, list(self._nodes.values())
+        if not knows_only_the_old(pod) or any(map(pod.fits, nodes)):
             return None
-        if not any(pod.fits(place.without(CONTROL_PLANE_ROLE)) for place in places):
+        if not any(pod.fits(node.without(CONTROL_PLANE_ROLE)) for node in nodes):
             return None
         return Symptom(
             WORKLOAD,
@@ -142,39 +145,39 @@ class Diagnosis:
         if not unready.ready:
             return Severity.ERROR
         # Two replicas that avoid each other, on one node: the default of several add-ons.
-        usable = sum(workload.placement.fits(replace(it, cordoned=False)) for it in self._nodes.values())
-        spare = unready.pods and not any(it.node for it in unready.pods) and unready.ready >= usable
+        usable = sum(workload.placement.fits(replace(node, cordoned=False)) for node in self._nodes.values())
+        spare = unready.pods and not any(pod.node for pod in unready.pods) and unready.ready >= usable
         return Severity.INFO if spare and not unready.refusal else Severity.WARNING
 
     def _workload(self, unready: UnreadyWorkload) -> Iterator[Symptom]:
         workload = unready.workload
         unscheduled = [pod for pod in unready.pods if not pod.node]
         own = [refusal_symptom(unready, self._cluster)] if unready.refusal else []
-        own += filter(None, [self._old_taint(workload)] if unscheduled else [])
+        if unscheduled and (old_taint := self._old_taint(workload)):
+            own.append(old_taint)
         on_nodes = {pod: self._cause_on_node(pod, workload.placement.host_network) for pod in unready.pods if pod.node}
         causes = [*own, *filter(None, on_nodes.values()), *(self._repelling(workload) if unscheduled else [])]
-        for component, idle in (
-            ("kube-controller-manager", not unready.seen),
-            ("kube-scheduler", any(not pod.unscheduled for pod in unscheduled)),
-        ):
-            causes += [self._of_components[component]] if idle and component in self._of_components else []
+        if not unready.seen and (manager := self._of_components.get("kube-controller-manager")):
+            causes.append(manager)
+        is_overlooked = any(not pod.unscheduled for pod in unscheduled)
+        if is_overlooked and (scheduler := self._of_components.get("kube-scheduler")):
+            causes.append(scheduler)
+        probes_blocked = any(cause.check == BLOCKED for cause in causes)
         # A pod that nothing else explains must not hide behind those that something does.
         unexplained = [pod for pod, cause in on_nodes.items() if cause is None]
-        if unexplained and not own and not any(it.check == "upgrade.kubelet_blocked" for it in causes):
+        if unexplained and not own and not probes_blocked:
             causes = []
         link = f"the {workload.kind} {{}} has {unready.ready} of {unready.wanted} pods ready"
         if shown := [*unexplained, *unscheduled] if not causes else []:
             link += f": {_state(shown[0])}"
         elif not causes and not unready.seen:
             link += ", and the controller manager has not acted on it"
-        elif any(it.check == "upgrade.kubelet_blocked" for it in causes):
+        elif probes_blocked:
             link = f"the kubelet's probes fail, and {link}"
         target = ["pod", shown[0].name] if shown else [workload.kind.lower(), workload.name]
         fix = f"Read why:\n  {shlex.join(['kubectl', '-n', workload.namespace, 'describe', *target])}"
-        symptom = Symptom(
-            WORKLOAD, [workload.full_name], link, "A system workload lacks pods.", fix, self._severity(unready)
-        )
-        symptom.causes = list(dict.fromkeys(causes))
+        message, severity = "A system workload lacks pods.", self._severity(unready)
+        symptom = Symptom(WORKLOAD, [workload.full_name], link, message, fix, severity, causes=unique(causes))
         self._blame_for_nodes(unready, symptom)
         self._of_workloads.append((unready, symptom))
         yield from (*own, symptom)
@@ -186,7 +189,7 @@ class Diagnosis:
             UNCLAIMED: not unready.ready and _is_named(workload, "cloud_controllers"),
         }
         for fault in (fault for fault, does in gives.items() if does):
-            for of_node in {it[fault] for it in self._of_nodes.values() if fault in it}:
+            for of_node in {found[fault] for found in self._of_nodes.values() if fault in found}:
                 # A network plugin that lacks pods only on other nodes, such as a lost one, excuses nothing here.
                 elsewhere = sum(pod.node not in ("", *of_node.subjects) for pod in unready.pods)
                 if fault == UNCLAIMED or unready.wanted - unready.ready > elsewhere or not unready.pods:
@@ -209,9 +212,8 @@ class Diagnosis:
             link += f": {service.message}"
 
         message = "An APIService is down. Discovery fails for Helm and others, and no namespace can be deleted."
-        return Symptom(
-            APISERVICE, [service.name], link, message, fix, transient=service.selector is not None, causes=causes
-        )
+        has_service = service.selector is not None
+        return Symptom(APISERVICE, [service.name], link, message, fix, transient=has_service, causes=causes)
 
     def _namespaces(self, down: dict[str, Symptom]) -> Iterator[Symptom]:
         held = []
@@ -219,11 +221,11 @@ class Diagnosis:
             if down and namespace.waits_for_discovery:
                 held.append(namespace.name)
             elif namespace.terminating_seconds > STUCK_SECONDS:
-                said = "; ".join(namespace.conditions.values()) or "no controller has acted on it"
+                reasons = "; ".join(namespace.conditions.values()) or "no controller has acted on it"
                 yield Symptom(
                     NAMESPACE,
                     [namespace.name],
-                    f"the namespace {{}} stays Terminating: {said}",
+                    f"the namespace {{}} stays Terminating: {reasons}",
                     "A namespace cannot finish terminating.",
                     "Bring back the controller that owns what is left, rather than strip finalizers. To list it:\n"
                     "  kubectl api-resources --verbs=list --namespaced -o name | xargs -n 1 kubectl get --show-kind "
@@ -248,8 +250,6 @@ def unread_objects(cluster: Cluster) -> list[Unknown]:
 @functools.lru_cache(maxsize=1)
 def diagnose(cluster: Cluster, run: Run) -> list[SymptomChain]:
     """Return the chains of symptoms. A symptom is left to its cause only if belay_checks has that reported."""
-    symptoms = Diagnosis(cluster, run).symptoms()
-    names = {symptom.check for symptom in symptoms}
-    return chains(
-        symptoms, {name for name in names if any(fnmatch.fnmatchcase(name, glob) for glob in run.options.patterns)}
-    )
+    symptoms, patterns = Diagnosis(cluster, run).symptoms(), run.options.patterns
+    reported = {found.check for found in symptoms if any(fnmatchcase(found.check, glob) for glob in patterns)}
+    return chains(symptoms, reported)

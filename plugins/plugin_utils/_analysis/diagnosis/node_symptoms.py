@@ -28,7 +28,7 @@ def faults(node: Node) -> Iterator[str]:
 
 
 def node_symptom(fault: str, nodes: Mapping[str, Node], run: Run, severity: Severity) -> Symptom:
-    """For nodes that share a fault."""
+    """Describe a fault that these nodes share."""
     names = list(nodes)
     describe = f"  kubectl describe node {shlex.join(names[:LISTED_AT_MOST])}"
     if fault == LOST:
@@ -57,9 +57,9 @@ def node_symptom(fault: str, nodes: Mapping[str, Node], run: Run, severity: Seve
             severity,
             expected=run.variables.value_or("kube_network_plugin") in ("cni", "none"),
         )
-    said = nodes[names[0]].ready_message or "no Ready condition"
+    reason = nodes[names[0]].ready_message or "no Ready condition"
     fix = "On the host, read why:\n  journalctl -u kubelet -n 50"
-    return Symptom(UNFIT, names, f"the kubelet is not ready on {{}}: {said}", "The node is not Ready.", fix, severity)
+    return Symptom(UNFIT, names, f"the kubelet is not ready on {{}}: {reason}", "The node is not Ready.", fix, severity)
 
 
 def unregistered(cluster: Cluster, run: Run, names: Mapping[str, str]) -> Iterator[Symptom]:
@@ -71,9 +71,8 @@ def unregistered(cluster: Cluster, run: Run, names: Mapping[str, str]) -> Iterat
     installed = set(run.kubelets) if names and run.tasks_are_known and run.purpose != "upgrade" else set()
     if left_out := [host for host in absent if host in installed and not cluster.read_hosts[host].kubelet.joined]:
         message, fix = "The host has not joined the cluster.", f"Run scale.yml with:\n  --limit {','.join(left_out)}"
-        yield Symptom(
-            UNFIT, left_out, "there is no kubelet.conf on {}", message, fix, Severity.WARNING, transient=False
-        )
+        link = "there is no kubelet.conf on {}"
+        yield Symptom(UNFIT, left_out, link, message, fix, Severity.WARNING, transient=False)
 
 
 def missing_mirrors(cluster: Cluster, health: Health, names: Mapping[str, str]) -> Iterator[Symptom]:

@@ -24,16 +24,16 @@ def describe_config(config: Config) -> dict[str, Any]:
     }
 
 
-def describe_scan(census: EtcdScan, config: Config) -> dict[str, Any]:
+def describe_scan(scan: EtcdScan, config: Config) -> dict[str, Any]:
     stored = [
         {
-            "resource": holding.resource,
-            **_key(holding.key),
-            "count": holding.count,
-            "readable": config.opens(holding.resource, holding.key) and holding.key.fingerprint != NO_KNOWN_KEY,
-            "examples": list(holding.examples),
+            "resource": group.resource,
+            **_key(group.key),
+            "count": group.count,
+            "readable": config.opens(group.resource, group.key) and group.key.fingerprint != NO_KNOWN_KEY,
+            "examples": list(group.examples),
         }
-        for holding in census.groups
-        if holding.key.prefix or config.pattern_for(holding.resource) or holding.resource == "secrets"
+        for group in scan.groups
+        if group.key.prefix or config.pattern_for(group.resource) or group.resource == "secrets"
     ]
-    return {"stored": stored, "revision": census.revisions[0], "all_readable": all(row["readable"] for row in stored)}
+    return {"stored": stored, "revision": scan.revisions[0], "all_readable": all(row["readable"] for row in stored)}

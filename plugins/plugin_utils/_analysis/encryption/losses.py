@@ -37,41 +37,40 @@ class Loss:
 
 
 def present_configs(cluster: Cluster, run: Run) -> dict[str, Config]:
-    """What each member would run with if it restarted now. Those that would not start are left out."""
+    """Return what each member would run with if it restarted now. Those that would not start are left out."""
     now = {member.name: as_it_is(member) for member in cluster.installed}
-    if cluster.has_no_api_server and not cluster.is_first_install:
+    manifests_are_gone = cluster.has_no_api_server and not cluster.is_first_install
+    if manifests_are_gone:
         # No flag says which file was in use, so it is taken to be the one that the run's API servers will read.
         for host, planned in run.encryption.outcomes[0].items():
-            if isinstance(planned, PlannedServer) and isinstance(
-                member := cluster.control_plane[host], ControlPlaneHost
-            ):
+            member = cluster.control_plane.get(host)
+            if isinstance(planned, PlannedServer) and isinstance(member, ControlPlaneHost):
                 now[host] = planned_with(member, planned.pod)
-        now = {host: p for host, p in now.items() if isinstance(p, PlannedServer) and p.file is not None}
-    return {host: p.config for host, p in now.items() if isinstance(p, PlannedServer) and p.config is not None}
+    servers = {host: server for host, server in now.items() if isinstance(server, PlannedServer)}
+    if manifests_are_gone:
+        servers = {host: server for host, server in servers.items() if server.file is not None}
+    return {host: server.config for host, server in servers.items() if server.config is not None}
 
 
 def at_stake(cluster: Cluster, run: Run) -> list[StoredGroup]:
-    """What etcd holds, what the members go on writing, and without etcd whatever they can read."""
-    census, configs = cluster.etcd_scan, present_configs(cluster, run)
-    holdings = list(census.groups) if isinstance(census, EtcdScan) else []
+    """Return what etcd holds and what the members go on writing, or without etcd whatever they can read."""
+    scan, configs = cluster.etcd_scan, present_configs(cluster, run)
+    groups = list(scan.groups) if isinstance(scan, EtcdScan) else []
     # A server that is not ready, or runs on an earlier file, stores nothing under the key on its disk.
     writing = any(member.server.ready and member.has_loaded_its_file() is not False for member in cluster.installed)
-    for pattern in {pattern: None for config in configs.values() for pattern in config.patterns}:
-        writers = {config.writer(pattern) for config in configs.values()}
+    for pattern in unique(pattern for config in configs.values() for pattern in config.patterns):
+        writers = unique(config.writer(pattern) for config in configs.values())
+        # Where members differ, one of them is wrong, and only stored data can tell which.
+        written = writers if writing and len(writers) == 1 else []
         for config in configs.values():
-            known = {IDENTITY, *(h.key for h in holdings if pattern in (h.resource, config.pattern_for(h.resource)))}
-            # Where members differ, one of them is wrong, and only stored data can tell which.
-            keys = (
-                (writers if writing and len(writers) == 1 else [])
-                if isinstance(census, EtcdScan)
-                else config.readers(pattern)
-            )
-            holdings += [StoredGroup(pattern, key, 0) for key in unique(keys) if key not in known]
-    return holdings
+            stored = {group.key for group in groups if pattern in (group.resource, config.pattern_for(group.resource))}
+            keys = written if isinstance(scan, EtcdScan) else unique(config.readers(pattern))
+            groups += [StoredGroup(pattern, key, 0) for key in keys if key != IDENTITY and key not in stored]
+    return groups
 
 
-def _cause(holding: StoredGroup, before: Config | None, planned: PlannedServer, after: Config) -> Cause:
-    key, resource = holding.key, holding.resource
+def _cause(group: StoredGroup, before: Config | None, planned: PlannedServer, after: Config) -> Cause:
+    key, resource = group.key, group.resource
     run_decides = planned.written or planned.rebuilt if before is None else before.opens(resource, key)
     if key.fingerprint == NO_KNOWN_KEY or not run_decides:
         return Cause.ALREADY
@@ -90,19 +89,19 @@ def _cause(holding: StoredGroup, before: Config | None, planned: PlannedServer, 
 
 
 def losses(cluster: Cluster, run: Run, *causes: Cause) -> Iterator[Loss]:
-    configs, holdings_at_stake = present_configs(cluster, run), at_stake(cluster, run)
-    for world in run.encryption.outcomes:
-        for host, planned in world.items():
+    configs, groups_at_stake = present_configs(cluster, run), at_stake(cluster, run)
+    for outcome in run.encryption.outcomes:
+        for host, planned in outcome.items():
             if not isinstance(planned, PlannedServer):
                 continue
             lost: dict[tuple[Cause, Key], list[StoredGroup]] = {}
-            for holding in holdings_at_stake:
+            for group in groups_at_stake:
                 if planned.config is None:  # It will not start, which other checks report.
-                    if holding.key.fingerprint == NO_KNOWN_KEY:
-                        lost.setdefault((Cause.ALREADY, holding.key), []).append(holding)
-                elif not planned.config.opens(holding.resource, holding.key):
-                    cause = _cause(holding, configs.get(host), planned, planned.config)
-                    lost.setdefault((cause, holding.key), []).append(holding)
-            for (cause, key), holdings in lost.items():
+                    if group.key.fingerprint == NO_KNOWN_KEY:
+                        lost.setdefault((Cause.ALREADY, group.key), []).append(group)
+                elif not planned.config.opens(group.resource, group.key):
+                    cause = _cause(group, configs.get(host), planned, planned.config)
+                    lost.setdefault((cause, group.key), []).append(group)
+            for (cause, key), groups in lost.items():
                 if cause in causes:
-                    yield Loss(host, planned, cause, key, tuple(holdings))
+                    yield Loss(host, planned, cause, key, tuple(groups))

@@ -13,18 +13,18 @@ from ..._model.run import Run
 def listed_resources(cluster: Cluster, run: Run) -> dict[str, list[str]]:
     """Return, for each host, the names in the inventory and in the file that it will have after the run."""
     names: dict[str, list[str]] = {}
-    for host, requested in run.encryption.requested_by_host.items():
-        if isinstance(requested, EncryptionVariables) and requested.enabled and not requested.is_invalid:
-            names[host] = list(requested.resources)
-    for world in run.encryption.outcomes:
-        for host, planned in world.items():
+    for host, variables in run.encryption.requested_by_host.items():
+        if isinstance(variables, EncryptionVariables) and variables.enabled and not variables.is_invalid:
+            names[host] = list(variables.resources)
+    for outcome in run.encryption.outcomes:
+        for host, planned in outcome.items():
             if isinstance(planned, PlannedServer) and planned.file is not None:
                 names[host] = unique([*names.get(host, ()), *planned.file.config.patterns])
     return names
 
 
 def resources_in_etcd(cluster: Cluster, run: Run) -> list[str]:
-    return [holding.resource for holding in cluster.etcd_scan.groups] if isinstance(cluster.etcd_scan, EtcdScan) else []
+    return [group.resource for group in cluster.etcd_scan.groups] if isinstance(cluster.etcd_scan, EtcdScan) else []
 
 
 def needs_discovery(cluster: Cluster, run: Run) -> bool:

@@ -43,7 +43,7 @@ def _documents(manifest: Any) -> Iterator[Mapping[str, Any]]:
 
 
 def _pod_specs(manifests: Sequence[Any]) -> dict[str, tuple[Mapping[str, Any], bool]]:
-    """By name: the pod's spec, and whether it is a DaemonSet's."""
+    """Return, by name, each pod's spec and whether it is a DaemonSet's."""
     specs = {}
     for document in (document for manifest in manifests for document in _documents(manifest)):
         kind = document.get("kind")
@@ -83,7 +83,8 @@ def _by_name(entries: Sequence[Mapping[str, Any]], what: str) -> dict[str, Mappi
 
 def _node(entry: Mapping[str, Any]) -> Node:
     labels = {"kubernetes.io/os": "linux", "kubernetes.io/hostname": entry["name"], **entry["labels"]}
-    taints, texts = tuple(map(Taint.read, entry["taints"])), {str(key): str(it) for key, it in labels.items()}
+    taints = tuple(map(Taint.read, entry["taints"]))
+    texts = {str(key): str(value) for key, value in labels.items()}
     return Node(entry["name"], taints, texts, entry["cordoned"], entry["network"], predicted=True)
 
 
@@ -103,8 +104,8 @@ def _step(
         # To skip the steps that have no tags would make any --tags an all clear.
         runs=not entry["tags"] or tags.select(*entry["tags"]),
         join=tuple(nodes[name] for name in known("join", nodes)),
-        taint={it: tuple(map(Taint.read, sequence(entry["taint"][it], "taint"))) for it in known("taint", nodes)},
-        untaint={it: tuple(map(str, sequence(entry["untaint"][it], "untaint"))) for it in known("untaint", nodes)},
+        taint={key: tuple(map(Taint.read, sequence(entry["taint"][key], "taint"))) for key in known("taint", nodes)},
+        untaint={key: tuple(map(str, sequence(entry["untaint"][key], "untaint"))) for key in known("untaint", nodes)},
         cordon=known("cordon", nodes),
         drain=known("drain", nodes),
         uncordon=known("uncordon", nodes),
@@ -126,19 +127,16 @@ def own_plan(arguments: Mapping[str, Any], live: Sequence[Node], tags: Tags) -> 
 
 
 def _tolerating(plan: StepPlan, name: str, added: Sequence[Mapping[str, str]]) -> StepPlan:
-    def changed(workloads: tuple[PlannedWorkload, ...]) -> tuple[PlannedWorkload, ...]:
-        extra = tuple(map(Toleration.read, added))
-        return tuple(
-            replace(it, pod=replace(it.pod, tolerations=it.pod.tolerations + extra)) if it.name == name else it
-            for it in workloads
-        )
+    def changed(workload: PlannedWorkload) -> PlannedWorkload:
+        pod = replace(workload.pod, tolerations=(*workload.pod.tolerations, *map(Toleration.read, added)))
+        return replace(workload, pod=pod) if workload.name == name else workload
 
-    steps = tuple(replace(step, roll_out=changed(step.roll_out)) for step in plan.steps)
-    return replace(plan, steps=steps, installed=changed(plan.installed))
+    steps = tuple(replace(step, roll_out=tuple(map(changed, step.roll_out))) for step in plan.steps)
+    return replace(plan, steps=steps, installed=tuple(map(changed, plan.installed)))
 
 
 def own_remedy(plan: StepPlan, deadlock: Deadlock) -> str:
-    """Tolerations, for the deepest workload of the chain where they end the wait."""
+    """Advise tolerations, for the deepest workload of the chain where they end the wait."""
     for name, taints in reversed(deadlock.chain.repelled.items()):
         added = [toleration_of(taint) for taint in taints if taint != CORDON]
         after = simulate(_tolerating(plan, name, added))[0]

@@ -9,6 +9,8 @@ from ..._base.text import listed
 from ..._kube.node import CORDON, NOT_READY, Node, Taint
 from ..._model.steps import DNS, NETWORK, CauseChain, Deadlock, PlannedWorkload, Step, StepPlan
 
+NEEDS = {NETWORK: "a pod network", DNS: "cluster DNS"}
+
 
 class SimulatedCluster:
     def __init__(self, plan: StepPlan) -> None:
@@ -31,7 +33,8 @@ class SimulatedCluster:
             self.nodes[name] = self._changed(node, step)
         for name, places in self.places.items():
             pod = self.workloads[name].pod
-            places -= set() if pod.daemon else set(step.drain)
+            if not pod.daemon:
+                places -= set(step.drain)
             for tainted in places.intersection(step.taint):
                 if any(taint.effect == "NoExecute" for taint in pod.untolerated(self.nodes[tainted])):
                     places.remove(tainted)
@@ -43,7 +46,8 @@ class SimulatedCluster:
     def _changed(self, node: Node, step: Step) -> Node:
         name, added = node.name, step.taint.get(node.name, ())
         replaced = [(taint.key, taint.effect) for taint in added]
-        kept = [it for it in node.without(*step.untaint.get(name, ())).taints if (it.key, it.effect) not in replaced]
+        remaining = node.without(*step.untaint.get(name, ())).taints
+        kept = [taint for taint in remaining if (taint.key, taint.effect) not in replaced]
         cordoned = name in step.cordon or name in step.drain
         if cordoned:
             self.cordoned_by[name] = step.name
@@ -55,7 +59,7 @@ class SimulatedCluster:
         )
 
     def unmet(self, workload: PlannedWorkload, node: Node) -> list[str]:
-        """What it needs on this node, and does not have."""
+        """Return what a workload needs on this node, and does not have."""
         needs = dict.fromkeys([*([] if workload.pod.host_network else [NETWORK]), *workload.needs])
         return [need for need in needs if not self._has(need, node)]
 
@@ -64,10 +68,10 @@ class SimulatedCluster:
             return node.network
         if "/" in need:
             return all(taint.key != need for taint in node.all_taints)
-        return any(self.places[name] and need in it.provides for name, it in self.workloads.items())
+        return any(self.places[name] and need in workload.provides for name, workload in self.workloads.items())
 
     def lacking(self, name: str) -> list[Node] | None:
-        """None if a wait for the workload ends. Otherwise the nodes on which it would have to start."""
+        """Return the nodes on which a workload would have to start, or None if a wait for it ends."""
         pod, places = self.workloads[name].pod, self.places[name]
         if not pod.daemon:
             return None if places else list(self.nodes.values())
@@ -90,9 +94,6 @@ class SimulatedCluster:
         return bool(started) or before != self.nodes
 
 
-NEEDS = {NETWORK: "a pod network", DNS: "cluster DNS"}
-
-
 class Explainer:
     """Follows one obstacle after another, in the cluster as it is after the step numbered `index`."""
 
@@ -104,7 +105,7 @@ class Explainer:
         if name in self._cluster.workloads:
             self._workload(self._cluster.workloads[name], nodes)
         else:
-            self._supplier(f"installs {name}", name, lambda it: it.name == name, nodes)
+            self._supplier(f"installs {name}", name, lambda workload: workload.name == name, nodes)
         return self._chain
 
     def of_nodes(self, nodes: Sequence[Node], taint: Taint) -> CauseChain:
@@ -120,7 +121,7 @@ class Explainer:
         if not selected:
             why = f"{name}'s node selector or affinity matches none of {listed([node.name for node in nodes])}"
             return chain.end("selector", why if nodes else f"no node has joined that could run {name}")
-        best = min(selected, key=self._distance(workload))
+        best = self._nearest(workload, selected)
         chain.repelled[name] = taints = pod.untolerated(best)
         for taint in dict.fromkeys(taint for node in [best, *selected] for taint in pod.untolerated(node)):
             holders = [node.name for node in selected if taint in node.all_taints]
@@ -137,16 +138,17 @@ class Explainer:
         chain.causes.append(f"{name} needs {NEEDS.get(need, need)}")
         return self._need(need, [best])
 
-    def _distance(self, workload: PlannedWorkload) -> Callable[[Node], tuple[int, int]]:
-        """A taint that is there to stay counts for more than one that is meant to go."""
-        workloads = [*self._plan.installed, *(it for step in self._plan.steps for it in step.workloads)]
-        transient = {NOT_READY.key, CORDON.key, *self._plan.left_out, *(key for it in workloads for key in it.clears)}
+    def _nearest(self, workload: PlannedWorkload, nodes: Sequence[Node]) -> Node:
+        """Return the node with the fewest obstacles. A lasting taint counts for more than one that is meant to go."""
+        workloads = [*self._plan.installed, *(planned for step in self._plan.steps for planned in step.workloads)]
+        cleared = (key for planned in workloads for key in planned.clears)
+        transient = {NOT_READY.key, CORDON.key, *self._plan.left_out, *cleared}
 
         def distance(node: Node) -> tuple[int, int]:
-            taints = workload.pod.untolerated(node)
-            return sum(it.key not in transient for it in taints), len(taints) + len(self._cluster.unmet(workload, node))
+            taints, unmet = workload.pod.untolerated(node), self._cluster.unmet(workload, node)
+            return sum(taint.key not in transient for taint in taints), len(taints) + len(unmet)
 
-        return distance
+        return min(nodes, key=distance)
 
     def _taint(self, taint: Taint, nodes: Sequence[Node]) -> None:
         if taint == NOT_READY and not nodes[0].network:
@@ -156,16 +158,16 @@ class Explainer:
             step = self._cluster.cordoned_by.get(nodes[0].name)
             when = f"by the step '{step}', and stays so during the wait" if step else "before the run, and stays so"
             return self._chain.end("cordon", f"{nodes[0].name} is cordoned {when}")
-        self._supplier(f"clears {taint.key}", taint.key, lambda it: taint.key in it.clears, nodes)
+        self._supplier(f"clears {taint.key}", taint.key, lambda workload: taint.key in workload.clears, nodes)
         if self._chain.root == "missing" and self._chain.causes[-1] == f"nothing in this run clears {taint.key}":
             self._chain.root = "taint"
 
     def _need(self, need: str, nodes: Sequence[Node]) -> None:
-        self._supplier(f"provides {NEEDS.get(need, need)}", need, lambda it: need in it.provides, nodes)
+        self._supplier(f"provides {NEEDS.get(need, need)}", need, lambda workload: need in workload.provides, nodes)
 
     def _supplier(self, deed: str, key: str, does: Callable[[PlannedWorkload], bool], nodes: Sequence[Node]) -> None:
         chain = self._chain
-        for workload in filter(does, self._cluster.workloads.values()):
+        if workload := next(filter(does, self._cluster.workloads.values()), None):
             chain.causes.append(f"{workload.name} {deed}, but cannot start")
             local = key == NETWORK and workload.pod.daemon
             return self._workload(workload, nodes if local else list(self._cluster.nodes.values()))
@@ -183,7 +185,7 @@ class Explainer:
 
 
 def simulate(plan: StepPlan) -> tuple[Deadlock | None, SimulatedCluster]:
-    """The first wait that cannot end, if any, and the cluster at that point or at the end."""
+    """Return the first wait that cannot end, if any, and the cluster at that point or at the end."""
     cluster = SimulatedCluster(plan)
     for index, step in enumerate(plan.steps):
         if not step.runs:
@@ -194,9 +196,8 @@ def simulate(plan: StepPlan) -> tuple[Deadlock | None, SimulatedCluster]:
             nodes = cluster.lacking(name) if name in cluster.workloads else []
             if nodes is not None:
                 return Deadlock(step, name, explainer.of_workload(name, nodes)), cluster
-        if unready := [
-            node for name, node in cluster.nodes.items() if name in step.wait_for_nodes and not node.network
-        ]:
+        unready = [node for name, node in cluster.nodes.items() if name in step.wait_for_nodes and not node.network]
+        if unready:
             return Deadlock(step, "", explainer.of_nodes(unready, NOT_READY)), cluster
     return None, cluster
 

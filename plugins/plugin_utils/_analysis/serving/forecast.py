@@ -52,7 +52,7 @@ class Resolution:
 
 @dataclass(frozen=True)
 class ServingForecast:
-    # Of every node with serverTLSBootstrap.
+    # The request of every node with serverTLSBootstrap.
     expected_csrs: Mapping[str, ExpectedCsr] = field(default_factory=dict)
     # Those of them that are in the cluster after this run.
     present: tuple[str, ...] = ()
@@ -68,12 +68,8 @@ class ServingForecast:
     dns_etchosts: str = ""
 
     def has_certificate(self, node: str) -> bool:
-        return (
-            isinstance(self.state, ServingState) and self.state.certificate_of(node).status is CertificateStatus.ISSUED
-        )
-
-
-NOT_ASKED_FOR = "no kubelet asks for a serving certificate"
+        state = self.state
+        return isinstance(state, ServingState) and state.certificate_of(node).status is CertificateStatus.ISSUED
 
 
 class DnsQuestion(NamedTuple):
@@ -111,14 +107,9 @@ def _deployed(state: ServingState | Unknown | None) -> Approver | None:
 
 def _as_it_is(cluster: Cluster, run: Run) -> ServingForecast:
     state = _state(cluster)
-    expected_csrs = {
-        node: state.expected_csr(node)
-        for node in state.nodes
-        if state.certificate_of(node).status is not CertificateStatus.OWN
-    }
-    return ServingForecast(
-        expected_csrs, tuple(node for node in expected_csrs if node not in run.lost), state, _deployed(state)
-    )
+    asking = [node for node in state.nodes if state.certificate_of(node).status is not CertificateStatus.OWN]
+    present = tuple(node for node in asking if node not in run.lost)
+    return ServingForecast({node: state.expected_csr(node) for node in asking}, present, state, _deployed(state))
 
 
 def _as_planned(cluster: Cluster, run: Run, plan: ServingPlan) -> ServingForecast:
@@ -131,10 +122,8 @@ def _as_planned(cluster: Cluster, run: Run, plan: ServingPlan) -> ServingForecas
     joined = state.nodes if isinstance(state, ServingState) else {}
     expected_csrs = {}
     for host, node in plan.nodes.items():
-        reported = state.expected_csr(node) if isinstance(state, ServingState) and node in joined else None
-        expected_csrs[node] = (
-            reported if reported and reported.addresses else ExpectedCsr(node, (node,), run.kubelet_addresses(host))
-        )
+        csr = state.expected_csr(node) if isinstance(state, ServingState) and node in joined else None
+        expected_csrs[node] = csr if csr and csr.addresses else ExpectedCsr(node, (node,), run.kubelet_addresses(host))
     return ServingForecast(
         expected_csrs,
         tuple(node for host, node in plan.nodes.items() if node in joined or host in plan.joining),
@@ -153,23 +142,20 @@ def _before_dns(cluster: Cluster, run: Run) -> ServingForecast:
     if run.serving is None:
         require_cluster(cluster)
     if not asks_for_certificates(cluster, run):
-        raise NotApplicable(NOT_ASKED_FOR)
+        raise NotApplicable("no kubelet asks for a serving certificate")
     return _as_it_is(cluster, run) if run.serving is None else _as_planned(cluster, run, run.serving)
 
 
 def _resolver(cluster: Cluster, run: Run, forecast: ServingForecast) -> tuple[Resolution, DnsQuestion | None]:
     """Return what cluster DNS answers by itself, and what is left to ask of other servers."""
     approver, state = forecast.approver, forecast.state
-    names = [
-        name
-        for node in forecast.present
-        if not forecast.has_certificate(node)
-        for name in forecast.expected_csrs[node].names
-    ]
+    waiting = [node for node in forecast.present if not forecast.has_certificate(node)]
+    names = [name for node in waiting for name in forecast.expected_csrs[node].names]
     if not names or approver is None or not isinstance(approver.rules, ApproverRules) or approver.rules.bypass_dns:
         return Resolution(), None
+    # These are Kubespray's variables. In another installer's inventory they configure nothing.
     servers, search = (
-        [str(entry) for entry in sequence(run.variables.value(name), name)]
+        [str(entry) for entry in sequence(run.variables.value(name), name)] if run.serving else []
         for name in ("upstream_dns_servers", "searchdomains")
     )
     entries = cluster.coredns_hosts if isinstance(cluster.coredns_hosts, dict) else {}
@@ -197,7 +183,8 @@ def dns_question(cluster: Cluster, run: Run) -> DnsQuestion | None:
 def serving_forecast(cluster: Cluster, run: Run) -> ServingForecast:
     """Return who will ask and who will decide. All the csr checks share it."""
     forecast = _before_dns(cluster, run)
-    (resolution, question), answers = _resolver(cluster, run, forecast), cluster.dns_answers
+    resolution, question = _resolver(cluster, run, forecast)
+    answers = cluster.dns_answers
     if question and isinstance(answers, DnsAnswers) and (answers.given_servers, answers.given_search) == question[1:]:
         resolution = Resolution(resolution.entries, answers.search, answers.servers, answers.addresses)
     return replace(forecast, resolution=resolution)

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from ..._base.errors import attempted
 from ..._base.text import listed
 from ..._kube.approver import chart
 from ..._kube.approver.request import SigningRequest
@@ -15,6 +16,13 @@ from ..._kube.documents import Invalid, Json, condition_of, is_ready
 from ..._kube.node import CONDITION, CORDON, NOT_READY, UNINITIALIZED, Node, Taint
 from ..._kube.workload import Workload
 from .state import CertificateStatus, ServingState
+
+PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
+# Fewer may be no more than a lost leader election.
+CRASHES = 3
+_NETWORK_PLUGIN = re.compile(r"/cni\b|(tigera|cilium)[-/]operator|calico|cilium|flannel")
+_CLOUD_CONTROLLER = re.compile(r"cloud-(controller|provider|node)|\b(ccm|cpi)\b")
+_DNS = re.compile(r"coredns|kube-dns")
 
 
 @dataclass(frozen=True)
@@ -29,17 +37,11 @@ class Awaited:
         return f"{self.subject}: {self.text}"
 
 
-def _rules(state: ServingState) -> ApproverRules | None:
-    try:
-        rules = deployed_rules(state.known_approver) if state.known_approver else None
-    except Invalid:
-        return None
-    return rules if isinstance(rules, ApproverRules) else None
-
-
 def _certain_denial(state: ServingState, request: SigningRequest) -> Denial | None:
-    rules = _rules(state)
-    verdict = decide_without_dns(rules, request.expected_csr) if rules and request.expected_csr else None
+    rules = attempted(deployed_rules, state.known_approver) if state.known_approver else None
+    if not isinstance(rules, ApproverRules) or request.expected_csr is None:
+        return None
+    verdict = decide_without_dns(rules, request.expected_csr)
     return verdict if isinstance(verdict, Denial) else None
 
 
@@ -81,33 +83,24 @@ def unsigned(node: str, request: SigningRequest) -> Awaited:
 
 
 def awaited_nodes(state: ServingState, named: Sequence[str] | None, dns_is_starting: bool = False) -> Iterator[Awaited]:
-    """`named` is None for every node that needs a certificate."""
+    """Yield what each node is still waiting for. `named` is None for every node that needs a certificate."""
     if named is None and not state.nodes:
         yield Awaited("nodes", "none has registered")
     for node in state.nodes if named is None else named:
-        holding, requests = state.certificate_of(node), state.requests_of(node)
-        if holding.status is CertificateStatus.ISSUED or (
-            holding.status is CertificateStatus.OWN and named is None and not requests
-        ):
+        served, requests = state.certificate_of(node), state.requests_of(node)
+        needs_none = served.status is CertificateStatus.OWN and named is None and not requests
+        if needs_none or served.status is CertificateStatus.ISSUED:
             continue
         if requests:
             yield _by_request(state, node, requests[-1], dns_is_starting)
         elif node not in state.nodes:
             yield Awaited(node, "no Node has this name")
-        elif holding.status is CertificateStatus.OWN:
+        elif served.status is CertificateStatus.OWN:
             fix = "Set serverTLSBootstrap: true and restart the kubelet, or leave the node out."
-            yield Awaited(node, holding.detail, "not_requested", fix)
+            yield Awaited(node, served.detail, "not_requested", fix)
         else:
             hint = "" if state.expected_csr(node).addresses else ", which it makes only once its Node has an address"
-            yield Awaited(node, f"{holding.detail}, and it has no request{hint}")
-
-
-PULL_FAILURES = ("ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull")
-# Fewer may be no more than a lost leader election.
-CRASHES = 3
-_NETWORK_PLUGIN = re.compile(r"/cni\b|(tigera|cilium)[-/]operator|calico|cilium|flannel")
-_CLOUD_CONTROLLER = re.compile(r"cloud-(controller|provider|node)|\b(ccm|cpi)\b")
-_DNS = re.compile(r"coredns|kube-dns")
+            yield Awaited(node, f"{served.detail}, and it has no request{hint}")
 
 
 @dataclass(frozen=True)
@@ -146,10 +139,6 @@ class Surroundings:
         return (taint.key.startswith(CONDITION) and taint != CORDON) or "agent-not-ready" in taint.key
 
 
-def surroundings_of(state: ServingState, workloads: Callable[[], Sequence[Workload]]) -> Surroundings:
-    return Surroundings(list(state.nodes.values()), workloads)
-
-
 def _containers(pod: Json) -> list[Json]:
     status = pod.get("status") or {}
     return [*(status.get("initContainerStatuses") or []), *(status.get("containerStatuses") or [])]
@@ -157,30 +146,33 @@ def _containers(pod: Json) -> list[Json]:
 
 def restarts(state: ServingState) -> dict[str, int]:
     pods = state.reply.get("pods") or []
-    return {pod["metadata"]["name"]: sum(it.get("restartCount", 0) for it in _containers(pod)) for pod in pods}
+    return {pod["metadata"]["name"]: sum(status.get("restartCount", 0) for status in _containers(pod)) for pod in pods}
 
 
 def _no_network(subject: str, nodes: Sequence[Node]) -> Awaited:
-    text = f"{listed([node.name for node in nodes])} have no pod network, and no network plugin can start there"
-    text = text.replace(" have ", " has ") if len(nodes) == 1 else text
+    verb = "has" if len(nodes) == 1 else "have"
+    text = f"{listed([node.name for node in nodes])} {verb} no pod network, and no network plugin can start there"
     return Awaited(subject, text, "no_pod_network", "Install the network plugin first.")
 
 
-def _unscheduled(subject: str, deployment: Workload, pod: Json, around: Surroundings) -> Awaited:
+def _unscheduled(subject: str, deployment: Workload, pod: Json, surroundings: Surroundings) -> Awaited:
     condition, spec = condition_of(pod, "PodScheduled"), deployment.placement
     waiting = Awaited(subject, f"its pod is not scheduled: {condition.get('message') or 'no word from the scheduler'}")
-    if condition.get("reason") != "Unschedulable" or not around.nodes:
+    if condition.get("reason") != "Unschedulable" or not surroundings.nodes:
         return waiting
-    selected = [node for node in around.nodes if spec.selects(node)]
+    selected = [node for node in surroundings.nodes if spec.selects(node)]
     if not selected:
         return Awaited(subject, "its node selector or affinity matches no node", "selector", "Label a node to match.")
-    lasting = {it.name: [taint for taint in spec.untolerated(it) if not around.may_pass(taint, it)] for it in selected}
+    lasting = {
+        node.name: [taint for taint in spec.untolerated(node) if not surroundings.may_pass(taint, node)]
+        for node in selected
+    }
     if not all(lasting.values()):
         return waiting
     if all(any(taint.key == NOT_READY.key for taint in taints) for taints in lasting.values()):
         return _no_network(subject, selected)
     taints = dict.fromkeys(taint for taints in sorted(lasting.values(), key=len) for taint in taints)
-    places = [f"{it} on {listed([name for name in lasting if it in lasting[name]])}" for it in taints]
+    places = [f"{taint} on {listed([name for name in lasting if taint in lasting[name]])}" for taint in taints]
     fix = "Add the toleration to the chart's own, or clear the taint"
     fix += ": start the cloud controller first." if UNINITIALIZED in taints else "."
     return Awaited(subject, f"it does not tolerate {'; '.join(places)}", "taint", fix)
@@ -198,29 +190,28 @@ def _crashing(subject: str, deployment: Workload, container: Json) -> Awaited:
     return Awaited(subject, text, "crash_loop", fix)
 
 
-def _of_pod(subject: str, deployment: Workload, pod: Json, around: Surroundings, excused: int) -> Awaited:
+def _of_pod(subject: str, deployment: Workload, pod: Json, surroundings: Surroundings, excused: int) -> Awaited:
     placed = (pod.get("spec") or {}).get("nodeName")
     if not placed:
-        return _unscheduled(subject, deployment, pod, around)
+        return _unscheduled(subject, deployment, pod, surroundings)
     for container in _containers(pod):
         now = container.get("state") or {}
         reason, message = (now.get("waiting", {}).get(key, "") for key in ("reason", "message"))
         if reason in PULL_FAILURES:
             text = f"its image {container.get('image')} cannot be pulled on {placed}: {message or reason}"
-            return Awaited(
-                subject, text, "image", "Correct image.repository and image.tag, or the way to the registry."
-            )
+            fix = "Correct image.repository and image.tag, or the way to the registry."
+            return Awaited(subject, text, "image", fix)
         down = reason == "CrashLoopBackOff" or "terminated" in now
         if down and container.get("restartCount", 0) >= max(CRASHES, excused + 2):
             return _crashing(subject, deployment, container)
-    offline = [node for node in around.nodes if node.name == placed and not node.network]
-    if offline and not deployment.placement.host_network and not around.network_may_come:
+    offline = [node for node in surroundings.nodes if node.name == placed and not node.network]
+    if offline and not deployment.placement.host_network and not surroundings.network_may_come:
         return _no_network(subject, offline)
     return Awaited(subject, f"its pod {pod['metadata']['name']} is starting on {placed}")
 
 
-def awaited_approver(state: ServingState, around: Surroundings, excused: Mapping[str, int]) -> Awaited | None:
-    """None if it is ready. `excused` has each pod's restarts up to the end of an outage of the API."""
+def awaited_approver(state: ServingState, surroundings: Surroundings, excused: Mapping[str, int]) -> Awaited | None:
+    """Return why the approver is not ready. `excused` has each pod's restarts up to the end of an API outage."""
     deployment = state.known_approver or next(iter(state.approvers), None)
     if deployment is None:
         fix = f"Install {chart.NAME}, or run belay.k8s.approve_serving_certs."
@@ -237,9 +228,9 @@ def awaited_approver(state: ServingState, around: Surroundings, excused: Mapping
     if not pods and (failure := condition_of(deployment.source, "ReplicaFailure")).get("status") == "True":
         fix = "Make the pod comply, or install it in a namespace that is exempt."
         return Awaited(subject, f"its pod is refused: {failure.get('message')}", "admission", fix)
-    found = [_of_pod(subject, deployment, pod, around, excused.get(pod["metadata"]["name"], 0)) for pod in pods]
+    found = [_of_pod(subject, deployment, pod, surroundings, excused.get(pod["metadata"]["name"], 0)) for pod in pods]
     # One pod that may still start is enough.
-    return min(found, key=lambda it: it.cause is not None, default=Awaited(subject, "it has no pod yet"))
+    return min(found, key=lambda awaited: awaited.cause is not None, default=Awaited(subject, "it has no pod yet"))
 
 
 def awaited_in(
@@ -248,13 +239,13 @@ def awaited_in(
     workloads: Callable[[], Sequence[Workload]],
     excused: Mapping[str, int] | None,
 ) -> list[Awaited]:
-    """With `excused` None, no approver is waited for."""
-    around = surroundings_of(state, functools.cache(workloads))
+    """Return all that the wait is still for. With `excused` None, no approver is waited for."""
+    surroundings = Surroundings(list(state.nodes.values()), functools.cache(workloads))
     awaited = list(awaited_nodes(state, nodes))
-    if any(it.cause == "denied" for it in awaited) and around.dns_is_starting:
+    if any(item.cause == "denied" for item in awaited) and surroundings.dns_is_starting:
         awaited = list(awaited_nodes(state, nodes, dns_is_starting=True))
-    approver = None if excused is None else awaited_approver(state, around, excused)
+    approver = None if excused is None else awaited_approver(state, surroundings, excused)
     if approver is None:
         return awaited
     # Until the approver runs, what became of earlier requests says nothing of the next.
-    return [approver, *(Awaited(it.subject, it.text) if it.cause == "denied" else it for it in awaited)]
+    return [approver, *(Awaited(item.subject, item.text) if item.cause == "denied" else item for item in awaited)]

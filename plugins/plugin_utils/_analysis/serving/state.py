@@ -60,7 +60,7 @@ def _is_for(certificate: x509.Certificate, node: str) -> bool:
 
 @dataclass(frozen=True)
 class ServingState:
-    # To serving_certificates.
+    # The reply to the operation serving_certificates.
     reply: Json
     nodes: Mapping[str, Node]
     approvers: Sequence[Workload] = ()
@@ -69,15 +69,12 @@ class ServingState:
     @classmethod
     def of(cls, reply: Json) -> ServingState:
         """Read the reply to serving_state."""
-        return cls(
-            reply,
-            nodes_by_name(reply["nodes"]),
-            [Workload("Deployment", item) for item in reply.get("deployments") or []],
-        )
+        approvers = [Workload("Deployment", item) for item in reply.get("deployments") or []]
+        return cls(reply, nodes_by_name(reply["nodes"]), approvers)
 
     @functools.cached_property
     def requests(self) -> list[SigningRequest]:
-        """The oldest first. Times are in whole seconds; of a tie, a denial counts as the older."""
+        """Return the requests, oldest first. Times are in whole seconds; in a tie, a denial counts as the older."""
         requests = map(SigningRequest, self.reply["requests"])
         return sorted(requests, key=lambda request: (request.created, request.condition("Denied") is None))
 
@@ -106,29 +103,28 @@ class ServingState:
         return sum(names_and_addresses(certificate.extensions), ()) if certificate else None
 
     def expected_csr(self, node: str) -> ExpectedCsr:
-        """What its kubelet will ask for, since it takes that from its Node. This predicts, and proves nothing."""
+        """Return what a kubelet will ask for, which it takes from its Node. This predicts, and proves nothing."""
         values = unique(self.nodes[node].addresses())
         addresses = tuple(filter(None, map(address_in, values)))
         return ExpectedCsr(node, tuple(sorted(value for value in values if not address_in(value))), addresses)
 
     def certificate_of(self, node: str) -> ServingCertificate:
-        """What the kubelet serves decides. Requests are deleted an hour after they are issued."""
-        probe, requests = self.reply["kubelets"].get(node) or {"problem": "it was not asked"}, self.requests_of(node)
-        issued = [it.certificate for it in requests if it.certificate and _is_for(it.certificate, node)]
+        """Tell which certificate a node has. What it serves decides, since issued requests are deleted in an hour."""
+        probe = self.reply["kubelets"].get(node) or {"problem": "it was not asked"}
+        requests = self.requests_of(node)
+        issued = [csr.certificate for csr in requests if csr.certificate and _is_for(csr.certificate, node)]
         if "problem" in probe:
             if valid := [expiry(certificate) for certificate in issued if expiry(certificate) > self.now]:
-                return ServingCertificate(
-                    CertificateStatus.ISSUED, "one was issued, but its kubelet could not be asked", max(valid)
-                )
+                detail = "one was issued, but its kubelet could not be asked"
+                return ServingCertificate(CertificateStatus.ISSUED, detail, max(valid))
             silent = f"its kubelet does not answer ({probe['problem']})"
             return ServingCertificate(CertificateStatus.NONE if requests else CertificateStatus.UNKNOWN, silent)
         served = _served(probe)
         if served is None:
             return ServingCertificate(CertificateStatus.NONE, "its kubelet has no certificate")
         if not _is_for(served, node):
-            return ServingCertificate(
-                CertificateStatus.OWN, "its kubelet serves a certificate of its own, so serverTLSBootstrap is off"
-            )
+            detail = "its kubelet serves a certificate of its own, so serverTLSBootstrap is off"
+            return ServingCertificate(CertificateStatus.OWN, detail)
         if expiry(served) <= self.now:
             return ServingCertificate(CertificateStatus.NONE, f"its certificate expired on {expiry(served):%Y-%m-%d}")
         if probe["trusted"] or served in issued:

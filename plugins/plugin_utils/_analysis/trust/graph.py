@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
@@ -45,65 +46,59 @@ class Graph:
 
     @functools.cached_property
     def etcd(self) -> list[HostTrust]:
-        return [
-            host
-            for host in self.hosts.values()
-            if host.pair(CertificateRole.ETCD) or host.pair(CertificateRole.ETCD_PEER)
-        ]
+        roles = (CertificateRole.ETCD, CertificateRole.ETCD_PEER)
+        return [host for host in self.hosts.values() if any(map(host.pair, roles))]
 
     def with_hosts(self, *hosts: HostTrust) -> Graph:
         return replace(self, hosts={**self.hosts, **{host.name: host for host in hosts}})
 
     @functools.cached_property
     def verdicts(self) -> dict[Link, Verdict]:
-        """Of each link whose files can be used."""
+        """Return the verdict on each link whose files can be used."""
         found = ((link, self.verdict(link)) for host in self.hosts.values() for link in self.links_of(host))
         return {link: verdict for link, verdict in found if verdict}
 
     def verdict(self, link: Link) -> Verdict | None:
-        judge = self.hosts[link.judge]
-        presented, bundle = self.hosts[link.presenter].pem(link.pair.certificate), judge.pem(link.bundle)
+        verifier = self.hosts[link.judge]
+        presented, bundle = self.hosts[link.presenter].pem(link.pair.certificate), verifier.pem(link.bundle)
         if not (presented.leaf and bundle.leaf):
             return None
         chain = presented.certificates
         if link.pair.role is CertificateRole.SIGNER:
-            chain = (issued_by(presented.leaf, judge.clock),)
-        verdict = verify(chain, bundle.certificates, link.usage, judge.clock, link.name, self.openshift)
+            chain = (issued_by(presented.leaf, verifier.clock),)
+        verdict = verify(chain, bundle.certificates, link.usage, verifier.clock, link.name, self.openshift)
         if link.partial and all(root.subject != chain[-1].issuer for root in bundle.certificates):
-            return replace(
-                verdict, flaws={flaw: it for flaw, it in verdict.flaws.items() if flaw is not Flaw.AUTHORITY}
-            )
+            verdict.flaws.pop(Flaw.AUTHORITY, None)
         return verdict
 
     def links_of(self, host: HostTrust) -> Iterator[Link]:
-        """Those whose home it is."""
+        """Yield the links whose home is this host."""
         for kubeconfig in host.kubeconfigs:
             yield from self._of_kubeconfig(host, kubeconfig)
         for master in self.masters:
             yield from self._of_kubelet(host, master)
         if host.is_master:
             yield from self._of_master(host)
-        for other in self.etcd if host.pair(CertificateRole.ETCD_PEER) else ():
-            names = [endpoint(url)[0] for url in host.urls.get(CertificateRole.ETCD_PEER, ())]
-            for usage, name in [(CLIENT, ""), *((SERVER, name) for name in names)] if other is not host else ():
-                yield from _link(
-                    host, host.pair(CertificateRole.ETCD_PEER), other, BundlePurpose.ETCD_PEERS, usage, host, name
-                )
-        for pair in host.pairs if host.name == CLUSTER else ():
-            for master in self.masters:
+        peer = host.pair(CertificateRole.ETCD_PEER)
+        for other in self.etcd:
+            if peer and other is not host:
+                yield from _link(host, peer, other, BundlePurpose.ETCD_PEERS, CLIENT, host)
+                for url in host.urls.get(CertificateRole.ETCD_PEER, ()):
+                    yield from _link(host, peer, other, BundlePurpose.ETCD_PEERS, SERVER, host, endpoint(url)[0])
+        if host.name == CLUSTER:
+            for pair, master in itertools.product(host.pairs, self.masters):
                 if signer := master.pair(CertificateRole.SERVICE_SIGNER):
                     yield Link(CLUSTER, pair, master.name, "a pod", signer.certificate, SERVER, CLUSTER)
 
     def _reached(self, client: HostTrust, url: str, servers: list[HostTrust], role: CertificateRole) -> list[HostTrust]:
-        """Those that the URL names. It names none if it is a load balancer's."""
+        """Return the servers that a URL names, which are none if it is a load balancer's."""
         host, port = endpoint(url)
 
         def answers(server: HostTrust) -> bool:
-            own = [endpoint(it) for it in server.urls.get(role, ())]
+            own = [endpoint(url) for url in server.urls.get(role, ())]
             names = {server.name.lower(), server.hostname, *(name for name, _port in own)}
-            if host in ("localhost", "127.0.0.1", "::1"):
-                return server is client and any(it == port for _name, it in own)
-            return host in names and any(it == port for _name, it in own)
+            is_named = server is client if host in ("localhost", "127.0.0.1", "::1") else host in names
+            return is_named and any(own_port == port for _name, own_port in own)
 
         return list(filter(answers, servers))
 
@@ -118,59 +113,48 @@ class Graph:
                 yield from _link(host, pair, master, BundlePurpose.API_CLIENTS, CLIENT, host)
 
     def _of_kubelet(self, node: HostTrust, master: HostTrust) -> Iterator[Link]:
-        yield from _link(
-            master, master.pair(CertificateRole.API_TO_KUBELET), node, BundlePurpose.KUBELET_CLIENTS, CLIENT, node
-        )
+        client, serving = master.pair(CertificateRole.API_TO_KUBELET), node.pair(CertificateRole.KUBELET)
         address = node.kubelet.address if node.kubelet and master.calls_kubelets_by_address else ""
-        yield from _link(
-            node, node.pair(CertificateRole.KUBELET), master, BundlePurpose.KUBELETS, SERVER, node, address
-        )
+        yield from _link(master, client, node, BundlePurpose.KUBELET_CLIENTS, CLIENT, node)
+        yield from _link(node, serving, master, BundlePurpose.KUBELETS, SERVER, node, address)
 
     def _of_master(self, host: HostTrust) -> Iterator[Link]:
+        proxy, serving = host.pair(CertificateRole.FRONT_PROXY), host.pair(CertificateRole.API)
         for other in self.masters:
-            yield from _link(
-                host, host.pair(CertificateRole.FRONT_PROXY), other, BundlePurpose.FRONT_PROXY, CLIENT, host
-            )
-            yield from _link(
-                host, host.pair(CertificateRole.API), other, BundlePurpose.PODS, SERVER, host, host.service_address
-            )
+            yield from _link(host, proxy, other, BundlePurpose.FRONT_PROXY, CLIENT, host)
+            yield from _link(host, serving, other, BundlePurpose.PODS, SERVER, host, host.service_address)
             signed = _link(host, host.pair(CertificateRole.SIGNER), other, BundlePurpose.API_CLIENTS, CLIENT, host)
             yield from (replace(link, dormant=True) for link in signed)
-        client = host.pair(CertificateRole.API_TO_ETCD)
         for url in host.urls.get(CertificateRole.API_TO_ETCD, ()):
-            members, name = self._reached(host, url, self.etcd, CertificateRole.ETCD), endpoint(url)[0]
-            for member in members:
-                yield from _link(
-                    member, member.pair(CertificateRole.ETCD), host, BundlePurpose.ETCD, SERVER, host, name
-                )
-                yield from _link(host, client, member, BundlePurpose.ETCD_CLIENTS, CLIENT, host)
-            if not members:
-                served = _link(
-                    host,
-                    KeyPair(CertificateRole.ETCD, served_at(url), ""),
-                    host,
-                    BundlePurpose.ETCD,
-                    SERVER,
-                    host,
-                    name,
-                )
-                guessed = (
-                    replace(it, judged_by="etcd") for it in _link(host, client, host, BundlePurpose.ETCD, CLIENT, host)
-                )
-                yield from (replace(link, partial=True) for link in (*served, *guessed))
+            yield from self._to_etcd(host, url)
+
+    def _to_etcd(self, host: HostTrust, url: str) -> Iterator[Link]:
+        client, name = host.pair(CertificateRole.API_TO_ETCD), endpoint(url)[0]
+        members = self._reached(host, url, self.etcd, CertificateRole.ETCD)
+        for member in members:
+            yield from _link(member, member.pair(CertificateRole.ETCD), host, BundlePurpose.ETCD, SERVER, host, name)
+            yield from _link(host, client, member, BundlePurpose.ETCD_CLIENTS, CLIENT, host)
+        if not members:  # Only the certificate that it serves is known. Its CA is guessed to be the API server's.
+            served = KeyPair(CertificateRole.ETCD, served_at(url), "")
+            for link in _link(host, served, host, BundlePurpose.ETCD, SERVER, host, name):
+                yield replace(link, partial=True)
+            for link in _link(host, client, host, BundlePurpose.ETCD, CLIENT, host):
+                yield replace(link, partial=True, judged_by="etcd")
 
 
 def _link(
     presenter: HostTrust,
     pair: KeyPair | None,
-    judge: HostTrust,
-    by: BundlePurpose,
+    verifier: HostTrust,
+    purpose: BundlePurpose,
     usage: str,
     home: HostTrust,
     name: str = "",
 ) -> Iterator[Link]:
-    if pair and by in judge.bundles:
-        yield Link(presenter.name, pair, judge.name, by.value, judge.bundles[by], usage, home.name, name, pair.dormant)
+    """Yield the link, if the presenter has the pair and the verifier has a bundle for the purpose."""
+    if pair and purpose in verifier.bundles:
+        bundle = verifier.bundles[purpose]
+        yield Link(presenter.name, pair, verifier.name, purpose.value, bundle, usage, home.name, name, pair.dormant)
 
 
 def served_at(url: str) -> str:
@@ -178,13 +162,15 @@ def served_at(url: str) -> str:
 
 
 def doubts(host: HostTrust) -> list[str]:
-    """What kept its files from being read. A server that does not answer says nothing of them."""
+    """Return what kept a host's files from being read. A server that does not answer says nothing of them."""
     return [pem.doubt for path, pem in host.files.items() if pem.doubt and not path.startswith(_SERVED)]
 
 
 def serving_pair(master: HostTrust, name: str) -> KeyPair | None:
-    """A client sends no name if it calls an address."""
-    for pair in master.pairs if not address_in(name) else ():
+    """Return the pair that an API server presents for a name. A client that calls an address sends no name."""
+    if address_in(name):
+        return master.pair(CertificateRole.API)
+    for pair in master.pairs:
         leaf = master.pem(pair.certificate).leaf
         if pair.sni is not None and leaf and covers(replace(leaf, sans=pair.sni or leaf.sans), name):
             return pair
@@ -192,7 +178,7 @@ def serving_pair(master: HostTrust, name: str) -> KeyPair | None:
 
 
 def issued_by(signer: Certificate, clock: float, like: Certificate | None = None) -> Certificate:
-    """One that this signer is yet to issue, with the names of the one that it replaces."""
+    """Return a certificate that this signer is yet to issue, with the names of the one that it replaces."""
     name, subject, sans = (like.common_name, like.subject, like.sans) if like else ("", "a new certificate", None)
     return Certificate("", subject, signer.subject, "", 0, clock + YEAR, name, sans, signer=signer.key)
 

@@ -64,23 +64,23 @@ def trust_of(cluster: Cluster, run: Run) -> Trust:
 def describe_certificates(graph: Graph) -> list[dict[str, Any]]:
     found = []
     for host in graph.hosts.values():
-        paths = [it.certificate for it in host.all_pairs if not it.self_made]
-        paths += [*host.bundles.values(), *(it.authorities for it in host.kubeconfigs if it.authorities)]
+        paths = [pair.certificate for pair in host.all_pairs if not pair.self_made]
+        paths += [*host.bundles.values(), *(config.authorities for config in host.kubeconfigs if config.authorities)]
         found += [
             {
                 "host": host.name,
                 "path": path,
-                "subject": it.subject,
-                "issuer": it.issuer,
-                "fingerprint": it.fingerprint,
-                "is_ca": it.can_sign,
-                "sans": list(it.sans or ()),
-                "not_before": rfc3339(it.not_before),
-                "not_after": rfc3339(it.not_after),
-                "days_left": int((it.not_after - host.clock) // 86400),
+                "subject": certificate.subject,
+                "issuer": certificate.issuer,
+                "fingerprint": certificate.fingerprint,
+                "is_ca": certificate.can_sign,
+                "sans": list(certificate.sans or ()),
+                "not_before": rfc3339(certificate.not_before),
+                "not_after": rfc3339(certificate.not_after),
+                "days_left": int((certificate.not_after - host.clock) // 86400),
             }
             for path in dict.fromkeys(paths)
-            for it in host.pem(path).certificates
+            for certificate in host.pem(path).certificates
         ]
     return found
 

@@ -15,7 +15,7 @@ Hits = dict[Call, dict[Webhook, Match]]
 
 
 def delay(webhooks: Iterable[Webhook]) -> int:
-    """Seconds that a request waits if none of these answers. Mutating ones take turns; the others run side by side."""
+    """Return how many seconds a request waits if none of these answers. Only mutating webhooks take turns."""
     in_turn = together = 0
     for webhook in webhooks:
         if webhook.kind == "mutating":
@@ -26,7 +26,7 @@ def delay(webhooks: Iterable[Webhook]) -> int:
 
 
 def fewest_to_skip(webhooks: Iterable[Webhook], deadline: int) -> list[Webhook]:
-    """The webhooks without which the rest, all silent, still leave the request in time."""
+    """Return the webhooks without which the rest, all silent, still leave the request in time."""
     skipped = []
     in_turn = together = 0
     for webhook in sorted(webhooks, key=lambda webhook: webhook.timeout):
@@ -83,7 +83,7 @@ class Admission:
         return seeing
 
     def taken_down(self, backend: Backend) -> str:
-        """How the run takes all of a backend down, if it does."""
+        """Say how the run takes all of a backend down, if it does."""
         nodes = ", ".join(sorted(backend.nodes))
         if backend.nodes and backend.nodes <= self.run.removed:
             return f"all ready pods of {backend.name} are on {nodes}, which this run removes"
@@ -92,10 +92,10 @@ class Admission:
         return ""
 
     def outage(self, backend: Backend) -> str:
-        """Why a backend does not answer, now or during the run."""
+        """Say why a backend does not answer, now or during the run."""
         return f"{backend.name}: {backend.problem}" if backend.is_dead else self.taken_down(backend)
 
     def lone_node(self, backend: Backend) -> str:
-        """The node whose loss would take the backend down, if there is one."""
+        """Name the node whose loss would take the backend down, if there is one."""
         staying = backend.nodes - self.run.removed
         return f"all ready pods of {backend.name} are on {min(staying)}" if len(staying) == 1 else ""

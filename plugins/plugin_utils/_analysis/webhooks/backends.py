@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from ..._kube.admission.matching import selects
 from ..._kube.admission.model import Backend, BackendHealth
 from ..._kube.documents import Json
+from ..._kube.flags import GO_TRUE
 from .calls import pod_creation
 
 SERVICE_LABEL = "kubernetes.io/service-name"
@@ -19,27 +20,27 @@ _CONTROLLERS = {
 }
 
 
-def qualified(item: Json) -> str:
+def _full_name(item: Json) -> str:
     return f"{item['namespace']}/{item['name']}"
 
 
 class Services:
-    """`flags` are the API server's, which decide how it connects."""
+    """The Services behind webhooks. `flags` are the API server's, which decide how it connects."""
 
     def __init__(
         self, services: Sequence[Json], slices: Sequence[Json], lost: Collection[str], flags: Mapping[str, str]
     ) -> None:
-        self._specs = {qualified(service["metadata"]): service["spec"] for service in services}
+        self._specs = {_full_name(service["metadata"]): service["spec"] for service in services}
         self._slices: dict[str, list[Json]] = {}
         for item in slices:
             metadata = item["metadata"]
             self._slices.setdefault(f"{metadata['namespace']}/{metadata['labels'][SERVICE_LABEL]}", []).append(item)
         self._lost = lost
-        self._dials_pods = flags.get("enable-aggregator-routing", "").lower() in ("1", "t", "true")
+        self._dials_pods = flags.get("enable-aggregator-routing") in GO_TRUE
         self._tunnelled = bool(flags.get("egress-selector-config-file"))
 
     def locate(self, client: Json) -> tuple[Backend, Json | None]:
-        """The backend of a `clientConfig`, and where to try a handshake if its health is still open."""
+        """Return the backend of a `clientConfig`, and where to try a handshake if its health is still open."""
         if client.get("service"):
             backend, target = self._of_service(client["service"])
         else:
@@ -51,7 +52,7 @@ class Services:
         return backend, target and {**target, "ca_bundle": client.get("caBundle", "")}
 
     def _of_service(self, reference: Json) -> tuple[Backend, Json | None]:
-        name, number = qualified(reference), reference.get("port", 443)
+        name, number = _full_name(reference), reference.get("port", 443)
         spec = self._specs.get(name)
         if spec is None:
             return Backend(name, BackendHealth.DOWN, f"the Service {name} does not exist"), None
@@ -76,13 +77,11 @@ class Services:
         living = [(endpoint, served) for endpoint, served in ready if endpoint.get("nodeName") not in self._lost]
         backend = Backend(name, behind_network=True, on_pod_network=bool(spec.get("selector")))
         if not ready:
-            return replace(
-                backend, health=BackendHealth.DOWN, problem=f"the Service {name} has no ready endpoint"
-            ), None
+            problem = f"the Service {name} has no ready endpoint"
+            return replace(backend, health=BackendHealth.DOWN, problem=problem), None
         if not living:
-            return replace(
-                backend, health=BackendHealth.SILENT, problem=f"every endpoint of {name} is on a lost host"
-            ), None
+            problem = f"every endpoint of {name} is on a lost host"
+            return replace(backend, health=BackendHealth.SILENT, problem=problem), None
         if all(endpoint.get("nodeName") for endpoint, _served in living):
             backend = replace(backend, nodes=frozenset(endpoint["nodeName"] for endpoint, _served in living))
         if self._dials_pods:
@@ -90,7 +89,7 @@ class Services:
         return backend, {**target, "address": spec["clusterIP"]}
 
     def with_pods(self, backend: Backend, pods: Sequence[Json]) -> Backend:
-        """`pods` are those of the backend's namespace."""
+        """Add what a backend's pods show of it. `pods` are all those of its namespace."""
         selector = self._specs.get(backend.name, {}).get("selector")
         if not selector:
             return backend

@@ -20,6 +20,7 @@ from .node_changes import UNNAMED
 # Seconds. The API server ends a write by itself after the longest.
 PATIENT, BRISK, ELECTION = 34, 10, 5
 SYSTEM = "kube-system"
+NODES = "/v1/nodes"
 LEASES = "coordination.k8s.io/v1/leases"
 CSRS = "certificates.k8s.io/v1/certificatesigningrequests"
 RBAC = "rbac.authorization.k8s.io/v1"
@@ -82,7 +83,7 @@ def _node_labels(name: str) -> Labels:
 
 
 def _on_nodes(title: str, actor: Actor, operation: str, target: str, node: str, nodes: Sequence[Node]) -> Call:
-    labels = tuple(it.labels for it in nodes) or (_node_labels(node),)
+    labels = tuple(other.labels for other in nodes) or (_node_labels(node),)
     dry_run = _UNCHANGED if operation == "UPDATE" else None
     return Call(title, actor, operation, target, BRISK, name=node, labels=labels, dry_run=dry_run)
 
@@ -106,19 +107,16 @@ def _join(node: str, admin: Actor) -> Iterator[Call]:
     }
     csr = {"metadata": {"generateName": "csr-"}, "spec": signing}
     registration = {"metadata": {**named, "labels": _node_labels(node)}}
-    yield replace(_creation("node registration", kubelet, "/v1/nodes", PATIENT, registration), precedes_network=True)
+    yield replace(_creation("node registration", kubelet, NODES, PATIENT, registration), precedes_network=True)
     yield replace(_creation("the kubelet's first CSR", BOOTSTRAP, CSRS, PATIENT, csr), precedes_network=True)
     yield _creation("the kubelet's later CSRs", kubelet, CSRS, PATIENT, csr)
     lease = {"metadata": {**named, "namespace": "kube-node-lease"}, "spec": {"holderIdentity": node}}
     yield replace(_creation("the node's lease", kubelet, LEASES, BRISK, lease), races_network=True)
     csi_node = {"metadata": named, "spec": {"drivers": []}}
-    yield replace(
-        _creation("the CSINode", kubelet, "storage.k8s.io/v1/csinodes", PATIENT, csi_node), races_network=True
-    )
-    token = {
-        "metadata": {"name": "bootstrap-token-belay0", "namespace": SYSTEM},
-        "type": "bootstrap.kubernetes.io/token",
-    }
+    csi_call = _creation("the CSINode", kubelet, "storage.k8s.io/v1/csinodes", PATIENT, csi_node)
+    yield replace(csi_call, races_network=True)
+    metadata = {"name": "bootstrap-token-belay0", "namespace": SYSTEM}
+    token = {"metadata": metadata, "type": "bootstrap.kubernetes.io/token"}
     yield _creation("the bootstrap token", admin, "/v1/secrets", BRISK, token, faithful=False)
     signer, approver = _controller("bootstrap-signer"), _controller("certificate-controller")
     yield Call("the token's signature", signer, "UPDATE", "/v1/configmaps", PATIENT, "kube-public", "cluster-info")
@@ -126,16 +124,12 @@ def _join(node: str, admin: Actor) -> Iterator[Call]:
     yield Call("CSR approval", approver, "UPDATE", f"{CSRS}/approval", PATIENT)
     yield Call("CSR signing", approver, "UPDATE", f"{CSRS}/status", PATIENT)
     labels = (_node_labels(node),)
-    yield Call(
-        "the node's annotations", kubelet, "UPDATE", "/v1/nodes", BRISK, name=node, labels=labels, races_network=True
-    )
-    yield Call(
-        "the node's taints and range", _controller("node-controller"), "UPDATE", "/v1/nodes", PATIENT, labels=labels
-    )
+    yield Call("the node's annotations", kubelet, "UPDATE", NODES, BRISK, name=node, labels=labels, races_network=True)
+    yield Call("the node's taints and range", _controller("node-controller"), "UPDATE", NODES, PATIENT, labels=labels)
 
 
 def _pod_start(pods: Call, node: str) -> Iterator[Call]:
-    """What follows the creation of these pods."""
+    """Yield the requests that follow the creation of these pods."""
     kubelet, namespace = _kubelet(node), pods.namespace
     yield Call("the scheduling of system pods", SCHEDULER, "CREATE", "/v1/pods/binding", PATIENT, namespace)
     tokens = Call("the tokens of system pods", kubelet, "CREATE", "/v1/serviceaccounts/token", PATIENT, namespace)
@@ -154,7 +148,7 @@ def _mirror_pods(node: str) -> Iterator[Call]:
 
 
 def _applied(title: str, admin: Actor, target: str, namespace: str, sample: str) -> Iterator[Call]:
-    """kubeadm creates an object, and updates it when told that it exists. `sample` is one of several."""
+    """Yield kubeadm's creation of an object, and its update when told that it exists. `sample` is one of several."""
     dry_run = DryRun(name=sample)
     # A copy of a Service is refused for its address, before validating webhooks see it.
     yield Call(title, admin, "CREATE", target, BRISK, namespace, dry_run=None if target == "/v1/services" else dry_run)
@@ -183,9 +177,8 @@ def _configure(admin: Actor) -> Iterator[Call]:
 
 
 def _upgrade(admin: Actor, node: str) -> Iterator[Call]:
-    yield Call(
-        "finding the node's name", _kubelet(node), "CREATE", "authentication.k8s.io/v1/selfsubjectreviews", BRISK
-    )
+    reviews = "authentication.k8s.io/v1/selfsubjectreviews"
+    yield Call("finding the node's name", _kubelet(node), "CREATE", reviews, BRISK)
     for operation in ("CREATE", "UPDATE"):
         yield Call("DNS", _controller("deployment-controller"), operation, "apps/v1/replicasets", PATIENT, SYSTEM)
     title, controller = "kubeadm's health check", _controller("job-controller")
@@ -201,41 +194,41 @@ def _drain(admin: Actor, node: str, namespaces: Sequence[str]) -> Iterator[Call]
         yield Call("the end of evicted pods", _kubelet(node), "DELETE", "/v1/pods", PATIENT, namespace, can_wait=True)
 
 
-def _of_run(run: NodeChanges, admin: Actor, nodes: Sequence[Node], network: Sequence[Call]) -> Iterator[Call]:
+def _of_changes(changes: NodeChanges, admin: Actor, nodes: Sequence[Node], network: Sequence[Call]) -> Iterator[Call]:
     present = next((node.name for node in nodes if node.ready), nodes[0].name if nodes else UNNAMED)
-    newcomer = run.joining[0] if run.joining else present
-    upgrades = run.operation == "upgrade"
-    if run.joining:
+    newcomer = changes.joining[0] if changes.joining else present
+    upgrades = changes.operation == "upgrade"
+    if changes.joining:
         yield from _join(newcomer, admin)
     yield from _steady(present, nodes)
-    if run.joining or run.drained or upgrades:
-        yield _on_nodes("labels, taints and cordons", admin, "UPDATE", "/v1/nodes", present, nodes)
-    if run.joining or upgrades:
+    if changes.joining or changes.drained or upgrades:
+        yield _on_nodes("labels, taints and cordons", admin, "UPDATE", NODES, present, nodes)
+    if changes.joining or upgrades:
         for pods in network:
             yield pods
             yield from _pod_start(pods, newcomer)
-    if run.new_servers or upgrades:
+    if changes.new_servers or upgrades:
         yield from _mirror_pods(newcomer)
-    if run.new_servers or run.operation in INSTALLING:
+    if changes.new_servers or changes.operation in INSTALLING:
         yield from _share_certificates(admin)
-    if run.operation in INSTALLING:
+    if changes.operation in INSTALLING:
         yield from _configure(admin)
     if upgrades:
         yield from _upgrade(admin, present)
-    if run.drained or upgrades:
+    if changes.drained or upgrades:
         yield _system_pod("DNS pods", "replicaset-controller", "kube-dns")
-    if run.operation == "remove_node":
-        leaving = [node for node in nodes if node.name in run.removed]
-        yield _on_nodes("the node's removal", admin, "DELETE", "/v1/nodes", min(run.removed, default=present), leaving)
+    if changes.operation == "remove_node":
+        leaving = [node for node in nodes if node.name in changes.removed]
+        yield _on_nodes("the node's removal", admin, "DELETE", NODES, min(changes.removed, default=present), leaving)
 
 
 def calls_of(
-    run: NodeChanges, admin: Actor, nodes: Sequence[Node], namespaces: Sequence[str], network: Sequence[Call]
+    changes: NodeChanges, admin: Actor, nodes: Sequence[Node], namespaces: Sequence[str], network: Sequence[Call]
 ) -> list[Call]:
-    calls = list(_of_run(run, admin, nodes, network))
-    if run.drained or run.operation == "remove_node":
+    calls = list(_of_changes(changes, admin, nodes, network))
+    if changes.drained or changes.operation == "remove_node":
         # These never hold a pod.
         inhabited = [name for name in namespaces if name not in ("kube-node-lease", "kube-public")]
-        calls += _drain(admin, min(run.drained, default=UNNAMED), inhabited)
+        calls += _drain(admin, min(changes.drained, default=UNNAMED), inhabited)
     distinct = {(call.title, call.key, call.actor.title): call for call in calls}
     return list(distinct.values())

@@ -8,6 +8,7 @@ import re
 from ..._base.crypto import NameOID, ec, hashes, serialization, x509
 from ..._kube.admission.model import Actor, Call, DryRun, DryRunAnswer, Probe
 from ..._kube.documents import Json
+from ..._kube.x509.certificates import common_names
 
 MAX_SECONDS = 10
 _VERDICTS = (
@@ -22,7 +23,7 @@ def seconds_for(call: Call) -> int:
 
 
 def request_for(call: Call, dry_run: DryRun, own: Actor | None) -> Json:
-    """`own` is who the kubeconfig is, if that is known. Anybody else is impersonated."""
+    """Return the dry run of a request. `own` is the kubeconfig's user, if known. Anybody else is impersonated."""
     group, version, resource, subresource = call.parts
     creates = call.operation == "CREATE"
     path = [f"/apis/{group}" if group else "/api", version, *(["namespaces", call.namespace] if call.namespace else [])]
@@ -56,20 +57,17 @@ def understand(call: Call, reply: Json) -> Probe:
 
 
 def actor_of(certificate: str | None) -> Actor | None:
-    """The installer, as its kubeconfig's certificate names it."""
+    """Return the installer, as its kubeconfig's certificate names it."""
     try:
         subject = x509.load_pem_x509_certificate((certificate or "").encode()).subject
     except ValueError:
         return None
-    names, groups = (
-        [str(attribute.value) for attribute in subject.get_attributes_for_oid(oid)]
-        for oid in (NameOID.COMMON_NAME, NameOID.ORGANIZATION_NAME)
-    )
-    return Actor("the installer", names[-1], tuple(groups)) if names else None
+    names, groups = common_names(subject), subject.get_attributes_for_oid(NameOID.ORGANIZATION_NAME)
+    return Actor("the installer", names[-1], tuple(str(group.value) for group in groups)) if names else None
 
 
 def node_signing_request(node: str) -> str:
-    """As a kubelet files it. The key is thrown away."""
+    """Return a certificate request as a kubelet files it. The key is thrown away."""
     # X.509 allows a common name of 64 characters.
     parts = ((NameOID.ORGANIZATION_NAME, "system:nodes"), (NameOID.COMMON_NAME, f"system:node:{node}"[:64]))
     builder = x509.CertificateSigningRequestBuilder(x509.Name([x509.NameAttribute(*part) for part in parts]))

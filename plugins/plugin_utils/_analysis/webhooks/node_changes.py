@@ -11,7 +11,7 @@ from ..._base.versions import Version
 from ..._kube.admission.model import NodeChanges
 from ..._kube.kubeadm_config import KubeadmConfig
 from ..._kube.node import CONTROL_PLANE_ROLE, Node
-from ..._kube.releases import has_feature
+from ..._kube.releases import may_have_feature
 from ..._model.cluster import Cluster
 from ..._model.operation import Tags
 from ..._model.run import Run, node_names
@@ -23,7 +23,7 @@ _NODE_NAME = re.compile(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-
 
 
 def _half_joined(installed: Mapping[str, str], nodes: Sequence[Node]) -> list[str]:
-    """Hosts whose join failed: an API server, but no Node. That shows only where the others' names are understood."""
+    """Return the hosts with an API server but no Node. That shows only where the others' names are understood."""
     registered = {node.name for node in nodes if node.ready and CONTROL_PLANE_ROLE in node.labels}
     if not registered or not registered <= set(installed.values()):
         return []
@@ -49,7 +49,7 @@ def _registers_locally(cluster: Cluster, version: Version | None) -> bool:
     entries = stored.feature_gates if isinstance(stored, KubeadmConfig) else ()
     if not isinstance(entries, Unknown) and {f"{gate}=true", f"{gate}=false"} & set(entries):
         return f"{gate}=true" in entries
-    return version is None or has_feature(version, gate)
+    return may_have_feature(version, gate)
 
 
 def node_changes(cluster: Cluster, run: Run, version: Version | None) -> NodeChanges:

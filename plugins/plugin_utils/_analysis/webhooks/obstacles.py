@@ -27,16 +27,15 @@ class Obstacle:
     calls: dict[Call, Match] = field(default_factory=dict)
 
 
-_Sighting = tuple[Webhook, Level, str, Call]
+_Hit = tuple[Webhook, Level, str, Call]
 
 
-def _gathered(admission: Admission, sightings: Iterable[_Sighting]) -> list[Obstacle]:
+def _gathered(admission: Admission, hits: Iterable[_Hit]) -> list[Obstacle]:
     found: dict[tuple[Webhook, Level], Obstacle] = {}
-    for webhook, level, cause, call in sightings:
-        if (webhook, level) not in found:
-            found[webhook, level] = Obstacle(webhook, level)
-        found[webhook, level].causes[cause] = None
-        found[webhook, level].calls[call] = admission.hits[call][webhook]
+    for webhook, level, cause, call in hits:
+        obstacle = found.setdefault((webhook, level), Obstacle(webhook, level))
+        obstacle.causes[cause] = None
+        obstacle.calls[call] = admission.hits[call][webhook]
     return list(found.values())
 
 
@@ -53,19 +52,17 @@ def _standing(admission: Admission, webhook: Webhook) -> tuple[Level, str]:
 
 def failing_closed(admission: Admission) -> list[Obstacle]:
     standing = {webhook: _standing(admission, webhook) for webhook in admission.webhooks if webhook.fails_closed}
-    return _gathered(
-        admission,
-        (
-            (webhook, *standing[webhook], call)
-            for call, seeing in admission.hits.items()
-            for webhook in seeing
-            if webhook in standing and not (call.can_wait and admission.run.has_room and not webhook.backend.is_dead)
-        ),
-    )
+    hits = [
+        (webhook, *standing[webhook], call)
+        for call, seeing in admission.hits.items()
+        for webhook in seeing
+        if webhook in standing and not (call.can_wait and admission.run.has_room and not webhook.backend.is_dead)
+    ]
+    return _gathered(admission, hits)
 
 
 def _late(webhooks: list[Webhook], call: Call) -> Iterator[tuple[Webhook, str]]:
-    """Those to skip for a request to be in time if none of these answers, with the sum."""
+    """Yield the webhooks to skip for a request to be in time if none of these answers, each with the sum."""
     if skipped := fewest_to_skip(webhooks, call.deadline):
         longest = sorted(webhooks, key=lambda webhook: -webhook.timeout)[:4]
         terms = ", ".join(f"{webhook.name} ({webhook.kind}) {webhook.timeout} s" for webhook in longest)
@@ -74,7 +71,7 @@ def _late(webhooks: list[Webhook], call: Call) -> Iterator[tuple[Webhook, str]]:
         yield from ((webhook, text) for webhook in skipped)
 
 
-def _delays(admission: Admission) -> Iterator[_Sighting]:
+def _delays(admission: Admission) -> Iterator[_Hit]:
     standing = {webhook: _standing(admission, webhook) for webhook in admission.webhooks}
     for call, seeing in admission.hits.items():
         failing_open = [webhook for webhook in seeing if not webhook.fails_closed]
@@ -110,12 +107,13 @@ def delaying(admission: Admission) -> list[Obstacle]:
     return [obstacle for obstacle in obstacles if obstacle.level is Level.FAILS or obstacle.webhook not in stalled]
 
 
-def _out_of_reach(admission: Admission) -> Iterator[_Sighting]:
+def _out_of_reach(admission: Admission) -> Iterator[_Hit]:
     for call, seeing in admission.hits.items():
         if not (call.precedes_network or call.races_network):
             continue
         level = Level.FAILS if call.precedes_network and admission.run.registers_locally else Level.MAY_FAIL
-        unreachable = [it for it in seeing if it.backend.behind_network or it.backend.health is BackendHealth.SILENT]
+        silent = {webhook for webhook in seeing if webhook.backend.health is BackendHealth.SILENT}
+        unreachable = [webhook for webhook in seeing if webhook.backend.behind_network or webhook in silent]
         causes = [(webhook, "") for webhook in unreachable if webhook.fails_closed]
         causes += _late([webhook for webhook in unreachable if not webhook.fails_closed], call)
         for webhook, text in causes:
@@ -125,25 +123,21 @@ def _out_of_reach(admission: Admission) -> Iterator[_Sighting]:
 
 
 def out_of_reach(admission: Admission) -> list[Obstacle]:
-    """For a joining API server, whose host has no pod network yet."""
-    sightings = list(_out_of_reach(admission)) if admission.run.new_servers else []
-    fatal = {webhook for webhook, level, _cause, _call in sightings if level is Level.FAILS}
-    return _gathered(
-        admission, ((it, Level.FAILS if it in fatal else level, why, call) for it, level, why, call in sightings)
-    )
+    """Return the webhooks that a joining API server cannot reach, since its host has no pod network yet."""
+    hits = list(_out_of_reach(admission)) if admission.run.new_servers else []
+    fatal = {webhook for webhook, level, _cause, _call in hits if level is Level.FAILS}
+    hits = [(webhook, Level.FAILS if webhook in fatal else level, cause, call) for webhook, level, cause, call in hits]
+    return _gathered(admission, hits)
 
 
 def denying(admission: Admission) -> list[Obstacle]:
-    return _gathered(
-        admission,
-        (
-            (webhook, Level.FAILS if call.dry_run and call.dry_run.faithful else Level.SOUND, probe.message, call)
-            for call, probe in admission.probes.items()
-            if probe.answer is DryRunAnswer.DENIED
-            for webhook in admission.hits[call]
-            if webhook.name == probe.webhook
-        ),
-    )
+    hits = [
+        (webhook, Level.FAILS if call.dry_run and call.dry_run.faithful else Level.SOUND, probe.message, call)
+        for call, probe in admission.probes.items()
+        for webhook in admission.hits[call]
+        if probe.answer is DryRunAnswer.DENIED and webhook.name == probe.webhook
+    ]
+    return _gathered(admission, hits)
 
 
 @dataclass(frozen=True)
@@ -155,7 +149,7 @@ class WebhookDeadlock:
 
 
 def _reachable(edges: dict[str, set[str]]) -> dict[str, int]:
-    """For each backend, a bit for every backend that it holds up, directly or not. Bits are in the order of `edges`."""
+    """Return for each backend a bit for every backend that it holds up, directly or not, in the order of `edges`."""
     bits = {name: 1 << index for index, name in enumerate(edges)}
     reach = {name: sum(bits[target] for target in targets) for name, targets in edges.items()}
     for via, bit in bits.items():
@@ -167,7 +161,8 @@ def _reachable(edges: dict[str, set[str]]) -> dict[str, int]:
 
 def deadlocks(admission: Admission) -> Iterator[WebhookDeadlock]:
     any_pod = pod_creation("", "", "default", {})
-    gates = [it for it in admission.webhooks if it.fails_closed and it.backend.own_pods and covers(it.spec, any_pod)]
+    closed = (webhook for webhook in admission.webhooks if webhook.fails_closed)
+    gates = [webhook for webhook in closed if webhook.backend.own_pods and covers(webhook.spec, any_pod)]
     pods = {webhook.backend.name: call for webhook in gates if (call := webhook.backend.own_pods)}
     edges: dict[str, set[str]] = {name: set() for name in pods}
     held: dict[Webhook, dict[str, Match]] = {}
@@ -184,6 +179,6 @@ def deadlocks(admission: Admission) -> Iterator[WebhookDeadlock]:
         if cycle := {pods[name]: found for name, found in held[webhook].items() if name != own and reach[name] & back}:
             yield WebhookDeadlock(webhook, "cycle", cycle)
         if webhook.backend.on_pod_network:
-            seen = ((call, match_covered(webhook.spec, call, admission.namespaces)) for call in admission.network_pods)
-            if network := {call: found for call, found in seen if found}:
+            by_pod = {call: match_covered(webhook.spec, call, admission.namespaces) for call in admission.network_pods}
+            if network := {call: found for call, found in by_pod.items() if found}:
                 yield WebhookDeadlock(webhook, "network", network)

@@ -13,6 +13,16 @@ from ..._kube.documents import Json
 
 WINDOW = "belay.k8s.open_webhook_window"
 _GATEKEEPER = {"validation.gatekeeper.sh": "validatingWebhook", "mutation.gatekeeper.sh": "mutatingWebhook"}
+MAX_CONDITIONS = 64
+# A request made in more namespaces, such as an eviction, is exempted in all: an expression has a greatest length.
+MAX_NAMESPACES = 100
+# Call.key, in CEL. The API leaves out the fields that are empty.
+_KEY = (
+    'request.operation + " " + request.resource.resource'
+    ' + (request.resource.group == "" ? "" : "." + request.resource.group)'
+    ' + (has(request.subResource) ? "/" + request.subResource : "")'
+    ' + (has(request.namespace) ? " in " + request.namespace : "")'
+)
 
 
 def _kubectl_patch(kind: str, name: str, patch: Json) -> str:
@@ -20,8 +30,8 @@ def _kubectl_patch(kind: str, name: str, patch: Json) -> str:
 
 
 def _chart_values(webhook: Webhook, fields: Json) -> tuple[str, Json]:
-    if webhook.name in _GATEKEEPER:
-        return "Gatekeeper", {_GATEKEEPER[webhook.name] + key[0].upper() + key[1:]: it for key, it in fields.items()}
+    if prefix := _GATEKEEPER.get(webhook.name):
+        return "Gatekeeper", {prefix + key[0].upper() + key[1:]: value for key, value in fields.items()}
     if webhook.name == "check-ignore-label.gatekeeper.sh":
         return "Gatekeeper", {"validatingWebhookCheckIgnoreFailurePolicy": "Ignore"}
     values: Json = {}
@@ -60,18 +70,6 @@ def exempt_from_policy(policy: AdmissionPolicy, calls: Collection[Call]) -> str:
     return f"To exempt these requests:\n{_kubectl_patch('validatingadmissionpolicy', policy.name, change)}"
 
 
-MAX_CONDITIONS = 64
-# A request made in more namespaces, such as an eviction, is exempted in all: an expression has a greatest length.
-MAX_NAMESPACES = 100
-# Call.key, in CEL. The API leaves out the fields that are empty.
-_KEY = (
-    'request.operation + " " + request.resource.resource'
-    ' + (request.resource.group == "" ? "" : "." + request.resource.group)'
-    ' + (has(request.subResource) ? "/" + request.subResource : "")'
-    ' + (has(request.namespace) ? " in " + request.namespace : "")'
-)
-
-
 def _text(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
@@ -96,7 +94,7 @@ def fingerprint(expression: str) -> str:
 
 
 def condition(purpose: str, calls: Iterable[Call], users: Collection[str] = ()) -> Json:
-    """A match condition that is false for these requests, each only from its own maker, and for all of `users`."""
+    """Return a match condition that is false for these requests, each only from its own maker, and for `users`."""
     keys: dict[str, set[str]] = {}
     for call in calls:
         keys.setdefault(_is(call.actor), set()).add(call.key)
@@ -112,7 +110,7 @@ def takes_condition(webhook: Webhook, has_conditions: bool) -> bool:
 
 
 def failing_open(webhook: Webhook, calls: Iterable[Call]) -> Json:
-    """The fields to set where there are no match conditions."""
+    """Return the fields to set where there are no match conditions."""
     fields: Json = {"failurePolicy": "Ignore"} if webhook.fails_closed else {}
     if webhook.timeout > 1 and (not fields or any(webhook.timeout >= call.deadline for call in calls)):
         fields["timeoutSeconds"] = 1

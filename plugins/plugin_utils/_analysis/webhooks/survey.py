@@ -43,7 +43,7 @@ class Trial:
 
     targets: dict[str, Json] = field(default_factory=dict)
     dry_runs: dict[str, Json] = field(default_factory=dict)
-    # Those whose pods serve a webhook.
+    # The namespaces whose pods serve a webhook.
     namespaces: Sequence[str] = ()
 
 
@@ -77,15 +77,16 @@ def _policies(policies: Sequence[Json], bindings: Sequence[Json]) -> list[Admiss
     ]
 
 
-def _as_probed(webhook: Webhook, heard: Sequence[Probe]) -> Backend:
-    """The API server's own experience outranks the host's. `heard` are the dry runs that it certainly saw."""
+def _as_probed(webhook: Webhook, probes: Sequence[Probe]) -> Backend:
+    """Correct a backend's health by the dry runs that the webhook certainly saw. They outrank the host's handshake."""
     backend = webhook.backend
-    failure = next((it for it in heard if it.answer is DryRunAnswer.CALL_FAILED and it.webhook == webhook.name), None)
+    failed = (probe for probe in probes if probe.answer is DryRunAnswer.CALL_FAILED and probe.webhook == webhook.name)
+    failure = next(failed, None)
     if failure and not backend.is_dead:
         return replace(backend, health=BackendHealth.DOWN, problem=f"a dry run gave {failure.message}")
     # The object of a dry run may have other labels than were assumed.
     proves = webhook.fails_dry_runs and not failure and not webhook.spec.get("objectSelector")
-    if proves and any(it.answer is DryRunAnswer.ADMITTED for it in heard):
+    if proves and any(probe.answer is DryRunAnswer.ADMITTED for probe in probes):
         return replace(backend, health=BackendHealth.UP, problem="")
     return backend
 
@@ -98,19 +99,15 @@ class _Survey:
         reported = (parse_version(member.server.version) for member in cluster.installed)
         self._version = min(filter(None, [*reported, cluster.oldest_version]), default=None)
         self._flags = next((pod.flags for pod in cluster.api_servers.values()), {})
-        configurations, webhooks, bindings = (
-            by_kind_and_name(read.configurations),
-            active_webhooks(read),
-            denying_bindings(read),
-        )
+        webhooks, bindings = active_webhooks(read), denying_bindings(read)
         self._targets: dict[Webhook, Json | None] = {}
         self._own: Actor | None = None
-        self.admission = Admission(
-            NodeChanges(run.operation.name), unlisted=self._unlisted, configurations=configurations
-        )
+        stored = by_kind_and_name(read.configurations)
+        self.admission = Admission(NodeChanges(run.operation.name), unlisted=self._unlisted, configurations=stored)
         if not webhooks and not bindings:
             return
-        changes, self._own = node_changes(cluster, run, self._version), actor_of(known(read.client_certificate))
+        changes = node_changes(cluster, run, self._version)
+        self._own = actor_of(known(read.client_certificate))
         services, slices = (known(read.services), known(read.endpoint_slices)) if service_names(webhooks) else ([], [])
         self._services = Services(services, slices, changes.lost, self._flags)
         for webhook in webhooks:
@@ -160,30 +157,22 @@ class _Survey:
         }
 
     @functools.cached_property
-    def _shaken(self) -> dict[Webhook, Json]:
-        targets = self._targets.items()
-        return {
-            webhook: target
-            for webhook, target in targets
-            if target and (webhook.fails_closed or webhook in self._involved)
-        }
+    def _handshakes(self) -> dict[Webhook, Json]:
+        mattering = [webhook for webhook in self._targets if webhook.fails_closed or webhook in self._involved]
+        return {webhook: target for webhook in mattering if (target := self._targets[webhook])}
+
+    def _is_intercepted(self, call: Call) -> bool:
+        policies, namespaces = self.admission.policies, self.admission.namespaces
+        return bool(self.admission.hits[call]) or any(match_policy(policy, call, namespaces) for policy in policies)
 
     @functools.cached_property
     def _dry_runs(self) -> dict[Call, Json]:
-        admission = self.admission
-        return {
-            call: request_for(call, call.dry_run, self._own)
-            for call in admission.calls
-            if call.dry_run
-            and (
-                admission.hits[call]
-                or any(match_policy(policy, call, admission.namespaces) for policy in admission.policies)
-            )
-        }
+        calls = [call for call in self.admission.calls if call.dry_run and self._is_intercepted(call)]
+        return {call: request_for(call, call.dry_run, self._own) for call in calls if call.dry_run}
 
     def trial(self) -> Trial:
         return Trial(
-            {handshake_key(target): target for target in self._shaken.values()},
+            {handshake_key(target): target for target in self._handshakes.values()},
             {dry_run_key(request): request for request in self._dry_runs.values()},
             unique(self._hosted.values()),
         )
@@ -199,15 +188,15 @@ class _Survey:
             backend = webhook.backend
             if webhook in self._hosted:
                 backend = self._services.with_pods(backend, known(read.pods.get(self._hosted[webhook], lacking)))
-            if webhook in self._shaken:
-                health, problem = known(read.handshakes.get(handshake_key(self._shaken[webhook]), lacking))
+            if webhook in self._handshakes:
+                health, problem = known(read.handshakes.get(handshake_key(self._handshakes[webhook]), lacking))
                 backend = replace(backend, health=BackendHealth(health), problem=problem)
-            heard = [
+            certain = [
                 probe
                 for call, probe in probes.items()
-                if (seen := admission.hits[call].get(webhook)) and (not seen.undecided or probe.webhook == webhook.name)
+                if (hit := admission.hits[call].get(webhook)) and (not hit.undecided or probe.webhook == webhook.name)
             ]
-            webhooks.append(replace(webhook, backend=_as_probed(replace(webhook, backend=backend), heard)))
+            webhooks.append(replace(webhook, backend=_as_probed(replace(webhook, backend=backend), certain)))
         return replace(admission, webhooks=webhooks, probes=probes)
 
 
