@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..._analysis.serving.forecast import ServingForecast, serving_forecast
 from ..._analysis.serving.progress import awaited_in
 from ..._analysis.serving.state import CertificateStatus, ServingState
-from ..._base.errors import Unknown, attempted
+from ..._base.errors import Unknown, attempted, known
 from ..._kube.approver import chart
-from ..._kube.approver.rules import BYPASS_CHECKS_NAMES, ApproverRules
+from ..._kube.approver.rules import BYPASS_CHECKS_NAMES
 from ..._kube.documents import Invalid
 from ..._model.check import VERIFY, Results, rests_on
 from ..._model.cluster import Cluster
@@ -26,9 +24,12 @@ from .common import (
     csr_check,
     installer_defaults,
     narrowest,
+    rules_of,
     settings_for,
     where,
 )
+
+API_NAME = "kubernetes.default.svc"
 
 
 @csr_check("csr.no_approver", "Something will approve the kubelets' serving requests.")
@@ -42,9 +43,7 @@ def no_approver(cluster: Cluster, run: Run) -> Results:
     is_new = forecast.approver and not (isinstance(state, ServingState) and state.known_approver)
     if is_new or forecast.approved_afterwards or len(deployed) > len(idle):
         return
-    if isinstance(state, Unknown):
-        yield state
-        return
+    state = known(state)
     evidence = ["serverTLSBootstrap is on, and kube-controller-manager approves only client requests"]
     evidence += [f"{name} is scaled to no replicas" for name in idle] or filter(None, [forecast.absence])
     fix = f"Run {APPROVE} after the installer, and again when the certificates are due. "
@@ -53,9 +52,7 @@ def no_approver(cluster: Cluster, run: Run) -> Results:
         expires = state.certificate_of(node).expires if state else None
         if forecast.postponed and not idle:
             message = "This run leaves out the approver, so serving requests stay pending until it is installed."
-            yield Finding(
-                Severity.INFO, node, message, [], "Follow it with a run that has:\n  --tags kubelet-csr-approver"
-            )
+            yield Finding(Severity.INFO, node, message, [], f"Follow it with a run that has:\n  --tags {chart.NAME}")
         elif state is None or expires is None:
             message = f"Nothing will approve the node's serving certificate, and without it {CONSEQUENCE}."
             yield Finding(Severity.WARNING, node, message, evidence, fix)
@@ -69,17 +66,16 @@ def no_approver(cluster: Cluster, run: Run) -> Results:
             yield Finding(severity, node, message, evidence, fix)
 
 
-def _fix(forecast: ServingForecast, approver: Approver, error: Invalid) -> str:
+def _invalid_value_fix(forecast: ServingForecast, approver: Approver, error: Invalid) -> str:
     name = str(error).partition(" ")[0]
     exact = narrowest(list(forecast.expected_csrs.values())) if forecast.expected_csrs else {}
     if name not in exact:
         return "Correct that value."
-    return (
-        f"Correct it. To allow exactly these nodes, {where(approver)}:\n{settings_for(approver, {name: exact[name]})}"
-    )
+    values = settings_for(approver, {name: exact[name]})
+    return f"Correct it. To allow exactly these nodes, {where(approver)}:\n{values}"
 
 
-def _ignored(approver: Approver) -> Iterator[Finding]:
+def _ignored_values(approver: Approver) -> Results:
     spellings = {name.lower(): name for name in chart.SETTINGS}
     for given, value in (approver.values or {}).items():
         meant = spellings.get(str(given).lower().replace("_", "").replace("-", ""))
@@ -95,29 +91,23 @@ def _ignored(approver: Approver) -> Iterator[Finding]:
 def approver_settings(cluster: Cluster, run: Run) -> Results:
     forecast = serving_forecast(cluster, run)
     approver = approver_of(forecast)
-    yield from _ignored(approver)
-    if isinstance(approver.rules, Invalid):
+    yield from _ignored_values(approver)
+    rules = rules_of(approver)
+    if isinstance(rules, Invalid):
         severity = Severity.ERROR if approver.from_this_run else Severity.WARNING
         message = "The approver cannot start with its values."
-        yield Finding(severity, chart.NAME, message, [str(approver.rules)], _fix(forecast, approver, approver.rules))
-    elif isinstance(approver.rules, Unknown):
-        yield about(approver.rules, chart.NAME)
-    elif isinstance(approver.rules.regex, Unknown):
-        yield about(approver.rules.regex, chart.NAME)
+        yield Finding(severity, chart.NAME, message, [str(rules)], _invalid_value_fix(forecast, approver, rules))
+    elif isinstance(rules.regex, Unknown):
+        yield about(rules.regex, chart.NAME)
 
 
-API_NAME = "kubernetes.default.svc"
-
-
-@csr_check("csr.dns_bypassed", "A node cannot get a certificate for any name it likes.")
+@csr_check("csr.dns_bypassed", "The approver does not let a node get a certificate for arbitrary names.")
 @rests_on(approver_doubt)
 def dns_bypassed(cluster: Cluster, run: Run) -> Results:
     forecast = serving_forecast(cluster, run)
     approver = approver_of(forecast)
-    rules, expected_csrs = approver.rules, list(forecast.expected_csrs.values())
-    if isinstance(rules, Unknown):
-        yield about(rules, chart.NAME)
-    if not isinstance(rules, ApproverRules) or not rules.bypass_dns or not expected_csrs:
+    rules, expected_csrs = rules_of(approver), list(forecast.expected_csrs.values())
+    if isinstance(rules, Invalid) or not rules.bypass_dns or not expected_csrs:
         return
     older = rules.version < BYPASS_CHECKS_NAMES
     if older:
@@ -134,26 +124,23 @@ def dns_bypassed(cluster: Cluster, run: Run) -> Results:
     yield Finding(Severity.WARNING, chart.NAME, cause, evidence, fix + settings_for(approver, changes, older))
 
 
-@csr_check(
-    "csr.certificate_missing",
-    "Each kubelet that asks for a serving certificate has one.",
-    stages=VERIFY,
-)
+@csr_check("csr.certificate_missing", "Each kubelet that asks for a serving certificate has one.", stages=VERIFY)
 def certificate_missing(cluster: Cluster, run: Run) -> Results:
     forecast = serving_forecast(cluster, run)
-    state = forecast.state
+    state = known(forecast.state)
     if state is None:
         raise NotApplicable("there is no cluster yet")
-    if isinstance(state, Unknown):
-        yield state
+    lacking = []
+    for node in forecast.present:
+        certificate = state.certificate_of(node)
+        if certificate.status is CertificateStatus.UNKNOWN:
+            yield Unknown(certificate.detail, node)
+        elif certificate.status is CertificateStatus.NONE:
+            lacking.append(node)
+    if not lacking:
         return
-    holdings = {node: state.certificate_of(node) for node in forecast.present}
-    yield from (Unknown(it.detail, node) for node, it in holdings.items() if it.status is CertificateStatus.UNKNOWN)
-    lacking = [node for node, holding in holdings.items() if holding.status is CertificateStatus.NONE]
     workloads = attempted(lambda: cluster.workloads_of("DaemonSet", "Deployment", detail="images"))
-    awaited = (
-        awaited_in(state, lacking, lambda: [] if isinstance(workloads, Unknown) else workloads, {}) if lacking else []
-    )
+    awaited = awaited_in(state, lacking, lambda: [] if isinstance(workloads, Unknown) else workloads, {})
     approver = [item for item in awaited if item.subject not in lacking]
     for own in (item for item in awaited if item.subject in lacking):
         causes = [item for item in (own, *approver) if item.cause]

@@ -10,10 +10,11 @@ from typing import Any
 
 from ..._analysis.serving.forecast import ServingForecast, serving_forecast
 from ..._base.bundled import not_covered
-from ..._base.errors import Unknown
+from ..._base.errors import Undecided, Unknown
 from ..._base.text import pasted
 from ..._kube.approver import chart
 from ..._kube.approver.rules import BYPASS_CHECKS_NAMES, BYPASS_WORKS, ApproverRules, ExpectedCsr
+from ..._kube.documents import Invalid
 from ..._kube.go_regex import GoRegex
 from ..._model.check import check
 from ..._model.cluster import Cluster, Part
@@ -23,8 +24,6 @@ from ..._model.run import Run
 
 APPROVE = "belay.k8s.approve_serving_certs"
 CONSEQUENCE = "kubectl logs, exec and metrics fail"
-
-
 csr_check = functools.partial(
     check,
     uses=[Part.SERVING_CERTIFICATES],
@@ -34,7 +33,7 @@ csr_check = functools.partial(
 
 
 def installer_defaults(cluster: Cluster, run: Run) -> Unknown | None:
-    """Be the basis for the installer's defaults. A checkout has its own."""
+    """Say why the installer's defaults are in doubt. A checkout has its own, which are not."""
     return None if run.operation.name == "verify" else run.defaults_doubt
 
 
@@ -46,12 +45,19 @@ def approver_of(forecast: ServingForecast) -> Approver:
     return forecast.approver
 
 
+def rules_of(approver: Approver) -> ApproverRules | Invalid:
+    """Return the approver's rules, or why it cannot start. Raises Undecided if they are not known."""
+    if isinstance(approver.rules, Unknown):
+        raise Undecided(approver.rules.reason, approver.rules.subject or chart.NAME)
+    return approver.rules
+
+
 def about(unknown: Unknown, subject: str) -> Unknown:
     return Unknown(unknown.reason, unknown.subject or subject)
 
 
 def approver_doubt(cluster: Cluster, run: Run) -> Unknown | None:
-    """Be the basis for the approver's rules, and for the chart that this run installs."""
+    """Say why the data may not cover the approver's rules, or the chart that this run installs."""
     approver = serving_forecast(cluster, run).approver
     if approver is None:
         return None
@@ -71,7 +77,7 @@ def exact_regex(expected_csrs: Iterable[ExpectedCsr]) -> str:
 
 def exact_prefixes(addresses: Iterable[str]) -> list[str]:
     networks: list[Any] = [ipaddress.ip_network(address) for address in addresses]
-    families = ([it for it in networks if it.version == version] for version in (4, 6))
+    families = ([network for network in networks if network.version == version] for version in (4, 6))
     return [str(network) for family in families for network in ipaddress.collapse_addresses(family)]
 
 
@@ -83,7 +89,7 @@ def narrowest(expected_csrs: Sequence[ExpectedCsr]) -> dict[str, Any]:
 
 
 def corrections(rules: ApproverRules, expected_csrs: Sequence[ExpectedCsr]) -> dict[str, Any]:
-    """Only the values that must change for all of the nodes to pass."""
+    """Return only the values that must change for all of the nodes to pass."""
     values: dict[str, Any] = {}
     names = [(csr.node, name) for csr in expected_csrs for name in csr.names]
     if (most := max(len(csr.names) for csr in expected_csrs)) > rules.allowed_names:
@@ -99,7 +105,7 @@ def corrections(rules: ApproverRules, expected_csrs: Sequence[ExpectedCsr]) -> d
 
 
 def settings_for(approver: Approver, changes: Mapping[str, Any], newer_chart: bool = False) -> str:
-    """To paste. On Kubespray the values are complete, since the variable replaces what was there."""
+    """Return the values as YAML to paste. On Kubespray they are complete, since the variable replaces all of them."""
     if approver.values is None:
         return pasted(changes)
     values = {**approver.values, **changes}
@@ -110,14 +116,14 @@ def settings_for(approver: Approver, changes: Mapping[str, Any], newer_chart: bo
 
 
 def where(approver: Approver, newer_chart: bool = False, tags: str = chart.NAME) -> str:
-    """The words before the settings."""
+    """Return the words that introduce the settings in a fix."""
     if approver.values is None:
         return f"give the approver {f'chart {BYPASS_WORKS} or later, and ' if newer_chart else ''}these values"
     return "set" if approver.from_this_run else f"set this, and apply it first with cluster.yml --tags {tags}"
 
 
 def hosts_text(forecast: ServingForecast, expected_csrs: Iterable[ExpectedCsr]) -> str:
-    """dns_etchosts, with each of these nodes' addresses under its names."""
+    """Return dns_etchosts, with each of these nodes' addresses added under its names."""
     lines = forecast.dns_etchosts.strip().splitlines()
     for csr in expected_csrs:
         names = " ".join(name for name in csr.names if re.fullmatch(r"[\w.-]+", name))

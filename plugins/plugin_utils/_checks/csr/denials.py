@@ -35,6 +35,7 @@ from .common import (
     csr_check,
     hosts_text,
     narrowest,
+    rules_of,
     settings_for,
     where,
 )
@@ -45,12 +46,9 @@ from .common import (
 def would_deny(cluster: Cluster, run: Run) -> Results:
     forecast = serving_forecast(cluster, run)
     approver, state = approver_of(forecast), forecast.state
-    rules = approver.rules
+    rules = rules_of(approver)
     if isinstance(rules, Invalid):
         raise NotApplicable("the approver cannot start")
-    if isinstance(rules, Unknown):
-        yield about(rules, chart.NAME)
-        return
     groups: dict[tuple[Severity, str], dict[str, Denial]] = {}
     for node in forecast.present:
         csr = forecast.expected_csrs[node]
@@ -65,20 +63,24 @@ def would_deny(cluster: Cluster, run: Run) -> Results:
         elif isinstance(verdict, Unknown):
             yield about(verdict, chart.NAME)
         elif not csr.addresses and any(prefix.prefixlen for prefix in rules.prefixes):
-            yield Unknown(
-                "its address is not known, so providerIpPrefixes was not tried. Set its ip, and ip6 for IPv6.", node
-            )
+            reason = "its address is not known, so providerIpPrefixes was not tried. Set its ip, and ip6 for IPv6."
+            yield Unknown(reason, node)
     broken = rules.bypass_dns and BYPASS_CHECKS_NAMES <= rules.version < BYPASS_WORKS
     for (severity, effect), denials in groups.items():
         changes = corrections(rules, list(forecast.expected_csrs.values()))
         fix = f"If these are the nodes' own, {where(approver, broken)}:\n{settings_for(approver, changes, broken)}"
         evidence = [f"{node}: {denial.detail}" for node, denial in denials.items()][:LISTED_AT_MOST]
-        evidence += ["1.2.0 denies every request with a name and an address under bypassDnsResolution"] * broken
+        if broken:
+            evidence.append(
+                f"{rules.version} denies every request with a name and an address under bypassDnsResolution"
+            )
         message = f"{chart.NAME} {rules.version} will deny the node's serving request, {effect}."
         yield from (Finding(severity, node, message, evidence, fix) for node in denials)
 
 
-def _fix(forecast: ServingForecast, approver: Approver, rules: ApproverRules, failing: Sequence[ExpectedCsr]) -> str:
+def _unresolved_fix(
+    forecast: ServingForecast, approver: Approver, rules: ApproverRules, failing: Sequence[ExpectedCsr]
+) -> str:
     lines = ["Make each name resolve in DNS to that node's addresses, and no others."]
     if approver.values is not None:
         lines[0] += f" To have cluster DNS serve them, {where(approver, tags='coredns,nodelocaldns')}:"
@@ -89,22 +91,19 @@ def _fix(forecast: ServingForecast, approver: Approver, rules: ApproverRules, fa
     return "\n".join([*lines, settings_for(approver, bypass, older)])
 
 
-def _detail(forecast: ServingForecast, csr: ExpectedCsr, denial: Denial) -> str:
+def _unresolved_evidence(forecast: ServingForecast, csr: ExpectedCsr, denial: Denial) -> str:
     if denial.rule.name == "unresolved" and not forecast.resolution.asked_a_server:
         return f"cluster DNS has no entry of its own for {csr.node}"
     return denial.detail
 
 
-@csr_check("csr.name_unresolved", "Each node's name resolves, for the approver, to its addresses.")
+@csr_check("csr.name_unresolved", "The approver can resolve each node's name to that node's addresses.")
 @rests_on(approver_doubt)
 def name_unresolved(cluster: Cluster, run: Run) -> Results:
     forecast = serving_forecast(cluster, run)
     approver = approver_of(forecast)
-    rules = approver.rules
-    if isinstance(rules, Unknown):
-        yield about(rules, chart.NAME)
-        return
-    if not isinstance(rules, ApproverRules) or rules.bypass_dns:
+    rules = rules_of(approver)
+    if isinstance(rules, Invalid) or rules.bypass_dns:
         raise NotApplicable("the approver looks no name up")
     denials = {}
     for csr in (forecast.expected_csrs[node] for node in forecast.present if not forecast.has_certificate(node)):
@@ -116,9 +115,9 @@ def name_unresolved(cluster: Cluster, run: Run) -> Results:
             yield about(verdict, csr.node)
         elif isinstance(verdict, Denial) and verdict.rule.name in DNS_RULES:
             denials[csr] = verdict
-    evidence = [_detail(forecast, csr, denial) for csr, denial in denials.items()][:LISTED_AT_MOST]
+    evidence = [_unresolved_evidence(forecast, csr, denial) for csr, denial in denials.items()][:LISTED_AT_MOST]
     evidence += [forecast.resolution.evidence(), "a node's /etc/hosts does not count for the approver's pod"]
     # A warning, since a host's view of DNS is only close to a pod's.
     message = f"The approver looks up the node's name, and will likely deny its serving request, so {CONSEQUENCE}."
-    fix = _fix(forecast, approver, rules, list(denials)) if denials else ""
+    fix = _unresolved_fix(forecast, approver, rules, list(denials)) if denials else ""
     yield from (Finding(Severity.WARNING, csr.node, message, evidence, fix) for csr in denials)

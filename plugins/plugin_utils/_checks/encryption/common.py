@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..._analysis.encryption.losses import Loss
 from ..._base.errors import Unknown
 from ..._base.text import listed
-from ..._kube.encryption.config import IDENTITY, Config, Key
+from ..._kube.encryption.config import IDENTITY, Key
 from ..._model.check import Judge, Results, check
-from ..._model.cluster import Cluster
+from ..._model.cluster import Cluster, Part
 from ..._model.control_plane import ControlPlaneHost
 from ..._model.encryption import EncryptionVariables, PlannedServer
 from ..._model.etcd import EtcdScan, StoredGroup
@@ -27,82 +27,89 @@ BY_HAND = (
 )
 
 
-def encryption_check(check_id: str, summary: str, **options: Any) -> Callable[[Judge], Judge]:
-    """A check whose fixes may name the migration, which does not run on OpenShift 3."""
+def encryption_check(
+    check_id: str, summary: str, needs: Sequence[Part] = (Part.PREDICTED_ENCRYPTION,), **options: Any
+) -> Callable[[Judge], Judge]:
+    """Declare a check. On OpenShift 3, where the migration does not run, a fix that names it is replaced."""
 
     def register(judge: Judge) -> Judge:
         def adapted(cluster: Cluster, run: Run) -> Results:
-            for it in judge(cluster, run):
-                by_hand = cluster.is_openshift and isinstance(it, Finding) and MIGRATE in it.fix
-                yield replace(it, fix=BY_HAND) if by_hand and isinstance(it, Finding) else it
+            for result in judge(cluster, run):
+                if cluster.is_openshift and isinstance(result, Finding) and MIGRATE in result.fix:
+                    result = replace(result, fix=BY_HAND)
+                yield result
 
-        return check(check_id, summary, **options)(adapted)
+        return check(check_id, summary, needs=needs, **options)(adapted)
 
     return register
 
 
-def require_kubespray(cluster: Cluster, run: Run) -> None:
+def require_kubespray(run: Run) -> None:
     if not run.tasks_are_known:
         raise NotApplicable("only Kubespray writes the file from variables")
 
 
-def changes_control_plane(cluster: Cluster, run: Run) -> bool:
+def changes_control_plane(run: Run) -> bool:
     return run.operation.name in INSTALLING and run.encryption.changes_members
 
 
 def data_at_risk(cluster: Cluster, run: Run) -> bool:
-    """Whether this run could lose data, so that not knowing must stop it."""
-    if not changes_control_plane(cluster, run):
+    """Tell whether this run could lose data, so that not knowing must stop it."""
+    if not changes_control_plane(run):
         return False
-    census, requested_by_host = cluster.etcd_scan, run.encryption.requested_by_host.values()
+    requested_by_host = run.encryption.requested_by_host.values()
     return (
         any(member.pod and member.pod.config_path for member in cluster.installed)
         or (not cluster.installed and not cluster.is_first_install)
         or any(isinstance(requested, Unknown) or requested.enabled for requested in requested_by_host)
-        or (isinstance(census, EtcdScan) and any(holding.key != IDENTITY for holding in census.groups))
+        or any(group.key != IDENTITY for group in stored_groups(cluster))
     )
 
 
-def may_hold_ciphertext(cluster: Cluster, run: Run) -> bool:
+# For the checks that guard data: where they cannot decide, they stop a run that could lose some.
+data_check = functools.partial(encryption_check, blocks_when_unknown=data_at_risk)
+loss_check = functools.partial(data_check, uses=[Part.ETCD_SCAN])
+
+
+def stored_groups(cluster: Cluster) -> Sequence[StoredGroup]:
+    """Return what etcd holds, or nothing if it was not scanned."""
+    return cluster.etcd_scan.groups if isinstance(cluster.etcd_scan, EtcdScan) else ()
+
+
+def may_hold_ciphertext(cluster: Cluster) -> bool:
     """Tell whether etcd's database files, which are searched where there is no API server, leave that open."""
     searched = {traces.etcd_holds_ciphertext for traces in cluster.traces.values()}
     is_open = any(traces.has_unsearched_database for traces in cluster.traces.values())
     return True in searched or False not in searched or is_open
 
 
-def unless_removing_a_node(cluster: Cluster, run: Run) -> Severity:
-    """A fault that was there before must not keep a dead host in the cluster."""
+def unless_removing_a_node(run: Run) -> Severity:
+    """Return ERROR, unless the run removes a node: an old fault must not keep a dead host in the cluster."""
     return Severity.WARNING if run.operation.name == "remove_node" else Severity.ERROR
 
 
-def planned_members(cluster: Cluster, run: Run) -> Iterator[tuple[str, PlannedServer]]:
-    for world in run.encryption.outcomes:
-        yield from ((host, planned) for host, planned in world.items() if isinstance(planned, PlannedServer))
+def planned_members(run: Run) -> Iterator[tuple[str, PlannedServer]]:
+    for outcome in run.encryption.outcomes:
+        yield from ((host, planned) for host, planned in outcome.items() if isinstance(planned, PlannedServer))
 
 
-def requested_for(cluster: Cluster, run: Run, host: str) -> EncryptionVariables | None:
+def requested_for(run: Run, host: str) -> EncryptionVariables | None:
     requested = run.encryption.requested_by_host.get(host)
     return requested if isinstance(requested, EncryptionVariables) else None
 
 
-def member_of(cluster: Cluster, run: Run, host: str) -> ControlPlaneHost:
+def member_of(cluster: Cluster, host: str) -> ControlPlaneHost:
     member = cluster.control_plane[host]
     return member if isinstance(member, ControlPlaneHost) else ControlPlaneHost(host)
 
 
-def resources_of(holdings: Sequence[StoredGroup]) -> str:
-    return listed([holding.resource for holding in holdings])
+def resources_of(groups: Sequence[StoredGroup]) -> str:
+    return listed([group.resource for group in groups])
 
 
-def stored_evidence(cluster: Cluster, run: Run, key: Key, holdings: Sequence[StoredGroup]) -> str:
-    if counted := [holding for holding in holdings if holding.count]:
+def stored_evidence(cluster: Cluster, key: Key, groups: Sequence[StoredGroup]) -> str:
+    if counted := [group for group in groups if group.count]:
         return f"etcd holds {listed(counted)} " + ("as plaintext" if key == IDENTITY else f"under {key}")
     if isinstance(cluster.etcd_scan, EtcdScan):
-        return f"the API servers write {resources_of(holdings)} with {key} until they restart"
-    return f"etcd was not read, so {resources_of(holdings)} may be stored under {key}"
-
-
-def loss_evidence(cluster: Cluster, run: Run, loss: Loss) -> list[str]:
-    after = loss.planned.config or Config()
-    readers = after.readers(loss.groups[0].resource)
-    return [stored_evidence(cluster, run, loss.key, loss.groups), f"after this run, only {listed(readers)} can be read"]
+        return f"the API servers write {resources_of(groups)} with {key} until they restart"
+    return f"etcd was not read, so {resources_of(groups)} may be stored under {key}"

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from dataclasses import replace
 
 from ..._analysis.encryption.losses import present_configs
 from ..._analysis.encryption.resources import listed_resources, needs_discovery, resources_in_etcd
 from ..._base.errors import Unknown, unknowns
 from ..._base.text import listed
-from ..._base.versions import Version
 from ..._kube.encryption.config import KEY_SIZES, Config, Entry
 from ..._kube.encryption.resource_names import UnmatchedName, unmatched_names
 from ..._kube.encryption.resources import normalised
-from ..._kube.encryption.validation import ServerTraits
+from ..._kube.releases import first_version_with
 from ..._model.check import PREFLIGHT, Results, check
 from ..._model.cluster import Cluster, Part
 from ..._model.encryption import Abort, PlannedServer
@@ -23,7 +22,7 @@ from ..._model.snapshot.evidence import Evidence
 from .common import (
     MIGRATE,
     changes_control_plane,
-    data_at_risk,
+    data_check,
     encryption_check,
     member_of,
     planned_members,
@@ -33,10 +32,9 @@ from .common import (
 )
 
 PROBLEMS_SHOWN = 10
-OLDEST = Version(1, 13)
 
 
-def _missing(cluster: Cluster, run: Run, host: str, planned: PlannedServer) -> Finding:
+def _missing_file(cluster: Cluster, run: Run, host: str, planned: PlannedServer) -> Finding:
     path = planned.pod.host_path
     if planned.reset:
         return Finding(
@@ -49,15 +47,11 @@ def _missing(cluster: Cluster, run: Run, host: str, planned: PlannedServer) -> F
             "  kubeadm reset -f",
         )
     fix = f"Copy {path} from another member or a backup, or run {MIGRATE}."
-    if member_of(cluster, run, host).pod is None:
+    if member_of(cluster, host).pod is None:
         fix = f"Put {path} on the host before it joins, or let Kubespray write it:\n  kube_encrypt_secret_data: true"
-    return Finding(
-        unless_removing_a_node(cluster, run),
-        host,
-        f"The API server will not start, because {path} does not exist.",
-        [f"its flag names {planned.pod.config_path}, and this run does not write the file"],
-        fix,
-    )
+    message = f"The API server will not start, because {path} does not exist."
+    evidence = [f"its flag names {planned.pod.config_path}, and this run does not write the file"]
+    return Finding(unless_removing_a_node(run), host, message, evidence, fix)
 
 
 def _invalid_key(source: Abort) -> Finding:
@@ -71,60 +65,50 @@ def _invalid_key(source: Abort) -> Finding:
     )
 
 
-def _fix_for_written(cluster: Cluster, run: Run, host: str, planned: PlannedServer) -> str:
-    requested = requested_for(cluster, run, host)
+def _fix_for_written(run: Run, host: str, planned: PlannedServer) -> str:
+    requested = requested_for(run, host)
     if requested is None:
         return "Correct openshift_encryption_config."
-    if planned.token and planned.token.size not in KEY_SIZES.get(requested.algorithm, ()):
-        return (
-            f"Correct {planned.token.source}, which gives kube_encrypt_token."
-            if planned.token.in_file
-            else "Correct kube_encrypt_token."
-        )
-    return "Correct kube_encryption_resources."
+    token = planned.token
+    if not token or token.size in KEY_SIZES.get(requested.algorithm, ()):
+        return "Correct kube_encryption_resources."
+    source = f"{token.source}, which gives " if token.in_file else ""
+    return f"Correct {source}kube_encrypt_token."
 
 
-def _rejected(cluster: Cluster, run: Run, host: str, planned: PlannedServer, problems: list[str]) -> Finding:
+def _rejected_file(run: Run, host: str, planned: PlannedServer, problems: list[str]) -> Finding:
     path, version = planned.pod.host_path, planned.pod.version
-    server = f"The API server of Kubernetes {version.major}.{version.minor}" if version else "The API server"
+    server = f"The API server of Kubernetes {version.series}" if version else "The API server"
     more = [f"and {len(problems) - PROBLEMS_SHOWN} more"] if len(problems) > PROBLEMS_SHOWN else []
-    return Finding(
-        unless_removing_a_node(cluster, run),
-        host,
-        f"{server} will not start with {path}" + (", as this run would write it." if planned.written else "."),
-        problems[:PROBLEMS_SHOWN] + more,
-        _fix_for_written(cluster, run, host, planned)
-        if planned.written
-        else f"Correct {path} on each of these hosts, keeping every key and its name.",
-    )
+    message = f"{server} will not start with {path}."
+    fix = f"Correct {path} on each of these hosts, keeping every key and its name."
+    if planned.written:
+        message = f"{server} will not start with {path}, as this run would write it."
+        fix = _fix_for_written(run, host, planned)
+    return Finding(unless_removing_a_node(run), host, message, problems[:PROBLEMS_SHOWN] + more, fix)
 
 
-@encryption_check(
-    "encryption.config_invalid",
-    "The API server accepts the file, in the version that the run leaves.",
-    needs=[Part.PREDICTED_ENCRYPTION],
-    blocks_when_unknown=data_at_risk,
-)
+@data_check("encryption.config_invalid", "The API server accepts its encryption configuration after the run.")
 def config_invalid(cluster: Cluster, run: Run) -> Results:
     yield from map(_invalid_key, run.encryption.invalid_keys)
     reported = {(source.host, source.path) for source in run.encryption.invalid_keys}
-    for host, planned in planned_members(cluster, run):
+    for host, planned in planned_members(run):
         server = planned.pod.server
         if planned.pod.host_path is None or (host, planned.pod.host_path) in reported:
             continue
         if planned.file is None:
-            yield _missing(cluster, run, host, planned)
+            yield _missing_file(cluster, run, host, planned)
             continue
         problems = planned.file.rejections(server)
         if server.version is None:
-            certain = planned.file.rejections(ServerTraits(OLDEST, server.feature_gates, server.reloads))
+            oldest = replace(server, version=first_version_with("encryption_configuration_v1"))
+            certain = planned.file.rejections(oldest)
             if problems and not set(problems) & set(certain):
-                yield Unknown(
-                    f"the Kubernetes version is not known, and newer ones reject the file: {problems[0]}", host
-                )
+                reason = f"the Kubernetes version is not known, and newer ones reject the file: {problems[0]}"
+                yield Unknown(reason, host)
                 continue
         if problems:
-            yield _rejected(cluster, run, host, planned, problems)
+            yield _rejected_file(run, host, planned, problems)
     for abort in run.encryption.aborts:
         if abort.file.mid_migration:
             continue
@@ -136,7 +120,7 @@ def config_invalid(cluster: Cluster, run: Run) -> Results:
                 [abort.file.ansible_fault or "it holds a second YAML document"],
                 "Save it as one plain YAML document in UTF-8, with no `---` after it, keeping every key and its name.",
             )
-        elif not abort.file.config.keys and member_of(cluster, run, abort.host).active_file is None:
+        elif not abort.file.config.keys and member_of(cluster, abort.host).active_file is None:
             yield Finding(
                 Severity.ERROR,
                 abort.host,
@@ -146,18 +130,18 @@ def config_invalid(cluster: Cluster, run: Run) -> Results:
             )
 
 
-def _severity(cluster: Cluster, run: Run, name: UnmatchedName, listed: list[str], is_live: bool) -> Severity:
+def _unmatched_severity(run: Run, name: UnmatchedName, patterns: list[str], is_live: bool) -> Severity:
     if not name.is_mistake:
         return Severity.INFO
-    if name.meant is None or Config((Entry(tuple(listed), ()),)).pattern_for(name.meant):
+    if name.meant is None or Config((Entry(tuple(patterns), ()),)).pattern_for(name.meant):
         return Severity.WARNING
     # A mistake that the cluster already lives with does not stop an upgrade.
-    is_introduced = changes_control_plane(cluster, run) and not is_live
+    is_introduced = changes_control_plane(run) and not is_live
     return Severity.ERROR if is_introduced or run.operation.name == "verify" else Severity.WARNING
 
 
-def _finding(cluster: Cluster, run: Run, host: str, name: UnmatchedName, listed: list[str], is_live: bool) -> Finding:
-    requested = requested_for(cluster, run, host)
+def _unmatched(run: Run, host: str, name: UnmatchedName, patterns: list[str], is_live: bool) -> Finding:
+    requested = requested_for(run, host)
     evidence = ["the API server's file lists it"] if is_live else []
     correction = f"Write {name.meant} in its place" if name.meant else "Leave it out"
     if requested and requested.enabled and name.name in map(normalised, requested.resources):
@@ -169,14 +153,11 @@ def _finding(cluster: Cluster, run: Run, host: str, name: UnmatchedName, listed:
         fix = f"Run {MIGRATE} with the file's list in belay_encryption_resources. {correction} there."
     if not name.is_mistake:
         fix = "If you expected it to exist, compare the name with `kubectl api-resources -o name`."
-    return Finding(_severity(cluster, run, name, listed, is_live), host, str(name), evidence, fix)
+    return Finding(_unmatched_severity(run, name, patterns, is_live), host, str(name), evidence, fix)
 
 
 @encryption_check(
-    "encryption.resource_unknown",
-    "Every name among the resources to encrypt matches a resource.",
-    needs=[Part.PREDICTED_ENCRYPTION],
-    uses=[Part.RESOURCES, Part.ETCD_SCAN],
+    "encryption.resource_unknown", "Every resource to be encrypted exists.", uses=[Part.RESOURCES, Part.ETCD_SCAN]
 )
 def resource_unknown(cluster: Cluster, run: Run) -> Results:
     if Evidence.SERVED_RESOURCES in cluster.lacks:
@@ -189,43 +170,29 @@ def resource_unknown(cluster: Cluster, run: Run) -> Results:
     for host, names in listed_resources(cluster, run).items():
         for name in unmatched_names(names, None if isinstance(discovery, Unknown) else discovery, stored):
             if name.is_mistake or not isinstance(discovery, Unknown):
-                yield _finding(cluster, run, host, name, names, name.name in present.get(host, Config()).patterns)
+                yield _unmatched(run, host, name, names, name.name in present.get(host, Config()).patterns)
 
 
-@check(
-    "encryption.not_mounted",
-    "The file that the flag names lies within a mount of the API server's pod.",
-    needs=[Part.PREDICTED_ENCRYPTION],
-    blocks_when_unknown=data_at_risk,
-)
-def not_mounted(cluster: Cluster, run: Run) -> Iterator[Finding]:
-    for host, planned in planned_members(cluster, run):
-        path, now = planned.pod.config_path, member_of(cluster, run, host).pod
+@data_check("encryption.not_mounted", "The encryption configuration is mounted in the API server's pod.")
+def not_mounted(cluster: Cluster, run: Run) -> Results:
+    for host, planned in planned_members(run):
+        path, now = planned.pod.config_path, member_of(cluster, host).pod
         if path is None or planned.pod.host_path or (now and now.host_path):  # The last is encryption.flag_dropped.
             continue
         folder = posixpath.dirname(path)
         volume = f"- {{name: encryption, hostPath: {folder}, mountPath: {folder}, readOnly: true}}"
-        fix = run.advice.mount_in_api_server(volume)
-        yield Finding(
-            unless_removing_a_node(cluster, run),
-            host,
-            f"The API server will not start, because {path} is outside its pod's mounts.",
-            [f"the pod mounts {listed(sorted({mount.path for mount in planned.pod.mounts})) or 'nothing'}"],
-            fix,
-        )
+        message = f"The API server will not start, because {path} is outside its pod's mounts."
+        evidence = [f"the pod mounts {listed(sorted({mount.path for mount in planned.pod.mounts})) or 'nothing'}"]
+        yield Finding(unless_removing_a_node(run), host, message, evidence, run.advice.mount_in_api_server(volume))
 
 
-@check(
-    "encryption.variable_misread",
-    "Kubespray will read the encryption variables as they were meant.",
-    stages=PREFLIGHT,
-)
+@check("encryption.variable_misread", "Kubespray reads the encryption variables as they were meant.", stages=PREFLIGHT)
 def variable_misread(cluster: Cluster, run: Run) -> Results:
-    require_kubespray(cluster, run)
+    require_kubespray(run)
     for host, requested in run.encryption.requested_by_host.items():
         if isinstance(requested, Unknown):
             yield Unknown(requested.reason, host)
             continue
         for misreading in requested.misreadings:
-            severity = Severity.ERROR if misreading.fatal and changes_control_plane(cluster, run) else Severity.WARNING
+            severity = Severity.ERROR if misreading.fatal and changes_control_plane(run) else Severity.WARNING
             yield Finding(severity, host, misreading.message, [], misreading.fix)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Iterator
 
 from ....module_utils._portable.paths import HISTORY
 from ..._analysis.encryption.losses import Cause, Loss, losses, present_configs
@@ -21,8 +20,8 @@ from ..._model.run import Run
 from ..._model.snapshot.evidence import Evidence
 from .common import (
     MIGRATE,
-    data_at_risk,
     encryption_check,
+    loss_check,
     may_hold_ciphertext,
     member_of,
     planned_members,
@@ -30,20 +29,19 @@ from .common import (
     require_kubespray,
     resources_of,
     stored_evidence,
+    stored_groups,
 )
 
 
-def _holds(token: Token) -> str:
+def _token_evidence(token: Token) -> str:
     if token.fingerprint == NEW_KEY:
         return f"{token.source} does not exist, so Kubespray would make up a key"
-    return (
-        f"{token.source} is vaulted, and Kubespray does not decrypt it"
-        if token.vaulted
-        else f"{token.source} holds {token.fingerprint}"
-    )
+    if token.vaulted:
+        return f"{token.source} is vaulted, and Kubespray does not decrypt it"
+    return f"{token.source} holds {token.fingerprint}"
 
 
-def _fix(cluster: Cluster, run: Run, token: Token, requested: EncryptionVariables) -> str:
+def _token_fix(cluster: Cluster, token: Token, requested: EncryptionVariables) -> str:
     if requested.token_overrides:
         return "Leave kube_encrypt_token out of the extra vars: Kubespray then keeps the key that the hosts have."
     paths = (member.pod.host_path for member in cluster.installed if member.pod and member.active_file is not None)
@@ -55,8 +53,8 @@ def _fix(cluster: Cluster, run: Run, token: Token, requested: EncryptionVariable
     )
 
 
-def _written_over(cluster: Cluster, run: Run, loss: Loss, token: Token, requested: EncryptionVariables) -> Finding:
-    now, fix = member_of(cluster, run, loss.host).pod, _fix(cluster, run, token, requested)
+def _written_over(cluster: Cluster, loss: Loss, token: Token, requested: EncryptionVariables) -> Finding:
+    now, fix = member_of(cluster, loss.host).pod, _token_fix(cluster, token, requested)
     if requested.token_overrides:
         why = "an extra var outranks the key on the hosts"
     elif now and now.host_path not in (None, requested.path):
@@ -64,19 +62,15 @@ def _written_over(cluster: Cluster, run: Run, loss: Loss, token: Token, requeste
         fix = f"Run {MIGRATE} first: it moves the file to where Kubespray keeps it."
     else:
         why = "with this --limit, --tags and order of hosts, Kubespray reads no host's key before it writes this file"
-    return Finding(
-        Severity.ERROR,
-        loss.host,
-        "This run would write a key that is not the live one, and "
-        f"{resources_of(loss.groups)} would be unreadable there.",
-        [_holds(token), stored_evidence(cluster, run, loss.key, loss.groups), why],
-        fix,
-    )
+    names = resources_of(loss.groups)
+    message = f"This run would write a key that is not the live one, and {names} would be unreadable there."
+    evidence = [_token_evidence(token), stored_evidence(cluster, loss.key, loss.groups), why]
+    return Finding(Severity.ERROR, loss.host, message, evidence, fix)
 
 
-def _over_surviving_etcd(cluster: Cluster, run: Run) -> Iterator[Finding]:
-    """Without an API server's certificates etcd cannot be read, but a key that is made up now opens nothing in it."""
-    if cluster.installed or not may_hold_ciphertext(cluster, run):
+def _over_surviving_etcd(cluster: Cluster, run: Run) -> Results:
+    """Report a new key over an etcd that outlived its API servers. That etcd cannot be scanned."""
+    if cluster.installed or not may_hold_ciphertext(cluster):
         return
     certain = not cluster.is_first_install
     if not (certain or cluster.hosts_with_etcd_data):
@@ -84,34 +78,32 @@ def _over_surviving_etcd(cluster: Cluster, run: Run) -> Iterator[Finding]:
     sign = "the run rebuilds a cluster"
     if cluster.hosts_with_etcd_data:
         sign = f"etcd has a data folder on {listed(cluster.hosts_with_etcd_data)}"
-    for host, planned in planned_members(cluster, run):
+    for host, planned in planned_members(run):
         if planned.token and planned.token.fingerprint == NEW_KEY:
             yield Finding(
                 Severity.ERROR if certain else Severity.WARNING,
                 host,
-                "No control-plane host has a key, and whatever etcd still holds encrypted "
-                "would be unreadable with a new one.",
-                [_holds(planned.token), sign],
+                "No control-plane host has a key, and whatever etcd still holds encrypted would be unreadable with a "
+                "new one.",
+                [_token_evidence(planned.token), sign],
                 f"Restore {planned.token.source} from a backup. If etcd holds nothing of value, waive this.",
             )
 
 
 def _unread_etcd_hosts(cluster: Cluster, run: Run) -> list[Unknown]:
-    """Return those that could hold data, if the run makes up a key and no other etcd host rules that out."""
-    makes_up_a_key = any(p.token and p.token.fingerprint == NEW_KEY for _host, p in planned_members(cluster, run))
-    if not (makes_up_a_key and may_hold_ciphertext(cluster, run)):
+    """Return the unread etcd hosts that could hold data, if the run makes up a key and no other host rules that out."""
+    makes_up_a_key = any(
+        planned.token and planned.token.fingerprint == NEW_KEY for _host, planned in planned_members(run)
+    )
+    if not (makes_up_a_key and may_hold_ciphertext(cluster)):
         return []
     return [traces for traces in cluster.etcd_traces.values() if isinstance(traces, Unknown)]
 
 
-def _unused_but_stale(cluster: Cluster, run: Run) -> Iterator[Finding]:
-    stored = (
-        {holding.key.fingerprint for holding in cluster.etcd_scan.groups}
-        if isinstance(cluster.etcd_scan, EtcdScan)
-        else set()
-    )
+def _unused_but_stale(cluster: Cluster, run: Run) -> Results:
+    stored = {group.key.fingerprint for group in stored_groups(cluster)}
     for host, config in present_configs(cluster, run).items():
-        requested = requested_for(cluster, run, host)
+        requested = requested_for(run, host)
         if not (requested and isinstance(requested.token, Token) and requested.resources):
             continue
         token, live = requested.token, config.writer(requested.resources[0])
@@ -122,29 +114,23 @@ def _unused_but_stale(cluster: Cluster, run: Run) -> Iterator[Finding]:
                 host,
                 "The controller's copy of the key is not the live one. This run does not use it, but one that adds a "
                 "control-plane host under --limit would.",
-                [_holds(token), f"the hosts write with {live}"],
-                _fix(cluster, run, token, requested),
+                [_token_evidence(token), f"the hosts write with {live}"],
+                _token_fix(cluster, token, requested),
             )
 
 
-@encryption_check(
-    "encryption.credentials_mismatch",
-    "kube_encrypt_token and its credentials file hold the live key.",
-    needs=[Part.PREDICTED_ENCRYPTION],
-    uses=[Part.ETCD_SCAN],
-    blocks_when_unknown=data_at_risk,
-)
+@loss_check("encryption.credentials_mismatch", "kube_encrypt_token and its credentials file hold the live key.")
 def credentials_mismatch(cluster: Cluster, run: Run) -> Results:
-    require_kubespray(cluster, run)
+    require_kubespray(run)
     unread = _unread_etcd_hosts(cluster, run)
     if not (cluster.hosts_with_etcd_data or unread):
         require_cluster(cluster)
     yield from unread
     yield from _over_surviving_etcd(cluster, run)
     for loss in losses(cluster, run, Cause.TOKEN):
-        if loss.planned.token and (requested := requested_for(cluster, run, loss.host)):
-            yield _written_over(cluster, run, loss, loss.planned.token, requested)
-    if not any(planned.token for _host, planned in planned_members(cluster, run)):
+        if loss.planned.token and (requested := requested_for(run, loss.host)):
+            yield _written_over(cluster, loss, loss.planned.token, requested)
+    if not any(planned.token for _host, planned in planned_members(run)):
         yield from _unused_but_stale(cluster, run)
 
 
@@ -152,20 +138,12 @@ def _writers(config: Config | None) -> list[Key]:
     return unique(map(config.writer, config.patterns)) if config else []
 
 
-def _in_use(host: str, key: Key, evidence: str) -> Finding:
-    return Finding(
-        Severity.WARNING,
-        host,
-        f"The API server's file writes with {key}, which was retired and may have leaked.",
-        [evidence],
-        f"Run {MIGRATE}: it moves the data to another key.",
-    )
-
-
-def _brought_back(cluster: Cluster, run: Run, host: str, planned: PlannedServer, key: Key, evidence: str) -> Finding:
-    census, requested, token = cluster.etcd_scan, requested_for(cluster, run, host), planned.token
+def _retired_brought_back(
+    cluster: Cluster, run: Run, host: str, planned: PlannedServer, key: Key, evidence: str
+) -> Finding:
+    scan, requested, token = cluster.etcd_scan, requested_for(run, host), planned.token
     # The run may be the one that rebuilds a control plane over an old etcd, which needs this key.
-    is_needless = isinstance(census, EtcdScan) and all(h.key.fingerprint != key.fingerprint for h in census.groups)
+    is_needless = isinstance(scan, EtcdScan) and all(group.key.fingerprint != key.fingerprint for group in scan.groups)
     if token and requested and requested.token_overrides:
         fix = "Leave kube_encrypt_token out of the extra vars."
     elif token and not cluster.installed:
@@ -174,16 +152,12 @@ def _brought_back(cluster: Cluster, run: Run, host: str, planned: PlannedServer,
         fix = f"Remove kube_encrypt_token from the inventory, and run {MIGRATE} first."
     else:
         fix = f"Run {MIGRATE} first: it gives every member, and the credentials file, a key that was not retired."
-    return Finding(
-        Severity.ERROR if is_needless else Severity.WARNING,
-        host,
-        f"After this run, the API server would write with {key}, which was retired and may have leaked.",
-        [evidence, f"{token.source} holds it" if token else "the run takes it from a file on a control-plane host"],
-        fix,
-    )
+    message = f"After this run, the API server would write with {key}, which was retired and may have leaked."
+    source = f"{token.source} holds it" if token else "the run takes it from a file on a control-plane host"
+    return Finding(Severity.ERROR if is_needless else Severity.WARNING, host, message, [evidence, source], fix)
 
 
-def _last_holders(cluster: Cluster, run: Run) -> Iterator[Finding]:
+def _history_removed(cluster: Cluster, run: Run) -> Results:
     removed, retired = run.operation.removed, set(retired_keys(merged_history(cluster.readable)))
     staying = [member for member in cluster.readable if member.name not in removed]
     if staying and retired - set(retired_keys(merged_history(staying))):
@@ -197,12 +171,7 @@ def _last_holders(cluster: Cluster, run: Run) -> Iterator[Finding]:
             )
 
 
-@encryption_check(
-    "encryption.retired_key",
-    "No member writes with a key that a migration retired.",
-    needs=[Part.PREDICTED_ENCRYPTION],
-    uses=[Part.ETCD_SCAN],
-)
+@encryption_check("encryption.retired_key", "No API server writes with a retired key.", uses=[Part.ETCD_SCAN])
 def retired_key(cluster: Cluster, run: Run) -> Results:
     if Evidence.MIGRATION_HISTORY in cluster.lacks:
         raise NotApplicable("the snapshot lacks the migrations' history; save a new one")
@@ -211,11 +180,13 @@ def retired_key(cluster: Cluster, run: Run) -> Results:
     yield from unknowns(*(member.history for member in cluster.readable))
     retired = retired_keys(with_retirements(merged_history(cluster.readable), run.key_retirements()))
     present = present_configs(cluster, run)
-    for host, planned in planned_members(cluster, run):
+    for host, planned in planned_members(run):
         for key in (key for key in _writers(planned.config) if key.fingerprint in retired):
             evidence = f"the migration {retired[key.fingerprint]} retired it"
             if key.fingerprint in {writer.fingerprint for writer in _writers(present.get(host))}:
-                yield _in_use(host, key, evidence)
+                message = f"The API server's file writes with {key}, which was retired and may have leaked."
+                fix = f"Run {MIGRATE}: it moves the data to another key."
+                yield Finding(Severity.WARNING, host, message, [evidence], fix)
             else:
-                yield _brought_back(cluster, run, host, planned, key, evidence)
-    yield from _last_holders(cluster, run)
+                yield _retired_brought_back(cluster, run, host, planned, key, evidence)
+    yield from _history_removed(cluster, run)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 from ..._analysis.encryption.losses import Cause, Loss, at_stake, losses, present_configs
 from ..._base.text import listed, unique
-from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config
-from ..._model.check import PREFLIGHT, require_cluster
+from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key
+from ..._model.check import PREFLIGHT, Results, require_cluster
 from ..._model.cluster import Cluster, Part
 from ..._model.etcd import EtcdScan, FoundKeys
 from ..._model.finding import Finding, Severity
@@ -16,8 +16,7 @@ from .common import (
     MIGRATE,
     data_at_risk,
     encryption_check,
-    loss_evidence,
-    member_of,
+    loss_check,
     planned_members,
     resources_of,
     stored_evidence,
@@ -33,13 +32,17 @@ _WHAT_HAPPENS = {
 }
 
 
-def _unused_keys(cluster: Cluster, run: Run) -> Iterator[Finding]:
+def _readers_after(loss: Loss) -> Sequence[Key]:
+    return (loss.planned.config or Config()).readers(loss.groups[0].resource)
+
+
+def _unused_keys(cluster: Cluster, run: Run) -> Results:
     if not isinstance(cluster.etcd_scan, EtcdScan):
         return
-    in_use = {holding.key for holding in cluster.etcd_scan.groups}
+    in_use = {group.key for group in cluster.etcd_scan.groups}
     in_use |= {loss.key for loss in losses(cluster, run, *Cause)}
     configs = present_configs(cluster, run)
-    for host, planned in planned_members(cluster, run):
+    for host, planned in planned_members(run):
         if planned.written and planned.config is not None and host in configs:
             kept = {key.fingerprint for key in planned.config.keys} | {key.fingerprint for key in in_use}
             unused = [key for key in configs[host].keys if key != IDENTITY and key not in in_use]
@@ -55,49 +58,46 @@ def _unused_keys(cluster: Cluster, run: Run) -> Iterator[Finding]:
                 )
 
 
-def _last_holders(cluster: Cluster, run: Run) -> Iterator[Finding]:
+def _keys_removed(cluster: Cluster, run: Run) -> Results:
     configs, removed = present_configs(cluster, run), run.operation.removed
-    for holding in at_stake(cluster, run) if removed else ():
-        holders = [host for host, config in configs.items() if config.opens(holding.resource, holding.key)]
-        if holding.key != IDENTITY and set(holders) <= set(removed):
+    if not removed:
+        return
+    for group in at_stake(cluster, run):
+        holders = [host for host, config in configs.items() if config.opens(group.resource, group.key)]
+        if group.key != IDENTITY and set(holders) <= set(removed):
             for host in holders:
                 yield Finding(
                     Severity.ERROR,
                     host,
-                    f"This run removes the only hosts that hold {holding.key}.",
-                    [stored_evidence(cluster, run, holding.key, [holding])],
+                    f"This run removes the only hosts that hold {group.key}.",
+                    [stored_evidence(cluster, group.key, [group])],
                     f"Run {MIGRATE} first: it gives every member the keys that the data needs.",
                 )
 
 
-@encryption_check(
-    "encryption.key_loss",
-    "The run drops, renames and replaces no key that the data needs.",
-    needs=[Part.PREDICTED_ENCRYPTION],
-    uses=[Part.ETCD_SCAN],
-    stages=PREFLIGHT,
-    blocks_when_unknown=data_at_risk,
-)
-def key_loss(cluster: Cluster, run: Run) -> Iterator[Finding]:
+@loss_check("encryption.key_loss", "The run keeps every key that the data needs, under its name.", stages=PREFLIGHT)
+def key_loss(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
     races = len(run.encryption.outcomes) > 1
     # On Kubespray, a change of provider is for encryption.provider_change.
-    causes = [it for it in _WHAT_HAPPENS if it is not Cause.PROVIDER or not run.tasks_are_known]
+    causes = [cause for cause in _WHAT_HAPPENS if cause is not Cause.PROVIDER or not run.tasks_are_known]
     fix = f"Run {MIGRATE} first: it moves all data to one key, in the file that the installer keeps."
     if not cluster.installed:
         fix = f"If the cluster is given up, reset its hosts and etcd. If not, put the static pods back. {fix}"
     for loss in losses(cluster, run, *causes):
-        yield Finding(
-            Severity.ERROR,
-            loss.host,
+        message = (
             f"This run {'may' if races else 'would'} {_WHAT_HAPPENS[loss.cause].format(loss.key)} without an error, "
-            f"and {resources_of(loss.groups)} would be unreadable after the next API server restart.",
-            loss_evidence(cluster, run, loss)
-            + ["the hosts hold different keys, and any one of them may be copied to all"] * races,
-            fix,
+            f"and {resources_of(loss.groups)} would be unreadable after the next API server restart."
         )
+        evidence = [
+            stored_evidence(cluster, loss.key, loss.groups),
+            f"after this run, only {listed(_readers_after(loss))} can be read",
+        ]
+        if races:
+            evidence.append("the hosts hold different keys, and any one of them may be copied to all")
+        yield Finding(Severity.ERROR, loss.host, message, evidence, fix)
     yield from _unused_keys(cluster, run)
-    yield from _last_holders(cluster, run)
+    yield from _keys_removed(cluster, run)
 
 
 def _keys_may_be_only_in_memory(cluster: Cluster, run: Run) -> bool:
@@ -107,15 +107,14 @@ def _keys_may_be_only_in_memory(cluster: Cluster, run: Run) -> bool:
     )
 
 
-def _missing_key(cluster: Cluster, run: Run, loss: Loss) -> tuple[str, str]:
+def _missing_key(cluster: Cluster, loss: Loss) -> tuple[str, str]:
     """Return the cause and the fix for values that no member's file opens."""
-    key = loss.key
-    found = cluster.found_keys
+    key, found = loss.key, cluster.found_keys
     if not isinstance(found, FoundKeys):  # The data is unreadable whether or not the search worked.
         found = FoundKeys()
-    resources = {holding.resource for holding in loss.groups}
+    names = {group.resource for group in loss.groups}
     # A colon in a key's name ends the prefix early for a count that does not know the name.
-    keys = unique(h.key for h in found.groups if h.resource in resources and h.key.prefix.startswith(key.prefix))
+    keys = unique(own.key for own in found.groups if own.resource in names and own.key.prefix.startswith(key.prefix))
     causes = [
         f"{opener} opens them, and lies in {listed(found.places[opener.fingerprint])}"
         for opener in keys
@@ -136,50 +135,48 @@ def _missing_key(cluster: Cluster, run: Run, loss: Loss) -> tuple[str, str]:
     return "; ".join(causes), fix
 
 
-def _cause_and_fix(cluster: Cluster, run: Run, loss: Loss) -> tuple[str, str]:
+def _cause_and_fix(cluster: Cluster, loss: Loss) -> tuple[str, str]:
     key, rescue = loss.key, f"Run {MIGRATE}: it gives every member the keys that the data needs."
-    readers = (loss.planned.config or Config()).readers(loss.groups[0].resource)
+    readers = _readers_after(loss)
     if key.fingerprint == NO_KNOWN_KEY:
-        return _missing_key(cluster, run, loss)
+        return _missing_key(cluster, loss)
     if key == IDENTITY:
-        return (
-            "the configuration has no identity provider",
-            "Add this as the last provider, on every member:\n  - identity: {}",
-        )
+        fix = "Add this as the last provider, on every member:\n  - identity: {}"
+        return "the configuration has no identity provider", fix
     if key.provider == "kms":
-        return (
-            "the configuration lacks this KMS provider",
-            "Add the provider again, with the same name, on every member.",
-        )
+        fix = "Add the provider again, with the same name, on every member."
+        return "the configuration lacks this KMS provider", fix
     if key in readers:
         return "an earlier aescbc key has the same name, and garbles about one value in 255", rescue
     if renamed := [reader for reader in readers if reader.fingerprint == key.fingerprint]:
         return f"the file has that key, but as {renamed[0]}", rescue
     holders = [
-        m.name for m in cluster.installed if any(k.fingerprint == key.fingerprint for c in m.configs() for k in c.keys)
+        member.name
+        for member in cluster.installed
+        if any(own.fingerprint == key.fingerprint for config in member.configs() for own in config.keys)
     ]
-    if member_of(cluster, run, loss.host).name in holders:
+    if loss.host in holders:
         return "the file has that key, but not for these resources", rescue
     return f"only {listed(holders) or 'the controller'} can supply that key", rescue
 
 
 @encryption_check(
     "encryption.unreadable",
-    "The keys on each member's disk open what etcd holds.",
+    "The keys on each control-plane host can decrypt all that etcd holds.",
     needs=[Part.PREDICTED_ENCRYPTION, Part.ETCD_SCAN],
     uses=[Part.KEYS_IN_BACKUPS],
     blocks_when_unknown=_keys_may_be_only_in_memory,
 )
-def unreadable(cluster: Cluster, run: Run) -> Iterator[Finding]:
+def unreadable(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
     for loss in losses(cluster, run, Cause.ALREADY):
-        if holdings := [holding for holding in loss.groups if holding.count]:
-            cause, fix = _cause_and_fix(cluster, run, loss)
+        if groups := [group for group in loss.groups if group.count]:
+            cause, fix = _cause_and_fix(cluster, loss)
             yield Finding(
-                unless_removing_a_node(cluster, run),
+                unless_removing_a_node(run),
                 loss.host,
-                f"With the files on disk, the API server cannot read some {resources_of(holdings)}, "
+                f"With the files on disk, the API server cannot read some {resources_of(groups)}, "
                 "and will not work after its next restart.",
-                [stored_evidence(cluster, run, loss.key, holdings), cause, f"for example {holdings[0].examples[0]}"],
+                [stored_evidence(cluster, loss.key, groups), cause, f"for example {groups[0].examples[0]}"],
                 fix,
             )

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..._analysis.encryption.losses import Cause, losses, present_configs
 from ..._base.errors import Unknown
 from ..._base.text import listed
@@ -12,8 +10,8 @@ from ..._kube.flags import CONFIG_FLAG
 from ..._kube.kubeadm_config import KubeadmConfig
 from ..._kube.openshift import ENCRYPTION_ARGUMENT
 from ..._kube.static_pod import StaticPod
-from ..._model.check import Results, check, require_cluster
-from ..._model.cluster import Cluster, Part
+from ..._model.check import Results, require_cluster
+from ..._model.cluster import Cluster
 from ..._model.control_plane import ControlPlaneHost
 from ..._model.etcd import EtcdScan
 from ..._model.finding import Finding, NotApplicable, Severity
@@ -24,6 +22,7 @@ from .common import (
     MIGRATE,
     data_at_risk,
     encryption_check,
+    loss_check,
     may_hold_ciphertext,
     member_of,
     planned_members,
@@ -31,12 +30,15 @@ from .common import (
     stored_evidence,
 )
 
+EXTRA = "kube_kubeadm_apiserver_extra_args"
+KEEP_ONE_FILE = "Keep only the file that the API servers have:\n  kubectl -n kube-system edit configmap kubeadm-config"
 
-def _volume(now: StaticPod, indent: str) -> str:
+
+def _volume(now: StaticPod) -> str:
     mount = now.mount_of(now.config_path or "")
     if mount is None or mount.name == "k8s-certs":
         return ""
-    return f"\n{indent}- {{name: {mount.name}, hostPath: {mount.host_path}, mountPath: {mount.path}, readOnly: true}}"
+    return f"\n    - {{name: {mount.name}, hostPath: {mount.host_path}, mountPath: {mount.path}, readOnly: true}}"
 
 
 def _kubeadm_fix(stored: object, now: StaticPod) -> str:
@@ -44,7 +46,7 @@ def _kubeadm_fix(stored: object, now: StaticPod) -> str:
     argument = (
         f"  {CONFIG_FLAG}: {now.config_path}" if as_mapping else f"- {{name: {CONFIG_FLAG}, value: {now.config_path}}}"
     )
-    volume = _volume(now, "    ")
+    volume = _volume(now)
     return (
         "Add this to the ClusterConfiguration, with `kubectl -n kube-system edit configmap kubeadm-config`:\n"
         f"  apiServer:\n    extraArgs:\n    {argument}" + (f"\n    extraVolumes:{volume}" if volume else "")
@@ -52,7 +54,7 @@ def _kubeadm_fix(stored: object, now: StaticPod) -> str:
 
 
 def _cause_and_fix(cluster: Cluster, run: Run, host: str, now: StaticPod) -> tuple[str, str]:
-    requested = requested_for(cluster, run, host)
+    requested = requested_for(run, host)
     if cluster.is_openshift:
         cause = "openshift-ansible renders master-config.yaml from the inventory, which does not have them"
         argument = {ENCRYPTION_ARGUMENT: [now.config_path]}
@@ -64,7 +66,7 @@ def _cause_and_fix(cluster: Cluster, run: Run, host: str, now: StaticPod) -> tup
     if now.host_path == requested.path and not requested.enabled:
         fix = f"Run {MIGRATE} to decrypt the data, or keep it encrypted by setting:\n  kube_encrypt_secret_data: true"
         return requested.evidence["kube_encrypt_secret_data"], fix
-    volume = _volume(now, "    ")
+    volume = _volume(now)
     return (
         "Kubespray builds the static pod from the inventory, which does not have them",
         "Keep Kubespray away from the file, and pass the flag yourself:\n  kube_encrypt_secret_data: false\n"
@@ -80,61 +82,52 @@ def _dropped(
     lost = [loss for loss in losses(cluster, run, Cause.FLAG) if loss.host == member.name]
     mounted = " and a mount for it" if now.host_path else ""
     evidence = [f"the static pod has --{CONFIG_FLAG}={now.config_path}{mounted}", cause]
-    evidence += [stored_evidence(cluster, run, loss.key, loss.groups) for loss in lost]
+    evidence += [stored_evidence(cluster, loss.key, loss.groups) for loss in lost]
     evidence += [f"{path} sets the flag, but only if kubeadm is given --patches" for path in member.patches]
     outcome = "it would stop at the missing file" if keeps_flag else "encrypted data would be unreadable"
-    return Finding(
-        Severity.ERROR if this_run else Severity.WARNING,
-        member.name,
-        f"{'This run' if this_run else 'An upgrade'} would start the API server without its encryption configuration, "
-        f"and {outcome}.",
-        evidence,
-        fix,
-    )
+    who = "This run" if this_run else "An upgrade"
+    message = f"{who} would start the API server without its encryption configuration, and {outcome}."
+    return Finding(Severity.ERROR if this_run else Severity.WARNING, member.name, message, evidence, fix)
 
 
-def _needs_its_keys(cluster: Cluster, run: Run, config: Config | None) -> bool:
-    """None stands for a file that the server would not start with, and that may be meant to hold any key."""
+def _needs_its_keys(cluster: Cluster, config: Config | None) -> bool:
+    """Tell whether data depends on the keys. Without `config` the file is invalid, and may be meant to hold any key."""
     if not isinstance(cluster.etcd_scan, EtcdScan):
         return config is None or bool(set(config.keys) - {IDENTITY})
-    stored = {holding.key for holding in cluster.etcd_scan.groups}
+    stored = {group.key for group in cluster.etcd_scan.groups}
     needed = stored if config is None else {*map(config.writer, config.patterns), *stored} & set(config.keys)
     return bool(needed - {IDENTITY})
 
 
-def _joining_without_it(cluster: Cluster, run: Run, configs: dict[str, Config]) -> Iterator[Finding]:
-    stored, planned = cluster.kubeadm_config, dict(planned_members(cluster, run))
-    model = next(
-        (m.pod for m in cluster.installed if m.name in configs and _needs_its_keys(cluster, run, configs[m.name])), None
-    )
+def _joining_without_it(cluster: Cluster, run: Run, configs: dict[str, Config]) -> Results:
+    stored, planned = cluster.kubeadm_config, dict(planned_members(run))
+    encrypting = (member for member in cluster.installed if member.name in configs)
+    model = next((member.pod for member in encrypting if _needs_its_keys(cluster, configs[member.name])), None)
     if model is None or not isinstance(stored, KubeadmConfig) or stored.api_server.config_path:
         return
-    kubeadm_joins = not (run.tasks_are_known or cluster.is_openshift) and run.operation.name in (
-        "cluster",
-        "scale",
-        "recover",
-    )
+    is_kubeadm = not (run.tasks_are_known or cluster.is_openshift)
+    kubeadm_joins = is_kubeadm and run.operation.name in ("cluster", "scale", "recover")
     for host, member in cluster.control_plane.items():
         joins = host in planned or (kubeadm_joins and host not in run.operation.outside_limit)
         if joins and isinstance(member, ControlPlaneHost) and member.pod is None and not member.patches:
             yield Finding(
                 Severity.ERROR,
                 host,
-                "The new member would start without an encryption configuration, and "
-                "could not read the encrypted data.",
+                "The new member would start without an encryption configuration, and could not read the "
+                "encrypted data.",
                 ["kubeadm builds a joining member from the ConfigMap kube-system/kubeadm-config, which lacks the flag"],
                 _kubeadm_fix(stored, model),
             )
 
 
-def _rebuilt_without_it(cluster: Cluster, run: Run) -> Iterator[Finding]:
+def _rebuilt_without_it(cluster: Cluster, run: Run) -> Results:
     """Judge new API servers over an etcd that has outlived the old ones."""
-    if not (cluster.has_no_api_server and may_hold_ciphertext(cluster, run)):
+    if not (cluster.has_no_api_server and may_hold_ciphertext(cluster)):
         return
     traces = cluster.traces.items()
     stored = [f"{host} has encrypted values in {own.etcd_data}" for host, own in traces if own.etcd_holds_ciphertext]
     files = [f"{host} has {path}" for host, own in traces for path in own.encryption_files]
-    for host, planned in planned_members(cluster, run):
+    for host, planned in planned_members(run):
         if planned.pod.config_path is None and (stored or files):
             yield Finding(
                 Severity.ERROR if stored else Severity.WARNING,
@@ -147,41 +140,36 @@ def _rebuilt_without_it(cluster: Cluster, run: Run) -> Iterator[Finding]:
             )
 
 
-@encryption_check(
+@loss_check(
     "encryption.flag_dropped",
     "An upgrade keeps the API server's encryption flag and its mount.",
-    needs=[Part.PREDICTED_ENCRYPTION],
-    uses=[Part.ETCD_SCAN],
     blocks_when_unknown=lambda cluster, run: data_at_risk(cluster, run) and run.operation.name == "upgrade",
 )
 def flag_dropped(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
-    configs, planned = present_configs(cluster, run), dict(planned_members(cluster, run))
-    passes_patches = run.tasks_are_known
+    configs, planned = present_configs(cluster, run), dict(planned_members(run))
     for host, upgraded in run.encryption.next_upgrade.items():
-        member = member_of(cluster, run, host)
+        member = member_of(cluster, host)
         now = member.pod
         if now is None or now.config_path is None:
             continue
-        needs_keys = _needs_its_keys(cluster, run, configs.get(host))
+        needs_keys = _needs_its_keys(cluster, configs.get(host))
+        is_patched = member.patches and run.tasks_are_known  # Kubespray gives kubeadm --patches.
         if isinstance(upgraded, Unknown):
-            yield from [Unknown(upgraded.reason, host)] * needs_keys
-        elif upgraded.keeping_installer_mounts(now).host_path is None and not (member.patches and passes_patches):
+            if needs_keys:
+                yield Unknown(upgraded.reason, host)
+        elif upgraded.keeping_installer_mounts(now).host_path is None and not is_patched:
             keeps_flag = upgraded.config_path is not None
             # A flag without its mount stops any server. One that never had a mount is encryption.not_mounted.
             if now.host_path if keeps_flag else needs_keys:
-                yield _dropped(
-                    cluster, run, member, now, keeps_flag, this_run=host in planned and planned[host].rebuilt
-                )
+                this_run = host in planned and planned[host].rebuilt
+                yield _dropped(cluster, run, member, now, keeps_flag, this_run)
     yield from _joining_without_it(cluster, run, configs)
     yield from _rebuilt_without_it(cluster, run)
 
 
-EXTRA = "kube_kubeadm_apiserver_extra_args"
-
-
-def _finding(cluster: Cluster, run: Run, host: str, pod: StaticPod, source: str, fix: str) -> Finding:
-    operation, now = run.operation, member_of(cluster, run, host).pod
+def _repeated(cluster: Cluster, run: Run, host: str, pod: StaticPod, source: str, fix: str) -> Finding:
+    operation, now = run.operation, member_of(cluster, host).pod
     builds = operation.name in INSTALLING or (operation.name == "scale" and run.scale_joins_control_plane)
     evidence = [f"{source} {listed(pod.config_paths)}"]
     if pod.version:
@@ -198,32 +186,27 @@ def _finding(cluster: Cluster, run: Run, host: str, pod: StaticPod, source: str,
     )
 
 
-def _in_inventory(cluster: Cluster, run: Run, host: str, pod: StaticPod) -> Finding:
-    now, own_path = member_of(cluster, run, host).pod, pod.config_paths[0]
+def _repeated_in_inventory(cluster: Cluster, run: Run, host: str, pod: StaticPod) -> Finding:
+    now, own_path = member_of(cluster, host).pod, pod.config_paths[0]
     fix = "Keep Kubespray away from the file:\n  kube_encrypt_secret_data: false"
     if now and now.config_path == own_path:
         fix = f"Remove {CONFIG_FLAG} from {EXTRA}."
-    return _finding(cluster, run, host, pod, f"kube_encrypt_secret_data and {EXTRA} give", fix)
+    return _repeated(cluster, run, host, pod, f"kube_encrypt_secret_data and {EXTRA} give", fix)
 
 
-def _in_config_map(cluster: Cluster, run: Run, host: str, pod: StaticPod) -> Finding:
-    fix = "Keep only the file that the API servers have:\n  kubectl -n kube-system edit configmap kubeadm-config"
-    return _finding(cluster, run, host, pod, "the ConfigMap kube-system/kubeadm-config has", fix)
-
-
-@check("encryption.flag_repeated", "kubeadm is given one encryption configuration.", needs=[Part.PREDICTED_ENCRYPTION])
-def flag_repeated(cluster: Cluster, run: Run) -> Iterator[Finding]:
+@encryption_check("encryption.flag_repeated", "kubeadm is given only one encryption configuration.")
+def flag_repeated(cluster: Cluster, run: Run) -> Results:
     if Evidence.REPEATED_FLAGS in cluster.lacks:
         raise NotApplicable("the snapshot is from a release without this check")
     if cluster.is_openshift:
         raise NotApplicable("OpenShift 3 does not use kubeadm")
-    planned = {host: after.pod for host, after in planned_members(cluster, run)}
+    planned = {host: after.pod for host, after in planned_members(run)}
     for host in cluster.control_plane:
-        requested = requested_for(cluster, run, host)
+        requested = requested_for(run, host)
         if requested and isinstance(requested.upgraded, StaticPod) and requested.upgraded.config_paths:
-            yield _in_inventory(cluster, run, host, requested.upgraded)
+            yield _repeated_in_inventory(cluster, run, host, requested.upgraded)
             continue
         for pod in (planned.get(host), run.encryption.next_upgrade.get(host)):
             if isinstance(pod, StaticPod) and pod.config_paths:
-                yield _in_config_map(cluster, run, host, pod)
+                yield _repeated(cluster, run, host, pod, "the ConfigMap kube-system/kubeadm-config has", KEEP_ONE_FILE)
                 break

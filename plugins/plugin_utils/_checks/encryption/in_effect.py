@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ....module_utils._portable.paths import JOURNAL
 from ..._base.errors import Unknown
 from ..._base.text import listed, unique
@@ -13,12 +11,11 @@ from ..._model.check import Results, gaps_in, require_cluster
 from ..._model.cluster import Cluster, Part
 from ..._model.control_plane import ControlPlaneHost, HostFile
 from ..._model.encryption import PlannedServer
-from ..._model.etcd import EtcdScan
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.run import Run
 from .common import (
     MIGRATE,
-    data_at_risk,
+    data_check,
     encryption_check,
     member_of,
     planned_members,
@@ -26,6 +23,7 @@ from .common import (
     require_kubespray,
     resources_of,
     stored_evidence,
+    stored_groups,
     unless_removing_a_node,
 )
 
@@ -37,18 +35,14 @@ def _writers(configs: dict[str, Config], pattern: str) -> dict[Key, list[str]]:
     return writers
 
 
-@encryption_check(
-    "encryption.members_disagree",
-    "Every member can read what every other member writes.",
-    needs=[Part.PREDICTED_ENCRYPTION],
-    blocks_when_unknown=data_at_risk,
-)
-def members_disagree(cluster: Cluster, run: Run) -> Iterator[Finding]:
+@data_check("encryption.members_disagree", "Every API server can read what the others write.")
+def members_disagree(cluster: Cluster, run: Run) -> Results:
     fix = f"Run {MIGRATE}: it gives every member the keys of all, then moves the data to one."
     if cluster.is_first_install:
         fix = "Give every control-plane host the same kube_encrypt_* and kube_encryption_* variables."
-    for world in run.encryption.outcomes:
-        configs = {host: p.config for host, p in world.items() if isinstance(p, PlannedServer) and p.config is not None}
+    for outcome in run.encryption.outcomes:
+        servers = {host: planned for host, planned in outcome.items() if isinstance(planned, PlannedServer)}
+        configs = {host: planned.config for host, planned in servers.items() if planned.config is not None}
         for pattern in unique(pattern for config in configs.values() for pattern in config.patterns):
             writers = _writers(configs, pattern)
             evidence = [
@@ -58,24 +52,20 @@ def members_disagree(cluster: Cluster, run: Run) -> Iterator[Finding]:
             blind = [host for host, config in configs.items() if not all(config.opens(pattern, key) for key in writers)]
             for host in blind:
                 message = f"After this run and a restart, these members cannot read the {pattern} that others write."
-                yield Finding(unless_removing_a_node(cluster, run), host, message, evidence, fix)
-            for host in configs if len(writers) > 1 and not blind else ():
+                yield Finding(unless_removing_a_node(run), host, message, evidence, fix)
+            if len(writers) > 1 and not blind:
                 message = (
                     f"The members write {pattern} with different keys. All can read them, but a rotation is half done."
                 )
-                yield Finding(Severity.WARNING, host, message, evidence, fix)
+                yield from (Finding(Severity.WARNING, host, message, evidence, fix) for host in configs)
 
 
-@encryption_check(
-    "encryption.not_in_effect",
-    "Turning encryption on for a live cluster takes effect, and safely.",
-    needs=[Part.PREDICTED_ENCRYPTION],
-)
-def not_in_effect(cluster: Cluster, run: Run) -> Iterator[Finding]:
-    require_kubespray(cluster, run)
+@encryption_check("encryption.not_in_effect", "Encryption that is turned on for a live cluster takes effect safely.")
+def not_in_effect(cluster: Cluster, run: Run) -> Results:
+    require_kubespray(run)
     require_cluster(cluster)
-    for host, planned in planned_members(cluster, run):
-        requested, now = requested_for(cluster, run, host), member_of(cluster, run, host).pod
+    for host, planned in planned_members(run):
+        requested, now = requested_for(run, host), member_of(cluster, host).pod
         if not (requested and requested.enabled and now and now.config_path is None):
             continue
         evidence = [requested.evidence["kube_encrypt_secret_data"], "the API server runs without the encryption flag"]
@@ -94,7 +84,7 @@ def not_in_effect(cluster: Cluster, run: Run) -> Iterator[Finding]:
             yield Finding(Severity.WARNING, host, message, evidence, fix)
 
 
-def _evidence(member: ControlPlaneHost, wanted: bool) -> str:
+def _not_loaded_evidence(member: ControlPlaneHost, wanted: bool) -> str:
     if not wanted or member.server.encrypts is False:
         return "the static pod and the running process differ in the encryption flag"
     if member.active_file is None:
@@ -104,11 +94,7 @@ def _evidence(member: ControlPlaneHost, wanted: bool) -> str:
     return "the file was written after the server last read it; before Kubernetes 1.34, no hash tells if it differs"
 
 
-@encryption_check(
-    "encryption.not_loaded",
-    "Each running API server has loaded the file that is on its disk.",
-    needs=[Part.CONTROL_PLANE],
-)
+@encryption_check("encryption.not_loaded", "Each API server has loaded its current file.", needs=[Part.CONTROL_PLANE])
 def not_loaded(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
     yield from (gap for gap in cluster.missing_api_servers if gap.subject in cluster.control_plane)
@@ -122,7 +108,7 @@ def not_loaded(cluster: Cluster, run: Run) -> Results:
                 member.name,
                 "The encryption configuration changed after the API server loaded it, so its next restart runs a file "
                 "that has never been tried.",
-                [_evidence(member, wanted)],
+                [_not_loaded_evidence(member, wanted)],
                 "If encryption.unreadable passed, restart these API servers one at a time. "
                 f"If it did not, restart none, and follow its fix. {MIGRATE} does both.",
             )
@@ -133,44 +119,34 @@ def not_loaded(cluster: Cluster, run: Run) -> Results:
     "No resource that should be encrypted is still stored as plaintext.",
     needs=[Part.PREDICTED_ENCRYPTION, Part.ETCD_SCAN],
 )
-def plaintext_left(cluster: Cluster, run: Run) -> Iterator[Finding]:
+def plaintext_left(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
-    configs = [planned.config for _host, planned in planned_members(cluster, run) if planned.config is not None]
-    if (
-        configs
-        and not any(config.entries for config in configs)
-        and not list(gaps_in(Part.PREDICTED_ENCRYPTION, cluster, run))
-    ):
+    configs = [planned.config for _host, planned in planned_members(run) if planned.config is not None]
+    is_off = configs and not any(config.entries for config in configs)
+    if is_off and not list(gaps_in(Part.PREDICTED_ENCRYPTION, cluster, run)):
         raise NotApplicable("encryption is off")
     left = [
-        holding
-        for holding in (cluster.etcd_scan.groups if isinstance(cluster.etcd_scan, EtcdScan) else ())
-        if holding.key == IDENTITY
-        and holding.resource not in WITHOUT_API
-        and any(config.writer(holding.resource) != IDENTITY for config in configs)
+        group
+        for group in stored_groups(cluster)
+        if group.key == IDENTITY
+        and group.resource not in WITHOUT_API
+        and any(config.writer(group.resource) != IDENTITY for config in configs)
     ]
     if left:
         yield Finding(
             Severity.WARNING,
             "etcd",
-            f"Some {resources_of(left)} stay in etcd as plaintext: turning encryption "
-            "on does not rewrite what is stored.",
-            [stored_evidence(cluster, run, IDENTITY, left), f"for example {left[0].examples[0]}"],
+            f"Some {resources_of(left)} stay in etcd as plaintext: turning encryption on does not rewrite what is "
+            "stored.",
+            [stored_evidence(cluster, IDENTITY, left), f"for example {left[0].examples[0]}"],
             f"Run {MIGRATE}: it rewrites them, and proves it in etcd.",
         )
 
 
-@encryption_check(
-    "encryption.migration_unfinished",
-    "No encryption migration is running or interrupted.",
-    needs=[Part.CONTROL_PLANE],
-    blocks_when_unknown=data_at_risk,
-)
-def migration_unfinished(cluster: Cluster, run: Run) -> Iterator[Finding]:
-    for member in cluster.control_plane.values():
-        if not isinstance(member, ControlPlaneHost):
-            continue
-        evidence = [f"{JOURNAL} exists"] * member.has_migration_journal
+@data_check("encryption.migration_unfinished", "No encryption migration is unfinished.", needs=[Part.CONTROL_PLANE])
+def migration_unfinished(cluster: Cluster, run: Run) -> Results:
+    for member in cluster.readable:
+        evidence = [f"{JOURNAL} exists"] if member.has_migration_journal else []
         evidence += [
             f"{path} is an intermediate file"
             for path, file in member.files.items()
@@ -178,7 +154,7 @@ def migration_unfinished(cluster: Cluster, run: Run) -> Iterator[Finding]:
         ]
         if evidence:
             yield Finding(
-                unless_removing_a_node(cluster, run),
+                unless_removing_a_node(run),
                 member.name,
                 "An encryption migration is unfinished, and an installer could drop a key that the data still needs.",
                 evidence,

@@ -1,6 +1,9 @@
+"""Whether the kubelet's systemd address filter lets through the traffic that a node needs."""
+
 from __future__ import annotations
 
 import functools
+from itertools import islice
 
 from ..._base.errors import Unknown
 from ..._base.text import unique
@@ -47,9 +50,8 @@ def _live_filters(cluster: Cluster, run: Run) -> KubeletFilters:
     hosts = {}
     for host, found in filters.items():
         kubelet, routes = kubelets[host], cluster.routes.get(host)
-        own = addresses_among(
-            kubelet.flag("node-ip"), *((routes.ipv4, routes.ipv6) if isinstance(routes, Routes) else ())
-        )
+        defaults = (routes.ipv4, routes.ipv6) if isinstance(routes, Routes) else ()
+        own = addresses_among(kubelet.flag("node-ip"), *defaults)
         if not own:
             gaps.append(Unknown("its address is not known, and so not whether the filter passes it", host))
         server = kubelet.api_host or "localhost"
@@ -57,21 +59,19 @@ def _live_filters(cluster: Cluster, run: Run) -> KubeletFilters:
             gaps.append(Unknown(f"its kubelet calls {server}, a name whose addresses are not known", host))
         peers = (*shared, *(Peer(API, address) for address in addresses_among(server) if address != "localhost"))
         origin = "the filter is in " + ", ".join(unique(given[0] for given in kubelet.filter_settings))
-        hosts[host] = KubeletFilter(
-            found, origin, peers, tuple(Peer(OWN, address) for address in own[:1]), planned=False
-        )
+        own_peers = tuple(Peer(OWN, address) for address in own[:1])
+        hosts[host] = KubeletFilter(found, origin, peers, own_peers, planned=False)
     return KubeletFilters(hosts, gaps=tuple(gaps))
 
 
 def _fix(filters: KubeletFilters) -> str:
     hosts = list(filters.hosts.values())
-    peers = [peer for shared in dict.fromkeys(it.peers for it in hosts) for peer in shared]
-    peers += [peer for it in hosts for peer in it.own] + [Peer(NODES, it) for it in filters.scrapers]
-    value = f"{corrected((it.filter for it in hosts), peers)} {filters.for_the_unknown}".strip()
+    peers = [peer for shared in dict.fromkeys(host.peers for host in hosts) for peer in shared]
+    peers += [peer for host in hosts for peer in host.own] + [Peer(NODES, address) for address in filters.scrapers]
+    value = f"{corrected((host.filter for host in hosts), peers)} {filters.for_the_unknown}".strip()
     if hosts[0].planned:
-        return setting(
-            "Set, for all nodes, and add the address of each node that joins later", {"kubelet_secure_addresses": value}
-        )
+        advice = "Set, for all nodes, and add the address of each node that joins later"
+        return setting(advice, {"kubelet_secure_addresses": value})
     return (
         "On each of these hosts:\n"
         f"  mkdir -p {DROP_IN.rpartition('/')[0]}\n"
@@ -81,15 +81,15 @@ def _fix(filters: KubeletFilters) -> str:
 
 
 def _beyond_all_lists(filters: KubeletFilters) -> list[Peer]:
-    """The nodes that are not in the part that all lists share. Only these are tried on each list."""
-    lists = [set(text.split()) for text in {it.filter.allow for it in filters.hosts.values()}]
+    """Return the nodes that are outside the part which all lists share. Only these are tried on each list."""
+    lists = [set(text.split()) for text in {host.filter.allow for host in filters.hosts.values()}]
     common = AddressFilter(" ".join(set.intersection(*lists)))
-    return list(blocked(common, (Peer(NODES, it, certain=False) for it in filters.scrapers)))
+    return list(blocked(common, (Peer(NODES, address, certain=False) for address in filters.scrapers)))
 
 
 @hardening_check(
     "hardening.address_filter",
-    "The kubelet's address filter passes all that the kubelet calls, and all that call it.",
+    "The kubelet's address filter allows all traffic that the kubelet needs.",
     uses=[Part.HOSTS, Part.CONFIG_MAPS],
 )
 @rests_on(installer_steps)
@@ -98,15 +98,18 @@ def address_filter(cluster: Cluster, run: Run) -> Results:
     if not filters.hosts and not filters.gaps:
         raise NotApplicable("no kubelet gets an address filter")
     yield from filters.gaps
-    nodes, fix = _beyond_all_lists(filters) if filters.hosts else [], functools.cache(lambda: _fix(filters))
-    shared = functools.cache(lambda it, peers: [*blocked(it, peers), *filter(None, [next(blocked(it, nodes), None)])])
-    for host, it in filters.hosts.items():
-        peers = [*shared(it.filter, it.peers), *blocked(it.filter, it.own)]
-        evidence = [it.origin]
-        if it.filter.ignored:
-            evidence.append(
-                f"systemd ignores {some(it.filter.ignored)}: it takes addresses and ranges, with spaces between"
-            )
+    if not filters.hosts:
+        return
+    nodes = _beyond_all_lists(filters)
+    # Most hosts have the same filter and the same peers, so these two are worked out once.
+    fix = functools.cache(lambda: _fix(filters))
+    shared = functools.cache(lambda allowed, peers: [*blocked(allowed, peers), *islice(blocked(allowed, nodes), 1)])
+    for host, kubelet in filters.hosts.items():
+        peers = [*shared(kubelet.filter, kubelet.peers), *blocked(kubelet.filter, kubelet.own)]
+        evidence = [kubelet.origin]
+        if kubelet.filter.ignored:
+            ignored = some(kubelet.filter.ignored)
+            evidence.append(f"systemd ignores {ignored}: it takes addresses and ranges, with spaces between")
         for purpose, consequence in CONSEQUENCES.items():
             if addresses := [peer.address for peer in peers if peer.purpose == purpose]:
                 # Without each host's own address, the findings of many hosts are one.
@@ -114,9 +117,9 @@ def address_filter(cluster: Cluster, run: Run) -> Results:
                 evidence.append(f"it blocks {purpose}{which}: {consequence}")
         if peers:
             # A filter that is there already is not this run's doing, and the run may be what mends it.
-            breaks = it.planned and any(peer.certain for peer in peers)
+            breaks = kubelet.planned and any(peer.certain for peer in peers)
             message = "The kubelet's address filter blocks traffic that the node needs."
             yield Finding(error_if(breaks), host, message, evidence, fix())
-        elif it.filter.ignored:
+        elif kubelet.filter.ignored:
             message = "A part of the kubelet's address filter has no effect."
             yield Finding(Severity.WARNING, host, message, evidence, fix())

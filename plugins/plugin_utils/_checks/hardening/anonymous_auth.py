@@ -1,3 +1,5 @@
+"""What breaks when the API server refuses anonymous requests."""
+
 from __future__ import annotations
 
 from ..._base.errors import unknowns
@@ -13,10 +15,8 @@ from ..._model.run import Run
 from .common import error_if, hardening_check, setting
 
 FLAG, VARIABLE, EXTRA = "anonymous-auth", "kube_api_anonymous_auth", "kube_kubeadm_apiserver_extra_args"
-
 # An AuthenticationConfiguration may take the flag's place.
 IN_FILE = "kube_apiserver_authentication_config_anonymous"
-
 HEALTH_PATHS = ("/healthz", "/livez", "/readyz")
 PROBES = "The API server will answer its own probes with 401, so the kubelet restarts it again and again."
 HEALTH_ONLY = (
@@ -43,25 +43,25 @@ def _turned_off_by(run: Run) -> str:
     return VARIABLE if str(variables.value(VARIABLE)) in GO_FALSE else ""
 
 
-def _of_inventory(run: Run) -> Finding:
+def _turned_off_in_inventory(run: Run) -> Finding:
     variable = _turned_off_by(run)
     if not variable:
         raise NotApplicable("anonymous requests stay on")
-    can_remove_access = run.release is not None and run.fact("can_remove_anonymous_access")
     evidence = [
         f"{variable} turns anonymous requests off",
         "the probes of the static pod, and Kubespray's wait for /healthz, carry no credentials",
     ]
-    evidence += (
-        [] if run.applies_configuration else ["this run leaves the static pods as they are; the next upgrade does not"]
-    )
+    if not run.applies_configuration:
+        evidence.append("this run leaves the static pods as they are; the next upgrade does not")
     if variable == IN_FILE:
         health = {"enabled": True, "conditions": [{"path": path} for path in HEALTH_PATHS]}
         fix = setting("Leave the health paths open, beside any others that you need", {IN_FILE: health})
         return Finding(error_if(run.applies_configuration), IN_FILE, PROBES, evidence, fix)
-    values = {VARIABLE: True, **({"remove_anonymous_access": True} if can_remove_access else {})}
+    values = {VARIABLE: True}
     advice = f"Remove {FLAG} from {EXTRA}, and set" if variable == EXTRA else "Set"
-    advice += " these, which leave only the health and version paths open" if can_remove_access else ""
+    if run.release is not None and run.fact("can_remove_anonymous_access"):
+        values["remove_anonymous_access"] = True
+        advice += " these, which leave only the health and version paths open"
     return Finding(error_if(run.applies_configuration), variable, PROBES, evidence, setting(advice, values))
 
 
@@ -73,19 +73,14 @@ def _of_inventory(run: Run) -> Finding:
 @rests_on(installer_steps)
 def anonymous_auth(cluster: Cluster, run: Run) -> Results:
     if run.tasks_are_known:
-        yield _of_inventory(run)
+        yield _turned_off_in_inventory(run)
         return
     require_cluster(cluster)
-    pods, stored = (
-        list(cluster.control_plane_pods()),
-        cluster.kubeadm_config if run.operation.name == "upgrade" else None,
-    )
+    pods = list(cluster.control_plane_pods())
+    stored = cluster.kubeadm_config if run.operation.name == "upgrade" else None
     yield from (*cluster.unread, *unknowns(*pods, stored))
-    servers = [
-        own
-        for own in pods
-        if isinstance(own, ControlPlanePod) and own.program == APISERVER and own.pod.flags.get(FLAG) in GO_FALSE
-    ]
+    servers = [own for own in pods if isinstance(own, ControlPlanePod) and own.program == APISERVER]
+    servers = [server for server in servers if server.pod.flags.get(FLAG) in GO_FALSE]
     is_stored = isinstance(stored, KubeadmConfig) and stored.api_server.flags.get(FLAG) in GO_FALSE
     if is_stored:
         # A patch may replace the probes, and where the operator keeps patches is not known.

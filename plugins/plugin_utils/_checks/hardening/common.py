@@ -31,14 +31,8 @@ def hardening_check(
                 raise NotApplicable("the run only removes a node")
             return judge(cluster, run)
 
-        declare = check(
-            check_id,
-            summary,
-            uses=uses,
-            stages=stages,
-            softened_for=["recover"],
-            not_on_openshift="it is for Kubespray and kubeadm",
-        )
+        reason = "it is for Kubespray and kubeadm"
+        declare = check(check_id, summary, uses=uses, stages=stages, softened_for=["recover"], not_on_openshift=reason)
         return declare(unless_removing)
 
     return register

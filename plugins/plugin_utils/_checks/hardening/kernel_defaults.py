@@ -1,3 +1,5 @@
+"""Whether the kernel has the settings that a kubelet with protectKernelDefaults demands."""
+
 from __future__ import annotations
 
 import posixpath
@@ -14,9 +16,11 @@ from ..._model.run import Run
 from ..._model.variables import Variables, is_on
 from .common import error_if, hardening_check, live_kubelets, setting
 
+# What Kubespray sets for such a kubelet:
+# https://github.com/kubernetes-sigs/kubespray/blob/v2.28.0/roles/kubernetes/preinstall/tasks/0080-system-configurations.yml
+
 # Linux starts with the demanded value of the others.
 NOT_THE_DEFAULT = ("kernel.panic", "kernel.panic_on_oops", "vm.overcommit_memory")
-
 # But the kernels of RHEL and others are built to start with this one.
 MAY_BE_BUILT_IN = "kernel.panic_on_oops"
 FILE = "/etc/sysctl.d/zz-kubelet.conf"
@@ -48,15 +52,16 @@ class _Kernel:
 
 
 def _at_boot(assignments: Sequence[Sequence[str]], own_file: str | None) -> dict[str, tuple[str, str]]:
-    """Kubespray writes all that is demanded into `own_file`, and only files after that one can undo it."""
+    """Return the file and value that win at boot. Only later files can undo what Kubespray writes to `own_file`."""
     winners = {name: (file, value) for file, name, value in assignments}
     if own_file is None:
         return winners
     position = "99-sysctl.conf" if own_file == "/etc/sysctl.conf" else posixpath.basename(own_file)
-    later = {
-        name: it for name, it in winners.items() if it[0].endswith(".conf") and posixpath.basename(it[0]) > position
-    }
-    return {**{name: (own_file, value) for name, value in DEMANDED_SYSCTLS.items()}, **later}
+    values = {name: (own_file, value) for name, value in DEMANDED_SYSCTLS.items()}
+    for name, (file, value) in winners.items():
+        if file.endswith(".conf") and posixpath.basename(file) > position:
+            values[name] = (file, value)
+    return values
 
 
 def _will_protect(variables: Variables, host: str) -> bool:
@@ -66,7 +71,8 @@ def _will_protect(variables: Variables, host: str) -> bool:
 
 def _kernels(cluster: Cluster, run: Run) -> dict[str, _Kernel | Unknown]:
     """Return the kernel of each host whose kubelet has protectKernelDefaults, or will have."""
-    variables, (live, gaps) = run.variables, live_kubelets(cluster, run)
+    variables = run.variables
+    live, gaps = live_kubelets(cluster, run)
     protects = {
         host: kubelet.is_on("protect-kernel-defaults", "protectKernelDefaults") for host, kubelet in live.items()
     }
@@ -77,11 +83,8 @@ def _kernels(cluster: Cluster, run: Run) -> dict[str, _Kernel | Unknown]:
         own_file, additional = None, {}
         if host in planned and prepares:
             entries = mappings(variables.value("additional_sysctl", host))
-            additional = {
-                entry["name"]: str(entry.get("value"))
-                for entry in entries
-                if str(entry.get("name")) in DEMANDED_SYSCTLS
-            }
+            given = {str(entry.get("name")): str(entry.get("value")) for entry in entries}
+            additional = {name: value for name, value in given.items() if name in DEMANDED_SYSCTLS}
             if variables.switch("kubelet_protect_kernel_defaults", host):
                 own_file = str(variables.value("sysctl_file_path", host))
         kernel = cluster.read_hosts[host].kernel if host in cluster.read_hosts else None
@@ -100,9 +103,16 @@ def _kernels(cluster: Cluster, run: Run) -> dict[str, _Kernel | Unknown]:
     return found
 
 
+def _not_as_demanded(values: Mapping[str, str], wording: str) -> list[str]:
+    wrong = {name: value for name, value in values.items() if value != DEMANDED_SYSCTLS[name]}
+    return [f"{wording.format(name)} {wrong[name]}, and the kubelet demands {DEMANDED_SYSCTLS[name]}" for name in wrong]
+
+
 def _after_a_reboot(kernel: _Kernel) -> Iterator[str]:
-    for name, demanded in DEMANDED_SYSCTLS.items() if kernel.boot is not None else ():
-        file, value = (kernel.boot or {}).get(name, ("", demanded))
+    if kernel.boot is None:
+        return
+    for name, demanded in DEMANDED_SYSCTLS.items():
+        file, value = kernel.boot.get(name, ("", demanded))
         if value != demanded:
             yield f"{file} sets {name} to {value}, and the kubelet demands {demanded}"
         elif not file and name in NOT_THE_DEFAULT:
@@ -111,7 +121,7 @@ def _after_a_reboot(kernel: _Kernel) -> Iterator[str]:
 
 @hardening_check(
     "hardening.kernel_defaults",
-    "A kubelet with protectKernelDefaults finds the kernel as it demands, now and after a reboot.",
+    "The kernel has the settings that protectKernelDefaults demands, now and after a reboot.",
     uses=[Part.HOSTS],
     stages=(*PREFLIGHT, *VERIFY),
 )
@@ -121,22 +131,13 @@ def kernel_defaults(cluster: Cluster, run: Run) -> Results:
         if isinstance(kernel, Unknown):
             yield kernel
             continue
-        planned, now = (
-            [
-                f"{verb.format(name)} {it}, and the kubelet demands {DEMANDED_SYSCTLS[name]}"
-                for name, it in values.items()
-                if it != DEMANDED_SYSCTLS[name]
-            ]
-            for verb, values in (("additional_sysctl sets {} to", kernel.inventory), ("{} is", kernel.now))
-        )
         message = "The kubelet will not start again: it has protectKernelDefaults, and so does not change the kernel."
-        if planned:
+        later = list(_after_a_reboot(kernel))
+        if planned := _not_as_demanded(kernel.inventory, "additional_sysctl sets {} to"):
             yield Finding(Severity.ERROR, host, message, planned, KEEP_OWN)
-        elif now:
+        elif now := _not_as_demanded(kernel.now, "{} is"):
             yield Finding(error_if(kernel.restarts), host, message, now, PERSIST)
-        elif (later := list(_after_a_reboot(kernel))) == [
-            UNSET.format(MAY_BE_BUILT_IN, DEMANDED_SYSCTLS[MAY_BE_BUILT_IN])
-        ]:
+        elif later == [UNSET.format(MAY_BE_BUILT_IN, DEMANDED_SYSCTLS[MAY_BE_BUILT_IN])]:
             yield Unknown(DOUBT, host)
         elif later:
             message = "The kubelet has protectKernelDefaults, and will not start after a reboot."

@@ -1,3 +1,5 @@
+"""KMS plugins that run as pods of the cluster whose data they decrypt."""
+
 from __future__ import annotations
 
 import posixpath
@@ -26,7 +28,7 @@ def _serves(workload: Workload, socket: str) -> bool:
     return not workload.is_scaled_down and (path in mounted or (folder in mounted and is_telling))
 
 
-@hardening_check("hardening.kms_plugin", "No KMS plugin needs the API server that needs it.", uses=[Part.WORKLOADS])
+@hardening_check("hardening.kms_plugin", "Every KMS plugin can start without an API server.", uses=[Part.WORKLOADS])
 def kms_plugin(cluster: Cluster, run: Run) -> Results:
     members = [member for member in cluster.installed if member.uses_kms]
     if not members:
@@ -37,16 +39,13 @@ def kms_plugin(cluster: Cluster, run: Run) -> Results:
         return
     sockets = sorted({socket for member in members for socket in known(member.kms_sockets)})
     for workload in cluster.workloads_of("DaemonSet", "Deployment", "StatefulSet", detail="mounts"):
+        mounts = f"this {workload.kind} mounts that socket or its folder"
         for socket in (socket for socket in sockets if _serves(workload, socket)):
             yield Finding(
                 Severity.WARNING,
                 workload.full_name,
-                "The KMS plugin seems to run as a pod of the cluster that it unlocks. Once every control-plane "
-                "host has "
-                "rebooted, it may wait for an API server that waits for it.",
-                [
-                    f"the API server calls its plugin at {socket}",
-                    f"this {workload.kind} mounts that socket or its folder",
-                ],
+                "The KMS plugin seems to run as a pod of the cluster that it unlocks. Once every control-plane host "
+                "has rebooted, it may wait for an API server that waits for it.",
+                [f"the API server calls its plugin at {socket}", mounts],
                 "Before any reboot, run the plugin as a static pod or a service on each control-plane host.",
             )

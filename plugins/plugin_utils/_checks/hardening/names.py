@@ -1,9 +1,12 @@
+"""Feature gates, admission plugins and flags that the target version of Kubernetes does not accept."""
+
 from __future__ import annotations
 
 import re
 import shlex
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ..._base.errors import Unknown, attempted, known, unknowns
@@ -21,6 +24,12 @@ from .common import error_if, hardening_check, live_kubelets, setting
 
 GATE, PLUGIN, FLAG = "feature gate", "admission plugin", "flag"
 _LISTS = ("feature-gates", *PLUGIN_FLAGS)
+_KUBEADM_FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
+# kubeadm wrote it there, and its upgrade takes it out again.
+_CLEANED = ("pod-infra-container-image",)
+_REBUILT = (
+    "kubeadm writes this file anew from its ConfigMap, so it matters only if your playbook or a patch adds it again"
+)
 
 
 def _kind(given: ConfiguredNames) -> str:
@@ -40,19 +49,15 @@ def _listed_without(text: str, names: Collection[str]) -> str:
 def _flags_without(text: str, names: Collection[str]) -> str:
     def rewritten(match: re.Match[str]) -> str:
         name, value = match[1].replace("_", "-"), _listed_without(match[2] or "", names)
-        return (
-            ""
-            if name in names or (name in _LISTS and not value)
-            else f"--{name}={value}"
-            if name in _LISTS
-            else match[0]
-        )
+        if name in names or (name in _LISTS and not value):
+            return ""
+        return f"--{name}={value}" if name in _LISTS else match[0]
 
     return " ".join(re.sub(r"--([\w-]+)(?:(?:=| +(?!-))(\S+))?", rewritten, text).split())
 
 
 def _without(value: Any, names: Collection[str]) -> Any:
-    """A variable's value, less these gates, plugins or flags."""
+    """Return a variable's value without these gates, plugins or flags."""
     if isinstance(value, dict):
         inner = {key: _without(item, names) for key, item in value.items() if key in (*_LISTS, "featureGates")}
         kept = {key: item for key, item in {**value, **inner}.items() if key not in names}
@@ -84,80 +89,6 @@ def _fix(place: NameSource, kind: str, names: list[str], in_variable: Collection
     return f"Remove {listed}, on each of these hosts:\n  sed -i -E {shlex.quote(script)} {shlex.quote(place.name)}"
 
 
-def _judge(cluster: Cluster, run: Run, kind: str) -> Results:
-    names = run.names() or live_names(cluster, run)
-    yield from names.gaps
-    if isinstance(names.target, Unknown):
-        yield from (names.target for given in names.given if _kind(given) == kind)
-        return
-    # The programs that share a place get one finding, and a variable's fix drops what is wrong of any kind.
-    found: dict[tuple[str, str, tuple[str, ...]], tuple[NameSource, list[str], dict[str, Objection]]] = {}
-    wrong: dict[str, set[str]] = {}
-    for given in names.given:
-        results = {gate_name(entry): _objection(given, entry, names.target.minor) for entry in given.entries}
-        objections = {name: it for name, it in results.items() if isinstance(it, Objection)}
-        wrong.setdefault(given.place.name, set()).update(objections)
-        if _kind(given) != kind:
-            continue
-        if given.place.kind != "file" or kind == GATE:  # Most flags in a file are kubeadm's own.
-            yield from (it for it in results.values() if isinstance(it, Unknown))
-        if objections:
-            key = (given.place.subject, given.place.name, given.entries)
-            place, programs, known = found.setdefault(key, (given.place, [], {}))
-            found[key] = (
-                place if given.place.deferred_reason else given.place,
-                [*programs, given.program],
-                {**known, **objections},
-            )
-    for place, programs, objections in found.values():
-        certain = any(it.certain for it in objections.values())
-        where = place.name if place.kind != "ConfigMap" else f"the ConfigMap {place.subject}"
-        evidence = [it.reason for it in objections.values()]
-        evidence += [
-            f"the target is Kubernetes 1.{names.target.minor}, {names.how_known}",
-            *filter(None, [place.deferred_reason]),
-        ]
-        who, article = ", ".join(dict.fromkeys(programs)), "an" if kind == PLUGIN else "a"
-        yield Finding(
-            error_if(certain and not place.deferred_reason),
-            place.subject,
-            f"{who} {'will' if certain else 'may'} refuse to start with {article} {kind} in {where}.",
-            evidence,
-            _fix(place, kind, list(objections), wrong[place.name]),
-        )
-
-
-@hardening_check(
-    "hardening.feature_gate", "The target version accepts every feature gate.", uses=[Part.HOSTS, Part.CONFIG_MAPS]
-)
-def feature_gate(cluster: Cluster, run: Run) -> Results:
-    return _judge(cluster, run, GATE)
-
-
-@hardening_check(
-    "hardening.admission_plugin", "The target version has every admission plugin.", uses=[Part.HOSTS, Part.CONFIG_MAPS]
-)
-def admission_plugin(cluster: Cluster, run: Run) -> Results:
-    return _judge(cluster, run, PLUGIN)
-
-
-@hardening_check(
-    "hardening.flag", "The target version's programs have every flag.", uses=[Part.HOSTS, Part.CONFIG_MAPS]
-)
-def flag(cluster: Cluster, run: Run) -> Results:
-    return _judge(cluster, run, FLAG)
-
-
-_KUBEADM_FLAGS = "/var/lib/kubelet/kubeadm-flags.env"
-
-# kubeadm wrote it there, and its upgrade takes it out again.
-_CLEANED = ("pod-infra-container-image",)
-
-_REBUILT = (
-    "kubeadm writes this file anew from its ConfigMap, so it matters only if your playbook or a patch adds it again"
-)
-
-
 def _in_config_maps(cluster: Cluster, upgrades: bool) -> list[ConfiguredNames]:
     deferred = "" if upgrades else "it takes effect at the next upgrade or join"
     places = {name: NameSource("ConfigMap", name, f"kube-system/{name}", deferred) for name in DOCUMENTS}
@@ -185,17 +116,18 @@ def _in_kubelet(host: str, kubelet: KubeletSettings) -> Iterator[ConfiguredNames
         yield ConfiguredNames(place, "kubelet", GATES, gate_entries(config))
 
 
-def live_names(cluster: Cluster, run: Run) -> PlannedNames:
+def _live_names(cluster: Cluster, run: Run) -> PlannedNames:
     if cluster.is_first_install:
         raise NotApplicable("what your playbook gives to a new cluster cannot be seen")
     upgrades, how_known = run.operation.name == "upgrade", "the running version"
     in_config_maps = attempted(_in_config_maps, cluster, upgrades)
     given, gaps = [] if isinstance(in_config_maps, Unknown) else in_config_maps, unknowns(in_config_maps)
     if upgrades:
-        how_known = (
-            "the next minor; set belay_kube_version for another" if run.target_is_assumed else "from belay_kube_version"
-        )
-        (kubelets, unread), pods = live_kubelets(cluster, run), list(cluster.control_plane_pods())
+        how_known = "from belay_kube_version"
+        if run.target_is_assumed:
+            how_known = "the next minor; set belay_kube_version for another"
+        kubelets, unread = live_kubelets(cluster, run)
+        pods = list(cluster.control_plane_pods())
         gaps += [*unknowns(*pods), *unread]
         in_files = [names for host, kubelet in kubelets.items() for names in _in_kubelet(host, kubelet)]
         for own in (own for own in pods if isinstance(own, ControlPlanePod)):
@@ -209,3 +141,46 @@ def live_names(cluster: Cluster, run: Run) -> PlannedNames:
             given.append(replace(names, entries=new) if names.place.deferred_reason else names)
     target = run.api_server_version() or Unknown("the version is not known. Set belay_kube_version.", "control plane")
     return PlannedNames(tuple(names for names in given if names.entries), target, how_known, tuple(unique(gaps)))
+
+
+def _refused_names(kind: str, cluster: Cluster, run: Run) -> Results:
+    names = run.names() or _live_names(cluster, run)
+    yield from names.gaps
+    if isinstance(names.target, Unknown):
+        yield from (names.target for given in names.given if _kind(given) == kind)
+        return
+    # The programs that share a place get one finding, and a variable's fix drops what is wrong of any kind.
+    found: dict[tuple[str, str, tuple[str, ...]], tuple[NameSource, list[str], dict[str, Objection]]] = {}
+    wrong: dict[str, set[str]] = {}
+    for given in names.given:
+        results = {gate_name(entry): _objection(given, entry, names.target.minor) for entry in given.entries}
+        objections = {name: result for name, result in results.items() if isinstance(result, Objection)}
+        wrong.setdefault(given.place.name, set()).update(objections)
+        if _kind(given) != kind:
+            continue
+        if given.place.kind != "file" or kind == GATE:  # Most flags in a file are kubeadm's own.
+            yield from unknowns(*results.values())
+        if objections:
+            key = (given.place.subject, given.place.name, given.entries)
+            place, programs, earlier = found.get(key, (given.place, [], {}))
+            place = place if given.place.deferred_reason else given.place
+            found[key] = (place, [*programs, given.program], {**earlier, **objections})
+    for place, programs, objections in found.values():
+        certain = any(fault.certain for fault in objections.values())
+        where = place.name if place.kind != "ConfigMap" else f"the ConfigMap {place.subject}"
+        evidence = [fault.reason for fault in objections.values()]
+        evidence.append(f"the target is Kubernetes {names.target.series}, {names.how_known}")
+        if place.deferred_reason:
+            evidence.append(place.deferred_reason)
+        who, article = ", ".join(dict.fromkeys(programs)), "an" if kind == PLUGIN else "a"
+        message = f"{who} {'will' if certain else 'may'} refuse to start with {article} {kind} in {where}."
+        fix = _fix(place, kind, list(objections), wrong[place.name])
+        yield Finding(error_if(certain and not place.deferred_reason), place.subject, message, evidence, fix)
+
+
+for _check_id, _kind_of_name, _summary in (
+    ("hardening.feature_gate", GATE, "The target version of Kubernetes accepts every feature gate that is set."),
+    ("hardening.admission_plugin", PLUGIN, "The target version of Kubernetes has every admission plugin that is set."),
+    ("hardening.flag", FLAG, "The target version of Kubernetes accepts every flag that is set."),
+):
+    hardening_check(_check_id, _summary, uses=[Part.HOSTS, Part.CONFIG_MAPS])(partial(_refused_names, _kind_of_name))

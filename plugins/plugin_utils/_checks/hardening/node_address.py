@@ -1,10 +1,12 @@
+"""Pods that read their node's address before the cloud controller has set it."""
+
 from __future__ import annotations
 
 import shlex
 
 from ..._base.errors import Unknown, known
 from ..._kube.node import UNINITIALIZED
-from ..._kube.releases import has_feature
+from ..._kube.releases import first_version_with, has_feature
 from ..._kube.workload import Workload
 from ..._model.check import Results, installer_steps, rests_on
 from ..._model.cluster import Cluster, Part
@@ -13,26 +15,29 @@ from ..._model.run import Run
 from .common import hardening_check, live_kubelets, setting, some
 
 FEATURE = "no_guessed_node_address"
+MESSAGE = (
+    "A node that registers with these settings has no address until the cloud controller runs, so pods that start "
+    "before it get an empty status.hostIP."
+)
 ADVICE = (
     "Give the kubelet an address. From 1.31, 0.0.0.0 lets it choose one until the cloud controller runs. "
     "Before that, put the node's own in its place, which hides the node's other addresses"
 )
 
 
+def _tolerates_uninitialized(toleration: dict[str, str]) -> bool:
+    key = toleration.get("key")
+    matches_key = key == UNINITIALIZED.key if key else toleration.get("operator") == "Exists"
+    return matches_key and toleration.get("effect", "") in ("", UNINITIALIZED.effect)
+
+
 def _reads_early(workload: Workload) -> bool:
     """Tell whether its pods start before the cloud controller, and read their node's address."""
     pod = workload.pod_spec
-    tolerates = any(
-        it.get("effect", "") in ("", UNINITIALIZED.effect)
-        and (it.get("key") == UNINITIALIZED.key or (not it.get("key") and it.get("operator") == "Exists"))
-        for it in pod.get("tolerations") or ()
-    )
-    containers = [it for kind in ("containers", "initContainers") for it in pod.get(kind) or ()]
-    paths = {
-        env.get("valueFrom", {}).get("fieldRef", {}).get("fieldPath", "")
-        for it in containers
-        for env in it.get("env") or ()
-    }
+    tolerates = any(map(_tolerates_uninitialized, pod.get("tolerations") or ()))
+    containers = [container for kind in ("containers", "initContainers") for container in pod.get(kind) or ()]
+    variables = [variable for container in containers for variable in container.get("env") or ()]
+    paths = {variable.get("valueFrom", {}).get("fieldRef", {}).get("fieldPath", "") for variable in variables}
     wanted = ("status.hostIP", "status.podIP") if pod.get("hostNetwork") else ("status.hostIP",)
     return tolerates and any(path.startswith(wanted) for path in paths)
 
@@ -49,7 +54,8 @@ def _without_address(cluster: Cluster, run: Run) -> tuple[dict[str, str], list[U
             if "--node-ip" not in " ".join(variables.words("kubelet_custom_flags", host))
         ]
         return dict.fromkeys(hosts if hosts and has_feature(known(run.target), FEATURE) else (), "kubelet_address"), []
-    (kubelets, gaps), version = live_kubelets(cluster, run), run.api_server_version()
+    kubelets, gaps = live_kubelets(cluster, run)
+    version = run.api_server_version()
     files = {
         host: next(flag.file for flag in reversed(kubelet.flags) if flag.name == "cloud-provider")
         for host, kubelet in kubelets.items()
@@ -87,15 +93,7 @@ def node_address(cluster: Cluster, run: Run) -> Results:
             return
         readers = f"these start earlier, and read it: {some(early)}"
     fixes = {place: _fix(place) for place in set(hosts.values())}
+    since = first_version_with(FEATURE).series
     for host, place in hosts.items():
-        yield Finding(
-            Severity.WARNING,
-            host,
-            "A node that registers with these settings has no address until the cloud controller runs, so pods that "
-            "start before it get an empty status.hostIP.",
-            [
-                f"{place} gives no --node-ip, and from 1.29 a kubelet with an external cloud provider does not guess",
-                readers,
-            ],
-            fixes[place],
-        )
+        cause = f"{place} gives no --node-ip, and from {since} a kubelet with an external cloud provider does not guess"
+        yield Finding(Severity.WARNING, host, MESSAGE, [cause, readers], fixes[place])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from ..._base.errors import Undecided
@@ -15,8 +15,8 @@ from ..._model.variables import Variables
 from .common import error_if, hardening_check, setting
 
 
-class _View:
-    """One host's variables."""
+class _HostVariables:
+    """Applies the tests and the fixes of a rule to one host's variables."""
 
     def __init__(self, variables: Variables, host: str) -> None:
         self._variables, self._host = variables, host
@@ -26,7 +26,7 @@ class _View:
         return self._variables.mapping(name, self._host).get(key) if key else self._variables.value(name, self._host)
 
     def words(self, given: str | list[str]) -> list[str]:
-        """A list, or the name of one."""
+        """Return a list as it is, or the list that a variable of this name holds."""
         return given if isinstance(given, list) else self._variables.words(given, self._host)
 
     def holds(self, path: str, test: str, argument: Any) -> bool:
@@ -45,15 +45,15 @@ class _View:
             return f"{path} is '{self.value(path)}'"
         if test == "lacks":
             return f"{path} lacks {' and '.join(argument)}"
-        return f"{path} has {', '.join(it for it in self.words(path) if it in self.words(argument))}"
+        return f"{path} has {', '.join(word for word in self.words(path) if word in self.words(argument))}"
 
-    def mended(self, fix: Mapping[str, Any]) -> dict[str, Any]:
+    def corrected(self, fix: Mapping[str, Any]) -> dict[str, Any]:
         values = dict(fix.get("set", {}))
         values.update({name: value for name, value in fix.get("unless_set", {}).items() if not self.value(name)})
         for name, added in fix.get("add", {}).items():
             values[name] = list(dict.fromkeys([*self.words(name), *added]))
         for name, removed in fix.get("remove", {}).items():
-            values[name] = [it for it in self.words(name) if it not in self.words(removed)]
+            values[name] = [word for word in self.words(name) if word not in self.words(removed)]
         return values
 
 
@@ -67,24 +67,24 @@ def _joins(cluster: Cluster, run: Run, host: str) -> bool:
     return not read.kubelet.has_unit
 
 
-def _breaches(cluster: Cluster, run: Run, rule: Mapping[str, Any]) -> Iterator[Finding]:
+def _violations(cluster: Cluster, run: Run, rule: Mapping[str, Any]) -> Results:
     on_nodes = rule["of"] == "kubelet"
     if not (on_nodes or run.configures_control_plane):
         return
     tests = [(path, *test) for path, own in rule["when"].items() for test in own.items()]
     fixes: dict[str, str] = {}  # Writing YAML for each of many hosts would be slow.
     for host in run.configured_kubelets if on_nodes else [""]:
-        view = _View(run.variables, host)
-        if not all(view.holds(*test) for test in tests) or not run.has_entry(rule):
+        variables = _HostVariables(run.variables, host)
+        if not all(variables.holds(*test) for test in tests) or not run.has_entry(rule):
             continue
         if rule.get("only_joining") and not _joins(cluster, run, host):
             continue
-        evidence = [view.evidence(*test) for test in tests if "extra_args." not in test[0]]
+        evidence = [variables.evidence(*test) for test in tests if "extra_args." not in test[0]]
         breaks = rule.get("severity") != "warning"
         if breaks and not on_nodes and not run.applies_configuration:
             breaks = False
             evidence.append("this run leaves the static pods as they are; the next upgrade does not")
-        values = view.mended(rule["fix"])
+        values = variables.corrected(rule["fix"])
         if str(values) not in fixes:
             fixes[str(values)] = setting(rule["fix"].get("text", "Set"), values)
         yield Finding(error_if(breaks), host or tests[0][0], rule["message"], evidence, fixes[str(values)])
@@ -97,6 +97,6 @@ def prerequisite(cluster: Cluster, run: Run) -> Results:
         raise NotApplicable("the rules are about Kubespray's variables")
     for rule in run.fact("prerequisites"):
         try:
-            yield from _breaches(cluster, run, rule)
+            yield from _violations(cluster, run, rule)
         except Undecided as undecided:
             yield undecided.unknown

@@ -33,39 +33,29 @@ def _calls(cluster: Cluster, flags: Mapping[str, str]) -> Iterator[tuple[str, st
         ranges = cluster.kubeadm_config.pod_ranges if isinstance(cluster.kubeadm_config, KubeadmConfig) else ()
     for network in filter(networks_of, ranges[:1]):
         yield "aggregated APIs such as metrics-server", network, network
-    for address in filter(
-        networks_of, (pod.flags.get("advertise-address", "") for pod in cluster.api_servers.values())
-    ):
+    advertised = (pod.flags.get("advertise-address", "") for pod in cluster.api_servers.values())
+    for address in filter(networks_of, advertised):
         yield "kubelets, for logs and exec", address, address
 
 
-def _proxied(
-    cluster: Cluster, server: ControlPlanePod, no_proxy: str, inherited: bool, cured: bool
-) -> Iterator[Finding]:
-    """`inherited` is for a proxy of the host's that kubeadm would copy, and `cured` for one that the run removes."""
-    missed = [
-        (what, entry) for what, target, entry in _calls(cluster, server.pod.flags) if not bypasses(no_proxy, target)
-    ]
+def _proxied(cluster: Cluster, server: ControlPlanePod, no_proxy: str, inherited: bool, cured: bool) -> Results:
+    """Report the calls that go to the proxy. It is `inherited` if kubeadm copies it, `cured` if the run drops it."""
+    calls = _calls(cluster, server.pod.flags)
+    missed = [(what, entry) for what, target, entry in calls if not bypasses(no_proxy, target)]
     if not missed:
         return
-    evidence = [
-        "kubeadm copies the host's HTTPS_PROXY into the static pod" if inherited else f"{server.path} sets HTTPS_PROXY"
-    ]
+    evidence, where = [f"{server.path} sets HTTPS_PROXY"], f"the env of {server.path}"
+    if inherited:
+        evidence = ["kubeadm copies the host's HTTPS_PROXY into the static pod"]
+        where = "the environment that kubeadm runs in, such as /etc/environment"
     for what in dict(missed):
         evidence.append(f"NO_PROXY lacks {some(entry for own, entry in missed if own == what)}, for {what}")
     if cured:
         evidence.append("this run writes the static pod anew, without a proxy")
-    where = (
-        "the environment that kubeadm runs in, such as /etc/environment" if inherited else f"the env of {server.path}"
-    )
     value = _extended(no_proxy, [entry for _what, entry in missed])
-    yield Finding(
-        Severity.INFO if cured else Severity.WARNING,
-        server.host,
-        f"The API server {'will send' if inherited else 'sends'} calls within the cluster to the HTTP proxy.",
-        evidence,
-        f"Set this in {where}, and add the range of the other nodes:\n  NO_PROXY={value}",
-    )
+    message = f"The API server {'will send' if inherited else 'sends'} calls within the cluster to the HTTP proxy."
+    fix = f"Set this in {where}, and add the range of the other nodes:\n  NO_PROXY={value}"
+    yield Finding(Severity.INFO if cured else Severity.WARNING, server.host, message, evidence, fix)
 
 
 @hardening_check(
@@ -95,12 +85,13 @@ def apiserver_proxy(cluster: Cluster, run: Run) -> Results:
 
 @hardening_check("hardening.helm_proxy", "Helm reaches the API without the HTTP proxy.")
 @rests_on(installer_steps)
-def helm_proxy(cluster: Cluster, run: Run) -> Iterator[Finding]:
-    if not run.variables.value("https_proxy"):
+def helm_proxy(cluster: Cluster, run: Run) -> Results:
+    if not (run.tasks_are_known and run.variables.value("https_proxy")):
         raise NotApplicable("Kubespray's https_proxy is not set")
     if not (charts := run.helm_charts()):
         raise NotApplicable("the run installs no chart")
-    (endpoint_host, port), environment = run.api_endpoint(), run.variables.mapping(PLAY_ENVIRONMENT)
+    endpoint_host, port = run.api_endpoint()
+    environment = run.variables.mapping(PLAY_ENVIRONMENT)
     no_proxy = str(environment.get("NO_PROXY") or environment.get("no_proxy") or "")
     if bypasses(no_proxy, endpoint_host, port):
         return

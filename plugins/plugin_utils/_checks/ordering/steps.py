@@ -37,12 +37,12 @@ def _steps(run: Run) -> StepPlan:
 
 
 def _chart_doubt(cluster: Cluster, run: Run) -> Unknown | None:
-    """Be the basis for where the approver's chart lets its pod run."""
+    """Say why it is not certain where the approver's chart lets its pod run."""
     return run.order.chart_doubt
 
 
 # The control plane is back before any such wait, and a recovery must not be held up.
-@ordering_check("ordering.deadlock", "Every wait of the run can end.", softened_for=["recover"])
+@ordering_check("ordering.deadlock", "The run never waits for a pod that cannot start.", softened_for=["recover"])
 @rests_on(installer_steps, _chart_doubt)
 def deadlock(cluster: Cluster, run: Run) -> Results:
     plan, order = _steps(run), run.order
@@ -53,15 +53,14 @@ def deadlock(cluster: Cluster, run: Run) -> Results:
             order.unknown_chart,
         )
     assumed = [ASSUMED] if order.assumes_no_cluster else []
-    yield from (Unknown(reason, "cluster") for reason in assumed)
+    if assumed:
+        yield Unknown(ASSUMED, "cluster")
     if found := simulate(plan)[0]:
         subject, evidence = found.workload or found.step.name, [*found.chain.causes, *assumed]
         yield Finding(Severity.ERROR, subject, found.message, evidence, order.remedy(found), chained=True)
 
 
-@ordering_check(
-    "ordering.invalid_placement", "Kubernetes will accept the inventory's taints, tolerations and selectors."
-)
+@ordering_check("ordering.invalid_placement", "Kubernetes accepts the inventory's taints, tolerations and selectors.")
 def invalid_placement(cluster: Cluster, run: Run) -> Results:
     taints_by_host, tags = run.node_taints(), run.operation.tags
     if not taints_by_host:
@@ -93,9 +92,7 @@ def _stuck(subject: str, message: str, chain: CauseChain, fix: str) -> Finding:
     return Finding(severity, subject, message, chain.causes, fix, chained=True)
 
 
-@ordering_check(
-    "ordering.never_starts", "What the run installs without waiting can start, and its new nodes can take pods."
-)
+@ordering_check("ordering.never_starts", "Every pod that the run installs can start, and new nodes can take pods.")
 @rests_on(installer_steps, _chart_doubt)
 def never_starts(cluster: Cluster, run: Run) -> Results:
     plan = _steps(run)

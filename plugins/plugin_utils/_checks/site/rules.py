@@ -29,8 +29,8 @@ VARIABLES = "variables"
 _CHAINS = ("subexpression", "index_expression", "pipe", "projection", "value_projection", "filter_projection")
 
 
-def _names(node: Any, kind: str, at_the_top: bool = False) -> Iterator[Any]:
-    """The nodes of one kind. `at_the_top` leaves out those that look at a part of the snapshot."""
+def _nodes(node: Any, kind: str, at_the_top: bool = False) -> Iterator[Any]:
+    """Yield the expression's nodes of one kind. `at_the_top` leaves out those that look at a part of the snapshot."""
     if not isinstance(node, dict) or (at_the_top and node["type"] == "expref"):
         return
     if node["type"] == kind:
@@ -40,14 +40,14 @@ def _names(node: Any, kind: str, at_the_top: bool = False) -> Iterator[Any]:
     while node["type"] in ("subexpression", "pipe") and len(children) > 1 and children[0]["type"] == "current":
         children = children[1:]
     for child in children[: 1 if at_the_top and node["type"] in _CHAINS else None]:
-        yield from _names(child, kind, at_the_top)
+        yield from _nodes(child, kind, at_the_top)
 
 
 def _variables_read(parsed: Any) -> Iterator[str]:
-    for node in _names(parsed, "subexpression", at_the_top=True):
+    for node in _nodes(parsed, "subexpression", at_the_top=True):
         steps = [child for child in node["children"] if child["type"] != "current"]
         if len(steps) > 1 and (steps[0]["type"], steps[0].get("value")) == ("field", VARIABLES):
-            yield from (field["value"] for field in _names(steps[1], "field", at_the_top=True))
+            yield from (field["value"] for field in _nodes(steps[1], "field", at_the_top=True))
 
 
 def _compiled(expression: str, where: str) -> Any:
@@ -67,12 +67,12 @@ def _compiled(expression: str, where: str) -> Any:
         "function_expression": jmespath.functions.Functions.FUNCTION_TABLE,
     }
     for kind, names in known.items():
-        for name in (node["value"] for node in _names(compiled.parsed, kind, at_the_top=kind == "field")):
+        for name in (node["value"] for node in _nodes(compiled.parsed, kind, at_the_top=kind == "field")):
             if name not in names:
                 what = "no part of the snapshot" if kind == "field" else "no function"
                 at = f"at character {expression.find(name) + 1}"
                 raise Refusal(f"The expression of {where} names '{name}' {at}, which is {what}. {nearest(name, names)}")
-    if any(any(_names(compiled.parsed, kind, at_the_top=True)) for kind in ("current", "identity")):
+    if any(any(_nodes(compiled.parsed, kind, at_the_top=True)) for kind in ("current", "identity")):
         raise Refusal(
             f"The expression of {where} takes the snapshot as a whole, with @ or *, but only the parts that it names "
             "are read. Start each path with the name of a part."
@@ -86,17 +86,16 @@ def _variables(run: Run, names: Sequence[str]) -> dict[str, Any]:
     return {name: run.variables.value(name) for name in names}
 
 
-def _without(secrets: Sequence[str], match: Any) -> Any:
+def _without_secrets(secrets: Sequence[str], match: Any) -> Any:
     """Hide the variables' secrets, which an expression may have taken away from the names that tell what they are."""
     if isinstance(match, dict):
-        return {key: _without(secrets, item) for key, item in match.items()}
+        return {key: _without_secrets(secrets, item) for key, item in match.items()}
     if isinstance(match, list):
-        return [_without(secrets, item) for item in match]
+        return [_without_secrets(secrets, item) for item in match]
     return HIDDEN if any(secret in str(match) for secret in secrets) else match
 
 
-def _subject(match: Any) -> tuple[str, list[str]]:
-    """And the evidence."""
+def _subject_and_evidence(match: Any) -> tuple[str, list[str]]:
     if isinstance(match, dict):
         name = "/".join(str(match[key]) for key in ("host", "namespace", "name", "path") if match.get(key))
         return (name, []) if name else ("cluster", [json.dumps(safe_value("", match))[:300]])
@@ -104,10 +103,10 @@ def _subject(match: Any) -> tuple[str, list[str]]:
 
 
 def _require_fields(rule: Mapping[str, Any], where: str) -> None:
-    for name in (name for name in rule if name not in FIELDS):
-        raise Refusal(f"{where} has the unknown field '{name}'. {nearest(str(name), FIELDS)}")
-    for name in (name for name in ("id", "expression", "message", "fix") if not str(rule.get(name) or "").strip()):
-        raise Refusal(f"{where} needs the field {name}.")
+    if unknown := [str(name) for name in rule if name not in FIELDS]:
+        raise Refusal(f"{where} has the unknown field '{unknown[0]}'. {nearest(unknown[0], FIELDS)}")
+    if missing := [name for name in ("id", "expression", "message", "fix") if not str(rule.get(name) or "").strip()]:
+        raise Refusal(f"{where} needs the field {missing[0]}.")
     if not re.fullmatch(r"(site\.)?[a-z][a-z0-9_]*", str(rule["id"])):
         raise Refusal(f"The id of {where} is '{rule['id']}', but must be like site.two_replicas.")
     severities = [severity.value for severity in Severity]
@@ -121,18 +120,14 @@ def _require_fields(rule: Mapping[str, Any], where: str) -> None:
 
 def _register(check_id: str, rule: Mapping[str, Any]) -> None:
     compiled, variables = _compiled(str(rule["expression"]), check_id), list(map(str, rule.get(VARIABLES, [])))
-    used = sorted({node["value"] for node in _names(compiled.parsed, "field", at_the_top=True)})
-    if not used or (VARIABLES in used and not variables):
-        lacks = (
-            "the list of the variables that it reads"
-            if used
-            else f"a part of the snapshot, such as {next(iter(FACTS))}"
-        )
-        raise Refusal(f"{check_id} must name {lacks}.")
-    for name in (name for name in _variables_read(compiled.parsed) if name not in variables):
-        raise Refusal(
-            f"{check_id} reads variables.{name}, which its list of variables lacks. {nearest(name, variables)}"
-        )
+    used = sorted({node["value"] for node in _nodes(compiled.parsed, "field", at_the_top=True)})
+    if not used:
+        raise Refusal(f"{check_id} must name a part of the snapshot, such as {next(iter(FACTS))}.")
+    if VARIABLES in used and not variables:
+        raise Refusal(f"{check_id} must name the list of the variables that it reads.")
+    if name := next((name for name in _variables_read(compiled.parsed) if name not in variables), None):
+        hint = nearest(name, variables)
+        raise Refusal(f"{check_id} reads variables.{name}, which its list of variables lacks. {hint}")
 
     @check(check_id, str(rule["message"]), uses=parts_for(used), stages=rule.get("stages", STAGES))
     def judge(cluster: Cluster, run: Run) -> Results:
@@ -147,17 +142,17 @@ def _register(check_id: str, rule: Mapping[str, Any]) -> None:
         secrets = list(secrets_of(given, safe_value("", given)))
         for match in found if isinstance(found, list) else [found]:
             if match or (match == 0 and match is not False and isinstance(found, list)):
-                subject, evidence = _subject(_without(secrets, match))
+                subject, evidence = _subject_and_evidence(_without_secrets(secrets, match))
                 severity = Severity(rule.get("severity", "error"))
                 yield Finding(severity, subject, str(rule["message"]).strip(), evidence, str(rule["fix"]))
 
 
 def register_site_rules(rules: Sequence[Mapping[str, Any]]) -> None:
-    seen: set[str] = set()
+    registered: set[str] = set()
     for index, rule in enumerate(rules):
         _require_fields(rule, f"belay_site_rules[{index}]")
         check_id = "site." + str(rule["id"]).removeprefix("site.")
-        if check_id in seen:
+        if check_id in registered:
             raise Refusal(f"belay_site_rules has {check_id} twice.")
-        seen.add(check_id)
+        registered.add(check_id)
         _register(check_id, rule)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,8 +11,8 @@ from ..._analysis.trust.trust import Trust, trust_of
 from ..._base.errors import Unknown
 from ..._base.text import listed
 from ..._kube.x509.chains import Flaw, Verdict, verify
-from ..._model.check import Results, in_doubt
-from ..._model.cluster import Cluster
+from ..._model.check import Results, check, in_doubt
+from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, Severity
 from ..._model.run import Run
 from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, KeyPair
@@ -19,6 +20,8 @@ from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, 
 REPAIR = "belay.k8s.repair_trust"
 # The namespaces whose Secrets the play renews in its last steps, and from which release.
 _RENEWED = {"openshift-console": "renews_console_secret", "openshift-monitoring": "renews_monitoring_secrets"}
+DAY = 86400
+trust_check = functools.partial(check, uses=[Part.CERTIFICATES])
 
 
 @dataclass(frozen=True)
@@ -30,40 +33,38 @@ class Fault:
     text: str
     evidence: Sequence[str]
     fix: str
-    # Nothing fails by it yet.
+    # Whether nothing fails because of it yet.
     minor: bool = False
-    # The fix of a minor one that the run replaces.
+    # The fix to show if it is minor and the run replaces the file.
     if_replaced: str = "None is needed."
     # Completes "3 files hold ...". The faults of one host that agree in this and in their fix are one finding.
     plural: str = ""
 
 
-def redeploy_doubt(cluster: Cluster, run: Run) -> Unknown | None:
-    """Be the basis for what openshift-ansible's plays do to certificates."""
-    return run.doubt if run.operation.name.startswith("redeploy_") else None
+FaultFinder = Callable[[Graph, Trust, Run], Iterable[Fault]]
 
 
 def gaps(graph: Graph) -> Iterator[Unknown]:
-    """What was not read of the hosts."""
+    """Yield what could not be read on the hosts."""
     yield from (gap for gap in graph.gaps if gap.subject != CLUSTER)
     yield from (Unknown(doubt, host.name) for host in graph.hosts.values() for doubt in doubts(host))
 
 
-def _is_broken(graph: Graph) -> set[tuple[str, str]]:
+def _broken_certificates(graph: Graph) -> set[tuple[str, str]]:
     failing = (link for link, verdict in graph.verdicts.items() if verdict.flaws and not link.dormant)
     return {(link.presenter, link.pair.certificate) for link in failing}
 
 
-def _why_spared(cluster: Cluster, run: Run, trust: Trust) -> str:
+def _nonblocking_reason(run: Run, trust: Trust) -> str:
     if run.operation.name in ("remove_node", "recover"):
         return "it must not keep a dead host in the cluster"
-    if trust.after is not trust.now and _is_broken(trust.now) - _is_broken(trust.after):
+    if trust.after is not trust.now and _broken_certificates(trust.now) - _broken_certificates(trust.after):
         return "this run cures other faults, and may have to come first"
     return ""
 
 
 def _worst(faults: Iterable[Fault]) -> dict[Hashable, Fault]:
-    """One file may fail both what is in use and what is not."""
+    """Return the worst fault for each host and key. One file may fail both what is in use and what is not."""
     found: dict[Hashable, Fault] = {}
     for fault in faults:
         if not fault.minor or found.get((fault.host, fault.key), fault).minor:
@@ -71,7 +72,7 @@ def _worst(faults: Iterable[Fault]) -> dict[Hashable, Fault]:
     return found
 
 
-def _as_one(faults: Sequence[Fault]) -> Fault:
+def _merged(faults: Sequence[Fault]) -> Fault:
     first = faults[0]
     if len(faults) == 1:
         return first
@@ -80,19 +81,21 @@ def _as_one(faults: Sequence[Fault]) -> Fault:
     return replace(first, text=f"{len(faults)} files hold {first.plural}", evidence=[*evidence, *shared])
 
 
-def judged(cluster: Cluster, run: Run, find: Callable[[Graph], Iterable[Fault]]) -> Results:
+def report_faults(cluster: Cluster, run: Run, find: Callable[[Graph], Iterable[Fault]]) -> Results:
+    """Compare the faults before and after the run, and report each as introduced, cured or remaining."""
     trust = trust_of(cluster, run)
     now = _worst(find(trust.now))
     after = now if trust.after is trust.now else _worst(find(trust.after))
-    spared = _why_spared(cluster, run, trust) if now else ""
-    doubt = redeploy_doubt(cluster, run)
+    nonblocking_reason = _nonblocking_reason(run, trust) if now else ""
+    # What openshift-ansible's plays do to certificates rests on bundled data.
+    doubt = run.doubt if run.operation.name.startswith("redeploy_") else None
     alike: dict[Hashable, dict[Hashable, Fault]] = {}
     for key, fault in {**after, **now}.items():
         kind = (fault.host, fault.plural or key, fault.fix, fault.minor, key in now, key in after)
         alike.setdefault(kind, {})[key] = fault
     for faults in alike.values():
         key, *_others = faults
-        fault = _as_one(list(faults.values()))
+        fault = _merged(list(faults.values()))
         severity = Severity.WARNING if fault.minor else Severity.ERROR
         message, evidence, fix = f"{fault.text[:1].upper()}{fault.text[1:]}.", list(fault.evidence), fault.fix
         if key not in now:
@@ -105,15 +108,28 @@ def judged(cluster: Cluster, run: Run, find: Callable[[Graph], Iterable[Fault]])
             actor = "The CA roll" if run.operation.name == "redeploy_ca" else "This run"
             message += f" {actor} replaces {'them' if len(faults) > 1 else 'it'}."
             fix = fault.if_replaced if severity is Severity.INFO else f"If the run cannot start with it: {fix}"
-        elif spared and not fault.minor:
-            severity, evidence = Severity.WARNING, [*evidence, f"this is only a warning because {spared}"]
+        elif nonblocking_reason and not fault.minor:
+            severity, evidence = Severity.WARNING, [*evidence, f"this is only a warning because {nonblocking_reason}"]
         foreseen = doubt if key not in now else None
         yield from in_doubt([Finding(severity, fault.host, message, evidence, fix)], foreseen)
     yield from in_doubt(gaps(trust.now), doubt)
 
 
-def failing(graph: Graph, flaw: Flaw, among: Callable[[Link], bool]) -> Iterator[tuple[Link, Verdict, str]]:
-    """One link of each kind that a host has with several others, with those others."""
+def fault_check(check_id: str, summary: str) -> Callable[[FaultFinder], FaultFinder]:
+    """Declare a check from a function that finds the faults of one graph: as it is, or as the run leaves it."""
+
+    def register(find: FaultFinder) -> FaultFinder:
+        @trust_check(check_id, summary)
+        def judge(cluster: Cluster, run: Run) -> Results:
+            return report_faults(cluster, run, lambda graph: find(graph, trust_of(cluster, run), run))
+
+        return find
+
+    return register
+
+
+def failing_links(graph: Graph, flaw: Flaw, among: Callable[[Link], bool]) -> Iterator[tuple[Link, Verdict, str]]:
+    """Yield one link of each kind that has this flaw, with its verdict and the names of all hosts at the other end."""
     alike: dict[Hashable, list[tuple[Link, Verdict]]] = {}
     for link, verdict in graph.verdicts.items():
         if flaw in verdict.flaws and among(link):
@@ -124,16 +140,16 @@ def failing(graph: Graph, flaw: Flaw, among: Callable[[Link], bool]) -> Iterator
 
 
 def _is_homes_own(link: Link) -> bool:
-    """Whether it is the certificate that is on the link's home, and not the bundle."""
+    """Tell whether the link's home has the certificate, and not the bundle."""
     called = link.pair.role in (CertificateRole.API, CertificateRole.API_TO_KUBELET, CertificateRole.ETCD)
     return link.presenter == link.home and not (link.judge == link.home and called)
 
 
-def is_stray(graph: Graph, link: Link) -> bool:
-    """Whether an API server's certificate is from a CA that its own host does not know, so no node is to blame."""
+def has_foreign_ca(graph: Graph, link: Link) -> bool:
+    """Tell whether an API server's certificate is from a CA that its own host does not know. No node is to blame."""
     host = graph.hosts[link.presenter]
     paths = [host.bundles.get(BundlePurpose.API_CLIENTS), host.bundles.get(BundlePurpose.PODS)]
-    roots = [it for path in paths for it in host.pem(path).certificates]
+    roots = [root for path in paths for root in host.pem(path).certificates]
     own = link.pair.role in (CertificateRole.API, CertificateRole.API_TO_KUBELET) and link.pair.sni is None
     presented = host.pem(link.pair.certificate).certificates
     return own and Flaw.AUTHORITY in verify(presented, roots, link.usage, host.clock, "", graph.openshift).flaws
@@ -147,15 +163,13 @@ def link_key(link: Link) -> Hashable:
 def presenter(pair: KeyPair) -> str:
     if pair.role is CertificateRole.SIGNER:
         return "a kubelet whose certificate the cluster's signer issues"
-    return (
-        f"a user of {pair.certificate.partition(' (')[0]}"
-        if pair.role is CertificateRole.KUBECONFIG
-        else pair.role.value
-    )
+    if pair.role is CertificateRole.KUBECONFIG:
+        return f"a user of {pair.certificate.partition(' (')[0]}"
+    return pair.role.value
 
 
-def distrust(graph: Graph, link: Link, verdict: Verdict, others: str) -> list[str]:
-    """Nothing in it is one node's alone, so that the same fault on many is one finding."""
+def distrust_evidence(graph: Graph, link: Link, verdict: Verdict, others: str) -> list[str]:
+    """Return the evidence. It names nothing of one node's alone, so that the same fault on many is one finding."""
     leaf, bundle = verdict.chain[0], graph.hosts[link.judge].pem(link.bundle)
     issuer = graph.hosts[link.presenter].pem(link.pair.certificate).certificates[-1].issuer
     here, there = ("", f" on {others}") if _is_homes_own(link) else (f" on {others}", "")
@@ -163,12 +177,13 @@ def distrust(graph: Graph, link: Link, verdict: Verdict, others: str) -> list[st
         f"{link.pair.certificate}{here} is {'signed' if leaf.der else 'to be signed'} by '{issuer}'",
         f"{link.bundle}{there} holds {bundle}",
     ]
-    namesakes = any(root.subject == issuer for root in bundle.certificates)
-    return evidence + ["the names agree, but the signature does not hold under that CA"] * namesakes
+    if any(root.subject == issuer for root in bundle.certificates):
+        evidence.append("the names agree, but the signature does not hold under that CA")
+    return evidence
 
 
 def is_nodes_own(host: HostTrust, path: str) -> bool:
-    """Whether repair_trust looks after this file."""
+    """Tell whether repair_trust looks after this file."""
     kubelet = host.kubelet
     if kubelet is None or (host.is_master and path == host.bundles.get(BundlePurpose.API_CLIENTS)):
         return False
@@ -176,8 +191,8 @@ def is_nodes_own(host: HostTrust, path: str) -> bool:
     return path.partition(" (")[0] in [*own, host.bundles.get(BundlePurpose.KUBELET_CLIENTS)]
 
 
-def renewal(graph: Graph, host: str, path: str, authority: bool = False, anew: bool = False) -> str:
-    """How to get a good certificate into this file. `anew` is for a fault that a copy of the old one would have too."""
+def renewal_fix(graph: Graph, host: str, path: str, authority: bool = False, anew: bool = False) -> str:
+    """Say how to get a good certificate into this file. `anew` is for a fault that a renewal would keep."""
     if host == CLUSTER or (not authority and is_nodes_own(graph.hosts[host], path)):
         return f"Run {REPAIR}."
     if path.startswith("/root/"):
@@ -199,7 +214,7 @@ def renewal(graph: Graph, host: str, path: str, authority: bool = False, anew: b
 
 
 def renews_secret(trust: Trust, path: str) -> bool:
-    """The play gets that far only if every node comes back."""
+    """Tell whether the redeploy renews this Secret. The play gets that far only if every node comes back."""
     plan, namespace = trust.redeploy, path.rpartition(" ")[2].partition("/")[0]
     if plan is None:
         return False
@@ -209,7 +224,7 @@ def renews_secret(trust: Trust, path: str) -> bool:
 
 
 def node_fix(trust: Trust, fact: str, setting: str = "") -> str:
-    """For a node that a redeploy would break."""
+    """Return the fix for a node that a redeploy would break."""
     plan = trust.redeploy
     if plan is None or plan.can(fact):
         return f"Run {REPAIR} first{f', or set {setting}' if plan and setting else ''}."

@@ -1,16 +1,16 @@
+"""Certificates that have expired, will expire soon, or are not valid yet."""
+
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from ..._analysis.trust.graph import Graph
-from ..._analysis.trust.trust import trust_of
+from ..._analysis.trust.trust import Trust
 from ..._kube.x509.certificates import Certificate, day
-from ..._model.check import Results, check
-from ..._model.cluster import Cluster, Part
 from ..._model.run import Run
 from ..._model.trust import CLUSTER, HostTrust
-from .common import Fault, judged, renewal, renews_secret
+from .common import DAY, Fault, fault_check, renewal_fix, renews_secret
 
 # A kubelet renews at between 70 and 90 per cent of a certificate's life.
 OVERDUE = 0.92
@@ -20,33 +20,29 @@ AFTER_UPGRADE = (
 )
 
 
-def _fault(graph: Graph, host: str, path: str, it: Certificate, judge: HostTrust, dormant: bool) -> Fault:
-    kind, fix = "CA" if it.can_sign else "certificate", renewal(graph, host, path, it.can_sign)
-    clock = f"the clock of {'this host' if judge.name in (host, CLUSTER) else judge.name} reads {day(judge.clock)[:10]}"
-    if judge.clock < it.not_before:
-        one, several, evidence = (
-            "is not valid yet",
-            "are not valid yet",
-            [f"it is valid from {day(it.not_before)}", clock],
-        )
-        fix = f"Set the clock of {judge.name} right, or that of the host that issued it."
-    elif judge.clock > it.not_after:
-        one, several, evidence = "has expired", "have expired", [f"it was valid until {day(it.not_after)[:10]}", clock]
+def _fault(graph: Graph, host: str, path: str, certificate: Certificate, verifier: HostTrust, dormant: bool) -> Fault:
+    kind = "CA" if certificate.can_sign else "certificate"
+    fix = renewal_fix(graph, host, path, certificate.can_sign)
+    whose = "this host" if verifier.name in (host, CLUSTER) else verifier.name
+    clock, last_day = f"the clock of {whose} reads {day(verifier.clock)[:10]}", day(certificate.not_after)[:10]
+    if verifier.clock < certificate.not_before:
+        one, several = "is not valid yet", "are not valid yet"
+        evidence = [f"it is valid from {day(certificate.not_before)}", clock]
+        fix = f"Set the clock of {verifier.name} right, or that of the host that issued it."
+    elif verifier.clock > certificate.not_after:
+        one, several = "has expired", "have expired"
+        evidence = [f"it was valid until {last_day}", clock]
     else:
-        days, dormant = int((it.not_after - judge.clock) // 86400), True
-        one, several, evidence = (
-            f"expires in {days} day{'s' * (days != 1)}",
-            "expire soon",
-            [f"on {day(it.not_after)[:10]}"],
-        )
-    return Fault(
-        host, path, f"{path} holds a {kind} that {one}", evidence, fix, dormant, plural=f"{kind}s that {several}"
-    )
+        days = int((certificate.not_after - verifier.clock) // DAY)
+        one, several = f"expires in {days} {'day' if days == 1 else 'days'}", "expire soon"
+        evidence, dormant = [f"on {last_day}"], True
+    text = f"{path} holds a {kind} that {one}"
+    return Fault(host, path, text, evidence, fix, dormant, plural=f"{kind}s that {several}")
 
 
 def _faults(graph: Graph, margin: float) -> Iterator[Fault]:
-    """Of several for one file, the last counts, so the gravest come last."""
-    # A host, a file, a certificate in it, whose clock judges it, and whether it is in use.
+    """Return the faults with the gravest last, since the last one for a file counts."""
+    # A host, a file, a certificate in it, the host that verifies it, and whether it is dormant and rotates.
     uses = []
     verified = {(link.presenter, link.pair) for link in graph.verdicts}
     for host in graph.hosts.values():
@@ -55,31 +51,24 @@ def _faults(graph: Graph, margin: float) -> Iterator[Fault]:
             if leaf and (not pair.self_made or (host.name, pair) in verified):
                 uses.append((host.name, pair.certificate, leaf, host, pair.dormant, pair.rotates))
     for link, verdict in graph.verdicts.items():
-        judge, presented = graph.hosts[link.judge], graph.hosts[link.presenter].pem(link.pair.certificate)
-        for it in verdict.chain:
-            if it in presented.certificates:
-                rotates = link.pair.rotates and it is verdict.chain[0]
-                uses.append((link.presenter, link.pair.certificate, it, judge, link.dormant, rotates))
-            elif it is not verdict.chain[0]:
-                uses.append((link.judge, link.bundle, it, judge, link.dormant, False))
+        verifier, presented = graph.hosts[link.judge], graph.hosts[link.presenter].pem(link.pair.certificate)
+        for certificate in verdict.chain:
+            if certificate in presented.certificates:
+                rotates = link.pair.rotates and certificate is verdict.chain[0]
+                uses.append((link.presenter, link.pair.certificate, certificate, verifier, link.dormant, rotates))
+            elif certificate is not verdict.chain[0]:
+                uses.append((link.judge, link.bundle, certificate, verifier, link.dormant, False))
     faults = []
-    for name, path, it, judge, dormant, rotates in uses:
-        due = it.not_before + OVERDUE * (it.not_after - it.not_before) if rotates else it.not_after - margin
-        if not it.not_before <= judge.clock <= min(max(due, it.not_after - margin), it.not_after):
-            faults.append((judge.name == name, _fault(graph, name, path, it, judge, dormant)))
+    for name, path, certificate, verifier, dormant, rotates in uses:
+        start, end = certificate.not_before, certificate.not_after
+        due = max(start + OVERDUE * (end - start), end - margin) if rotates else end - margin
+        if not start <= verifier.clock <= min(due, end):
+            faults.append((verifier.name == name, _fault(graph, name, path, certificate, verifier, dormant)))
     return (fault for _own, fault in sorted(faults, key=lambda item: (not item[1].minor, item[0])))
 
 
-@check(
-    "trust.expiry",
-    "Every certificate in use is valid on its judge's clock, and will be for a while.",
-    uses=[Part.CERTIFICATES],
-)
-def expiry(cluster: Cluster, run: Run) -> Results:
-    def faults(graph: Graph) -> Iterator[Fault]:
-        trust = trust_of(cluster, run)
-        for fault in _faults(graph, run.options.certificate_warning_days * 86400):
-            if graph is trust.now or fault.host != CLUSTER or not renews_secret(trust, str(fault.key)):
-                yield fault if graph.openshift else replace(fault, if_replaced=AFTER_UPGRADE)
-
-    return judged(cluster, run, faults)
+@fault_check("trust.expiry", "No certificate is expired, or about to be, by the clock of the host that verifies it.")
+def expiry(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
+    for fault in _faults(graph, run.options.certificate_warning_days * DAY):
+        if graph is trust.now or fault.host != CLUSTER or not renews_secret(trust, str(fault.key)):
+            yield fault if graph.openshift else replace(fault, if_replaced=AFTER_UPGRADE)

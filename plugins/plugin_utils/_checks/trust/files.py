@@ -5,22 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.trust.graph import Graph
-from ..._analysis.trust.trust import trust_of
+from ..._analysis.trust.trust import Trust, trust_of
 from ..._base.errors import Unknown
 from ..._kube.x509.certificates import day
-from ..._model.check import Results, check
-from ..._model.cluster import Cluster, Part
+from ..._model.check import Results
+from ..._model.cluster import Cluster
 from ..._model.finding import Finding, Severity
 from ..._model.run import Run
 from ..._model.trust import CertificateRole, HostTrust
-from .common import REPAIR, Fault, gaps, is_nodes_own, judged, renewal
+from .common import REPAIR, Fault, fault_check, gaps, is_nodes_own, renewal_fix, trust_check
 
 CERTIFICATE, KEY, ANY = "certificate", "private key", ""
 
 
-def _needs(host: HostTrust) -> Iterator[tuple[str, str, bool]]:
-    """Each file, what it must hold, and whether it is unused at present."""
-    yield from ((path, ANY, False) for path, pem in host.files.items() if path.endswith((".yaml", ".env")))
+def _required_files(host: HostTrust) -> Iterator[tuple[str, str, bool]]:
+    """Yield each file, with what it must hold and whether it is unused at present."""
+    yield from ((path, ANY, False) for path in host.files if path.endswith((".yaml", ".env")))
     for kubeconfig in host.kubeconfigs:
         yield kubeconfig.path, ANY, kubeconfig.dormant
         if kubeconfig.authorities:
@@ -39,9 +39,10 @@ def _no_admin_conf(host: HostTrust, path: str, run: Run) -> Fault:
     return Fault(host.name, path, f"{path} does not exist", [evidence], fix, minor=not used)
 
 
-def _file_unusable_faults(graph: Graph, run: Run) -> Iterator[Fault]:
+@fault_check("trust.file_unusable", "Every certificate, key and kubeconfig in use can be loaded.")
+def file_unusable(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
     for host in graph.hosts.values():
-        for path, content, dormant in _needs(host):
+        for path, content, dormant in _required_files(host):
             pem = host.pem(path)
             lacking = not pem.doubt and not {CERTIFICATE: pem.certificates, KEY: pem.keys, ANY: True}[content]
             fix = "Restore it from a backup or, if members share it, from another member."
@@ -68,17 +69,13 @@ def _file_unusable_faults(graph: Graph, run: Run) -> Iterator[Fault]:
             )
 
 
-@check("trust.file_unusable", "Every certificate, key and kubeconfig in use can be loaded.", uses=[Part.CERTIFICATES])
-def file_unusable(cluster: Cluster, run: Run) -> Results:
-    return judged(cluster, run, lambda graph: _file_unusable_faults(graph, run))
-
-
-def _key_mismatch_faults(graph: Graph) -> Iterator[Fault]:
+@fault_check("trust.key_mismatch", "Each private key matches its certificate.")
+def key_mismatch(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
     for host in graph.hosts.values():
         for pair in filter(host.has_wrong_key, host.all_pairs):
             signs = pair.role in (CertificateRole.SIGNER, CertificateRole.SERVICE_SIGNER)
-            later = any(it.key == host.pem(pair.key).keys[0] for it in host.pem(pair.certificate).certificates)
-            fix = "Restore the pair from another member." if signs else renewal(graph, host.name, pair.certificate)
+            later = any(own.key == host.pem(pair.key).keys[0] for own in host.pem(pair.certificate).certificates)
+            fix = "Restore the pair from another member." if signs else renewal_fix(graph, host.name, pair.certificate)
             yield Fault(
                 host.name,
                 pair.certificate,
@@ -89,12 +86,7 @@ def _key_mismatch_faults(graph: Graph) -> Iterator[Fault]:
             )
 
 
-@check("trust.key_mismatch", "Each private key is that of its certificate.", uses=[Part.CERTIFICATES])
-def key_mismatch(cluster: Cluster, run: Run) -> Results:
-    return judged(cluster, run, _key_mismatch_faults)
-
-
-@check("trust.not_served", "Each server presents the certificate that is on its disk.", uses=[Part.CERTIFICATES])
+@trust_check("trust.not_served", "Each server presents the certificate that is on its disk.")
 def not_served(cluster: Cluster, run: Run) -> Results:
     graph = trust_of(cluster, run).now
     for host in graph.hosts.values():
@@ -103,20 +95,18 @@ def not_served(cluster: Cluster, run: Run) -> Results:
             if served.doubt:
                 yield Unknown(served.doubt, host.name)
             elif stored and served.leaf and stored != served.leaf:
-                yield Finding(
-                    Severity.WARNING,
-                    host.name,
-                    f"{pair.certificate} is not what {pair.role.value} presents, so its next restart changes that.",
-                    [
-                        f"{what} {it}, valid until {day(it.not_after)}"
-                        for what, it in (("it presents", served.leaf), ("the file holds", stored))
-                    ],
-                    "If the other trust checks passed, restart it, one host at a time. They judge the file.",
-                )
+                server = pair.role.value
+                message = f"{pair.certificate} is not what {server} presents, so its next restart changes that."
+                evidence = [
+                    f"it presents {served.leaf}, valid until {day(served.leaf.not_after)}",
+                    f"the file holds {stored}, valid until {day(stored.not_after)}",
+                ]
+                fix = "If the other trust checks passed, restart it, one host at a time. They judge the file."
+                yield Finding(Severity.WARNING, host.name, message, evidence, fix)
     yield from gaps(graph)
 
 
-@check("trust.repair_unfinished", "No repair of trust was left half done.", uses=[Part.CERTIFICATES])
+@trust_check("trust.repair_unfinished", "No run of repair_trust was left unfinished.")
 def repair_unfinished(cluster: Cluster, run: Run) -> Results:
     graph = trust_of(cluster, run).now
     for host in graph.hosts.values():

@@ -10,36 +10,38 @@ from ..._base.errors import Unknown
 from ..._base.text import listed
 from ..._kube.x509.certificates import CLIENT, SERVER
 from ..._kube.x509.chains import Flaw, covers
-from ..._model.check import Results, check
-from ..._model.cluster import Cluster, Part
+from ..._model.check import Results
+from ..._model.cluster import Cluster
 from ..._model.finding import NotApplicable
 from ..._model.run import Run
 from ..._model.trust import CLUSTER, CertificateRole
 from .common import (
     REPAIR,
     Fault,
-    distrust,
-    failing,
+    distrust_evidence,
+    failing_links,
+    fault_check,
+    has_foreign_ca,
     is_nodes_own,
-    is_stray,
-    judged,
     link_key,
     node_fix,
     presenter,
-    renewal,
+    renewal_fix,
+    report_faults,
+    trust_check,
 )
 
 
-def _client_rejected_fix(trust: Trust, graph: Graph, link: Link) -> str:
-    if is_stray(graph, link):
-        return f"On {link.presenter}: {renewal(graph, link.presenter, link.pair.certificate)}"
+def _client_fix(trust: Trust, graph: Graph, link: Link) -> str:
+    if has_foreign_ca(graph, link):
+        return f"On {link.presenter}: {renewal_fix(graph, link.presenter, link.pair.certificate)}"
     to_kubelet = link.pair.role is CertificateRole.API_TO_KUBELET
     if not is_nodes_own(graph.hosts[link.home], link.bundle if to_kubelet else link.pair.certificate):
         if link.pair.role is CertificateRole.SIGNER:
             return f"Give every member the same CA, in {link.pair.certificate} and {link.bundle}."
         if to_kubelet:
             return f"Give every member the same CAs in {link.bundle}."
-        return renewal(graph, link.presenter, link.pair.certificate)
+        return renewal_fix(graph, link.presenter, link.pair.certificate)
     if graph is trust.now:
         return f"Run {REPAIR}."
     if to_kubelet:
@@ -63,96 +65,63 @@ def _unlisted_proxies(graph: Graph) -> Iterator[Fault]:
             yield Fault(host.name, "proxy name", "extension API servers reject the front proxy", evidence, fix)
 
 
-@check("trust.client_rejected", "Every server accepts the certificates of its clients.", uses=[Part.CERTIFICATES])
-def client_rejected(cluster: Cluster, run: Run) -> Results:
-    def faults(graph: Graph) -> Iterator[Fault]:
-        trust = trust_of(cluster, run)
-        for link, verdict, others in failing(graph, Flaw.AUTHORITY, lambda it: it.usage == CLIENT):
-            evidence = distrust(graph, link, verdict, others)
-            if trust.redeploy and graph is not trust.now and link.bundle.endswith("master/ca.crt"):
-                evidence.append("redeploy-certificates.yml sets servingInfo.clientCA back to ca.crt")
-            text = f"{link.judged_by} rejects {presenter(link.pair)}, whose certificate is from another CA"
-            yield Fault(
-                link.home, link_key(link), text, evidence, _client_rejected_fix(trust, graph, link), link.dormant
-            )
-        yield from _unlisted_proxies(graph)
-
-    return judged(cluster, run, faults)
+@fault_check("trust.client_rejected", "Every server accepts the certificates of its clients.")
+def client_rejected(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
+    for link, verdict, others in failing_links(graph, Flaw.AUTHORITY, lambda link: link.usage == CLIENT):
+        evidence = distrust_evidence(graph, link, verdict, others)
+        if trust.redeploy and graph is not trust.now and link.bundle.endswith("master/ca.crt"):
+            evidence.append("redeploy-certificates.yml sets servingInfo.clientCA back to ca.crt")
+        text = f"{link.judged_by} rejects {presenter(link.pair)}, whose certificate is from another CA"
+        yield Fault(link.home, link_key(link), text, evidence, _client_fix(trust, graph, link), link.dormant)
+    yield from _unlisted_proxies(graph)
 
 
-def _server_untrusted_fix(trust: Trust, graph: Graph, link: Link) -> str:
+def _server_fix(trust: Trust, graph: Graph, link: Link) -> str:
     if link.pair.self_made:
         return "Turn on serverTLSBootstrap and run belay.k8s.approve_serving_certs, or drop the API server's flag."
-    if is_stray(graph, link):
-        return f"On {link.presenter}: {renewal(graph, link.presenter, link.pair.certificate)}"
+    if has_foreign_ca(graph, link):
+        return f"On {link.presenter}: {renewal_fix(graph, link.presenter, link.pair.certificate)}"
     own = link.pair.certificate if link.pair.role is CertificateRole.KUBELET else link.bundle
     if is_nodes_own(graph.hosts[link.home], own):
         return f"Run {REPAIR}." if graph is trust.now else node_fix(trust, "ca_roll_updates_kubeconfig")
     return f"Put the CA that signed it into {link.bundle}, or issue it again from a CA that is there."
 
 
-@check("trust.server_untrusted", "Every client trusts the CA of the servers that it calls.", uses=[Part.CERTIFICATES])
-def server_untrusted(cluster: Cluster, run: Run) -> Results:
-    def faults(graph: Graph) -> Iterator[Fault]:
-        for link, verdict, others in failing(
-            graph, Flaw.AUTHORITY, lambda it: it.usage == SERVER and it.home != CLUSTER
-        ):
-            text = f'{link.judged_by} does not trust {link.pair.role.value}: "certificate signed by unknown authority"'
-            evidence = distrust(graph, link, verdict, others)
-            yield Fault(
-                link.home,
-                link_key(link),
-                text,
-                evidence,
-                _server_untrusted_fix(trust_of(cluster, run), graph, link),
-                link.dormant,
-            )
-
-    return judged(cluster, run, faults)
+@fault_check("trust.server_untrusted", "Every client trusts the CA of the servers that it calls.")
+def server_untrusted(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
+    links = failing_links(graph, Flaw.AUTHORITY, lambda link: link.usage == SERVER and link.home != CLUSTER)
+    for link, verdict, others in links:
+        text = f'{link.judged_by} does not trust {link.pair.role.value}: "certificate signed by unknown authority"'
+        evidence = distrust_evidence(graph, link, verdict, others)
+        yield Fault(link.home, link_key(link), text, evidence, _server_fix(trust, graph, link), link.dormant)
 
 
-def _name_missing_fix(cluster: Cluster, run: Run, role: CertificateRole, name: str) -> str:
-    if role is not CertificateRole.API:
-        return f"Issue the certificate again with {name} among its names."
-    return run.advice.certificate_name(name)
+@fault_check("trust.name_missing", "Each server's certificate is valid for the names that its clients use.")
+def name_missing(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
+    # By host, pair and name: who calls it so, and whether that is only a risk.
+    lacking = {}
+    for master in graph.masters:
+        for name in trust.names:
+            pair = serving_pair(master, name)
+            leaf = master.pem(pair.certificate).leaf if pair else None
+            if pair and leaf and not covers(leaf, name, graph.openshift):
+                lacking[master.name, pair, name] = ("the inventory gives it", run.operation.name != "verify")
+    for link, verdict in sorted(graph.verdicts.items(), key=lambda item: not item[0].dormant):
+        if Flaw.NAME in verdict.flaws:
+            lacking[link.presenter, link.pair, link.name] = (f"{link.judged_by} calls it so", link.dormant)
+    for (host, pair, name), (why, minor) in lacking.items():
+        sans = graph.hosts[host].pem(pair.certificate).certificates[0].sans or ()
+        evidence = [why, f"{pair.certificate} is for {listed(sans) or 'no name'}"]
+        text = f"the certificate of {pair.role.value} is not valid for {name}"
+        fix = f"Issue the certificate again with {name} among its names."
+        if pair.role is CertificateRole.API:
+            fix = run.advice.certificate_name(name)
+        yield Fault(host, (pair.certificate, name), text, evidence, fix, minor)
 
 
-@check(
-    "trust.name_missing",
-    "Each server's certificate has the names that it is, or will be, called by.",
-    uses=[Part.CERTIFICATES],
-)
-def name_missing(cluster: Cluster, run: Run) -> Results:
-    def faults(graph: Graph) -> Iterator[Fault]:
-        # By host, pair and name: who calls it so, and whether that is only a risk.
-        lacking = {}
-        for host in graph.masters:
-            for name in trust_of(cluster, run).names:
-                pair = serving_pair(host, name)
-                leaf = host.pem(pair.certificate).leaf if pair else None
-                if pair and leaf and not covers(leaf, name, graph.openshift):
-                    lacking[host.name, pair, name] = ("the inventory gives it", run.operation.name != "verify")
-        for link, verdict in sorted(graph.verdicts.items(), key=lambda item: not item[0].dormant):
-            if Flaw.NAME in verdict.flaws:
-                lacking[link.presenter, link.pair, link.name] = (f"{link.judged_by} calls it so", link.dormant)
-        for (name_of_host, pair, name), (why, minor) in lacking.items():
-            sans = graph.hosts[name_of_host].pem(pair.certificate).certificates[0].sans or ()
-            evidence = [why, f"{pair.certificate} is for {listed(sans) or 'no name'}"]
-            text = f"the certificate of {pair.role.value} is not valid for {name}"
-            yield Fault(
-                name_of_host,
-                (pair.certificate, name),
-                text,
-                evidence,
-                _name_missing_fix(cluster, run, pair.role, name),
-                minor,
-            )
-
-    return judged(cluster, run, faults)
-
-
-def _faults(graph: Graph) -> Iterator[Fault]:
-    for link, verdict, _others in failing(graph, Flaw.USAGE, lambda link: True):
+@fault_check("trust.usage", "Each certificate's extended key usage allows its use as a client or a server.")
+def usage(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
+    for link, verdict, _others in failing_links(graph, Flaw.USAGE, lambda link: True):
         culprit, path = verdict.flaws[Flaw.USAGE], link.pair.certificate
         whose = "it" if culprit is verdict.chain[0] else f"its CA {culprit}"
         yield Fault(
@@ -160,36 +129,31 @@ def _faults(graph: Graph) -> Iterator[Fault]:
             (path, link.usage),
             f'{path} may not be used by a {link.usage}: "incompatible key usage"',
             [f"the extended key usage of {whose} allows {listed(culprit.usages or ()) or 'neither side of TLS'}"],
-            renewal(graph, link.presenter, path, authority=whose != "it", anew=True),
+            renewal_fix(graph, link.presenter, path, authority=whose != "it", anew=True),
             link.dormant,
         )
 
 
-@check("trust.usage", "Each certificate may be used for its side of the connection.", uses=[Part.CERTIFICATES])
-def usage(cluster: Cluster, run: Run) -> Results:
-    return judged(cluster, run, _faults)
-
-
-@check("trust.cluster_info", "The CA that joining nodes are given is the API servers'.", uses=[Part.CERTIFICATES])
+@trust_check("trust.cluster_info", "The CA in cluster-info is the one that signed the API servers' certificates.")
 def cluster_info(cluster: Cluster, run: Run) -> Results:
     now, operation = trust_of(cluster, run).now, run.operation
     if cluster.is_openshift:
         raise NotApplicable("OpenShift 3's nodes do not join by cluster-info")
     nodes = (now.hosts[host] for host in operation.nodes if host in now.hosts)
-    new_hosts = any(it.kubelet is None or it.pem(it.kubelet.kubeconfig).absent for it in nodes)
+    new_hosts = any(node.kubelet is None or node.pem(node.kubelet.kubeconfig).absent for node in nodes)
     joins = operation.name == "scale" or (operation.name in ("cluster", "recover") and new_hosts)
 
     def faults(graph: Graph) -> Iterator[Fault]:
-        for link, verdict, others in failing(graph, Flaw.AUTHORITY, lambda link: link.judge == CLUSTER):
+        for link, verdict, others in failing_links(graph, Flaw.AUTHORITY, lambda link: link.judge == CLUSTER):
             yield Fault(
                 "cluster-info",
                 link_key(link),
                 "no node can join, because cluster-info has a CA that did not sign the API server's certificate",
-                distrust(graph, link, verdict, others),
+                distrust_evidence(graph, link, verdict, others),
                 "Put the base64 of ca.crt into certificate-authority-data, with:\n"
                 "  kubectl -n kube-public edit configmap cluster-info",
                 minor=not joins,
             )
 
-    yield from judged(cluster, run, faults)
+    yield from report_faults(cluster, run, faults)
     yield from (Unknown(gap.reason, "API") for gap in now.gaps if gap.subject == CLUSTER)

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._analysis.trust.graph import Graph
+from ..._analysis.trust.trust import Trust
 from ..._base.text import listed
-from ..._model.check import Results, check
-from ..._model.cluster import Cluster, Part
 from ..._model.run import Run
 from ..._model.trust import BundlePurpose, CertificateRole, HostTrust
-from .common import Fault, judged
+from .common import Fault, fault_check
 
 _SHARED = (
     CertificateRole.SIGNER,
@@ -29,34 +28,32 @@ def _path(host: HostTrust, what: CertificateRole | BundlePurpose) -> str | None:
     return pair.certificate if pair else None
 
 
-def _members_differ_faults(graph: Graph) -> Iterator[Fault]:
+@fault_check("trust.members_differ", "All control-plane and etcd hosts have the same CAs.")
+def members_differ(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
     for what in _SHARED:
         # A CA that was renewed with its key is the same CA.
         sides: dict[frozenset[tuple[str, str]], list[HostTrust]] = {}
         for host in graph.hosts.values():
             if certificates := host.pem(_path(host, what)).certificates:
-                sides.setdefault(frozenset((it.subject, it.key) for it in certificates), []).append(host)
+                sides.setdefault(frozenset((ca.subject, ca.key) for ca in certificates), []).append(host)
         most, *others = sorted(sides.values(), key=len, reverse=True) or [[]]
         for host in (host for side in others for host in side):
-            path, theirs = _path(host, what), listed([it.name for it in most])
+            path, theirs = _path(host, what), listed([other.name for other in most])
             evidence = [f"here it holds {host.pem(path)}", f"on {theirs}, {most[0].pem(_path(most[0], what))}"]
             fix = "Unless a CA rotation is under way, give every member the same file, and its key."
             yield Fault(host.name, path, f"{path} differs from that of other members", evidence, fix, minor=True)
 
 
-@check("trust.members_differ", "All members have the same CAs.", uses=[Part.CERTIFICATES])
-def members_differ(cluster: Cluster, run: Run) -> Results:
-    return judged(cluster, run, _members_differ_faults)
-
-
 def _refuses(host: HostTrust, key: str) -> bool:
     files = [host.pem(path) for path in host.token_verifiers]
-    known = {it for pem in files for it in (*pem.keys, *pem.public_keys, *(c.key for c in pem.certificates))}
+    known = {own for pem in files for own in (*pem.keys, *pem.public_keys)}
+    known |= {certificate.key for pem in files for certificate in pem.certificates}
     # An empty one stands for a key that cannot be compared.
     return bool(files) and not any(pem.problem or pem.doubt for pem in files) and not known & {key, ""}
 
 
-def _service_account_key_faults(graph: Graph) -> Iterator[Fault]:
+@fault_check("trust.service_account_key", "Every API server accepts the service-account tokens that the others sign.")
+def service_account_key(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
     for host in graph.masters:
         for path in host.token_signers:
             key = next(iter(host.pem(path).keys), "")
@@ -70,10 +67,3 @@ def _service_account_key_faults(graph: Graph) -> Iterator[Fault]:
                     "Add every member's public key to that file on all of them, restart the API servers, and only "
                     "then give them one private key.",
                 )
-
-
-@check(
-    "trust.service_account_key", "Every API server accepts the tokens that any member signs.", uses=[Part.CERTIFICATES]
-)
-def service_account_key(cluster: Cluster, run: Run) -> Results:
-    return judged(cluster, run, _service_account_key_faults)

@@ -11,20 +11,19 @@ from ..._base.errors import Unknown
 from ..._kube.openshift import MASTER_CONFIG
 from ..._kube.x509.certificates import day
 from ..._kube.x509.chains import Flaw
-from ..._model.check import PREFLIGHT, Results, check
-from ..._model.cluster import Cluster, Part
+from ..._model.check import PREFLIGHT, Results
+from ..._model.cluster import Cluster
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.run import Run
 from ..._model.trust import CLUSTER, BundlePurpose
-from .common import REPAIR, Fault, failing, gaps, judged, renews_secret
+from .common import DAY, REPAIR, Fault, failing_links, gaps, renews_secret, report_faults, trust_check
 
 
-def _own_expiry_check(trust: Trust, days: float) -> Iterator[Finding]:
+def _installer_expiry_check(trust: Trust, days: float) -> Results:
     for host in (host for host in trust.now.hosts.values() if host.name != CLUSTER):
-        leaves = [
-            (it.certificate, host.pem(it.certificate).leaf) for it in host.all_pairs if not (it.rotates or it.dormant)
-        ]
-        due = [(leaf.not_after, path) for path, leaf in leaves if leaf and leaf.not_after < host.clock + days * 86400]
+        paths = [pair.certificate for pair in host.all_pairs if not (pair.rotates or pair.dormant)]
+        leaves = {path: leaf for path in paths if (leaf := host.pem(path).leaf)}
+        due = [(leaf.not_after, path) for path, leaf in leaves.items() if leaf.not_after < host.clock + days * DAY]
         if due:
             # Only a warning: this is the run that renews them.
             yield Finding(
@@ -36,12 +35,7 @@ def _own_expiry_check(trust: Trust, days: float) -> Iterator[Finding]:
             )
 
 
-@check(
-    "trust.redeploy_stops",
-    "openshift-ansible's certificate plays will run to their end, with the CA that is there.",
-    uses=[Part.CERTIFICATES],
-    stages=PREFLIGHT,
-)
+@trust_check("trust.redeploy_stops", "openshift-ansible's certificate plays can finish.", stages=PREFLIGHT)
 def redeploy_stops(cluster: Cluster, run: Run) -> Results:
     trust = trust_of(cluster, run)
     if not run.operation.name.startswith("redeploy_"):
@@ -53,28 +47,23 @@ def redeploy_stops(cluster: Cluster, run: Run) -> Results:
             yield Finding(Severity.ERROR, master, message, [f"{MASTER_CONFIG} does not exist"], fix)
     yield from gaps(trust.now)
     if trust.installer_window is not None:
-        yield from _own_expiry_check(trust, trust.installer_window)
+        yield from _installer_expiry_check(trust, trust.installer_window)
     if trust.redeploy is None or run.operation.name == "redeploy_ca":
         return
     first = trust.now.masters[0]
     for path in (path for path in (CA, CA_KEY, CA_BUNDLE) if first.pem(path).absent):
         message = f"{path} is missing, so the play would create a CA that nothing trusts."
-        yield Finding(
-            Severity.ERROR, first.name, message, ["this is the first master"], "Restore it from another master."
-        )
-    refuses = trust.redeploy.can("refuses_unfinished_roll") and not trust.redeploy.finishes_roll
-    for host in trust.now.masters if refuses else ():
-        if host.bundles.get(BundlePurpose.API_CLIENTS) != CA:
-            yield Finding(
-                Severity.ERROR,
-                host.name,
-                "The play will refuse to start, because it takes a CA roll to be unfinished.",
-                [f"servingInfo.clientCA is {host.bundles.get(BundlePurpose.API_CLIENTS)}"],
-                "Give this run:\n  -e openshift_redeploy_openshift_ca=true",
-            )
+        fix = "Restore it from another master."
+        yield Finding(Severity.ERROR, first.name, message, ["this is the first master"], fix)
+    if trust.redeploy.can("refuses_unfinished_roll") and not trust.redeploy.finishes_roll:
+        message = "The play will refuse to start, because it takes a CA roll to be unfinished."
+        fix = "Give this run:\n  -e openshift_redeploy_openshift_ca=true"
+        for host in trust.now.masters:
+            if (client_ca := host.bundles.get(BundlePurpose.API_CLIENTS)) != CA:
+                yield Finding(Severity.ERROR, host.name, message, [f"servingInfo.clientCA is {client_ca}"], fix)
 
 
-def _fix(plan: Redeploy) -> str:
+def _signer_fix(plan: Redeploy) -> str:
     if not plan.finishes_roll:
         keep = f"use openshift-ansible {plan.first_with('keeps_service_signer')} or later"
     elif plan.can("can_keep_service_signer_in_a_roll"):
@@ -85,11 +74,7 @@ def _fix(plan: Redeploy) -> str:
     return f"To keep the signer, {keep}. Otherwise waive this, and run {REPAIR} afterwards."
 
 
-@check(
-    "trust.serving_secret",
-    "OpenShift's serving Secrets come from the present service signer.",
-    uses=[Part.CERTIFICATES],
-)
+@trust_check("trust.serving_secret", "OpenShift's serving Secrets come from the current service signer.")
 def serving_secret(cluster: Cluster, run: Run) -> Results:
     trust = trust_of(cluster, run)
     if not cluster.is_openshift:
@@ -97,7 +82,7 @@ def serving_secret(cluster: Cluster, run: Run) -> Results:
 
     def faults(graph: Graph) -> Iterator[Fault]:
         plan = trust.redeploy if graph is not trust.now else None
-        for link, _verdict, _others in failing(graph, Flaw.AUTHORITY, lambda link: link.presenter == CLUSTER):
+        for link, _verdict, _others in failing_links(graph, Flaw.AUTHORITY, lambda link: link.presenter == CLUSTER):
             name = link.pair.certificate.rpartition(" ")[2]
             if plan is None or not renews_secret(trust, link.pair.certificate):
                 yield Fault(
@@ -105,9 +90,9 @@ def serving_secret(cluster: Cluster, run: Run) -> Results:
                     name,
                     "this Secret is from an earlier service signer, so its clients refuse it, as with a 502",
                     [f"{link.bundle} holds {graph.hosts[link.judge].pem(link.bundle)}"],
-                    _fix(plan) if plan else f"Run {REPAIR}.",
+                    _signer_fix(plan) if plan else f"Run {REPAIR}.",
                     minor=plan is not None and run.operation.name == "redeploy_ca",
                 )
 
-    yield from judged(cluster, run, faults)
+    yield from report_faults(cluster, run, faults)
     yield from (Unknown(gap.reason, "API") for gap in trust.now.gaps if gap.subject == CLUSTER)

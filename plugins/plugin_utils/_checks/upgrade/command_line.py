@@ -2,39 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
-from ..._base.errors import Unknown
+from ..._base.errors import Undecided, unknowns
+from ..._base.text import unique
 from ..._base.versions import Version, known_version
 from ..._model.check import Results, installer_settings, installer_steps, require_cluster, rests_on
 from ..._model.cluster import Cluster, Part
-from ..._model.control_plane import ControlPlaneHost
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.operation import Tags
 from ..._model.run import Run
-from .common import require_tasks, server_versions, unless_assumed, upgrade_check
+from .common import require_tasks, server_versions, upgrade_check
+
+NAME_THE_RELEASE = "Set belay_kubespray_dir or belay_kubespray_version."
 
 
-def _addresses(run: Run) -> Iterator[Finding]:
-    by_facts = run.fact("facts_outside_limit") != "first_only"
+def _missing_addresses(run: Run) -> Results:
+    message = "The run needs the address of this host, which --limit leaves out, and fails on an undefined variable."
+    cause = "the fact cache does not have it"
+    fix = "Fill the fact cache first, without --limit:\n  ansible-playbook -i INVENTORY playbooks/facts.yml"
+    if run.fact("facts_outside_limit") == "first_only":
+        cause = f"it has no ip, and Kubespray {run.release} does not look"
+        fix = "Set ip for it in the inventory, or add it to --limit."
     for host in run.hosts_without_address():
-        yield Finding(
-            unless_assumed(run, Severity.ERROR),
-            host,
-            "The run needs the address of this host, which --limit leaves out, and fails on an undefined variable.",
-            [
-                "the fact cache does not have it"
-                if by_facts
-                else f"it has no ip, and Kubespray {run.release} does not look"
-            ],
-            "Fill the fact cache first, without --limit:\n  ansible-playbook -i INVENTORY playbooks/facts.yml"
-            if by_facts
-            else "Set ip for it in the inventory, or add it to --limit.",
-        )
+        yield Finding(Severity.ERROR, host, message, [cause], fix)
 
 
-def _leader(cluster: Cluster, run: Run) -> Iterator[Finding]:
-    """Only one host runs `kubeadm upgrade apply`; `upgrade node` on the others follows what that recorded."""
+def _first_host_left_out(cluster: Cluster, run: Run) -> Results:
+    """Report a --limit without the one host that runs `kubeadm upgrade apply`. The others only follow it."""
     now, target = server_versions(cluster, run), run.target
     if not (run.rebuilt and now and isinstance(target, Version) and run.fact("only_first_applies")):
         return
@@ -49,25 +42,20 @@ def _leader(cluster: Cluster, run: Run) -> Iterator[Finding]:
         )
 
 
-def _newcomers(cluster: Cluster, run: Run) -> Iterator[Finding]:
-    whole = f"  --limit {','.join(dict.fromkeys([*run.etcd, *run.control_plane]))}"
+def _new_members(cluster: Cluster, run: Run) -> Results:
+    option = f"  --limit {','.join(unique([*run.etcd, *run.control_plane]))}"
     if run.purpose == "scale":
-        for host, member in cluster.control_plane.items():
-            if isinstance(member, ControlPlaneHost) and member.pod is None and host in run.hosts:
-                message = "scale.yml does not install a control plane, so this host will not become part of it."
-                yield Finding(
-                    Severity.WARNING, host, message, ["it has no API server"], f"Run cluster.yml with:\n{whole}"
-                )
+        message = "scale.yml does not install a control plane, so this host will not become part of it."
+        fix = f"Run cluster.yml with:\n{option}"
+        for member in cluster.readable:
+            if member.pod is None and member.name in run.hosts:
+                yield Finding(Severity.WARNING, member.name, message, ["it has no API server"], fix)
     elif run.etcd and run.etcd[0] not in run.hosts and not run.stacks_etcd:
+        message = "This new etcd member would get a certificate that lacks its name and address."
+        evidence = [f"Kubespray renews that list only on {run.etcd[0]}, which --limit leaves out"]
         for host in run.etcd_joining:
             if run.variables.value_or("cert_management") == "script":
-                yield Finding(
-                    unless_assumed(run, Severity.ERROR),
-                    host,
-                    "This new etcd member would get a certificate that lacks its name and address.",
-                    [f"Kubespray renews that list only on {run.etcd[0]}, which --limit leaves out"],
-                    f"Run with:\n{whole}",
-                )
+                yield Finding(Severity.ERROR, host, message, evidence, f"Run with:\n{option}")
 
 
 @upgrade_check("upgrade.limit", "The run leaves out no host that it depends on.", uses=[Part.HOSTS])
@@ -76,17 +64,16 @@ def limit(cluster: Cluster, run: Run) -> Results:
     require_tasks(run)
     require_cluster(cluster)
     if run.release is None and run.operation.outside_limit:
-        yield Unknown("what --limit skips depends on the release. Set belay_kubespray_dir or belay_kubespray_version.")
-        return
-    yield from _addresses(run)
-    yield from _leader(cluster, run)
-    yield from _newcomers(cluster, run)
+        raise Undecided("what --limit skips depends on the release. " + NAME_THE_RELEASE)
+    yield from _missing_addresses(run)
+    yield from _first_host_left_out(cluster, run)
+    yield from _new_members(cluster, run)
 
 
-def _with(tags: Tags, name: str) -> str:
-    """The command line's options, changed so that they select this tag too."""
+def _options_selecting(tags: Tags, name: str) -> str:
+    """Return the command line's options, changed so that they select this tag too."""
     only = tags.only if {"all", name} & set(tags.only) else (*tags.only, name)
-    return _options(only, tuple(it for it in tags.skipped if it != name))
+    return _options(only, tuple(tag for tag in tags.skipped if tag != name))
 
 
 def _options(only: tuple[str, ...], skipped: tuple[str, ...]) -> str:
@@ -94,12 +81,11 @@ def _options(only: tuple[str, ...], skipped: tuple[str, ...]) -> str:
     return f"Run with:\n  --tags {','.join(sorted(only))}{skips}"
 
 
-def _renamed(run: Run, release: Version, tags: Tags) -> Iterator[Finding]:
-    names = {old: it["to"] for old, it in run.fact("renamed_tags").items() if release >= known_version(it["since"])}
+def _renamed_tags(run: Run, release: Version, tags: Tags) -> Results:
+    renamed = run.fact("renamed_tags")
+    names = {old: entry["to"] for old, entry in renamed.items() if release >= known_version(entry["since"])}
     if run.purpose in ("cluster", "upgrade"):
-        names.update(
-            {old: run.control_plane_tag for old in ("master", "control-plane") if old != run.control_plane_tag}
-        )
+        names |= {old: run.control_plane_tag for old in ("master", "control-plane") if old != run.control_plane_tag}
     for old, new in names.items():
         if release.series in run.fact("asserted_tags").get(old, ()):
             continue
@@ -108,15 +94,11 @@ def _renamed(run: Run, release: Version, tags: Tags) -> Iterator[Finding]:
             ("--skip-tags", tags.skipped, "runs all the same"),
         ):
             if old in given and new not in given:
-                only, skipped = (tuple(new if it == old else it for it in each) for each in (tags.only, tags.skipped))
+                only = tuple(new if tag == old else tag for tag in tags.only)
+                skipped = tuple(new if tag == old else tag for tag in tags.skipped)
+                message = f"The role that you mean {effect}."
                 evidence = [f"in this playbook of Kubespray {release}, its tag is {new}"]
-                yield Finding(
-                    Severity.WARNING,
-                    f"{option} {old}",
-                    f"The role that you mean {effect}.",
-                    evidence,
-                    _options(only, skipped),
-                )
+                yield Finding(Severity.WARNING, f"{option} {old}", message, evidence, _options(only, skipped))
 
 
 @upgrade_check("upgrade.tags", "The tags leave out no step that a selected one depends on.", uses=[Part.HOSTS])
@@ -127,29 +109,20 @@ def selected_tags(cluster: Cluster, run: Run) -> Results:
     if tags.only == ("all",) and not tags.skipped:
         raise NotApplicable("the run has neither --tags nor --skip-tags")
     if run.release is None:
-        yield Unknown(
-            "what the tags select depends on the release. Set belay_kubespray_dir or belay_kubespray_version."
-        )
-        return
-    yield from _renamed(run, run.release, tags)
+        raise Undecided("what the tags select depends on the release. " + NAME_THE_RELEASE)
+    yield from _renamed_tags(run, run.release, tags)
     if run.purpose == "upgrade" and tags.select("pre-upgrade") and not tags.select("post-upgrade"):
         message = "The run drains each node and uncordons none, until no pod has anywhere to go."
         evidence = ["pre-upgrade is selected, and post-upgrade is not"]
         # With one node, that is how to get a maintenance window.
         severity = Severity.ERROR if len(run.drained) > 1 else Severity.WARNING
-        yield Finding(severity, "post-upgrade", message, evidence, _with(tags, "post-upgrade"))
+        yield Finding(severity, "post-upgrade", message, evidence, _options_selecting(tags, "post-upgrade"))
     if not tags.select("download"):
-        hosts, folder = cluster.existing_hosts, run.variables.value_or("local_release_dir")
-        yield from (it for it in map(hosts.get, run.kubelets) if isinstance(it, Unknown))
-        states = cluster.read_hosts
-        for host in run.kubelets:
-            version, state = run.target_of(host), states.get(host)
-            if (
-                version
-                and state
-                and state.kubelet.joined
-                and not any(f"{version}-" in name for name in state.downloads)
-            ):
-                message = "The run installs the kubelet from a file that it does not download, and fails."
+        yield from unknowns(*map(cluster.existing_hosts.get, run.kubelets))
+        folder = run.variables.value_or("local_release_dir")
+        message = "The run installs the kubelet from a file that it does not download, and fails."
+        for name in run.kubelets:
+            version, host = run.target_of(name), cluster.read_hosts.get(name)
+            if version and host and host.kubelet.joined and not any(f"{version}-" in file for file in host.downloads):
                 evidence = [f"{folder} has no kubelet {version}", "the tag download is not selected"]
-                yield Finding(unless_assumed(run, Severity.ERROR), host, message, evidence, _with(tags, "download"))
+                yield Finding(Severity.ERROR, name, message, evidence, _options_selecting(tags, "download"))

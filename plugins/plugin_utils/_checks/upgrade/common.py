@@ -46,6 +46,7 @@ def unversioned_members(cluster: Cluster) -> Iterator[Unknown]:
 
 
 def upgrade_target(run: Run) -> Version | Unknown:
+    """Return the version that the control plane is upgraded to. Without an upgrade, the check does not apply."""
     if not run.rebuilt or run.target is None:
         raise NotApplicable("the run upgrades no control-plane host")
     return run.target
@@ -59,8 +60,13 @@ def unless_assumed(run: Run, severity: Severity) -> Severity:
 
 
 def target_doubt(cluster: Cluster, run: Run) -> Unknown | None:
-    """Be the basis for what is bundled about the version of Kubernetes, and of kubeadm, that the run goes to."""
+    """Say why the bundled data may not cover the version of Kubernetes, and of kubeadm, that the run installs."""
     return version_doubt(run.target)
+
+
+def is_same_version(run: Run, version: Version, target: Version) -> bool:
+    """Tell whether a version is the target. belay_kube_version may name a minor alone, which any patch matches."""
+    return version == target if run.tasks_are_known or target.patch else version[:2] == target[:2]
 
 
 def staying_pods(cluster: Cluster, run: Run) -> list[ControlPlanePod]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from ..._base.errors import Unknown, known, unknowns
 from ..._base.text import listed, pasted
@@ -22,27 +22,27 @@ MAKE_ROOM = (
 
 
 def _margin(voters: Sequence[EtcdMember]) -> int:
-    """How many more members may stop."""
-    return sum(not it.problem for it in voters) - (len(voters) // 2 + 1)
+    """Return how many more members may stop before the quorum is lost."""
+    return sum(not voter.problem for voter in voters) - (len(voters) // 2 + 1)
 
 
-def _count(voters: Sequence[EtcdMember]) -> str:
-    answering = sum(not it.problem for it in voters)
+def _describe_quorum(voters: Sequence[EtcdMember]) -> str:
+    answering = sum(not voter.problem for voter in voters)
     return f"{answering} of {len(voters)} members answer, and a quorum is {len(voters) // 2 + 1}"
 
 
-def _storage(member: EtcdMember, severity: Severity) -> Iterator[Finding]:
-    if any("CORRUPT" in it for it in member.alarms):
+def _storage_faults(member: EtcdMember, severity: Severity) -> Results:
+    if any("CORRUPT" in alarm for alarm in member.alarms):
         fix = "Replace the member that the alarm names, then:\n  etcdctl alarm disarm"
         yield Finding(severity, member.label, "etcd has found corrupt data, and serves no request.", member.alarms, fix)
-    elif any("NOSPACE" in it for it in member.alarms):
+    elif any("NOSPACE" in alarm for alarm in member.alarms):
         yield Finding(severity, member.label, "etcd is out of space, and takes no write.", member.alarms, MAKE_ROOM)
     elif member.quota and 0 < member.quota * NEARLY_FULL < member.size:  # A negative quota is none.
         evidence = [f"its database has {member.size >> 20} of {member.quota >> 20} MiB"]
         yield Finding(Severity.WARNING, member.label, "etcd will soon be out of space.", evidence, MAKE_ROOM)
 
 
-def members_on(hosts: Iterable[str], members: Iterable[EtcdMember], cluster: Cluster, run: Run) -> list[EtcdMember]:
+def _members_on(hosts: Iterable[str], members: Iterable[EtcdMember], cluster: Cluster, run: Run) -> list[EtcdMember]:
     """Return the members that run on these hosts, going by their names and addresses."""
     names: set[str | None] = set()
     for host in hosts:
@@ -54,7 +54,7 @@ def members_on(hosts: Iterable[str], members: Iterable[EtcdMember], cluster: Clu
 
 @upgrade_check(
     "upgrade.etcd_health",
-    "etcd is well, and keeps its quorum during the run.",
+    "etcd is healthy, and keeps its quorum during the run.",
     uses=[Part.ETCD_MEMBERS, Part.HOSTS],
     stages=(*PREFLIGHT, *VERIFY),
     softened_for=(),
@@ -63,30 +63,29 @@ def etcd_health(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
     members = known(cluster.etcd_members)
     name = run.operation.name
-    leaving = members_on(run.operation.removed, members, cluster, run) if name == "remove_node" else []
-    voters = [it for it in members if not it.learner]
+    leaving = _members_on(run.operation.removed, members, cluster, run) if name == "remove_node" else []
+    voters = [member for member in members if not member.learner]
     touched = run.etcd_installed if name != "verify" else []
     joining = run.etcd_joining if name == "cluster" else []
-    services = {
-        host for host, state in cluster.read_hosts.items() if state.etcd and state.etcd.deployment_type != "kubeadm"
-    }
-    restarts = any(not it.problem for it in members_on(touched, members, cluster, run))
+    installed = {name: host.etcd for name, host in cluster.read_hosts.items() if host.etcd}
+    services = [host for host in touched if host in installed and installed[host].deployment_type != "kubeadm"]
+    restarts = any(not member.problem for member in _members_on(touched, members, cluster, run))
     # Kubespray starts a stopped service before it restarts any, which may be the cure.
-    started = members_on([it for it in touched if it in services], members, cluster, run)
+    started = _members_on(services, members, cluster, run)
+    # A larger quota comes with a run that installs etcd.
+    may_cure = name in ("recover", "remove_node") or (name == "cluster" and touched)
     for member in members:
-        # A larger quota comes with a run that installs etcd.
-        may_cure = name in ("recover", "remove_node") or (name == "cluster" and touched)
-        yield from _storage(member, Severity.WARNING if may_cure else Severity.ERROR)
+        yield from _storage_faults(member, Severity.WARNING if may_cure else Severity.ERROR)
 
-    staying = [it for it in voters if it not in leaving]
-    if staying and any(not it.problem for it in leaving) and _margin(staying) < 0:
-        dead = [it for it in staying if it.problem]
+    staying = [member for member in voters if member not in leaving]
+    if staying and any(not member.problem for member in leaving) and _margin(staying) < 0:
+        dead = [member for member in staying if member.problem]
         yield Finding(
             Severity.ERROR,
-            ", ".join(it.label for it in leaving),
+            ", ".join(member.label for member in leaving),
             "Without this member etcd would have no quorum, so it refuses the removal, after the node is drained.",
-            [f"now, {_count(voters)}", f"afterwards, {_count(staying)}"],
-            "Remove the dead members first:\n" + "\n".join(f"  etcdctl member remove {it.id}" for it in dead),
+            [f"now, {_describe_quorum(voters)}", f"afterwards, {_describe_quorum(staying)}"],
+            "Remove the dead members first:\n" + "\n".join(f"  etcdctl member remove {member.id}" for member in dead),
         )
     for member in members:
         if member in leaving or not (member.problem or member.learner):
@@ -101,28 +100,22 @@ def etcd_health(cluster: Cluster, run: Run) -> Results:
         if name == "recover":
             severity = Severity.INFO
         elif joining and (member.problem or not run.tasks_are_known or run.stacks_etcd):
-            severity, message = (
-                Severity.ERROR,
-                f"etcd takes no new member while this one is listed: {listed(joining)} cannot join.",
-            )
+            severity = Severity.ERROR
+            message = f"etcd takes no new member while this one is listed: {listed(joining)} cannot join."
         elif name == "upgrade" and not member.learner and _margin(voters) < 1 and restarts and member not in started:
-            severity, message = (
-                Severity.ERROR,
-                "This member is down, so etcd loses its quorum when the run restarts another.",
-            )
-        yield Finding(severity, member.label, message, [*filter(None, [member.problem]), _count(voters)], fix)
+            severity = Severity.ERROR
+            message = "This member is down, so etcd loses its quorum when the run restarts another."
+        yield Finding(severity, member.label, message, [*filter(None, [member.problem]), _describe_quorum(voters)], fix)
 
 
-def _problem(run: Run, now: Version, planned: Version) -> tuple[Severity, str, str] | None:
+def _step_problem(run: Run, now: Version, planned: Version) -> tuple[Severity, str, str] | None:
+    """Return the severity, the message and the fix if etcd does not support this change of version."""
     floors = kubernetes_fact("etcd_floors")
     if planned.minor > now.minor + 1:
         step = now.next_minor
         via = floors.get(step.next_minor.series, {}).get("floor", step)
-        return (
-            Severity.ERROR,
-            f"etcd cannot go from {now} to {planned.series}, past a minor.",
-            run.advice.etcd_version(via),
-        )
+        message = f"etcd cannot go from {now} to {planned.series}, past a minor."
+        return Severity.ERROR, message, run.advice.etcd_version(via)
     # kubeadm leaves a newer etcd alone.
     if planned < now and run.tasks_are_known:
         pinned = pasted({"etcd_version": run.advice.spelled(now)})
@@ -134,25 +127,17 @@ def _problem(run: Run, now: Version, planned: Version) -> tuple[Severity, str, s
     if not rule or now[:2] >= planned[:2] or now >= known_version(rule["floor"]):
         return None
     message = f"Every member must run {rule['floor']} or later before {planned.series}"
-    is_enforced = run.tasks_are_known and run.doubt is None and run.fact("enforces_etcd_floor")
-    if is_enforced and not run.stacks_etcd:
-        return (
-            Severity.ERROR,
-            f"{message}; Kubespray stops for that in mid-run.",
-            run.advice.etcd_version(rule["floor"]),
-        )
+    fix = run.advice.etcd_version(rule["floor"])
+    if run.tasks_are_known and run.doubt is None and run.fact("enforces_etcd_floor") and not run.stacks_etcd:
+        return Severity.ERROR, f"{message}; Kubespray stops for that in mid-run.", fix
     if now < known_version(rule["fails_below"]):
-        return Severity.ERROR, f"{message}, or voters come back as learners.", run.advice.etcd_version(rule["floor"])
-    return (
-        Severity.WARNING,
-        f"{message}, or members that were once removed may come back.",
-        run.advice.etcd_version(rule["floor"]),
-    )
+        return Severity.ERROR, f"{message}, or voters come back as learners.", fix
+    return Severity.WARNING, f"{message}, or members that were once removed may come back.", fix
 
 
 @upgrade_check(
     "upgrade.etcd_version",
-    "etcd takes a step that it supports.",
+    "etcd supports the change of version that the run makes.",
     uses=[Part.ETCD_MEMBERS, Part.HOSTS, Part.CONFIG_MAPS],
 )
 def etcd_version(cluster: Cluster, run: Run) -> Results:
@@ -160,11 +145,12 @@ def etcd_version(cluster: Cluster, run: Run) -> Results:
     if not run.etcd_installed:
         raise NotApplicable("the run does not install etcd")
     yield from unknowns(cluster.etcd_members)
-    (planned, source), members = run.etcd_version(), known(cluster.etcd_members)
-    for member in members:
+    planned, source = run.etcd_version()
+    for member in known(cluster.etcd_members):
         if member.version is None:
-            yield from [] if member.learner else [Unknown(f"its version is not known: {member.problem}", member.label)]
-        elif problem := _problem(run, member.version, planned):
+            if not member.learner:
+                yield Unknown(f"its version is not known: {member.problem}", member.label)
+        elif problem := _step_problem(run, member.version, planned):
             severity, message, fix = problem
             evidence = [f"the member runs {member.version}", *source]
             yield Finding(unless_assumed(run, severity), member.label, message, evidence, fix)

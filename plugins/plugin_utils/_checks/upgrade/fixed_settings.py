@@ -18,18 +18,19 @@ from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.host import ControlPlanePod, Host
 from ..._model.run import Run, node_names
 from ..._model.variables import Variable, is_on
-from .common import require_tasks, unless_assumed, upgrade_check
+from .common import require_tasks, upgrade_check
 
 RUNTIMES = {"containerd": "containerd", "docker": "docker", "cri-o": "crio"}
 # As kubeadm derives it from the DNS domain.
 OWN_ISSUER = re.compile(r"https://kubernetes\.default\.svc\.([\w.-]+)")
+WIDER_SERVICE_RANGE = "existing Services keep their addresses, but Kubernetes does not support it"
 
 
 @dataclass(frozen=True)
 class LiveValue:
     variable: str
     value: Any
-    # Where it was seen.
+    # Where it was found.
     source: str
     # Empty for what the whole cluster shares.
     host: str = ""
@@ -42,7 +43,7 @@ def _network(text: object) -> ipaddress.IPv4Network | ipaddress.IPv6Network | No
         return None
 
 
-def agrees(live: Any, planned: Any) -> bool:
+def _agrees(live: Any, planned: Any) -> bool:
     if isinstance(live, bool):
         return live == bool(planned)
     if network := _network(live):
@@ -50,7 +51,7 @@ def agrees(live: Any, planned: Any) -> bool:
     return str(live).rstrip("/").lower() == str(planned).rstrip("/").lower()
 
 
-def only_widens(live: Any, planned: Any) -> bool:
+def _only_widens(live: Any, planned: Any) -> bool:
     old, new = _network(live), _network(planned)
     return bool(old and new and old.network_address == new.network_address and new.prefixlen < old.prefixlen)
 
@@ -67,8 +68,8 @@ def _shown_by_flags(cluster: Cluster, run: Run, program: str, *names: str) -> li
     return list(found.items())
 
 
-def _live_values(cluster: Cluster, run: Run) -> dict[str, list[tuple[str, str]]]:
-    """The flags come first: a run that changes no static pod may have rewritten the ConfigMap, or it may be gone."""
+def _networking(cluster: Cluster, run: Run) -> dict[str, list[tuple[str, str]]]:
+    """Return the live values of kubeadm's network settings, each with its source."""
     manager, masks = "kube-controller-manager", ("node-cidr-mask-size-ipv4", "node-cidr-mask-size")
     issuers = _shown_by_flags(cluster, run, "kube-apiserver", "service-account-issuer")
     found = {
@@ -77,8 +78,9 @@ def _live_values(cluster: Cluster, run: Run) -> dict[str, list[tuple[str, str]]]
         "dnsDomain": [(match[1], source) for text, source in issuers if (match := OWN_ISSUER.fullmatch(text))],
         "mask": _shown_by_flags(cluster, run, manager, *masks),
     }
+    # The flags come first: a run that changes no static pod may have rewritten the ConfigMap, or it may be gone.
     stored, recorded = cluster.kubeadm_config, {}
-    if isinstance(stored, KubeadmConfig):
+    if isinstance(stored, KubeadmConfig) and not unknowns(stored.flags, stored.networking):
         mask = next(filter(None, map(known(stored.flags).get(manager, {}).get, masks)), "")
         recorded = {**known(stored.networking), "mask": mask}
     for key, values in found.items():
@@ -87,25 +89,30 @@ def _live_values(cluster: Cluster, run: Run) -> dict[str, list[tuple[str, str]]]
     return found
 
 
-def of_control_plane(cluster: Cluster, run: Run) -> Iterator[LiveValue | Unknown]:
-    live, is_new = _live_values(cluster, run), run.fact("has_ipv6_stack")
+def _control_plane_values(cluster: Cluster, run: Run) -> Iterator[LiveValue | Unknown]:
+    live, has_stack_variables = _networking(cluster, run), run.fact("has_ipv6_stack")
     for key, name in (("serviceSubnet", "kube_service_addresses"), ("podSubnet", "kube_pods_subnet")):
         for ranges, source in live[key]:
             for text in filter(None, map(str.strip, ranges.split(","))):
                 if ":" not in text or run.variables.value_or("ipv6_stack"):
                     yield LiveValue(f"{name}_ipv6" if ":" in text else name, text, source)
             if ":" in ranges:
-                yield LiveValue("ipv6_stack" if is_new else "enable_dual_stack_networks", True, source)
-    for ranges, source in live["serviceSubnet"] if is_new else ():
-        yield LiveValue("ipv4_stack", any(":" not in it for it in ranges.split(",")), source)
+                yield LiveValue("ipv6_stack" if has_stack_variables else "enable_dual_stack_networks", True, source)
+    if has_stack_variables:
+        for ranges, source in live["serviceSubnet"]:
+            yield LiveValue("ipv4_stack", any(":" not in text for text in ranges.split(",")), source)
     yield from (LiveValue("dns_domain", domain, source) for domain, source in live["dnsDomain"])
     if run.variables.value_or("kube_network_plugin") != "calico":  # Calico hands out blocks of its own.
-        yield from (LiveValue("kube_network_node_prefix", int(size), it) for size, it in live["mask"] if size.isdigit())
-    if cluster.kubeadm_config is None and not live["serviceSubnet"]:
+        for size, source in live["mask"]:
+            if size.isdigit():
+                yield LiveValue("kube_network_node_prefix", int(size), source)
+    if isinstance(cluster.kubeadm_config, KubeadmConfig):
+        yield from unknowns(cluster.kubeadm_config.flags, cluster.kubeadm_config.networking)
+    elif cluster.kubeadm_config is None and not live["serviceSubnet"]:
         yield Unknown("neither a flag nor the ConfigMap kubeadm-config shows its live value", "kube_service_addresses")
 
 
-def of_network(cluster: Cluster, run: Run) -> Iterator[LiveValue]:
+def _network_values(cluster: Cluster, run: Run) -> Iterator[LiveValue]:
     plugin, network = run.variables.value_or("kube_network_plugin"), cluster.network_plugin
     if isinstance(network, Unknown):
         return
@@ -120,17 +127,14 @@ def of_network(cluster: Cluster, run: Run) -> Iterator[LiveValue]:
             yield LiveValue(name, pool[key], f"the IPPool {run.variables.value_or('calico_pool_name')}")
 
 
-def _plugin(run: Run, files: tuple[str, ...]) -> tuple[str, str] | None:
-    """The runtime obeys the first file by name. Multus hands over to the next."""
+def _active_plugin(run: Run, files: tuple[str, ...]) -> tuple[str, str] | None:
+    """Return the network plugin and its file. The runtime obeys the first by name; Multus defers to the next."""
     plugins = run.fact("cni_files")
     first = next((name for name in sorted(files) if "multus" not in name), "")
     found = next((plugin for word, plugin in plugins.items() if word in first), None)
     chained = found == "cilium" and is_on(run.variables.value_or("cilium_deploy_additionally"))
-    return (
-        (found, first)
-        if found and not chained and run.variables.value_or("kube_network_plugin") in plugins.values()
-        else None
-    )
+    is_comparable = run.variables.value_or("kube_network_plugin") in plugins.values()
+    return (found, first) if found and not chained and is_comparable else None
 
 
 def _node_name(run: Run, host: str, state: Host, node: str | None) -> Iterator[LiveValue]:
@@ -144,7 +148,7 @@ def _node_name(run: Run, host: str, state: Host, node: str | None) -> Iterator[L
         yield LiveValue("kube_override_hostname", node, "the Node", host)
 
 
-def of_hosts(cluster: Cluster, run: Run) -> Iterator[LiveValue]:
+def _host_values(cluster: Cluster, run: Run) -> Iterator[LiveValue | Unknown]:
     in_run = set(run.hosts)
     states = {host: state for host, state in cluster.read_hosts.items() if host in in_run}
     names = node_names(states, cluster, run)
@@ -156,7 +160,9 @@ def of_hosts(cluster: Cluster, run: Run) -> Iterator[LiveValue]:
         if not state.kubelet.joined:
             continue
         files = cluster.cni_files.get(host, ())
-        if plugin := _plugin(run, () if isinstance(files, Unknown) else files):
+        if isinstance(files, Unknown):
+            yield files
+        elif plugin := _active_plugin(run, files):
             yield LiveValue("kube_network_plugin", plugin[0], f"/etc/cni/net.d/{plugin[1]}", host)
         yield from _node_name(run, host, state, names.get(host))
         runtime = RUNTIMES.get(known(cluster.nodes)[names[host]].runtime.partition(":")[0]) if host in names else None
@@ -183,41 +189,30 @@ def fixed_setting(cluster: Cluster, run: Run) -> Results:
     if run.purpose == "remove_node":
         raise NotApplicable("the run installs nothing")
     yield from unknowns(cluster.kubeadm_config, cluster.network_plugin, cluster.nodes, *cluster.existing_hosts.values())
-    seen = [*of_hosts(cluster, run), *of_network(cluster, run)]
-    for shown in of_control_plane(cluster, run):
-        if isinstance(shown, LiveValue):
-            seen.append(shown)
-        else:
-            yield shown
     changes: dict[tuple[str, str], tuple[LiveValue, Variable]] = {}
-    for observed in seen:
-        setting = _planned(run, observed)
+    for live in (*_host_values(cluster, run), *_network_values(cluster, run), *_control_plane_values(cluster, run)):
+        if isinstance(live, Unknown):
+            yield live
+            continue
+        setting = _planned(run, live)
         if isinstance(setting, Unknown):
             yield setting
         elif setting.doubt is not None:
             yield setting.doubt
-        elif (setting.value is not None or observed.value is True) and not agrees(observed.value, setting.value):
-            changes.setdefault((observed.variable, observed.host), (observed, setting))
+        elif (setting.value is not None or live.value is True) and not _agrees(live.value, setting.value):
+            changes.setdefault((live.variable, live.host), (live, setting))
     counts = Counter(variable for variable, _host in changes)
-    for (variable, host), (observed, setting) in changes.items():
+    for (variable, host), (live, setting) in changes.items():
         rule = run.fact("fixed")[variable]
         # A migration that is meant, and made host by host, as long as etcd is not moved with it.
         careless = not setting.is_set or counts[variable] > 1 or ("etcd_deployment_type", host) in changes
         risk = rule.get("risk") and not (rule.get("one_host_at_a_time") and careless)
-        widens = variable.startswith("kube_service_") and only_widens(observed.value, setting.value)
-        effect = (
-            "existing Services keep their addresses, but Kubernetes does not support it" if widens else rule["effect"]
-        )
-        migration = (
-            "\nTo migrate, change nothing else, and give --limit one host at a time."
-            if "one_host_at_a_time" in rule
-            else ""
-        )
+        widens = variable.startswith("kube_service_") and _only_widens(live.value, setting.value)
+        effect = WIDER_SERVICE_RANGE if widens else rule["effect"]
+        message = f"The run would change {variable} on a live cluster: {effect}."
         where = " for this host" if variable == "kube_override_hostname" else ""
-        yield Finding(
-            unless_assumed(run, Severity.WARNING if risk or widens else Severity.ERROR),
-            host or variable,
-            f"The run would change {variable} on a live cluster: {effect}.",
-            [f"{observed.source} has {observed.value}", str(setting)],
-            f"Pin the live value{where}:\n{pasted({variable: observed.value})}" + migration,
-        )
+        fix = f"Pin the live value{where}:\n{pasted({variable: live.value})}"
+        if "one_host_at_a_time" in rule:
+            fix += "\nTo migrate, change nothing else, and give --limit one host at a time."
+        evidence = [f"{live.source} has {live.value}", str(setting)]
+        yield Finding(Severity.WARNING if risk or widens else Severity.ERROR, host or variable, message, evidence, fix)

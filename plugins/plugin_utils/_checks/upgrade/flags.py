@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from ..._base.errors import Unknown, known, unknowns
+from ..._base.errors import Undecided, Unknown, known, unknowns
 from ..._base.secrecy import safe_flags
 from ..._base.text import listed
 from ..._kube.flags import is_encryption_flag, same_value, spell_flag
-from ..._kube.kubeadm_config import KubeadmConfig
 from ..._kube.names import table
 from ..._kube.releases import kubernetes_fact, version_doubt
 from ..._model.check import Results, installer_settings, installer_steps, require_cluster, rests_on
@@ -26,26 +25,23 @@ def _is_kubeadms(component: str, name: str, value: str) -> bool:
 
 
 def _running_doubt(cluster: Cluster, run: Run) -> Unknown | None:
-    """The flags that kubeadm gives by itself are those of the version that wrote the static pods."""
+    """Say why the data may not list kubeadm's own flags for the version that wrote the static pods."""
     return version_doubt(max(server_versions(cluster, run).values(), default=None))
 
 
 def _template_may_write(run: Run, component: str, name: str) -> bool:
+    """Tell whether Kubespray's template may write this flag by itself."""
     if run.release is None or run.doubt is not None:
         return True
-    switches = [
-        run.variables.variable(it)
-        for start, own in run.fact("switched_flags").items()
-        if name.startswith(start)
-        for it in own
-    ]
-    is_off = bool(switches) and not any(isinstance(it, Unknown) or it.value for it in switches)
+    names = [own for start, group in run.fact("switched_flags").items() if name.startswith(start) for own in group]
+    switches = list(map(run.variables.variable, names))
+    is_off = bool(switches) and not any(isinstance(switch, Unknown) or switch.value for switch in switches)
     return name in run.fact("template_flags")[component].split() and not is_off
 
 
 def _not_asked_for(run: Run, host: str, component: str, flags: Mapping[str, str]) -> dict[str, str]:
     wanted = run.flags_of(host, component) if run.builds_from_inventory else []
-    asked = {it.flag for it in wanted if it.value is not False}
+    asked = {flag.flag for flag in wanted if flag.value is not False}
     return {
         name: value
         for name, value in flags.items()
@@ -55,22 +51,21 @@ def _not_asked_for(run: Run, host: str, component: str, flags: Mapping[str, str]
 
 @upgrade_check(
     "upgrade.flag_lost",
-    "The upgrade undoes no edit that was made to a static pod by hand.",
+    "The upgrade keeps the flags that were added to a static pod by hand.",
     uses=[Part.HOSTS, Part.CONFIG_MAPS],
 )
 @rests_on(installer_settings, _running_doubt)
 def flag_lost(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
-    hosts, stored = cluster.existing_hosts, cluster.kubeadm_config
     if not run.rebuilt:
         raise NotApplicable("the run upgrades no control-plane host")
-    yield from (gap for gap in unknowns(*hosts.values(), *cluster.control_plane_pods()) if gap.subject in run.rebuilt)
-    if not isinstance(stored, KubeadmConfig):
-        yield Unknown("the cluster has no ConfigMap kube-system/kubeadm-config", "API") if stored is None else stored
-        return
-    states = cluster.read_hosts
+    gaps = unknowns(*cluster.existing_hosts.values(), *cluster.control_plane_pods())
+    yield from (gap for gap in gaps if gap.subject in run.rebuilt)
+    stored, states = known(cluster.kubeadm_config), cluster.read_hosts
+    if stored is None:
+        raise Undecided("the cluster has no ConfigMap kube-system/kubeadm-config", "API")
     # A variable that cannot be resolved may ask for any flag.
-    doubts = [it for it in run.flags if isinstance(it, Unknown) and run.builds_from_inventory]
+    doubts = unknowns(*run.flags) if run.builds_from_inventory else []
     for host, component, _path, pod in staying_pods(cluster, run):
         flags = pod.flags
         patched = host in states and any(name.startswith(component) for name in states[host].patches)
@@ -106,46 +101,46 @@ def flag_lost(cluster: Cluster, run: Run) -> Results:
             )
 
 
-def _message(component: str, flag: str) -> str:
+def _repeated_message(component: str, flag: str) -> str:
     return f"kubeadm is given {component}'s --{flag} twice, and its patch release decides which value counts."
 
 
-def _in_inventory(run: Run, wanted: WantedFlag, variable: str, value: str) -> Finding:
+def _repeated_in_inventory(run: Run, wanted: WantedFlag, variable: str, value: str) -> Finding:
     extra = run.fact("extra_arguments")[wanted.component]
     own = variable if wanted.variable == extra else wanted.variable
     fix = f"Remove {wanted.flag} from {extra}, and use {own} for it."
     if own == WantedFlag.TEMPLATE:
         fix = f"Remove {wanted.flag} from {extra}. To change Kubespray's value, use kubeadm_patches."
     evidence = [f"{wanted}, which wins", f"{variable} asks for {spell_flag(wanted.flag, {wanted.flag: value})}"]
-    return Finding(Severity.WARNING, wanted.host, _message(wanted.component, wanted.flag), evidence, fix)
+    return Finding(Severity.WARNING, wanted.host, _repeated_message(wanted.component, wanted.flag), evidence, fix)
 
 
-@upgrade_check(
-    "upgrade.flag_repeated", "kubeadm is given no flag twice with different values.", uses=[Part.CONFIG_MAPS]
-)
+@upgrade_check("upgrade.flag_repeated", "kubeadm is not given two values for one flag.", uses=[Part.CONFIG_MAPS])
 @rests_on(installer_steps)
 def flag_repeated(cluster: Cluster, run: Run) -> Results:
     if Evidence.REPEATED_FLAGS in cluster.lacks:
         raise NotApplicable("the snapshot is from a release without this check")
-    stored = cluster.kubeadm_config
-    if not run.tasks_are_known and cluster.is_first_install:
-        raise NotApplicable("there is no cluster yet")
+    if not run.tasks_are_known:
+        require_cluster(cluster)
     reported = set()
     for wanted in run.flags:
         if isinstance(wanted, Unknown):
             yield wanted
         elif wanted.overridden:
             reported.add((wanted.component, wanted.flag))
-            yield _in_inventory(run, wanted, *wanted.overridden)
+            yield _repeated_in_inventory(run, wanted, *wanted.overridden)
     if run.rebuilt and run.builds_from_inventory:  # The run writes the ConfigMap anew.
         return
-    if isinstance(stored, Unknown):
-        yield stored
-    for component, flag, values in stored.repeated if isinstance(stored, KubeadmConfig) else ():
+    stored = known(cluster.kubeadm_config)
+    if stored is None:
+        return
+    for component, flag, values in stored.repeated:
         if (component, flag) not in reported:
             fix = "Keep one of them:\n  kubectl -n kube-system edit configmap kubeadm-config"
             evidence = [f"its extraArgs have {listed(values)}"]
-            yield Finding(Severity.WARNING, "kube-system/kubeadm-config", _message(component, flag), evidence, fix)
+            yield Finding(
+                Severity.WARNING, "kube-system/kubeadm-config", _repeated_message(component, flag), evidence, fix
+            )
 
 
 @upgrade_check(
@@ -157,24 +152,17 @@ def flag_repeated(cluster: Cluster, run: Run) -> Results:
 def setting_stranded(cluster: Cluster, run: Run) -> Results:
     require_tasks(run)
     require_cluster(cluster)
-    stored = cluster.kubeadm_config
     if run.purpose not in ("cluster", "upgrade") or not run.selects_control_plane:
         raise NotApplicable("the run leaves the control plane alone")
     if run.rebuilt and run.builds_from_inventory:
         return
     yield from flag_gaps(cluster, run)
+    stored = known(cluster.kubeadm_config) if run.rebuilt else None
     why = "cluster.yml does not rewrite the static pods of a host that has joined"
     if run.rebuilt:
         why = f"Kubespray {run.release} lets kubeadm upgrade from the ConfigMap kubeadm-config, not from the inventory"
-        if isinstance(stored, Unknown):
-            yield stored
-            return
     for host, wanted, flags in unmet_flags(cluster, run):
-        if (
-            run.rebuilt
-            and isinstance(stored, KubeadmConfig)
-            and wanted.is_met(known(stored.flags).get(wanted.component, {}))
-        ):
+        if stored and wanted.is_met(known(stored.flags).get(wanted.component, {})):
             continue
         yield Finding(
             Severity.INFO if run.has_patches else Severity.WARNING,

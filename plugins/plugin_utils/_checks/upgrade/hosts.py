@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..._base.errors import Unknown, known
+from ..._base.errors import Unknown, known, unknowns
 from ..._base.text import listed
 from ..._kube.node import Node
 from ..._model.check import Results, check, installer_steps, require_cluster, rests_on
@@ -14,20 +14,18 @@ from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.operation import INSTALLING
 from ..._model.run import Run, node_names
 from ..._model.snapshot.evidence import Evidence
-from .common import require_tasks, unless_assumed, upgrade_check
+from .common import require_tasks, upgrade_check
 
 
 def _reordered(group: str, hosts: Sequence[str], leader: str) -> str:
-    ordered = [leader, *(it for it in hosts[1:] if it != leader), hosts[0]]
+    ordered = [leader, *(host for host in hosts[1:] if host != leader), hosts[0]]
     return f"Put the group's hosts in this order:\n  [{group}]\n" + "\n".join(f"  {host}" for host in ordered)
 
 
-def _control_plane(cluster: Cluster, run: Run) -> Results:
+def _first_control_plane_host(cluster: Cluster, run: Run) -> Results:
     first, removed = run.control_plane[0], run.operation.removed
-    member, others = (
-        cluster.control_plane.get(first),
-        [it.name for it in cluster.installed if it.name not in (first, *removed)],
-    )
+    member = cluster.control_plane.get(first)
+    others = [other.name for other in cluster.installed if other.name not in (first, *removed)]
     if isinstance(member, Unknown):
         yield member
     if not others:
@@ -43,34 +41,29 @@ def _control_plane(cluster: Cluster, run: Run) -> Results:
             message = (
                 "The first control-plane host has not joined, so Kubespray runs kubeadm init there, with a new CA."
             )
-            yield Finding(unless_assumed(run, Severity.ERROR), first, message, evidence, fix)
+            yield Finding(Severity.ERROR, first, message, evidence, fix)
         else:
             message = "The first control-plane host has not joined, but Kubespray runs kubectl and kubeadm there."
             severity = Severity.ERROR if run.purpose in ("scale", "upgrade") else Severity.WARNING
             yield Finding(severity, first, message, evidence, fix)
 
 
-def _etcd(cluster: Cluster, run: Run) -> Results:
+def _first_etcd_host(cluster: Cluster, run: Run) -> Results:
     if len(run.etcd) < 2 or run.stacks_etcd:
         return
-    hosts, first = cluster.existing_hosts, run.etcd[0]
-    state, removed = hosts.get(first), run.operation.removed
-    holders = [host for host, it in cluster.read_hosts.items() if it.has_etcd_ca_key and host in run.etcd[1:]]
-    if isinstance(state, Unknown):
-        yield state
-    elif holders and (first in removed or first in run.lost):
+    first = run.etcd[0]
+    state = known(cluster.existing_hosts.get(first))
+    holders = [name for name, host in cluster.read_hosts.items() if host.has_etcd_ca_key and name in run.etcd[1:]]
+    if not holders:
+        return
+    fix = _reordered("etcd", run.etcd, holders[0])
+    if first in run.operation.removed or first in run.lost:
         message = "The first etcd host is lost or being removed, but Kubespray makes all of etcd's certificates there."
-        evidence = [f"{holders[0]} has the key of etcd's CA"]
-        yield Finding(Severity.WARNING, first, message, evidence, _reordered("etcd", run.etcd, holders[0]))
-    elif holders and run.variables.value_or("cert_management") == "script" and not (state and state.has_etcd_ca_key):
-        runs = run.etcd_installed
-        yield Finding(
-            unless_assumed(run, Severity.ERROR if first in runs else Severity.WARNING),
-            first,
-            "The first etcd host lacks the CA's key, so Kubespray creates a new CA there, which no member trusts.",
-            [f"{holders[0]} has ca-key.pem, and {first} does not"],
-            _reordered("etcd", run.etcd, holders[0]),
-        )
+        yield Finding(Severity.WARNING, first, message, [f"{holders[0]} has the key of etcd's CA"], fix)
+    elif run.variables.value_or("cert_management") == "script" and not (state and state.has_etcd_ca_key):
+        message = "The first etcd host lacks the CA's key, so Kubespray creates a new CA there, which no member trusts."
+        severity = Severity.ERROR if first in run.etcd_installed else Severity.WARNING
+        yield Finding(severity, first, message, [f"{holders[0]} has ca-key.pem, and {first} does not"], fix)
 
 
 @upgrade_check(
@@ -80,8 +73,8 @@ def _etcd(cluster: Cluster, run: Run) -> Results:
 def first_host(cluster: Cluster, run: Run) -> Results:
     require_tasks(run)
     require_cluster(cluster)
-    yield from _control_plane(cluster, run)
-    yield from _etcd(cluster, run)
+    yield from _first_control_plane_host(cluster, run)
+    yield from _first_etcd_host(cluster, run)
 
 
 def _could_be_kubesprays(node: Node) -> bool:
@@ -89,17 +82,13 @@ def _could_be_kubesprays(node: Node) -> bool:
     return labels.get("kubernetes.io/os", "linux") == "linux" and labels.get("type") != "virtual-kubelet"
 
 
-def _finding(name: str, node: Node) -> Finding:
+def _unlisted(name: str, node: Node) -> Finding:
     evidence = ["no host of the group k8s_cluster has its name"]
     if node.is_control_plane:
         evidence.append("it is a control-plane node, whose API server keeps its version and its settings")
-    return Finding(
-        Severity.WARNING,
-        name,
-        "The cluster has this Node, but the inventory does not. No run upgrades it, or renews its files.",
-        evidence,
-        "Add its host to the inventory, or remove the Node. If something else manages it, waive this check.",
-    )
+    message = "The cluster has this Node, but the inventory does not. No run upgrades it, or renews its files."
+    fix = "Add its host to the inventory, or remove the Node. If something else manages it, waive this check."
+    return Finding(Severity.WARNING, name, message, evidence, fix)
 
 
 @upgrade_check("upgrade.node_unlisted", "The inventory has a host for every Node.", uses=[Part.HOSTS, Part.NODES])
@@ -110,16 +99,16 @@ def node_unlisted(cluster: Cluster, run: Run) -> Results:
         raise NotApplicable("the run changes which hosts the cluster has")
     nodes = known(cluster.nodes)
     names, states = node_names(run.all_nodes, cluster, run), cluster.read_hosts
-    listed = set(names.values())
-    others = {name: node for name, node in nodes.items() if name not in listed and _could_be_kubesprays(node)}
+    in_inventory = set(names.values())
+    others = {name: node for name, node in nodes.items() if name not in in_inventory and _could_be_kubesprays(node)}
     # A host that was not read may be a Node of any name.
     unread = [host for host in run.all_nodes if host not in names and host not in states]
     if others and unread:
         raise NotApplicable("hosts that were not read may be the Nodes of other names")
-    yield from (_finding(name, node) for name, node in others.items())
+    yield from (_unlisted(name, node) for name, node in others.items())
 
 
-@check("upgrade.no_cluster", "A run that works on a cluster finds one.", softened_for=("remove_node", "recover"))
+@check("upgrade.no_cluster", "The cluster that the run works on exists.", softened_for=("remove_node", "recover"))
 def no_cluster(cluster: Cluster, run: Run) -> Results:
     operation = run.operation
     if Evidence.CLUSTER_TRACES in cluster.lacks:
@@ -133,7 +122,7 @@ def no_cluster(cluster: Cluster, run: Run) -> Results:
     if cluster.is_openshift and cluster.installed:
         raise NotApplicable("the steps of openshift-ansible are not known")
     if not cluster.installed:
-        yield from (member for member in cluster.control_plane.values() if isinstance(member, Unknown))
+        yield from unknowns(*cluster.control_plane.values())
     if not cluster.has_no_api_server:
         return
     for host in cluster.control_plane:

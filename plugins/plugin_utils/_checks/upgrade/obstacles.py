@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..._base.errors import Unknown, known
+from ..._base.errors import Unknown, known, unknowns
 from ..._base.text import listed
 from ..._base.versions import Version
 from ..._kube.node import CONTROL_PLANE_ROLE, Node
@@ -21,29 +22,31 @@ from ..._model.variables import Variable, is_on
 from .common import target_doubt, unless_assumed, upgrade_check, upgrade_target
 
 SWITCHES = ("drain_nodes", "drain_fallback_enabled", "drain_pod_selector", "upgrade_node_fail_if_drain_fails")
+# The pod of the Job with which kubeadm tests the cluster before an upgrade.
+JOB = PodPlacement((Toleration(CONTROL_PLANE_ROLE, effect="NoSchedule"),))
 
 
 def _evicts(run: Run, host: str, node: Node) -> bool:
-    """Whether the run drains the node and depends on evictions for that."""
+    """Tell whether the run drains the node, and depends on evictions for that."""
     if run.purpose == "remove_node":
         return node.ready and not run.variables.value_or("allow_ungraceful_removal")
     if not run.tasks_are_known:
         return True
-    cordons = (node.ready and not node.cordoned) or run.variables.value_or("upgrade_node_always_cordon", host=host)
-    return bool(cordons and run.variables.value_or("drain_nodes", host=host)) and not run.variables.value_or(
-        "drain_fallback_enabled", host=host
-    )
+    # https://github.com/kubernetes-sigs/kubespray/blob/v2.28.0/roles/upgrade/pre-upgrade/tasks/main.yml
+    value = functools.partial(run.variables.value_or, host=host)
+    cordons = (node.ready and not node.cordoned) or value("upgrade_node_always_cordon")
+    return bool(cordons and value("drain_nodes")) and not value("drain_fallback_enabled")
 
 
 def _misread(run: Run) -> Iterator[str]:
-    """`-e name=false` and INI files give a text."""
-    for name in ("drain_nodes", "upgrade_node_fail_if_drain_fails") if run.purpose == "upgrade" else ():
-        if (value := run.variables.value_or(name)) and not is_on(value):
+    """Yield the switches that are texts, as `-e name=false` and INI files give them, and so count as true."""
+    for name in ("drain_nodes", "upgrade_node_fail_if_drain_fails"):
+        if run.purpose == "upgrade" and (value := run.variables.value_or(name)) and not is_on(value):
             yield f"{name} is the text '{value}', which Kubespray takes as true"
 
 
 def _reason(budget: DisruptionBudget) -> tuple[bool, str]:
-    """Whether it is sure to last, and why the budget blocks."""
+    """Return whether the budget is sure to keep blocking, and why it blocks."""
     if budget.overlaps:
         return True, "another budget selects the same pods, and the API evicts no pod that has two"
     count = f"{budget.healthy} of its {budget.expected} pods are healthy, and it needs {budget.needed}"
@@ -54,7 +57,7 @@ def _reason(budget: DisruptionBudget) -> tuple[bool, str]:
     return False, f"{count}, so it allows no eviction until more are"
 
 
-def _fix(run: Run, budget: DisruptionBudget) -> str:
+def _budget_fix(run: Run, budget: DisruptionBudget) -> str:
     kubectl, name = f"kubectl -n {shlex.quote(budget.namespace)}", shlex.quote(budget.name)
     if budget.overlaps:
         fix = f"Keep one budget for these pods:\n  {kubectl} delete pdb {name}"
@@ -66,7 +69,7 @@ def _fix(run: Run, budget: DisruptionBudget) -> str:
 
 
 def _default_doubt(cluster: Cluster, run: Run) -> Unknown | None:
-    """Kubespray's switches matter only where a budget blocks."""
+    """Say why the defaults of Kubespray's switches are in doubt. They matter only where a budget blocks."""
     budgets = cluster.budgets
     if isinstance(budgets, Unknown) or not budgets:
         return None
@@ -88,8 +91,7 @@ def drain_blocked(cluster: Cluster, run: Run) -> Results:
         raise NotApplicable("the run drains no node")
     budgets, nodes = known(cluster.budgets), known(cluster.nodes)
     if budgets:
-        settings = (run.variables.variable(name, host) for name in SWITCHES for host in run.drained)
-        yield from (it for it in settings if isinstance(it, Unknown))
+        yield from unknowns(*(run.variables.variable(name, host) for name in SWITCHES for host in run.drained))
     names = node_names(run.drained, cluster, run)
     drained = {name for host, name in names.items() if _evicts(run, host, nodes[name])}
     # On kubeadm, how the operator's playbook drains is not known.
@@ -104,46 +106,43 @@ def drain_blocked(cluster: Cluster, run: Run) -> Results:
                 f"{budget.namespace}/{budget.name}",
                 f"This budget {'will' if lasts else 'may'} hold up a drain until it times out, with the run half done.",
                 [*_misread(run), reason, f"so the drain cannot evict {listed(held)}"],
-                _fix(run, budget),
+                _budget_fix(run, budget),
             )
 
 
 @upgrade_check(
-    "upgrade.apiservice_unavailable", "Every APIService is available.", uses=[Part.APISERVICES, Part.NAMESPACES]
+    "upgrade.apiservice_unavailable",
+    "No APIService is already down before the run starts.",
+    uses=[Part.APISERVICES, Part.NAMESPACES],
 )
 def apiservice_unavailable(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
-    for it in known(cluster.unavailable_apiservices):
+    for api in known(cluster.unavailable_apiservices):
         held = [name for name, namespace in known(cluster.namespaces).items() if namespace.waits_for_discovery]
-        evidence = [f"its Service {it.namespace}/{it.service} does not serve it: {it.reason}"]
-        evidence += [f"so {listed(held)} cannot finish terminating"] if held else []
+        evidence = [f"its Service {api.namespace}/{api.service} does not serve it: {api.reason}"]
+        if held:
+            evidence.append(f"so {listed(held)} cannot finish terminating")
         # Only a warning: this run may be what mends it.
         yield Finding(
             Severity.WARNING,
-            it.name,
+            api.name,
             "This APIService is down. Discovery fails for Helm and others, and no namespace can be deleted.",
             evidence,
             "Mend its backend; belay.k8s.verify looks for the cause. Do not strip finalizers. If it is unused:\n"
-            f"  kubectl delete apiservice {shlex.quote(it.name)}",
+            f"  kubectl delete apiservice {shlex.quote(api.name)}",
         )
 
 
-JOB = PodPlacement((Toleration(CONTROL_PLANE_ROLE, effect="NoSchedule"),))
-
-
 def _heeds(run: Run, name: str) -> bool:
+    """Tell whether kubeadm stops when this preflight check fails."""
     return not {"all", name.lower()} & set(map(str.lower, run.ignored_preflight_errors))
 
 
-def _job(run: Run, target: Version, places: list[Node]) -> Iterator[Finding]:
-    if (
-        not has_feature(target, "fatal_health_job")
-        or not places
-        or not _heeds(run, "CreateJob")
-        or any(map(JOB.fits, places))
-    ):
+def _unschedulable_job(run: Run, target: Version, nodes: list[Node]) -> Results:
+    is_fatal = has_feature(target, "fatal_health_job") and _heeds(run, "CreateJob")
+    if not is_fatal or not nodes or any(map(JOB.fits, nodes)):
         return
-    uncordoned = [it for it in places if not it.cordoned]
+    uncordoned = [node for node in nodes if not node.cordoned]
     if uncordoned:
         taint = JOB.untolerated(uncordoned[0])[0]
         cause = f"the Job does not tolerate {taint} on {uncordoned[0].name}, and fits no other node"
@@ -170,17 +169,16 @@ def _job(run: Run, target: Version, places: list[Node]) -> Iterator[Finding]:
 @rests_on(installer_steps, target_doubt)
 def kubeadm_health(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
-    nodes = cluster.nodes
-    target = upgrade_target(run)
+    nodes, target = cluster.nodes, upgrade_target(run)
     if run.tasks_are_known and not run.fact("heeds_kubeadm_preflight"):
         raise NotApplicable(f"Kubespray {run.release} has kubeadm ignore them")
     if isinstance(target, Unknown) or isinstance(nodes, Unknown):
-        yield from (it for it in (target, nodes) if isinstance(it, Unknown))
+        yield from unknowns(target, nodes)
         return
     first, names = run.rebuilt[0], node_names(run.rebuilt, cluster, run)
     cordoned = names.get(first) if run.tasks_are_known and first in run.drained else None
-    places = [replace(it, cordoned=it.cordoned or name == cordoned) for name, it in nodes.items()]
-    yield from _job(run, target, places)
+    as_cordoned = [replace(node, cordoned=node.cordoned or name == cordoned) for name, node in nodes.items()]
+    yield from _unschedulable_job(run, target, as_cordoned)
     for name, node in nodes.items():
         if not node.ready and node.is_control_plane and _heeds(run, "ControlPlaneNodesReady"):
             # Before kubeadm starts, the run renews the first host's kubelet and runtime, which may cure it.

@@ -22,7 +22,7 @@ def _assumption(run: Run) -> list[str]:
     return run.target_evidence() if run.target_is_assumed else []
 
 
-def _recorded(cluster: Cluster, run: Run, now: Version, target: Version) -> Results:
+def _in_helm_releases(cluster: Cluster, run: Run, now: Version, target: Version) -> Results:
     removed = removed_apis(now, target)
     if not removed:
         return
@@ -38,24 +38,24 @@ def _recorded(cluster: Cluster, run: Run, now: Version, target: Version) -> Resu
                 unless_assumed(run, Severity.WARNING),
                 name,
                 "This Helm release records an API that the target removes. Helm cannot upgrade it afterwards.",
-                ["it has a {1} of {0}, which {2} drops for {3}".format(*it) for it in gone] + _assumption(run),
+                ["it has a {1} of {0}, which {2} drops for {3}".format(*entry) for entry in gone] + _assumption(run),
                 f"Upgrade it first, to a chart without them:\n  helm -n {namespace} upgrade {release} CHART",
             )
 
 
-def _requested(cluster: Cluster, run: Run, target: Version) -> Results:
+def _in_requests(cluster: Cluster, run: Run, target: Version) -> Results:
     for name in cluster.api_servers:
         host = cluster.read_hosts.get(name)
-        labels = host.deprecated_requests if host else NOT_READ
-        if labels == NOT_READ:
-            labels = Unknown("its API server cannot be asked what was requested", name)
-        if isinstance(labels, Unknown):
-            yield labels
+        requests = host.deprecated_requests if host else NOT_READ
+        if requests == NOT_READ:
+            requests = Unknown("its API server cannot be asked what was requested", name)
+        if isinstance(requests, Unknown):
+            yield requests
             continue
-        for it in labels:
-            gone, resource = parse_version(it.get("removed_release")), it.get("resource", "")
+        for request in requests:
+            gone, resource = parse_version(request.get("removed_release")), request.get("resource", "")
             if gone and gone[:2] <= target[:2] and resource not in kubernetes_fact("always_requested"):
-                api = "/".join(filter(None, [it.get("group"), it.get("version")]))
+                api = "/".join(filter(None, [request.get("group"), request.get("version")]))
                 query = f'select(.annotations["k8s.io/removed-release"] == {json.dumps(gone.series)}) | .userAgent'
                 yield Finding(
                     unless_assumed(run, Severity.WARNING),
@@ -76,16 +76,15 @@ def removed_api(cluster: Cluster, run: Run) -> Results:
     now = server_versions(cluster, run).values()
     target = upgrade_target(run)
     yield from unversioned_members(cluster)
-    if isinstance(target, Unknown):
-        yield target
-    elif now and min(now)[:2] < target[:2]:
-        yield from _recorded(cluster, run, min(now), target)
-        yield from _requested(cluster, run, target)
+    target = known(target)
+    if now and min(now)[:2] < target[:2]:
+        yield from _in_helm_releases(cluster, run, min(now), target)
+        yield from _in_requests(cluster, run, target)
 
 
 @upgrade_check(
     "upgrade.old_taint",
-    "What runs on the control plane tolerates the taint that the upgrade adds.",
+    "The workloads on the control plane tolerate the taint that the upgrade adds.",
     uses=[Part.NODES, Part.WORKLOADS],
 )
 def old_taint(cluster: Cluster, run: Run) -> Results:
@@ -96,27 +95,21 @@ def old_taint(cluster: Cluster, run: Run) -> Results:
         raise NotApplicable("this upgrade adds no taint")
     yield from unversioned_members(cluster)
     known(target)
-    places = [replace(node, cordoned=False) for node in known(cluster.nodes).values()]
-    tainted, others = (
-        [it for it in places if OLD_TAINT in it.taints],
-        [it for it in places if OLD_TAINT not in it.taints],
-    )
-    for it in cluster.workloads_of("Deployment", "DaemonSet", detail="placement"):
-        if it.is_scaled_down or not knows_only_the_old(it.placement) or not any(map(it.placement.fits, tainted)):
+    nodes = [replace(node, cordoned=False) for node in known(cluster.nodes).values()]
+    tainted = [node for node in nodes if OLD_TAINT in node.taints]
+    others = [node for node in nodes if OLD_TAINT not in node.taints]
+    causes = [f"it tolerates {MASTER_ROLE}, but not {CONTROL_PLANE_ROLE}", f"the upgrade adds {NEW_TAINT}"]
+    for workload in cluster.workloads_of("Deployment", "DaemonSet", detail="placement"):
+        placement, namespace = workload.placement, workload.namespace
+        if workload.is_scaled_down or not knows_only_the_old(placement) or not any(map(placement.fits, tainted)):
             continue
-        elsewhere = any(map(it.placement.fits, others))
-        if elsewhere and not it.placement.daemon:
+        elsewhere = any(map(placement.fits, others))
+        if elsewhere and not placement.daemon:
             continue
         # Kubespray renews its own add-ons in the same run.
-        sure = not elsewhere and not (run.tasks_are_known and it.namespace in run.fact("add_on_namespaces").split())
-        yield Finding(
-            unless_assumed(run, Severity.ERROR if sure else Severity.WARNING),
-            f"{it.namespace}/{it.name}",
-            f"This {it.kind} can start no pod {'on the control plane' if elsewhere else 'anywhere'} after the upgrade.",
-            [
-                f"it tolerates {MASTER_ROLE}, but not {CONTROL_PLANE_ROLE}",
-                f"the upgrade adds {NEW_TAINT}",
-                *run.target_evidence(),
-            ],
-            tolerate_the_new(it.kind, it.namespace, it.name),
-        )
+        is_add_on = run.tasks_are_known and namespace in run.fact("add_on_namespaces").split()
+        severity = unless_assumed(run, Severity.WARNING if elsewhere or is_add_on else Severity.ERROR)
+        where = "on the control plane" if elsewhere else "anywhere"
+        message = f"This {workload.kind} can start no pod {where} after the upgrade."
+        fix = tolerate_the_new(workload.kind, namespace, workload.name)
+        yield Finding(severity, f"{namespace}/{workload.name}", message, [*causes, *run.target_evidence()], fix)

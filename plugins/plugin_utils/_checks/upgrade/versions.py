@@ -4,33 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterator
 
-from ..._base.errors import Unknown, known, unknowns
+from ..._base.errors import Undecided, Unknown, known, unknowns
 from ..._base.versions import Version, parse_version
 from ..._kube.releases import kubernetes_fact, version_doubt
 from ..._model.check import Results, in_doubt, require_cluster
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.run import Run, node_names
-from .common import require_tasks, server_versions, unless_assumed, unversioned_members, upgrade_check
+from .common import is_same_version, require_tasks, server_versions, unless_assumed, unversioned_members, upgrade_check
 
 
-@upgrade_check("upgrade.version_step", "The control plane goes up by one minor at most.")
+@upgrade_check("upgrade.version_step", "The run raises the control plane by at most one minor version.")
 def version_step(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
     now = server_versions(cluster, run)
-    new = [
-        host for host in run.control_plane if host in run.kubelets and host in cluster.control_plane and host not in now
-    ]
+    new = [host for host in cluster.control_plane if host in run.kubelets and host not in now]
     joins = bool(new) and run.purpose in ("cluster", "recover")
     if run.target_is_assumed:
         raise NotApplicable("the target is not known; name it in belay_kube_version")
     if run.target is None or not (run.rebuilt or joins):
         raise NotApplicable("the run neither upgrades a control-plane host nor adds one")
     yield from unversioned_members(cluster)
-    target = run.target
-    if isinstance(target, Unknown):
-        yield target
-        return
+    target = known(run.target)
     if not now:
         return
     oldest, newest = min(now.values()), max(now.values())
@@ -39,51 +34,38 @@ def version_step(cluster: Cluster, run: Run) -> Results:
         if target.minor > version.minor + 1:
             message = f"The run would go from {version.series} to {target.series}, and kubeadm refuses to skip a minor."
             fix = f"Go through every minor. {run.advice.kubernetes_version(oldest.next_minor)}"
-            yield Finding(unless_assumed(run, Severity.ERROR), host, message, evidence, fix)
+            yield Finding(Severity.ERROR, host, message, evidence, fix)
         elif target[:2] < version[:2]:
             message = (
                 f"The run would put {target.series} on a control plane of {version.series}. An older API server may "
                 "not read what the newer one stored."
             )
-            yield Finding(
-                unless_assumed(run, Severity.ERROR), host, message, evidence, run.advice.kubernetes_version(newest)
-            )
-        # belay_kube_version may name a minor alone.
-        elif target < version and host in run.rebuilt and (run.tasks_are_known or target.patch):
+            yield Finding(Severity.ERROR, host, message, evidence, run.advice.kubernetes_version(newest))
+        elif target < version and host in run.rebuilt and not is_same_version(run, version, target):
             message = f"The run would take Kubernetes back from {version} to {target}."
             yield Finding(Severity.WARNING, host, message, evidence, run.advice.kubernetes_version(newest))
 
 
-def _refusal(
-    run: Run, installable: tuple[Version, ...], host: str, running: Collection[Version]
-) -> Finding | Unknown | None:
+def _not_installable(run: Run, installable: tuple[Version, ...], host: str, running: Collection[Version]) -> Results:
     """Judge the kube_version of one host, or without a host that of the control plane."""
     target, subject = run.target_of(host), host or "kube_version"
-    if target is None or target in installable or not installable:
-        return None
-    name = f"Kubespray {run.release}" if run.release else "This Kubespray"
-    if target > installable[0]:
+    if target is None or target in installable:
+        return
+    name, lowest = f"Kubespray {run.release}" if run.release else "This Kubespray", installable[0]
+    may_go_lower = run.variables.value_or("ignore_assert_errors") or run.variables.is_set("kube_version_min_required")
+    if target > lowest:
         message = f"{name} has no checksums for {target}, so the run fails."
-    elif not run.reads_checkout and (
-        run.variables.value_or("ignore_assert_errors") or run.variables.is_set("kube_version_min_required")
-    ):
-        return Unknown(
-            f"which checksums {name} has below {installable[0]} is not known. Set belay_kubespray_dir.", subject
-        )
+    elif may_go_lower and not run.reads_checkout:
+        yield Unknown(f"which checksums {name} has below {lowest} is not known. Set belay_kubespray_dir.", subject)
+        return
     else:
-        message = f"{name} installs no Kubernetes below {installable[0]}, so the run fails on {target}."
+        message = f"{name} installs no Kubernetes below {lowest}, so the run fails on {target}."
     newest = {version[:2]: version for version in installable}
     evidence = [
         str(run.variables.variable("kube_version", host)),
-        f"its lowest version is {installable[0]}, and it can install up to {', '.join(map(str, newest.values()))}",
+        f"its lowest version is {lowest}, and it can install up to {', '.join(map(str, newest.values()))}",
     ]
-    return Finding(
-        unless_assumed(run, Severity.ERROR),
-        subject,
-        message,
-        evidence,
-        run.advice.usable_version(target, running) or "",
-    )
+    yield Finding(Severity.ERROR, subject, message, evidence, run.advice.usable_version(target, running) or "")
 
 
 @upgrade_check("upgrade.version_unknown", "Kubespray has checksums for kube_version.")
@@ -95,13 +77,15 @@ def version_unknown(cluster: Cluster, run: Run) -> Results:
     installable = known(run.installable)
     if installable is None:
         raise NotApplicable("the inventory brings its own checksums")
+    if not installable:
+        raise Undecided("no checksums were found for any version that this Kubespray installs", "kube_version")
     running = server_versions(cluster, run).values()
     with_their_own = [host for host in run.kubelets if run.target_of(host) != run.target]
-    results = (_refusal(run, installable, host, running) for host in ("", *with_their_own))
-    yield from (result for result in results if result is not None)
+    for host in ("", *with_their_own):
+        yield from _not_installable(run, installable, host, running)
 
 
-def _installed(cluster: Cluster, run: Run) -> Iterator[tuple[str, str, Version] | Unknown]:
+def _installed_versions(cluster: Cluster, run: Run) -> Iterator[tuple[str, str, Version] | Unknown]:
     """Yield each variable that the run applies, with a host or the plugin, and the version that is there now."""
     tags, in_run = run.operation.tags, set(run.hosts)
     if tags.select("container-engine"):
@@ -131,7 +115,7 @@ def downgrade(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
     if run.purpose == "remove_node":
         raise NotApplicable("the run installs nothing")
-    for found in _installed(cluster, run):
+    for found in _installed_versions(cluster, run):
         if isinstance(found, Unknown):
             yield found
             continue
@@ -144,15 +128,15 @@ def downgrade(cluster: Cluster, run: Run) -> Results:
             yield Finding(Severity.WARNING, subject, message, [str(variable)], run.advice.keep_component(name, now))
 
 
-def _ahead(run: Run, host: str, kubelet: Version, servers: dict[str, Version]) -> Finding:
+def _kubelet_ahead(run: Run, host: str, kubelet: Version, servers: dict[str, Version]) -> Finding:
     oldest = min(servers, key=servers.__getitem__)
     if run.purpose == "upgrade":
         fix = f"Upgrade the control plane first:\n  --limit {','.join(dict.fromkeys([*run.control_plane, *run.etcd]))}"
     else:
-        staying = run.advice.kubernetes_version(servers[oldest])
-        fix = f"Only upgrade-cluster.yml upgrades the control plane. Run that, or stay. {staying}"
+        fix = "Only upgrade-cluster.yml upgrades the control plane. Run it first, or keep the current version. "
+        fix += run.advice.kubernetes_version(servers[oldest])
     return Finding(
-        unless_assumed(run, Severity.ERROR),
+        Severity.ERROR,
         host,
         f"The run would install the kubelet {kubelet}, which is newer than the control plane and may not work with it.",
         [*run.target_evidence(), f"the API server on {oldest} stays at {servers[oldest]}"],
@@ -160,7 +144,7 @@ def _ahead(run: Run, host: str, kubelet: Version, servers: dict[str, Version]) -
     )
 
 
-def _behind(run: Run, node: str, kubelet: Version, target: Version) -> Iterator[Finding]:
+def _kubelet_behind(run: Run, node: str, kubelet: Version, target: Version) -> Results:
     lag, supported = target.minor - kubelet.minor, kubernetes_fact("kubelet_lag", kubelet)
     # Kubespray gives kubeadm --force.
     allowed = supported if run.tasks_are_known else min(supported, kubernetes_fact("kubeadm_kubelet_lag", target))
@@ -183,42 +167,31 @@ def _behind(run: Run, node: str, kubelet: Version, target: Version) -> Iterator[
 )
 def kubelet_skew(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
-    now = server_versions(cluster, run)
-    target = run.target
-    if target is None or not (run.kubelets or run.rebuilt):
+    if run.target is None or not (run.kubelets or run.rebuilt):
         raise NotApplicable("the run changes no version")
     yield from unversioned_members(cluster)
-    nodes = cluster.nodes
-    if isinstance(target, Unknown) or not now:
-        yield from [target] if isinstance(target, Unknown) else []
+    now, target = server_versions(cluster, run), known(run.target)
+    if not now:
         return
     servers = {**now, **dict.fromkeys(run.rebuilt, target)}
-    oldest, members = min(servers.values()), set(servers)
+    oldest = min(servers.values())
     # What the operator's own playbook does to a host cannot be known.
-    planned = {host: it for host in run.kubelets if run.tasks_are_known and (it := run.target_of(host))}
+    planned = {host: version for host in run.kubelets if run.tasks_are_known and (version := run.target_of(host))}
     for host, kubelet in planned.items():
         # One by one, each control-plane host is ahead of the others for a while.
-        if kubelet[:2] > (servers[host] if host in members else oldest)[:2]:
-            yield _ahead(run, host, kubelet, {host: servers[host]} if host in members else servers)
-    if isinstance(nodes, Unknown):
-        yield nodes
-        return
+        if kubelet[:2] > servers.get(host, oldest)[:2]:
+            yield _kubelet_ahead(run, host, kubelet, {host: servers[host]} if host in servers else servers)
+    nodes = known(cluster.nodes)
     names = node_names([*planned, *run.lost], cluster, run)
     for host, kubelet in planned.items():
         before = nodes[names[host]].kubelet_version if host in names else None
         if before and kubelet[:2] < before[:2] and host not in run.rebuilt:
             message = f"The run would take its kubelet back from {before.series} to {kubelet.series}."
-            yield Finding(
-                unless_assumed(run, Severity.ERROR),
-                host,
-                message,
-                run.target_evidence(),
-                run.advice.kubernetes_version(oldest),
-            )
+            yield Finding(Severity.ERROR, host, message, run.target_evidence(), run.advice.kubernetes_version(oldest))
     if run.rebuilt and target[:2] > min(now.values())[:2]:
         gone = {names.get(host) for host in run.lost}
         for name, node in nodes.items():
             if node.kubelet_version and name not in gone:
                 # Every upgrade leaves the kubelets one minor behind for a while, whatever the policy says.
                 doubt = version_doubt(target) if target.minor - node.kubelet_version.minor > 1 else None
-                yield from in_doubt(_behind(run, name, node.kubelet_version, target), doubt)
+                yield from in_doubt(_kubelet_behind(run, name, node.kubelet_version, target), doubt)

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 from ..._analysis.webhooks.admission import Admission
 from ..._analysis.webhooks.obstacles import Level, Obstacle
 from ..._analysis.webhooks.remedies import WINDOW, exempt
 from ..._kube.admission.matching import Match
 from ..._kube.admission.model import Call, DryRunAnswer
-from ..._model.check import check
+from ..._model.check import Results, check
 from ..._model.cluster import Part
 from ..._model.finding import Finding, Severity
 
@@ -26,7 +26,7 @@ _SEVERITIES = {
 }
 
 
-def requests(admission: Admission, calls: Mapping[Call, Match]) -> list[str]:
+def request_evidence(admission: Admission, calls: Mapping[Call, Match]) -> list[str]:
     lines = []
     for call, found in list(calls.items())[:LISTED]:
         doubt = f", as {', '.join(found.undecided)} cannot be decided" if found.undecided else ""
@@ -41,21 +41,18 @@ def requests(admission: Admission, calls: Mapping[Call, Match]) -> list[str]:
 def finding(
     admission: Admission, severity: Severity, subject: str, message: str, evidence: list[str], fix: str
 ) -> Finding:
+    """Return a finding, lowered to a warning if this run must not be stopped."""
     if severity is Severity.ERROR and admission.run.nonblocking_reason:
-        severity, evidence = (
-            Severity.WARNING,
-            [*evidence, f"this is only a warning because {admission.run.nonblocking_reason}"],
-        )
+        severity = Severity.WARNING
+        evidence = [*evidence, f"this is only a warning because {admission.run.nonblocking_reason}"]
     return Finding(severity, subject, message, evidence, fix)
 
 
-def findings(
-    admission: Admission, obstacles: Iterable[Obstacle], texts: Mapping[Level, tuple[str, str]]
-) -> Iterator[Finding]:
-    """`texts` has the message and the first advice for each level."""
+def findings(admission: Admission, obstacles: Iterable[Obstacle], texts: Mapping[Level, tuple[str, str]]) -> Results:
+    """Yield a finding for each obstacle. `texts` has the message and the first advice for each level."""
     for obstacle in obstacles:
         webhook, (message, advice) = obstacle.webhook, texts[obstacle.level]
-        evidence = [f"it is a {webhook.kind} webhook", *obstacle.causes, *requests(admission, obstacle.calls)]
+        evidence = [f"it is a {webhook.kind} webhook", *obstacle.causes, *request_evidence(admission, obstacle.calls)]
         if webhook.spec.get("namespaceSelector") and any(not call.namespace for call in obstacle.calls):
             evidence.append("its namespaceSelector does not apply to cluster-scoped objects")
         if obstacle.level in (Level.FAILS, Level.MAY_FAIL) and admission.run.operation != "verify":

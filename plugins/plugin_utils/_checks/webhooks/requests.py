@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..._analysis.webhooks.admission import Admission
 from ..._analysis.webhooks.obstacles import Level, delaying, denying, failing_closed, out_of_reach
 from ..._analysis.webhooks.remedies import exempt_from_policy
@@ -13,9 +11,9 @@ from ..._kube.admission.matching import Match, match_policy, validations
 from ..._kube.admission.model import AdmissionPolicy, Call, DryRunAnswer
 from ..._model.check import PREFLIGHT, Results
 from ..._model.cluster import Cluster
-from ..._model.finding import Finding, Severity
+from ..._model.finding import Severity
 from ..._model.run import Run
-from .common import finding, findings, requests, webhook_check
+from .common import finding, findings, request_evidence, webhook_check
 
 BLOCKS_REQUEST_TEXTS = {
     Level.FAILS: (
@@ -29,19 +27,6 @@ BLOCKS_REQUEST_TEXTS = {
     ),
     Level.SOUND: ("This webhook fails closed on requests that the run or the cluster needs.", ""),
 }
-
-
-@webhook_check(
-    "webhooks.blocks_request",
-    "No fail-closed webhook on a request of the run has a backend that is down, or that the run takes down.",
-)
-def blocks_request(cluster: Cluster, run: Run) -> Results:
-    admission = admission_of(cluster, run)
-    yield from findings(admission, failing_closed(admission), BLOCKS_REQUEST_TEXTS)
-    if admission.unlisted is not None:
-        yield admission.unlisted
-
-
 TOO_SLOW_TEXTS = {
     Level.FAILS: (
         "Requests wait for this webhook until their makers give up. failurePolicy: Ignore does not help.",
@@ -53,39 +38,42 @@ TOO_SLOW_TEXTS = {
     ),
     Level.SOUND: ("This webhook fails open, but its timeout is longer than some requests can wait.", ""),
 }
-
-
-@webhook_check("webhooks.too_slow", "The webhooks' timeouts leave each request of the run in time.")
-def too_slow(cluster: Cluster, run: Run) -> Iterator[Finding]:
-    admission = admission_of(cluster, run)
-    return findings(admission, delaying(admission), TOO_SLOW_TEXTS)
-
-
 DENIED_TEXTS = {
     Level.FAILS: ("This webhook denies a request that the cluster or the run depends on.", "Change its policy."),
     Level.SOUND: ("This webhook denied a stand-in for a request of the run. The real one may fare better.", ""),
 }
+# What keeps a control plane and its nodes alive while an API server starts.
+VITAL = ("leases", "nodes", "clusterroles", "clusterrolebindings", "roles", "rolebindings")
 
 
-@webhook_check("webhooks.denied", "Dry runs of the run's requests end, and no webhook denies one.")
+@webhook_check("webhooks.blocks_request", "Every fail-closed webhook that the run needs keeps a working backend.")
+def blocks_request(cluster: Cluster, run: Run) -> Results:
+    admission = admission_of(cluster, run)
+    yield from findings(admission, failing_closed(admission), BLOCKS_REQUEST_TEXTS)
+    if admission.unlisted is not None:
+        yield admission.unlisted
+
+
+@webhook_check("webhooks.too_slow", "No webhook's timeout makes a request of the run time out.")
+def too_slow(cluster: Cluster, run: Run) -> Results:
+    admission = admission_of(cluster, run)
+    return findings(admission, delaying(admission), TOO_SLOW_TEXTS)
+
+
+@webhook_check("webhooks.denied", "No webhook denies a dry run of a request that the run will make.")
 def denied(cluster: Cluster, run: Run) -> Results:
     admission = admission_of(cluster, run)
     yield from findings(admission, denying(admission), DENIED_TEXTS)
     for call, probe in admission.probes.items():
         faithful = call.dry_run and call.dry_run.faithful
         explained = any(webhook.backend.is_dead for webhook in admission.hits[call])
-        if (probe.answer is DryRunAnswer.INCONCLUSIVE and faithful) or (
-            probe.answer is DryRunAnswer.LATE and not explained
-        ):
+        is_inconclusive = probe.answer is DryRunAnswer.INCONCLUSIVE and faithful
+        if is_inconclusive or (probe.answer is DryRunAnswer.LATE and not explained):
             yield Unknown(f"a dry run gave {probe.message}", call.key)
 
 
-@webhook_check(
-    "webhooks.joining_server",
-    "A new control-plane host can register before it has a pod network.",
-    stages=PREFLIGHT,
-)
-def joining_server(cluster: Cluster, run: Run) -> Iterator[Finding]:
+@webhook_check("webhooks.joining_server", "No webhook blocks a control-plane host from joining.", stages=PREFLIGHT)
+def joining_server(cluster: Cluster, run: Run) -> Results:
     admission = admission_of(cluster, run)
     cause = (
         f"The new API server on {', '.join(admission.run.new_servers)} cannot reach this webhook, however healthy: "
@@ -97,12 +85,8 @@ def joining_server(cluster: Cluster, run: Run) -> Iterator[Finding]:
     return findings(admission, out_of_reach(admission), texts)
 
 
-# What keeps a control plane and its nodes alive while an API server starts.
-VITAL = ("leases", "nodes", "clusterroles", "clusterrolebindings", "roles", "rolebindings")
-
-
 def _denial(admission: Admission, policy: AdmissionPolicy, call: Call, found: Match) -> str | Unknown:
-    """The evidence that the policy denies the request, or nothing if it does not."""
+    """Return the evidence that the policy denies the request, or an empty text if it does not."""
     probe, results = admission.probes.get(call), validations(policy, call)
     faithful = bool(call.dry_run and call.dry_run.faithful)
     if probe and probe.policy == policy.name and faithful:
@@ -129,11 +113,12 @@ def policy_denies(cluster: Cluster, run: Run) -> Results:
     if admission.unlisted is not None:
         yield admission.unlisted
     for policy in admission.policies:
-        seen = {call: found for call in admission.calls if (found := match_policy(policy, call, admission.namespaces))}
-        verdicts = {call: _denial(admission, policy, call, found) for call, found in seen.items()}
+        namespaces = admission.namespaces
+        matches = {call: match for call in admission.calls if (match := match_policy(policy, call, namespaces))}
+        verdicts = {call: _denial(admission, policy, call, match) for call, match in matches.items()}
         yield from (verdict for verdict in verdicts.values() if isinstance(verdict, Unknown))
         denials = {call: verdict for call, verdict in verdicts.items() if isinstance(verdict, str) and verdict}
-        vital = {call: found for call, found in seen.items() if call.parts[2] in VITAL}
+        vital = {call: match for call, match in matches.items() if call.parts[2] in VITAL}
         if denials:
             severity, calls = Severity.ERROR, dict.fromkeys(denials, Match())
             message = "This admission policy denies a request that the cluster or the run depends on."
@@ -144,5 +129,5 @@ def policy_denies(cluster: Cluster, run: Run) -> Results:
             cause = f"it fails closed, and its parameters are the custom resource {policy.spec['paramKind']['kind']}"
         else:
             continue
-        evidence = [f"the binding {policy.binding} has the action Deny", cause, *requests(admission, calls)]
+        evidence = [f"the binding {policy.binding} has the action Deny", cause, *request_evidence(admission, calls)]
         yield finding(admission, severity, policy.name, message, evidence, exempt_from_policy(policy, calls))

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from ..._analysis.webhooks.obstacles import deadlocks
 from ..._analysis.webhooks.record import NAME, AlterationState, notes_on, read_record
 from ..._analysis.webhooks.remedies import exempt, patch
@@ -14,7 +12,15 @@ from ..._model.check import Results
 from ..._model.cluster import Cluster
 from ..._model.finding import Finding, Severity
 from ..._model.run import Run
-from .common import LISTED, finding, requests, webhook_check
+from .common import LISTED, finding, request_evidence, webhook_check
+
+DEADLOCK_MESSAGES = {
+    "own": "This webhook fails closed on its own pods: once they are all gone, none can be created.",
+    "cycle": "This webhook fails closed on the pods of another that, directly or not, does the same to it: once all "
+    "are gone, none can be created.",
+    "network": "This webhook fails closed on the pods of the network that it needs: once both are down, neither can "
+    "come back.",
+}
 
 
 @webhook_check("webhooks.dead_backend", "The backend of every fail-closed webhook answers.")
@@ -39,33 +45,24 @@ def dead_backend(cluster: Cluster, run: Run) -> Results:
             )
 
 
-MESSAGES = {
-    "own": "This webhook fails closed on its own pods: once they are all gone, none can be created.",
-    "cycle": "This webhook fails closed on the pods of another that, directly or not, does the same to it: once all "
-    "are gone, none can be created.",
-    "network": "This webhook fails closed on the pods of the network that it needs: once both are down, neither can "
-    "come back.",
-}
-
-
-@webhook_check("webhooks.deadlock", "No webhook keeps its own backend from coming back.")
-def deadlock(cluster: Cluster, run: Run) -> Iterator[Finding]:
+@webhook_check("webhooks.deadlock", "No webhook blocks the pods that its own backend needs in order to start.")
+def deadlock(cluster: Cluster, run: Run) -> Results:
     admission = admission_of(cluster, run)
     for found in deadlocks(admission):
         webhook = found.webhook
-        sprung = found.kind == "own" and admission.taken_down(webhook.backend)
+        is_triggered = found.kind == "own" and admission.taken_down(webhook.backend)
         yield finding(
             admission,
-            Severity.ERROR if sprung else Severity.WARNING,
+            Severity.ERROR if is_triggered else Severity.WARNING,
             webhook.subject,
-            MESSAGES[found.kind],
-            [*filter(None, [admission.outage(webhook.backend)]), *requests(admission, found.calls)],
+            DEADLOCK_MESSAGES[found.kind],
+            [*filter(None, [admission.outage(webhook.backend)]), *request_evidence(admission, found.calls)],
             exempt(webhook, found.calls, admission.has_conditions),
         )
 
 
 @webhook_check("webhooks.window_open", "No webhook window is open.")
-def window_open(cluster: Cluster, run: Run) -> Iterator[Finding]:
+def window_open(cluster: Cluster, run: Run) -> Results:
     configurations = admission_of(cluster, run).configurations
     severity = Severity.ERROR if run.operation.name == "verify" else Severity.WARNING
     try:
@@ -73,15 +70,10 @@ def window_open(cluster: Cluster, run: Run) -> Iterator[Finding]:
     except Refusal as refusal:
         yield Finding(severity, NAME, "A webhook window is open, and its record cannot be read.", [], str(refusal))
         return
-    if record:
-        yield Finding(
-            severity,
-            NAME,
-            "A webhook window is open, so some policy is not enforced.",
-            [
-                f"it was opened at {record.opened}, for the operation {record.operation}",
-                *(str(it) for it in record.alterations if it.state(configurations) is AlterationState.APPLIED),
-                *notes_on(record.alterations, configurations),
-            ],
-            "When the run that needs it is over, run belay.k8s.close_webhook_window.",
-        )
+    if not record:
+        return
+    applied = [change for change in record.alterations if change.state(configurations) is AlterationState.APPLIED]
+    evidence = [f"it was opened at {record.opened}, for the operation {record.operation}", *map(str, applied)]
+    evidence += notes_on(record.alterations, configurations)
+    fix = "When the run that needs it is over, run belay.k8s.close_webhook_window."
+    yield Finding(severity, NAME, "A webhook window is open, so some policy is not enforced.", evidence, fix)
