@@ -15,7 +15,7 @@ from plugins.plugin_utils._analysis.serving.forecast import Resolution, ServingF
 from plugins.plugin_utils._analysis.serving.state import ServingState
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._base.versions import parse_version
-from plugins.plugin_utils._installers.kubespray.serving import planned_rules
+from plugins.plugin_utils._installers.kubespray.add_ons import planned_rules
 from plugins.plugin_utils._kube.addresses import hosts_entries
 from plugins.plugin_utils._kube.approver import chart
 from plugins.plugin_utils._kube.approver.rules import ExpectedCsr, decide, deployed_rules

@@ -11,9 +11,9 @@ from plugins.plugin_utils._analysis.ordering.simulation import simulate
 from plugins.plugin_utils._base.versions import parse_version
 from plugins.plugin_utils._guard.judging import judge
 from plugins.plugin_utils._installers.kubespray import order
+from plugins.plugin_utils._installers.kubespray.add_ons import PlannedChart
 from plugins.plugin_utils._installers.kubespray.order import KubesprayOrder
 from plugins.plugin_utils._installers.kubespray.order_settings import HostSettings, OrderSettings
-from plugins.plugin_utils._installers.kubespray.serving import PlannedChart
 from plugins.plugin_utils._installers.kubespray.steps import BeforeTheRun
 from plugins.plugin_utils._kube.documents import Invalid
 from plugins.plugin_utils._kube.node import NOT_READY, UNINITIALIZED, Node, Taint

@@ -11,7 +11,7 @@ from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._base.versions import parse_version
 from plugins.plugin_utils._changes.trust_repair.planner import NodePlanner, graphs_for
 from plugins.plugin_utils._installers.openshift import installer as adapter
-from plugins.plugin_utils._installers.openshift.run import redeploy_of
+from plugins.plugin_utils._installers.openshift.installer import redeploy_of
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from tests.fake.ansible import FakeAnsible
 from tests.lab import pki

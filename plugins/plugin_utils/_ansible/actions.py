@@ -82,7 +82,7 @@ class Action(ActionBase):
             self._shown += text.rstrip().split("\n")
 
     def once(self, run: AnsibleRun, work: Callable[[], Result]) -> Result:
-        """`run_once` repeats for each `serial` batch, when the installer is half way. Give those the first result."""
+        """Do the work once. `run_once` repeats for each `serial` batch, and the later ones get the first result."""
         with open(os.path.join(run.scratch_folder, f"belay-{run.task_id}"), "a+", encoding="utf-8") as memo:
             fcntl.flock(memo, fcntl.LOCK_EX)
             memo.seek(0)
@@ -93,7 +93,7 @@ class Action(ActionBase):
             return result
 
     def own_host(self, variables: dict[str, Any], **options: Any) -> tuple[Fleet, str]:
-        """A fleet of the one host that the task runs on. `options` outrank that host's belay_ variables."""
+        """Return a fleet of only the task's host, and its name. `options` outrank that host's belay_ variables."""
         host = str(self._task.delegate_to or variables["inventory_hostname"])
         own = variables.get("ansible_delegated_vars", {}).get(host, variables)
         settings = Settings(own, AnsibleRun(self).template)

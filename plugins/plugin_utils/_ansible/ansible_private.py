@@ -30,7 +30,7 @@ Lookup = Callable[[list[Any]], list[Any]]
 
 
 def plain(value: Any) -> Any:
-    """Without Ansible's own types: vaulted text is decrypted, and nothing can be templated again."""
+    """Return a value without Ansible's own types: vaulted text is decrypted, and nothing can be templated again."""
     if value is None or isinstance(value, bool) or type(value) is str:  # pylint: disable=unidiomatic-typecheck
         return value
     if isinstance(value, Mapping):
@@ -54,7 +54,7 @@ def trusted(value: Any) -> Any:
 
 
 def exposing_setting(variables: Mapping[str, Any]) -> str | None:
-    """The setting, if any, under which Ansible would print or keep what modules send and return."""
+    """Return the setting, if any, under which Ansible would print or keep what modules send and return."""
     if constants.DEFAULT_DEBUG:
         return "ANSIBLE_DEBUG"
     keeps = constants.config.get_config_value("DEFAULT_KEEP_REMOTE_FILES", variables=variables)
@@ -193,7 +193,7 @@ class AnsibleRun:
         self._inventory.reconcile_inventory()
 
     def variables(self, host: str, basedir: str | None = None, in_this_play: bool = True) -> TaskVars:
-        """Untemplated, as this task or a play without variables sees them. `basedir` holds the play's group_vars."""
+        """Return a host's variables, untemplated, as this task or a bare play sees them. `basedir` holds group_vars."""
         scope = {"play": self._task.get_play(), "task": self._task} if in_this_play else {}
         self._loader.set_basedir(basedir or self.basedir)
         try:
@@ -202,7 +202,7 @@ class AnsibleRun:
             self._loader.set_basedir(self.basedir)
 
     def load_yaml(self, path: str | os.PathLike[str]) -> Any:
-        """A playbook or a role's variables, whose templates may be evaluated."""
+        """Load a playbook or a role's variables, whose templates may be evaluated."""
         options = {"trusted_as_template": True} if _trust_as_template is not None else {}
         return self._loader.load_from_file(str(path), **options)
 
@@ -277,7 +277,7 @@ def connection_name(action: ActionBase) -> str:
 
 
 def ssh_setting(name: str, variables: Mapping[str, Any]) -> Any:
-    """An option of the ssh connection plugin, from these variables, the environment or ansible.cfg."""
+    """Return an option of the ssh connection plugin, from these variables, the environment or ansible.cfg."""
     plugins.connection_loader.get("ssh", class_only=True)
     return constants.config.get_config_value(name, plugin_type="connection", plugin_name="ssh", variables=variables)
 

@@ -17,7 +17,7 @@ VAULT_HEADER = b"$ANSIBLE_VAULT"
 
 class CredentialsFile:
     def __init__(self, run: AnsibleRun, path: Path, is_used: bool) -> None:
-        """`is_used` is false where the inventory sets kube_encrypt_token itself, or encryption is off."""
+        # `is_used` is false where the inventory sets kube_encrypt_token itself, or encryption is off.
         self._run, self.path, self.is_used = run, path, is_used
 
     def vaulted_like(self, vaulted: bytes, plaintext: bytes) -> bytes:

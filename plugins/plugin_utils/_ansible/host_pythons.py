@@ -26,25 +26,21 @@ def _versions(shell: Callable[[str], str], interpreters: list[str]) -> dict[str,
 
 def _too_old(interpreter: str, version: PythonVersion) -> str:
     own, needed = (".".join(map(str, parts)) for parts in (version, oldest_host_python()))
-    text = (
-        f"its Python {own} ({interpreter}) is too old for ansible-core {core_version}, which needs {needed} or later. "
-        "Name a newer Python in ansible_python_interpreter"
-    )
+    way_out = f"an ansible-core that supports Python {own}"
     if core := PYTHONS["last_core"].get(own):
-        return (
-            f"{text}, or run belay.k8s from a virtualenv with ansible-core {core}: pip install 'ansible-core~={core}.0'"
-        )
-    return f"{text}, or run belay.k8s from a virtualenv with an ansible-core that supports Python {own}"
+        way_out = f"ansible-core {core}: pip install 'ansible-core~={core}.0'"
+    return (
+        f"its Python {own} ({interpreter}) is too old for ansible-core {core_version}, which needs {needed} or later. "
+        f"Name a newer Python in ansible_python_interpreter, or run belay.k8s from a virtualenv with {way_out}"
+    )
 
 
 def python_fault(shell: Callable[[str], str], interpreter: str, status: int | None) -> tuple[str, str] | None:
     """Return the reason and kind of a failure that the interpreter caused, or None. `status` is the module's."""
     versions = _versions(shell, list(dict.fromkeys([interpreter, *PYTHONS["usual"]])))
-    if interpreter in versions:
-        if versions[interpreter] < oldest_host_python():
-            return _too_old(interpreter, versions[interpreter]), "old_python"
-        return None
-    if status != NOT_FOUND:
+    if interpreter in versions and versions[interpreter] < oldest_host_python():
+        return _too_old(interpreter, versions[interpreter]), "old_python"
+    if interpreter in versions or status != NOT_FOUND:
         return None
     missing = f"it has no Python at {interpreter}"
     if not versions:

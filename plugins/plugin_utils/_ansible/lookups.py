@@ -20,7 +20,7 @@ class LookupRefused(Exception):
 
 
 def cause_of(error: Exception, advice: str = "") -> str:
-    """Ansible's own text quotes the template, which may hold a key."""
+    """Say why a template failed. Ansible's own message is not used: it quotes the template, which may hold a key."""
     if undefined := re.findall(r"'[\w.]+' is undefined|has no attribute '\w+'", str(error)):
         return f"{undefined[-1]}.{advice}"
     if re.search("vault secret|decrypt", str(error), re.IGNORECASE):
@@ -34,7 +34,7 @@ def _short(lookup: str) -> str:
 
 @contextlib.contextmanager
 def harmless(allowed: Sequence[str], stand_ins: Mapping[str, Lookup] | None = None) -> Iterator[None]:
-    """Only lookups that read may run. The use of any other ends in LookupRefused, whatever else went wrong."""
+    """Let only lookups that read run. The use of any other ends in LookupRefused, whatever else went wrong."""
     refused: list[str] = []
 
     def stand_in_for(lookup: str) -> Lookup | None:

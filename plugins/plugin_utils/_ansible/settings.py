@@ -32,7 +32,7 @@ def without_mistyped(variables: Mapping[str, Any]) -> dict[str, Any]:
 
 
 class Settings:
-    """One host's view. A variable is evaluated when it is first asked for, so a guard never touches a vaulted key."""
+    """One host's belay_ variables. Each is evaluated when first needed, so a guard never touches a vaulted key."""
 
     def __init__(self, variables: Mapping[str, Any], template: Callable[[Any, Mapping[str, Any]], Any]) -> None:
         self._variables, self._template = variables, template
@@ -62,14 +62,12 @@ class Settings:
             raise Refusal(f"{name} is '{value}', but must be one of {', '.join(choices)}. {nearest(value, choices)}")
         result = ArgumentSpecValidator({name: option}).validate(given)
         if result.error_messages:
-            raise Refusal(
-                f"{name} must be of the type {option['type']}"
-                + (f" of {option['elements']}." if "elements" in option else ".")
-            )
+            elements = f" of {option['elements']}" if "elements" in option else ""
+            raise Refusal(f"{name} must be of the type {option['type']}{elements}.")
         return result.validated_parameters[name]
 
     def timeout(self, fitting: float) -> float:
-        """Seconds for one wait."""
+        """Return the seconds for one wait: belay_timeout, or else `fitting`."""
         seconds = self["belay_timeout"]
         if seconds is not None and seconds <= 0:
             raise Refusal(f"belay_timeout is {seconds:g}, but must be a number of seconds above 0.")

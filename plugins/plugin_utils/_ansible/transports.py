@@ -26,7 +26,7 @@ SSH_VARIABLES = ("ansible_ssh_args", "ansible_host_key_checking", "ansible_ssh_h
 
 
 def _summary(result: Mapping[str, Any]) -> dict[str, Any]:
-    """Only what is safe to show: a module's raw output may be a reply that was cut short."""
+    """Return the part of a result that is safe to show. A module's raw output may be a reply that was cut short."""
     if "replies" in result:
         facts = result.get("ansible_facts") or {}
         return {"replies": str(result["replies"]), "python": facts.get("discovered_interpreter_python")}
@@ -75,7 +75,7 @@ def _outcome(host: str, summary: Mapping[str, Any]) -> str | HostFailure:
 
 
 def task_transport(action: Any, variables: TaskVars) -> Transport:
-    """The task's own connection, for a module that stands alone in somebody's play.
+    """Return a transport over the task's own connection, for a module that stands alone in somebody's play.
 
     As for any task, the connection's settings and the keyword `timeout` bound it, in place of the fleet's deadline.
     """
@@ -161,7 +161,7 @@ class InventoryTransport:
         return variables
 
     def _through_bastion(self, host: str) -> TaskVars:
-        """What Kubespray's role default does for its own plays; like that, it yields to the inventory."""
+        """Return the SSH arguments for going through the bastion. As in Kubespray, the inventory outranks them."""
         bastions = self._bastions
         if not bastions or host in bastions:
             return {}

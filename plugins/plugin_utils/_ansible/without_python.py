@@ -101,17 +101,9 @@ def _needs(request: Mapping[str, Any], bin_dir: str | None) -> Needs | None:
     if operation == "read_trust" and all(item[0] != "served" for item in given["wanted"]):
         return Needs(absent=[item[1] for item in given["wanted"]], copied=[HOSTNAME])
     if operation == "installed_state":
-        config = given["config_dir"]
-        return Needs(
-            absent=[f"{given['manifest_dir']}/*", "/etc/etcd.env"],
-            named=[
-                f"{config}/patches/*",
-                f"{given['downloads']}/kubelet-*",
-                f"{given['etcd_cert_dir']}/ca-key.pem",
-                f"{bin_dir}/containerd",
-            ],
-            copied=[HOSTNAME],
-        )
+        named = [f"{given['config_dir']}/patches/*", f"{given['downloads']}/kubelet-*"]
+        named += [f"{given['etcd_cert_dir']}/ca-key.pem", f"{bin_dir}/containerd"]
+        return Needs(absent=[f"{given['manifest_dir']}/*", "/etc/etcd.env"], named=named, copied=[HOSTNAME])
     if operation == "kernel_settings":
         now = ["/proc/sys/" + name.replace(".", "/") for name in given["names"]]
         return Needs(copied=["/proc/cmdline", *(f"{prefix}/sysctl.d/*.conf" for prefix in PREFIXES), *now])
@@ -142,21 +134,21 @@ def _look(shell: Callable[[str], str], root: str, needs: Sequence[Needs]) -> She
     end = re.search(r"(?m)^end (\d+)$", output)
     if not end:
         raise Refusal(f"its shell could not look into {root}")
-    seen = ShellView(api_server_runs="running" in output.splitlines(), clock=float(end[1]))
-    seen.closed = {patterns[int(number)] for number in re.findall(r"(?m)^closed (\d+)$", output)}
+    view = ShellView(api_server_runs="running" in output.splitlines(), clock=float(end[1]))
+    view.closed = {patterns[int(number)] for number in re.findall(r"(?m)^closed (\d+)$", output)}
     for number, content, path in re.findall(r"(?m)^found (\d+) -(\S*) \.(/.*)$", output):
-        seen.files.setdefault(patterns[int(number)], {})[path] = base64.b64decode(content)
+        view.files.setdefault(patterns[int(number)], {})[path] = base64.b64decode(content)
     if hostname := re.search(r"(?m)^hostname (.*)$", output):
-        seen.files[HOSTNAME] = {HOSTNAME: hostname[1].encode()}
-    return seen
+        view.files[HOSTNAME] = {HOSTNAME: hostname[1].encode()}
+    return view
 
 
-def _obstacle(seen: ShellView, need: Needs, guesses: bool = False) -> str | None:
+def _obstacle(view: ShellView, need: Needs, guesses: bool = False) -> str | None:
     """Say why the shell's answer is not enough. With `guesses`, a closed folder is passed over, as for traces."""
-    if found := list(dict.fromkeys(path for pattern in need.absent for path in seen.files.get(pattern, ()))):
+    if found := list(dict.fromkeys(path for pattern in need.absent for path in view.files.get(pattern, ()))):
         return f"it has {listed(found)}"
     for pattern in (*need.absent, *need.named, *need.copied):
-        if pattern in seen.closed and not (guesses and "*" in pattern):
+        if pattern in view.closed and not (guesses and "*" in pattern):
             return f"{pattern} is behind a link that leaves belay_root, or a folder that needs --become"
     return None
 
@@ -165,16 +157,16 @@ def _no_programs(argv: list[str]) -> tuple[int, bytes, bytes]:
     return 1, b"", b"the host has no Python"
 
 
-def _reply(request: Mapping[str, Any], need: Needs, seen: ShellView, bin_dir: str | None) -> dict[str, Any]:
+def _reply(request: Mapping[str, Any], need: Needs, view: ShellView, bin_dir: str | None) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as image:
         for pattern in (*need.named, *need.copied):
-            for path, content in seen.files.get(pattern, {}).items():
+            for path, content in view.files.get(pattern, {}).items():
                 file = Path(image, posixpath.normpath(path).lstrip("/"))
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(content)
         reply = answer(Host(_no_programs, {"root": image, "bin_dir": bin_dir}), dict(request), READS, None)
     if request["operation"] == "read_trust" and "value" in reply:
-        reply["value"]["clock"] = seen.clock
+        reply["value"]["clock"] = view.clock
     return reply
 
 
@@ -187,14 +179,14 @@ def replies_without_python(
     if proof is None:
         raise ValueError(f"a shell cannot answer {traces.wire['operation']}")
     needs = [_needs(request, bin_dir) for request in batch["requests"]]
-    seen = _look(shell, batch["host"].get("root") or "/", [proof, *filter(None, needs)])
-    if obstacle := "it runs kube-apiserver" if seen.api_server_runs else _obstacle(seen, proof, guesses=True):
+    view = _look(shell, batch["host"].get("root") or "/", [proof, *filter(None, needs)])
+    if obstacle := "it runs kube-apiserver" if view.api_server_runs else _obstacle(view, proof, guesses=True):
         raise Refusal(obstacle)
     replies = []
     for request, need in zip(batch["requests"], needs):
-        obstacle = _obstacle(seen, need, request["operation"] == "cluster_traces") if need else None
+        obstacle = _obstacle(view, need, request["operation"] == "cluster_traces") if need else None
         if need and not obstacle:
-            replies.append(_reply(request, need, seen, bin_dir))
+            replies.append(_reply(request, need, view, bin_dir))
         else:
             reason = f"it has no Python yet, and {obstacle}" if obstacle else "it has no Python yet"
             replies.append({"error": reason, "kind": "no_python"})

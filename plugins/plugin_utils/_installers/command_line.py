@@ -57,10 +57,9 @@ def _imports(run: AnsibleRun, path: Path, inherited: Imported) -> Iterator[tuple
     for play in plays if isinstance(plays, list) else []:
         for target in [play[keyword] for keyword in IMPORTS if isinstance(play, dict) and keyword in play]:
             imported = inherited.through(play)
+            variables = {"playbook_dir": str(path.parent), **imported.variables, **run.extra_variables}
             with contextlib.suppress(Exception):  # Its last part may still name the operation.
-                target = run.template(
-                    target, {"playbook_dir": str(path.parent), **imported.variables, **run.extra_variables}
-                )
+                target = run.template(target, variables)
             yield str(target), imported
 
 
@@ -84,15 +83,12 @@ def _not_left_out(found: Sequence[InstallerPlaybook], tags: Tags) -> list[Instal
     # Any tag but those of the imports may be one of Kubespray's own, which selects tasks in every playbook.
     of_imports = {"all", "tagged", *(tag for playbook in found for tag in playbook.imported.tags)}
     inner = [tag for tag in tags.only if tag not in of_imports]
-    return [
-        playbook
-        for playbook in found
-        if any(replace(tags, inherited=playbook.imported.tags).select(tag) for tag in ["", *inner])
-    ]
+    tags_of = [replace(tags, inherited=playbook.imported.tags) for playbook in found]
+    return [playbook for playbook, own in zip(found, tags_of) if any(map(own.select, ["", *inner]))]
 
 
 def installer_playbooks(run: AnsibleRun) -> list[InstallerPlaybook]:
-    """Without those that the tags leave out, which would otherwise be judged in place of one that runs."""
+    """Return the installer's playbooks. Those that the tags leave out must not be judged in place of one that runs."""
     found = [playbook for name in run.playbooks for playbook in _search(run, name, Path.cwd(), Imported(), 0)]
     tags = Tags(tuple(command_line_option("tags") or ["all"]), tuple(command_line_option("skip_tags") or []))
     return _not_left_out(found, tags) or found
@@ -103,16 +99,14 @@ def main_playbook(found: Sequence[InstallerPlaybook]) -> InstallerPlaybook | Non
 
 
 def outcome_of(found: Sequence[InstallerPlaybook]) -> str:
-    """The operation whose result is there afterwards. A reset undoes those before it, and is undone by those after."""
-    resets = [index for index, it in enumerate(found) if it.operation == "reset" and not it.imported.conditional]
+    """Return the operation whose result remains. A reset undoes those before it, and is undone by those after it."""
+    resets = [index for index, book in enumerate(found) if book.operation == "reset" and not book.imported.conditional]
     playbook = main_playbook(found[max(resets, default=0) :])
     return playbook.operation if playbook else ""
 
 
 def sure_to_run_before(found: Sequence[InstallerPlaybook], tags: Tags) -> list[InstallerPlaybook]:
-    """Those in front of the main playbook that no condition or tag may skip."""
+    """Return those in front of the main playbook that no condition or tag may skip."""
     main = main_playbook(found)
     earlier = found[: found.index(main)] if main and tags == Tags() else []
-    return [
-        playbook for playbook in earlier if not playbook.imported.conditional and "never" not in playbook.imported.tags
-    ]
+    return [book for book in earlier if not book.imported.conditional and "never" not in book.imported.tags]

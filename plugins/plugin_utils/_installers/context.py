@@ -29,18 +29,16 @@ KUBEADM_GROUPS = ("control_plane", "controlplane", "control_planes", "masters", 
 class RunContext:
     def __init__(self, run: AnsibleRun, task_variables: Mapping[str, Any], after_the_run: bool = False) -> None:
         self.run, self._task_variables = run, task_variables
-        self.notes: list[str] = []
         self.installer = self._find_installer(after_the_run)
-        self.notes += self.installer.notes
+        self.notes = list(self.installer.notes)
         self.variables_of = functools.cache(self._variables_of)
         self.settings_of = functools.cache(lambda host: Settings(self.variables_of(host), run.template))
         self._transport = InventoryTransport(run, self.variables_of, self._traces_request)
         self.fleet = self.fleet_with()
         self.lost = self.installer.operation.lost
         for host in sorted(set(self.lost) - set(run.group("all"))):
-            self.notes.append(
-                f"belay_lost_hosts names {host}, which is not in the inventory. {nearest(host, run.group('all'))}"
-            )
+            hint = nearest(host, run.group("all"))
+            self.notes.append(f"belay_lost_hosts names {host}, which is not in the inventory. {hint}")
 
     def fleet_with(self, **more_settings: Any) -> Fleet:
         return Fleet(self._transport, lambda host: {**self._host_settings(host), **more_settings})
@@ -55,7 +53,7 @@ class RunContext:
         return Request("cluster_traces", **traces_arguments(self.installer, host))
 
     def _settings_with(self, control_plane: list[str]) -> Settings:
-        """A control-plane host's view wins, since the host that runs the task may be any worker."""
+        """Return the settings as a control-plane host has them, since the host that runs the task may be any worker."""
         variables = self.run.variables(control_plane[0]) if control_plane else {}
         return Settings({**self._task_variables, **variables}, self.run.template)
 

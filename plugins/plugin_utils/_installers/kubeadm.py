@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Sequence
-from typing import Union
+from functools import cached_property
 
 from .._ansible.ansible_private import AnsibleRun
 from .._ansible.settings import Settings
@@ -32,19 +30,14 @@ def stored_api_server(stored: KubeadmConfig | Unknown | None, version: Version |
 
 class KubeadmRun(Run):
     def __init__(
-        self,
-        operation: Operation,
-        cluster: Cluster,
-        control_plane: Sequence[str],
-        options: GuardOptions,
-        stated: Version | None,
+        self, operation: Operation, cluster: Cluster, hosts: list[str], options: GuardOptions, stated: Version | None
     ) -> None:
-        super().__init__(operation, cluster, control_plane, (), options)
+        super().__init__(operation, cluster, hosts, (), options)
         self._stated = stated
         self.target_is_assumed = stated is None and self.purpose == "upgrade"
 
-    @functools.cached_property
-    def target(self) -> Version | Unknown | None:
+    @cached_property
+    def target(self) -> Version | None:
         """Without a stated target, return the next minor: the furthest that kubeadm goes in one upgrade."""
         now = self.cluster.oldest_version
         return self._stated or (now.next_minor if now and self.operation.name == "upgrade" else None)
@@ -55,18 +48,18 @@ class KubeadmRun(Run):
         return [f"belay_kube_version is {self.target}"]
 
     def describe_target(self) -> str | None:
-        if self._stated is None and isinstance(self.target, Version):
+        if self._stated is None and self.target:
             return f"{self.target.series} (assumed)"
         return super().describe_target()
 
     def api_server_version(self) -> Version | None:
-        return self.target_of("") if self.operation.name == "upgrade" else self.cluster.oldest_version
+        return self.target if self.operation.name == "upgrade" else self.cluster.oldest_version
 
     def etcd_version(self) -> tuple[Version, list[str]]:
         stored, target = known(self.cluster.kubeadm_config), self.target
         if stored and stored.etcd_version:
             return stored.etcd_version, [f"the ConfigMap kubeadm-config pins etcd's image at {stored.etcd_version}"]
-        if not isinstance(target, Version):
+        if target is None:
             raise Undecided("the target is not known; name it in belay_kube_version")
         if (doubt := version_doubt(target)) is not None:
             raise Undecided(f"the etcd that kubeadm installs is not known: {doubt.reason}", doubt.subject)
@@ -74,7 +67,8 @@ class KubeadmRun(Run):
         return version, [f"kubeadm {target.series} installs etcd {version.series}", *self.target_evidence()]
 
     def _predict_encryption(self) -> PredictedEncryption:
-        stored, outcome, next_upgrade = self.cluster.kubeadm_config, Outcome(), dict[str, Union[StaticPod, Unknown]]()
+        stored, outcome = self.cluster.kubeadm_config, Outcome()
+        next_upgrade: dict[str, StaticPod | Unknown] = {}
         for host, member in self.cluster.control_plane.items():
             if host in self.operation.removed:
                 continue

@@ -22,6 +22,9 @@ from .._model.variables import Origin, Variable, Variables
 
 # What a `password` lookup gives here when its file does not exist yet.
 NOT_YET_GENERATED = "belay-placeholder-for-a-password"
+# A template that names one of these can read any variable of its host.
+_INDIRECT = frozenset(("lookup", "query", "q", "vars"))
+_SAME_FOR_ALL = frozenset(("groups", "hostvars"))
 
 
 class InventoryVariables(Variables):
@@ -52,7 +55,16 @@ class InventoryVariables(Variables):
         return ChainMap(self._run.extra_variables, self.constants, self.given(host), self.defaults)
 
     def inputs(self, name: str, host: str = "") -> dict[str, Hashable]:
-        return inputs_of(name, host or self.first, self.unevaluated(host))
+        """Return the variable and all that it is made of, each with its structural key."""
+        found: dict[str, Hashable] = {}
+        unevaluated, pending = self.unevaluated(host), {name}
+        while pending:
+            each = pending.pop()
+            if each in _INDIRECT:
+                found[each] = host or self.first
+            elif each not in found and each not in _SAME_FOR_ALL:
+                found[each] = _shape(unevaluated[each], pending) if each in unevaluated else None
+        return found
 
     def is_extra_var(self, name: str) -> bool:
         return name in self._run.extra_variables
@@ -66,10 +78,9 @@ class InventoryVariables(Variables):
     def variable(self, name: str, host: str = "") -> Variable | Unknown:
         host = host or self.first
         unevaluated = self.unevaluated(host)
+        origin = Origin.INVENTORY if name in self.given(host) else Origin.DEFAULT
         if self.is_extra_var(name):
             origin = Origin.EXTRA_VARS
-        else:
-            origin = Origin.INVENTORY if name in self.given(host) else Origin.DEFAULT
         raw = unevaluated.get(name)
         # undef() is how a later release of Kubespray takes a default back.
         if name not in unevaluated or (isinstance(raw, str) and raw.replace(" ", "") == "{{undef()}}"):
@@ -77,7 +88,7 @@ class InventoryVariables(Variables):
         if raw is None or isinstance(raw, bool) or (isinstance(raw, str) and "{" not in raw):
             variable: Variable | Unknown = Variable(name, plain(raw), origin)
         else:
-            inputs = inputs_of(name, host, unevaluated)
+            inputs = self.inputs(name, host)
             facts = self._facts_for(host, inputs)
             key = (name, origin, frozenset(inputs.items()), structural_key(facts))
             if key not in self._evaluated:
@@ -131,11 +142,6 @@ def _read_password(terms: list[Any], variables: TaskVars, files: list[Path]) -> 
     return [content.rpartition(" salt=")[0] or content]
 
 
-# A template that names one of these can read any variable of its host.
-_INDIRECT = frozenset(("lookup", "query", "q", "vars"))
-_SAME_FOR_ALL = frozenset(("groups", "hostvars"))
-
-
 @functools.cache
 def _names_in(text: str) -> frozenset[str]:
     if "{{" not in text and "{%" not in text:
@@ -147,7 +153,7 @@ def _names_in(text: str) -> frozenset[str]:
 
 
 def _shape(value: Any, names: set[str]) -> Hashable:
-    """Adds the variables that the value names."""
+    """Return a value's structural key, and add to `names` the variables that it names."""
     if isinstance(value, Mapping):
         return ("map", *((str(key), _shape(item, names)) for key, item in value.items()))
     if isinstance(value, (list, tuple)):
@@ -162,7 +168,7 @@ def _shape(value: Any, names: set[str]) -> Hashable:
 
 
 def structural_key(value: Any) -> Hashable:
-    """Equal for equal unevaluated values. Nothing vaulted is opened."""
+    """Return a key that is equal for equal unevaluated values. Nothing vaulted is opened."""
     return _shape(value, set())
 
 
@@ -171,16 +177,3 @@ def names_in(value: Any) -> set[str]:
     names: set[str] = set()
     _shape(value, names)
     return names
-
-
-def inputs_of(name: str, host: str, unevaluated: Mapping[str, Any]) -> dict[str, Hashable]:
-    """Return the variable and all that it is made of, each with its structural key."""
-    found: dict[str, Hashable] = {}
-    pending = {name}
-    while pending:
-        each = pending.pop()
-        if each in _INDIRECT:
-            found[each] = host
-        elif each not in found and each not in _SAME_FOR_ALL:
-            found[each] = _shape(unevaluated[each], pending) if each in unevaluated else None
-    return found

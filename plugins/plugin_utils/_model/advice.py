@@ -26,9 +26,8 @@ class Advice:
         return None
 
     def etcd_version(self, version: object) -> str:
-        return (
-            f"On one member after the other, set the image's tag in /etc/kubernetes/manifests/etcd.yaml:\n  {version}-0"
-        )
+        manifest = "/etc/kubernetes/manifests/etcd.yaml"
+        return f"On one member after the other, set the image's tag in {manifest}:\n  {version}-0"
 
     def keep_component(self, variable: str, version: Version) -> str:
         return f"Keep the version {version}."

@@ -58,17 +58,8 @@ def check(
     """
 
     def register(judge: Judge) -> Judge:
-        _registered[check_id] = Check(
-            check_id,
-            summary,
-            judge,
-            tuple(needs),
-            tuple(uses),
-            tuple(stages),
-            tuple(softened_for),
-            not_on_openshift,
-            blocks_when_unknown,
-        )
+        scope = (tuple(needs), tuple(uses), tuple(stages), tuple(softened_for))
+        _registered[check_id] = Check(check_id, summary, judge, *scope, not_on_openshift, blocks_when_unknown)
         return judge
 
     return register
@@ -137,12 +128,12 @@ def rests_on(*bases: Basis, guards_data: bool = False) -> Callable[[Judge], Judg
 
 
 def installer_steps(cluster: Cluster, run: Run) -> Unknown | None:
-    """Be the basis for what the coming run will do. After the run, most checks judge what is there."""
+    """Say why the coming run's steps may not be known. After the run, most checks look only at what is there."""
     return run.doubt if run.tasks_are_known and run.operation.name != "verify" else None
 
 
 def installer_settings(cluster: Cluster, run: Run) -> Unknown | None:
-    """Be the basis for what the installer makes of its variables, in verify too."""
+    """Say why it may not be known what the installer makes of its variables. This holds in verify too."""
     return run.doubt if run.tasks_are_known else None
 
 

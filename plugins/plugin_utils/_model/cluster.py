@@ -137,9 +137,8 @@ class Cluster:
             return found
         left_out = {*gone, *operation.removed, *operation.wiped, *(gap.subject for gap in found.unread)}
         nodes = () if operation.name == "remove_node" else operation.nodes
-        return replace(
-            found, hosts_of_run=tuple(host for host in unique([*members, *etcd, *nodes]) if host not in left_out)
-        )
+        hosts = unique([*members, *etcd, *nodes])
+        return replace(found, hosts_of_run=tuple(host for host in hosts if host not in left_out))
 
     @property
     def installed(self) -> list[ControlPlaneHost]:

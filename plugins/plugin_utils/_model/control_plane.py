@@ -43,7 +43,7 @@ class HostFile:
 
 @dataclass(frozen=True)
 class ControlPlaneHost:
-    """A control-plane host. Without a setup, it has no API server, and `traces` tell if it had one."""
+    """A control-plane host. Without a static pod, it has no API server, and `traces` tell if it had one."""
 
     name: str
     pod: StaticPod | None = None
@@ -89,7 +89,7 @@ class ControlPlaneHost:
         return file.config if isinstance(file, HostFile) else file
 
     def has_loaded_its_file(self) -> bool | None:
-        """Whether the running server uses what is on disk. None if that cannot be told."""
+        """Tell whether the running server uses what is on disk. None if that cannot be told."""
         file, server = self.active_file, self.server
         wanted = bool(self.pod and self.pod.config_path)
         if isinstance(file, Unknown) or server.started is None:

@@ -1,4 +1,4 @@
-"""How each member will be configured after the run: what an installer's adapter predicts, and the checks judge."""
+"""How each member will be configured after the run: what an installer predicts, and the checks look at."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ class PlannedServer:
 
     @property
     def config(self) -> Config | None:
-        """What the server will run with. None if it will not start."""
+        """Return what the server will run with, or None if it will not start."""
         if self.pod.config_path is None:
             return Config()
         if self.file is None or self.pod.host_path is None or self.file.rejections(self.pod.server):
@@ -106,7 +106,7 @@ class PredictedEncryption:
 
 
 def planned_with(member: ControlPlaneHost, pod: StaticPod, rebuilt: bool = False) -> PlannedServer | Unknown:
-    """The member with this setup, and its files as they are."""
+    """Return the API server that a host would have with this static pod, and with its files as they are."""
     file = member.config_at(pod.host_path) if pod.host_path else None
     return file if isinstance(file, Unknown) else PlannedServer(pod, file, rebuilt)
 

@@ -10,7 +10,7 @@ from .._kube.encryption.config import Key
 
 @dataclass(frozen=True)
 class StoredGroup:
-    """`key` has the name that etcd gives it, and the fingerprint of the key that opened the values."""
+    """A resource's values under one key, which has the name in etcd and the fingerprint of what opened them."""
 
     resource: str
     key: Key

@@ -15,9 +15,10 @@ class Severity(str, enum.Enum):
 
 @dataclass(frozen=True)
 class Finding:
-    """About one subject, such as a host. Findings that differ only in their subject are reported as one.
+    """What a check found about one subject, such as a host.
 
-    In `fix`, lines that start with spaces are for pasting, and are never wrapped.
+    Findings that differ only in their subject are reported as one. In `fix`, lines that start with spaces are for
+    pasting, and are never wrapped.
     """
 
     severity: Severity

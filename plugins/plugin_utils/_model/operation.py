@@ -20,7 +20,7 @@ class Tags:
     absent: tuple[str, ...] = ()
 
     def select(self, *tags: str) -> bool:
-        """Whether Ansible runs a task that has these tags."""
+        """Tell whether Ansible runs a task that has these tags."""
         own = {*self.inherited, *tags}
         matching = {"all", "tagged", *own}
         if matching.intersection(self.skipped) or set(tags).intersection(self.absent):

@@ -100,7 +100,7 @@ class CertificatePlan:
 
 @dataclass(frozen=True)
 class RemovedVariable:
-    """Its value is not kept: some are passwords."""
+    """A variable that the release no longer reads. Its value is not kept, since some are passwords."""
 
     name: str
     since: str

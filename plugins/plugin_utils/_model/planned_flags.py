@@ -14,9 +14,9 @@ from .._kube.flags import spell_flag, value_parts
 from .._kube.names import GATES, PLUGINS
 from .._kube.static_pod import APISERVER
 
+PLUGIN_FLAGS = ("enable-admission-plugins", "disable-admission-plugins")
 # kubeadm may keep plugins and authorizers of its own.
 _MERGED = ("authorization-mode", "enable-admission-plugins")
-
 # Older releases of Kubespray add this to kube_feature_gates as they run.
 _APPENDED = {"IPv6DualStack=true"}
 
@@ -52,9 +52,6 @@ class WantedFlag:
         return f"{self.variable} asks for {spell_flag(self.flag, {self.flag: self.value})}"
 
 
-PLUGIN_FLAGS = ("enable-admission-plugins", "disable-admission-plugins")
-
-
 @dataclass(frozen=True)
 class NameSource:
     # variable, ConfigMap or file
@@ -88,10 +85,8 @@ class PlannedNames:
 
 def names_in_flags(place: NameSource, program: str, flags: Mapping[str, str]) -> Iterator[ConfiguredNames]:
     yield ConfiguredNames(place, program, program, tuple(flags))
-    yield ConfiguredNames(
-        place, program, GATES, split_list(flags.get("feature-gates", "")), "emulated-version" in flags
-    )
+    gates = split_list(flags.get("feature-gates"))
+    yield ConfiguredNames(place, program, GATES, gates, emulates="emulated-version" in flags)
     if program == APISERVER:
-        yield ConfiguredNames(
-            place, program, PLUGINS, split_list(",".join(flags.get(name, "") for name in PLUGIN_FLAGS))
-        )
+        plugins = split_list(",".join(flags.get(name, "") for name in PLUGIN_FLAGS))
+        yield ConfiguredNames(place, program, PLUGINS, plugins)

@@ -16,7 +16,7 @@ from .._kube.pod_security import PodSecurityConfig
 from .._kube.static_pod import StaticPod
 from .advice import Advice
 from .cluster import Cluster
-from .encryption import Outcome, PredictedEncryption
+from .encryption import PredictedEncryption
 from .finding import NotApplicable
 from .history import FinishedMigration
 from .operation import INSTALLING, Operation, Tags
@@ -24,6 +24,8 @@ from .planned import AddOn, CertificatePlan, IgnoredVariables, KubeletFilters, S
 from .planned_flags import PlannedNames, WantedFlag
 from .steps import RunOrder
 from .variables import Variables
+
+NAME_THE_RELEASE = "Set belay_kubespray_dir or belay_kubespray_version."
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,9 @@ class Run:
     builds_from_inventory = False
     # Whether the operation scale may join a control-plane host.
     scale_joins_control_plane = True
+    # The tag that selects the work on the control plane, where the installer has one, and whether --tags let it run.
+    control_plane_tag = ""
+    selects_control_plane = True
 
     def __init__(
         self,
@@ -81,9 +86,7 @@ class Run:
 
     def require_release(self) -> Version:
         if self.release is None:
-            raise Undecided(
-                "it depends on the release. Set belay_kubespray_dir or belay_kubespray_version.", "Kubespray"
-            )
+            raise Undecided(f"it depends on the release. {NAME_THE_RELEASE}", "Kubespray")
         return self.release
 
     def has_entry(self, entry: Mapping[str, Any]) -> bool:
@@ -181,16 +184,6 @@ class Run:
     # The control plane.
 
     @property
-    def control_plane_tag(self) -> str:
-        """Return the tag that selects the work on the control plane, where the installer has one."""
-        return ""
-
-    @property
-    def selects_control_plane(self) -> bool:
-        """Tell whether the tags let the run work on the control plane."""
-        return True
-
-    @property
     def configures_control_plane(self) -> bool:
         """Tell whether the coming run writes kubeadm's configuration from the inventory."""
         return False
@@ -236,9 +229,8 @@ class Run:
         predicted = isolated("predicting the control plane", self._predict_encryption)
         if not isinstance(predicted, Unknown):
             return predicted
-        hosts = list(self.cluster.control_plane)
-        outcomes: tuple[Outcome] = (dict.fromkeys(hosts, predicted),)
-        return PredictedEncryption(outcomes, dict.fromkeys(hosts, predicted), (), dict.fromkeys(hosts, predicted))
+        unknown: dict[str, Any] = dict.fromkeys(self.cluster.control_plane, predicted)
+        return PredictedEncryption((unknown,), next_upgrade=unknown, requested_by_host=unknown)
 
     def _predict_encryption(self) -> PredictedEncryption:
         return PredictedEncryption(())
@@ -337,7 +329,8 @@ def node_names(hosts: Iterable[str], cluster: Cluster, run: Run) -> dict[str, st
         names.append(host.lower())
         if not any(name in nodes for name in names) and (host in run.all_nodes or host in run.operation.removed):
             planned = attempted(run.node_name, host)
-            names += [] if isinstance(planned, Unknown) else [planned]
+            if isinstance(planned, str):
+                names.append(planned)
         candidates = [
             *(name for name in names if name in nodes),
             *(by_short_name[name] for name in names if name in by_short_name),

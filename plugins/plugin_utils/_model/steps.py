@@ -29,7 +29,7 @@ class PlannedWorkload:
 
 @dataclass(frozen=True)
 class Step:
-    """Its parts happen in this order."""
+    """One step of the run. Its parts happen in the order of these fields."""
 
     name: str
     # False if --tags, --skip-tags or --limit leave it out.

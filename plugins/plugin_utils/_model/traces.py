@@ -9,6 +9,22 @@ from typing import Any
 
 from .layout import Layout
 
+# By field of Traces. {config} is the folder of the administrator's kubeconfig, and {manifest} the static pod's name.
+PATTERNS = {
+    "moved_manifests": (
+        "{config}/{manifest}*",
+        "{config}/*/{manifest}*",
+        "/root/{manifest}*",
+        "/root/*/{manifest}*",
+        "/tmp/{manifest}*",
+        "/tmp/*/{manifest}*",
+    ),
+    "serving_certificates": ("{config}/pki/apiserver.crt", "{config}/ssl/apiserver.crt", "{config}/master.server.crt"),
+    "kubeconfigs": ("{config}/admin.conf", "{config}/kubelet.conf", "{config}/admin.kubeconfig"),
+    "encryption_files": ("{config}/*encryption*.yaml", "{config}/*/*encryption*.yaml", "{config}/enc/*.yaml"),
+    "kubelet_configs": ("/var/lib/kubelet/config.yaml",),
+}
+
 
 @dataclass(frozen=True)
 class Traces:
@@ -67,20 +83,3 @@ def traces_from(reply: Mapping[str, Any], manifest: str) -> Traces:
         path for path in found["moved_manifests"] if path != manifest and "/patches/" not in path
     )
     return Traces(**found)
-
-
-# By field of Traces. {config} is the folder of the administrator's kubeconfig, and {manifest} the static pod's name.
-PATTERNS = {
-    "moved_manifests": (
-        "{config}/{manifest}*",
-        "{config}/*/{manifest}*",
-        "/root/{manifest}*",
-        "/root/*/{manifest}*",
-        "/tmp/{manifest}*",
-        "/tmp/*/{manifest}*",
-    ),
-    "serving_certificates": ("{config}/pki/apiserver.crt", "{config}/ssl/apiserver.crt", "{config}/master.server.crt"),
-    "kubeconfigs": ("{config}/admin.conf", "{config}/kubelet.conf", "{config}/admin.kubeconfig"),
-    "encryption_files": ("{config}/*encryption*.yaml", "{config}/*/*encryption*.yaml", "{config}/enc/*.yaml"),
-    "kubelet_configs": ("/var/lib/kubelet/config.yaml",),
-}

@@ -1,4 +1,4 @@
-"""What one host presents, and what it judges by."""
+"""The certificates that one host presents, and the CA bundles with which it verifies others."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ CLUSTER_INFO = "the ConfigMap kube-public/cluster-info"
 
 
 class CertificateRole(enum.Enum):
-    """Of a certificate, as the subject of a sentence."""
+    """Who presents a certificate. Each value is the subject of a sentence."""
 
     API = "the API server"
     API_TO_KUBELET = "the API server's client for kubelets"
@@ -31,7 +31,7 @@ class CertificateRole(enum.Enum):
 
 
 class BundlePurpose(enum.Enum):
-    """Of a bundle: who judges whom by it."""
+    """Who verifies whom with a CA bundle. Each value is the subject of a sentence."""
 
     API_CLIENTS = "the API server"
     KUBELETS = "the API server, as a client of kubelets,"
@@ -110,14 +110,14 @@ class HostTrust:
         return next((pair for pair in self.pairs if pair.role is role and pair.sni is None), None)
 
     def kubeconfig(self, path: str) -> Kubeconfig | None:
-        return next((it for it in self.kubeconfigs if it.path == path), None)
+        return next((config for config in self.kubeconfigs if config.path == path), None)
 
     def pem(self, path: str | None) -> Pem:
         return self.files.get(path or "", Pem(problem="does not exist", absent=True))
 
     @property
     def all_pairs(self) -> list[KeyPair]:
-        pairs = [*self.pairs, *(it.pair for it in self.kubeconfigs if it.pair)]
+        pairs = [*self.pairs, *(config.pair for config in self.kubeconfigs if config.pair)]
         return list({pair.certificate: pair for pair in reversed(pairs)}.values())[::-1]
 
     @property
@@ -132,9 +132,9 @@ class HostTrust:
         return replace(self, files={**self.files, **files})
 
     def trusting(self, kubeconfig: str, bundle: Pem) -> HostTrust:
-        """With this bundle embedded in that kubeconfig."""
+        """Return the host as it would be with this bundle embedded in that kubeconfig."""
         path = embedded(kubeconfig, "certificate-authority")
-        changed = tuple(replace(it, authorities=path) if it.path == kubeconfig else it for it in self.kubeconfigs)
+        changed = tuple(replace(own, authorities=path) if own.path == kubeconfig else own for own in self.kubeconfigs)
         return replace(self.with_files({path: bundle}), kubeconfigs=changed)
 
 
@@ -143,7 +143,7 @@ def embedded(kubeconfig: str, name: str) -> str:
 
 
 def endpoint(url: str) -> tuple[str, int]:
-    """The host and the port. What is no URL gives an empty host."""
+    """Return a URL's host and port. What is no URL gives an empty host."""
     try:
         parts = urlsplit(url if "://" in url else f"https://{url}")
         return parts.hostname or "", parts.port or 443

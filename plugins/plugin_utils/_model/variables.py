@@ -67,9 +67,6 @@ class Variables:
     def is_set(self, name: str, host: str = "") -> bool:
         return name in self.given(host)
 
-    def is_extra_var(self, name: str) -> bool:
-        return False
-
     def is_literal(self, name: str, host: str = "") -> bool:
         """Tell whether the value comes from no vault, lookup or other variable, and so is safe to print."""
         return len(self.inputs(name, host)) == 1

@@ -25,18 +25,18 @@ class HostFailure(Undecided):
 
 
 class Request:
-    """An operation of module_utils/reads.py."""
+    """An operation that only reads, for the module host_read."""
 
     def __init__(self, operation: str, **arguments: Any) -> None:
         self.wire: dict[str, Any] = {"operation": operation, "arguments": arguments}
 
     def key(self, host: str) -> str:
-        """Equal for the same request to the same host."""
+        """Return a text that is equal for the same request to the same host."""
         return json.dumps([host, self.wire])
 
 
 class Change(Request):
-    """An operation of module_utils/changes.py. A guard never sends one."""
+    """An operation that changes a host, for the module host_change. A guard never sends one."""
 
 
 # Runs a module on hosts side by side: (module, batch of each host, seconds) -> replies of each host.
@@ -44,7 +44,7 @@ Transport = Callable[[str, Mapping[str, str], float], Mapping[str, Union[str, Ho
 
 
 def successful(replies: list[Any]) -> list[Any]:
-    """The replies, or the first failure among them raised."""
+    """Return the replies, or raise the first failure among them."""
     for reply in replies:
         if isinstance(reply, HostFailure):
             raise reply
@@ -59,15 +59,15 @@ class Fleet:
         self._ahead: dict[str, Any] = {}
 
     def ask_ahead(self, requests: Mapping[str, Sequence[Request]], timeout: float) -> None:
-        """Joins what several readers are about to ask into one module run. Each reply serves the next `ask` for it."""
+        """Join what several readers are about to ask into one module run. Each reply serves the next `ask` for it."""
         for host, replies in self._run(requests, timeout).items():
             self._ahead.update(zip((request.key(host) for request in requests[host]), replies))
 
     def ask(self, requests: Mapping[str, Sequence[Request]], timeout: float) -> dict[str, list[Any]]:
-        """One module run on each host at most. A request that failed has a HostFailure in place of its reply."""
+        """Send the requests, in at most one module run on each host. A HostFailure stands for each failed reply."""
         keys = {host: [request.key(host) for request in batch] for host, batch in requests.items()}
         waiting = {key: self._ahead.pop(key) for batch in keys.values() for key in batch if key in self._ahead}
-        new = {host: [it for it, key in zip(requests[host], keys[host]) if key not in waiting] for host in requests}
+        new = {host: [request for request in requests[host] if request.key(host) not in waiting] for host in requests}
         replies = self._run(new, timeout)
         return {host: [waiting[key] if key in waiting else replies[host].pop(0) for key in keys[host]] for host in keys}
 
@@ -82,9 +82,8 @@ class Fleet:
         requests = {host: batch for host, batch in requests.items() if batch}
         if not requests:
             return {}
-        changes = self.holds_lease or any(
-            isinstance(request, Change) for batch in requests.values() for request in batch
-        )
+        everything = [request for batch in requests.values() for request in batch]
+        changes = self.holds_lease or any(isinstance(request, Change) for request in everything)
         if changes:
             self._ahead.clear()
         module = "host_change" if changes else "host_read"
@@ -99,7 +98,7 @@ class Fleet:
         return self.call_all({host: request}, timeout)[host]
 
     def call_all(self, requests: Mapping[str, Request], timeout: float) -> dict[str, Any]:
-        """One request to each host, all of which must succeed."""
+        """Send one request to each host, and raise if any fails."""
         replies = self.ask({host: [request] for host, request in requests.items()}, timeout)
         return {host: successful(reply)[0] for host, reply in replies.items()}
 

@@ -51,12 +51,8 @@ class KubesprayAdvice(Advice):
         return f"Run once with this version:\n{pasted({'etcd_version': self.spelled(version)})}"
 
     def keep_component(self, variable: str, version: Version) -> str:
-        later = [
-            tag
-            for tag in releases.tags()
-            if tag > (self._run.release or ())
-            and (parse_version(releases.defaults(tag).get(variable)) or ()) >= version
-        ]
+        defaults = {tag: parse_version(releases.defaults(tag).get(variable)) or () for tag in releases.tags()}
+        later = [tag for tag, default in defaults.items() if tag > (self._run.release or ()) and default >= version]
         advice = f"Use Kubespray {later[0]}, whose default is no older, or keep" if later else "Keep"
         spelled = str(version) if variable == "containerd_version" else self.spelled(version)
         return f"{advice} the version, adding its checksum if this release lacks it:\n{pasted({variable: spelled})}"
@@ -89,9 +85,8 @@ class KubesprayAdvice(Advice):
         return f"Set this, and run cluster.yml again:\n{pasted({'kubelet_secure_addresses': addresses})}"
 
     def mount_in_api_server(self, volume: str) -> str:
-        return (
-            f"Mount its folder, and have an upgrade rewrite the static pod:\n  apiserver_extra_volumes:\n    {volume}"
-        )
+        setting = f"  apiserver_extra_volumes:\n    {volume}"
+        return f"Mount its folder, and have an upgrade rewrite the static pod:\n{setting}"
 
     def certificate_name(self, name: str) -> str:
         setting = pasted({"supplementary_addresses_in_ssl_keys": [name]})

@@ -22,7 +22,7 @@ from ..._model.planned_flags import ConfiguredNames, NameSource, PlannedNames, W
 from ..._model.run import Run
 from ..._model.variables import Variables
 from ..variables import InventoryVariables
-from . import releases
+from .releases import kubespray_fact, tracked_variables, varying_defaults
 
 _VALUE, _CONDITION = "belay_own_flag_value", "belay_own_flag_condition"
 # The word that stands for each program in Kubespray's variables.
@@ -41,7 +41,8 @@ class OwnFlag:
 
 def own_flag(variables: InventoryVariables, release: Version | None, extra: WantedFlag) -> OwnFlag | None:
     """Return Kubespray's own value of a flag that is among the extra arguments. None if it gives none that is known."""
-    rule = releases.kubespray_fact("own_flags")[extra.component].get(extra.flag)
+    # https://github.com/kubernetes-sigs/kubespray/blob/v2.31.0/roles/kubernetes/control-plane/templates/kubeadm-config.v1beta4.yaml.j2
+    rule = kubespray_fact("own_flags")[extra.component].get(extra.flag)
     if rule is None or (release and "since" in rule and release < known_version(rule["since"])):
         return None
     templates = {
@@ -50,7 +51,7 @@ def own_flag(variables: InventoryVariables, release: Version | None, extra: Want
         _CONDITION: "{{ 'given' if " + rule.get("when", "true") + " else 'left out' }}",
     }
     # A condition may name a switch that only later releases have.
-    switches = dict.fromkeys(releases.tracked_variables() - releases.varying_defaults(), False)
+    switches = dict.fromkeys(tracked_variables() - varying_defaults(), False)
     condition = variables.with_defaults({**switches, **trusted(templates)}).value_or(_CONDITION, host=extra.host)
     bracketed = variables.with_defaults(trusted(templates)).value_or(_VALUE, host=extra.host)
     if condition != "given" or bracketed is None:
@@ -79,8 +80,8 @@ def _extra_flag(variables: InventoryVariables, release: Version | None, extra: W
 
 def wanted_flags(variables: InventoryVariables, release: Version | None, host: str) -> Iterator[WantedFlag | Unknown]:
     """Yield only what the operator set: a default may have moved since the manifests were written, and harm nobody."""
-    for program, rules in releases.kubespray_fact("variable_flags").items():
-        name = releases.kubespray_fact("extra_arguments")[program]
+    for program, rules in kubespray_fact("variable_flags").items():
+        name = kubespray_fact("extra_arguments")[program]
         given = attempted(variables.stated, name, host)
         yield from unknowns(given)
         extra = {str(flag).replace("_", "-"): value for flag, value in given.items()} if isinstance(given, dict) else {}
@@ -137,10 +138,10 @@ def _of_kubelet(run: Run, host: str, is_worker: bool) -> Iterator[ConfiguredName
         flags_name, config_name = f"{prefix}_custom_flags", f"{prefix}_config_extra_args"
         if not (variables.given(host).get(flags_name) or variables.given(host).get(config_name)):
             continue
-        if prefix == "kubelet_node" and not (
-            releases.kubespray_fact("has_kubelet_node_variables", run.require_release()) and is_worker
-        ):
-            continue
+        if prefix == "kubelet_node":
+            is_read = kubespray_fact("has_kubelet_node_variables", run.require_release())
+            if not (is_read and is_worker):
+                continue
         flags = parse_flags(" ".join(variables.words(flags_name, host)).split())
         yield from names_in_flags(_source(variables, flags_name, host), "kubelet", flags)
         if not gates.entries:  # Otherwise their key comes later in the file, and wins.

@@ -23,7 +23,7 @@ from ..._model.run import Run
 from ..base import Installer
 from ..command_line import InstallerPlaybook
 from . import releases
-from .encryption_variables import credentials_file_of, read_encryption_variables
+from .encryption_role import credentials_file_of, read_encryption
 from .run import KubesprayRun
 from .source import KubespraySource, from_checkout, from_release_data, installed_collection, is_checkout
 from .variables import RUN_TIME_GROUPS, KubesprayVariables
@@ -33,7 +33,12 @@ NOT_IN_ONLY_K8S = tuple(
     """apps container-engine csi-driver etcd external-cloud-controller kubelet-csr-approver network node-label
     node-taint""".split()
 )
-
+FOLDER_VARIABLES = {
+    "config_dir": "kube_config_dir",
+    "manifest_dir": "kube_manifest_dir",
+    "etcd_cert_dir": "etcd_cert_dir",
+    "downloads": "local_release_dir",
+}
 # An interrupted recover-control-plane.yml leaves its snapshot.
 RECOVERY_SNAPSHOTS = ("/tmp", "snapshot.db")
 
@@ -42,9 +47,8 @@ def _find_source(run: AnsibleRun, settings: Settings, playbook: InstallerPlayboo
     if settings["belay_kubespray_dir"]:
         folder = Path(os.path.abspath(settings["belay_kubespray_dir"]))
         if not is_checkout(folder):
-            raise Refusal(
-                f"belay_kubespray_dir is {folder}, which has no roles/kubespray_defaults or kubespray-defaults."
-            )
+            roles = "roles/kubespray_defaults or kubespray-defaults"
+            raise Refusal(f"belay_kubespray_dir is {folder}, which has no {roles}.")
         return from_checkout(folder, "from belay_kubespray_dir", run.load_yaml)
     if playbook and playbook.checkout:
         return from_checkout(playbook.checkout, f"which holds {playbook.name}", run.load_yaml)
@@ -74,14 +78,12 @@ class Kubespray(Installer):
             operation = replace(operation, tags=replace(operation.tags, absent=NOT_IN_ONLY_K8S))
         super().__init__(run, settings, operation, run.group("kube_control_plane"))
         self.etcd = run.group("etcd")
-        broken = (
-            run.group("broken_kube_control_plane") + run.group("broken_etcd") if operation.name == "recover" else []
-        )
+        broken = run.group("broken_kube_control_plane") + run.group("broken_etcd")
         self.operation = replace(
             operation,
             release=str(source.release or "unknown"),
             release_source=source.how_known,
-            expendable=(*operation.removed, *operation.wiped, *broken),
+            expendable=(*operation.removed, *operation.wiped, *(broken if operation.name == "recover" else ())),
         )
         if (doubt := releases.doubt(source.release)) is not None:
             what = "its steps" if source.checkout else "its defaults or its steps"
@@ -114,16 +116,11 @@ class Kubespray(Installer):
         return run.of_inventory(self._run, self.source, self.variables, keyring)
 
     def folders(self) -> dict[str, str]:
-        names = {
-            "config_dir": "kube_config_dir",
-            "manifest_dir": "kube_manifest_dir",
-            "etcd_cert_dir": "etcd_cert_dir",
-            "downloads": "local_release_dir",
-        }
-        folders = {key: self.variables.value_or(names[key], usual) for key, usual in super().folders().items()}
+        usual = super().folders()
+        folders = {key: self.variables.value_or(name, usual[key]) for key, name in FOLDER_VARIABLES.items()}
         for key, folder in folders.items():
             if not isinstance(folder, str):
-                raise Undecided(f"{names[key]} is not a path", "inventory")
+                raise Undecided(f"{FOLDER_VARIABLES[key]} is not a path", "inventory")
         return folders
 
     def manifest_path(self, host: str) -> str:
@@ -147,7 +144,7 @@ class Kubespray(Installer):
         return self.variables.value_or("kube_override_hostname", host=host) or None
 
     def encryption_variables(self, host: str, keyring: Keyring) -> EncryptionVariables | Unknown:
-        return read_encryption_variables(self.variables, host, keyring)
+        return read_encryption(self.variables, host, keyring)
 
     def encryption_paths(self, host: str) -> list[str]:
         asked = self.encryption_variables(host, Keyring())

@@ -15,7 +15,7 @@ from ..._kube.documents import mapping
 from ..._model.operation import Tags
 from ..._model.run import Run
 from ..._model.variables import Variables
-from .serving import PlannedChart, planned_chart
+from .add_ons import PlannedChart, planned_chart
 from .source import waits_for_ready
 
 METALLB_SELECTOR = "metallb_controller_nodeselector"
@@ -99,12 +99,11 @@ def _cloud(variables: Variables) -> dict[str, Any]:
 
 
 def read_order_settings(run: Run, hosts: Sequence[str], ansible: AnsibleRun, checkout: Path | None) -> OrderSettings:
-    """`hosts` are those that stay, the control plane first."""
+    """Read the settings. `hosts` are those that stay, the control plane first."""
     variables, operation = run.variables, run.operation
-    if not hosts or hosts[0] != run.control_plane[0]:
-        raise Undecided(
-            f"{run.control_plane[0]} is lost, but is still the first host of kube_control_plane.", "inventory"
-        )
+    first = run.control_plane[0]
+    if not hosts or hosts[0] != first:
+        raise Undecided(f"{first} is lost, but is still the first host of kube_control_plane.", "inventory")
     workers, reflectors, in_run = set(ansible.group("kube_node")), set(ansible.group("calico_rr")), set(run.hosts)
     of_hosts = tuple(
         HostSettings(

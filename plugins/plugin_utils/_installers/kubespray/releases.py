@@ -37,14 +37,10 @@ def doubt(release: Version | None) -> Unknown | None:
     return uncovered
 
 
-def _histories() -> dict[str, dict[str, Any]]:
-    return {**bundled(GENERATED)["facts"], **bundled(REVIEWED)["behaviour"]}
-
-
 @functools.cache
 def kubespray_fact(name: str, release: Version | None = None) -> Any:
     """Return a table, or what holds in a release. Without a release, that is the newest."""
-    history = _histories().get(name)
+    history = bundled(REVIEWED)["behaviour"].get(name) or bundled(GENERATED)["facts"].get(name)
     return bundled(REVIEWED)[name] if history is None else at(history, release or newest())
 
 
@@ -65,9 +61,8 @@ def varying_defaults() -> frozenset[str]:
     """Return the variables whose default depends on the release. Off, empty and not defined count as the same."""
     varying = {"etcd_version"}
     for name, history in bundled(GENERATED)["defaults"].items():
-        values = [
-            kubespray_fact("implied").get(name, value) if value == UNDEFINED else value for value in history.values()
-        ]
+        implied = kubespray_fact("implied").get(name, UNDEFINED)
+        values = [implied if value == UNDEFINED else value for value in history.values()]
         if len({str(value or "") for value in values if value != UNDEFINED}) > 1:
             varying.add(name)
     return frozenset(varying)
@@ -92,11 +87,6 @@ def etcd_for(release: Version, kubernetes: Version) -> str:
 def spelled(version: object, release: Version | None) -> str:
     """Write a version as a release's variables take it."""
     return f"v{version}" if kubespray_fact("versions_have_v", release) else str(version)
-
-
-def taints_only_at_join(release: Version) -> bool:
-    """Tell whether a release has no step for node_taints, and leaves them to the kubelet's registration."""
-    return "taint" not in kubespray_fact("cluster", release)
 
 
 def release_with_kubernetes(default: Version) -> Version | None:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any
 
 from ..._ansible.ansible_private import AnsibleRun
@@ -23,22 +23,19 @@ from ..._model.history import FinishedMigration
 from ..._model.operation import INSTALLING, Tags
 from ..._model.planned import AddOn, CertificatePlan, IgnoredVariables, KubeletFilters, ServingPlan
 from ..._model.planned_flags import PlannedNames, WantedFlag
-from ..._model.run import Run
+from ..._model.run import NAME_THE_RELEASE, Run
 from ..._model.steps import RunOrder
 from . import releases
-from .add_ons import planned_add_ons, planned_charts, written_pod_security
-from .addresses import HostAddresses, host_addresses
+from .add_ons import planned_add_ons, planned_charts, serving_plan, written_pod_security
+from .addresses import FilterPlanner, HostAddresses, filtered_hosts, host_addresses
 from .advice import KubesprayAdvice
-from .encryption_role import ControlPlaneRole, EncryptionPrediction, failed_joins
-from .encryption_variables import credentials_file_of, read_encryption_variables
+from .encryption_role import ControlPlaneRole, EncryptionPrediction, credentials_file_of, failed_joins, read_encryption
 from .flags import own_flag, planned_names, wanted_flags
 from .ignored_variables import find_ignored
-from .kubelet_filter import FilterPlanner, filtered_hosts
 from .order import KubesprayOrder
 from .order_settings import node_taints_of, order_matters, read_order_settings
-from .serving import serving_plan
 from .source import KubespraySource
-from .variables import NAME_THE_RELEASE, KubesprayVariables
+from .variables import KubesprayVariables
 
 TAGS_UNKNOWN = Unknown(f"what --tags selects depends on the release. {NAME_THE_RELEASE}")
 
@@ -52,14 +49,13 @@ class KubesprayRun(Run):
         self, ansible: AnsibleRun, source: KubespraySource, variables: KubesprayVariables, keyring: Keyring
     ) -> KubesprayRun:
         self._ansible, self._source, self.variables, self._keyring = ansible, source, variables, keyring
-        self.release, self.reads_checkout, self.advice = (
-            source.release,
-            source.checkout is not None,
-            KubesprayAdvice(self),
-        )
+        self.release, self.reads_checkout = source.release, source.checkout is not None
+        self.advice = KubesprayAdvice(self)
         self.doubt = releases.doubt(source.release)
         self.defaults_doubt = None if source.checkout else self.doubt
         self.builds_from_inventory = self.fact("upgrade_applies_inventory")
+        self.control_plane_tag = self._role_tags[-1]
+        self.selects_control_plane = self.operation.tags.select(self.control_plane_tag)
         return self
 
     def fact(self, name: str) -> Any:
@@ -72,17 +68,17 @@ class KubesprayRun(Run):
 
     # The hosts.
 
-    @functools.cached_property
+    @cached_property
     def _workers(self) -> set[str]:
         return set(self._ansible.group("kube_node"))
 
-    @functools.cached_property
+    @cached_property
     def _staying(self) -> list[str]:
         """Return the hosts that are meant to be nodes after the run, the control plane first."""
         gone = {*self.lost, *self.operation.removed}
         return [host for host in unique([*self.control_plane, *self.all_nodes]) if host not in gone]
 
-    @functools.cached_property
+    @cached_property
     def _visited_nodes(self) -> tuple[str, ...]:
         """Return the hosts on which the playbook runs the roles of a node."""
         nodes = [host for host in self.operation.nodes if host not in self.lost]
@@ -93,35 +89,35 @@ class KubesprayRun(Run):
             return tuple(host for host in nodes if host in self._workers)
         return tuple(nodes) if self.purpose in INSTALLING else ()
 
-    @functools.cached_property
+    @cached_property
     def hosts(self) -> tuple[str, ...]:
         within_limit = self._ansible.hosts_within_limit()
         hosts = unique([*self.operation.nodes, *(host for host in self.etcd if host in within_limit)])
         return tuple(host for host in hosts if host not in self.lost)
 
-    @functools.cached_property
+    @cached_property
     def all_nodes(self) -> Sequence[str]:
         return self._ansible.group("k8s_cluster")
 
-    @functools.cached_property
+    @cached_property
     def rebuilt(self) -> tuple[str, ...]:
         is_asked_to = self.purpose in INSTALLING and self.variables.value_or("upgrade_cluster_setup")
         if (self.purpose == "upgrade" or is_asked_to) and any(map(self.operation.tags.select, self._role_tags)):
             return tuple(host for host in self.control_plane if host in self.hosts)
         return ()
 
-    @functools.cached_property
+    @cached_property
     def kubelets(self) -> tuple[str, ...]:
         return self._visited_nodes if self.operation.tags.select("node", "kubelet") else ()
 
-    @functools.cached_property
+    @cached_property
     def configured_kubelets(self) -> tuple[str, ...]:
         operation = self.operation
         if operation.name == "verify" or not operation.tags.select("node", "kubelet", "kubeadm"):
             return ()
         return tuple(host for host in self._visited_nodes if host not in operation.removed)
 
-    @functools.cached_property
+    @cached_property
     def drained(self) -> tuple[str, ...]:
         if self.purpose == "upgrade":
             return self._visited_nodes if self.operation.tags.select("pre-upgrade") else ()
@@ -139,15 +135,11 @@ class KubesprayRun(Run):
         return tuple(str(self.variables.value_or(name, "", host)) for name in names)
 
     def _addresses(self, host: str) -> HostAddresses:
-        return host_addresses(self, host, functools.partial(self.variables.value_or, host=host))
+        return host_addresses(self, host, partial(self.variables.value_or, host=host))
 
     def kubelet_addresses(self, host: str) -> tuple[str, ...]:
-        stated = (
-            self.variables.value_or("kubelet_address", "", host)
-            if self.variables.is_set("kubelet_address", host)
-            else ""
-        )
-        given = tuple(filter(None, map(address_in, split_list(stated))))
+        stated = attempted(self.variables.stated, "kubelet_address", host)
+        given = () if isinstance(stated, Unknown) else tuple(filter(None, map(address_in, split_list(stated))))
         own = self._addresses(host).own
         return given or (tuple(filter(None, map(address_in, own))) if all(own) else ())
 
@@ -156,11 +148,14 @@ class KubesprayRun(Run):
             return list(hosts)
         filtered, serving = attempted(filtered_hosts, self), attempted(lambda: self.serving)
         has_filter = not isinstance(filtered, Unknown) and bool(filtered)
-        judged = serving.nodes if isinstance(serving, ServingPlan) and serving.approver else {}
+        judged: Mapping[str, str] = {}
+        # A cluster that exists may have an approver that the inventory does not name.
+        if isinstance(serving, ServingPlan) and (serving.approver or not self.cluster.is_first_install):
+            judged = serving.nodes
         return [host for host in hosts if (has_filter or host in judged) and self._addresses(host).need_routes]
 
     def hosts_without_address(self) -> list[str]:
-        """Workers name every API server in their local balancer, and API servers and etcd name every etcd member."""
+        # Workers name every API server in their local balancer, and API servers and etcd name every etcd member.
         variables, in_run, source = self.variables, set(self.hosts), self.fact("facts_outside_limit")
         if source == "gathered" or self.release is None or self.purpose == "remove_node":
             return []
@@ -190,7 +185,7 @@ class KubesprayRun(Run):
 
     # Versions.
 
-    @functools.cached_property
+    @cached_property
     def target(self) -> Version | Unknown:
         variable = self.variables.variable("kube_version")
         if isinstance(variable, Unknown):
@@ -203,7 +198,7 @@ class KubesprayRun(Run):
     def target_evidence(self) -> list[str]:
         return [str(self.variables.variable("kube_version"))]
 
-    @functools.cached_property
+    @cached_property
     def installable(self) -> tuple[Version, ...] | Unknown | None:
         variables = self.variables
         if variables.is_set("kubelet_checksums") or variables.is_set("kubelet_binary_checksum"):
@@ -213,14 +208,13 @@ class KubesprayRun(Run):
             # Some releases have checksums for versions that they refuse.
             lowest = parse_version(variables.value_or("kube_version_min_required"))
             versions = sorted(filter(None, map(parse_version, checksums.get("amd64") or ())))
-            takes_any = lowest is None or variables.value_or("ignore_assert_errors")
+            takes_any = variables.value_or("ignore_assert_errors")
             return tuple(version for version in versions if takes_any or version >= (lowest or ()))
         if self.release is None:
             return Unknown("set belay_kubespray_dir or belay_kubespray_version")
         if self.doubt is not None:
-            return Unknown(
-                f"its checksums are not known: {self.doubt.reason}. Set belay_kubespray_dir.", "kube_version"
-            )
+            reason = f"its checksums are not known: {self.doubt.reason}. Set belay_kubespray_dir."
+            return Unknown(reason, "kube_version")
         return releases.installable(self.release)
 
     def api_server_version(self) -> Version | None:
@@ -238,14 +232,6 @@ class KubesprayRun(Run):
         return [releases.kubespray_fact(name, release) for release in candidates]
 
     @property
-    def control_plane_tag(self) -> str:
-        return self._role_tags[-1]
-
-    @property
-    def selects_control_plane(self) -> bool:
-        return self.operation.tags.select(self.control_plane_tag)
-
-    @property
     def configures_control_plane(self) -> bool:
         operation = self.operation
         if operation.name not in INSTALLING or set(self.control_plane) <= set(operation.outside_limit):
@@ -257,7 +243,7 @@ class KubesprayRun(Run):
 
     @property
     def applies_configuration(self) -> bool:
-        """cluster.yml writes kubeadm's configuration, but leaves the static pods of a running cluster as they are."""
+        # cluster.yml writes kubeadm's configuration, but leaves the static pods of a running cluster as they are.
         if not self.configures_control_plane:
             return False
         if not self.cluster.installed or len(self.cluster.installed) < len(self.cluster.readable):
@@ -265,7 +251,7 @@ class KubesprayRun(Run):
         upgrades = self.operation.name == "upgrade" or bool(self.variables.value("upgrade_cluster_setup"))
         return upgrades and self.builds_from_inventory
 
-    @functools.cached_property
+    @cached_property
     def flags(self) -> tuple[WantedFlag | Unknown, ...]:
         hosts = (host for host in self.control_plane if host in self.hosts)
         return tuple(flag for host in hosts for flag in wanted_flags(self.variables, self.release, host))
@@ -307,10 +293,9 @@ class KubesprayRun(Run):
         return str(name or self.fact("balancer_name")), str(balancer.get("port") or port)
 
     def _predict_encryption(self) -> PredictedEncryption:
-        members = {
-            host: member for host, member in self.cluster.control_plane.items() if host not in self.operation.removed
-        }
-        asked = {host: read_encryption_variables(self.variables, host, self._keyring) for host in members}
+        removed = self.operation.removed
+        members = {host: member for host, member in self.cluster.control_plane.items() if host not in removed}
+        asked = {host: read_encryption(self.variables, host, self._keyring) for host in members}
         role = self._control_plane_role([host for host in members if host not in self.operation.outside_limit])
         if isinstance(role, Unknown):
             return PredictedEncryption((dict.fromkeys(members, role),), requested_by_host=asked)
@@ -359,7 +344,7 @@ class KubesprayRun(Run):
         return bool(self.variables.value_or("etcd_deployment_type") == "kubeadm")
 
     def etcd_member_name(self, host: str) -> str | None:
-        """Kubespray numbers the members in the group's order."""
+        # Kubespray numbers the members in the group's order.
         return f"etcd{self.etcd.index(host) + 1}" if host in self.etcd and not self.addresses_of(host) else None
 
     def etcd_version(self) -> tuple[Version, list[str]]:
@@ -368,9 +353,8 @@ class KubesprayRun(Run):
         variable, kubernetes = self.variables.variable("etcd_version", host), self.target_of(host)
         follows = isinstance(variable, Unknown) and kubernetes and not self.variables.is_set("etcd_version", host)
         if follows and isinstance(self.installable, tuple) and kubernetes not in self.installable:
-            raise Undecided(
-                f"etcd_version follows kube_version, and this release cannot install {kubernetes}", "inventory"
-            )
+            reason = f"etcd_version follows kube_version, and this release cannot install {kubernetes}"
+            raise Undecided(reason, "inventory")
         version = parse_version(known(variable).value)
         if version is None:
             raise Undecided("etcd_version is not known", "inventory")
@@ -394,18 +378,16 @@ class KubesprayRun(Run):
     def helm_charts(self) -> list[str]:
         return list(planned_charts(self))
 
-    @functools.cached_property
+    @cached_property
     def serving(self) -> ServingPlan:
         return serving_plan(self, self._staying, self._ansible.playbooks)
 
     def node_taints(self) -> dict[str, tuple[str, ...] | Unknown]:
         in_run = set(self.hosts) if self.operation.name != "remove_node" else set()
         taints = {host: attempted(node_taints_of, self.variables, host) for host in self._staying if host in in_run}
-        return {
-            host: Unknown(given.reason, host) if isinstance(given, Unknown) else given for host, given in taints.items()
-        }
+        return {host: replace(own, subject=host) if isinstance(own, Unknown) else own for host, own in taints.items()}
 
-    @functools.cached_property
+    @cached_property
     def order(self) -> RunOrder:
         if self.operation.name == "remove_node":
             raise NotApplicable("the run installs nothing")
@@ -413,7 +395,7 @@ class KubesprayRun(Run):
             raise NotApplicable("the run waits for no pod that a taint can hold up")
         return KubesprayOrder(self, read_order_settings(self, self._staying, self._ansible, self._source.checkout))
 
-    @functools.cached_property
+    @cached_property
     def ignored_variables(self) -> IgnoredVariables:
         hosts = unique([*self.control_plane, *self.etcd, *self.operation.nodes])
         return find_ignored(self.variables, hosts, self.release, self._ansible)

@@ -122,6 +122,5 @@ def waits_for_ready(checkout: Path, plugin: str, load: Callable[[Path], Any]) ->
 def from_release_data(release: Version | None) -> KubespraySource:
     if release and release < releases.oldest():
         raise Refusal(f"belay_kubespray_version is {release}, but belay.k8s knows {releases.oldest()} and later.")
-    return KubespraySource(
-        release, "belay_kubespray_version" if release else "set belay_kubespray_dir or belay_kubespray_version"
-    )
+    how_known = "belay_kubespray_version" if release else "set belay_kubespray_dir or belay_kubespray_version"
+    return KubespraySource(release, how_known)

@@ -9,12 +9,15 @@ from typing import Any
 from ..._ansible.ansible_private import AnsibleRun, TaskVars, trusted
 from ..._base.errors import Unknown
 from ..._base.versions import parse_version
+from ..._model.run import NAME_THE_RELEASE
 from ..._model.variables import Origin, Variable, is_on
 from ..variables import InventoryVariables
 from . import releases
+from .releases import kubespray_fact
 from .source import KubespraySource
 
 # In this order: k8s_cluster is made of the groups above it.
+# https://github.com/kubernetes-sigs/kubespray/blob/v2.31.0/roles/dynamic_groups/tasks/main.yml
 RUN_TIME_GROUPS = {
     "kube_control_plane": ("kube-master", "kube_master"),
     "kube_node": ("kube-node",),
@@ -22,19 +25,13 @@ RUN_TIME_GROUPS = {
     "no_floating": ("no-floating",),
     "k8s_cluster": ("k8s-cluster", "kube_control_plane", "kube_node", "calico_rr"),
 }
-NAME_THE_RELEASE = "Set belay_kubespray_dir or belay_kubespray_version."
 
 
 class KubesprayVariables(InventoryVariables):
     def __init__(
-        self,
-        run: AnsibleRun,
-        given_for: Callable[[str], TaskVars],
-        first: str,
-        lookups: list[str],
-        source: KubespraySource,
+        self, run: AnsibleRun, given: Callable[[str], TaskVars], first: str, lookups: list[str], source: KubespraySource
     ) -> None:
-        super().__init__(run, given_for, first, lookups)
+        super().__init__(run, given, first, lookups)
         self._source, self._doubt = source, releases.doubt(source.release)
         self.advice = "" if source.checkout else " Set belay_kubespray_dir to have all of Kubespray's defaults read."
         self.constants = source.constants
@@ -42,16 +39,13 @@ class KubesprayVariables(InventoryVariables):
 
     def _bundled_defaults(self) -> dict[str, Any]:
         release = self._source.release
-        defaults = {
-            **releases.kubespray_fact("implied"),
-            **releases.kubespray_fact("derived"),
-            **releases.defaults(release or releases.newest()),
-        }
+        of_release = releases.defaults(release or releases.newest())
+        defaults = {**kubespray_fact("implied"), **kubespray_fact("derived"), **of_release}
         left_out: Collection[str] = ()
         if release is None:
             left_out = releases.varying_defaults()
         elif self._doubt is not None:
-            left_out = releases.kubespray_fact("component_versions").split()
+            left_out = kubespray_fact("component_versions").split()
         return {name: value for name, value in defaults.items() if name not in left_out}
 
     def is_defined_by_release(self, name: str) -> bool:
@@ -60,26 +54,20 @@ class KubesprayVariables(InventoryVariables):
 
     def variable(self, name: str, host: str = "") -> Variable | Unknown:
         # https://github.com/kubernetes-sigs/kubespray/blob/v2.27.0/roles/kubespray-defaults/tasks/main.yaml
-        follows_old_switch = name == "etcd_deployment_type" and releases.kubespray_fact(
-            "heeds_etcd_kubeadm_enabled", self._source.release
-        )
-        if follows_old_switch and is_on(self.value_or("etcd_kubeadm_enabled", host=host)):
+        heeded = name == "etcd_deployment_type" and kubespray_fact("heeds_etcd_kubeadm_enabled", self._source.release)
+        if heeded and is_on(self.value_or("etcd_kubeadm_enabled", host=host)):
             return Variable(name, "kubeadm", Origin.INVENTORY)
         return super().variable(name, host)
 
     def _undefined(self, name: str, host: str) -> Variable | Unknown:
         release = self._source.release
         if release is None and name in releases.varying_defaults():
-            return Unknown(
-                f"{name} is not set, and its default depends on the release. {NAME_THE_RELEASE}", "inventory"
-            )
-        if self._doubt is not None and name in releases.kubespray_fact("component_versions").split():
+            reason = f"{name} is not set, and its default depends on the release. {NAME_THE_RELEASE}"
+            return Unknown(reason, "inventory")
+        if self._doubt is not None and name in kubespray_fact("component_versions").split():
             return self._doubt_about(name, self._doubt)
-        if (
-            name == "etcd_version"
-            and release
-            and (kubernetes := parse_version(self.value_or("kube_version", host=host)))
-        ):
+        kubernetes = parse_version(self.value_or("kube_version", host=host)) if name == "etcd_version" else None
+        if release and kubernetes:
             return self._as_default(Variable(name, releases.etcd_for(release, kubernetes)))
         if name in releases.tracked_variables():
             return Variable(name, None, default_of=self._source.name)
@@ -90,7 +78,7 @@ class KubesprayVariables(InventoryVariables):
         source, name = self._source, variable.name
         if self._doubt is None or name in source.defaults or name in source.constants:
             return replace(variable, default_of=source.name)
-        doubt = None if name in releases.kubespray_fact("guard_data") else self._doubt_about(name, self._doubt)
+        doubt = None if name in kubespray_fact("guard_data") else self._doubt_about(name, self._doubt)
         return replace(variable, default_of="the nearest known release of Kubespray", doubt=doubt)
 
     @staticmethod

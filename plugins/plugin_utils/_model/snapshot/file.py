@@ -97,9 +97,8 @@ def load_snapshot(path: Path) -> Snapshot:
     document = _document(path)
     try:
         stored, lacking_details = from_format_1(document) if document["format"] == 1 else (document["cluster"], ())
-        lacks = frozenset(
-            evidence for evidence in Evidence if evidence.name.lower() not in document.get("evidence", [])
-        )
+        collected = document.get("evidence", [])
+        lacks = frozenset(evidence for evidence in Evidence if evidence.name.lower() not in collected)
         cluster = replace(CLUSTER_SHAPE.read(stored), lacks=lacks, lacking_details=frozenset(lacking_details))
         return Snapshot(str(document["taken"]), str(document["installer"]), cluster)
     except Damaged as damage:

@@ -12,15 +12,14 @@ from ..._kube import go_yaml
 from ..._kube.documents import Json, dig, section_of
 from ..._kube.kubelet import gate_entries, read_kubelet_config
 from ..cluster import LACKING
-from .format_1_document import Format1, SavedReply, is_known, is_unknown, present, unknown
+from .format_1_document import Format1, SavedReply, is_known, present
 from .format_1_objects import objects_from, placed_workload
+from .shapes import is_unknown, unknown
 
 _CONFIG_MAPS = "/api/v1/namespaces/kube-system/configmaps"
+_TRACE_KINDS = ("moved_manifests", "serving_certificates", "kubeconfigs", "encryption_files", "kubelet_configs")
 _NO_TRACES: Json = {
-    **{
-        kind: []
-        for kind in ("moved_manifests", "serving_certificates", "kubeconfigs", "encryption_files", "kubelet_configs")
-    },
+    **{kind: [] for kind in _TRACE_KINDS},
     **dict.fromkeys(("etcd_data", "etcd_holds_kubernetes", "etcd_holds_ciphertext")),
     "api_server_runs": False,
 }
@@ -55,11 +54,8 @@ def _member(old: Format1, member: Json) -> Json:
     if is_unknown(member):
         return member
     name, setup = member["name"], member["setup"]
-    details = {
-        key: value
-        for key, value in _api_server_pods(old).get(name, {}).items()
-        if key in ("anonymous_probes", "no_proxy")
-    }
+    pod = _api_server_pods(old).get(name, {})
+    details = {key: pod[key] for key in ("anonymous_probes", "no_proxy") if key in pod}
     return {
         **member,
         "api_server": setup and _static_pod(setup, **details),
@@ -69,7 +65,7 @@ def _member(old: Format1, member: Json) -> Json:
 
 
 def _kubelet(host: str, state: Json, setup: Any) -> Json:
-    """`setup` is the reply to kubelet_setup: None without a unit."""
+    """Return a kubelet's settings. `setup` is the reply to kubelet_setup, which is None without a unit."""
     is_read = is_known(setup)
     flags = [dict(zip(("file", "name", "value"), flag)) for flag in (setup["flags"] if is_read else ())]
     if state["name_override"]:
@@ -86,25 +82,23 @@ def _kubelet(host: str, state: Json, setup: Any) -> Json:
 
 
 def _host(old: Format1, answer: SavedReply, replies: Mapping[str, Json]) -> Json:
-    """`answer` is that of installed_state, and `replies` has those of other operations by host."""
+    """Return a host. `answer` is that of installed_state, and `replies` has those of other operations by host."""
     name, state, folder = answer.host, answer.reply, answer.arguments["manifest_dir"]
     member = old.control_plane["members"].get(name, {})
-    if is_unknown(state) or (member.get("setup") and name not in _api_server_pods(old)):
-        return state if is_unknown(state) else unknown(LACKING, name)
+    if is_unknown(state):
+        return state
+    if member.get("setup") and name not in _api_server_pods(old):
+        return unknown(LACKING, name)
     pods = {pod: _static_pod({}, name=pod) for pod in state["static_pods"]}
     programs = {**state["flags"], **({"kube-apiserver": {}} if member.get("setup") else {})}
     pods.update({f"{folder}/{program}.yaml": _static_pod({"flags": flags}) for program, flags in programs.items()})
-    etcd = {
-        "deployment_type": state.get("etcd_type"),
-        "name": state.get("etcd_name"),
-        "data_dir": state.get("etcd_data_dir"),
-    }
+    etcd = {key: state.get(f"etcd_{key}") for key in ("name", "data_dir")}
     host = {
         **state,
         "name": name,
         "static_pods": pods,
         "kubelet": _kubelet(name, state, replies["kubelet_setup"].get(name, unknown(LACKING, name))),
-        "etcd": etcd if etcd["deployment_type"] else None,
+        "etcd": {**etcd, "deployment_type": state["etcd_type"]} if state.get("etcd_type") else None,
         "runc": dig(old.observed("upgrade_live", "runc"), name),
         **present(
             kernel=replies["kernel_settings"].get(name),
@@ -116,23 +110,20 @@ def _host(old: Format1, answer: SavedReply, replies: Mapping[str, Json]) -> Json
     return host
 
 
+def _routes(reply: Json) -> Json:
+    return reply if is_unknown(reply) else {"ipv4": reply["default_address"], "ipv6": reply.get("default_address6")}
+
+
 def _of_hosts(old: Format1) -> dict[str, Any]:
     replies = {name: old.by_host(name) for name in ("kubelet_setup", "kernel_settings", "proxy_settings")}
-    cni_files = {
-        host: state if is_unknown(state) else state["cni_files"]
-        for host, state in old.by_host("installed_state").items()
-    }
+    states = old.by_host("installed_state")
+    cni_files = {host: state if is_unknown(state) else state["cni_files"] for host, state in states.items()}
     for host, paths in old.by_host("find_files").items():
         cni_files[host] = paths if is_unknown(paths) else [posixpath.basename(path) for path in paths]
     graph = old.observations.get("trust", {})
     return {
         "hosts": {answer.host: _host(old, answer, replies) for answer in old.answers("installed_state")},
-        "routes": {
-            host: reply
-            if is_unknown(reply)
-            else {"ipv4": reply["default_address"], "ipv6": reply.get("default_address6")}
-            for host, reply in old.by_host("host_identity").items()
-        },
+        "routes": {host: _routes(reply) for host, reply in old.by_host("host_identity").items()},
         "cni_files": cni_files,
         "certificates": {**{gap["subject"]: gap for gap in graph.get("gaps", ())}, **graph.get("hosts", {})},
     }
@@ -154,12 +145,11 @@ def _of_etcd(old: Format1) -> dict[str, Any]:
     replies = list(old.by_host("etcd_health").values())
     members = next(([*map(_etcd_member, reply)] for reply in replies if is_known(reply)), next(iter(replies), None))
     others = [host for host in old.control_plane["hosts_with_etcd_data"] if host not in old.control_plane["members"]]
+    found_keys = old.observations.get("keys in backups", {"holdings": [], "places": {}, "not_searched": []})
     return {
         "etcd_scan": with_groups(old.control_plane["census"]),
         "etcd_traces": old.control_plane.get("etcd_traces", {host: _traces(old, host, None) for host in others}),
-        "found_keys": with_groups(
-            old.observations.get("keys in backups", {"holdings": [], "places": {}, "not_searched": []})
-        ),
+        "found_keys": with_groups(found_keys),
         **present(etcd_members=members),
     }
 
@@ -201,28 +191,20 @@ def _of_config_maps(old: Format1) -> dict[str, Any]:
 
 
 def _pod_security(old: Format1, planned: bool) -> Any:
-    names = [
-        name for name in old.observations if name.startswith("PodSecurity") and name.endswith("as planned") == planned
-    ]
-    policy: Any = old.observations[names[0]] if names else None if planned else old.health.get("policy")
+    names = (name for name in old.observations if name.startswith("PodSecurity"))
+    saved = (old.observations[name] for name in names if name.endswith("as planned") == planned)
+    policy: Any = next(saved, None if planned else old.health.get("policy"))
     if not is_known(policy):
         return policy
-    exempt = {
-        "namespaces": policy["namespaces"],
-        "usernames": policy["usernames"],
-        "runtimeClasses": policy["runtime_classes"],
-    }
+    exempt = {key: policy[key] for key in ("namespaces", "usernames")}
+    exempt["runtimeClasses"] = policy["runtime_classes"]
     return {"defaults": {"enforce": policy["level"], "enforce-version": policy["version"]}, "exemptions": exempt}
 
 
 def _dns_answers(old: Format1) -> Json | None:
-    for answer in old.answers("dns_lookup"):
-        if is_known(answer.reply):
-            return {
-                **answer.reply,
-                "given_servers": answer.arguments["servers"],
-                "given_search": answer.arguments["search"],
-            }
+    for _asked, arguments, reply in old.answers("dns_lookup"):
+        if is_known(reply):
+            return {**reply, "given_servers": arguments["servers"], "given_search": arguments["search"]}
     return None
 
 

@@ -9,7 +9,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .shapes import UNKNOWN_KEY
+from .shapes import is_unknown, unknown
 
 _CLASSES = {
     "encryption": "Census Config ConfigFile Entry FoundKeys Holding Key Problem",
@@ -27,14 +27,6 @@ _ADDED: dict[str, dict[str, Any]] = {
     "snapshot.ServerStatus": {"can_be_asked": True, "watched_for": None},
     "snapshot.Setup": {"named_certificates": [], "unresolved": [], "config_paths": []},
 }
-
-
-def unknown(reason: str, subject: str = "") -> dict[str, str]:
-    return {UNKNOWN_KEY: reason, "subject": subject}
-
-
-def is_unknown(value: Any) -> bool:
-    return isinstance(value, dict) and UNKNOWN_KEY in value
 
 
 def untagged(value: Any) -> Any:
@@ -78,17 +70,19 @@ class Format1:
         self._answers: dict[str, list[SavedReply]] = {}
         for question, reply in document["answers"].items():
             host, request = json.loads(question)
-            self._answers.setdefault(request["operation"], []).append(
-                SavedReply(host, request["arguments"], untagged(reply))
-            )
+            answer = SavedReply(host, request["arguments"], untagged(reply))
+            self._answers.setdefault(request["operation"], []).append(answer)
 
     def answers(self, operation: str, path: str = "") -> list[SavedReply]:
         """Return the answers to an operation, or only those for a path, whatever query follows it."""
         found = self._answers.get(operation, [])
         return [answer for answer in found if not path or answer.arguments.get("path", "").partition("?")[0] == path]
 
-    def by_host(self, operation: str, path: str = "") -> dict[str, Any]:
-        return {answer.host: answer.reply for answer in self.answers(operation, path)}
+    def by_host(self, operation: str) -> dict[str, Any]:
+        return {answer.host: answer.reply for answer in self.answers(operation)}
+
+    def first_reply(self, operation: str, path: str = "") -> Any:
+        return next((answer.reply for answer in self.answers(operation, path)), None)
 
     def observed(self, name: str, key: str) -> Any:
         """Return a field of an observation, or the Unknown that stands for the whole. None if there is neither."""
@@ -100,6 +94,10 @@ class Format1:
         """Return what verify saw last, if it could read the API."""
         health = self.observed("upgrade_health", "health")
         return health if health and not is_unknown(health) and health["nodes"] is not None else {}
+
+    def latest(self, key: str) -> Any:
+        """Return what verify saw last under this key, or else what the upgrade checks read."""
+        return self.health.get(key, self.observed("upgrade_live", key))
 
 
 def is_known(value: Any) -> bool:

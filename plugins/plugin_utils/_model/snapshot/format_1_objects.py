@@ -80,10 +80,7 @@ def _node(node: Json) -> dict[str, Any]:
 
 def _nodes(old: Format1) -> Any:
     of_serving = [answer.reply["nodes"] for answer in old.answers("serving_state") if is_known(answer.reply)]
-    listed, live = (
-        _list([*_replies(old, "/api/v1/nodes"), *of_serving]),
-        old.health.get("nodes", old.observed("upgrade_live", "nodes")),
-    )
+    listed, live = _list([*_replies(old, "/api/v1/nodes"), *of_serving]), old.latest("nodes")
     nodes = {item["metadata"]["name"]: item for item in listed} if is_known(listed) else {}
     if not is_known(live):
         return live or (nodes if is_known(listed) else listed)
@@ -97,25 +94,18 @@ def _nodes(old: Format1) -> Any:
 
 
 def _namespaces(old: Format1) -> Any:
-    listed, obstacles = (
-        _list(_replies(old, "/api/v1/namespaces")),
-        old.health.get("obstacles", old.observed("upgrade_live", "obstacles")),
-    )
+    listed, obstacles = _list(_replies(old, "/api/v1/namespaces")), old.latest("obstacles")
     if not is_known(listed) and not is_known(obstacles):
         return listed
-    labels = (
-        {item["metadata"]["name"]: section_of(item, "metadata", "labels") for item in listed}
-        if is_known(listed)
-        else {}
-    )
+    items = {item["metadata"]["name"]: item for item in listed} if is_known(listed) else {}
+    labels = {name: section_of(item, "metadata", "labels") for name, item in items.items()}
     labels.update(old.health.get("namespace_labels", {}))
     leaving = {entry["name"]: entry for entry in obstacles["terminating"]} if is_known(obstacles) else {}
-    phases = {item["metadata"]["name"]: dig(item, "status", "phase") for item in listed} if is_known(listed) else {}
     return {
         name: {
             "name": name,
             "labels": labels.get(name, {}),
-            "phase": "Terminating" if name in leaving else phases.get(name) or "Active",
+            "phase": "Terminating" if name in leaving else dig(items, name, "status", "phase") or "Active",
             "terminating_seconds": dig(leaving, name, "seconds") or 0,
             "conditions": section_of(leaving, name, "conditions"),
         }
@@ -138,11 +128,15 @@ def placed_workload(workload: Json, pod: Json) -> dict[str, Any]:
             }
             for term in pod["terms"]
         ]
-        spec["affinity"] = {
-            "nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}
-        }
+        required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}
+        spec["affinity"] = {"nodeAffinity": required}
     template = {"metadata": {"labels": workload.get("labels", {})}, "spec": spec}
     return {"metadata": {"name": workload["name"], "namespace": workload["namespace"]}, "spec": {"template": template}}
+
+
+def _with_template(item: Json) -> Json:
+    metadata = {"name": item["name"], "namespace": item["namespace"]}
+    return {"metadata": metadata, "spec": {"template": item["pod"]}, "status": {"replicas": item["pods"]}}
 
 
 def _views(old: Format1, kind: str) -> Iterator[tuple[list[str], Any]]:
@@ -154,18 +148,7 @@ def _views(old: Format1, kind: str) -> Iterator[tuple[list[str], Any]]:
         yield ["approver"], answer.reply["deployments"] if is_known(answer.reply) else answer.reply
     for answer in old.answers("pod_templates", _KINDS[kind]):
         if is_known(answer.reply):
-            own = [item for item in answer.reply if "Deployment" not in item["owners"]]
-            yield (
-                ["security"],
-                [
-                    {
-                        "metadata": {"name": item["name"], "namespace": item["namespace"]},
-                        "spec": {"template": item["pod"]},
-                        "status": {"replicas": item["pods"]},
-                    }
-                    for item in own
-                ],
-            )
+            yield ["security"], [_with_template(item) for item in answer.reply if "Deployment" not in item["owners"]]
     if is_known(placed := old.observed("upgrade_live", "workloads")) and kind in ("Deployment", "DaemonSet"):
         yield ["placement"], [placed_workload(item, item["pod"]) for item in placed if item["kind"] == kind]
 
@@ -185,28 +168,21 @@ def _workloads(old: Format1) -> tuple[dict[str, Any], set[str]]:
     return workloads, lacking
 
 
-def _first(old: Format1, operation: str, path: str = "") -> Any:
-    return next((answer.reply for answer in old.answers(operation, path)), None)
-
-
 def _webhooks(old: Format1) -> Any:
     configurations = {
         kind: _list(_replies(old, f"{_ADMISSION}/{kind}webhookconfigurations")) for kind in ("mutating", "validating")
     }
-    bindings, trials = (
-        _first(old, "api_list", f"{_ADMISSION}/validatingadmissionpolicybindings"),
-        old.answers("try_webhooks"),
-    )
+    bindings = old.first_reply("api_list", f"{_ADMISSION}/validatingadmissionpolicybindings")
     for needed in (*configurations.values(), bindings):
         if not is_known(needed):
             return needed
     handshakes: Json = {}
     dry_runs: Json = {}
-    for trial in (trial for trial in trials if is_known(trial.reply)):
-        handshakes.update(zip(map(handshake_key, trial.arguments["targets"]), trial.reply[0]))
-        dry_runs.update(zip(map(dry_run_key, trial.arguments["runs"]), trial.reply[1]))
+    for trial in old.answers("try_webhooks"):
+        if is_known(trial.reply):
+            handshakes.update(zip(map(handshake_key, trial.arguments["targets"]), trial.reply[0]))
+            dry_runs.update(zip(map(dry_run_key, trial.arguments["runs"]), trial.reply[1]))
     paths = {answer.arguments["path"]: answer.reply for answer in old.answers("api_list")}
-    slices = _replies(old, "/apis/discovery.k8s.io/v1/endpointslices")
     return {
         "configurations": configurations,
         "bindings": bindings,
@@ -214,11 +190,11 @@ def _webhooks(old: Format1) -> Any:
         "handshakes": handshakes,
         "dry_runs": dry_runs,
         # Unlike the others, it is None where it was read and there is none.
-        **({"client_certificate": _first(old, "api_certificate")} if old.answers("api_certificate") else {}),
+        **({"client_certificate": old.first_reply("api_certificate")} if old.answers("api_certificate") else {}),
         **present(
-            policies=_first(old, "api_list", f"{_ADMISSION}/validatingadmissionpolicies"),
-            services=_first(old, "api_list", "/api/v1/services"),
-            endpoint_slices=next(iter(slices), None),
+            policies=old.first_reply("api_list", f"{_ADMISSION}/validatingadmissionpolicies"),
+            services=old.first_reply("api_list", "/api/v1/services"),
+            endpoint_slices=old.first_reply("api_list", "/apis/discovery.k8s.io/v1/endpointslices"),
         ),
     }
 
@@ -227,26 +203,22 @@ def objects_from(old: Format1) -> tuple[dict[str, Any], set[str]]:
     """Return the parts of the cluster that hold the API's objects, and the details of workloads that the file lacks."""
     (workloads, lacking), namespaces = _workloads(old), _namespaces(old)
     secured = {name for answer in old.answers("pod_templates") for name in answer.arguments["namespaces"]}
-    lacking.update(
-        f"security in {name}" for name in (namespaces if is_known(namespaces) else ()) if name not in secured
-    )
-    obstacles, serving = (
-        old.health.get("obstacles", old.observed("upgrade_live", "obstacles")),
-        _first(old, "serving_state"),
-    )
-    coredns = _first(old, "api_get", "/api/v1/namespaces/kube-system/configmaps/coredns")
+    if is_known(namespaces):
+        lacking.update(f"security in {name}" for name in namespaces if name not in secured)
+    obstacles = old.latest("obstacles")
+    coredns = old.first_reply("api_get", "/api/v1/namespaces/kube-system/configmaps/coredns")
     parts = present(
         nodes=_nodes(old),
         namespaces=namespaces,
         workloads=workloads,
-        storage_classes=_first(old, "api_list", "/apis/storage.k8s.io/v1/storageclasses"),
+        storage_classes=old.first_reply("api_list", "/apis/storage.k8s.io/v1/storageclasses"),
         unavailable_apiservices=obstacles["apiservices"] if is_known(obstacles) else obstacles,
         network_plugin=old.observed("upgrade_live", "network"),
         budgets=old.observed("upgrade_live", "budgets"),
         helm_releases=old.observed("upgrade_live", "helm"),
-        resources=_first(old, "stored_resources"),
+        resources=old.first_reply("stored_resources"),
         webhooks=_webhooks(old),
-        serving_certificates=serving,
+        serving_certificates=old.first_reply("serving_state"),
         coredns_hosts=hosts_entries("\n".join(section_of(coredns, "data").values())) if is_known(coredns) else None,
     )
     return parts, lacking

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..._base.secrecy import HIDDEN, safe_arguments, safe_text, safe_value
 from ..._kube.approver.chart import SETTINGS
+from .shapes import is_unknown
 
 _ENVIRONMENTS = ("env", "extraEnvs")
 # The approver's rules are in its environment, and its checks need them.
@@ -25,7 +26,7 @@ def _environment_variable(entry: Any) -> Any:
 def _field(name: str, value: Any) -> Any:
     if name in _ENVIRONMENTS and isinstance(value, list):
         return [_environment_variable(entry) for entry in value]
-    if name in _SETTINGS and not (isinstance(value, dict) and "$unknown" in value):
+    if name in _SETTINGS and not is_unknown(value):
         return safe_value("", value)
     if name == "annotations" and isinstance(value, dict):  # One of them is a whole copy of the object.
         return safe_value("", {key: value[key] for key in value if not key.endswith("last-applied-configuration")})
@@ -33,7 +34,7 @@ def _field(name: str, value: Any) -> Any:
 
 
 def scrubbed(value: Any) -> Any:
-    """Return what JSON can hold with its secrets hidden. Doing it twice changes nothing more."""
+    """Return a copy of JSON data with its secrets hidden. It is idempotent."""
     if isinstance(value, dict):
         return {name: _field(name, item) for name, item in value.items()}
     if isinstance(value, (list, tuple)):

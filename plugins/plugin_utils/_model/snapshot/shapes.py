@@ -30,6 +30,14 @@ class Shape:
     may_be_absent: bool = False
 
 
+def unknown(reason: str, subject: str = "") -> dict[str, str]:
+    return {UNKNOWN_KEY: reason, "subject": subject}
+
+
+def is_unknown(value: Any) -> bool:
+    return isinstance(value, dict) and UNKNOWN_KEY in value
+
+
 def _checked(value: Any, kinds: type | tuple[type, ...], expected: str) -> Any:
     if not isinstance(value, kinds):
         raise Damaged(expected)
@@ -85,12 +93,10 @@ def or_null(shape: Shape) -> Shape:
 
 def or_unknown(shape: Shape) -> Shape:
     def write(value: Any) -> Any:
-        return (
-            {UNKNOWN_KEY: value.reason, "subject": value.subject} if isinstance(value, Unknown) else shape.write(value)
-        )
+        return unknown(value.reason, value.subject) if isinstance(value, Unknown) else shape.write(value)
 
     def read(value: Any) -> Any:
-        if isinstance(value, dict) and UNKNOWN_KEY in value:
+        if is_unknown(value):
             return Unknown(str(value[UNKNOWN_KEY]), str(value.get("subject", "")))
         return shape.read(value)
 
@@ -98,20 +104,16 @@ def or_unknown(shape: Shape) -> Shape:
 
 
 def many(shape: Shape, container: Callable[[Iterable[Any]], Any] = tuple) -> Shape:
-    return Shape(
-        lambda values: [shape.write(value) for value in values],
-        lambda values: container(
-            _read_at(index, shape, value) for index, value in enumerate(_checked(values, list, "a list"))
-        ),
-        {"type": "array", "items": shape.schema},
-    )
+    def read(values: Any) -> Any:
+        return container(_read_at(index, shape, value) for index, value in enumerate(_checked(values, list, "a list")))
+
+    return Shape(lambda values: list(map(shape.write, values)), read, {"type": "array", "items": shape.schema})
 
 
 def by_name(shape: Shape, keys: Shape = TEXT) -> Shape:
     def read(values: Any) -> dict[Any, Any]:
-        return {
-            keys.read(key): _read_at(key, shape, value) for key, value in _checked(values, dict, "an object").items()
-        }
+        _checked(values, dict, "an object")
+        return {keys.read(key): _read_at(key, shape, value) for key, value in values.items()}
 
     names = {} if keys is TEXT else {"propertyNames": keys.schema}
     return Shape(
@@ -125,15 +127,9 @@ class Records:
     """The records of one format, by the names under which its schema defines them."""
 
     def __init__(self, absent: Unknown) -> None:
-        """`absent` stands for a key that was left out."""
-        self._absent = absent
-        self.definitions: dict[str, Any] = {
-            "Unknown": {
-                "type": "object",
-                "properties": {UNKNOWN_KEY: TEXT.schema, "subject": TEXT.schema},
-                "required": [UNKNOWN_KEY],
-            }
-        }
+        self._absent = absent  # It stands for a key that was left out.
+        properties = {UNKNOWN_KEY: TEXT.schema, "subject": TEXT.schema}
+        self.definitions = {"Unknown": {"type": "object", "properties": properties, "required": [UNKNOWN_KEY]}}
 
     def add(self, title: str, kind: Callable[..., Any], /, **keys: Shape | tuple[str, Shape]) -> Shape:
         """Define a record. A key holds the field of the same name, or the one that is given with its shape."""
