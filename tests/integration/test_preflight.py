@@ -92,9 +92,9 @@ def test_members_outside_the_limit_are_read(lab, controller):
 
 
 def test_a_whole_preflight_starts_few_modules(lab, controller):
-    """Their start is most of its time: three on each member, two for etcd and the API, and one on a worker."""
+    """Their start is most of its time: two on each member, two for the API and etcd, and one on a worker."""
     run = controller.preflight(controller.installer(), "-vvv", **PINNED)
-    assert run.is_clean() and run.output.count("host_read.py\n") == 3 * 3 + 2 + 1
+    assert run.is_clean() and run.output.count("host_read.py\n") == 2 * 3 + 2 + 1
 
 
 def test_the_roles_in_a_serial_play_judge_once_and_leak_nothing(lab, controller):
@@ -275,10 +275,16 @@ def test_it_runs_on_a_host_with_python_3_6(lab, controller, collections):
     )
 
 
-def test_with_every_api_server_down_files_and_etcd_still_give_their_verdict(lab, controller):
-    """Last, since it ends in the failure that the guard is for."""
+@pytest.fixture
+def servers_down(lab):
     for host in lab.hosts:
         host.stop()
+    yield
+    lab.configure(AESCBC)
+    lab.restart()
+
+
+def test_with_every_api_server_down_files_and_etcd_still_give_their_verdict(lab, servers_down, controller):
     run = controller.preflight().failed(CHANGE, "etcd holds 20 secrets")
     assert [run.check(f"encryption.{name}")["status"] for name in ("unreadable", "not_loaded")] == ["passed", "unknown"]
 
@@ -289,8 +295,6 @@ def test_with_every_api_server_down_files_and_etcd_still_give_their_verdict(lab,
     lab.restart(lab.hosts[:1], wait=False)
     wait_for("failure to decrypt", lambda: "no matching key was found" in lab.hosts[0].log())
     assert not lab.hosts[0].client.is_ready()
-    lab.configure(AESCBC)
-    lab.restart()
 
 
 def test_the_report_names_what_a_change_ticket_needs(lab, one_member, controller, tmp_path):

@@ -29,6 +29,8 @@ corrections:
       - "finding added: webhooks.deadlock, warning, on kyverno-resource-mutating-webhook-cfg/mutate.kyverno.svc-fail"
       - "finding added: webhooks.deadlock, warning, on kyverno-resource-validating-webhook-cfg/validate.kyverno.svc-fail"
       - "finding added: webhooks.deadlock, warning, on pods/pods.example.com"
+      - "finding added: webhooks.deadlock, warning, on pods/pods.example.com"
+      - "finding added: webhooks.deadlock, warning, on pods/pods.example.com"
       - "finding added: webhooks.denied, error, on policy/policy.example.com"
       - "finding added: webhooks.joining_server, error, on policy/policy.example.com"
       - "finding added: webhooks.joining_server, warning, on gatekeeper-mutating-webhook-configuration/mutation.gatekeeper.sh"
