@@ -42,12 +42,12 @@ class ActionModule(Action):
             arguments["namespace"],
         )
         if self._task.check_mode:  # What the earlier tasks would have installed is not there to wait for.
-            awaited = [str(it) for it in watch.look()]
+            awaited = [str(item) for item in watch.look()]
             result: Result = {"waiting_for": awaited, "msg": "Under --check, nothing is waited for."}
         else:
             ending = waiter.wait(watch.look)
             result = {"waiting_for": list(map(str, ending.awaited)), "elapsed": round(ending.seconds, 1)}
-            result.update({"failed": True, "cause": ending.cause, "msg": ending.message} if ending.cause else {})
+            result.update(ending.failure)
         state = watch.state
         names = (state.nodes if arguments["nodes"] is None else arguments["nodes"]) if state else []
         issued = [name for name in names if state and state.certificate_of(name).status is CertificateStatus.ISSUED]

@@ -8,7 +8,7 @@ from ..plugin_utils._ansible.actions import Action, Result
 from ..plugin_utils._ansible.ansible_private import AnsibleRun
 from ..plugin_utils._base.errors import Refusal
 from ..plugin_utils._changes.encryption.migration import Migration
-from ..plugin_utils._changes.encryption.narration import Narrator
+from ..plugin_utils._changes.engine.narration import Narrator
 from ..plugin_utils._installers.context import RunContext
 
 
@@ -28,13 +28,10 @@ class ActionModule(Action):
             changed = migration is not None and migration.has_begun
             text = str(refusal).strip().rstrip(".") + ("." if changed else ". Nothing was changed.")
             narrator.say(text, "Stopped: ", "error")
-            return {
-                "failed": True,
-                "changed": changed,
-                "msg": f"The migration stopped. The cause is {self.where_shown}.",
-            }
-        outcome = (
-            "There is nothing to migrate." if not changed else "Nothing was changed." if run.check_mode else "Done."
-        )
+            message = f"The migration stopped. The cause is {self.where_shown}."
+            return {"failed": True, "changed": changed, "msg": message}
+        outcome = "There is nothing to migrate."
+        if changed:
+            outcome = "Nothing was changed." if run.check_mode else "Done."
         narrator.say(outcome, tone="ok")
         return {"changed": changed, "msg": outcome}

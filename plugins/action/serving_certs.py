@@ -6,14 +6,10 @@ from typing import Any
 
 from ..plugin_utils._ansible.actions import Action, Result
 from ..plugin_utils._ansible.ansible_private import AnsibleRun
-from ..plugin_utils._base.text import wrapped
-from ..plugin_utils._changes.engine.waiting import GRACE, TIMEOUT, Waiter, WaitResult
+from ..plugin_utils._changes.engine.narration import Narrator
+from ..plugin_utils._changes.engine.waiting import GRACE, TIMEOUT, Waiter
 from ..plugin_utils._changes.serving_certs.approval import Approval, described
 from ..plugin_utils._changes.serving_certs.hosts import ClusterHosts
-
-
-def _failure(ending: WaitResult) -> Result:
-    return {"failed": True, "cause": ending.cause, "msg": ending.message} if ending.cause else {}
 
 
 class ActionModule(Action):
@@ -30,7 +26,7 @@ class ActionModule(Action):
         if check_mode:
             approved, failure = approval.plan()[1], {}
         else:
-            failure = self.guarded(lambda: _failure(waiter.wait(approval.look)))
+            failure = self.guarded(lambda: waiter.wait(approval.look).failure)
             approved = list(approval.approved.values())
         passed = [described(request) for request in approved]
         pending = [{**described(request), "reasons": reasons} for request, reasons in approval.refused.values()]
@@ -38,9 +34,8 @@ class ActionModule(Action):
         for entry in passed:
             self._say(f"{verb} {entry['name']} of {entry['node']}: {', '.join(entry['sans']) or 'a client'}", "ok")
         for entry in pending:
-            self._say(
-                f"Left pending: {entry['name']} of {entry['requester']}: {'; '.join(entry['reasons'])}", "warning"
-            )
+            why = "; ".join(entry["reasons"])
+            self._say(f"Left pending: {entry['name']} of {entry['requester']}: {why}", "warning")
         result = {"changed": bool(passed), "approved": passed, "pending": pending, "issued": approval.issued}
         if failure:
             return {**result, **failure}
@@ -49,4 +44,4 @@ class ActionModule(Action):
         return {**result, "msg": message}
 
     def _say(self, text: str, tone: str) -> None:
-        self.show("\n".join(wrapped(text.replace("\n", "\\n"), indent=0)), tone)
+        Narrator(self.show).say(text.replace("\n", "\\n"), tone=tone, indent=0)

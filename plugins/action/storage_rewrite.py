@@ -8,8 +8,7 @@ from typing import Any
 
 from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
 from ..plugin_utils._base.errors import Unknown
-from ..plugin_utils._changes.storage_rewrite.etcd_room import EtcdRoom
-from ..plugin_utils._changes.storage_rewrite.job import RewriteOptions, RewriteSummary, Stopped, rehearse, rewrite
+from ..plugin_utils._changes.storage_rewrite.job import EtcdRoom, RewriteJob, RewriteOptions, RewriteSummary, Stopped
 from ..plugin_utils._kube.go_yaml import YamlError
 from ..plugin_utils._kube.static_pod import read_static_pod
 from ..plugin_utils._model.layout import MANIFEST
@@ -23,6 +22,7 @@ ARGUMENTS = {
     "allow_mutation": {"type": "bool", "default": RewriteOptions.allow_mutation},
     "timeout": {"type": "float", "default": RewriteOptions.timeout},
 }
+OPTIONS = ("concurrency", "rate", "allow_mutation", "timeout")
 REFUSALS_QUOTED = 5
 
 
@@ -56,9 +56,7 @@ def _room(fleet: Fleet, host: str, timeout: float) -> EtcdRoom | Unknown:
 class ActionModule(Action):
     def perform(self, variables: dict[str, Any]) -> Result:
         _validation, arguments = self.validate_argument_spec(ARGUMENTS)
-        options = RewriteOptions(
-            **{name: arguments[name] for name in ("concurrency", "rate", "allow_mutation", "timeout")}
-        )
+        options = RewriteOptions(**{name: arguments[name] for name in OPTIONS})
         fleet, host = self.own_host(variables, **{name: arguments[name] for name in API_ARGUMENTS})
         check_mode, playbook = bool(self._task.check_mode), os.getppid()
 
@@ -72,16 +70,9 @@ class ActionModule(Action):
         room = _room(fleet, host, options.timeout)
         if isinstance(room, Unknown):
             progress(f"etcd's size is not watched, and the rewrite adds a copy of each object to it: {room}")
+        job = RewriteJob(fleet, host, options, progress, room=None if isinstance(room, Unknown) else room)
         try:
-            work = rehearse if check_mode else rewrite
-            summary = work(
-                fleet,
-                host,
-                arguments["resources"],
-                options,
-                progress=progress,
-                room=None if isinstance(room, Unknown) else room,
-            )
+            summary = job.rehearse(arguments["resources"]) if check_mode else job.rewrite(arguments["resources"])
         except Stopped as stopped:
             return {**_result(stopped.summary, check_mode), "failed": True, "msg": str(stopped)}
         result = _result(summary, check_mode)

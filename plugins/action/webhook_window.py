@@ -33,18 +33,18 @@ class ActionModule(Action):
             raise Refusal("Set belay_webhook_window to open or closed.")
         if state == "closed" and variables["ansible_play_hosts"][-1] not in variables["ansible_play_batch"]:
             return {"changed": False, "msg": "The window is closed after the last batch."}
-        return self.once(
-            run, lambda: self._keep(RunContext(run, variables, after_the_run=state == "closed"), state == "open")
-        )
+        opening = state == "open"
+        return self.once(run, lambda: self._change(RunContext(run, variables, after_the_run=not opening), opening))
 
-    def _keep(self, site: RunContext, opening: bool) -> Result:
-        cluster, installer, check_mode = observe(site, self.keyring, ()).cluster, site.installer, site.run.check_mode
+    def _change(self, context: RunContext, opening: bool) -> Result:
+        cluster = observe(context, self.keyring, ()).cluster
+        installer, check_mode = context.installer, context.run.check_mode
         if cluster.is_first_install or installer.operation.name == "reset":
             return {"changed": False, "msg": "There is no cluster to keep a window in."}
         if opening and cluster.is_openshift:
             raise Refusal("OpenShift 3's webhooks are not modelled, so no window can be opened.")
-        seconds, plan = site.settings.timeout(API_SECONDS), functools.partial(installer.plan, keyring=self.keyring)
-        api = Api.through(site.fleet, installer, cluster.installed, seconds)
+        seconds, plan = context.settings.timeout(API_SECONDS), functools.partial(installer.plan, keyring=self.keyring)
+        api = Api.through(context.fleet, installer, cluster.installed, seconds)
 
         def read() -> Admission:
             run = plan(read_admission(api, plan, cluster))
@@ -56,7 +56,7 @@ class ActionModule(Action):
         def write(edits: list[Json]) -> bool:
             def through(host: str, pod: StaticPod) -> bool:
                 change = Change("edit_webhook_configurations", server=installer.own_server(host, pod), edits=edits)
-                return site.fleet.call(host, change, seconds)
+                return context.fleet.call(host, change, seconds)
 
             written = through_any([member for member in cluster.installed if member.server.answers], through)
             if isinstance(written, Unknown):
@@ -64,7 +64,7 @@ class ActionModule(Action):
             return written
 
         if opening:
-            users = [str(user) for user in site.settings["belay_webhook_window_users"]]
+            users = [str(user) for user in context.settings["belay_webhook_window_users"]]
             outcome = open_window(read, write, users, check_mode)
         else:
             outcome = close_window(lambda: read_configurations(api), write, check_mode)
@@ -72,9 +72,8 @@ class ActionModule(Action):
 
     def _report(self, outcome: WindowResult, opening: bool, check_mode: bool) -> Result:
         verb = "set" if opening else "undone"
-        alterations = [str(it) for it in outcome.alterations]
         for title, lines, tone in (
-            (f"{'Would be' if check_mode else 'Now'} {verb}:", alterations, "plain"),
+            (f"{'Would be' if check_mode else 'Now'} {verb}:", list(map(str, outcome.alterations)), "plain"),
             ("Not enforced while the window is open:", outcome.unenforced, "warning"),
             ("Changed by others:", outcome.notes, "warning"),
             ("The run would still fail:", outcome.problems, "error"),

@@ -18,14 +18,14 @@ from plugins.module_utils._portable.changes import CHANGES
 from plugins.module_utils._portable.host import Host
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.storage_rewrite import job as engine
-from plugins.plugin_utils._changes.storage_rewrite.job import RewriteOptions, find_mutations, rewrite
+from plugins.plugin_utils._changes.storage_rewrite.job import RewriteJob, RewriteOptions
 from plugins.plugin_utils._transport.fleet import Fleet
-from tests.benchmarks.rewrite import descendants, parents
+from tests.fake.clock import VirtualTime
 from tests.lab import binaries, pki
 from tests.lab.cluster import Lab, wait_for
 from tests.lab.encryption import IDENTITY, KEY_A, KEY_B, document, entry, provider
+from tests.lab.processes import descendants, parents
 from tests.lab.webhook import Webhook, alter, deny
-from tests.unit.test_storage_rewrite import VirtualTime
 
 SECRETS = "/api/v1/namespaces/default/secrets"
 WIDGETS = "/apis/example.com/v1/widgets"
@@ -124,11 +124,11 @@ def fleet_of(lab, **settings):
 
 def run(lab, *resources, progress=lambda _line: None, kubeconfig=None, **options):
     fleet = fleet_of(lab, kubeconfig=kubeconfig)
-    return rewrite(fleet, "cp1", resources or ["secrets"], RewriteOptions(**options), progress=progress)
+    return RewriteJob(fleet, "cp1", RewriteOptions(**options), progress).rewrite(resources or ["secrets"])
 
 
 def mutations(lab, *resources):
-    return find_mutations(fleet_of(lab), "cp1", resources or ["secrets"], RewriteOptions())
+    return RewriteJob(fleet_of(lab), "cp1", RewriteOptions(), print).find_mutations(resources or ["secrets"])
 
 
 def contents(lab, *paths):
@@ -460,7 +460,7 @@ def test_one_mutation_among_many_stops_everything_until_consent(lab, controller)
             "secrets default/secret-27 would be altered in metadata.labels.team by webhook lab.example.com."
         ]
         with pytest.raises(Refusal, match="secret-27 would be altered"):
-            engine.rehearse(fleet_of(lab), "cp1", ["secrets"], RewriteOptions())
+            RewriteJob(fleet_of(lab), "cp1", RewriteOptions(), print).rehearse(["secrets"])
         played, result = task(lab, controller, "-vvv")
         assert result["failed"] and "secret-27" in result["msg"] and "allow_mutation" in result["msg"]
         assert "a-private-value" not in played.output

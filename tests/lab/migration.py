@@ -13,7 +13,7 @@ from plugins.module_utils._portable.dispatch import answer
 from plugins.module_utils._portable.reads import READS
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.encryption.migration import Migration
-from plugins.plugin_utils._changes.encryption.narration import Narrator
+from plugins.plugin_utils._changes.engine.narration import Narrator
 from plugins.plugin_utils._guard.guard import guard
 from plugins.plugin_utils._installers.context import RunContext
 from plugins.plugin_utils._kube.encryption.keyring import Keyring

@@ -3,12 +3,14 @@ from types import SimpleNamespace
 import pytest
 
 from plugins.plugin_utils._base.errors import Refusal
-from plugins.plugin_utils._changes.encryption import pacing
-from plugins.plugin_utils._model.control_plane import ControlPlaneHost, ServerStatus
+from plugins.plugin_utils._changes.engine import pacing
+from plugins.plugin_utils._model.control_plane import ServerStatus
 
 
 class Plane:
     """API servers on a clock that only sleeping moves. `started` has the time at which each one's process began."""
+
+    title = "API server"
 
     def __init__(self, monkeypatch, hosts=2, controllers=False):
         self.now, self.looks, self.down, self.meanwhile = 0, [0], set(), lambda: None
@@ -23,23 +25,15 @@ class Plane:
         assert self.now - self.looks[-1] <= pacing.LOOK_SECONDS
         self.looks.append(self.now)
 
-    @property
-    def members(self):
-        return [
-            ControlPlaneHost(
-                host,
-                server=ServerStatus(
-                    ready=host not in self.down,
-                    process=str(started),
-                    watched_for=self.now - started if self.controllers else None,
-                ),
+    def statuses(self):
+        return {
+            host: ServerStatus(
+                ready=host not in self.down,
+                process=str(started),
+                watched_for=self.now - started if self.controllers else None,
             )
             for host, started in self.started.items()
-        ]
-
-    @property
-    def seen(self):
-        return {member.name: SimpleNamespace(member=member) for member in self.members}
+        }
 
     def pacing(self, pause=140, balancer_delay=None):
         return pacing.Pacing(self, pause, balancer_delay, lambda text: None)

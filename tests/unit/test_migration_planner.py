@@ -284,7 +284,7 @@ def test_only_the_final_file_is_unmarked():
 def test_kubeadms_configuration_gets_the_flag_before_anything_is_encrypted():
     observed = MigrationState((MemberState("cp1", Config()),), (StoredGroup("secrets", IDENTITY, 5),), recorded=False)
     steps = list(forecast(observed, Target(Key("secretbox", "key", "b"), ("secrets",))))
-    assert kinds(steps)[:4] == ["READ", "Load", "Record", "WRITE"] and steps.count(RecordInKubeadm()) == 1
+    assert kinds(steps)[:4] == ["READ", "Load", "RecordInKubeadm", "WRITE"] and steps.count(RecordInKubeadm()) == 1
 
 
 def test_a_rescued_member_writes_what_the_running_ones_can_read():

@@ -7,7 +7,7 @@ import pytest
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.encryption.executor import Executor
 from plugins.plugin_utils._changes.encryption.model import Rewrite
-from plugins.plugin_utils._changes.storage_rewrite.job import RewriteOptions
+from plugins.plugin_utils._changes.storage_rewrite.job import RewriteJob, RewriteOptions
 from plugins.plugin_utils._kube.encryption.config import IDENTITY
 from plugins.plugin_utils._model.etcd import StoredGroup
 from plugins.plugin_utils._transport.fleet import HostFailure
@@ -17,7 +17,7 @@ SURVEY = {"resources": [{"name": "secrets", "base": "/api/v1", "plural": "secret
 
 
 def executor(*replies):
-    """Of a host that gives these replies in turn."""
+    """Return the executor for a host that gives these replies in turn."""
     waiting = list(replies)
 
     def call(*_request):
@@ -26,9 +26,9 @@ def executor(*replies):
         return reply
 
     plane = SimpleNamespace(
-        fleet=SimpleNamespace(call=call), best_host=lambda: "cp1", server=lambda host: {}, etcd_room=lambda fleet: None
+        fleet=SimpleNamespace(call=call), rewrite_job=lambda fleet, *settings: RewriteJob(fleet, "cp1", *settings)
     )
-    return Executor(plane, None, None, None, None, RewriteOptions(), (), SimpleNamespace(progress=print), None)
+    return Executor(plane, None, None, None, None, RewriteOptions(), SimpleNamespace(progress=print), None)
 
 
 @pytest.mark.parametrize("kind", ["no_contact", "locked", "no_room"])

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.encryption import preconditions
 from plugins.plugin_utils._changes.encryption.migration import Migration
-from plugins.plugin_utils._changes.encryption.narration import Narrator
+from plugins.plugin_utils._changes.engine.narration import Narrator
 from plugins.plugin_utils._changes.storage_rewrite import job as rewrite
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from tests.fake.cluster import KUBEADM, FakeCluster
@@ -65,14 +65,14 @@ def test_without_that_file_nothing_is_planned(without_flag):
 def test_a_late_mutation_names_the_migrations_own_variable(without_flag, monkeypatch):
     """A rescue has no ready server to ask before it starts, so only the rewrite meets the webhook."""
     options = []
-    monkeypatch.setattr(preconditions, "require_rewritable", lambda *arguments: options.append(arguments[3]))
-    monkeypatch.setattr(rewrite._Job, "resolve", lambda *_arguments, **_options: [])
+    monkeypatch.setattr(preconditions, "require_rewritable", lambda *arguments: options.append(arguments[1].options))
+    monkeypatch.setattr(rewrite.RewriteJob, "_resolve", lambda *_arguments, **_options: [])
     monkeypatch.setattr(rewrite, "_mutations", lambda *_arguments: ["secrets a/b would be altered."])
     without_flag.write("cp1", USUAL, config(provider("aescbc", mine=KEY_A)))
     plan(without_flag)
     for given, name in ((options[0], "belay_encryption_allow_mutation"), (rewrite.RewriteOptions(), "allow_mutation")):
         with pytest.raises(Refusal, match=f"consent with {name}: true"):
-            rewrite.rewrite(None, "cp1", ["secrets"], given)
+            rewrite.RewriteJob(None, "cp1", given, print).rewrite(["secrets"])
 
 
 @pytest.mark.parametrize("resources", [("secrets", "configmaps"), ("*.*",)])

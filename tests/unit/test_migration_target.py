@@ -28,8 +28,8 @@ LIVE = Key("aescbc", "mine", KEYRING.add(KEY_A))
 FILE = Config((Entry(("secrets", "configmaps"), (LIVE,)),))
 
 
-def target(wish, history=(), config=FILE):
-    return choose_target(wish, [config], [], history, KEYRING)
+def target(request, history=(), config=FILE):
+    return choose_target(request, [config], [], history, KEYRING)
 
 
 def test_what_is_not_asked_for_stays():

@@ -14,6 +14,7 @@ from plugins.module_utils._portable.node_repair import edit_node
 from plugins.module_utils._portable.paths import UNFINISHED_NODE
 from plugins.plugin_utils._analysis.serving.progress import Awaited
 from plugins.plugin_utils._base.errors import Refusal, Unknown
+from plugins.plugin_utils._changes.engine.narration import Narrator
 from plugins.plugin_utils._changes.trust_repair.nodes import NodeExecutor
 from plugins.plugin_utils._changes.trust_repair.planner import NodePlanner, graphs_for
 from plugins.plugin_utils._changes.trust_repair.repair import Repair
@@ -184,11 +185,12 @@ def test_a_token_lasts_for_one_nodes_repair_whatever_the_size_of_the_cluster(kub
 @pytest.mark.parametrize("count", [2, 12])
 def test_every_node_that_cannot_be_helped_is_named(kubeadm, monkeypatch, count):
     silent, hosts, shown = [f"silent-{number:02}" for number in range(count)], mock.Mock(openshift=False), []
-    hosts.site.lost, hosts.site.installer.control_plane, hosts.site.installer.operation.nodes = [], ["cp1"], silent
+    hosts.context.lost, hosts.context.installer.control_plane = [], ["cp1"]
+    hosts.context.installer.operation.nodes = silent
     replies = {**read(kubeadm).hosts, **{name: Unknown("it cannot be reached", name) for name in silent}}
     monkeypatch.setattr(Repair, "_read", lambda _self, _hosts: replies)
     with pytest.raises(Refusal) as refusal:
-        Repair(hosts, shown.append).run(check_mode=True)
+        Repair(hosts, Narrator(lambda text, _tone: shown.append(text))).run(check_mode=True)
     assert [f"{shown} {refusal.value}".count(name) for name in silent] == [1] * count
 
 
@@ -200,11 +202,12 @@ def test_a_worker_without_any_token_holds_up_no_other(tmp_path, monkeypatch, tok
     for worker in workers:
         worker.write(ORIGIN_CURRENT, node_pair(worker.name, cluster.ca, days=-1).pem)
     workers[0].write(f"{NODE}/bootstrap.kubeconfig", "")
-    hosts.site.lost, hosts.site.installer.control_plane, hosts.site.installer.operation.nodes = [], ["m1"], ["n1", "n2"]
+    hosts.context.lost, hosts.context.installer.control_plane = [], ["m1"]
+    hosts.context.installer.operation.nodes = ["n1", "n2"]
     hosts.fleet.call.return_value, hosts.call.return_value = token, []
     monkeypatch.setattr(Repair, "_read", lambda _self, _hosts: read(cluster).hosts)
     monkeypatch.setattr(NodeExecutor, "run", lambda self, it: self._shared_token(it))
-    repair = Repair(hosts, print)
+    repair = Repair(hosts, Narrator(print))
     with contextlib.nullcontext() if token else pytest.raises(Refusal, match="n1 must bootstrap again"):
         repair.run(check_mode)
     assert [it["host"] for it in repair.result["nodes"]] == (["n1", "n2"] if token else ["n2"])

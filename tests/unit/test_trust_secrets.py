@@ -52,8 +52,9 @@ class Console:
     def old_pods(self):
         return sum(pod["metadata"]["name"].startswith("old") for pod in self.pods)
 
-    def call_all(self, requests, _timeout):
-        self.mark = requests["m1"].wire["arguments"]["record"]
+    def ask(self, requests, _timeout):
+        self.mark = requests["m1"][0].wire["arguments"]["record"]
+        return {"m1": [None]}
 
     def call(self, _kind, operation, **arguments):
         if operation == "api_get":

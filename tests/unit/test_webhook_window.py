@@ -74,4 +74,4 @@ def test_it_does_not_say_that_nothing_is_in_the_way_where_it_reads_nothing(tmp_p
     action = webhook_window.ActionModule.__new__(webhook_window.ActionModule)
     action.keyring = Keyring()
     with pytest.raises(Refusal, match="not modelled") if refused else contextlib.nullcontext():
-        assert action._keep(context, opening=True)["msg"] == "No webhook is in the way of this run."
+        assert action._change(context, opening=True)["msg"] == "No webhook is in the way of this run."

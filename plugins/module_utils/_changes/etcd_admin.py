@@ -13,7 +13,7 @@ from .._reads.etcd_members import admin_client, member_clients
 
 
 def _download(client: Grpc, file: IO[bytes]) -> None:
-    """The stream ends in the SHA-256 of all before it, which a restore checks too."""
+    """Write the snapshot to the file. The stream ends in the SHA-256 of all before it, which is checked."""
     checksum, last = hashlib.sha256(), b""
     for piece in client.snapshot():
         checksum.update(last)
@@ -24,7 +24,7 @@ def _download(client: Grpc, file: IO[bytes]) -> None:
 
 
 def etcd_snapshot(host: Host, etcd: Dict[str, Any], path: str) -> None:
-    """One that is there already is never overwritten."""
+    """Save a snapshot, unless one is there already."""
     target = host.path(path)
     if os.path.exists(target):
         return
@@ -44,12 +44,12 @@ def etcd_compact(host: Host, etcd: Dict[str, Any], revision: int) -> None:
     try:
         admin_client(host, etcd).compact(revision)
     except HostError as error:
-        if error.kind != "compacted":  # Else an API server has got further already.
+        if error.kind != "compacted":  # Else it is compacted that far already.
             raise
 
 
 def etcd_defragment(host: Host, etcd: Dict[str, Any]) -> List[str]:
-    """One member at a time, since each stops serving meanwhile. Returns those that could not be reached."""
+    """Defragment one member at a time, since each stops serving meanwhile. Return those that were not reached."""
     skipped = []
     for member, client in member_clients(host, etcd):
         if isinstance(client, Grpc):

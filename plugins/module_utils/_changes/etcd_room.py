@@ -15,6 +15,7 @@ from .._portable.etcd import current_revision
 from .._portable.host import Host
 from .._reads.etcd_members import admin_client, member_clients
 from .._reads.etcd_quota import DEFAULT_QUOTA, quota_of
+from .etcd_admin import etcd_compact
 
 # The rest is left to the cluster's own writes.
 USABLE_SHARE = 0.95
@@ -64,12 +65,7 @@ def _reachable(host: Host, stores: List[Dict[str, Any]], assumed_quota: Optional
 def etcd_make_room(host: Host, stores: List[Dict[str, Any]]) -> None:
     """Compact to the present revision, and wait until every member has freed the pages."""
     for etcd in stores:
-        client = admin_client(host, etcd)
-        try:
-            client.compact(current_revision(client, etcd))
-        except HostError as error:
-            if error.kind != "compacted":  # Else nothing was written here since the last time.
-                raise
+        etcd_compact(host, etcd, current_revision(admin_client(host, etcd), etcd))
     # Only the member that was asked has finished for certain.
     clients = [found for etcd in stores for _member, found in member_clients(host, etcd) if isinstance(found, Grpc)]
     deadline, before = time.monotonic() + SETTLE_SECONDS, None

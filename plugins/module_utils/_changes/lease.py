@@ -1,4 +1,4 @@
-"""The lock of a migration on one host. It runs out on this host's own clock."""
+"""The lock of a change on one host. It runs out on this host's own clock."""
 
 import contextlib
 import fcntl
@@ -12,7 +12,7 @@ from typing import Any, Dict, Iterator, Optional
 from .._portable.errors import HostError
 from .._portable.files import read_bytes
 from .._portable.host import Host
-from .._portable.paths import HISTORY, JOURNAL, LAST_WRITE, LEASE, STATE_DIR
+from .._portable.paths import LAST_WRITE, LEASE, STATE_DIR
 from .._portable.writes import make_private_folder, put_record
 
 
@@ -31,27 +31,28 @@ def _lease(host: Host) -> Optional[Dict[str, Any]]:
     return lease and {**lease, "remaining": lease["expires"] - time.time()}
 
 
-def migration_state(host: Host) -> Dict[str, Any]:
-    records = {"journal": JOURNAL, "history": HISTORY, "last_write": LAST_WRITE}
+def migration_state(host: Host, folder: str = STATE_DIR) -> Dict[str, Any]:
+    """Return the lease, which all kinds of change share, and the records of the kind that has this folder."""
     return {
         "lease": _lease(host),
         "hostname": socket.gethostname(),
-        **{n: _record(host, p) for n, p in records.items()},
+        "journal": _record(host, f"{folder}/journal.json"),
+        "history": _record(host, f"{folder}/history.json"),
+        "last_write": _record(host, LAST_WRITE),
     }
 
 
-def _renew(host: Host, claim: Dict[str, Any]) -> None:
-    put_record(
-        host, LEASE, {"format": 1, "run": claim["run"], "by": claim["by"], "expires": time.time() + claim["seconds"]}
-    )
+def _renew(host: Host) -> None:
+    expires = time.time() + host.lease["seconds"]
+    put_record(host, LEASE, {"format": 1, "run": host.lease["run"], "by": host.lease["by"], "expires": expires})
 
 
 def take_lease(host: Host, dead_run: Optional[str]) -> None:
-    """`dead_run` is a holder that the controller knows to have ended."""
+    """Take the lease unless another run has it. `dead_run` is a holder that the controller knows to have ended."""
     lease = _lease(host)
     if lease and lease["remaining"] > 0 and lease["run"] not in (dead_run, host.lease["run"]):
         raise HostError(f"another migration has just been started by {lease['by']}", "locked")
-    _renew(host, host.lease)
+    _renew(host)
 
 
 def release_lease(host: Host) -> None:
@@ -60,7 +61,7 @@ def release_lease(host: Host) -> None:
 
 @contextlib.contextmanager
 def leased(host: Host, request: Dict[str, Any]) -> Iterator[None]:
-    """For a migration's requests: one at a time, only for the lease's holder, and keeping the lease alive."""
+    """Run a change's requests one at a time, only for the lease's holder, and keep the lease alive meanwhile."""
     if not host.lease:
         yield
         return
@@ -70,7 +71,7 @@ def leased(host: Host, request: Dict[str, Any]) -> Iterator[None]:
 
     def keep_alive() -> None:
         while not done.wait(host.lease["seconds"] / 4):
-            _renew(host, host.lease)
+            _renew(host)
 
     heartbeat = threading.Thread(target=keep_alive, daemon=True)
     try:
@@ -78,7 +79,7 @@ def leased(host: Host, request: Dict[str, Any]) -> Iterator[None]:
         if request["operation"] != "take_lease":
             if (_lease(host) or {}).get("run") != host.lease["run"]:
                 raise HostError("another run has taken this migration over", "locked")
-            _renew(host, host.lease)
+            _renew(host)
         if request["operation"] not in ("take_lease", "release_lease"):
             heartbeat.start()
         yield

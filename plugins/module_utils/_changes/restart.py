@@ -1,4 +1,4 @@
-"""Restarts the host's API server, and waits for it."""
+"""Restarts a static pod of the control plane, and waits for the API server."""
 
 import contextlib
 import os
@@ -11,7 +11,10 @@ from .._portable.apiserver import find_processes, server_status
 from .._portable.errors import HostError
 from .._portable.files import read_bytes
 from .._portable.host import Host, run_detached
+from .._reads.kubelet import kubelet_files
 
+API_SERVER = "kube-apiserver"
+# Where to look on a host whose kubelet has no systemd unit.
 KUBELET_SETTINGS = (
     "/var/lib/kubelet/instance-config.yaml",
     "/var/lib/kubelet/kubeadm-flags.env",
@@ -27,21 +30,23 @@ LINGER_SECONDS = 15
 
 
 def _endpoint(host: Host) -> Optional[str]:
-    """The runtime that the kubelet uses: a host may run Docker's containerd beside another."""
-    for path in KUBELET_SETTINGS:
+    """Return the runtime that the kubelet uses: a host may run Docker's containerd beside another."""
+    kubelet = kubelet_files(host, "/etc/kubernetes")
+    # Only the files that its unit reads count: others may be stale. A flag outranks them all, and the last one wins.
+    in_use = [path for path, _text in kubelet["configs"]]
+    in_use += [path for path, name, _value in kubelet["flags"] if name == "container-runtime-endpoint"]
+    for path in reversed(in_use) if kubelet["has_unit"] else KUBELET_SETTINGS:
         pattern = rb"""(?:container-runtime-endpoint[= ]|containerRuntimeEndpoint:) *["']?(?:unix://)?(/[^\s"']+)"""
         match = re.search(pattern, read_bytes(host, path) or b"")
         if match:
             return match.group(1).decode()
-    return (
-        None
-        if os.path.exists(host.path("/etc/crictl.yaml"))
-        else next((s for s in SOCKETS if os.path.exists(host.path(s))), None)
-    )
+    if os.path.exists(host.path("/etc/crictl.yaml")):
+        return None
+    return next((path for path in SOCKETS if os.path.exists(host.path(path))), None)
 
 
-def _runtime(host: Host) -> Tuple[List[str], Callable[[str], None]]:
-    """The command that lists what to stop, and the function that stops one. The kubelet then starts it anew."""
+def _runtime(host: Host, component: str) -> Tuple[List[str], Callable[[str], None]]:
+    """Return the command that lists what to stop, and the function that stops one. The kubelet then starts it anew."""
     crictl, docker, endpoint = host.find_program("crictl"), host.find_program("docker"), _endpoint(host)
     if docker and (not crictl or "docker" in (endpoint or "")):
         if endpoint and "docker" not in endpoint and not crictl:
@@ -50,7 +55,7 @@ def _runtime(host: Host) -> Tuple[List[str], Callable[[str], None]]:
         def remove_container(name: str) -> None:
             host.run([docker, "rm", "--force", name], "docker rm")
 
-        return [docker, "ps", "--quiet", "--filter", "name=k8s_kube-apiserver_"], remove_container
+        return [docker, "ps", "--quiet", "--filter", f"name=k8s_{component}_"], remove_container
     if not crictl:
         raise HostError("neither crictl nor docker was found; set belay_apiserver_restart_command")
     argv = [crictl, *(["--runtime-endpoint", f"unix://{host.path(endpoint)}"] if endpoint else []), "--timeout", "30s"]
@@ -65,40 +70,43 @@ def _runtime(host: Host) -> Tuple[List[str], Callable[[str], None]]:
         with contextlib.suppress(HostError):  # The kubelet may have been quicker.
             host.run([*argv, "rmp", name], "crictl rmp")
 
-    selection = ["--namespace", "kube-system", "--label", "component=kube-apiserver", "--state", "ready"]
+    selection = ["--namespace", "kube-system", "--label", f"component={component}", "--state", "ready"]
     return [*argv, "pods", *selection, "--quiet"], remove_sandbox
 
 
-def running_pods(host: Host) -> List[str]:
-    """What a restart through the runtime would stop."""
-    return host.run(_runtime(host)[0], "listing the API server's pod").decode().split()
+def running_pods(host: Host, component: str = API_SERVER) -> List[str]:
+    """Return what a restart through the runtime would stop."""
+    return host.run(_runtime(host, component)[0], f"listing the pod of {component}").decode().split()
 
 
-def restart_server(host: Host, server: Dict[str, Any], command: Optional[str]) -> None:
-    if not find_processes(server):
+def restart_server(
+    host: Host, server: Optional[Dict[str, Any]], command: Optional[str], component: str = API_SERVER
+) -> None:
+    """Restart the pod that has this `component` label. Only the API server has a `server`."""
+    if server is not None and not find_processes(server):
         time.sleep(1.1)  # Then only the metric tells the start time, in whole seconds; it must be after the write.
     if command:
         run_detached(host, command, "belay_apiserver_restart_command")
         return
-    stop = _runtime(host)[1]
-    for name in running_pods(host):
+    stop = _runtime(host, component)[1]
+    for name in running_pods(host, component):
         try:
             stop(name)
         except HostError:
-            if not _ends_soon(host, name):
+            if not _ends_soon(host, component, name):
                 raise
 
 
-def _ends_soon(host: Host, pod: str) -> bool:
+def _ends_soon(host: Host, component: str, pod: str) -> bool:
     for _second in range(LINGER_SECONDS):
-        if pod not in running_pods(host):
+        if pod not in running_pods(host, component):
             return True
         time.sleep(1)
     return False
 
 
 def wait_for_server(host: Host, server: Dict[str, Any], unlike: Dict[str, Any], seconds: float) -> Dict[str, Any]:
-    """Its status, once it is ready and differs from `unlike` in some field, or when the time is up."""
+    """Return its status, once it is ready and differs from `unlike` in some field, or when the time is up."""
     api, deadline = connect(host, server, timeout=5), time.monotonic() + seconds
     while True:
         status = server_status(host, server, api)

@@ -163,7 +163,7 @@ def rewrite_slice(
     page_size: Optional[int] = None,
     room: Optional[Dict[str, Any]] = None,
 ) -> Dict[str, Any]:
-    """Starts nothing new after `seconds`. A failure is part of the reply, so that what was done is not lost with it."""
+    """Rewrite for `seconds`. A failure is part of the reply, so that what was done is not lost with it."""
     cursor = cursor or {}
     api = connect(host, server, min(REQUEST_SECONDS, patience))
     client = PatientClient(api, seconds, patience, rate, cursor.get("client"))

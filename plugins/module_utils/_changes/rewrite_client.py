@@ -19,7 +19,7 @@ class SliceOver(Exception):
 
 
 def status_of(response: Response) -> Dict[str, Any]:
-    """The Status in a failure, which a proxy's answer lacks."""
+    """Return the Status in a failure, which a proxy's answer lacks."""
     try:
         status = response.json()
     except ValueError:
@@ -28,7 +28,7 @@ def status_of(response: Response) -> Dict[str, Any]:
 
 
 def is_denial(response: Response) -> bool:
-    """A webhook chooses its own code, so that its denial can look like a conflict or a deletion."""
+    """Tell whether admission refused. A webhook chooses its own code, which can look like a conflict or a deletion."""
     if response.status < 400:
         return False
     message = str(status_of(response).get("message"))
@@ -86,7 +86,7 @@ class PatientClient:
     def request(
         self, method: str, path: str, body: Optional[bytes] = None, headers: Optional[Dict[str, str]] = None
     ) -> Response:
-        """One try, at its turn. After one that is postponed, the next waits as long as is due."""
+        """Try once, when the rate allows. After one that is postponed, the next waits as long as is due."""
         self._wait(counted=method != "GET")
         try:
             response = self._api.request(method, path, body, headers)
@@ -104,14 +104,14 @@ class PatientClient:
         return response
 
     def is_ready(self) -> bool:
-        """A server that is starting forbids, or does not find, what it will serve a moment later."""
+        """Tell whether the server is ready. One that is starting forbids, or does not find, what it will soon serve."""
         response = self.request("GET", "/readyz")
         if response.status != 200 and not is_postponed(response):
             self.note_trouble(f"the API server {self._api.server} is not ready", RETRY_SECONDS)
         return response.status == 200
 
     def read(self, path: str, headers: Optional[Dict[str, str]] = None) -> Response:
-        """The answer to a GET. A failure counts only when a ready server repeats it."""
+        """Return the answer to a GET. A failure counts only when a ready server repeats it."""
         ready = False
         while True:
             response = self.request("GET", path, None, headers)
@@ -120,7 +120,7 @@ class PatientClient:
             ready = not is_postponed(response) and self.is_ready()
 
     def get(self, path: str) -> Any:
-        """The object at a path, or None if there is none."""
+        """Return the object at a path, or None if there is none."""
         response = self.read(path)
         if response.status not in (200, 404):
             raise HostError(f"GET {path} gave {response.problem()}")

@@ -30,7 +30,7 @@ class ObjectResult(NamedTuple):
 
 
 def differences(before: Any, after: Any, path: Tuple[str, ...] = ()) -> Iterator[str]:
-    """The names of the fields that differ, and never their values."""
+    """Yield the names of the fields that differ, and never their values."""
     if before == after or path in _BOOKKEEPING:
         return
     before, after = ({} if value is None else value for value in (before, after))
@@ -42,7 +42,7 @@ def differences(before: Any, after: Any, path: Tuple[str, ...] = ()) -> Iterator
 
 
 def reason_of(response: Response) -> str:
-    """A failed validation quotes the values that it rejects, so of that only the fields are named."""
+    """Describe a failure. A failed validation quotes the values that it rejects, so only its fields are named."""
     causes = (status_of(response).get("details") or {}).get("causes")
     if response.status == 422 and causes and not is_denial(response):
         fields = sorted({str(cause.get("field")) for cause in causes})
@@ -56,7 +56,7 @@ def _path(resource: Dict[str, Any], item: Item) -> str:
 
 
 def attempt(client: PatientClient, resource: Dict[str, Any], item: Item, dry_run: bool) -> Optional[ObjectResult]:
-    """One try. None asks for another. With the resource's `compare`, a dry run's result is held against the object."""
+    """Try once; None asks for another try. With the resource's `compare`, compare a dry run with the object."""
     path, compare, before = _path(resource, item), resource.get("compare"), None
     accept = {} if compare else METADATA
     if compare or not item["version"]:

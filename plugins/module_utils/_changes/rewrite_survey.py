@@ -69,7 +69,7 @@ def rewrite_survey(
     patience: float,
     cursor: Optional[Dict[str, Any]],
 ) -> Dict[str, Any]:
-    """The resources of these groups, or of all. While the server keeps it waiting, only a cursor."""
+    """Return the resources of these groups, or of all. While the server keeps it waiting, only a cursor."""
     api = connect(host, server, min(REQUEST_SECONDS, patience))
     client = PatientClient(api, seconds, patience, None, cursor)
     try:

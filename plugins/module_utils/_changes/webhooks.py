@@ -11,7 +11,7 @@ ADMISSION = "/apis/admissionregistration.k8s.io/v1"
 
 
 def edit_webhook_configurations(host: Host, server: Dict[str, Any], edits: List[Dict[str, Any]]) -> bool:
-    """In order. False, and no further, at the first whose object has changed since it was read."""
+    """Make the edits in order. Stop and return False at the first whose object has changed since it was read."""
     api = connect(host, server, timeout=30)
     for edit in edits:
         kind = "application/merge-patch+json" if edit["method"] == "PATCH" else "application/json"

@@ -19,9 +19,38 @@ class FinishedMigration:
     retired: Sequence[str] = ()
 
 
+def _entry_record(entry: FinishedMigration) -> dict[str, Any]:
+    return {
+        "id": entry.id,
+        "backup_folder": entry.backup_folder,
+        "label": entry.label,
+        "purged": entry.purged,
+        "key": entry.key,
+        "retired": entry.retired,
+    }
+
+
+def _entry_from(stored: Mapping[str, Any]) -> FinishedMigration:
+    entry = FinishedMigration(
+        id=stored["id"],
+        backup_folder=stored["backup_folder"],
+        label=stored.get("label"),
+        purged=stored.get("purged", False),
+        key=stored.get("key", ""),
+        retired=stored.get("retired", ()),
+    )
+    if unknown := set(stored) - set(_entry_record(entry)):  # A damaged `retired` must not pass for an empty one.
+        raise KeyError(unknown)
+    return entry
+
+
+def history_record(history: Iterable[FinishedMigration]) -> dict[str, Any]:
+    return {"migrations": [_entry_record(entry) for entry in history]}
+
+
 def history_from(record: Mapping[str, Any] | None) -> list[FinishedMigration]:
     """Read one member's record. Raises KeyError or TypeError if it is damaged."""
-    return [FinishedMigration(**entry) for entry in record["migrations"]] if record else []
+    return [_entry_from(stored) for stored in record["migrations"]] if record else []
 
 
 def merged(histories: Iterable[Sequence[FinishedMigration]]) -> list[FinishedMigration]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import enum
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from ..._base.errors import Refusal
@@ -39,7 +39,7 @@ class AlterationState(enum.Enum):
 
 @dataclass(frozen=True)
 class Alteration:
-    """Of one field of one webhook. For match conditions, `after` names the one that was added."""
+    """A change to one field of one webhook. For match conditions, `after` names the one that was added."""
 
     kind: str
     configuration: str
@@ -67,7 +67,7 @@ class Alteration:
         if entry is None:
             return AlterationState.GONE
         if self.field == CONDITIONS:
-            ours = [it["expression"] for it in entry.get(CONDITIONS) or () if it["name"] == self.after]
+            ours = [item["expression"] for item in entry.get(CONDITIONS) or () if item["name"] == self.after]
             if not ours:
                 return AlterationState.REVERTED
             return AlterationState.APPLIED if self.after.endswith(fingerprint(ours[0])) else AlterationState.EDITED
@@ -75,9 +75,19 @@ class Alteration:
             return AlterationState.REVERTED
         # In a configuration that was made anew, the same value is its maker's choice.
         same_object = configurations[self.kind, self.configuration]["metadata"]["uid"] == self.uid
-        return (
-            AlterationState.APPLIED if same_object and entry.get(self.field) == self.after else AlterationState.EDITED
-        )
+        is_ours = same_object and entry.get(self.field) == self.after
+        return AlterationState.APPLIED if is_ours else AlterationState.EDITED
+
+    def to_record(self) -> Json:
+        return {
+            "kind": self.kind,
+            "configuration": self.configuration,
+            "uid": self.uid,
+            "webhook": self.webhook,
+            "field": self.field,
+            "before": self.before,
+            "after": self.after,
+        }
 
 
 @dataclass(frozen=True)
@@ -87,14 +97,16 @@ class WindowRecord:
     alterations: Sequence[Alteration]
 
     def metadata(self) -> Json:
-        return {"name": NAME, "annotations": {ANNOTATION: json.dumps({"format": FORMAT, **asdict(self)})}}
+        alterations = [alteration.to_record() for alteration in self.alterations]
+        stored = {"format": FORMAT, "opened": self.opened, "operation": self.operation, "alterations": alterations}
+        return {"name": NAME, "annotations": {ANNOTATION: json.dumps(stored)}}
 
 
 def _alteration(stored: Json) -> Alteration:
-    alteration = Alteration(**stored)
-    names = (alteration.kind, alteration.configuration, alteration.uid, alteration.webhook)
+    names = (stored["kind"], stored["configuration"], stored["uid"], stored["webhook"])
+    alteration = Alteration(*names, stored["field"], stored["before"], stored["after"])
     types = (type(alteration.before), type(alteration.after))
-    if types != _TYPES[alteration.field] or not all(isinstance(name, str) for name in names):
+    if stored != alteration.to_record() or types != _TYPES[alteration.field] or set(map(type, names)) != {str}:
         raise ValueError
     return alteration
 
@@ -124,4 +136,8 @@ def notes_on(alterations: Iterable[Alteration], configurations: Configurations) 
         AlterationState.EDITED: "was since edited by someone else, whose edit is left as it is.",
         AlterationState.GONE: "went with the webhook, which someone removed.",
     }
-    return [f"{it} {texts[state]}" for it in alterations if (state := it.state(configurations)) in texts]
+    return [
+        f"{alteration} {texts[state]}"
+        for alteration in alterations
+        if (state := alteration.state(configurations)) in texts
+    ]

@@ -1,29 +1,30 @@
-"""The etcd snapshot and the files from before a migration, and their removal."""
+"""A migration's backups, their removal, and where else old data and its keys still lie."""
 
 from __future__ import annotations
 
-import json
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 from ....module_utils._grpc.etcd_grpc import SLOW_SECONDS
-from ....module_utils._portable.paths import BACKUP_MARK
-from ..._base.errors import Refusal
-from ..._kube.encryption.config import Config
-from ..._model.history import FinishedMigration
-from ..._transport.fleet import Change, Request
+from ..._base.errors import Refusal, Unknown
+from ..._base.text import unique
+from ..._installers.context import RunContext
+from ..._kube.encryption.config import Config, Key
+from ..._model.history import FinishedMigration, retired_keys
+from ..._observe.key_search import DEFAULT_BACKUP_DIR, KeySearch
+from ..._transport.fleet import Change, HostFailure, Request
+from ..engine.backup import SNAPSHOT
+from ..engine.narration import Narrator
 from .control_plane import ControlPlane
-from .records import FORMAT, Journal
+from .records import Journal
 from .texts import config_text
 
-SNAPSHOT = "etcd.db"
-
-
-def snapshot_holder(plane: ControlPlane, journal: Journal) -> str | None:
-    """Return the member that has this migration's snapshot, if one was taken."""
-    request = Request("find_files", folder=journal.backup_folder, pattern=SNAPSHOT)
-    replies = plane.fleet.ask({host: [request] for host in plane.seen}, plane.timeout)
-    return next((host for host, (found,) in replies.items() if isinstance(found, list) and found), None)
+KUBESPRAY_BACKUP_PREFIX = "/var/backups"
+# Folders and patterns. kubeadm copies etcd's data before an upgrade.
+KUBEADM_BACKUPS = ("/etc/kubernetes/tmp", "kubeadm-backup-etcd*")
+ALWAYS_LEFT = ("etcd's write-ahead log, until etcd reuses it", "any backup of etcd that you took before this migration")
 
 
 def backup_folder(plane: ControlPlane, backup_dir: str, migration: str) -> str:
@@ -35,47 +36,110 @@ def backup_folder(plane: ControlPlane, backup_dir: str, migration: str) -> str:
 
 
 def back_up(plane: ControlPlane, journal: Journal, opens_everything: Config) -> str:
-    """Returns where the snapshot is. Nothing that an earlier attempt saved is overwritten."""
-    folder, place = journal.backup_folder, journal.place
-    texts = {BACKUP_MARK: json.dumps({"format": FORMAT, "id": journal.id})}
-    copies = {
-        host: {
+    """Save the members' files and etcd, and return where the snapshot is."""
+    backup, path, copies = plane.backup(journal.backup_folder), journal.place.host_path, {}
+    for host, pod in plane.pods.items():
+        copies[host] = {
             "kube-apiserver.before.yaml": plane.installer.manifest_path(host),
-            "encryption-config.before.yaml": seen.pod.host_path or seen.pod.config_path or place.host_path,
-            **(
-                {"unused-config.before.yaml": place.host_path}
-                if seen.pod.host_path not in (None, place.host_path)
-                else {}
-            ),
+            "encryption-config.before.yaml": pod.host_path or pod.config_path or path,
         }
-        for host, seen in plane.seen.items()
-    }
-    plane.fleet.call_all(
-        {host: Change("back_up", folder=folder, copies=copies[host], texts=texts) for host in copies}, plane.timeout
-    )
-    holder = snapshot_holder(plane, journal)
+        if pod.host_path not in (None, path):
+            copies[host]["unused-config.before.yaml"] = path
+    backup.save_files(journal.id, copies)
+    holder = backup.snapshot_holder(plane.hosts)
     if holder is None:
         holder = plane.best_host()
         if opens_everything.entries:
-            texts = {"encryption-config.yaml": config_text(opens_everything, plane.keyring)}
-            plane.fleet.call(holder, Change("back_up", folder=folder, copies={}, texts=texts), plane.timeout)
-        # The main one last, since its presence means that the backup is whole.
-        for number, etcd in reversed(list(enumerate(plane.seen[holder].pod.etcd_stores()))):
-            name = f"etcd-{number}.db" if number else SNAPSHOT
-            plane.fleet.call(
-                holder, Change("etcd_snapshot", etcd=etcd, path=f"{folder}/{name}"), plane.timeout + SLOW_SECONDS
-            )
-    return f"{holder}:{folder}/{SNAPSHOT}"
+            backup.save_text(holder, "encryption-config.yaml", config_text(opens_everything, plane.keyring))
+        backup.save_etcd(holder, plane.etcd_stores())
+    return f"{holder}:{backup.folder}/{SNAPSHOT}"
 
 
 def purge(plane: ControlPlane, history: Sequence[FinishedMigration], revisions: Sequence[int]) -> list[str]:
-    """Returns the etcd members that could not be defragmented."""
+    """Remove the backups and etcd's old revisions. Return the etcd members that could not be defragmented."""
     for entry in history:
-        plane.fleet.call_all(
-            {host: Change("remove_backup", folder=entry.backup_folder) for host in plane.seen}, plane.timeout
-        )
+        plane.backup(entry.backup_folder).remove(plane.hosts)
     host, skipped = plane.best_host(), []
-    for etcd, revision in zip(plane.seen[host].pod.etcd_stores(), revisions):
+    for etcd, revision in zip(plane.etcd_stores(), revisions):
         plane.fleet.call(host, Change("etcd_compact", etcd=etcd, revision=revision), plane.timeout + SLOW_SECONDS)
         skipped += plane.fleet.call(host, Change("etcd_defragment", etcd=etcd), plane.timeout + 3 * SLOW_SECONDS)
     return skipped
+
+
+@dataclass
+class OldCopies:
+    found: list[str] = field(default_factory=list)
+    # Each with the reason.
+    not_searched: list[str] = field(default_factory=list)
+
+    def show(self, narrator: Narrator, retired: Sequence[Key], can_purge: bool) -> None:
+        heading = "Earlier data is still in:"
+        if retired:
+            heading = f"The old {' and '.join(map(str, retired))} still opens, or lies in:"
+        free_pages = ["etcd's free pages, until it is defragmented"] if can_purge else []
+        narrator.items(heading, [*self.found, *free_pages, *ALWAYS_LEFT])
+        if self.not_searched:
+            narrator.items("There may be more where the run could not look:", self.not_searched)
+        if can_purge:
+            narrator.say(
+                "If a key has leaked, run the same command again with -e belay_encryption_purge=true, "
+                "and replace the Secrets themselves."
+            )
+
+
+def _installer_places(context: RunContext, host: str, copies: OldCopies) -> list[tuple[str, str]]:
+    places = [KUBEADM_BACKUPS, (KUBESPRAY_BACKUP_PREFIX, "etcd-*")]
+    for place in context.installer.etcd_snapshot_places(host):
+        if isinstance(place, Unknown):
+            copies.not_searched.append(f"{host}: {place.reason}")
+        else:
+            places.append(place)
+    return unique(places)
+
+
+def _etcd_elsewhere(plane: ControlPlane) -> list[str]:
+    """Return etcd's endpoints that are at no member's address."""
+    pods = plane.pods.values()
+    own = {"localhost", "127.0.0.1", "::1", *plane.hosts, *(pod.flags.get("advertise-address") for pod in pods)}
+    endpoints = unique(url for pod in pods for store in pod.etcd_stores() for url in store["endpoints"])
+    return [url for url in endpoints if urlsplit(url if "//" in url else f"//{url}").hostname not in own]
+
+
+def _find_backups(
+    context: RunContext, plane: ControlPlane, history: Sequence[FinishedMigration], copies: OldCopies
+) -> None:
+    ours = [posixpath.split(entry.backup_folder) for entry in history if not entry.purged]
+    etcd_hosts = context.run.group("etcd")
+    hosts = [host for host in unique([*plane.installer.control_plane, *etcd_hosts]) if host not in context.lost]
+    places = {host: [*ours, *_installer_places(context, host, copies)] for host in hosts}
+    requests = {
+        host: [Request("find_files", folder=folder, pattern=pattern) for folder, pattern in places[host]]
+        for host in hosts
+    }
+    for host, replies in context.fleet.ask(requests, plane.timeout).items():
+        for reply in replies:
+            if isinstance(reply, HostFailure):
+                copies.not_searched.append(str(reply))
+            else:
+                copies.found += [f"{host}:{path}" for path in reply]
+    copies.not_searched += [f"{host}: it is in belay_lost_hosts" for host in context.lost]
+    if not etcd_hosts and (endpoints := _etcd_elsewhere(plane)):
+        copies.not_searched.append(f"the hosts of {', '.join(endpoints)}: the inventory has no group etcd")
+
+
+def _find_key_files(context: RunContext, plane: ControlPlane, retired: Collection[str], copies: OldCopies) -> None:
+    """Add the files with a retired key that are not ours. They stay, since the operator's playbooks may write them."""
+    search = KeySearch(plane.keyring)
+    search.on_hosts(context.fleet, plane.members, [], DEFAULT_BACKUP_DIR, plane.timeout)
+    for place in unique(place for fingerprint in retired for place in search.places.get(fingerprint, ())):
+        if posixpath.dirname(place) not in copies.found:
+            copies.found.append(f"{place}, which no API server reads any more; remove it yourself")
+    copies.not_searched += search.not_searched
+
+
+def find_old_copies(context: RunContext, plane: ControlPlane, history: Sequence[FinishedMigration]) -> OldCopies:
+    """Look on the control-plane and etcd hosts."""
+    copies = OldCopies()
+    _find_backups(context, plane, history, copies)
+    _find_key_files(context, plane, retired_keys(history), copies)
+    return OldCopies(unique(copies.found), unique(copies.not_searched))

@@ -4,30 +4,33 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ....module_utils._portable.paths import STATE_DIR
 from ..._base.errors import Refusal, Unknown
-from ..._base.text import listed
+from ..._base.text import listed, unique
 from ..._base.versions import parse_version
 from ..._installers.base import Installer
+from ..._installers.context import RunContext
 from ..._kube import go_yaml
-from ..._kube.encryption.config import Config
+from ..._kube.encryption.config import Config, Key
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.validation import ServerTraits
 from ..._kube.static_pod import StaticPod, read_static_pod
 from ..._model.control_plane import ControlPlaneHost, HostFile, ServerStatus
 from ..._model.encryption import PlannedServer, as_it_is
+from ..._model.etcd import StoredGroup
 from ..._observe.api import Api
 from ..._observe.control_plane import ControlPlaneReader, host_file
 from ..._transport.fleet import Change, Fleet, Request, successful
-from ..storage_rewrite.etcd_room import EtcdRoom
+from ..engine.backup import Backup
+from ..engine.journal import state_request
+from ..engine.narration import Progress
+from ..storage_rewrite.job import EtcdRoom, RewriteJob, RewriteOptions
 from .model import MemberState
 from .texts import FilePlace
-
-# Kinds of failure after which this run can do nothing more on the host.
-OUT_OF_REACH = ("locked", "no_contact", "died")
 
 
 @dataclass
@@ -38,7 +41,7 @@ class MemberObservation:
     pod: StaticPod
     manifest: bytes = b""
     manifest_modified: float = 0
-    # The reply to `migration_state`.
+    # The reply to `state_request`.
     state: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -55,7 +58,7 @@ class MemberObservation:
         return planned.config if isinstance(planned, PlannedServer) else None
 
     def has_loaded(self, server: ServerStatus) -> bool:
-        """Stricter than the guard's answer: a doubt counts as no."""
+        """Tell whether the process runs with the files on disk. Unlike in the guard, a doubt counts as no."""
         file = self.member.active_file
         if server.started is None or server.encrypts not in (None, self.pod.config_path is not None):
             return False
@@ -69,8 +72,11 @@ class MemberObservation:
         is_stale = server.process in (self.state.get("last_write") or {}).get("stale_processes", ())
         return (server.reloaded or 0) > file.modified or (server.started > file.modified and not is_stale)
 
+    def is_proven(self, server: ServerStatus) -> bool:
+        return server.ready and self.has_loaded(server)
+
     def as_state(self, place: FilePlace) -> MemberState:
-        file, pod = self.member.active_file, self.pod
+        file, pod, server = self.member.active_file, self.pod, self.member.server
         tidy = pod.config_path is None or (
             isinstance(file, HostFile)
             and pod.host_path == place.host_path
@@ -78,13 +84,11 @@ class MemberObservation:
             and not file.config.rejections(ServerTraits())
         )
         marked = isinstance(file, HostFile) and file.config.mid_migration
-        return MemberState(
-            self.member.name, self.config, marked, tidy, self.has_loaded(self.member.server), self.member.server.ready
-        )
+        return MemberState(self.member.name, self.config, marked, tidy, self.has_loaded(server), server.ready)
 
 
 def _was_a_member(member: ControlPlaneHost) -> bool:
-    """Ask for less proof than the guard does: a member that is left out comes back with the wrong keys."""
+    """Tell whether the host ran an API server. Little proof will do: one left out comes back with the wrong keys."""
     traces = member.traces
     return (
         member.lost_its_manifest
@@ -102,18 +106,15 @@ def missing_manifest(installer: Installer, host: str, evidence: str) -> Refusal:
 
 
 class ControlPlane:
+    title = "API server"
+
     def __init__(
-        self,
-        fleet: Fleet,
-        installer: Installer,
-        hosts: Sequence[str],
-        keyring: Keyring,
-        timeout: float,
-        etcd_quota: int | None,
+        self, context: RunContext, fleet: Fleet, hosts: Sequence[str], keyring: Keyring, timeout: float
     ) -> None:
-        self.etcd_quota = etcd_quota
+        installer = context.installer
+        self.lost, self.etcd_quota = context.lost, context.settings["belay_etcd_quota"]
         self.fleet, self.installer, self.keyring, self.timeout = fleet, installer, keyring, timeout
-        self.seen: dict[str, MemberObservation] = {}
+        self.hosts: dict[str, MemberObservation] = {}
         self.not_installed: list[str] = []
         for host, member in ControlPlaneReader(fleet, installer, keyring, timeout).read_static_pods(hosts).items():
             if isinstance(member, Unknown):
@@ -123,16 +124,35 @@ class ControlPlane:
             if member.pod is None:
                 self.not_installed.append(host)
             else:
-                self.seen[host] = MemberObservation(member, member.pod)
-        if not self.seen:
+                self.hosts[host] = MemberObservation(member, member.pod)
+        if not self.hosts:
             raise Refusal("No control-plane host has an API server yet. A first install needs no migration.")
 
     def server(self, host: str) -> dict[str, Any]:
-        return self.installer.own_server(host, self.seen[host].pod)
+        return self.installer.own_server(host, self.hosts[host].pod)
 
     @property
     def members(self) -> list[ControlPlaneHost]:
-        return [seen.member for seen in self.seen.values()]
+        return [current.member for current in self.hosts.values()]
+
+    @property
+    def pods(self) -> dict[str, StaticPod]:
+        return {host: current.pod for host, current in self.hosts.items()}
+
+    def keys_with(self, groups: Sequence[StoredGroup]) -> list[Key]:
+        """Return the keys in the members' files, and those that these groups are stored under."""
+        keys = [key for member in self.members for config in member.configs() for key in config.keys]
+        return unique([*keys, *(group.key for group in groups)])
+
+    def statuses(self) -> dict[str, ServerStatus]:
+        return {host: current.member.server for host, current in self.hosts.items()}
+
+    def wait_request(self, host: str, unlike: Mapping[str, Any], seconds: float) -> Change:
+        return Change("wait_for_server", server=self.server(host), unlike=unlike, seconds=seconds)
+
+    def call_api(self, kind: type[Request], operation: str, **arguments: Any) -> Any:
+        host = self.best_host()
+        return self.fleet.call(host, kind(operation, server=self.server(host), **arguments), self.timeout)
 
     def read_object(self, path: str) -> Any:
         """Return an object of the API, None if there is none, or an Unknown."""
@@ -140,29 +160,42 @@ class ControlPlane:
         return api.ask({path: ("api_get", {"path": path})})[path]
 
     def states(self, place: FilePlace) -> tuple[MemberState, ...]:
-        return tuple(seen.as_state(place) for seen in self.seen.values())
+        return tuple(current.as_state(place) for current in self.hosts.values())
 
     def leases(self) -> dict[str, Any]:
-        return {host: seen.state["lease"] for host, seen in self.seen.items()}
+        return {host: current.state["lease"] for host, current in self.hosts.items()}
 
     def digests(self) -> dict[str, list[str | None]]:
-        return {host: [seen.manifest_digest, seen.digest_of(seen.pod.host_path)] for host, seen in self.seen.items()}
+        return {
+            host: [current.manifest_digest, current.digest_of(current.pod.host_path)]
+            for host, current in self.hosts.items()
+        }
 
     def best_host(self) -> str:
-        return max(self.seen, key=lambda host: self.seen[host].member.server.ready)
+        return max(self.hosts, key=lambda host: self.hosts[host].member.server.ready)
 
-    def etcd_room(self, fleet: Fleet) -> EtcdRoom:
+    def is_any_ready(self) -> bool:
+        return any(member.server.ready for member in self.members)
+
+    def etcd_stores(self) -> list[dict[str, Any]]:
+        return self.hosts[self.best_host()].pod.etcd_stores()
+
+    def backup(self, folder: str) -> Backup:
+        return Backup(self.fleet, folder, self.timeout)
+
+    def rewrite_job(self, fleet: Fleet, options: RewriteOptions, progress: Progress) -> RewriteJob:
         host = self.best_host()
-        return EtcdRoom(fleet, host, self.seen[host].pod.etcd_stores(), self.etcd_quota)
+        room = EtcdRoom(fleet, host, self.etcd_stores(), self.etcd_quota)
+        return RewriteJob(fleet, host, options, progress, self.server(host), room)
 
     def observe(self, hosts: Sequence[str] = (), also: Sequence[str] = (), after: Sequence[Change] = ()) -> None:
         """Read again, in one module run with the changes `after`. `also` are more files to read from now on."""
-        paths = {host: self._paths(host, also) for host in hosts or self.seen}
+        paths = {host: self._paths(host, also) for host in hosts or self.hosts}
         requests = {
             host: [
                 *after,
                 Request("read_file", path=self.installer.manifest_path(host)),
-                Request("migration_state"),
+                state_request(STATE_DIR),
                 *(Request("read_file", path=path) for path in paths[host]),
                 Request("server_status", server=self.server(host)),
             ]
@@ -174,8 +207,8 @@ class ControlPlane:
             self.observe(moved)
 
     def _paths(self, host: str, also: Sequence[str]) -> list[str]:
-        seen = self.seen[host]
-        return sorted({*seen.member.files, *also, *filter(None, [seen.pod.host_path or seen.pod.config_path])})
+        current = self.hosts[host]
+        return sorted({*current.member.files, *also, *filter(None, [current.pod.host_path or current.pod.config_path])})
 
     def _take(self, host: str, paths: list[str], replies: list[Any]) -> None:
         manifest, state, *contents, status = replies
@@ -187,10 +220,10 @@ class ControlPlane:
             pod = read_static_pod(content)
         except go_yaml.YamlError as error:
             raise Refusal(f"{host}: {path} cannot be read: {error}") from None
-        pod = pod.at_version(pod.version or parse_version(server.version) or self.seen[host].pod.version)
+        pod = pod.at_version(pod.version or parse_version(server.version) or self.hosts[host].pod.version)
         files = {name: host_file(host, name, reply, self.keyring) for name, reply in zip(paths, contents)}
         for file in files.values():
             if isinstance(file, Unknown):
                 raise Refusal(str(file))
-        member = replace(self.seen[host].member, pod=pod, files=files, server=server)
-        self.seen[host] = MemberObservation(member, pod, content, manifest["modified"], state)
+        member = replace(self.hosts[host].member, pod=pod, files=files, server=server)
+        self.hosts[host] = MemberObservation(member, pod, content, manifest["modified"], state)

@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ....module_utils._grpc.etcd_grpc import SLOW_SECONDS
 from ..._base.errors import Refusal
 from ..._base.text import unique
-from ..._kube.encryption.config import IDENTITY, Config
+from ..._kube.encryption.config import Config
 from ..._kube.encryption.resources import WITHOUT_API
 from ..._model.etcd import EtcdScan
 from ..._observe.etcd import etcd_source, scan_etcd
 from ..._transport.fleet import Change, HostFailure
-from ..storage_rewrite import job as rewrite
-from .control_plane import OUT_OF_REACH, ControlPlane
+from ..engine.narration import Narrator
+from ..engine.pacing import Pacing
+from ..engine.restart import OUT_OF_REACH, DidNotComeBack
+from ..storage_rewrite.job import RewriteOptions, Stopped
+from .control_plane import ControlPlane
 from .kubeadm_record import KubeadmRecord
-from .member_steps import DidNotComeBack, MemberSteps
-from .membership import require_all_servers
+from .member_steps import MemberSteps
 from .model import Compact, Count, Load, MigrationState, RecordInKubeadm, Rewrite, Step, Write
-from .narration import Narrator, describe_step
-from .pacing import Pacing
+from .narration import describe_group, describe_step
 from .planner import expected_after, next_step
+from .preconditions import require_all_servers
 from .records import Journal
 from .situation import Situation
 
@@ -35,15 +37,13 @@ STEPS_PER_MEMBER = 50
 def count_etcd(
     plane: ControlPlane, journal: Journal | None, timeout: float, more_configs: Sequence[Config] = ()
 ) -> EtcdScan:
-    """Every value, tried with every known key."""
+    """Read every value in etcd, and try it with every known key."""
     configs = [config for member in plane.members for config in member.configs()]
     configs += [journal.as_config(), *more_configs] if journal else more_configs
-    host = plane.best_host()
+    host, timeout = plane.best_host(), plane.timeout + timeout
     try:
-        source = etcd_source(plane.installer, plane.seen[host].member)
-        return scan_etcd(
-            plane.fleet, host, source, configs, plane.keyring, sample=False, timeout=plane.timeout + timeout
-        )
+        source = etcd_source(plane.installer, plane.hosts[host].member)
+        return scan_etcd(plane.fleet, host, source, configs, plane.keyring, sample=False, timeout=timeout)
     except HostFailure as failure:
         raise Refusal(f"{failure}. Without reading etcd nothing can be proven, so every key is kept.") from None
 
@@ -55,10 +55,9 @@ class Executor:
     members: MemberSteps
     pacing: Pacing
     record: KubeadmRecord
-    options: rewrite.RewriteOptions
-    lost: Collection[str]
+    options: RewriteOptions
     narrator: Narrator
-    census: EtcdScan
+    scan: EtcdScan
     # Since the writers last changed.
     _rounds: int = 0
     _first_round: float = 0
@@ -85,7 +84,7 @@ class Executor:
         )
 
     def _plan(self, observed: MigrationState) -> tuple[MigrationState, Step | None]:
-        observed = replace(observed, members=self.plane.states(self.journal.place), groups=self.census.groups)
+        observed = replace(observed, members=self.plane.states(self.journal.place), groups=self.scan.groups)
         return observed, next_step(observed, self.journal.target)
 
     def _take(self, step: Step, observed: MigrationState) -> None:
@@ -99,11 +98,11 @@ class Executor:
         elif isinstance(step, Rewrite):
             self._rewrite(step)
         elif isinstance(step, Count):
-            require_all_servers(self.plane, self.lost)  # One may have joined since the start.
-            self.census = count_etcd(self.plane, self.journal, self.options.timeout)
+            require_all_servers(self.plane)  # One may have joined since the start.
+            self.scan = count_etcd(self.plane, self.journal, self.options.timeout)
         elif isinstance(step, Compact):
             host = self.plane.best_host()
-            for etcd, revision in zip(self.plane.seen[host].pod.etcd_stores(), self.census.revisions):
+            for etcd, revision in zip(self.plane.etcd_stores(), self.scan.revisions):
                 self.plane.fleet.call(host, Change("etcd_compact", etcd=etcd, revision=revision), SLOW_SECONDS)
 
     def _load(self, host: str, observed: MigrationState) -> None:
@@ -116,45 +115,33 @@ class Executor:
             raise DidNotComeBack(f"{failure} {outcome} No other member was touched. Its log has the cause.") from None
 
     def _rewrite(self, step: Rewrite) -> None:
-        resources = unique(holding.resource for holding in step.needs_rewrite if holding.resource not in WITHOUT_API)
+        resources = unique(group.resource for group in step.needs_rewrite if group.resource not in WITHOUT_API)
         self._first_round = self._first_round if self._rounds else time.monotonic()
         self._rounds += 1
         waited_enough = time.monotonic() - self._first_round > OWN_RECORDS_SECONDS and self._rounds > REWRITE_ROUNDS
         if (self._refused or self._rounds > REWRITE_ROUNDS) if resources else waited_enough:
             raise Refusal(self._stuck(step))
-        host = self.plane.best_host()
+        job = self.plane.rewrite_job(self.plane.fleet, self.options, self.narrator.progress)
         if not resources:
             self.narrator.progress("Only the API servers' own records are left; waiting for them to be renewed.")
             time.sleep(min(5 * self._rounds, 30))
         for resource in resources:
             try:
-                summary = rewrite.rewrite(
-                    self.plane.fleet,
-                    host,
-                    [resource],
-                    self.options,
-                    server=self.plane.server(host),
-                    progress=self.narrator.progress,
-                    room=self.plane.etcd_room(self.plane.fleet),
-                )
+                summary = job.rewrite([resource])
             except HostFailure:
                 raise
             except Refusal as refusal:  # Such as a resource that is no longer served; the others can still be done.
-                if isinstance(refusal, rewrite.Stopped) and refusal.kind in (*OUT_OF_REACH, "no_room"):
+                if isinstance(refusal, Stopped) and refusal.kind in (*OUT_OF_REACH, "no_room"):
                     raise
                 self._refused.append(str(refusal))
             else:
                 self._refused += map(str, summary.refused)
 
     def _stuck(self, step: Rewrite) -> str:
-        left = [
-            f"{h} {'as' if h.key == IDENTITY else 'under'} {h.key} ({', '.join(h.examples)})"
-            for h in step.needs_rewrite
-        ]
-        cause = (
-            " ".join(self._refused) or "Something writes them the old way, or they cannot be written through the API."
-        )
-        if any(holding.resource == "serviceipallocations" for holding in step.needs_rewrite):
+        left = [f"{describe_group(group)} ({', '.join(group.examples)})" for group in step.needs_rewrite]
+        cause = " ".join(self._refused)
+        cause = cause or "Something writes them the old way, or they cannot be written through the API."
+        if any(group.resource == "serviceipallocations" for group in step.needs_rewrite):
             cause += (
                 " The record ranges/serviceips is written when a Service is created. From Kubernetes 1.34 it is "
                 "no longer used, and can be removed with `etcdctl del`."

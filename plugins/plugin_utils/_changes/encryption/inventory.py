@@ -23,20 +23,17 @@ class InventoryUpdate:
         variables: Variables,
         file: CredentialsFile,
         host: str,
-        requested: EncryptionVariables,
+        encryption: EncryptionVariables,
         target: Target,
         keyring: Keyring,
     ) -> None:
         self._variables, self._file, self._keyring = variables, file, keyring
-        self._host, self._intent, self._target = host, requested, target
+        self._host, self._encryption, self._target = host, encryption, target
         self._secret = keyring.secret(target.key.fingerprint) if target.resources else b""
         self.credentials = self._file.path
 
-    def _held(self) -> bytes | Unknown | None:
-        return self._file.key_in(self.credentials)
-
     def needs_update(self, migrated: bool) -> bool:
-        held = self._held()
+        held = self._file.key_in(self.credentials)
         if not self._target.resources:
             return migrated and held is not None
         if isinstance(held, Unknown) or not fits_credentials_file(self._secret):
@@ -82,24 +79,23 @@ class InventoryUpdate:
         return [*self._file.scratch_files(), *ours]
 
     def advice(self, updated: bool) -> Iterator[str]:
-        target, token = self._target, self._intent.token
+        target, token = self._target, self._encryption.token
         wanted: dict[str, object] = {"kube_encrypt_secret_data": bool(target.resources)}
         if target.resources:
             wanted.update(kube_encryption_algorithm=target.key.provider, kube_encryption_resources=target.resources)
-        variables = [self._variables.variable(name, self._host) for name in wanted]
-        unpinned = [v.name for v in variables if not isinstance(v, Unknown) and v.origin is not Origin.INVENTORY]
-        if unpinned:
-            lines = [
-                f"\n  {name}: {wanted[name] if isinstance(wanted[name], str) else json.dumps(wanted[name])}"
-                for name in unpinned
-            ]
+        lines = []
+        for name, value in wanted.items():
+            variable = self._variables.variable(name, self._host)
+            if not isinstance(variable, Unknown) and variable.origin is not Origin.INVENTORY:
+                lines.append(f"\n  {name}: {value if isinstance(value, str) else json.dumps(value)}")
+        if lines:
             yield "Pin this in the inventory, so that no default or missing -e can change it:" + "".join(lines)
         if not target.resources:
             return
-        source = f"The key is in {self._intent.path} on each member, as base64."
+        source = f"The key is in {self._encryption.path} on each member, as base64."
         if updated:
             yield f"Commit {self.credentials}, or store it wherever its other copies are: it holds the new key."
-        elif isinstance(held := self._held(), Unknown):
+        elif isinstance(held := self._file.key_in(self.credentials), Unknown):
             yield f"{self.credentials} was left alone, since {held.reason}. Put the new key into it. {source}"
         elif not fits_credentials_file(self._secret):
             yield "The key is binary, which the credentials file cannot hold. Rotate it before you add a member."

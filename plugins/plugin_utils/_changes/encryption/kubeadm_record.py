@@ -15,44 +15,29 @@ class KubeadmRecord:
     def __init__(self, plane: ControlPlane, place: FilePlace, encrypts: bool) -> None:
         self._plane, self._place, self._encrypts = plane, place, encrypts
 
-    def _read(self) -> tuple[Any, KubeadmConfig | Unknown | None]:
-        plane = self._plane
-        config_map = plane.read_object(path_of(KUBEADM))
-        return config_map, kubeadm_config_from(config_map)
-
-    def _agrees(self, stored: KubeadmConfig | Unknown | None) -> bool:
+    def _agrees(self, config_map: Any) -> bool:
+        stored = kubeadm_config_from(config_map)
         if not isinstance(stored, KubeadmConfig):
             return stored is None
-        return (
-            stored.api_server.host_path == self._place.host_path
-            if self._encrypts
-            else stored.api_server.config_path is None
-        )
+        if self._encrypts:
+            return stored.api_server.host_path == self._place.host_path
+        return stored.api_server.config_path is None
 
     def agrees(self) -> bool:
-        return self._agrees(self._read()[1])
+        return self._agrees(self._plane.read_object(path_of(KUBEADM)))
 
     def update(self, backup_folder: str) -> None:
-        plane, (config_map, stored) = self._plane, self._read()
-        if self._agrees(stored):
+        plane = self._plane
+        config_map = plane.read_object(path_of(KUBEADM))
+        if self._agrees(config_map):
             return
         if isinstance(document := document_in(config_map, KUBEADM), Unknown):
             raise Refusal(f"The migration cannot go on, since {document.reason}")
-        host, before = plane.best_host(), config_map["data"]["ClusterConfiguration"]
-        plane.fleet.call(
-            host,
-            Change("back_up", folder=backup_folder, copies={}, texts={"kubeadm-config.before.yaml": before}),
-            plane.timeout,
-        )
-        patch = {
-            # With it, the server refuses the patch if someone has edited the ConfigMap since.
-            "metadata": {"resourceVersion": config_map["metadata"]["resourceVersion"]},
-            "data": {
-                "ClusterConfiguration": cluster_configuration_text(
-                    document, kubeadm_config_in(document).api_server, self._place, self._encrypts
-                )
-            },
-        }
-        plane.fleet.call(
-            host, Change("api_patch", server=plane.server(host), path=path_of(KUBEADM), patch=patch), plane.timeout
-        )
+        before = config_map["data"]["ClusterConfiguration"]
+        plane.backup(backup_folder).save_text(plane.best_host(), "kubeadm-config.before.yaml", before)
+        pod = kubeadm_config_in(document).api_server
+        after = cluster_configuration_text(document, pod, self._place, self._encrypts)
+        # With the version, the server refuses the patch if someone has edited the ConfigMap since.
+        metadata = {"resourceVersion": config_map["metadata"]["resourceVersion"]}
+        patch = {"metadata": metadata, "data": {"ClusterConfiguration": after}}
+        plane.call_api(Change, "api_patch", path=path_of(KUBEADM), patch=patch)

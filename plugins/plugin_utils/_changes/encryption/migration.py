@@ -2,50 +2,48 @@
 
 from __future__ import annotations
 
-import datetime
-import secrets
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ....module_utils._portable.paths import HISTORY, JOURNAL, LAST_WRITE
+from ....module_utils._portable.paths import STATE_DIR
 from ..._ansible.credentials_file import CredentialsFile, retirements_beside
 from ..._base import local_files
 from ..._base.errors import Refusal
 from ..._base.text import listed, unique
 from ..._installers.context import RunContext
-from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key
+from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.reader import ConfigFile
-from ..._model.history import FinishedMigration, history_from, once_retired_by, recalled, retired_keys, with_retirements
+from ..._model.history import (
+    FinishedMigration,
+    history_from,
+    history_record,
+    once_retired_by,
+    recalled,
+    with_retirements,
+)
 from ..._observe.key_search import KeySearch
-from ..._transport.fleet import Change, HostFailure, Request, successful
-from ..storage_rewrite import job as rewrite
+from ..._transport.fleet import HostFailure, Request
+from ..engine.journal import JournalStore, new_change_id
+from ..engine.lock import Lock
+from ..engine.narration import Narrator
+from ..engine.pacing import Pacing
+from ..engine.restart import OUT_OF_REACH, Restarter
+from ..storage_rewrite.job import RewriteOptions
 from . import backups, preconditions
-from .control_plane import OUT_OF_REACH, ControlPlane
+from . import target as targets
+from .control_plane import ControlPlane
 from .executor import Executor, count_etcd
 from .inventory import InventoryUpdate
 from .kubeadm_record import KubeadmRecord
-from .lock import Lock
 from .member_steps import MemberSteps
-from .membership import require_all_servers
-from .model import Load, MigrationState, Rewrite, Step, Write
-from .narration import Narrator, describe_holdings, describe_target
-from .old_copies import find_old_copies
-from .pacing import Pacing
+from .model import MigrationState, Rewrite, Step, Write
+from .narration import describe_groups, describe_target, show_plan
 from .planner import forecast
-from .preconditions import require_known_resources
-from .records import Journal, history_record, read_records
+from .records import Journal, read_records
 from .request import read_request
 from .situation import Situation
-from .target import (
-    choose_place,
-    choose_target,
-    require_same_request,
-    require_unretired_key,
-    require_usable_resources,
-    to_be_decrypted,
-)
 
 HOST_SECONDS = 60
 RESTART_SECONDS = 300
@@ -53,25 +51,24 @@ WORK_SECONDS = 120
 
 
 class Migration:
-    """Creating one changes nothing: it observes, and settles the target and the plan."""
+    """One run. Creating it changes nothing: it observes, and settles the target and the plan."""
 
-    def __init__(self, site: RunContext, keyring: Keyring, narrator: Narrator) -> None:
-        self._site, self._settings, self._narrator = site, site.settings, narrator
-        settings, installer = site.settings, site.installer
+    def __init__(self, context: RunContext, keyring: Keyring, narrator: Narrator) -> None:
+        self._context, self._settings, self._narrator = context, context.settings, narrator
+        settings, installer = context.settings, context.installer
         self.has_begun = False
-        self._notes = list(site.notes)
+        self._notes = list(context.notes)
         if installer.is_openshift:
             raise Refusal("belay.k8s migrates Kubespray and kubeadm clusters, and not OpenShift 3.")
-        hosts = [host for host in installer.control_plane if host not in site.lost]
+        hosts = [host for host in installer.control_plane if host not in context.lost]
         if not hosts:
             raise Refusal("Every control-plane host is in belay_lost_hosts.")
         if left_out := [host for host in hosts if host in installer.operation.outside_limit]:
-            raise Refusal(
-                f"--limit leaves out {', '.join(left_out)}, but every API server must take part. Run without it."
-            )
-        self._wish = wish = read_request(installer, settings, hosts, keyring)
-        self._lock = Lock(settings["belay_encryption_lease"])
-        self._options = rewrite.RewriteOptions(
+            names = ", ".join(left_out)
+            raise Refusal(f"--limit leaves out {names}, but every API server must take part. Run without it.")
+        self._request = request = read_request(installer, settings, hosts, keyring)
+        self._lock = Lock(settings["belay_encryption_lease"], "migration", "belay_encryption_lease")
+        self._options = RewriteOptions(
             concurrency=settings["belay_encryption_concurrency"],
             rate=settings["belay_encryption_rate"],
             allow_mutation=settings["belay_encryption_allow_mutation"],
@@ -79,59 +76,57 @@ class Migration:
             consent_name="belay_encryption_allow_mutation",
         )
         timeout = max(settings.timeout(HOST_SECONDS), HOST_SECONDS)
-        fleet = site.fleet_with(lease=self._lock.claim)
-        self._plane = plane = ControlPlane(fleet, installer, hosts, keyring, timeout, settings["belay_etcd_quota"])
+        fleet = context.fleet_with(lease=self._lock.claim)
+        self._plane = plane = ControlPlane(context, fleet, hosts, keyring, timeout)
+        self._store = JournalStore(fleet, list(plane.hosts), STATE_DIR, timeout)
         # Where the flag was dropped, nothing else leads to the file that has the keys.
-        self._place = choose_place(wish, [seen.pod for seen in plane.seen.values()], settings["belay_encryption_path"])
+        self._place = targets.choose_place(request, list(plane.pods.values()), settings["belay_encryption_path"])
         plane.observe(also=[self._place.host_path])
         self._lock.refuse_if_held(plane.leases())
 
-        unfinished, self._history = read_records({host: seen.state for host, seen in plane.seen.items()}, keyring)
+        states = {host: current.state for host, current in plane.hosts.items()}
+        unfinished, self._history = read_records(states, keyring)
         self._resumes = unfinished is not None
-        self._census = count_etcd(plane, unfinished, self._options.timeout)
-        preconditions.refuse_kms(plane, self._census.groups)
+        self._scan = count_etcd(plane, unfinished, self._options.timeout)
+        preconditions.refuse_kms(plane, self._scan.groups)
         credentials = installer.credentials_file(hosts[0])
         # What is known of retired keys beside the members' history.
         self._retirements = retirements_beside(credentials, keyring) if credentials else []
-        if any(holding.key.fingerprint == NO_KNOWN_KEY for holding in self._census.groups):
+        if any(group.key.fingerprint == NO_KNOWN_KEY for group in self._scan.groups):
             self._find_missing_keys(unfinished, credentials)
         if unfinished:
-            require_same_request(wish, unfinished, self._used_labels())
+            targets.require_same_request(request, unfinished, {entry.label for entry in self._history})
         self._journal = journal = self._resumed(unfinished) if unfinished else self._new_journal()
-        require_unretired_key(journal.target, wish, with_retirements(self._history, self._retirements), self._resumes)
+        history = with_retirements(self._history, self._retirements)
+        targets.require_unretired_key(journal.target, request, history, self._resumes)
         if any(journal.place.host_path not in member.files for member in plane.members):
             plane.observe(also=[journal.place.host_path])
 
         self._record = KubeadmRecord(plane, journal.place, encrypts=bool(journal.target.resources))
-        observed = MigrationState(plane.states(journal.place), self._census.groups, recorded=self._record.agrees())
+        observed = MigrationState(plane.states(journal.place), self._scan.groups, recorded=self._record.agrees())
         situation = Situation(observed, journal.target)
         self._observed = replace(observed, counted_under=situation.goal.key if situation.is_settled() else None)
-        commands = {host: site.settings_of(host)["belay_apiserver_restart_command"] for host in plane.seen}
-        self._members = MemberSteps(
-            plane, journal.place, commands, settings.timeout(RESTART_SECONDS), narrator.progress
-        )
-        self._pacing = Pacing(
-            plane, settings["belay_encryption_pause"], settings["belay_balancer_delay"], narrator.progress
-        )
+        commands = {host: context.settings_of(host)["belay_apiserver_restart_command"] for host in plane.hosts}
+        restarter = Restarter(plane, settings.timeout(RESTART_SECONDS), narrator.progress)
+        self._members = MemberSteps(plane, journal.place, commands, restarter)
+        pause, balancer_delay = settings["belay_encryption_pause"], settings["belay_balancer_delay"]
+        self._pacing = Pacing(plane, pause, balancer_delay, narrator.progress)
         self._inventory = None
-        if wish.requested and credentials:
+        if request.installer_variables and credentials:
             self._inventory = InventoryUpdate(
-                installer.variables, credentials, hosts[0], wish.requested, journal.target, keyring
+                installer.variables, credentials, hosts[0], request.installer_variables, journal.target, keyring
             )
-
-    def _used_labels(self) -> set[str | None]:
-        return {entry.label for entry in self._history}
 
     def _find_missing_keys(self, unfinished: Journal | None, credentials: CredentialsFile | None) -> None:
         """Count again with the keys in backups: etcd may have been restored from before a rotation."""
         plane, search = self._plane, KeySearch(self._plane.keyring)
-        before = {holding.key for holding in self._census.groups}
+        before = {group.key for group in self._scan.groups}
         backup_dir = self._settings["belay_encryption_backup_dir"]
         search.on_hosts(plane.fleet, plane.members, self._history, backup_dir, plane.timeout)
         if credentials:
             search.beside(credentials)
-        self._census = count_etcd(plane, unfinished, self._options.timeout, more_configs=[search.as_config()])
-        for key in unique(holding.key for holding in self._census.groups):
+        self._scan = count_etcd(plane, unfinished, self._options.timeout, more_configs=[search.as_config()])
+        for key in unique(group.key for group in self._scan.groups):
             if key not in before and key.fingerprint in search.places:
                 self._retirements.append(FinishedMigration("", "", retired=[key.fingerprint]))
                 self._notes.append(
@@ -148,7 +143,7 @@ class Migration:
         folder = backups.backup_folder(self._plane, self._settings["belay_encryption_backup_dir"], journal.id)
         if folder == journal.backup_folder:
             return journal
-        if holder := backups.snapshot_holder(self._plane, journal):
+        if holder := self._plane.backup(journal.backup_folder).snapshot_holder(self._plane.hosts):
             self._notes.append(
                 f"This migration has its snapshot in {holder}:{journal.backup_folder} already, and keeps its backups "
                 "there. belay_encryption_backup_dir applies from the next migration."
@@ -159,38 +154,35 @@ class Migration:
         return replace(journal, backup_folder=folder)
 
     def _configs_to_keep(self) -> list[Config]:
-        """The members' valid files. If no flag leads to one, those that the stored data was written with."""
-        members = self._plane.seen.values()
-        configs = [seen.config for seen in members if seen.config is not None]
+        """Return the members' valid files. If no flag leads to one, those that the stored data was written with."""
+        members = self._plane.hosts.values()
+        configs = [current.config for current in members if current.config is not None]
         if any(config.entries for config in configs):
             return configs
-        stored = {holding.key for holding in self._census.groups} - {IDENTITY}
+        stored = {group.key for group in self._scan.groups} - {IDENTITY}
         return [
-            file.config.as_applied_by(seen.pod.version)
-            for seen in members
-            if isinstance(file := seen.member.config_at(self._place.host_path), ConfigFile)
-            and not file.rejections(seen.pod.server)
+            file.config.as_applied_by(current.pod.version)
+            for current in members
+            if isinstance(file := current.member.config_at(self._place.host_path), ConfigFile)
+            and not file.rejections(current.pod.server)
             and stored.intersection(file.config.keys)
         ]
 
     def _new_journal(self) -> Journal:
-        plane, settings = self._plane, self._settings
-        setups = [seen.pod for seen in plane.seen.values()]
+        plane, settings, groups = self._plane, self._settings, self._scan.groups
         history = with_retirements(self._history, self._retirements)
-        target = choose_target(self._wish, self._configs_to_keep(), self._census.groups, history, plane.keyring)
-        variable = "kube_encryption_resources" if self._wish.requested else "belay_encryption_resources"
-        self._notes += require_known_resources(plane, target, self._census.groups, variable)
-        require_usable_resources(target, setups)
-        name = f"{datetime.datetime.now(datetime.timezone.utc):%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}"
-        keys = [key for member in plane.members for config in member.configs() for key in config.keys]
-        keys += [holding.key for holding in self._census.groups]
+        target = targets.choose_target(self._request, self._configs_to_keep(), groups, history, plane.keyring)
+        variable = "kube_encryption_resources" if self._request.installer_variables else "belay_encryption_resources"
+        self._notes += preconditions.require_known_resources(plane, target, groups, variable)
+        targets.require_usable_resources(target, list(plane.pods.values()))
+        name = new_change_id()
         return Journal(
             id=name,
             target=target,
             place=self._place,
             backup_folder=backups.backup_folder(plane, settings["belay_encryption_backup_dir"], name),
-            label=self._wish.label,
-            old_keys=tuple(key for key in unique(keys) if key.fingerprint not in ("", NO_KNOWN_KEY)),
+            label=self._request.label,
+            old_keys=tuple(key for key in plane.keys_with(groups) if key.fingerprint not in ("", NO_KNOWN_KEY)),
             originals=plane.digests(),
         )
 
@@ -213,8 +205,8 @@ class Migration:
     def _has_leftovers(self) -> bool:
         """Tell whether a journal or a stray copy of a key is left, or a new member lacks the history."""
         return bool(self._stray_copies()) or any(
-            seen.member.has_migration_journal or len(history_from(seen.state["history"])) < len(self._history)
-            for seen in self._plane.seen.values()
+            current.member.has_migration_journal or len(history_from(current.state["history"])) < len(self._history)
+            for current in self._plane.hosts.values()
         )
 
     def _stray_copies(self) -> list[Path]:
@@ -228,38 +220,38 @@ class Migration:
         return any(not entry.purged for entry in self._history) or bool(self._inventory and self._inventory.backups())
 
     def run(self, check_mode: bool) -> bool:
-        """Returns whether anything changed, or would."""
+        """Migrate, or show the plan. Return whether anything changed, or would."""
         plane, journal, narrator = self._plane, self._journal, self._narrator
         for note in [*self._notes, *self._remarks()]:
             narrator.say(note, "Note: ")
-        narrator.say(
-            describe_target(journal.target) + (f" (resuming {journal.id})" if self._resumes else ""), "Target: "
-        )
-        narrator.items("etcd holds:", describe_holdings(self._census.groups, journal.target))
+        resuming = f" (resuming {journal.id})" if self._resumes else ""
+        narrator.say(describe_target(journal.target) + resuming, "Target: ")
+        narrator.items("etcd holds:", describe_groups(self._scan.groups, journal.target))
         steps = list(forecast(self._observed, journal.target))
         migrates = bool(steps) or self._resumes
         if migrates:
             self._refuse_the_unsafe(steps)
-            narrator.plan(steps, len(plane.seen), self._members.reloading(), self._pacing)
+            show_plan(narrator, steps, len(plane.hosts), self._members.reloading(), self._pacing)
         has_leftovers = self._has_leftovers()
         updates_credentials = bool(self._inventory and self._inventory.needs_update(migrates))
         if updates_credentials and self._inventory:
             self._inventory.require_writable()
         purges = self._settings["belay_encryption_purge"] and (migrates or updates_credentials or self._can_purge())
+        changes = migrates or has_leftovers or purges or updates_credentials
         if check_mode:
             if updates_credentials and self._inventory:
                 narrator.say(f"{self._inventory.credentials} is brought up to date, with a backup.", "Then: ")
             if purges:
                 narrator.say("The backups of all migrations are removed, and etcd is defragmented.", "Then: ")
-        elif migrates or has_leftovers or purges or updates_credentials:
+            return changes
+        if changes:
             self._change(migrates, updates_credentials, purges)
-        if not check_mode:
-            self._conclude(migrates, updates_credentials, purges)
-        return migrates or has_leftovers or purges or updates_credentials
+        self._conclude(migrates, updates_credentials, purges)
+        return changes
 
     def _refuse_the_unsafe(self, steps: Sequence[Step]) -> None:
-        plane, target, lost = self._plane, self._journal.target, self._site.lost
-        decrypted = to_be_decrypted(self._observed, target)
+        plane, target = self._plane, self._journal.target
+        decrypted = targets.to_be_decrypted(self._observed, target)
         if decrypted and not (self._resumes or self._settings["belay_encryption_allow_decrypt"]):
             raise Refusal(
                 f"This would store {', '.join(decrypted)} as plaintext. If you mean that, set "
@@ -269,28 +261,20 @@ class Migration:
         if not self._resumes:
             preconditions.require_healthy_servers(plane, self._observed, target)
         preconditions.require_one_etcd(plane)
-        require_all_servers(plane, lost)
-        preconditions.require_healthy_etcd(plane, steps, lost)
-        restarted = {step.host for step in steps if isinstance(step, Load)}
-        preconditions.require_a_way_to_restart(
-            plane, [host for host in self._members.through_runtime() if host in restarted]
-        )
+        preconditions.require_all_servers(plane)
+        preconditions.require_healthy_etcd(plane, steps)
+        preconditions.require_a_way_to_restart(plane, self._members.through_runtime(steps))
         self._require_replaceable_files(steps)
-        needs_rewrite = [holding for step in steps if isinstance(step, Rewrite) for holding in step.needs_rewrite]
-        preconditions.require_rewritable(
-            self._site.fleet,
-            plane,
-            needs_rewrite,
-            self._options,
-            self._narrator.progress,
-        )
+        needs_rewrite = [group for step in steps if isinstance(step, Rewrite) for group in step.needs_rewrite]
+        job = plane.rewrite_job(self._context.fleet, self._options, self._narrator.progress)  # No lease is held yet.
+        preconditions.require_rewritable(plane, job, needs_rewrite)
 
     def _require_replaceable_files(self, steps: Sequence[Step]) -> None:
         """Refuse a file that could only be overwritten in place, since a crash in between would lose its keys."""
         plane, place, requests = self._plane, self._journal.place, {}
         for host in unique(step.host for step in steps if isinstance(step, Write)):
             paths = [place.host_path]
-            if plane.seen[host].pod.host_path != place.host_path or not self._journal.target.resources:
+            if plane.hosts[host].pod.host_path != place.host_path or not self._journal.target.resources:
                 paths.append(plane.installer.manifest_path(host))
             requests[host] = Request("irreplaceable_files", paths=paths)
         replies = plane.fleet.call_all(requests, plane.timeout)
@@ -317,7 +301,7 @@ class Migration:
                 for path in self._stray_copies():
                     local_files.remove(path)
                     self._narrator.say(f"{path}, a stray copy of a key.", "Removed: ")
-                self._close()
+                self._store.close(history_record(self._history))
             except Refusal as refusal:
                 raise self._late_failure(refusal, "to finish, and run no installer until then") from None
             try:
@@ -333,11 +317,14 @@ class Migration:
         )
 
     def _require_unchanged_records(self) -> None:
-        """Another run may have come and gone between our first look and our lease."""
+        """Refuse if another run came and went between our first look and our lease."""
         plane = self._plane
 
         def records() -> list[object]:
-            return [plane.digests(), [(seen.state["journal"], seen.state["history"]) for seen in plane.seen.values()]]
+            return [
+                plane.digests(),
+                [(current.state["journal"], current.state["history"]) for current in plane.hosts.values()],
+            ]
 
         before = records()
         plane.observe()
@@ -347,25 +334,17 @@ class Migration:
     def _migrate(self) -> None:
         plane, journal = self._plane, self._journal
         if self._resumes:  # The history may name a backup folder that the journal is about to forget.
-            self._put_on_all({HISTORY: history_record(self._history)})
-        self._put_on_all({JOURNAL: journal.to_record(plane.keyring)})
+            self._store.save("history", history_record(self._history))
+        self._store.save("journal", journal.to_record(plane.keyring))
         executor = Executor(
-            plane,
-            journal,
-            self._members,
-            self._pacing,
-            self._record,
-            self._options,
-            self._site.lost,
-            self._narrator,
-            self._census,
+            plane, journal, self._members, self._pacing, self._record, self._options, self._narrator, self._scan
         )
         try:
             situation = Situation(self._observed, journal.target)
             opens_everything = situation.everything(lambda pattern: situation.needed(pattern)[0])
             self._back_up(opens_everything)
             executor.run(self._observed)
-            self._census = executor.census
+            self._scan = executor.scan
             if not journal.target.resources:
                 self._members.remove_unused_files()
         except Refusal as refusal:
@@ -389,26 +368,15 @@ class Migration:
                 self._plane.observe()
                 if self._plane.digests() == self._journal.originals:
                     self._history.append(FinishedMigration(self._journal.id, self._journal.backup_folder))
-                    self._close()
+                    self._store.close(history_record(self._history))
                     return "Every member has the files that it started with, so no migration is left open."
         except Refusal:
             pass  # The first failure is the one to report.
         return "The migration is unfinished. Run it again when the cause is gone, and run no installer until then."
 
-    def _put_on_all(self, records: dict[str, object]) -> None:
-        plane, requests = self._plane, [Change("put_record", path=path, record=r) for path, r in records.items()]
-        for replies in plane.fleet.ask(dict.fromkeys(plane.seen, requests), plane.timeout).values():
-            successful(replies)
-
-    def _close(self) -> None:
-        """The history is on every member before any journal goes, so a rotation's label is never forgotten."""
-        self._put_on_all({HISTORY: history_record(self._history)})
-        self._put_on_all({LAST_WRITE: None, JOURNAL: None})
-
     def _purge(self) -> None:
-        skipped = backups.purge(
-            self._plane, [entry for entry in self._history if not entry.purged], self._census.revisions
-        )
+        unpurged = [entry for entry in self._history if not entry.purged]
+        skipped = backups.purge(self._plane, unpurged, self._scan.revisions)
         for path in self._inventory.backups() if self._inventory else ():
             local_files.remove(path)
         if skipped:  # The history stays as it is, so that another run tries again.
@@ -416,35 +384,30 @@ class Migration:
                 f"The backups are removed, but these etcd members could not be defragmented: {', '.join(skipped)}."
             )
         self._history = [replace(entry, purged=True) for entry in self._history]
-        self._put_on_all({HISTORY: history_record(self._history)})
+        self._store.save("history", history_record(self._history))
         self._narrator.say("The migrations' backups are removed, and etcd is compacted and defragmented.", "Purged: ")
-
-    def _list_old_copies(self, retired: Sequence[Key]) -> None:
-        copies = find_old_copies(self._site, self._plane, self._history, retired_keys(self._history))
-        if self._inventory:
-            copies.found += map(str, self._inventory.backups())
-        if self._resumes:
-            copies.found.append("~/.ansible/tmp on the hosts, if a run without pipelining was killed")
-        self._narrator.old_copies(retired, copies.found, copies.not_searched, self._can_purge())
 
     def _conclude(self, migrated: bool, updated_credentials: bool, purged: bool) -> None:
         narrator, journal = self._narrator, self._journal
         if migrated:
-            narrator.items("etcd now holds:", describe_holdings(self._census.groups, journal.target))
+            narrator.items("etcd now holds:", describe_groups(self._scan.groups, journal.target))
         retired = [key for key in journal.old_keys if migrated and key.fingerprint != journal.target.key.fingerprint]
         if purged or retired or (migrated and journal.target.key != IDENTITY):
-            self._list_old_copies(retired)
+            copies = backups.find_old_copies(self._context, self._plane, self._history)
+            if self._inventory:
+                copies.found += map(str, self._inventory.backups())
+            if self._resumes:
+                copies.found.append("~/.ansible/tmp on the hosts, if a run without pipelining was killed")
+            copies.show(narrator, retired, self._can_purge())
         advice = list(self._inventory.advice(updated_credentials)) if self._inventory else []
-        if retired and self._wish.key:
-            advice.append(f"If {self._wish.key_variable} has the old key anywhere, replace it: later runs refuse it.")
+        if retired and self._request.key:
+            advice.append(
+                f"If {self._request.key_variable} has the old key anywhere, replace it: later runs refuse it."
+            )
         if migrated and not self._inventory:
-            advice.append(
-                f"If your own playbooks write {journal.place.host_path} or kubeadm's "
-                "configuration, give them the new state."
-            )
-        if migrated and self._site.lost:
-            advice.append(
-                f"Never start the API server of {', '.join(self._site.lost)} again: it has only the old keys."
-            )
+            path = journal.place.host_path
+            advice.append(f"If your own playbooks write {path} or kubeadm's configuration, give them the new state.")
+        if migrated and (lost := ", ".join(self._context.lost)):
+            advice.append(f"Never start the API server of {lost} again: it has only the old keys.")
         if advice:
             narrator.items("Left for you to do:", advice)

@@ -26,7 +26,7 @@ class Target:
 
     @property
     def detour(self) -> Target:
-        """The same key under a name of its own, for as long as another aescbc key has the wanted name."""
+        """Return the same key under a name of its own, for as long as another aescbc key has the wanted name."""
         return replace(self, key=replace(self.key, name=own_name(self.key.fingerprint)))
 
     def is_met_by(self, config: Config | None) -> bool:
@@ -58,9 +58,9 @@ class MemberState:
 class MigrationState:
     members: tuple[MemberState, ...]
     groups: tuple[StoredGroup, ...]
-    # The key that every member was proven to write with when `holdings` were counted, if there was one.
+    # The key that every member was proven to write with when `groups` were counted, if there was one.
     counted_under: Key | None = None
-    # Whether objects were rewritten since the writers last changed, which makes `holdings` out of date.
+    # Whether objects were rewritten since the writers last changed, which makes `groups` out of date.
     rewritten: bool = False
     compacted: bool = False
     # Whether kubeadm's stored configuration agrees with the target.

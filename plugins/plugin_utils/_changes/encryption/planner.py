@@ -1,7 +1,6 @@
 """From what is observed to the one next safe step. It remembers nothing, so resuming is running again.
 
-The order: every member reads every key in use and the new one; every member writes the new one; all objects are
-rewritten; etcd shows that none is left; etcd forgets its older revisions; the old keys go.
+`next_step` has the steps in their order, each with the invariant that it keeps.
 """
 
 from __future__ import annotations
@@ -30,23 +29,27 @@ from .situation import Situation
 
 
 def _refuse_the_unsafe(situation: Situation) -> None:
-    for pattern, holdings in situation.stored.items():
-        for holding in holdings:
-            if holding.key.fingerprint == NO_KNOWN_KEY:
+    for pattern, groups in situation.stored.items():
+        for group in groups:
+            if group.key.fingerprint == NO_KNOWN_KEY:
                 raise Refusal(
-                    f"No key on the hosts or the controller opens {holding} stored under {holding.key}, such as "
-                    f"{', '.join(holding.examples)}. Restart no API server: a running one may hold the only copy. Add "
+                    f"No key on the hosts or the controller opens {group} stored under {group.key}, such as "
+                    f"{', '.join(group.examples)}. Restart no API server: a running one may hold the only copy. Add "
                     "the key from a backup to one member's file, and run again. If an earlier migration kept its "
                     "backups in a folder of your own, set belay_encryption_backup_dir to it. "
                     "If the key is in a file that the API server's flag no longer names, set belay_encryption_path."
                 )
-            for other in holdings:
-                if holding.key.clashes_with(other.key):
+            for other in groups:
+                if group.key.clashes_with(other.key):
                     # After a restore of etcd, one of the two keys may be only in a backup.
-                    served = [h for h in (holding, other) if any(h.key in config.keys for config in situation.configs)]
-                    smaller = min(served or (holding, other), key=lambda h: h.count)
+                    served = [
+                        group
+                        for group in (group, other)
+                        if any(group.key in config.keys for config in situation.configs)
+                    ]
+                    smaller = min(served or (group, other), key=lambda group: group.count)
                     raise Refusal(
-                        f"etcd holds {holding} under {holding.key} and {other} under {other.key}. No file can safely "
+                        f"etcd holds {group} under {group.key} and {other} under {other.key}. No file can safely "
                         "hold two aescbc keys of one name. Export the smaller set that a member can read, through "
                         f"that member (such as {', '.join(smaller.examples)}; "
                         "belay.k8s.encryption_config_info shows the rest), delete it there, and run again."
@@ -90,31 +93,40 @@ def _retire(situation: Situation) -> Step | None:
 
 
 def next_step(observed: MigrationState, target: Target) -> Step | None:
-    """None when the target is reached. Raises Refusal where no step is safe."""
+    """Return the next step, or None when the target is reached. Raises Refusal where no step is safe."""
     situation = Situation(observed, target)
+    # 1. Refuse what no file can serve. Invariant: every stored value opens with a known key, and no two keys clash.
     _refuse_the_unsafe(situation)
+    # 2. Every member learns all keys in use and the new one, and loads each file that it is given before the next
+    #    member gets one. Invariant: every member reads whatever any member writes.
     if step := _make_readable(situation):
         return step
-    if target.resources and not observed.recorded:  # Before anything is encrypted, or an upgrade could drop the flag.
+    # 3. kubeadm's configuration gets the flag. Invariant: no upgrade can drop the flag once anything is encrypted.
+    if target.resources and not observed.recorded:
         return RecordInKubeadm()
+    # 4. Every member writes with the new key. Invariant: none does so before all are proven to read it.
     for member in observed.members:
         if not situation.writes_goal(member.config):
             return Write(member.name, Purpose.WRITE, situation.everything(situation.goal.config.writer))
     needs_rewrite, is_proof = situation.needs_rewrite(), observed.counted_under == situation.goal.key
+    # 5. Objects are stored again. Invariant: all members write with the new key, so no old value can come back.
     if needs_rewrite and (is_proof or not observed.rewritten):
         return Rewrite(needs_rewrite)
+    # 6. etcd is counted. Invariant: only a count made after the last change of a writer is proof.
     if not is_proof:
         return Count(situation.goal.key)
+    # 7. etcd is compacted, and then the old keys go. Invariant: no revision in etcd needs a key that is dropped.
     if step := _retire(situation):
         return step if observed.compacted else Compact()
+    # 8. After decryption, kubeadm's configuration loses the flag. Invariant: it stays while any value needs a key.
     return None if observed.recorded else RecordInKubeadm()
 
 
 def expected_after(observed: MigrationState, step: Step) -> MigrationState:
-    """What a step changes if it succeeds. A count's holdings are for the caller to fill in."""
+    """Return the state after a step that succeeds. A count's groups are for the caller to fill in."""
 
     def with_member(host: str, **changes: Any) -> tuple[MemberState, ...]:
-        return tuple(replace(m, **changes) if m.name == host else m for m in observed.members)
+        return tuple(replace(member, **changes) if member.name == host else member for member in observed.members)
 
     if isinstance(step, Write):
         members = with_member(step.host, config=step.config, marked=step.marked, tidy=True, loaded=False)
@@ -131,12 +143,15 @@ def expected_after(observed: MigrationState, step: Step) -> MigrationState:
 
 
 def forecast(observed: MigrationState, target: Target) -> Iterator[Step]:
-    """The steps from here, if every one succeeds."""
+    """Yield the steps from here, if every one succeeds."""
     while step := next_step(observed, target):
         yield step
         if isinstance(step, Count):
             situation = Situation(observed, target)
             needs_rewrite, writer = situation.needs_rewrite(), situation.goal.config.writer
-            moved = tuple(replace(h, key=writer(h.resource)) if h in needs_rewrite else h for h in observed.groups)
+            moved = tuple(
+                replace(group, key=writer(group.resource)) if group in needs_rewrite else group
+                for group in observed.groups
+            )
             observed = replace(observed, groups=moved)
         observed = expected_after(observed, step)

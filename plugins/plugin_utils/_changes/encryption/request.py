@@ -20,7 +20,7 @@ KEY_BYTES = 32
 
 @dataclass(frozen=True)
 class MigrationRequest:
-    """None leaves a thing as it is."""
+    """What the operator asks for. A field that is None leaves that part as it is."""
 
     provider: str | None = None
     resources: tuple[str, ...] | None = None
@@ -31,7 +31,7 @@ class MigrationRequest:
     # What the installer would impose at its next run.
     key_name: str | None = None
     place: FilePlace | None = None
-    requested: EncryptionVariables | None = None
+    installer_variables: EncryptionVariables | None = None
     # Where `key` was given.
     key_variable: str = "belay_encryption_key"
     # The id of a migration whose retired key may be used again.
@@ -54,51 +54,50 @@ def _supplied_key(settings: Settings, keyring: Keyring) -> str | None:
     return keyring.add(secret)
 
 
-def _common_intent(installer: Installer, hosts: list[str], keyring: Keyring) -> EncryptionVariables | None:
-    requested_by_host = []
+def _common_variables(installer: Installer, hosts: list[str], keyring: Keyring) -> EncryptionVariables | None:
+    by_host = []
     for host in hosts:
-        requested = installer.encryption_variables(host, keyring)
-        if requested is None:
+        variables = installer.encryption_variables(host, keyring)
+        if variables is None:
             return None
-        if isinstance(requested, Unknown):
-            raise Refusal(f"{host}: {requested.reason}")
-        if isinstance(requested.upgraded, Unknown):
-            raise Refusal(f"{host}: {requested.upgraded.reason}")
-        for misreading in requested.misreadings:
-            raise Refusal(f"{misreading.message} {misreading.fix}")
-        requested_by_host.append(requested)
-    if len({(i.enabled, i.algorithm, frozenset(i.resources), i.path) for i in requested_by_host}) > 1:
+        if isinstance(variables, Unknown):
+            raise Refusal(f"{host}: {variables.reason}")
+        if isinstance(variables.upgraded, Unknown):
+            raise Refusal(f"{host}: {variables.upgraded.reason}")
+        if variables.misreadings:
+            raise Refusal(f"{variables.misreadings[0].message} {variables.misreadings[0].fix}")
+        by_host.append(variables)
+    if len({(own.enabled, own.algorithm, frozenset(own.resources), own.path) for own in by_host}) > 1:
         raise Refusal(
             "The control-plane hosts differ in their kube_encrypt* variables or kube_cert_dir. Give all the same."
         )
-    return requested_by_host[0]
+    return by_host[0]
 
 
-def _kubespray_wish(own: MigrationRequest, requested: EncryptionVariables, keyring: Keyring) -> MigrationRequest:
-    passed = (
-        requested.upgraded if isinstance(requested.upgraded, StaticPod) and requested.upgraded.config_path else None
-    )
-    if passed and passed.config_path and not (requested.enabled and passed.host_path == requested.path):
+def _with_installer_variables(
+    own: MigrationRequest, variables: EncryptionVariables, keyring: Keyring
+) -> MigrationRequest:
+    passed = variables.upgraded if isinstance(variables.upgraded, StaticPod) else None
+    if passed and passed.config_path and not (variables.enabled and passed.host_path == variables.path):
         # The operator passes the flag, and Kubespray leaves that file alone.
         if own.provider == "identity" or passed.host_path is None:
             raise Refusal(
-                "kube_kubeadm_apiserver_extra_args passes encryption-provider-config, "
-                "so Kubespray's next upgrade would "
-                "name a file that the API server cannot find. Remove it to decrypt, or "
+                "kube_kubeadm_apiserver_extra_args passes encryption-provider-config, so Kubespray's next upgrade "
+                "would name a file that the API server cannot find. Remove it to decrypt, or "
                 "mount it with apiserver_extra_volumes."
             )
         return replace(own, place=FilePlace(passed.config_path, passed.host_path))
-    provider = requested.algorithm if requested.enabled else "identity"
-    resources = tuple(map(normalised, requested.resources))
+    provider = variables.algorithm if variables.enabled else "identity"
+    resources = tuple(map(normalised, variables.resources))
     if own.provider not in (None, provider) or set(own.resources or resources) != set(resources):
         raise Refusal(
             "Kubespray's next run would undo belay_encryption_provider and belay_encryption_resources: "
-            f"{'; '.join(requested.evidence[name] for name in requested.evidence if 'encrypt' in name)}. "
+            f"{'; '.join(variables.evidence[name] for name in variables.evidence if 'encrypt' in name)}. "
             "Set kube_encrypt_secret_data, kube_encryption_algorithm and "
             "kube_encryption_resources in the inventory instead."
         )
-    key, token = own.key, requested.token
-    if requested.enabled and requested.token_overrides:
+    key, token = own.key, variables.token
+    if variables.enabled and variables.token_overrides:
         if not isinstance(token, Token) or token.size != KEY_BYTES or key not in (None, token.fingerprint):
             raise Refusal(
                 "kube_encrypt_token is an extra var, so Kubespray's next run would write it over the migration's key. "
@@ -117,8 +116,8 @@ def _kubespray_wish(own: MigrationRequest, requested: EncryptionVariables, keyri
         key=key,
         spare_key=spare,
         key_name=KEY_NAME,
-        place=FilePlace(requested.path, requested.path),
-        requested=requested,
+        place=FilePlace(variables.path, variables.path),
+        installer_variables=variables,
         key_variable=own.key_variable if own.key else "kube_encrypt_token",
     )
 
@@ -138,6 +137,6 @@ def read_request(installer: Installer, settings: Settings, hosts: list[str], key
         raise Refusal(
             "belay_encryption_resources is empty. To decrypt everything, set belay_encryption_provider: identity."
         )
-    if requested := _common_intent(installer, hosts, keyring):
-        return _kubespray_wish(own, requested, keyring)
+    if variables := _common_variables(installer, hosts, keyring):
+        return _with_installer_variables(own, variables, keyring)
     return own

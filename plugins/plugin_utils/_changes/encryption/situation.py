@@ -21,21 +21,22 @@ class Situation:
         deciding = Config((Entry(tuple(self.patterns), ()),))
         self.stored = {
             pattern: sorted(
-                (holding for holding in observed.groups if deciding.pattern_for(holding.resource) == pattern),
-                key=lambda holding: -holding.newest_revision,
+                (group for group in observed.groups if deciding.pattern_for(group.resource) == pattern),
+                key=lambda group: -group.newest_revision,
             )
             for pattern in self.patterns
         }
         self._in_use = {
-            pattern: without_clashes([*(h.key for h in holdings), *(config.writer(pattern) for config in self.configs)])
-            for pattern, holdings in self.stored.items()
+            pattern: without_clashes([group.key for group in groups] + [file.writer(pattern) for file in self.configs])
+            for pattern, groups in self.stored.items()
         }
-        keys = [key for config in self.configs for key in config.keys] + [holding.key for holding in observed.groups]
+        keys = [key for config in self.configs for key in config.keys] + [group.key for group in observed.groups]
         self.goal = target.detour if any(target.key.clashes_with(key) for key in keys) else target
 
-    def _patterns(self, holdings: Iterable[StoredGroup]) -> list[str]:
+    def _patterns(self, groups: Iterable[StoredGroup]) -> list[str]:
         listed = Config(tuple(entry for config in (self.target.config, *self.configs) for entry in config.entries))
-        unlisted = [h.resource for h in holdings if h.key != IDENTITY and listed.pattern_for(h.resource) is None]
+        encrypted = [group.resource for group in groups if group.key != IDENTITY]
+        unlisted = [resource for resource in encrypted if listed.pattern_for(resource) is None]
         patterns = unique([*listed.patterns, *("*." if name in WITHOUT_API else name for name in unlisted)])
         # The API server refuses an entry that an earlier wildcard covers.
         return sorted(patterns, key=lambda pattern: (is_wildcard(pattern), pattern == "*.*"))
@@ -56,23 +57,24 @@ class Situation:
         return all(member.loaded and self.writes_goal(member.config) for member in self.members)
 
     def is_safe_to_load(self, member: MemberState) -> bool:
-        """A file that we did not write, and that was never loaded, may write what the others cannot read."""
+        """Tell whether the member may load its file. One that is not ours may write what the others cannot read."""
         if member.marked:
             return True
         others_read_it = all(self.opens(config, lambda p: [self.target.config.writer(p)]) for config in self.configs)
         return self.target.is_met_by(member.config) and others_read_it
 
     def present_writer(self, member: MemberState, pattern: str) -> Key:
-        """The key that the member can go on writing with, without surprising the others."""
+        """Return the key that the member can go on writing with, without surprising the others."""
         own = [member.config.writer(pattern)] if member.config is not None else []
-        proven = [m.config.writer(pattern) for m in self.members if m.loaded and m.ready and m.config is not None]
-        newest = [holding.key for holding in self.stored[pattern] if holding.key != IDENTITY]
+        running = [other.config for other in self.members if other.loaded and other.ready]
+        proven = [config.writer(pattern) for config in running if config is not None]
+        newest = [group.key for group in self.stored[pattern] if group.key != IDENTITY]
         choices = [*(own if (member.loaded and member.ready) or member.marked else []), *proven, *newest, *own]
         needed = self.needed(pattern)
         return next((key for key in choices if key in needed), needed[0])
 
     def everything(self, writer_of: Callable[[str], Key]) -> Config:
-        """A file with these writers that keeps every key: older revisions in etcd may need any of them."""
+        """Return a file with these writers that keeps every key: older revisions in etcd may need any of them."""
 
         def keys(pattern: str) -> tuple[Key, ...]:
             others = [key for config in self.configs for key in config.readers(pattern)]
@@ -81,9 +83,11 @@ class Situation:
         return Config(tuple(Entry((pattern,), keys(pattern)) for pattern in self.patterns))
 
     def needs_rewrite(self) -> tuple[StoredGroup, ...]:
-        def is_stray(holding: StoredGroup, pattern: str) -> bool:
-            # Nothing can rewrite the server's own records on request, and as plaintext they need no key.
-            harmless = holding.resource in WITHOUT_API and holding.key == IDENTITY and self.target.reads_plaintext
-            return holding.key != self.goal.config.writer(pattern) and not harmless
-
-        return tuple(h for pattern in self.patterns for h in self.stored[pattern] if is_stray(h, pattern))
+        outdated = []
+        for pattern, groups in self.stored.items():
+            for group in groups:
+                # Nothing can rewrite the server's own records on request, and as plaintext they need no key.
+                harmless = group.resource in WITHOUT_API and group.key == IDENTITY and self.target.reads_plaintext
+                if group.key != self.goal.config.writer(pattern) and not harmless:
+                    outdated.append(group)
+        return tuple(outdated)

@@ -1,4 +1,4 @@
-"""Turns the operator's wish and what the members have into the migration's target."""
+"""Turns the operator's request and what the members have into the migration's target."""
 
 from __future__ import annotations
 
@@ -25,39 +25,38 @@ from .texts import FilePlace
 
 def generated_key(keyring: Keyring) -> str:
     """Return the fingerprint of a new key: 190 bits in letters and digits, as the credentials file needs."""
-    return keyring.add(
-        "".join(secrets.choice(string.ascii_letters + string.digits) for _n in range(KEY_BYTES)).encode()
-    )
+    characters = [secrets.choice(string.ascii_letters + string.digits) for _n in range(KEY_BYTES)]
+    return keyring.add("".join(characters).encode())
 
 
 def _key(
-    wish: MigrationRequest, provider: str, writers: Sequence[Key], rotates: bool, retired: set[str], keyring: Keyring
+    request: MigrationRequest, provider: str, writers: Sequence[Key], rotates: bool, retired: set[str], keyring: Keyring
 ) -> Key:
     live = {key.fingerprint for key in writers}
-    if rotates and wish.key in live:
+    if rotates and request.key in live:
         raise Refusal(
-            f"belay_encryption_rotate is '{wish.label}', but the given key is the one in use. Give a new one in "
+            f"belay_encryption_rotate is '{request.label}', but the given key is the one in use. Give a new one in "
             "belay_encryption_key, or none, and leave kube_encrypt_token out of the extra vars."
         )
-    if wish.key:
-        fingerprint = wish.key
+    if request.key:
+        fingerprint = request.key
     elif not (rotates or live & retired) and len(live) == 1 and {key.provider for key in writers} == {provider}:
         fingerprint = writers[0].fingerprint
     else:
-        spare = wish.spare_key if not (live or rotates or wish.spare_key in retired) else None
+        spare = request.spare_key if not (live or rotates or request.spare_key in retired) else None
         fingerprint = spare or generated_key(keyring)
     kept_name = next((key.name for key in writers if (key.provider, key.fingerprint) == (provider, fingerprint)), None)
-    return Key(provider, wish.key_name or kept_name or own_name(fingerprint), fingerprint)
+    return Key(provider, request.key_name or kept_name or own_name(fingerprint), fingerprint)
 
 
 def choose_target(
-    wish: MigrationRequest,
+    request: MigrationRequest,
     configs: Sequence[Config],
     groups: Sequence[StoredGroup],
     history: Sequence[FinishedMigration],
     keyring: Keyring,
 ) -> Target:
-    """`configs` are those of the members whose files are valid."""
+    """Return the key and the resources to end with. `configs` are those of the members whose files are valid."""
     written = [(pattern, config.writer(pattern)) for config in configs for pattern in config.patterns]
     written = [(pattern, key) for pattern, key in written if key != IDENTITY]
     # Where no file is left, etcd still shows what was meant.
@@ -66,42 +65,41 @@ def choose_target(
     ]
     writers = unique(key for _pattern, key in written)
     providers = unique(key.provider for key in writers)
-    if wish.provider is None and len(providers) != 1:
+    if request.provider is None and len(providers) != 1:
         raise Refusal(
             f"The members write with {' and '.join(providers) or 'no provider'}, so there is none to keep. "
             f"Set belay_encryption_provider to one of {', '.join(KEY_SIZES)}."
         )
-    provider = wish.provider or providers[0]
+    provider = request.provider or providers[0]
     if provider == "identity":
         return Target(IDENTITY)
-    rotates = wish.label is not None and wish.label not in {entry.label for entry in history}
-    resources = wish.resources or tuple(without_overlap(unique(pattern for pattern, _key in written))) or ("secrets",)
+    rotates = request.label is not None and request.label not in {entry.label for entry in history}
+    encrypted = tuple(without_overlap(unique(pattern for pattern, _key in written)))
+    resources = request.resources or encrypted or ("secrets",)
     excluded = [pattern for config in configs for pattern in config.patterns if config.writer(pattern) == IDENTITY]
-    for pattern in excluded if wish.resources is None else ():
-        if pattern not in resources and Target(IDENTITY, resources).config.pattern_for(pattern):
+    covering = Target(IDENTITY, resources).config
+    for pattern in excluded:
+        if request.resources is None and pattern not in resources and covering.pattern_for(pattern):
             raise Refusal(
                 f"The file leaves {pattern} out of a wildcard, which a migration cannot keep: it ends in one entry. "
                 "Set belay_encryption_resources to what must be encrypted."
             )
     encrypting = [config for config in configs if config.entries]
     # Kubespray always keeps identity. Elsewhere, an operator who took it out meant to.
-    reads_plaintext = (
-        wish.requested is not None or not encrypting or any(IDENTITY in config.keys for config in encrypting)
-    )
-    return Target(
-        _key(wish, provider, writers, rotates, set(retired_keys(history)), keyring), resources, reads_plaintext
-    )
+    keeps_identity = not encrypting or any(IDENTITY in config.keys for config in encrypting)
+    key = _key(request, provider, writers, rotates, set(retired_keys(history)), keyring)
+    return Target(key, resources, reads_plaintext=request.installer_variables is not None or keeps_identity)
 
 
-def require_same_request(wish: MigrationRequest, journal: Journal, used_labels: Collection[str | None]) -> None:
+def require_same_request(request: MigrationRequest, journal: Journal, used_labels: Collection[str | None]) -> None:
     target = journal.target
     differs = (
-        wish.provider not in (None, target.key.provider)
-        or (bool(target.resources) and set(wish.resources or target.resources) != set(target.resources))
-        or (bool(target.resources) and wish.key not in (None, target.key.fingerprint))
-        or wish.label not in (None, journal.label, *used_labels)
-        or (bool(target.resources) and wish.key_name not in (None, target.key.name))
-        or wish.place not in (None, journal.place)
+        request.provider not in (None, target.key.provider)
+        or (bool(target.resources) and set(request.resources or target.resources) != set(target.resources))
+        or (bool(target.resources) and request.key not in (None, target.key.fingerprint))
+        or request.label not in (None, journal.label, *used_labels)
+        or (bool(target.resources) and request.key_name not in (None, target.key.name))
+        or request.place not in (None, journal.place)
     )
     if differs:
         label = f", rotation '{journal.label}'" if journal.label else ""
@@ -113,11 +111,11 @@ def require_same_request(wish: MigrationRequest, journal: Journal, used_labels: 
 
 
 def require_unretired_key(
-    target: Target, wish: MigrationRequest, history: Sequence[FinishedMigration], resumes: bool
+    target: Target, request: MigrationRequest, history: Sequence[FinishedMigration], resumes: bool
 ) -> None:
     """Refuse a key that a migration retired. Consent names that migration, so it does not cover a later one."""
     retired_by = retired_keys(history).get(target.key.fingerprint)
-    if retired_by is None or wish.allowed_retirement == retired_by:
+    if retired_by is None or request.allowed_retirement == retired_by:
         return
     key = f"the key {target.key.fingerprint}, which the migration {retired_by} retired and which may have leaked"
     consent = f"-e belay_encryption_allow_retired_key={retired_by}"
@@ -127,15 +125,15 @@ def require_unretired_key(
             "meant to go back to that key, then rotate with belay_encryption_rotate, and give it nowhere."
         )
     raise Refusal(
-        f"{wish.key_variable} is {key}. Remove the variable from the inventory and the extra vars, or give it a key "
+        f"{request.key_variable} is {key}. Remove the variable from the inventory and the extra vars, or give it a key "
         f"that was never retired. If you do mean to go back to that key, run again with {consent}."
     )
 
 
-def require_usable_resources(target: Target, setups: Sequence[StaticPod]) -> None:
-    for problem in resource_problems(target.config):
+def require_usable_resources(target: Target, pods: Sequence[StaticPod]) -> None:
+    if problem := next(iter(resource_problems(target.config)), None):
         raise Refusal(f"The API server would refuse the resources to encrypt: {problem.text.partition(': ')[2]}.")
-    for pod in setups:
+    for pod in pods:
         applied = target.config.as_applied_by(pod.version).patterns
         if ignored := [name for name in target.resources if name not in applied]:
             raise Refusal(
@@ -147,7 +145,7 @@ def require_usable_resources(target: Target, setups: Sequence[StaticPod]) -> Non
 def to_be_decrypted(observed: MigrationState, target: Target) -> list[str]:
     situation = Situation(observed, target)
     # A mistaken name encrypts nothing, so correcting it needs no consent.
-    mistakes = mistaken_names(situation.patterns, [holding.resource for holding in observed.groups])
+    mistakes = mistaken_names(situation.patterns, [group.resource for group in observed.groups])
     return [
         pattern
         for pattern in situation.patterns
@@ -156,11 +154,11 @@ def to_be_decrypted(observed: MigrationState, target: Target) -> list[str]:
     ]
 
 
-def choose_place(wish: MigrationRequest, setups: Sequence[StaticPod], otherwise: str) -> FilePlace:
-    """One place for all members, as kubeadm's stored configuration has only one."""
-    if wish.place:
-        return wish.place
-    for pod in sorted(setups, key=lambda pod: pod.host_path is None):
+def choose_place(request: MigrationRequest, pods: Sequence[StaticPod], otherwise: str) -> FilePlace:
+    """Return one place for all members, as kubeadm's stored configuration has only one."""
+    if request.place:
+        return request.place
+    for pod in sorted(pods, key=lambda pod: pod.host_path is None):
         if pod.config_path:
             return FilePlace(pod.config_path, pod.host_path or pod.config_path)
     path = posixpath.normpath("/" + otherwise.lstrip("/"))
@@ -170,4 +168,4 @@ def choose_place(wish: MigrationRequest, setups: Sequence[StaticPod], otherwise:
             f"belay_encryption_path is {otherwise}, but must be the absolute path of a file, in a folder that the pod "
             "can mount."
         )
-    return FilePlace(path, setups[0].on_host(path) or path)
+    return FilePlace(path, pods[0].on_host(path) or path)

@@ -35,21 +35,21 @@ class FilePlace:
     path: str
     host_path: str
 
-    def missing_mount(self, setup: StaticPod) -> Mount | None:
-        if setup.on_host(self.path) == self.host_path:
+    def missing_mount(self, pod: StaticPod) -> Mount | None:
+        if pod.on_host(self.path) == self.host_path:
             return None
         folder = posixpath.dirname(self.path)
-        hides_others = folder in SHARED_FOLDERS or any(mount.path.startswith(f"{folder}/") for mount in setup.mounts)
+        hides_others = folder in SHARED_FOLDERS or any(mount.path.startswith(f"{folder}/") for mount in pod.mounts)
         if hides_others or self.path != self.host_path:
             return Mount(VOLUME, self.host_path, self.path)
         # The folder where possible, since a reload would not see a replaced file that is mounted alone.
         return Mount(VOLUME, folder, folder)
 
-    def obsolete_volumes(self, setup: StaticPod, encrypts: bool) -> set[str]:
-        """A pod that mounts the file alone would not start once the file is gone."""
+    def obsolete_volumes(self, pod: StaticPod, encrypts: bool) -> set[str]:
+        """Return the volumes to remove. A pod that mounts the file alone would not start once that is gone."""
         if encrypts:
-            return {VOLUME} if self.missing_mount(setup) else set()
-        return {VOLUME, *(mount.name for mount in setup.mounts if mount.host_path == self.host_path)}
+            return {VOLUME} if self.missing_mount(pod) else set()
+        return {VOLUME, *(mount.name for mount in pod.mounts if mount.host_path == self.host_path)}
 
 
 def _scalar(text: str) -> str:
@@ -72,7 +72,7 @@ def _provider_lines(keys: tuple[Key, ...], keyring: Keyring) -> Iterator[str]:
 
 
 def config_text(config: Config, keyring: Keyring, marked: bool = False) -> str:
-    """Laid out so that Kubespray's next run finds nothing to change in a final file."""
+    """Return the file, laid out so that Kubespray's next run finds nothing to change in a final file."""
     lines = ["apiVersion: {}\nkind: {}\nresources:".format(*HEADERS[0])]
     for entry in config.entries:
         lines += ["  - resources:", *(f"    - {_scalar(name)}" for name in entry.resources), "", "    providers:"]
@@ -107,26 +107,26 @@ def _flags_to_drop(encrypts: bool) -> tuple[str, ...]:
     return (CONFIG_FLAG,) if encrypts else (CONFIG_FLAG, RELOAD_FLAG)
 
 
-def manifest_text(content: bytes, setup: StaticPod, place: FilePlace, encrypts: bool) -> str:
-    """The static pod with the flag and a mount for this place, or with neither."""
-    pod = go_yaml.load(content).data
-    spec, container = pod["spec"], main_container(pod)
+def manifest_text(content: bytes, pod: StaticPod, place: FilePlace, encrypts: bool) -> str:
+    """Return the static pod with the flag and a mount for this place, or with neither."""
+    manifest = go_yaml.load(content).data
+    spec, container = manifest["spec"], main_container(manifest)
     for part in ("command", "args"):
         if container.get(part):
             container[part] = _without_flags(container[part], _flags_to_drop(encrypts))
-    obsolete = place.obsolete_volumes(setup, encrypts)
+    obsolete = place.obsolete_volumes(pod, encrypts)
     spec["volumes"] = _without(spec.get("volumes"), obsolete)
     container["volumeMounts"] = _without(container.get("volumeMounts"), obsolete)
     if encrypts:
         container["args" if container.get("args") else "command"].append(f"--{CONFIG_FLAG}={place.path}")
-    if encrypts and (mount := place.missing_mount(setup)):
+    if encrypts and (mount := place.missing_mount(pod)):
         spec["volumes"].append({"hostPath": {"path": mount.host_path}, "name": VOLUME})
         container["volumeMounts"].append({"mountPath": mount.path, "name": VOLUME, "readOnly": True})
-    return _dump(pod)
+    return _dump(manifest)
 
 
-def cluster_configuration_text(data: dict[str, Any], setup: StaticPod, place: FilePlace, encrypts: bool) -> str:
-    """kubeadm's ClusterConfiguration with the flag and a mount for this place, or with neither."""
+def cluster_configuration_text(data: dict[str, Any], pod: StaticPod, place: FilePlace, encrypts: bool) -> str:
+    """Return kubeadm's ClusterConfiguration with the flag and a mount for this place, or with neither."""
     server = dict(data.get("apiServer") or {})
     dropped, arguments = _flags_to_drop(encrypts), server.get("extraArgs")
     if str(data.get("apiVersion")).endswith(("v1beta2", "v1beta3")):
@@ -135,8 +135,8 @@ def cluster_configuration_text(data: dict[str, Any], setup: StaticPod, place: Fi
     else:
         server["extraArgs"] = [argument for argument in mappings(arguments) if argument.get("name") not in dropped]
         server["extraArgs"] += [{"name": CONFIG_FLAG, "value": place.path}] if encrypts else []
-    server["extraVolumes"] = _without(server.get("extraVolumes"), place.obsolete_volumes(setup, encrypts))
-    if encrypts and (mount := place.missing_mount(setup)):
+    server["extraVolumes"] = _without(server.get("extraVolumes"), place.obsolete_volumes(pod, encrypts))
+    if encrypts and (mount := place.missing_mount(pod)):
         volume = {"name": VOLUME, "hostPath": mount.host_path, "mountPath": mount.path, "readOnly": True}
         server["extraVolumes"].append(volume)
     return _dump({**data, "apiServer": {name: value for name, value in server.items() if value not in ([], {})}})

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from ..._analysis.serving.progress import Awaited
 from ..._base.errors import Refusal
 from ..._base.text import printable
 from ..._transport.fleet import HostFailure
+from .narration import Progress
 
 TIMEOUT = 300
 # How long a cause must last. A controller needs a few seconds to act, and a kubelet to ask again.
@@ -29,13 +31,18 @@ class WaitResult:
     @property
     def message(self) -> str:
         opening = f"Still waiting after {self.seconds:.0f} s." if self.cause == "timeout" else "Waiting cannot help."
-        fixes = dict.fromkeys(it.fix for it in self.awaited if it.fix)
+        fixes = dict.fromkeys(item.fix for item in self.awaited if item.fix)
         return " ".join([opening, f"{summary(self.awaited)}.", *map(printable, fixes)])
+
+    @property
+    def failure(self) -> dict[str, Any]:
+        """Return what a failed wait adds to a task's result."""
+        return {"failed": True, "cause": self.cause, "msg": self.message} if self.cause else {}
 
 
 def summary(awaited: Sequence[Awaited]) -> str:
     more = [f"and {len(awaited) - SHOWN_AT_MOST} more"] if len(awaited) > SHOWN_AT_MOST else []
-    return printable("; ".join([*(str(it).rstrip(".") for it in awaited[:SHOWN_AT_MOST]), *more]))
+    return printable("; ".join([*(str(item).rstrip(".") for item in awaited[:SHOWN_AT_MOST]), *more]))
 
 
 class Waiter:
@@ -43,7 +50,7 @@ class Waiter:
         self,
         timeout: float,
         grace: float,
-        show: Callable[[str], None],
+        show: Progress,
         clock: Callable[[], float] = time.monotonic,
         sleep: Callable[[float], None] = time.sleep,
     ) -> None:
@@ -56,7 +63,7 @@ class Waiter:
 
     @property
     def is_recovering(self) -> bool:
-        """After an outage, the controllers need time to be elected again."""
+        """Tell whether the API has only just come back. Its controllers need time to be elected again."""
         return self._outage is not None and self._clock() - self._outage < self._grace
 
     def _attempt(self, look: Callable[[], Sequence[Awaited]]) -> Sequence[Awaited]:
@@ -69,15 +76,17 @@ class Waiter:
             # A server that has just started refuses even its administrator.
             denied = failure.kind == "refused" and any(f"gave {status}" in failure.reason for status in (401, 403))
             return [Awaited("API", failure.reason, "api_refused" if denied else None)]
-        return [Awaited(it.subject, it.text, None, it.fix) for it in found] if self.is_recovering else found
+        return [replace(item, cause=None) for item in found] if self.is_recovering else found
 
     def wait(self, look: Callable[[], Sequence[Awaited]]) -> WaitResult:
         start = self._clock()
         since: dict[tuple[str, str], float] = {}
         while awaited := self._attempt(look):
             now = self._clock()
-            since = {(it.subject, it.cause): since.get((it.subject, it.cause), now) for it in awaited if it.cause}
-            if lasting := [it for it in awaited if it.cause and now - since[it.subject, it.cause] >= self._grace]:
+            causes = [(item.subject, item.cause) for item in awaited if item.cause]
+            since = {cause: since.get(cause, now) for cause in causes}
+            lasting = [item for item in awaited if item.cause and now - since[item.subject, item.cause] >= self._grace]
+            if lasting:
                 return WaitResult(lasting[0].cause, lasting, now - start)
             if now - start >= self._timeout:
                 return WaitResult("timeout", awaited, now - start)

@@ -16,19 +16,25 @@ MESSAGE = "belay.k8s found every name and address to be this node's own."
 FIX = "If a name or address is rightly the node's, add it to the host's belay_node_sans."
 
 
+def node_of(request: SigningRequest) -> str | None:
+    return request.node or subject_node(request)
+
+
 def described(request: SigningRequest) -> dict[str, Any]:
     csr = request.expected_csr
     return {
         "name": request.name,
         "requester": request.requester,
-        "node": request.node or subject_node(request),
+        "node": node_of(request),
         "sans": [*csr.names, *csr.addresses] if csr else [],
     }
 
 
 def approve(call: Callable[..., Any], requests: Sequence[SigningRequest]) -> dict[str, str | None]:
-    """By name: None, or why it was not approved."""
-    judged = [{"name": it.name, "uid": it.item["metadata"]["uid"], "spec": it.spec} for it in requests]
+    """Approve the requests. Return for each name None, or why it was not approved."""
+    judged = [
+        {"name": request.name, "uid": request.item["metadata"]["uid"], "spec": request.spec} for request in requests
+    ]
     return call(Change, "approve_requests", requests=judged, message=MESSAGE) if judged else {}
 
 
@@ -45,48 +51,47 @@ class Approval:
     def plan(self) -> tuple[ServingState, list[SigningRequest]]:
         state = ServingState.of(self._call(Request, "serving_state", **query(None, None)))
         # The reply to an approval may have been lost.
-        ours = (it for it in state.requests if (it.condition("Approved") or {}).get("message") == MESSAGE)
-        self.approved.update({it.name: it for it in ours if it.name in self._sent})
+        for request in state.requests:
+            if request.name in self._sent and (request.condition("Approved") or {}).get("message") == MESSAGE:
+                self.approved[request.name] = request
         register = HostRegister(self._hosts, state)
         policy = ApprovalPolicy(register, state, self._joining_clients)
         judged = [(request, policy.objections(request)) for request in state.requests if request.is_pending]
         self.refused = {request.name: (request, reasons) for request, reasons in judged if reasons}
-        transient = [request for request, reasons in judged if not reasons]
-        asking = [it.node or subject_node(it) or "" for it in (*transient, *self.approved.values())]
+        approvable = [request for request, reasons in judged if not reasons]
+        asking = [node_of(request) or "" for request in (*approvable, *self.approved.values())]
         owners = {node: register.host_of(node) for node in (*state.nodes, *asking)}
         self.nodes = [node for node, host in owners.items() if isinstance(host, InventoryHost) and host.in_run]
         self.issued = [node for node in self.nodes if state.certificate_of(node).status is CertificateStatus.ISSUED]
-        return state, transient
+        return state, approvable
 
     def look(self) -> list[Awaited]:
-        state, transient = self.plan()
-        if not transient:
+        state, approvable = self.plan()
+        if not approvable:
             return list(self._awaited(state))
-        self._sent.update(request.name for request in transient)
-        problems = approve(self._call, transient)
-        self.approved.update({it.name: it for it in transient if problems[it.name] is None})
+        self._sent.update(request.name for request in approvable)
+        problems = approve(self._call, approvable)
+        self.approved.update({request.name: request for request in approvable if problems[request.name] is None})
         return [
-            Awaited(str(described(it)["node"]), f"{it.name}: {problems[it.name] or 'approved'}") for it in transient
+            Awaited(str(node_of(request)), f"{request.name}: {problems[request.name] or 'approved'}")
+            for request in approvable
         ]
 
     def _awaited(self, state: ServingState) -> Iterator[Awaited]:
         if not self.nodes:
             text = "no Node of the cluster is a host of this run"
             yield Awaited("nodes", text, "no_nodes", "Where a Node is not named like its host, set belay_node_name.")
-        needing = [
-            it
-            for it in self.nodes
-            if state.certificate_of(it).status is not CertificateStatus.OWN or state.requests_of(it)
-        ]
-        awaited = {it.subject: it for it in awaited_nodes(state, needing)}
+        own = {node for node in self.nodes if state.certificate_of(node).status is CertificateStatus.OWN}
+        needing = [node for node in self.nodes if node not in own or state.requests_of(node)]
+        awaited = {item.subject: item for item in awaited_nodes(state, needing)}
         for request in state.requests:
             # A renewal counts too, although the node has a certificate.
             if request.name in self.approved and not request.certificate and not request.condition("Failed"):
-                node = str(described(request)["node"])
+                node = str(node_of(request))
                 awaited[node] = unsigned(node, request)
         for node, item in awaited.items():
             requests = state.requests_of(node)
-            on_its_way = any(it.name in self.approved for it in requests)
+            on_its_way = any(request.name in self.approved for request in requests)
             if requests and requests[-1].name in self.refused and not on_its_way:
                 reasons = ", and ".join(self.refused[requests[-1].name][1])
                 yield Awaited(node, f"its request {requests[-1].name} stays pending: {reasons}", "refused", FIX)

@@ -25,63 +25,59 @@ SECONDS = 60
 class ClusterHosts:
     def __init__(self, run: AnsibleRun, task_variables: Mapping[str, Any]) -> None:
         self._run = run
-        self.site = site = RunContext(run, task_variables, after_the_run=True)
-        self.fleet, self.settings, self._installer = site.fleet, site.settings, site.installer
+        self.context = context = RunContext(run, task_variables, after_the_run=True)
+        self.fleet, self.settings, self._installer = context.fleet, context.settings, context.installer
         # For one module run. A short belay_timeout is meant for waits, and must not cut a change off.
-        self.seconds = max(site.settings.timeout(SECONDS), SECONDS)
-        self.openshift = site.installer.is_openshift
-        self._gateways = [host for host in site.installer.control_plane if host not in site.lost]
-        if not self._gateways:
+        self.seconds = max(context.settings.timeout(SECONDS), SECONDS)
+        self.openshift = context.installer.is_openshift
+        self._api_hosts = [host for host in context.installer.control_plane if host not in context.lost]
+        if not self._api_hosts:
             raise Refusal("The inventory has no control-plane host that is not lost, so the API cannot be asked.")
 
     def call(self, kind: type[Request], operation: str, **arguments: Any) -> Any:
-        """Through the first control-plane host that can, which is then tried first."""
+        """Send a request through the first control-plane host that can, which is then tried first."""
         failures = []
-        for host in list(self._gateways):
+        for host in list(self._api_hosts):
             kubeconfig = self._installer.kubeconfig_path(host)
             request = kind(operation, server={"kubeconfig": kubeconfig}, **arguments)
             try:
                 return self.fleet.call(host, request, self.seconds)
             except HostFailure as failure:
                 failures.append(failure)
-                self._gateways = [*(other for other in self._gateways if other != host), host]
+                self._api_hosts = [*(other for other in self._api_hosts if other != host), host]
         raise min(failures, key=lambda failure: failure.kind not in ("refused", "unreachable"))
 
     def _value(self, host: str, name: str) -> Any:
         """Return None for what cannot be resolved: less evidence approves less."""
         return self._installer.variables.value_or(name, host=host) or None
 
-    def _known(self, host: str, in_run: bool) -> InventoryHost:
-        settings = self.site.settings_of(host)
+    def _inventory_host(self, host: str, in_run: bool) -> InventoryHost:
+        settings = self.context.settings_of(host)
         given = [self._value(host, name) for name in self._installer.address_variables]
         reached_at = self._value(host, "ansible_host")
         # On loopback, it is the near end of a tunnel.
-        given += [] if address_in(reached_at) and is_local(str(reached_at).strip()) else [reached_at]
+        if not (address_in(reached_at) and is_local(str(reached_at).strip())):
+            given.append(reached_at)
         given += settings["belay_node_sans"]
         node = settings["belay_node_name"] or self._installer.node_name(host)
         name = str(node).strip().lower() if node else None
-        return InventoryHost(
-            host, name, tuple(map(str, filter(None, given))), host in self._installer.control_plane, in_run
-        )
+        values = tuple(str(value) for value in given if value)
+        return InventoryHost(host, name, values, host in self._installer.control_plane, in_run)
 
     def from_inventory(self) -> dict[str, InventoryHost]:
-        in_run = self._run.hosts_within_limit() - set(self.site.lost)
-        members = [*self._installer.control_plane, *self.site.all_nodes()]
-        return {host: self._known(host, host in in_run) for host in members}
+        in_run = self._run.hosts_within_limit() - set(self.context.lost)
+        members = [*self._installer.control_plane, *self.context.all_nodes()]
+        return {host: self._inventory_host(host, host in in_run) for host in members}
 
-    def asked(self, hosts: Sequence[InventoryHost]) -> list[InventoryHost]:
-        """Hosts that are lost or outside --limit are not asked, but what the inventory gives them stays theirs."""
+    def with_identities(self, hosts: Sequence[InventoryHost]) -> list[InventoryHost]:
+        """Add what each host says it is. One that is lost or outside --limit keeps only what the inventory gives it."""
         request = Request("host_identity", key_files=OPENSHIFT_KEYS if self.openshift else None)
-        replies = self.fleet.ask({it.host: [request] for it in hosts if it.in_run}, self.seconds)
-        reported_identity = {
-            host: reply.reason if isinstance(reply, HostFailure) else reply for host, (reply,) in replies.items()
-        }
-        return [
-            replace(host, reported_identity=reported_identity.get(host.host, host.reported_identity)) for host in hosts
-        ]
+        replies = self.fleet.ask({host.host: [request] for host in hosts if host.in_run}, self.seconds)
+        found = {host: reply.reason if isinstance(reply, HostFailure) else reply for host, (reply,) in replies.items()}
+        return [replace(host, reported_identity=found.get(host.host, host.reported_identity)) for host in hosts]
 
     def identify(self) -> list[InventoryHost]:
-        return self.asked(list(self.from_inventory().values()))
+        return self.with_identities(list(self.from_inventory().values()))
 
 
 class Watch:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from ..._analysis.serving.state import ServingState
@@ -27,7 +27,7 @@ class InventoryHost:
     control_plane: bool = False
     in_run: bool = True
     # The reply to host_identity, or why there is none.
-    reported_identity: Mapping[str, Any] | str = field(default="it was not asked")
+    reported_identity: Mapping[str, Any] | str = "it was not asked"
 
     @property
     def inventory_values(self) -> set[str]:
@@ -41,11 +41,8 @@ class InventoryHost:
     def own_values(self) -> set[str]:
         if isinstance(self.reported_identity, str):
             return set()
-        return {
-            normal_name(value)
-            for value in (self.hostname, *self.reported_identity["aliases"], *self.reported_identity["addresses"])
-            if value
-        }
+        values = (self.hostname, *self.reported_identity["aliases"], *self.reported_identity["addresses"])
+        return {normal_name(value) for value in values if value}
 
 
 class HostRegister:
@@ -67,15 +64,15 @@ class HostRegister:
                 self._by_nodes.setdefault(normal_name(value), []).append(node)
 
     def host_of(self, node: str) -> InventoryHost | str:
-        """A text says why there is none."""
-        by_own_name = [it for it in self._by_hosts.get(node, []) if it.node is None and it.hostname == node]
+        """Return the host that is this node, or a text that says why there is none."""
+        by_own_name = [host for host in self._by_hosts.get(node, []) if host.node is None and host.hostname == node]
         found = self._by_node_name.get(node) or by_own_name
         if len(found) > 1:
             return f"{found[0].host} and {found[1].host} both have the name {node}"
         return found[0] if found else f"no host of the inventory is the node {node}"
 
     def objection(self, host: InventoryHost, node: str, given: str) -> str | None:
-        """Why this name or address may not be in the node's certificate."""
+        """Return why this name or address may not be in the node's certificate, or None if it may."""
         value = normal_name(given)
         if not address_in(value) and (_RESERVED.fullmatch(value) or not _NAME.fullmatch(given.lower())):
             return f"{given} is never a node's name"
@@ -85,19 +82,16 @@ class HostRegister:
         if value in host.inventory_values:
             return None
         if value not in host.own_values:
-            silent = (
-                f" ({host.host} said nothing: {host.reported_identity})"
-                if isinstance(host.reported_identity, str)
-                else ""
-            )
+            reported = host.reported_identity
+            silent = f" ({host.host} said nothing: {reported})" if isinstance(reported, str) else ""
             return f"neither the inventory nor the host gives {given} for {host.host}{silent}"
         return self._doubt(host, node, value)
 
     def _doubt(self, host: InventoryHost, node: str, value: str) -> str | None:
-        """Of a host's own word. Whoever has its kubelet's key may well be its root."""
+        """Return why the host's own word is not enough. Whoever has its kubelet's key may well be its root."""
         if address_in(value) and is_local(value):
             return f"{value} is every host's address"
-        others = [it.host for it in self._by_hosts[value] if it is not host]
+        others = [other.host for other in self._by_hosts[value] if other is not host]
         # A Node's status never speaks for a request, but may speak against one.
         others += [name for name in self._by_nodes.get(value, []) if name != node]
         if others:

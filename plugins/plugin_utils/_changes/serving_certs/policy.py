@@ -18,6 +18,7 @@ CLIENT_SIGNER = "kubernetes.io/kube-apiserver-client-kubelet"
 # Who asks for a joining OpenShift 3 node: workers share a service account, and masters use the administrator.
 BOOTSTRAPPER = "system:serviceaccount:openshift-infra:node-bootstrapper"
 ADMINISTRATOR = "system:admin"
+NOT_SERVING = "it is not for a serving certificate"
 MIN_RSA_BITS = 2048
 MAX_SECONDS = 367 * 24 * 3600
 
@@ -35,7 +36,7 @@ def _public_key(parsed: x509.CertificateSigningRequest) -> str:
 
 
 def _is_harmless(extension: x509.ExtensionType, serving: bool) -> bool:
-    """A kubelet asks for names alone, but older signers copy what else a request has."""
+    """Tell whether a kubelet may have this extension. Older signers copy whatever a request has."""
     if isinstance(extension, x509.ExtendedKeyUsage):
         return list(extension) == [ExtendedKeyUsageOID.SERVER_AUTH if serving else ExtendedKeyUsageOID.CLIENT_AUTH]
     if isinstance(extension, x509.KeyUsage):
@@ -45,7 +46,7 @@ def _is_harmless(extension: x509.ExtensionType, serving: bool) -> bool:
     return serving and isinstance(extension, x509.SubjectAlternativeName)
 
 
-def _of_form(
+def _check_form(
     request: SigningRequest, parsed: x509.CertificateSigningRequest, node: str, serving: bool
 ) -> Iterator[str]:
     if not parsed.is_signature_valid:
@@ -58,10 +59,8 @@ def _of_form(
     wanted = [(NameOID.ORGANIZATION_NAME.dotted_string, NODES), (NameOID.COMMON_NAME.dotted_string, NODE_PREFIX + node)]
     if subject != sorted(wanted):
         yield f"its subject is {parsed.subject.rfc4514_string()}, not CN={NODE_PREFIX}{node},O={NODES}"
-    usages, needed = (
-        set(request.spec.get("usages") or []),
-        {"digital signature", f"{'server' if serving else 'client'} auth"},
-    )
+    usages = set(request.spec.get("usages") or [])
+    needed = {"digital signature", "server auth" if serving else "client auth"}
     if usages - {"key encipherment"} != needed:
         yield f"its usages are {', '.join(sorted(usages)) or 'empty'}, not {' and '.join(sorted(needed))}"
     for extension in parsed.extensions:
@@ -89,27 +88,27 @@ class ApprovalPolicy:
         self._rejoining = rejoining
 
     def objections(self, request: SigningRequest) -> list[str]:
-        """Empty if it may be approved."""
+        """Return the reasons not to approve the request, if there are any."""
         signer, serving = request.spec.get("signerName"), request.is_serving
         if not serving and not (self._joining_clients and signer in (None, CLIENT_SIGNER)):
-            return [
-                f"its signer is {signer}, not {SERVING_SIGNER}" if signer else "it is not for a serving certificate"
-            ]
+            return [f"its signer is {signer}, not {SERVING_SIGNER}" if signer else NOT_SERVING]
         if isinstance(request.parsed, str):
             return [request.parsed]
         node = request.node if serving else request.node or subject_node(request)
         if node is None or (request.node and NODES not in (request.spec.get("groups") or [])):
             return [f"its requester, {request.requester}, is not a node"]
-        found, host = list(_of_form(request, request.parsed, node, serving)), self._register.host_of(node)
+        found, host = list(_check_form(request, request.parsed, node, serving)), self._register.host_of(node)
         if isinstance(host, str):
             return [*found, host]
         if not host.in_run:
             return [*found, f"{host.host} is lost, or outside --limit"]
         if serving:
-            return [*found, *self._of_names(request.parsed, host, node)]
-        return [*found, *([] if request.node else self._of_joining(request, request.parsed, host, node))]
+            found += self._check_names(request.parsed, host, node)
+        elif not request.node:
+            found += self._check_joining(request, request.parsed, host, node)
+        return found
 
-    def _of_names(self, parsed: x509.CertificateSigningRequest, host: InventoryHost, node: str) -> Iterator[str]:
+    def _check_names(self, parsed: x509.CertificateSigningRequest, host: InventoryHost, node: str) -> Iterator[str]:
         names, addresses = names_and_addresses(parsed.extensions)
         if len(alternative_names(parsed.extensions)) != len(names + addresses):
             yield "it asks for a name that is neither a DNS name nor an address"
@@ -118,10 +117,10 @@ class ApprovalPolicy:
         yield from (f"{name} is an address, given as a DNS name" for name in names if address_in(name))
         yield from filter(None, (self._register.objection(host, node, value) for value in names + addresses))
 
-    def _of_joining(
+    def _check_joining(
         self, request: SigningRequest, parsed: x509.CertificateSigningRequest, host: InventoryHost, node: str
     ) -> Iterator[str]:
-        """The requester is shared by all nodes, so it does not say which one asks."""
+        """Yield the objections to a joining node's request. All nodes share its requester, which so proves little."""
         if self._rejoining and self._rejoining.user == request.requester != "":
             return
         if request.requester != BOOTSTRAPPER and not (request.requester == ADMINISTRATOR and host.control_plane):
@@ -129,11 +128,12 @@ class ApprovalPolicy:
         if isinstance(host.reported_identity, str):
             yield f"{host.host} could not confirm that it is joining: {host.reported_identity}"
         elif keys := host.reported_identity["public_keys"]:
-            yield from [] if _public_key(parsed) in keys else [f"its key is not the one that {host.host}'s kubelet has"]
+            if _public_key(parsed) not in keys:
+                yield f"its key is not the one that {host.host}'s kubelet has"
         else:
-            yield from self._of_unproven_key(request, parsed, node)
+            yield from self._check_unproven_key(request, parsed, node)
 
-    def _of_unproven_key(
+    def _check_unproven_key(
         self, request: SigningRequest, parsed: x509.CertificateSigningRequest, node: str
     ) -> Iterator[str]:
         earlier = self._rejoining.earlier if self._rejoining else frozenset()
@@ -141,7 +141,7 @@ class ApprovalPolicy:
             yield "it was made before the kubelet's restart"
         if not self._rejoining and self._state.is_ready(node):
             yield f"{node} has joined already, and is Ready"
-        for other in (it for it in self._state.requests if it.name not in earlier):
+        for other in (other for other in self._state.requests if other.name not in earlier):
             competes = not other.is_serving and not other.condition("Denied") and subject_node(other) == node
             if competes and not isinstance(other.parsed, str) and _public_key(other.parsed) != _public_key(parsed):
                 yield f"{other.name} asks for the same node with another key, and the host has none on disk to tell by"

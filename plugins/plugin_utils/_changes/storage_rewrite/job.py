@@ -4,24 +4,25 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ....module_utils._changes.rewrite import NAMED
+from ....module_utils._changes.rewrite import NAMED, PAGE_SIZE
 from ....module_utils._changes.rewrite_client import REQUEST_SECONDS
+from ....module_utils._grpc.etcd_grpc import SLOW_SECONDS
 from ..._base.errors import Refusal, nearest
 from ..._base.text import printable
-from ..._kube.encryption.resources import group_of, normalised
+from ..._kube.encryption.resources import folder_of, group_of, normalised
 from ..._transport.fleet import Change, Fleet, HostFailure
-from .etcd_room import EtcdRoom
+from ..engine.narration import Progress
 
+# The API server reads whole objects from etcd even for a list of metadata.
+LIST_BYTES = 8 << 20
 SLICE_SECONDS = 12.0
 MAX_CONCURRENCY = 128
 MUTATIONS_QUOTED = 5
 
-Progress = Callable[[str], None]
-Server = dict[str, Any]
 Resource = dict[str, Any]
 
 
@@ -117,12 +118,8 @@ class Stopped(Refusal):
         self.summary, self.kind = summary, kind
 
 
-def _silent(_line: str) -> None:
-    pass
-
-
 def _matches(rule: dict[str, Any], resource: Resource) -> bool:
-    """Versions, selectors and conditions are left to the dry run: too many candidates cost only time."""
+    """Tell whether a rule may apply. Versions, selectors and conditions are left to the dry run."""
     groups = {"*", group_of(resource["name"]), *(["events.k8s.io"] if resource["name"] == "events" else [])}
     names = {f"{plural}{below}" for plural in ("*", resource["plural"]) for below in ("", "/*")}
     wanted = {"operations": {"*", "UPDATE"}, "apiGroups": groups, "resources": names}
@@ -147,17 +144,93 @@ def _unknown(pattern: str, survey: dict[str, Any]) -> Refusal:
     )
 
 
+def _progress_line(summary: RewriteSummary, dry_run: bool, trouble: str | None) -> str:
+    if dry_run:
+        line = f"Dry run: {summary.total:,} objects tried, {summary.count('altered'):,} would be altered"
+    else:
+        line = f"Rewrite: {summary.rewritten:,} rewritten, {summary.unchanged:,} unchanged, {summary.gone:,} gone"
+    return printable(f"{line}, {summary.refused_count:,} refused" + (f"; waiting: {trouble}" if trouble else ""))
+
+
+def _mutations(summary: RewriteSummary, resources: Sequence[Resource]) -> list[str]:
+    """Name the objects that would be altered. Not knowing is no pass, so one whose dry run failed is named too."""
+    suspects = {entry["name"]: printable(" or ".join(entry["mutators"])) for entry in resources if entry["mutators"]}
+    sentences = [
+        f"{entry.subject} would be altered in {printable(entry.reason)} by {suspects[entry.resource]}."
+        for entry in sorted(summary.named.get("altered", []), key=str)
+    ] + [
+        f"{entry.subject} might be altered by {suspects[entry.resource]}, as its dry run failed "
+        f"({printable(entry.reason)})."
+        for entry in sorted(summary.named.get("failed", []), key=str)
+        if entry.resource in suspects
+    ]
+    total = sum(summary.counts[name][kind] for name in suspects for kind in ("altered", "failed"))
+    return sentences + ([f"The same holds for {total - len(sentences):,} more."] if total > len(sentences) else [])
+
+
+@dataclass(frozen=True)
+class EtcdRoom:
+    """Keeps a rewrite gentle with etcd. `quota` is for members that do not tell their own."""
+
+    fleet: Fleet
+    host: str
+    stores: Sequence[dict[str, Any]]
+    quota: int | None = None
+
+    def limits(self, resources: Sequence[str]) -> dict[str, Any]:
+        """Return the arguments with which a slice of a rewrite of these resources keeps within etcd's means."""
+        request = Change("etcd_largest_value", stores=self.stores, folders=sorted(map(folder_of, resources)))
+        largest = self.fleet.call(self.host, request, SLOW_SECONDS)
+        return {
+            "page_size": max(1, min(PAGE_SIZE, LIST_BYTES // (largest or 1))),
+            "room": {"stores": self.stores, "quota": self.quota, "largest": largest},
+        }
+
+    def compact(self) -> None:
+        self.fleet.call(self.host, Change("etcd_make_room", stores=self.stores), 2 * SLOW_SECONDS)
+
+
 @dataclass
-class _Job:
+class RewriteJob:
     fleet: Fleet
     host: str
     options: RewriteOptions
-    server: Server | None
     progress: Progress
-    room: EtcdRoom | None
+    server: dict[str, Any] | None = None
+    room: EtcdRoom | None = None
 
-    def resolve(self, resources: Sequence[str], with_mutators: bool) -> list[Resource]:
-        """Each resource once, with the mutating webhooks and policies that could see a write to it."""
+    def find_mutations(self, resources: Sequence[str]) -> list[str]:
+        """Return sentences that name objects which mutating admission would alter. It sends only dry runs."""
+        return self._dry_run_suspects(self._resolve(resources, with_mutators=True))
+
+    def rehearse(self, resources: Sequence[str]) -> RewriteSummary:
+        """Do `rewrite` in dry runs. They do not tell what is under an old key, so nothing counts as rewritten."""
+        resolved = self._resolve(resources, with_mutators=not self.options.allow_mutation)
+        summary = self._run(resolved, dry_run=True)
+        self._refuse_mutations(_mutations(summary, resolved))
+        return summary
+
+    def rewrite(self, resources: Sequence[str]) -> RewriteSummary:
+        """Store every object again. Those that the server refuses are in the summary, and do not stop the others."""
+        resolved = self._resolve(resources, with_mutators=not self.options.allow_mutation)
+        self._refuse_mutations(self._dry_run_suspects(resolved))
+        return self._run(resolved, dry_run=False)
+
+    def _dry_run_suspects(self, resources: Sequence[Resource]) -> list[str]:
+        suspects = [entry for entry in resources if entry["mutators"]]
+        return _mutations(self._run(suspects, dry_run=True), suspects)
+
+    def _refuse_mutations(self, mutations: list[str]) -> None:
+        if mutations:
+            quoted = " ".join(mutations[:MUTATIONS_QUOTED])
+            more = " There are more." if len(mutations) > MUTATIONS_QUOTED else ""
+            raise Refusal(
+                f"Nothing was written, since a write would not leave every object as it is. {quoted}{more} "
+                f"Exempt these objects from mutation, or consent with {self.options.consent_name}: true."
+            )
+
+    def _resolve(self, resources: Sequence[str], with_mutators: bool) -> list[Resource]:
+        """Return each resource once, with the mutating webhooks and policies that could see a write to it."""
         if isinstance(resources, str) or not resources or not all(isinstance(r, str) and r for r in resources):
             raise Refusal("resources must be a list of names, such as secrets, widgets.example.com or *.apps.")
         patterns = [normalised(pattern) for pattern in resources]
@@ -171,7 +244,7 @@ class _Job:
                 found[entry["name"]] = {**entry, "mutators": seen_by, "compare": bool(seen_by)}
         return list(found.values())
 
-    def run(self, resources: Sequence[Resource], dry_run: bool) -> RewriteSummary:
+    def _run(self, resources: Sequence[Resource], dry_run: bool) -> RewriteSummary:
         summary, cursor = RewriteSummary({entry["name"]: Counter() for entry in resources}), None
         sent = [{**entry, "mutators": None, "compare": dry_run and entry["compare"]} for entry in resources]
         pace: dict[str, Any] = {"concurrency": self.options.concurrency, "rate": self.options.rate}
@@ -209,92 +282,3 @@ class _Job:
         request = Change(operation, server=self.server, seconds=SLICE_SECONDS, patience=timeout, **arguments)
         # A try that starts at the end of a slice can take a few requests.
         return self.fleet.call(self.host, request, SLICE_SECONDS + timeout + 3 * REQUEST_SECONDS)
-
-
-def _progress_line(summary: RewriteSummary, dry_run: bool, trouble: str | None) -> str:
-    if dry_run:
-        line = f"Dry run: {summary.total:,} objects tried, {summary.count('altered'):,} would be altered"
-    else:
-        line = f"Rewrite: {summary.rewritten:,} rewritten, {summary.unchanged:,} unchanged, {summary.gone:,} gone"
-    return printable(f"{line}, {summary.refused_count:,} refused" + (f"; waiting: {trouble}" if trouble else ""))
-
-
-def _mutations(summary: RewriteSummary, resources: Sequence[Resource]) -> list[str]:
-    """Not knowing is no pass: an object whose dry run broke down is named too."""
-    suspects = {entry["name"]: printable(" or ".join(entry["mutators"])) for entry in resources if entry["mutators"]}
-    sentences = [
-        f"{entry.subject} would be altered in {printable(entry.reason)} by {suspects[entry.resource]}."
-        for entry in sorted(summary.named.get("altered", []), key=str)
-    ] + [
-        f"{entry.subject} might be altered by {suspects[entry.resource]}, as its dry run failed "
-        f"({printable(entry.reason)})."
-        for entry in sorted(summary.named.get("failed", []), key=str)
-        if entry.resource in suspects
-    ]
-    total = sum(summary.counts[name][kind] for name in suspects for kind in ("altered", "failed"))
-    return sentences + ([f"The same holds for {total - len(sentences):,} more."] if total > len(sentences) else [])
-
-
-def _dry_run_suspects(job: _Job, resources: Sequence[Resource]) -> list[str]:
-    suspects = [entry for entry in resources if entry["mutators"]]
-    return _mutations(job.run(suspects, dry_run=True), suspects)
-
-
-def _refuse_mutations(mutations: list[str], options: RewriteOptions) -> None:
-    if mutations:
-        quoted = " ".join(mutations[:MUTATIONS_QUOTED])
-        more = " There are more." if len(mutations) > MUTATIONS_QUOTED else ""
-        raise Refusal(
-            f"Nothing was written, since a write would not leave every object as it is. {quoted}{more} "
-            f"Exempt these objects from mutation, or consent with {options.consent_name}: true."
-        )
-
-
-def find_mutations(
-    fleet: Fleet,
-    host: str,
-    resources: Sequence[str],
-    options: RewriteOptions,
-    *,
-    server: Server | None = None,
-    progress: Progress = _silent,
-    room: EtcdRoom | None = None,
-) -> list[str]:
-    """Sentences that name objects which mutating admission would alter. It sends only dry runs."""
-    job = _Job(fleet, host, options, server, progress, room)
-    return _dry_run_suspects(job, job.resolve(resources, with_mutators=True))
-
-
-def rehearse(
-    fleet: Fleet,
-    host: str,
-    resources: Sequence[str],
-    options: RewriteOptions,
-    *,
-    server: Server | None = None,
-    progress: Progress = _silent,
-    room: EtcdRoom | None = None,
-) -> RewriteSummary:
-    """`rewrite` in dry runs. They do not tell what is under an old key, so nothing counts as rewritten."""
-    job = _Job(fleet, host, options, server, progress, room)
-    resolved = job.resolve(resources, with_mutators=not options.allow_mutation)
-    summary = job.run(resolved, dry_run=True)
-    _refuse_mutations(_mutations(summary, resolved), options)
-    return summary
-
-
-def rewrite(
-    fleet: Fleet,
-    host: str,
-    resources: Sequence[str],
-    options: RewriteOptions,
-    *,
-    server: Server | None = None,
-    progress: Progress = _silent,
-    room: EtcdRoom | None = None,
-) -> RewriteSummary:
-    """Objects that the server refuses are in the summary, and do not stop the others."""
-    job = _Job(fleet, host, options, server, progress, room)
-    resolved = job.resolve(resources, with_mutators=not options.allow_mutation)
-    _refuse_mutations(_dry_run_suspects(job, resolved), options)
-    return job.run(resolved, dry_run=False)

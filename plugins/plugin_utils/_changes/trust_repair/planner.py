@@ -9,6 +9,7 @@ from ....module_utils._portable.paths import UNFINISHED_NODE
 from ..._analysis.trust.forecast import CA, CA_BUNDLE, CA_KEY, CLIENT_BUNDLE, Redeploy, signer_of
 from ..._analysis.trust.graph import Graph, Link, doubts, issued_by
 from ..._base.errors import Refusal
+from ..._base.text import unique
 from ..._kube.openshift import MASTER, words
 from ..._kube.x509.certificates import CLIENT, SERVER, Pem
 from ..._kube.x509.chains import Flaw, verify
@@ -37,17 +38,18 @@ class NodeRepair:
 
     @property
     def steps(self) -> list[str]:
-        return [
-            *(f"copy {source} to {path}" for path, source in self.copy.items()),
-            *(f"refresh the CAs in {path}" for path in [*self.embed, *self.write]),
-            *[f"write {self.kubelet.bootstrap}"] * bool(self.bootstrap_from),
-            *(f"remove {path}" for path in self.remove),
-            *["restart the kubelet, approve its verified requests, and wait until it is Ready"] * self.restarts,
-        ]
+        steps = [f"copy {source} to {path}" for path, source in self.copy.items()]
+        steps += [f"refresh the CAs in {path}" for path in [*self.embed, *self.write]]
+        if self.bootstrap_from:
+            steps.append(f"write {self.kubelet.bootstrap}")
+        steps += [f"remove {path}" for path in self.remove]
+        if self.restarts:
+            steps.append("restart the kubelet, approve its verified requests, and wait until it is Ready")
+        return steps
 
 
 def graphs_for(now: Graph) -> list[Graph]:
-    """On OpenShift, a node that lives on a retired CA is broken too: the next redeploy drops that CA."""
+    """Return the graphs that a node must work in: now and, on OpenShift, after the redeploy drops retired CAs."""
     whole = now.openshift and all(not now.masters[0].pem(path).absent for path in (CA, CA_KEY, CA_BUNDLE))
     return [now, Redeploy().after_certificates(now)] if whole else [now]
 
@@ -57,7 +59,7 @@ class NodePlanner:
         self._graphs, self._now, self._host = graphs, graphs[0], graphs[0].hosts[name]
 
     def _failing(self, only_now: bool = False) -> Iterator[tuple[Link, dict[Flaw, bool]]]:
-        """Each link of the node, with its flaws: whether the leaf has it, and not a CA or the bundle."""
+        """Yield each failing link, with its flaws: whether the leaf has it, and not a CA or the bundle."""
         for graph in self._graphs[:1] if only_now else self._graphs:
             for link in graph.links_of(graph.hosts[self._host.name]):
                 if (verdict := graph.verdict(link)) and verdict.flaws:
@@ -94,7 +96,7 @@ class NodePlanner:
         return ""
 
     def _bundle_for(self, role: CertificateRole, usage: str, candidates: Sequence[Pem]) -> str:
-        """The first that accepts this certificate of every API server. It is never made up of several."""
+        """Return the first bundle that accepts this certificate of every API server. Bundles are never joined."""
         presented = [
             (master.pem(pair.certificate).certificates, master.clock)
             for graph in self._graphs
@@ -116,29 +118,26 @@ class NodePlanner:
 
     def _server_bundles(self) -> list[Pem]:
         masters = self._now.masters
-        own = [
-            master.bundles.get(judges)
-            for master in masters
-            for judges in (BundlePurpose.PODS, BundlePurpose.API_CLIENTS)
-        ]
-        admins = [master.pem(it.authorities) for master in masters for it in master.kubeconfigs[:1]]
+        purposes = (BundlePurpose.PODS, BundlePurpose.API_CLIENTS)
+        own = [master.bundles.get(purpose) for master in masters for purpose in purposes]
+        admins = [master.pem(admin.authorities) for master in masters for admin in master.kubeconfigs[:1]]
         return [*(master.pem(path) for path in (CA_BUNDLE, *own) for master in masters), *admins]
 
     def _client_bundles(self) -> list[Pem]:
-        """Never one for judging servers: it may hold a public CA, whose every customer the kubelet would admit."""
+        """Return the bundles for clients. One for servers may hold a public CA, whose customers would be admitted."""
         masters = self._now.masters
         own = [master.pem(master.bundles.get(BundlePurpose.API_CLIENTS)) for master in masters]
         return [*(master.pem(path) for path in (CA, CLIENT_BUNDLE) for master in masters), *own]
 
-    def _require_signer(self, judges: BundlePurpose = BundlePurpose.API_CLIENTS, usage: str = CLIENT) -> None:
+    def _require_signer(self, purpose: BundlePurpose = BundlePurpose.API_CLIENTS, usage: str = CLIENT) -> None:
         now = self._now
         signers = [signer for master in now.masters if (signer := signer_of(master))]
-        bundles = [(it.pem(it.bundles[judges]).certificates, it.clock) for it in now.masters if judges in it.bundles]
+        verifiers = [master for master in now.masters if purpose in master.bundles]
+        bundles = [(master.pem(master.bundles[purpose]).certificates, master.clock) for master in verifiers]
+        pairs = [(master, master.pair(CertificateRole.SIGNER)) for master in now.masters]
         if not signers and all(BundlePurpose.PODS in master.bundles for master in now.masters):
             why = "the CA's key is on no member"
-        elif unfit := [
-            it.name for it in now.masters if (pair := it.pair(CertificateRole.SIGNER)) and it.has_wrong_key(pair)
-        ]:
+        elif unfit := [master.name for master, pair in pairs if pair and master.has_wrong_key(pair)]:
             why = f"{unfit[0]} cannot sign, since its key is not its CA's"
         elif any(
             verify([issued_by(signer, clock)], roots, usage, clock, "", now.openshift).flaws
@@ -151,17 +150,18 @@ class NodePlanner:
         raise Refusal(f"{self._host.name} needs a new certificate, but {why}. Nothing was changed on it.")
 
     def _server(self, kubelet: KubeletCredentials) -> str:
-        peers = [it for it in self._now.hosts.values() if it.kubelet and it.is_master == self._host.is_master]
         found = [self._host.kubeconfig(path) for path in (kubelet.kubeconfig, kubelet.bootstrap)]
-        found += [it.kubeconfig(it.kubelet.kubeconfig) for it in peers if it.kubelet and not it.is_master]
-        server = next((it.server for it in found if it and it.server), "")
+        if not self._host.is_master:
+            workers = [host for host in self._now.hosts.values() if not host.is_master]
+            found += [worker.kubeconfig(worker.kubelet.kubeconfig) for worker in workers if worker.kubelet]
+        server = next((kubeconfig.server for kubeconfig in found if kubeconfig and kubeconfig.server), "")
         if not (server and kubelet.bootstrap):
             lacks = "--bootstrap-kubeconfig" if server else "a kubeconfig that names the API server"
             raise Refusal(f"{self._host.name} must bootstrap again, but its kubelet lacks {lacks}.")
         return server
 
     def _admin_is_retired(self) -> bool:
-        """It is between a CA roll and the redeploy, so that no copy of it can outlast that play."""
+        """Tell whether the next redeploy drops the CA of admin.kubeconfig, so that no copy of it can outlast that."""
         admin, last = self._host.kubeconfig(ADMIN), self._graphs[-1].hosts[self._host.name]
         chain = self._host.pem(admin.pair.certificate).certificates if admin and admin.pair else ()
         roots = last.pem(last.bundles.get(BundlePurpose.API_CLIENTS)).certificates
@@ -181,11 +181,9 @@ class NodePlanner:
 
     def _plan_client(self, repair: NodeRepair) -> None:
         host, kubelet = self._host, repair.kubelet
-        own, spare = host.kubeconfig(kubelet.kubeconfig), host.kubeconfig(kubelet.bootstrap)
-        cause = self._bad_credentials(own, kubelet.kubeconfig) or self._bad_pair(
-            host.pair(CertificateRole.KUBELET_TO_API)
-        )
-        if cause:
+        own, bootstrap = host.kubeconfig(kubelet.kubeconfig), host.kubeconfig(kubelet.bootstrap)
+        client = host.pair(CertificateRole.KUBELET_TO_API)
+        if cause := self._bad_credentials(own, kubelet.kubeconfig) or self._bad_pair(client):
             self._require_signer()
             repair.causes.append(cause)
             repair.restarts = True
@@ -200,24 +198,29 @@ class NodePlanner:
                 repair.awaited.append(kubelet.kubeconfig)
                 repair.bootstrap_from = self._server(kubelet)
             return
-        if self._now.openshift and host.is_master and spare and (cause := self._bad_credentials(spare, spare.path)):
+        if (
+            self._now.openshift
+            and host.is_master
+            and bootstrap
+            and (cause := self._bad_credentials(bootstrap, bootstrap.path))
+        ):
             repair.causes.append(cause)
-            self._copy_admin(repair, spare.path)
-        elif self._now.openshift and spare and (problem := host.pem(spare.path).problem):
-            repair.causes.append(f"{spare.path} {problem}")
-            repair.bootstrap_from, spare = self._server(kubelet), None
-        for kubeconfig in (it for it in (own, spare) if it and it.path not in repair.copy):
-            if cause := self._bad_bundle(kubeconfig.authorities):
+            self._copy_admin(repair, bootstrap.path)
+        elif self._now.openshift and bootstrap and (problem := host.pem(bootstrap.path).problem):
+            repair.causes.append(f"{bootstrap.path} {problem}")
+            repair.bootstrap_from, bootstrap = self._server(kubelet), None
+        for kubeconfig in filter(None, (own, bootstrap)):
+            if kubeconfig.path not in repair.copy and (cause := self._bad_bundle(kubeconfig.authorities)):
                 repair.causes.append(cause)
                 repair.embed.append(kubeconfig.path)
                 repair.restarts |= kubeconfig is own
 
     def _is_shared(self, path: str) -> bool:
-        """Whether the control plane uses this file too. One with the same content may be the same, through a link."""
+        """Tell whether the control plane uses this file too. One with the same content may be a link to it."""
         host = self._host
-        used = [it for judges, it in host.bundles.items() if judges is not BundlePurpose.KUBELET_CLIENTS]
+        used = [other for purpose, other in host.bundles.items() if purpose is not BundlePurpose.KUBELET_CLIENTS]
         used += [pair.certificate for pair in host.pairs if pair.role is CertificateRole.SIGNER]
-        return host.is_master and any(it == path or host.pem(it) == host.pem(path) for it in used)
+        return host.is_master and any(other == path or host.pem(other) == host.pem(path) for other in used)
 
     def _plan_server(self, repair: NodeRepair) -> None:
         host = self._host
@@ -237,10 +240,11 @@ class NodePlanner:
 
     def _removed_before(self, kubelet: KubeletCredentials) -> list[str]:
         noted = words(self._host.unfinished[UNFINISHED_NODE].get("removed"))
-        return [it for it in (kubelet.kubeconfig, kubelet.current("client"), kubelet.current("server")) if it in noted]
+        paths = (kubelet.kubeconfig, kubelet.current("client"), kubelet.current("server"))
+        return [path for path in paths if path in noted]
 
     def plan(self, resuming: bool = True, member: bool = False) -> NodeRepair | None:
-        """None for a healthy node, and for a host that is no node. A `member` is of the inventory's control plane."""
+        """Return the repair, or None if there is no broken node. A `member` is in the inventory's control plane."""
         host = self._host
         if unread := doubts(host):
             raise Refusal(f"{host.name} cannot be judged: {unread[0]}.")
@@ -252,7 +256,7 @@ class NodePlanner:
         if resuming and UNFINISHED_NODE in host.unfinished:
             repair.causes.append("an earlier repair was not seen to succeed")
             repair.restarts = True
-            repair.awaited = list(dict.fromkeys([*repair.awaited, *self._removed_before(host.kubelet)]))
+            repair.awaited = unique([*repair.awaited, *self._removed_before(host.kubelet)])
         if repair.causes and member and not host.is_master:  # Its CA would be taken for a worker's copy.
             raise Refusal(f"On {host.name}, {repair.causes[0]}, but its API server's configuration cannot be read.")
         repair.embed += list(repair.copy)

@@ -15,6 +15,8 @@ from ..._kube.x509.certificates import seconds_of
 from ..._model.trust import CLUSTER, CertificateRole
 from ..._observe.certificates import secret_path, trust_in_secrets
 from ..._transport.fleet import Change, Request
+from ..engine.journal import put_records
+from ..engine.narration import Progress
 from ..engine.waiting import GRACE, Waiter
 from ..serving_certs.hosts import ClusterHosts
 
@@ -33,17 +35,18 @@ def stale(graph: Graph, secrets: Sequence[Secret]) -> list[Secret]:
     graph = graph.with_hosts(*(replace(master, clock=max(master.clock, newest)) for master in graph.masters))
     graph = graph.with_hosts(trust_in_secrets(secrets, graph.masters[0].clock))
     cluster = graph.hosts[CLUSTER]
-    bad = {link.pair.certificate for link in graph.links_of(cluster) if (it := graph.verdict(link)) and it.flaws}
-    bad |= {it.certificate for it in cluster.pairs if cluster.pem(it.certificate).problem or cluster.has_wrong_key(it)}
+    bad = {link.pair.certificate for link in graph.links_of(cluster) if (found := graph.verdict(link)) and found.flaws}
+    for pair in cluster.pairs:
+        if cluster.pem(pair.certificate).problem or cluster.has_wrong_key(pair):
+            bad.add(pair.certificate)
     return [secret for secret in secrets if secret_path(secret) in bad]
 
 
 def require_one_signer(graph: Graph) -> None:
     pairs = ((master, master.pair(CertificateRole.SERVICE_SIGNER)) for master in graph.masters)
     signers = [(master, master.pem(pair.certificate).leaf) for master, pair in pairs if pair]
-    if len({leaf and leaf.key for _master, leaf in signers}) > 1 or any(
-        not it or it.not_after < at.clock for at, it in signers
-    ):
+    has_expired = any(not leaf or leaf.not_after < master.clock for master, leaf in signers)
+    if has_expired or len({leaf and leaf.key for _master, leaf in signers}) > 1:
         raise Refusal(
             "The masters do not share one valid service signer, so new Secrets would be no better. Mend that first."
         )
@@ -51,41 +54,41 @@ def require_one_signer(graph: Graph) -> None:
 
 def _mounts(pod: Any, name: str) -> bool:
     volumes = dig(pod, "spec", "volumes") or []
-    projected = [dig(it, "secret", "name") for volume in volumes for it in dig(volume, "projected", "sources") or []]
-    running = dig(pod, "status", "phase") not in ("Succeeded", "Failed") and not pod["metadata"].get(
-        "deletionTimestamp"
-    )
-    return running and name in [*projected, *(dig(volume, "secret", "secretName") for volume in volumes)]
+    sources = [source for volume in volumes for source in dig(volume, "projected", "sources") or []]
+    names = [dig(source, "secret", "name") for source in sources]
+    names += [dig(volume, "secret", "secretName") for volume in volumes]
+    has_ended = dig(pod, "status", "phase") in ("Succeeded", "Failed") or pod["metadata"].get("deletionTimestamp")
+    return name in names and not has_ended
 
 
 class SecretRenewal:
-    def __init__(self, hosts: ClusterHosts, graph: Graph, timeout: float, say: Callable[[str], None]) -> None:
+    def __init__(self, hosts: ClusterHosts, graph: Graph, timeout: float, say: Progress) -> None:
         self._hosts, self._graph, self._timeout, self._say = hosts, graph, timeout, say
         # Pods that nothing would create again.
         self.left: list[str] = []
 
     def plan(self) -> list[Secret]:
-        """One that an interrupted run had begun comes first: it may be gone, or its pods not yet restarted."""
-        marks = (master.unfinished.get(UNFINISHED_SECRETS) for master in self._graph.masters)
-        begun = {secret_path(it): it for mark in marks if isinstance(it := (mark or {}).get("secret"), dict)}
+        """Return the Secrets to renew. One that an interrupted run had begun comes first, even if it is gone."""
+        marked = [dig(master.unfinished.get(UNFINISHED_SECRETS), "secret") for master in self._graph.masters]
+        begun = [secret for secret in marked if isinstance(secret, dict)]
         found = stale(self._graph, self._hosts.call(Request, "serving_secrets"))
         if found:
             require_one_signer(self._graph)
-        return list({**begun, **{secret_path(it): it for it in found}}.values())
+        return list({secret_path(secret): secret for secret in [*begun, *found]}.values())
 
     def _mark(self, secret: Secret | None) -> None:
-        """Its `ready` is the number of ready pods before the last one was deleted."""
+        """Record the Secret that is being renewed. Its `ready` counts the ready pods before the last deletion."""
         kept = ("namespace", "name", "uid", "ready")
-        record = secret and {"format": 1, "secret": {key: secret[key] for key in kept if key in secret}}
-        request = Change("put_record", path=UNFINISHED_SECRETS, record=record)
-        self._hosts.fleet.call_all({master.name: request for master in self._graph.masters}, self._hosts.seconds)
+        record = {"secret": {key: secret[key] for key in kept if key in secret}} if secret else None
+        masters = [master.name for master in self._graph.masters]
+        put_records(self._hosts.fleet, masters, {UNFINISHED_SECRETS: record}, self._hosts.seconds)
 
     def _current(self, secret: Secret) -> Secret | None:
         found = self._hosts.call(Request, "serving_secrets", namespace=secret["namespace"])
-        return next((it for it in found if it["name"] == secret["name"]), None)
+        return next((other for other in found if other["name"] == secret["name"]), None)
 
     def _wait(self, look: Callable[[], Sequence[Awaited]]) -> str:
-        """What it waited for in vain."""
+        """Wait, and return why the wait failed, or an empty text."""
         ending = Waiter(self._timeout, GRACE, self._say).wait(look)
         return ending.message if ending.cause else ""
 
@@ -98,9 +101,8 @@ class SecretRenewal:
             return
         self._mark(secret)
         if (current := self._current(secret)) and current["uid"] == secret["uid"]:
-            self._say(
-                "Backup: " + call(Change, "retire_secret", **{key: secret[key] for key in ("namespace", "name", "uid")})
-            )
+            identity = {key: secret[key] for key in ("namespace", "name", "uid")}
+            self._say("Backup: " + call(Change, "retire_secret", **identity))
         if failure := self._wait(lambda: [] if self._current(secret) else [Awaited(name, "it has not been issued")]):
             call(Change, "restore_secret", uid=secret["uid"])  # The signer may still have come first.
         new = self._current(secret)
@@ -120,11 +122,8 @@ class SecretRenewal:
 
     def _pods(self, secret: Secret) -> list[Any]:
         path = f"/api/v1/namespaces/{secret['namespace']}/pods"
-        return [
-            it
-            for it in self._hosts.call(Request, "api_list", path=path, fields=POD_FIELDS)
-            if _mounts(it, secret["name"])
-        ]
+        pods = self._hosts.call(Request, "api_list", path=path, fields=POD_FIELDS)
+        return [pod for pod in pods if _mounts(pod, secret["name"])]
 
     def _restart(self, secret: Secret, pod: Mapping[str, Any]) -> None:
         name = f"{secret['namespace']}/{pod['name']}"
@@ -143,7 +142,8 @@ class SecretRenewal:
     def _await_successor(self, secret: Secret, ready: int) -> None:
         def look() -> list[Awaited]:
             now = sum(map(is_ready, self._pods(secret)))
-            return [Awaited(secret_path(secret), f"{now} of its pods are ready, and {ready} were")] * (now < ready)
+            text = f"{now} of its pods are ready, and {ready} were"
+            return [Awaited(secret_path(secret), text)] if now < ready else []
 
         if failure := self._wait(look):
             raise Refusal(

@@ -6,29 +6,30 @@ import copy
 import datetime
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..._analysis.webhooks import record
 from ..._analysis.webhooks.admission import Admission
 from ..._analysis.webhooks.obstacles import Level, deadlocks, delaying, denying, failing_closed, out_of_reach
-from ..._analysis.webhooks.record import (
-    CONDITIONS,
-    Alteration,
-    AlterationState,
-    Configurations,
-    WindowRecord,
-    notes_on,
-    read_record,
-)
+from ..._analysis.webhooks.record import CONDITIONS, Alteration, AlterationState, Configurations, WindowRecord
 from ..._analysis.webhooks.remedies import clause_for, condition, failing_open, takes_condition
 from ..._base.errors import Refusal, Unknown
+from ..._base.text import unique
 from ..._kube.admission.model import Call, Webhook
 from ..._kube.documents import Json
+
+# Going around one webhook can show the next, and a write can lose against another's.
+ROUNDS = 4
+# For every API server to learn of a change, and for an operator that watches its configuration to undo it.
+SETTLE_SECONDS = 2
+
+# False if an object changed after it was read.
+Write = Callable[[list[Json]], bool]
 
 
 @dataclass
 class WindowPlan:
-    # For module_utils/admission_edit.py.
+    # For module_utils/_changes/webhooks.py.
     edits: list[Json] = field(default_factory=list)
     alterations: list[Alteration] = field(default_factory=list)
     unenforced: list[str] = field(default_factory=list)
@@ -56,11 +57,11 @@ def _version(configuration: Json) -> Json:
 
 
 def _patches(before: Configurations, after: Configurations) -> list[Json]:
-    """The version makes the server refuse a patch if anything, such as a caBundle, changed since it was read."""
+    """Return the patches. With the version, the server refuses one if anything, such as a caBundle, has changed."""
     return [
-        {"method": "PATCH", "path": _path(key), "body": {"metadata": _version(it), "webhooks": it["webhooks"]}}
-        for key, it in after.items()
-        if it != before[key]
+        {"method": "PATCH", "path": _path(key), "body": {"metadata": _version(new), "webhooks": new["webhooks"]}}
+        for key, new in after.items()
+        if new != before[key]
     ]
 
 
@@ -81,7 +82,8 @@ def _open_one(
         if all(present["name"] != added["name"] for present in entry.get(CONDITIONS) or ()):
             entry[CONDITIONS] = [*(entry.get(CONDITIONS) or ()), added]
             plan.alterations.append(Alteration(*place, CONDITIONS, None, added["name"]))
-            requests = {f"{call.key} by {call.actor.title}" for call in calls} | {f"anything by {u}" for u in users}
+            requests = {f"{call.key} by {call.actor.title}" for call in calls}
+            requests |= {f"anything by {user}" for user in users}
             plan.unenforced += [f"{webhook.subject} does not see {request}" for request in sorted(requests)]
     elif fields := failing_open(webhook, calls):
         plan.alterations += [Alteration(*place, name, entry[name], value) for name, value in fields.items()]
@@ -89,14 +91,14 @@ def _open_one(
         plan.unenforced.append(f"{webhook.subject} admits every request not answered in {entry['timeoutSeconds']} s")
 
 
-def _open_but_not_to(users: Collection[str], admission: Admission, earlier: WindowRecord) -> list[Webhook]:
-    """An opened webhook is no longer in the way, but may still see users who were named since."""
-    opened = {(it.kind, it.subject, it.after) for it in earlier.alterations}
+def _lacking_users(users: Collection[str], admission: Admission, earlier: WindowRecord) -> list[Webhook]:
+    """Return the opened webhooks that still see users who were named since."""
+    opened = {(alteration.kind, alteration.subject, alteration.after) for alteration in earlier.alterations}
     found = []
-    for webhook in admission.webhooks if users else ():
+    for webhook in admission.webhooks:
         conditions = webhook.spec.get(CONDITIONS) or ()
-        ours = [it["expression"] for it in conditions if (webhook.kind, webhook.subject, it["name"]) in opened]
-        lacking = ours and not any(clause_for(users) in expression for expression in ours)
+        ours = [item["expression"] for item in conditions if (webhook.kind, webhook.subject, item["name"]) in opened]
+        lacking = users and ours and not any(clause_for(users) in expression for expression in ours)
         if lacking and takes_condition(webhook, admission.has_conditions):
             found.append(webhook)
     return found
@@ -104,57 +106,43 @@ def _open_but_not_to(users: Collection[str], admission: Admission, earlier: Wind
 
 def plan_opening(admission: Admission, users: Collection[str], now: str) -> WindowPlan:
     before = admission.configurations
-    earlier = read_record(before) or WindowRecord(now, admission.run.operation, [])
-    after, plan = copy.deepcopy(before), WindowPlan(notes=notes_on(earlier.alterations, before))
+    earlier = record.read_record(before) or WindowRecord(now, admission.run.operation, [])
+    after, plan = copy.deepcopy(before), WindowPlan(notes=record.notes_on(earlier.alterations, before))
     wanted = in_the_way(admission)
-    for webhook in _open_but_not_to(users, admission, earlier):
+    for webhook in _lacking_users(users, admission, earlier):
         wanted.setdefault(webhook, set())
     for webhook, calls in wanted.items():
         entries = after[webhook.kind, webhook.configuration]["webhooks"]
-        _open_one(admission, webhook, calls, users, next(it for it in entries if it["name"] == webhook.name), plan)
-    touched = {(it.kind, it.subject, it.field) for it in plan.alterations}
-    for it in earlier.alterations:
-        if (
-            it.field != CONDITIONS
-            and (it.kind, it.subject, it.field) in touched
-            and it.state(before) is AlterationState.EDITED
-        ):
-            raise Refusal(f"{it} was since edited by someone else. Close the window, then open it again.")
-    if new := [it for it in plan.alterations if it not in earlier.alterations]:
+        entry = next(entry for entry in entries if entry["name"] == webhook.name)
+        _open_one(admission, webhook, calls, users, entry, plan)
+    touched = {(new.kind, new.subject, new.field) for new in plan.alterations if new.field != CONDITIONS}
+    for old in earlier.alterations:
+        if (old.kind, old.subject, old.field) in touched and old.state(before) is AlterationState.EDITED:
+            raise Refusal(f"{old} was since edited by someone else. Close the window, then open it again.")
+    if new := [alteration for alteration in plan.alterations if alteration not in earlier.alterations]:
         # First, so that whatever a crash leaves can be undone.
-        plan.edits.append(
-            _saving(before, WindowRecord(earlier.opened, earlier.operation, [*earlier.alterations, *new]))
-        )
+        plan.edits.append(_saving(before, replace(earlier, alterations=[*earlier.alterations, *new])))
     plan.edits += _patches(before, after)
     return plan
 
 
 def plan_closing(before: Configurations) -> WindowPlan:
-    stored = read_record(before)
+    stored = record.read_record(before)
     if stored is None:
         return WindowPlan()
-    after, plan = copy.deepcopy(before), WindowPlan(notes=notes_on(stored.alterations, before))
-    for it in stored.alterations:
-        entry = it.entry_in(after)
-        if entry is None or it.state(before) is not AlterationState.APPLIED:
+    after, plan = copy.deepcopy(before), WindowPlan(notes=record.notes_on(stored.alterations, before))
+    for alteration in stored.alterations:
+        entry = alteration.entry_in(after)
+        if entry is None or alteration.state(before) is not AlterationState.APPLIED:
             continue
-        plan.alterations.append(it)
-        if it.field == CONDITIONS:
-            entry[CONDITIONS] = [kept for kept in entry[CONDITIONS] if kept["name"] != it.after]
+        plan.alterations.append(alteration)
+        if alteration.field == CONDITIONS:
+            entry[CONDITIONS] = [kept for kept in entry[CONDITIONS] if kept["name"] != alteration.after]
         else:
-            entry[it.field] = it.before
+            entry[alteration.field] = alteration.before
     removal = {"method": "DELETE", "path": _path(record.KEY), "body": {"preconditions": _version(before[record.KEY])}}
     plan.edits = [*_patches(before, after), removal]
     return plan
-
-
-# Going around one webhook can show the next, and a write can lose against another's.
-ROUNDS = 4
-# For every API server to learn of a change, and for an operator that watches its configuration to undo it.
-SETTLE_SECONDS = 2
-
-# False if an object changed after it was read.
-Write = Callable[[list[Json]], bool]
 
 
 @dataclass
@@ -168,16 +156,16 @@ class WindowResult:
 
     def add(self, plan: WindowPlan) -> None:
         self.changed |= bool(plan.edits)
-        self.alterations = list(dict.fromkeys([*self.alterations, *plan.alterations]))
-        self.unenforced = list(dict.fromkeys([*self.unenforced, *plan.unenforced]))
+        self.alterations = unique([*self.alterations, *plan.alterations])
+        self.unenforced = unique([*self.unenforced, *plan.unenforced])
 
 
 def _undone(made: list[Alteration], configurations: Configurations) -> list[str]:
     return [
-        f"{it} was undone at once, probably by the operator that owns the configuration. "
+        f"{alteration} was undone at once, probably by the operator that owns the configuration. "
         "Make the change there: the preflight prints the Helm values for Gatekeeper and Kyverno."
-        for it in made
-        if it.state(configurations) in (AlterationState.REVERTED, AlterationState.EDITED)
+        for alteration in made
+        if alteration.state(configurations) in (AlterationState.REVERTED, AlterationState.EDITED)
     ]
 
 

@@ -1,4 +1,4 @@
-"""Only one migration at a time: a lease on every member, and a way for this controller to know its own dead runs."""
+"""Only one change at a time: a lease on every host, and a way for this controller to know its own dead runs."""
 
 from __future__ import annotations
 
@@ -28,14 +28,13 @@ def _user() -> str:
 
 
 class Lock:
-    def __init__(self, seconds: float) -> None:
+    """For its messages, `kind` names the change, and `variable` is the one that sets the lease's length."""
+
+    def __init__(self, seconds: float, kind: str, variable: str) -> None:
         if seconds < 5:
-            raise Refusal(f"belay_encryption_lease is {seconds:g}, but must be at least 5 seconds.")
-        self.claim = {
-            "run": secrets.token_hex(8),
-            "by": f"{_user()} on {socket.gethostname()}",
-            "seconds": seconds,
-        }
+            raise Refusal(f"{variable} is {seconds:g}, but must be at least 5 seconds.")
+        self._kind, self._variable = kind, variable
+        self.claim = {"run": secrets.token_hex(8), "by": f"{_user()} on {socket.gethostname()}", "seconds": seconds}
         # A run holds its file here locked for as long as it lives.
         self._folder = Path(os.environ.get("ANSIBLE_HOME") or "~/.ansible", "belay").expanduser()
         self._own_file, self._seconds = self._folder / str(self.claim["run"]), seconds
@@ -58,13 +57,13 @@ class Lock:
             return
         lease = max(held.values(), key=lambda lease: lease["remaining"])
         message = (
-            f"Another migration is running, started by {lease['by']}. If that was killed, run this again on its "
+            f"Another {self._kind} is running, started by {lease['by']}. If that was killed, run this again on its "
             f"controller, or here in {lease['remaining'] + 1:.0f} s, when its lease has run out."
         )
         if too_long := [host for host in held if held[host]["remaining"] > self._seconds]:
             message += (
-                f" That is more than belay_encryption_lease, so a clock may have been set back. If you are sure that "
-                f"no migration is running, remove {LEASE} on {', '.join(too_long)}."
+                f" That is more than {self._variable}, so a clock may have been set back. If you are sure that "
+                f"no {self._kind} is running, remove {LEASE} on {', '.join(too_long)}."
             )
         raise Refusal(message)
 

@@ -1,0 +1,46 @@
+"""The files and the etcd snapshot from before a change. Nothing that an earlier attempt saved is overwritten."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ....module_utils._grpc.etcd_grpc import SLOW_SECONDS
+from ....module_utils._portable.paths import BACKUP_MARK
+from ..._transport.fleet import Change, Fleet, Request
+from .journal import FORMAT
+
+SNAPSHOT = "etcd.db"
+
+
+@dataclass(frozen=True)
+class Backup:
+    fleet: Fleet
+    folder: str
+    timeout: float
+
+    def save_files(self, change_id: str, copies: Mapping[str, Mapping[str, str]]) -> None:
+        """Mark the folder as ours on each host, and copy that host's files into it, by name and path."""
+        texts = {BACKUP_MARK: json.dumps({"format": FORMAT, "id": change_id})}
+        requests = {host: Change("back_up", folder=self.folder, copies=copies[host], texts=texts) for host in copies}
+        self.fleet.call_all(requests, self.timeout)
+
+    def save_text(self, host: str, name: str, text: str) -> None:
+        self.fleet.call(host, Change("back_up", folder=self.folder, copies={}, texts={name: text}), self.timeout)
+
+    def save_etcd(self, host: str, stores: Sequence[Mapping[str, Any]]) -> None:
+        """Take a snapshot of each etcd. The main one comes last, since its presence means that the backup is whole."""
+        for number, etcd in reversed(list(enumerate(stores))):
+            path = f"{self.folder}/etcd-{number}.db" if number else f"{self.folder}/{SNAPSHOT}"
+            self.fleet.call(host, Change("etcd_snapshot", etcd=etcd, path=path), self.timeout + SLOW_SECONDS)
+
+    def snapshot_holder(self, hosts: Iterable[str]) -> str | None:
+        """Return the host that has the snapshot, if one was taken."""
+        request = Request("find_files", folder=self.folder, pattern=SNAPSHOT)
+        replies = self.fleet.ask({host: [request] for host in hosts}, self.timeout)
+        return next((host for host, (found,) in replies.items() if isinstance(found, list) and found), None)
+
+    def remove(self, hosts: Iterable[str]) -> None:
+        self.fleet.call_all(dict.fromkeys(hosts, Change("remove_backup", folder=self.folder)), self.timeout)

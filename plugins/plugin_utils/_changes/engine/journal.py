@@ -1,0 +1,73 @@
+"""The records that a change keeps on each of its hosts: a journal while it is unfinished, and then a history."""
+
+from __future__ import annotations
+
+import datetime
+import secrets
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from ....module_utils._portable.paths import LAST_WRITE
+from ..._base.errors import Refusal
+from ..._transport.fleet import Change, Fleet, Request, successful
+
+FORMAT = 1
+
+Record = Mapping[str, Any]
+_T = TypeVar("_T")
+
+
+def new_change_id() -> str:
+    return f"{datetime.datetime.now(datetime.timezone.utc):%Y%m%dT%H%M%SZ}-{secrets.token_hex(2)}"
+
+
+def put_records(fleet: Fleet, hosts: Iterable[str], records: Mapping[str, Record | None], timeout: float) -> None:
+    """Write each record to its path on every host, in order. None removes a record."""
+    requests = [
+        Change("put_record", path=path, record=None if record is None else {"format": FORMAT, **record})
+        for path, record in records.items()
+    ]
+    for replies in fleet.ask(dict.fromkeys(hosts, requests), timeout).values():
+        successful(replies)
+
+
+def state_request(folder: str) -> Request:
+    """Return the request for a host's lease, and for the journal and the history in this folder."""
+    return Request("migration_state", folder=folder)
+
+
+def read_stored(states: Mapping[str, Record], folder: str, name: str, parse: Callable[[Record], _T]) -> list[_T]:
+    """Parse the record `journal` or `history` of each host that has it, from the replies to `state_request`."""
+    parsed = []
+    for host, state in states.items():
+        if state[name] is None:
+            continue
+        if state[name].get("format") != FORMAT:
+            raise Refusal(
+                f"{host}: {folder}/{name}.json has format {state[name].get('format')}, which this belay.k8s does "
+                "not know. Use the release that wrote it, or a later one."
+            )
+        try:
+            parsed.append(parse(state[name]))
+        except (KeyError, TypeError, ValueError):
+            raise Refusal(f"{host}: a record in {folder} is damaged. Copy it from another member.") from None
+    return parsed
+
+
+@dataclass(frozen=True)
+class JournalStore:
+    """Writes the records of one kind of change. Each kind has a folder of its own."""
+
+    fleet: Fleet
+    hosts: Collection[str]
+    folder: str
+    timeout: float
+
+    def save(self, name: str, record: Record) -> None:
+        put_records(self.fleet, self.hosts, {f"{self.folder}/{name}.json": record}, self.timeout)
+
+    def close(self, history: Record) -> None:
+        """End the change. The history is on every host before any journal goes, so the change is never forgotten."""
+        self.save("history", history)
+        put_records(self.fleet, self.hosts, {LAST_WRITE: None, f"{self.folder}/journal.json": None}, self.timeout)
