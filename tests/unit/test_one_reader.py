@@ -1,0 +1,56 @@
+"""Faults that came from reading one thing in several ways: a static pod, the kubelet's settings, a variable."""
+
+import pytest
+import yaml
+
+from plugins.module_utils._changes import restart
+from tests.fake.cluster import KUBEADM, MANIFESTS, FakeCluster
+from tests.fake.installed import InstalledCluster
+from tests.lab.serving import host_at
+
+CONTAINERD, DOCKER = "/run/containerd/containerd.sock", "/run/cri-dockerd.sock"
+
+
+@pytest.mark.parametrize("release", ["2.30.0", KUBEADM])
+def test_a_flag_that_was_added_by_hand_is_found_in_a_flow_list_as_in_a_block_list(tmp_path, release):
+    cluster = InstalledCluster(tmp_path)
+    cluster.static_pod("cp1", "kube-scheduler", "--v=4")
+    in_a_block = cluster.judge(release=release).only("flag_lost", "warning")
+    manifest = cluster.path("cp1", f"{MANIFESTS}/kube-scheduler.yaml")
+    manifest.write_text(yaml.safe_dump(yaml.safe_load(manifest.read_text()), default_flow_style=None))
+    assert "command: [kube-scheduler, --v=4]" in manifest.read_text()
+    assert cluster.judge(release=release).only("flag_lost", "warning") == in_a_block
+
+
+def test_a_restart_passes_over_a_runtime_endpoint_that_kubesprays_kubelet_does_not_read(tmp_path):
+    cluster = FakeCluster(tmp_path)
+    unit = "[Service]\nEnvironmentFile=-/etc/kubernetes/kubelet.env\nExecStart=/usr/local/bin/kubelet $KUBELET_ARGS\n"
+    cluster.write("cp1", "/etc/systemd/system/kubelet.service", unit)
+    cluster.write("cp1", "/etc/kubernetes/kubelet.env", 'KUBELET_ARGS="--config=/etc/kubernetes/kubelet-config.yaml"\n')
+    cluster.write("cp1", "/etc/kubernetes/kubelet-config.yaml", f"containerRuntimeEndpoint: unix://{CONTAINERD}\n")
+    stale = f'KUBELET_KUBEADM_ARGS="--container-runtime-endpoint=unix://{DOCKER}"\n'
+    cluster.write("cp1", "/var/lib/kubelet/kubeadm-flags.env", stale)
+    assert restart._endpoint(host_at(tmp_path / "cp1")) == CONTAINERD
+
+
+def test_a_restart_takes_the_kubelets_flag_before_its_configuration_file(tmp_path):
+    cluster = FakeCluster(tmp_path)
+    flag, config = f"--container-runtime-endpoint=unix://{DOCKER}", f"containerRuntimeEndpoint: unix://{CONTAINERD}\n"
+    cluster.kubelet("cp1", config=config, extra=flag)
+    assert restart._endpoint(host_at(tmp_path / "cp1")) == DOCKER
+
+
+def test_dns_entries_that_cannot_be_resolved_are_not_taken_for_none(tmp_path):
+    cluster = FakeCluster(tmp_path)
+    given = {"belay_checks": ["csr.*"], "dns_etchosts": "{{ nowhere }}"}
+    result = cluster.judge(kubelet_rotate_server_certificates=True, **given)
+    assert not result.findings and "dns_etchosts" in result.reasons["name_unresolved"]
+    assert cluster.judge(**given).is_clean()
+
+
+def test_a_new_hosts_address_is_read_for_an_approver_that_the_inventory_does_not_name(tmp_path):
+    cluster = InstalledCluster(tmp_path)
+    cluster.add_host("w3", "kube_node")
+    given = {"kubelet_rotate_server_certificates": True, "kubelet_csr_approver_enabled": False}
+    cluster.judge("scale", belay_checks=["csr.*"], **given)
+    assert cluster.run.hosts_needing_routes(["w1", "w3"]) == ["w3"]
