@@ -119,7 +119,9 @@ def _of_hosts(old: Format1) -> dict[str, Any]:
     states = old.by_host("installed_state")
     cni_files = {host: state if is_unknown(state) else state["cni_files"] for host, state in states.items()}
     for host, paths in old.by_host("find_files").items():
-        cni_files[host] = paths if is_unknown(paths) else [posixpath.basename(path) for path in paths]
+        cni_files.setdefault(host, paths)
+        if is_known(paths):
+            cni_files[host] = [posixpath.basename(path) for path in paths]
     graph = old.observations.get("trust", {})
     return {
         "hosts": {answer.host: _host(old, answer, replies) for answer in old.answers("installed_state")},
