@@ -1,21 +1,37 @@
-"""The guard's task, up to where it would contact a host."""
+"""The guard's task, on the fake cluster."""
 
-from types import SimpleNamespace
+import json
 
 import pytest
 
 from plugins.action import guard
-from plugins.plugin_utils._base.errors import Refusal
+from tests.fake.action import run_action
+from tests.fake.cluster import FakeCluster
 
 
-def test_a_run_that_is_refused_at_once_leaves_no_earlier_verdict(tmp_path, monkeypatch):
+@pytest.fixture
+def reports(tmp_path):
+    """A folder with the reports of an earlier preflight and an earlier verify."""
+    (tmp_path / "reports").mkdir()
     for name in ("report.json", "preflight.xml", "verify.json"):
-        (tmp_path / name).write_text("passed")
-    run = SimpleNamespace(group=lambda name: [], template=lambda value, _variables: value)
-    monkeypatch.setattr(guard, "AnsibleRun", lambda action: run)
-    action = guard.ActionModule.__new__(guard.ActionModule)
-    action.validate_argument_spec = lambda spec: (None, {"stage": "preflight"})
-    action.once = lambda run, work: work()
-    with pytest.raises(Refusal, match="Did you mean belay_checks"):
-        action.perform({"belay_report_dir": str(tmp_path), "belay_chekcs": []})
-    assert [path.name for path in tmp_path.iterdir()] == ["verify.json"]
+        (tmp_path / "reports" / name).write_text("earlier")
+    return tmp_path / "reports"
+
+
+def preflight(reports, **variables):
+    cluster = FakeCluster(reports.parent)
+    return run_action(guard, cluster, {"stage": "preflight"}, belay_report_dir=str(reports), **variables)
+
+
+def test_a_run_that_is_refused_at_once_leaves_no_earlier_verdict(reports):
+    result = preflight(reports, belay_chekcs=[])
+    assert result["failed"]
+    assert "Did you mean belay_checks" in result["msg"]
+    assert [path.name for path in reports.iterdir()] == ["verify.json"]
+
+
+def test_a_run_replaces_the_reports_of_its_own_stage(reports):
+    result = preflight(reports)
+    assert not result.get("failed"), result
+    assert json.loads((reports / "report.json").read_text())["status"] == "passed"
+    assert (reports / "verify.json").read_text() == "earlier"
