@@ -14,7 +14,7 @@ from plugins.plugin_utils._kube.static_pod import read_static_pod
 from plugins.plugin_utils._model.planned_flags import WantedFlag
 from tests.fake.ansible import first_install
 from tests.lab import binaries
-from tests.lab.upstream import HOSTS, TAGS, some
+from tests.lab.upstream import GROUPS, HOSTS, TAGS, some
 
 # From this release on, the template is for a kubeadm that takes a flag twice.
 WITH_REPEATS = TAGS[TAGS.index("2.27.0") :]
@@ -64,7 +64,7 @@ def test_kubesprays_own_flags_are_those_that_its_template_renders(upstream, tag,
     inventory = {
         key: value for key, value in INVENTORIES[name].items() if key not in CONFIG_FILES or key in real.defaults
     }
-    variables = first_install(HOSTS, belay_kubespray_dir=str(real.folder), **inventory).variables
+    variables = first_install(HOSTS, GROUPS, belay_kubespray_dir=str(real.folder), **inventory).variables
     kubernetes, own = parse_version(real.value("kube_version")), real.arguments(**inventory)
     # The encryption checks have the first. The others' conditions have changed since, or they are gone.
     left_out = (CONFIG_FLAG, "cloud-", *(["node-cidr-mask-size"] if release < (2, 28) else []))
