@@ -13,18 +13,9 @@ from tests.lab import collection
 from tests.lab.cluster import Lab
 from tests.lab.controller import Controller
 from tests.lab.encryption import KEY_A, config, provider
+from tests.lab.idle_webhook import ADMISSION, WEBHOOK
 
 MAX_MIB, PODS_ON_A_NODE, NAMESPACES = 500, 10, 50
-ADMISSION = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations"
-# It matches nothing that a run needs, but makes the webhook checks read the cluster.
-WEBHOOK = {
-    "name": "widgets.example.com",
-    "admissionReviewVersions": ["v1"],
-    "sideEffects": "None",
-    "failurePolicy": "Ignore",
-    "clientConfig": {"url": "https://127.0.0.1:1"},
-    "rules": [{"apiGroups": ["example.com"], "apiVersions": ["*"], "operations": ["CREATE"], "resources": ["widgets"]}],
-}
 
 
 def fill(lab, nodes):

@@ -18,30 +18,13 @@ from tests.lab import collection
 from tests.lab.cluster import Lab
 from tests.lab.controller import Controller
 from tests.lab.encryption import config, provider
+from tests.lab.processes import descendants
 
 SECRET_BYTES = 2048
 SPEEDUP_GOAL = 3
 MEMORY_GOAL_MIB = 100
 # How much longer an object may take among ten times as many, for the time to count as linear.
 LINEAR_WITHIN = 1.5
-
-
-def parents() -> dict[int, int]:
-    """Every live process, with its parent."""
-    found = {}
-    for path in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError, ValueError):
-            state, parent = (path / "stat").read_text().rpartition(")")[2].split()[:2]
-            if state != "Z":
-                found[int(path.name)] = int(parent)
-    return found
-
-
-def descendants(pid: int) -> set[int]:
-    family, tree = {pid}, parents()
-    while born := {child for child, parent in tree.items() if parent in family} - family:
-        family |= born
-    return family - {pid}
 
 
 @contextlib.contextmanager

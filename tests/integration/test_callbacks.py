@@ -1,6 +1,7 @@
 """What programs get from Ansible's machine-readable callbacks, and what people get from the others."""
 
 import json
+import os
 import subprocess
 
 import pytest
@@ -132,11 +133,12 @@ def test_ansible_runner_gets_the_report_in_its_event(lab, tmp_path, collections)
 
 def test_a_key_that_was_pasted_as_a_name_is_not_in_the_result(lab, tmp_path, collections):
     (host,) = lab.hosts
-    before = host.config_file.read_text()
+    before, times = host.config_file.read_text(), host.config_file.stat()
     host.write(host.config_file, config(provider("aescbc", **{KEY_B.decode(): KEY_B})))
     try:
         done = play(operator(lab, tmp_path, collections), JSON, "belay.k8s.preflight")
     finally:
         host.write(host.config_file, before)
+        os.utime(host.config_file, ns=(times.st_atime_ns, times.st_mtime_ns))
     (result,) = results(json.loads(done.stdout))
     assert "[a key]" in str(result["report"]["findings"]) and KEY_B.decode() not in done.stdout + done.stderr

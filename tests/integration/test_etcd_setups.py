@@ -1,5 +1,7 @@
 """Unusual etcd setups are read, and a count of the wrong data is no proof."""
 
+import contextlib
+
 import pytest
 
 from tests.integration.migrating import AESCBC, KUBESPRAY, MIGRATE
@@ -9,10 +11,23 @@ from tests.lab.encryption import KEY_B, config, provider
 ENCRYPTION = {"belay_checks": ["encryption.*"], "kube_encryption_algorithm": "aescbc"}
 
 
-@pytest.fixture(scope="module")
-def shared_lab():
+@contextlib.contextmanager
+def started():
     with Lab(1, AESCBC, flags={"etcd-prefix": "//registry/"}) as lab:
         lab.api.create_secrets(5)
+        yield lab
+
+
+@pytest.fixture(scope="module")
+def shared_lab():
+    with started() as lab:
+        yield lab
+
+
+@pytest.fixture
+def own_lab(controller):
+    with started() as lab:
+        controller.write_inventory(lab.hosts, **KUBESPRAY)
         yield lab
 
 
@@ -23,6 +38,7 @@ def lab(shared_lab, controller):
     yield shared_lab
     shared_lab.hosts[0].manifest.write_bytes(manifest)
     shared_lab.configure(AESCBC)
+    shared_lab.etcdctl("del", "--prefix", "/other/")
 
 
 def test_the_prefix_is_read_as_the_server_reads_it(lab, controller):
@@ -57,9 +73,9 @@ def test_a_count_of_other_data_than_the_server_has_is_no_proof(lab, controller, 
     assert complaint in controller.task({"belay.k8s.encryption_config_info": {"count_stored": True}})[1]["msg"]
 
 
-def test_no_quota_is_not_a_full_etcd(lab, controller):
-    lab.start_etcd("--quota-backend-bytes=-1")
-    lab.hosts[0].wait_until_ready()
+def test_no_quota_is_not_a_full_etcd(own_lab, controller):
+    own_lab.start_etcd("--quota-backend-bytes=-1")
+    own_lab.hosts[0].wait_until_ready()
     run = controller.preflight(belay_checks=["upgrade.etcd_health"], belay_operation="upgrade")
     assert run.check("upgrade.etcd_health")["status"] == "passed"
     controller.play(MIGRATE, "--check").succeeded("rewrite 5 secrets")
@@ -80,8 +96,8 @@ def test_a_client_port_without_http_is_read_and_its_quota_found(lab, controller)
         lab.hosts[0].wait_until_ready()
 
 
-def test_a_user_that_is_limited_to_the_prefix_can_count(lab, controller):
-    """Last, since only etcd's root could turn authentication off again."""
+def test_a_user_that_is_limited_to_the_prefix_can_count(own_lab, controller):
+    """In a lab of its own, since only etcd's root could turn authentication off again."""
     for command in (
         "user add root --no-password",
         "user grant-role root root",
@@ -91,7 +107,7 @@ def test_a_user_that_is_limited_to_the_prefix_can_count(lab, controller):
         "user grant-role etcd-client kubernetes",
         "auth enable",
     ):
-        lab.etcdctl(*command.split())
+        own_lab.etcdctl(*command.split())
     assert controller.preflight(**ENCRYPTION).is_clean()
     controller.play(MIGRATE).failed(
         "permission denied", "etcd's role root", "Every member has the files that it started"

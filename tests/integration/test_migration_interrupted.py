@@ -35,6 +35,14 @@ def pair():
         yield lab
 
 
+@pytest.fixture
+def own_pair():
+    """For a test that loses a member."""
+    with Lab(2, AESCBC) as lab:
+        lab.api.create_secrets(40)
+        yield lab
+
+
 def aim_at_another_provider(lab, controller):
     (prefix,) = lab.stored_prefixes()
     provider = NEXT_PROVIDER[prefix.partition(":")[0]]
@@ -123,8 +131,8 @@ def test_a_member_that_does_not_come_back_gets_its_last_good_file(pair, controll
 
 
 @pytest.mark.exhaustive
-def test_if_etcd_cannot_be_read_the_old_key_is_kept_and_a_lost_host_is_left_behind(pair, controller):
-    """Last, since it loses a member."""
+def test_if_etcd_cannot_be_read_the_old_key_is_kept_and_a_lost_host_is_left_behind(own_pair, controller):
+    pair = own_pair
     expected, before = aim_at_another_provider(pair, controller), objects(pair.api)
     kill_at(controller.start(MIGRATE), "Step 9:")
     pair.stop_etcd()

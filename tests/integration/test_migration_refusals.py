@@ -95,8 +95,17 @@ def test_files_that_it_cannot_work_with(lab, controller, text, complaint):
     assert run.failed(complaint, "Nothing was changed") and untouched
 
 
+@pytest.fixture
+def etcd_restored(lab):
+    yield
+    lab.start_etcd()
+    lab.etcdctl("alarm", "disarm")
+    for host in lab.hosts:
+        host.wait_until_ready()
+
+
 @pytest.mark.exhaustive
-def test_an_etcd_that_is_full_alarmed_or_down(lab, controller):
+def test_an_etcd_that_is_full_alarmed_or_down(lab, etcd_restored, controller):
     lab.start_etcd("--quota-backend-bytes=3000000")
     controller.play(MIGRATE).failed("too little room for the rewrite")
     lab.start_etcd("--quota-backend-bytes=100000")

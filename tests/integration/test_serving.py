@@ -365,8 +365,8 @@ class TestPreflight:
         assert result["failed"] and "cp1 is cordoned by the step 'drain'" in result["chain"][-1]
 
 
-def test_an_api_restart_and_then_no_signer(lab):
-    """Last, since it stops the signer."""
+def test_an_api_restart_and_then_no_signer(lab, request):
+    request.addfinalizer(lambda: lab.start_controller_manager(serving.CONTROLLERS))
     add_node(lab, "w1")
     file_request(lab, "a", "w1", ["w1"])
     lab.hosts[0].stop()

@@ -7,11 +7,11 @@ import tarfile
 
 import pytest
 
-from tests.benchmarks.cluster import ADMISSION, WEBHOOK
 from tests.lab import binaries, collection, serving
 from tests.lab.cluster import Lab
 from tests.lab.controller import Controller
 from tests.lab.encryption import KEY_A, config, forms_of, provider
+from tests.lab.idle_webhook import ADMISSION, WEBHOOK
 
 INVENTORY = {
     "kube_encrypt_secret_data": True,

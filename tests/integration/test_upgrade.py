@@ -27,8 +27,9 @@ CONTROLLERS = "deployment,replicaset,daemonset,namespace,serviceaccount,disrupti
 UNIT = "w1/etc/systemd/system/kubelet.service"
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def lab():
+    """Each test has its own, since the checks judge every workload that an earlier one would leave."""
     with Lab() as lab:
         (host,) = lab.hosts
         security = {

@@ -12,19 +12,9 @@ from plugins.module_utils._portable.api import Response
 from plugins.module_utils._portable.errors import HostError
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.storage_rewrite.job import NamedResource, RewriteOptions, RewriteSummary
+from tests.fake.clock import VirtualTime
 
 OK = Response(200, b"{}", None)
-
-
-class VirtualTime:
-    def __init__(self):
-        self.now = 0
-
-    def monotonic(self):
-        return self.now
-
-    def sleep(self, seconds):
-        self.now += seconds
 
 
 class Script:

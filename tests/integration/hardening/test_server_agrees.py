@@ -154,7 +154,16 @@ def test_workloads_that_could_not_come_back(lab, monkeypatch):
     assert cluster.judge("upgrade").is_quiet()
 
 
-def test_settings_with_which_no_server_starts(lab):
+@pytest.fixture
+def server_restored(lab):
+    files = {path: path.read_bytes() for path in lab.hosts[0].path("/etc/kubernetes").rglob("*") if path.is_file()}
+    yield
+    for path, content in files.items():
+        path.write_bytes(content)
+    lab.restart()
+
+
+def test_settings_with_which_no_server_starts(lab, server_restored):
     host, manifest = lab.hosts[0], lab.hosts[0].manifest.read_text()
     limits = {"apiVersion": "eventratelimit.admission.k8s.io/v1alpha1", "kind": "Configuration", "limits": None}
     rate_limit, no_file = {"enable-admission-plugins": "EventRateLimit"}, {"admission-control-config-file": None}
