@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..plugin_utils._analysis.webhooks.admission import Admission
-from ..plugin_utils._analysis.webhooks.node_changes import JOINS, UNNAMED
+from ..plugin_utils._analysis.webhooks.calls import JOINS, UNNAMED
 from ..plugin_utils._analysis.webhooks.survey import admission_of
 from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
 from ..plugin_utils._base.crashes import isolated

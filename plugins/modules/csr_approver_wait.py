@@ -11,9 +11,7 @@ description:
   - Each kubelet is asked for its certificate with a TLS handshake, since requests are deleted an hour after they are
     issued. An issued request counts only for a kubelet that does not answer.
 author: The belay.k8s maintainers (!UNKNOWN)
-extends_documentation_fragment:
-  - belay.k8s.attributes
-  - belay.k8s.api
+extends_documentation_fragment: [belay.k8s.attributes, belay.k8s.api]
 options:
   nodes:
     description:
@@ -44,9 +42,6 @@ options:
 notes:
   - Run it on a host that reaches the kubelets' port, such as a control-plane host.
   - Under C(--check) it looks once, and returns what it would wait for.
-  - Refuses to run under C(ANSIBLE_DEBUG) or C(ANSIBLE_KEEP_REMOTE_FILES).
-requirements:
-  - cryptography, on the controller
 """
 
 EXAMPLES = r"""

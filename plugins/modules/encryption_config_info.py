@@ -32,10 +32,7 @@ options:
 notes:
   - The host's variable C(belay_root) is put before every path.
   - An invalid file does not fail the task; see RV(valid). A file above 1 MiB or 100,000 values does.
-  - Refuses to run under C(ANSIBLE_DEBUG) or C(ANSIBLE_KEEP_REMOTE_FILES), which would expose the keys.
   - A fingerprint is the first 16 hexadecimal digits of the SHA-256 of the key's bytes.
-requirements:
-  - cryptography, on the controller
 """
 
 EXAMPLES = r"""

@@ -13,9 +13,7 @@ description:
   - An object that is refused is named, and fails the task once the others are done.
   - Carries on through deletions, conflicts, throttling, an expired list and a restart of the API server.
 author: The belay.k8s maintainers (!UNKNOWN)
-extends_documentation_fragment:
-  - belay.k8s.attributes
-  - belay.k8s.api
+extends_documentation_fragment: [belay.k8s.attributes, belay.k8s.api]
 options:
   resources:
     description:
@@ -46,7 +44,6 @@ notes:
     M(belay.k8s.encryption_config_info) to see that nothing needs it.
   - Check mode sends a dry run for every object, and fails where the real run would. A dry run does not tell which key
     an object is under, so it reports a change if there is any object that could be written.
-  - Refuses to run under C(ANSIBLE_DEBUG) or C(ANSIBLE_KEEP_REMOTE_FILES).
 seealso:
   - module: belay.k8s.encryption_config_info
 """

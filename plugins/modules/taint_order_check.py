@@ -12,9 +12,7 @@ description:
     inventory, as the check C(ordering.deadlock) does.
   - It changes nothing. Resources, volumes, host ports and affinity between pods are not modelled.
 author: The belay.k8s maintainers (!UNKNOWN)
-extends_documentation_fragment:
-  - belay.k8s.attributes
-  - belay.k8s.api
+extends_documentation_fragment: [belay.k8s.attributes, belay.k8s.api]
 options:
   nodes:
     description: The nodes. One that no step joins is there from the start.

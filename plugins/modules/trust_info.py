@@ -29,10 +29,6 @@ options:
     description: A certificate that expires within so many days gives a warning.
     type: float
     default: 30
-notes:
-  - Refuses to run under C(ANSIBLE_DEBUG) or C(ANSIBLE_KEEP_REMOTE_FILES).
-requirements:
-  - cryptography, on the controller
 """
 
 EXAMPLES = r"""

@@ -10,9 +10,7 @@ description:
   - Confirms the result with server-side dry runs, and with a TLS handshake from the host to each backend.
   - These are the C(webhooks.*) checks of C(belay.k8s.preflight), without an inventory. Nothing is stored.
 author: The belay.k8s maintainers (!UNKNOWN)
-extends_documentation_fragment:
-  - belay.k8s.attributes
-  - belay.k8s.api
+extends_documentation_fragment: [belay.k8s.attributes, belay.k8s.api]
 options:
   operation:
     description: The coming run. V(verify) judges only what a running cluster needs, and fails on an open window.
@@ -43,9 +41,6 @@ options:
 notes:
   - Run it on a control-plane host. From elsewhere, a backend that no dry run reaches may wrongly seem to be down.
   - It does not read the API server's flags, and assumes that the server reaches a Service by its cluster IP.
-  - Refuses to run under C(ANSIBLE_DEBUG) or C(ANSIBLE_KEEP_REMOTE_FILES).
-requirements:
-  - cryptography, on the controller
 """
 
 EXAMPLES = r"""

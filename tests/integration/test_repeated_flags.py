@@ -11,7 +11,7 @@ from plugins.plugin_utils._installers.kubespray.releases import kubespray_fact
 from plugins.plugin_utils._kube.flags import CONFIG_FLAG, in_kubeadms_order, is_repeatable
 from plugins.plugin_utils._kube.kubeadm_config import kubeadm_config_in
 from plugins.plugin_utils._kube.static_pod import read_static_pod
-from plugins.plugin_utils._model.planned_flags import WantedFlag
+from plugins.plugin_utils._model.planned import WantedFlag
 from tests.fake.ansible import first_install
 from tests.lab import binaries
 from tests.lab.upstream import GROUPS, HOSTS, TAGS, some

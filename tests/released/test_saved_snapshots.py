@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from plugins.plugin_utils._model.snapshot.evidence import Evidence
+from plugins.plugin_utils._model.cluster import Evidence
 from tests.released.samples import saved_snapshots
 
 CORRECTIONS = yaml.safe_load(Path(__file__).with_name("corrections.yml").read_bytes())["corrections"]

@@ -10,7 +10,7 @@ from plugins.plugin_utils._analysis.webhooks.admission import Admission
 from plugins.plugin_utils._analysis.webhooks.calls import ADMIN, calls_of
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.webhook_window.window import plan_closing, plan_opening
-from plugins.plugin_utils._kube.admission.matching import match
+from plugins.plugin_utils._kube.admission.matching import covers, match_covered
 from plugins.plugin_utils._kube.admission.model import Backend, BackendHealth, Call, NodeChanges, Webhook
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from plugins.plugin_utils._kube.node import Node
@@ -49,7 +49,7 @@ def open_window(stored, users=(), has_conditions=True):
 
 
 def seeing_the_add_on(stored):
-    return [bool(match(entry, ADD_ON, {})) for entry in stored[POLICY]["webhooks"]]
+    return [covers(entry, ADD_ON) and bool(match_covered(entry, ADD_ON, {})) for entry in stored[POLICY]["webhooks"]]
 
 
 def test_users_can_be_added_to_a_window_that_is_open(stored):

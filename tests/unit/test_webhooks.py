@@ -12,8 +12,7 @@ from hypothesis import strategies as st
 from plugins.plugin_utils._analysis.webhooks import remedies
 from plugins.plugin_utils._analysis.webhooks.admission import Admission, delay, fewest_to_skip
 from plugins.plugin_utils._analysis.webhooks.backends import SERVICE_LABEL, Services
-from plugins.plugin_utils._analysis.webhooks.calls import ADMIN, calls_of, network_pods
-from plugins.plugin_utils._analysis.webhooks.node_changes import UNNAMED, node_changes
+from plugins.plugin_utils._analysis.webhooks.calls import ADMIN, UNNAMED, calls_of, network_pods, node_changes
 from plugins.plugin_utils._analysis.webhooks.remedies import condition
 from plugins.plugin_utils._analysis.webhooks.survey import admission_of
 from plugins.plugin_utils._base.errors import Unknown

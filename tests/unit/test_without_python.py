@@ -8,8 +8,8 @@ from plugins.module_utils._portable.dispatch import answer
 from plugins.module_utils._portable.reads import READS
 from plugins.plugin_utils._ansible.without_python import replies_without_python
 from plugins.plugin_utils._base.errors import Refusal
+from plugins.plugin_utils._model.host import PATTERNS, traces_arguments
 from plugins.plugin_utils._model.layout import Layout
-from plugins.plugin_utils._model.traces import PATTERNS, traces_arguments
 from plugins.plugin_utils._transport.fleet import Request
 from tests.lab.serving import host_at
 

@@ -13,8 +13,7 @@ from .._grpc.etcd_grpc import Grpc
 from .._portable.errors import HostError
 from .._portable.etcd import current_revision
 from .._portable.host import Host
-from .._reads.etcd_members import admin_client, member_clients
-from .._reads.etcd_quota import DEFAULT_QUOTA, quota_of
+from .._reads.etcd_members import DEFAULT_QUOTA, admin_client, member_clients, quota_of
 from .etcd_admin import etcd_compact
 
 # The rest is left to the cluster's own writes.

@@ -82,15 +82,7 @@ def _is_plain_enough(groups, folder):
     return set(counts) == {b""} and counts[b""] >= VALUES_OF_OTHER_FOLDERS
 
 
-def etcd_census(
-    host,
-    etcd,
-    known_prefixes,
-    sample,
-    whole_folders=None,
-    cursor=None,
-    witness=None,
-):
+def etcd_census(host, etcd, known_prefixes, sample, whole_folders=None, cursor=None, witness=None):
     # type: (Host, Dict[str, Any], List[str], bool, Optional[List[str]], Any, Any) -> Dict[str, Any]
     """Count at one revision. Without `sample`, every head is returned, in slices that `cursor` joins.
 

@@ -110,11 +110,7 @@ def cluster_health(host: Host, server: Dict[str, Any], namespaces: List[str], st
         for pod in api.items(f"/api/v1/namespaces/{namespace}/pods?fieldSelector=spec.serviceAccountName%3D")
         if is_mirror(pod)
     }
-    return {
-        "apiservices": apiservices,
-        "workloads": list(filter(None, workloads)),
-        "mirrors": mirrors,
-    }
+    return {"apiservices": apiservices, "workloads": list(filter(None, workloads)), "mirrors": mirrors}
 
 
 SERVER_FIELDS = ["ready", "can_be_asked", "problem", "version"]

@@ -1,14 +1,17 @@
 """Asks etcd's members who they are, how they are, and what they hold."""
 
 import contextlib
-from typing import Any, Dict, Iterator, List, Tuple, Union
+import re
+from typing import Any, Dict, Iterator, List, Optional, Tuple, Union
+from urllib.parse import urlsplit
 
 from .._grpc.etcd_grpc import Grpc
+from .._portable.apiserver import command_lines
 from .._portable.errors import HostError
-from .._portable.etcd import connect, connect_endpoint, grpc_client
-from .._portable.etcd_pages import root_of, scan
+from .._portable.etcd import Gateway, connect, connect_endpoint, grpc_client
+from .._portable.etcd_pages import CONNECT_TIMEOUT, root_of, scan
+from .._portable.flags import parse_flags
 from .._portable.host import Host
-from .etcd_quota import quota_of
 
 
 def admin_client(host: Host, etcd: Dict[str, Any]) -> Grpc:
@@ -76,3 +79,37 @@ def etcd_largest_value(host: Host, stores: List[Dict[str, Any]], folders: List[s
             for page in scan(client, root_of(etcd) + f"{folder}/".encode(), at_one_revision=False):
                 largest = max([largest, *(value.size for value in page.values)])
     return largest
+
+
+DEFAULT_QUOTA = 2 << 30
+
+
+def _in_metrics(host: Host, etcd: Dict[str, Any], endpoint: str) -> Optional[int]:
+    with contextlib.suppress(HostError), Gateway(host, etcd, endpoint).open("/metrics", None, CONNECT_TIMEOUT) as reply:
+        match = re.search(rb"\netcd_server_quota_backend_bytes (\S+)", reply.read())
+        return int(float(match.group(1))) if match else None
+    return None
+
+
+def _settings(pid: str, argv: List[str]) -> Dict[str, str]:
+    with open(f"/proc/{pid}/environ", "rb") as file:
+        variables = re.findall(r"(?:^|\0)ETCD_(\w+)=([^\0]*)", file.read().decode("utf-8", "replace"))
+    return {**{name.lower().replace("_", "-"): value for name, value in variables}, **parse_flags(argv)}
+
+
+def _of_a_local_member(etcd: Dict[str, Any]) -> Optional[int]:
+    """Return what a member of this cluster on this host was started with. Installers give all the same quota."""
+    addresses = {urlsplit(url).netloc for url in etcd["endpoints"]}
+    for pid, argv in command_lines("etcd"):
+        with contextlib.suppress(OSError, ValueError):
+            settings = _settings(pid, argv)
+            listens = {urlsplit(url).netloc for url in settings.get("listen-client-urls", "").split(",")}
+            if listens & addresses and "config-file" not in settings:
+                return int(settings.get("quota-backend-bytes", 0)) or DEFAULT_QUOTA
+    return None
+
+
+def quota_of(host: Host, etcd: Dict[str, Any], endpoint: str) -> Optional[int]:
+    """Return the quota in bytes, a negative number if there is none, or None if it is not known."""
+    # With --listen-client-http-urls, the client port has no metrics.
+    return _in_metrics(host, etcd, endpoint) or _of_a_local_member(etcd)

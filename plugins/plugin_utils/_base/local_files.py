@@ -9,7 +9,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...module_utils._reads.mounts import is_mount_point
+from ...module_utils._reads.installation import is_mount_point
 from .errors import Refusal
 
 

@@ -16,15 +16,13 @@ from .._checks.site.rules import register_site_rules
 from .._installers.context import RunContext
 from .._kube.encryption.keyring import Keyring
 from .._model.check import Check, all_checks, select
-from .._model.cluster import Cluster, Part
+from .._model.cluster import Cluster, Evidence, Part
 from .._model.run import Run
-from .._model.snapshot.evidence import note_on
 from .._model.snapshot.file import load_snapshot, render_snapshot
 from .._observe.api import API_SECONDS
 from .._observe.health import look_at_health
 from .._observe.observer import Observer, Scope
-from .._report.about import about_cluster
-from .._report.report import Report
+from .._report.report import Report, about_cluster
 from .._report.waivers import read_waivers
 from .judging import judge
 
@@ -52,8 +50,11 @@ def observe(context: RunContext, keyring: Keyring, parts: Collection[Part], for_
 def _replay(context: RunContext, keyring: Keyring, path: Path) -> Run:
     snapshot, installer = load_snapshot(path), context.installer
     context.notes.append(f"No host was contacted: this judges a snapshot from {snapshot.taken}.")
-    if snapshot.cluster.lacks:
-        context.notes.append(note_on(snapshot.cluster.lacks))
+    if lacking := "; ".join(evidence.value for evidence in Evidence if evidence in snapshot.cluster.lacks):
+        context.notes.append(
+            f"The snapshot is from an earlier release, which did not collect: {lacking}. "
+            "The checks are judged without that. Save a new snapshot for a full verdict."
+        )
     return installer.plan(snapshot.found_by(installer.operation, installer.control_plane, installer.etcd), keyring)
 
 

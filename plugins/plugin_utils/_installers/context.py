@@ -13,8 +13,8 @@ from .._ansible.settings import Settings
 from .._ansible.transports import InventoryTransport
 from .._base.errors import Refusal, nearest
 from .._base.text import listed
+from .._model.host import traces_arguments
 from .._model.operation import Operation, Tags
-from .._model.traces import traces_arguments
 from .._transport.fleet import Fleet, Request
 from .base import Installer
 from .command_line import InstallerPlaybook, installer_playbooks, main_playbook, outcome_of, sure_to_run_before

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import json
 import re
+import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from .documents import Invalid, mapping, one_of, sequence
-from .node import CONDITION, EFFECTS, NOT_READY, Node, Taint
+from .node import CONDITION, CONTROL_PLANE_ROLE, EFFECTS, MASTER_ROLE, NOT_READY, Node, Taint
 
 OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
 # Set by the kubelet or the cloud, so not known of a node that has yet to join.
@@ -125,3 +127,17 @@ class PodPlacement:
 
     def fits(self, node: Node) -> bool:
         return self.selects(node) and not self.untolerated(node)
+
+
+OLD_TAINT, NEW_TAINT = Taint(MASTER_ROLE, "NoSchedule"), Taint(CONTROL_PLANE_ROLE, "NoSchedule")
+
+
+def knows_only_the_old(pod: PodPlacement) -> bool:
+    tolerated = {taint for taint in (OLD_TAINT, NEW_TAINT) for own in pod.tolerations if own.covers(taint)}
+    return tolerated == {OLD_TAINT}
+
+
+def tolerate_the_new(kind: str, namespace: str, name: str) -> str:
+    patch = [{"op": "add", "path": "/spec/template/spec/tolerations/-", "value": toleration_of(NEW_TAINT)}]
+    command = ["kubectl", "-n", namespace, "patch", kind.lower(), name, "--type=json", "-p", json.dumps(patch)]
+    return f"Add the toleration, here and in the add-on's own settings:\n  {shlex.join(command)}"

@@ -18,11 +18,9 @@ from .._kube.workload import Workload
 from .control_plane import ControlPlaneHost
 from .etcd import EtcdMember, EtcdScan, FoundKeys
 from .health import Health
-from .host import ControlPlanePod, Host, Routes
+from .host import ControlPlanePod, Host, Routes, Traces
 from .objects import ApiService, DisruptionBudget, DnsAnswers, Namespace, NetworkPlugin, Webhooks
 from .operation import Operation
-from .snapshot.evidence import Evidence
-from .traces import Traces
 from .trust import HostTrust
 
 LACKING = "the snapshot does not hold it. Save one with this inventory and operation."
@@ -52,6 +50,21 @@ class Part(enum.Enum):
     POD_SECURITY = "PodSecurity and the workloads that it judges"
     SERVING_CERTIFICATES = "the kubelets' serving certificates"
     HEALTH = "whether the cluster works"
+
+
+class Evidence(enum.Enum):
+    """What was not always collected. On a snapshot that lacks it, a check keeps the verdict that it gave without it.
+
+    Snapshots store the names, so they never change. Each value completes "That release did not collect ...".
+    """
+
+    REPEATED_FLAGS = "the flags that kubeadm's ConfigMap gives twice"
+    IPV6_ROUTES = "the addresses of the hosts' default IPv6 routes"
+    LATER_UPGRADES = "the disruption budgets, Helm releases and requested APIs that only another run needs"
+    CLUSTER_TRACES = "what a cluster has left on hosts without a static pod"
+    MIGRATION_HISTORY = "the keys that migrations retired"
+    KEYS_IN_BACKUPS = "the keys in backups"
+    SERVED_RESOURCES = "the names of the resources that the API serves"
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,7 +10,7 @@ from .._kube.encryption.config import IDENTITY, Config
 from .._kube.encryption.reader import ConfigFile
 from .._kube.static_pod import StaticPod
 from .history import FinishedMigration, merged
-from .traces import Traces
+from .host import Traces
 
 
 @dataclass(frozen=True)

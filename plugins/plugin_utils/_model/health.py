@@ -38,7 +38,7 @@ class UnreadyWorkload:
     wanted: int = 1
     ready: int = 0
     # Whether its controller has seen it as it is now.
-    seen: bool = True
+    is_observed: bool = True
     # Why the API refused to create its pods.
     refusal: str = ""
     pods: tuple[UnreadyPod, ...] = ()

@@ -20,8 +20,7 @@ from .encryption import PredictedEncryption
 from .finding import NotApplicable
 from .history import FinishedMigration
 from .operation import INSTALLING, Operation, Tags
-from .planned import AddOn, CertificatePlan, IgnoredVariables, KubeletFilters, ServingPlan
-from .planned_flags import PlannedNames, WantedFlag
+from .planned import AddOn, CertificatePlan, IgnoredVariables, KubeletFilters, PlannedNames, ServingPlan, WantedFlag
 from .steps import RunOrder
 from .variables import Variables
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ...module_utils._portable.api import trimmed
-from .._analysis.encryption.resources import needs_discovery
+from .._analysis.encryption.losses import needs_discovery
 from .._analysis.pod_security import may_enforce
 from .._analysis.serving.forecast import approvers_in, asks_for_certificates
 from .._base.crashes import isolated

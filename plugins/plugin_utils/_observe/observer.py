@@ -28,13 +28,12 @@ from .._transport.fleet import Fleet, HostFailure, Request
 from .api import API_SECONDS, Api
 from .certificate_layouts import certificate_rounds
 from .certificates import HostRounds, finish_rounds
-from .control_plane import ControlPlaneReader
+from .control_plane import ControlPlaneReader, read_pod_security
 from .etcd import health_request, read_etcd_members, sample_etcd, sample_requests
 from .health import look_at_health
 from .hosts import CNI_FILES, HOST_IDENTITY, cni_files_from, host_from, host_requests, routes_from
 from .key_search import search_backups
 from .objects import is_needed, minor_step, read_named_objects, read_objects
-from .pod_security import read_pod_security
 from .webhooks import probe_webhooks
 
 HOST_SECONDS = 30

@@ -3,9 +3,9 @@
 import random
 from collections import Counter
 
-from plugins.plugin_utils._analysis.webhooks import dry_runs as probes
+from plugins.plugin_utils._analysis.webhooks import survey
 from plugins.plugin_utils._analysis.webhooks.remedies import condition
-from plugins.plugin_utils._kube.admission.matching import NAME_LABEL, match
+from plugins.plugin_utils._kube.admission.matching import NAME_LABEL, covers, match_covered
 from plugins.plugin_utils._kube.admission.model import Actor, Call
 from tests.lab.stock_webhooks import hook, rule
 
@@ -110,7 +110,7 @@ def test_the_matcher_agrees_with_the_api_server(cluster):
         cluster.create(f"/api/v1/namespaces/{namespace}/pods", {"metadata": {"name": "it", "labels": RED}, **POD})
     cluster.validate(hook(client, rule("*/*"), fails="Ignore"))
     admission = cluster.observe("scale")
-    own = [call for call, probe in admission.probes.items() if probe.answer.value == "admitted"]
+    own = [call for call, probe in admission.survey.items() if probe.answer.value == "admitted"]
     requests = [*more_requests(), *((call, call.dry_run) for call in own)]
     generator = random.Random(6)
     webhooks = [generated(generator, client, number, [call for call, _body in requests]) for number in range(160)]
@@ -120,12 +120,12 @@ def test_the_matcher_agrees_with_the_api_server(cluster):
     for call, body in requests:
         called.clear()
         if call in own:
-            trial = probes.request_for(call, body, ADMIN)
+            trial = survey.request_for(call, body, ADMIN)
             cluster.ask(("try_webhooks", {"targets": [], "runs": [{**trial, "seconds": 30}], "seconds": 1}))
         else:
             send(cluster, call, body)
         for number, spec in enumerate(webhooks):
-            found = match(spec, call, admission.namespaces)
+            found = match_covered(spec, call, admission.namespaces) if covers(spec, call) else None
             verdict = "no" if found is None else "may" if found.undecided else "yes"
             tally[verdict] += 1
             if verdict != "may" and (verdict == "yes") != (f"/{number}" in called):

@@ -10,9 +10,9 @@ from fnmatch import fnmatchcase
 
 from ..._base.errors import Unknown, known, unknowns
 from ..._base.text import unique
-from ..._kube.control_plane_taint import knows_only_the_old, tolerate_the_new
 from ..._kube.node import CONDITION, CONTROL_PLANE_ROLE, MASTER_ROLE, Node
 from ..._kube.releases import kubernetes_fact
+from ..._kube.scheduling import knows_only_the_old, tolerate_the_new
 from ..._kube.workload import Workload
 from ..._model.cluster import Cluster
 from ..._model.finding import Severity
@@ -20,20 +20,23 @@ from ..._model.health import UnreadyPod, UnreadyWorkload
 from ..._model.objects import DISCOVERY_FAILURE, ApiService
 from ..._model.run import Run, node_names
 from .chains import Symptom, SymptomChain, chains
-from .hardening_symptoms import BLOCKED, AllowLists, refusal_symptom
-from .node_symptoms import (
+from .symptoms import (
+    BLOCKED,
     CORDONED,
     DOWN,
     LOST,
     NO_NETWORK,
+    SERVER_NOT_READY,
     UNCLAIMED,
     UNFIT,
+    AllowLists,
     faults,
     missing_mirrors,
     node_symptom,
+    refusal_symptom,
+    server_symptoms,
     unregistered,
 )
-from .server_symptoms import SERVER_NOT_READY, server_symptoms
 
 WORKLOAD, APISERVICE, NAMESPACE = "upgrade.workload_down", "upgrade.apiservice_down", "upgrade.namespace_stuck"
 # Longer than the pods of a namespace usually take to stop.
@@ -157,7 +160,7 @@ class Diagnosis:
             own.append(old_taint)
         on_nodes = {pod: self._cause_on_node(pod, workload.placement.host_network) for pod in unready.pods if pod.node}
         causes = [*own, *filter(None, on_nodes.values()), *(self._repelling(workload) if unscheduled else [])]
-        if not unready.seen and (manager := self._of_components.get("kube-controller-manager")):
+        if not unready.is_observed and (manager := self._of_components.get("kube-controller-manager")):
             causes.append(manager)
         is_overlooked = any(not pod.unscheduled for pod in unscheduled)
         if is_overlooked and (scheduler := self._of_components.get("kube-scheduler")):
@@ -170,7 +173,7 @@ class Diagnosis:
         link = f"the {workload.kind} {{}} has {unready.ready} of {unready.wanted} pods ready"
         if shown := [*unexplained, *unscheduled] if not causes else []:
             link += f": {_state(shown[0])}"
-        elif not causes and not unready.seen:
+        elif not causes and not unready.is_observed:
             link += ", and the controller manager has not acted on it"
         elif probes_blocked:
             link = f"the kubelet's probes fail, and {link}"

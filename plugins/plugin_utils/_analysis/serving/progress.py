@@ -10,8 +10,15 @@ from dataclasses import dataclass
 from ..._base.errors import attempted
 from ..._base.text import listed
 from ..._kube.approver import chart
-from ..._kube.approver.request import SigningRequest
-from ..._kube.approver.rules import DNS_RULES, ApproverRules, Denial, decide_without_dns, deployed_rules, rule_in
+from ..._kube.approver.rules import (
+    DNS_RULES,
+    ApproverRules,
+    Denial,
+    SigningRequest,
+    decide_without_dns,
+    deployed_rules,
+    rule_in,
+)
 from ..._kube.documents import Invalid, Json, condition_of, is_ready
 from ..._kube.node import CONDITION, CORDON, NOT_READY, UNINITIALIZED, Node, Taint
 from ..._kube.workload import Workload

@@ -15,8 +15,7 @@ from ..._base.crypto import UNREADABLE, x509
 from ..._base.text import unique
 from ..._kube.addresses import address_in
 from ..._kube.approver import chart
-from ..._kube.approver.request import NODE_PREFIX, SigningRequest
-from ..._kube.approver.rules import ExpectedCsr
+from ..._kube.approver.rules import NODE_PREFIX, ExpectedCsr, SigningRequest
 from ..._kube.documents import Json
 from ..._kube.node import NODE_FIELDS, Node, nodes_by_name
 from ..._kube.workload import Workload, workload_query

@@ -21,9 +21,9 @@ _SERVED = "what "
 class Link:
     presenter: str
     pair: KeyPair
-    judge: str
+    verifier: str
     # Who judges, as the subject of a sentence.
-    judged_by: str
+    verifier_title: str
     bundle: str
     usage: str
     # The host to look at if it fails: of a node and the control plane, the node.
@@ -59,7 +59,7 @@ class Graph:
         return {link: verdict for link, verdict in found if verdict}
 
     def verdict(self, link: Link) -> Verdict | None:
-        verifier = self.hosts[link.judge]
+        verifier = self.hosts[link.verifier]
         presented, bundle = self.hosts[link.presenter].pem(link.pair.certificate), verifier.pem(link.bundle)
         if not (presented.leaf and bundle.leaf):
             return None
@@ -139,7 +139,7 @@ class Graph:
             for link in _link(host, served, host, BundlePurpose.ETCD, SERVER, host, name):
                 yield replace(link, partial=True)
             for link in _link(host, client, host, BundlePurpose.ETCD, CLIENT, host):
-                yield replace(link, partial=True, judged_by="etcd")
+                yield replace(link, partial=True, verifier_title="etcd")
 
 
 def _link(

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from ..._base.crypto import NameOID, x509
 from ..._base.errors import Unknown, known
 from ..._base.text import unique
 from ..._base.versions import parse_version
@@ -17,6 +18,7 @@ from ..._kube.admission.model import (
     Backend,
     BackendHealth,
     Call,
+    DryRun,
     DryRunAnswer,
     NodeChanges,
     Probe,
@@ -25,15 +27,14 @@ from ..._kube.admission.model import (
 from ..._kube.documents import Json, dig
 from ..._kube.flags import ADMISSION_FLAG, GO_TRUE
 from ..._kube.releases import has_feature
+from ..._kube.x509.certificates import common_names
 from ..._model.check import require_cluster
 from ..._model.cluster import LACKING, Cluster
 from ..._model.objects import Webhooks, dry_run_key, handshake_key
 from ..._model.run import Run
 from .admission import Admission
 from .backends import Services
-from .calls import ADMIN, calls_of, network_pods, pod_creation
-from .dry_runs import actor_of, request_for, understand
-from .node_changes import node_changes
+from .calls import ADMIN, calls_of, network_pods, node_changes, pod_creation
 from .record import Configurations
 
 
@@ -209,3 +210,59 @@ def admission_of(cluster: Cluster, run: Run) -> Admission:
     """Return the admission control beside the run's requests. All the webhook checks share it."""
     require_cluster(cluster)
     return _Survey(cluster, run).with_answers()
+
+
+MAX_SECONDS = 10
+_VERDICTS = (
+    (DryRunAnswer.CALL_FAILED, re.compile(r'failed calling webhook "(?P<webhook>[^"]+)"')),
+    (DryRunAnswer.DENIED, re.compile(r'admission webhook "(?P<webhook>[^"]+)" denied the request')),
+    (DryRunAnswer.DENIED, re.compile(r"ValidatingAdmissionPolicy '(?P<policy>[^']+)' (with binding '[^']+' )?denied")),
+)
+
+
+def seconds_for(call: Call) -> int:
+    return min(call.deadline, MAX_SECONDS)
+
+
+def request_for(call: Call, dry_run: DryRun, own: Actor | None) -> Json:
+    """Return the dry run of a request. `own` is the kubeconfig's user, if known. Anybody else is impersonated."""
+    group, version, resource, subresource = call.parts
+    creates = call.operation == "CREATE"
+    path = [f"/apis/{group}" if group else "/api", version, *(["namespaces", call.namespace] if call.namespace else [])]
+    path += [resource, "" if creates else dry_run.name or call.name, subresource]
+    return {
+        # The scheduler and the controller manager may update their leases, but not patch them.
+        "method": "POST" if creates else "PUT" if resource == "leases" else "PATCH",
+        "path": "/".join(filter(None, path)),
+        "body": dry_run.body or {},
+        "pod_of": dry_run.pod_of,
+        "copy_of": dry_run.name if creates else "",
+        "user": "" if call.actor == own else call.actor.user,
+        # The server adds a service account's groups by itself.
+        "groups": [] if call.actor.user.startswith("system:serviceaccount:") else list(call.actor.groups),
+        "seconds": seconds_for(call),
+    }
+
+
+def understand(call: Call, reply: Json) -> Probe:
+    status, message = reply["status"], reply["message"]
+    # A name that is taken is noticed only after admission.
+    if 200 <= status < 300 or (status == 409 and "already exists" in message and "denied" not in message):
+        return Probe(DryRunAnswer.ADMITTED)
+    if reply["late"]:
+        return Probe(DryRunAnswer.LATE, f"no answer within {seconds_for(call)} s")
+    for answer, pattern in _VERDICTS:
+        if found := pattern.search(message):
+            return Probe(answer, message, **found.groupdict())
+    unauthorized = status == 403 and f'User "{call.actor.user}" cannot' in message and "impersonate" not in message
+    return Probe(DryRunAnswer.SKIPPED if status in (404, 409) or unauthorized else DryRunAnswer.INCONCLUSIVE, message)
+
+
+def actor_of(certificate: str | None) -> Actor | None:
+    """Return the installer, as its kubeconfig's certificate names it."""
+    try:
+        subject = x509.load_pem_x509_certificate((certificate or "").encode()).subject
+    except ValueError:
+        return None
+    names, groups = common_names(subject), subject.get_attributes_for_oid(NameOID.ORGANIZATION_NAME)
+    return Actor("the installer", names[-1], tuple(str(group.value) for group in groups)) if names else None

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....module_utils._changes.etcd_room import usable
-from ....module_utils._reads.etcd_quota import DEFAULT_QUOTA
+from ....module_utils._reads.etcd_members import DEFAULT_QUOTA
 from ..._base.errors import Refusal
 from ..._base.text import unique
 from ..._kube.encryption.config import IDENTITY

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..._analysis.serving.progress import Awaited, awaited_nodes, unsigned
 from ..._analysis.serving.state import CertificateStatus, ServingState, query
-from ..._kube.approver.request import SigningRequest
+from ..._kube.approver.rules import SigningRequest
 from ..._transport.fleet import Change, Request
 from .identity import HostRegister, InventoryHost
 from .policy import ApprovalPolicy, subject_node

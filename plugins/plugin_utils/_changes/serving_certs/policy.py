@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from ..._analysis.serving.state import ServingState
 from ..._base.crypto import ExtendedKeyUsageOID, NameOID, ec, rsa, serialization, x509
 from ..._kube.addresses import address_in
-from ..._kube.approver.request import NODE_PREFIX, SERVING_SIGNER, SigningRequest
+from ..._kube.approver.rules import NODE_PREFIX, SERVING_SIGNER, SigningRequest
 from ..._kube.x509.certificates import alternative_names, common_names, names_and_addresses
 from .identity import HostRegister, InventoryHost
 

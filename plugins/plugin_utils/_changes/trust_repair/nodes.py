@@ -20,7 +20,7 @@ from ..._analysis.serving.state import ServingState, query
 from ..._analysis.trust.graph import Graph
 from ..._base.errors import Refusal
 from ..._kube.addresses import normal_name
-from ..._kube.approver.request import NODE_PREFIX
+from ..._kube.approver.rules import NODE_PREFIX
 from ..._kube.documents import condition_of, dig, is_ready
 from ..._kube.openshift import MASTER
 from ..._kube.x509.certificates import rfc3339, seconds_of

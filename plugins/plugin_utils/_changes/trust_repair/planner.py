@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ....module_utils._portable.paths import UNFINISHED_NODE
-from ..._analysis.trust.forecast import CA, CA_BUNDLE, CA_KEY, CLIENT_BUNDLE, Redeploy, signer_of
 from ..._analysis.trust.graph import Graph, Link, doubts, issued_by
+from ..._analysis.trust.trust import CA, CA_BUNDLE, CA_KEY, CLIENT_BUNDLE, Redeploy, signer_of
 from ..._base.errors import Refusal
 from ..._base.text import unique
 from ..._kube.openshift import MASTER, words
@@ -72,7 +72,7 @@ class NodePlanner:
         if not pem.leaf:
             return f"{path} {pem.problem or 'holds no certificate'}"
         for link, flaws in self._failing():
-            if (link.judge, link.bundle) == (self._host.name, path):
+            if (link.verifier, link.bundle) == (self._host.name, path):
                 if Flaw.AUTHORITY in flaws:
                     return f"{path} lacks the CA of {link.pair.role.value}"
                 if flaws.get(Flaw.TIME) is False:

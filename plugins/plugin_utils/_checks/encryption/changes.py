@@ -5,8 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 
-from ..._analysis.encryption.losses import Cause, losses, present_configs
-from ..._analysis.encryption.resources import resources_in_etcd
+from ..._analysis.encryption.losses import Cause, losses, present_configs, resources_in_etcd
 from ..._base.text import listed, unique
 from ..._kube.encryption.config import IDENTITY, KEY_SIZES, Config, Key, without_overlap
 from ..._kube.encryption.resource_names import mistaken_names
@@ -15,15 +14,7 @@ from ..._model.cluster import Cluster
 from ..._model.encryption import KEY_NAME, Abort, EncryptionVariables
 from ..._model.finding import Finding, Severity
 from ..._model.run import Run
-from .common import (
-    MIGRATE,
-    loss_check,
-    requested_for,
-    require_kubespray,
-    resources_of,
-    stored_evidence,
-    stored_groups,
-)
+from .common import MIGRATE, loss_check, requested_for, require_kubespray, resources_of, stored_evidence, stored_groups
 
 
 def _provider_fix(key: Key, requested: EncryptionVariables, pinning_is_enough: bool) -> str:
@@ -89,7 +80,7 @@ def resource_dropped(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
     listed_now = [pattern for config in present_configs(cluster, run).values() for pattern in config.patterns]
     # Nothing is stored under a mistaken name, so the run may correct it.
-    mistakes = mistaken_names(listed_now, resources_in_etcd(cluster, run))
+    mistakes = mistaken_names(listed_now, resources_in_etcd(cluster))
     listed_now = [pattern for pattern in listed_now if pattern not in mistakes]
     for loss in losses(cluster, run, Cause.RESOURCE):
         loss = replace(loss, groups=tuple(group for group in loss.groups if group.resource not in mistakes))

@@ -5,8 +5,7 @@ from __future__ import annotations
 import posixpath
 from dataclasses import replace
 
-from ..._analysis.encryption.losses import present_configs
-from ..._analysis.encryption.resources import listed_resources, needs_discovery, resources_in_etcd
+from ..._analysis.encryption.losses import listed_resources, needs_discovery, present_configs, resources_in_etcd
 from ..._base.errors import Unknown, unknowns
 from ..._base.text import listed
 from ..._kube.encryption.config import KEY_SIZES, Config, Entry
@@ -14,11 +13,10 @@ from ..._kube.encryption.resource_names import UnmatchedName, unmatched_names
 from ..._kube.encryption.resources import normalised
 from ..._kube.releases import first_version_with
 from ..._model.check import PREFLIGHT, Results, check
-from ..._model.cluster import Cluster, Part
+from ..._model.cluster import Cluster, Evidence, Part
 from ..._model.encryption import Abort, PlannedServer
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.run import Run
-from ..._model.snapshot.evidence import Evidence
 from .common import (
     MIGRATE,
     changes_control_plane,
@@ -166,7 +164,7 @@ def resource_unknown(cluster: Cluster, run: Run) -> Results:
         raise NotApplicable("OpenShift 3's resources are not modelled")
     discovery = cluster.resources if needs_discovery(cluster, run) and not cluster.is_first_install else None
     yield from unknowns(discovery)
-    stored, present = resources_in_etcd(cluster, run), present_configs(cluster, run)
+    stored, present = resources_in_etcd(cluster), present_configs(cluster, run)
     for host, names in listed_resources(cluster, run).items():
         for name in unmatched_names(names, None if isinstance(discovery, Unknown) else discovery, stored):
             if name.is_mistake or not isinstance(discovery, Unknown):

@@ -10,14 +10,13 @@ from ..._base.errors import Unknown, unknowns
 from ..._base.text import listed, unique
 from ..._kube.encryption.config import Config, Key
 from ..._model.check import Results, require_cluster
-from ..._model.cluster import Cluster, Part
+from ..._model.cluster import Cluster, Evidence, Part
 from ..._model.control_plane import merged_history
 from ..._model.encryption import NEW_KEY, EncryptionVariables, PlannedServer, Token
 from ..._model.etcd import EtcdScan
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.history import retired_keys, with_retirements
 from ..._model.run import Run
-from ..._model.snapshot.evidence import Evidence
 from .common import (
     MIGRATE,
     encryption_check,

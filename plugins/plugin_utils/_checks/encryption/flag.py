@@ -11,13 +11,12 @@ from ..._kube.kubeadm_config import KubeadmConfig
 from ..._kube.openshift import ENCRYPTION_ARGUMENT
 from ..._kube.static_pod import StaticPod
 from ..._model.check import Results, require_cluster
-from ..._model.cluster import Cluster
+from ..._model.cluster import Cluster, Evidence
 from ..._model.control_plane import ControlPlaneHost
 from ..._model.etcd import EtcdScan
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.operation import INSTALLING
 from ..._model.run import Run
-from ..._model.snapshot.evidence import Evidence
 from .common import (
     MIGRATE,
     data_at_risk,

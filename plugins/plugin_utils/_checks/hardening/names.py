@@ -18,7 +18,7 @@ from ..._model.check import Results
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable
 from ..._model.host import ControlPlanePod
-from ..._model.planned_flags import PLUGIN_FLAGS, ConfiguredNames, NameSource, PlannedNames, names_in_flags
+from ..._model.planned import PLUGIN_FLAGS, ConfiguredNames, NameSource, PlannedNames, names_in_flags
 from ..._model.run import Run
 from .common import error_if, hardening_check, live_kubelets, setting
 

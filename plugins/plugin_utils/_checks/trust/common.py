@@ -135,14 +135,14 @@ def failing_links(graph: Graph, flaw: Flaw, among: Callable[[Link], bool]) -> It
         if flaw in verdict.flaws and among(link):
             alike.setdefault((link.home, link_key(link)), []).append((link, verdict))
     for found in alike.values():
-        others = (link.judge if _is_homes_own(link) else link.presenter for link, _verdict in found)
+        others = (link.verifier if _is_homes_own(link) else link.presenter for link, _verdict in found)
         yield found[0][0], found[0][1], listed(list(dict.fromkeys(others)))
 
 
 def _is_homes_own(link: Link) -> bool:
     """Tell whether the link's home has the certificate, and not the bundle."""
     called = link.pair.role in (CertificateRole.API, CertificateRole.API_TO_KUBELET, CertificateRole.ETCD)
-    return link.presenter == link.home and not (link.judge == link.home and called)
+    return link.presenter == link.home and not (link.verifier == link.home and called)
 
 
 def has_foreign_ca(graph: Graph, link: Link) -> bool:
@@ -157,7 +157,7 @@ def has_foreign_ca(graph: Graph, link: Link) -> bool:
 
 def link_key(link: Link) -> Hashable:
     own = link.pair.certificate if _is_homes_own(link) else link.pair.role
-    return own, link.judged_by, link.usage, link.name
+    return own, link.verifier_title, link.usage, link.name
 
 
 def presenter(pair: KeyPair) -> str:
@@ -170,7 +170,7 @@ def presenter(pair: KeyPair) -> str:
 
 def distrust_evidence(graph: Graph, link: Link, verdict: Verdict, others: str) -> list[str]:
     """Return the evidence. It names nothing of one node's alone, so that the same fault on many is one finding."""
-    leaf, bundle = verdict.chain[0], graph.hosts[link.judge].pem(link.bundle)
+    leaf, bundle = verdict.chain[0], graph.hosts[link.verifier].pem(link.bundle)
     issuer = graph.hosts[link.presenter].pem(link.pair.certificate).certificates[-1].issuer
     here, there = ("", f" on {others}") if _is_homes_own(link) else (f" on {others}", "")
     evidence = [

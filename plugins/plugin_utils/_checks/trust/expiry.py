@@ -51,13 +51,13 @@ def _faults(graph: Graph, margin: float) -> Iterator[Fault]:
             if leaf and (not pair.self_made or (host.name, pair) in verified):
                 uses.append((host.name, pair.certificate, leaf, host, pair.dormant, pair.rotates))
     for link, verdict in graph.verdicts.items():
-        verifier, presented = graph.hosts[link.judge], graph.hosts[link.presenter].pem(link.pair.certificate)
+        verifier, presented = graph.hosts[link.verifier], graph.hosts[link.presenter].pem(link.pair.certificate)
         for certificate in verdict.chain:
             if certificate in presented.certificates:
                 rotates = link.pair.rotates and certificate is verdict.chain[0]
                 uses.append((link.presenter, link.pair.certificate, certificate, verifier, link.dormant, rotates))
             elif certificate is not verdict.chain[0]:
-                uses.append((link.judge, link.bundle, certificate, verifier, link.dormant, False))
+                uses.append((link.verifier, link.bundle, certificate, verifier, link.dormant, False))
     faults = []
     for name, path, certificate, verifier, dormant, rotates in uses:
         start, end = certificate.not_before, certificate.not_after

@@ -71,7 +71,7 @@ def client_rejected(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
         evidence = distrust_evidence(graph, link, verdict, others)
         if trust.redeploy and graph is not trust.now and link.bundle.endswith("master/ca.crt"):
             evidence.append("redeploy-certificates.yml sets servingInfo.clientCA back to ca.crt")
-        text = f"{link.judged_by} rejects {presenter(link.pair)}, whose certificate is from another CA"
+        text = f"{link.verifier_title} rejects {presenter(link.pair)}, whose certificate is from another CA"
         yield Fault(link.home, link_key(link), text, evidence, _client_fix(trust, graph, link), link.dormant)
     yield from _unlisted_proxies(graph)
 
@@ -91,7 +91,7 @@ def _server_fix(trust: Trust, graph: Graph, link: Link) -> str:
 def server_untrusted(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
     links = failing_links(graph, Flaw.AUTHORITY, lambda link: link.usage == SERVER and link.home != CLUSTER)
     for link, verdict, others in links:
-        text = f'{link.judged_by} does not trust {link.pair.role.value}: "certificate signed by unknown authority"'
+        text = f'{link.verifier_title} does not trust {link.pair.role.value}: "certificate signed by unknown authority"'
         evidence = distrust_evidence(graph, link, verdict, others)
         yield Fault(link.home, link_key(link), text, evidence, _server_fix(trust, graph, link), link.dormant)
 
@@ -108,7 +108,7 @@ def name_missing(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
                 lacking[master.name, pair, name] = ("the inventory gives it", run.operation.name != "verify")
     for link, verdict in sorted(graph.verdicts.items(), key=lambda item: not item[0].dormant):
         if Flaw.NAME in verdict.flaws:
-            lacking[link.presenter, link.pair, link.name] = (f"{link.judged_by} calls it so", link.dormant)
+            lacking[link.presenter, link.pair, link.name] = (f"{link.verifier_title} calls it so", link.dormant)
     for (host, pair, name), (why, minor) in lacking.items():
         sans = graph.hosts[host].pem(pair.certificate).certificates[0].sans or ()
         evidence = [why, f"{pair.certificate} is for {listed(sans) or 'no name'}"]
@@ -144,7 +144,7 @@ def cluster_info(cluster: Cluster, run: Run) -> Results:
     joins = operation.name == "scale" or (operation.name in ("cluster", "recover") and new_hosts)
 
     def faults(graph: Graph) -> Iterator[Fault]:
-        for link, verdict, others in failing_links(graph, Flaw.AUTHORITY, lambda link: link.judge == CLUSTER):
+        for link, verdict, others in failing_links(graph, Flaw.AUTHORITY, lambda link: link.verifier == CLUSTER):
             yield Fault(
                 "cluster-info",
                 link_key(link),

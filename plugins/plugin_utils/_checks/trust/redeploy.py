@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..._analysis.trust.forecast import CA, CA_BUNDLE, CA_KEY, Redeploy
 from ..._analysis.trust.graph import Graph
-from ..._analysis.trust.trust import Trust, trust_of
+from ..._analysis.trust.trust import CA, CA_BUNDLE, CA_KEY, Redeploy, Trust, trust_of
 from ..._base.errors import Unknown
 from ..._kube.openshift import MASTER_CONFIG
 from ..._kube.x509.certificates import day
@@ -89,7 +88,7 @@ def serving_secret(cluster: Cluster, run: Run) -> Results:
                     name,
                     name,
                     "this Secret is from an earlier service signer, so its clients refuse it, as with a 502",
-                    [f"{link.bundle} holds {graph.hosts[link.judge].pem(link.bundle)}"],
+                    [f"{link.bundle} holds {graph.hosts[link.verifier].pem(link.bundle)}"],
                     _signer_fix(plan) if plan else f"Run {REPAIR}.",
                     minor=plan is not None and run.operation.name == "redeploy_ca",
                 )

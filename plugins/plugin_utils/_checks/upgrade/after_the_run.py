@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ..._analysis.diagnosis import diagnosis, hardening_symptoms, node_symptoms, server_symptoms
+from ..._analysis.diagnosis import diagnosis, symptoms
 from ..._analysis.diagnosis.diagnosis import diagnose, unread_objects
 from ..._base.errors import Unknown, attempted, known, unknowns
 from ..._base.text import listed
@@ -23,18 +23,18 @@ from ..._model.run import Run, node_names
 from .common import flag_gaps, is_same_version, server_versions, unmet_flags, unversioned_members, upgrade_check
 
 SUMMARIES = {
-    server_symptoms.SERVER_NOT_READY: "Every API server is ready.",
-    server_symptoms.STALE: "No API server needs a restart to load the files that are on its disk.",
-    node_symptoms.UNFIT: "Every node is Ready, and neither cordoned nor uninitialized.",
-    node_symptoms.NO_MIRROR: "Every static pod has a mirror pod in the API.",
-    hardening_symptoms.BLOCKED: "No kubelet's allow-list keeps a pod or a node from being ready.",
-    hardening_symptoms.REFUSED: "System workloads can create their pods.",
+    symptoms.SERVER_NOT_READY: "Every API server is ready.",
+    symptoms.STALE: "No API server needs a restart to load the files that are on its disk.",
+    symptoms.UNFIT: "Every node is Ready, and neither cordoned nor uninitialized.",
+    symptoms.NO_MIRROR: "Every static pod has a mirror pod in the API.",
+    symptoms.BLOCKED: "No kubelet's allow-list keeps a pod or a node from being ready.",
+    symptoms.REFUSED: "System workloads can create their pods.",
     diagnosis.WORKLOAD: "The pods of all system workloads are ready.",
     diagnosis.APISERVICE: "After the run, every APIService is available.",
     diagnosis.NAMESPACE: "No namespace is stuck in Terminating.",
 }
-SERVER_CHECKS = (server_symptoms.SERVER_NOT_READY, server_symptoms.STALE)
-HOST_CHECKS = (node_symptoms.UNFIT, node_symptoms.NO_MIRROR, hardening_symptoms.BLOCKED)
+SERVER_CHECKS = (symptoms.SERVER_NOT_READY, symptoms.STALE)
+HOST_CHECKS = (symptoms.UNFIT, symptoms.NO_MIRROR, symptoms.BLOCKED)
 NO_MANIFEST = "it has no kube-apiserver.yaml"
 # Read only to see whether the Node shows them.
 NODE_VARIABLES = ("kubelet_max_pods", "node_labels", "node_taints")
@@ -74,7 +74,7 @@ def _gaps(check_id: str, cluster: Cluster) -> Iterator[Unknown]:
                 yield server
             elif not server.can_be_asked:
                 yield Unknown(str(server.problem), host)
-            if check_id == server_symptoms.STALE and isinstance(server, ServerState) and not server.ready:
+            if check_id == symptoms.STALE and isinstance(server, ServerState) and not server.ready:
                 yield Unknown("it is not ready", host)
     else:
         yield from unread_objects(cluster)
@@ -84,12 +84,12 @@ def _gaps(check_id: str, cluster: Cluster) -> Iterator[Unknown]:
 
 def _report_diagnosis(check_id: str, cluster: Cluster, run: Run) -> Results:
     """Report the chains of symptoms whose cause belongs to this check."""
-    if check_id == server_symptoms.SERVER_NOT_READY and cluster.has_no_api_server:
+    if check_id == symptoms.SERVER_NOT_READY and cluster.has_no_api_server:
         yield from _no_cluster(cluster, run)
         return
     require_cluster(cluster)
     found: list[Finding | Unknown] = list(_gaps(check_id, cluster))
-    if check_id == server_symptoms.SERVER_NOT_READY and run.purpose in ("cluster", "recover"):
+    if check_id == symptoms.SERVER_NOT_READY and run.purpose in ("cluster", "recover"):
         found += _not_installed(cluster, run)
     chains, waited = diagnose(cluster, run), known(cluster.health).waited
     for chain in (chain for chain in chains if chain.cause.check == check_id):

@@ -9,10 +9,8 @@ from ..._model.check import Results, installer_settings, installer_steps, requir
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.operation import Tags
-from ..._model.run import Run
+from ..._model.run import NAME_THE_RELEASE, Run
 from .common import require_tasks, server_versions, upgrade_check
-
-NAME_THE_RELEASE = "Set belay_kubespray_dir or belay_kubespray_version."
 
 
 def _missing_addresses(run: Run) -> Results:

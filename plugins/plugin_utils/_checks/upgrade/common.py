@@ -12,7 +12,7 @@ from ..._model.check import PREFLIGHT, check
 from ..._model.cluster import Cluster
 from ..._model.finding import NotApplicable, Severity
 from ..._model.host import ControlPlanePod
-from ..._model.planned_flags import WantedFlag
+from ..._model.planned import WantedFlag
 from ..._model.run import Run
 
 # A removal or a recovery is never stopped, unless a check says otherwise.

@@ -11,11 +11,10 @@ from ..._kube.flags import is_encryption_flag, same_value, spell_flag
 from ..._kube.names import table
 from ..._kube.releases import kubernetes_fact, version_doubt
 from ..._model.check import Results, installer_settings, installer_steps, require_cluster, rests_on
-from ..._model.cluster import Cluster, Part
+from ..._model.cluster import Cluster, Evidence, Part
 from ..._model.finding import Finding, NotApplicable, Severity
-from ..._model.planned_flags import WantedFlag
+from ..._model.planned import WantedFlag
 from ..._model.run import Run
-from ..._model.snapshot.evidence import Evidence
 from .common import flag_gaps, require_tasks, server_versions, staying_pods, unmet_flags, upgrade_check
 
 

@@ -8,12 +8,11 @@ from ..._base.errors import Unknown, known, unknowns
 from ..._base.text import listed
 from ..._kube.node import Node
 from ..._model.check import Results, check, installer_steps, require_cluster, rests_on
-from ..._model.cluster import Cluster, Part
+from ..._model.cluster import Cluster, Evidence, Part
 from ..._model.control_plane import ControlPlaneHost
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.operation import INSTALLING
 from ..._model.run import Run, node_names
-from ..._model.snapshot.evidence import Evidence
 from .common import require_tasks, upgrade_check
 
 

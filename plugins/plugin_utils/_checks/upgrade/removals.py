@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from ..._base.errors import NOT_READ, Unknown, known
 from ..._base.versions import Version, parse_version
-from ..._kube.control_plane_taint import NEW_TAINT, OLD_TAINT, knows_only_the_old, tolerate_the_new
 from ..._kube.node import CONTROL_PLANE_ROLE, MASTER_ROLE
 from ..._kube.releases import has_feature, kubernetes_fact, removed_apis
+from ..._kube.scheduling import NEW_TAINT, OLD_TAINT, knows_only_the_old, tolerate_the_new
 from ..._model.check import Results, require_cluster, rests_on
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable, Severity

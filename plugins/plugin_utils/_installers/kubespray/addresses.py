@@ -10,10 +10,10 @@ from ..._base.errors import Unknown, attempted, unknowns
 from ..._base.text import unique
 from ..._kube import address_filter as purposes
 from ..._kube.address_filter import AddressFilter, Peer, addresses_among, unit_filter
+from ..._model.cluster import Evidence
 from ..._model.host import Routes
 from ..._model.planned import KubeletFilter, KubeletFilters
 from ..._model.run import Run
-from ..._model.snapshot.evidence import Evidence
 from ..variables import InventoryVariables
 from . import releases
 

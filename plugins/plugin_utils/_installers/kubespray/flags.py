@@ -18,7 +18,7 @@ from ..._kube.kubelet import gate_entries
 from ..._kube.names import GATES, PLUGINS
 from ..._kube.static_pod import APISERVER
 from ..._model.finding import NotApplicable
-from ..._model.planned_flags import ConfiguredNames, NameSource, PlannedNames, WantedFlag, names_in_flags
+from ..._model.planned import ConfiguredNames, NameSource, PlannedNames, WantedFlag, names_in_flags
 from ..._model.run import Run
 from ..._model.variables import Variables
 from ..variables import InventoryVariables

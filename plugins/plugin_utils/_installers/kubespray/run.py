@@ -21,8 +21,15 @@ from ..._model.encryption import PredictedEncryption
 from ..._model.finding import NotApplicable
 from ..._model.history import FinishedMigration
 from ..._model.operation import INSTALLING, Tags
-from ..._model.planned import AddOn, CertificatePlan, IgnoredVariables, KubeletFilters, ServingPlan
-from ..._model.planned_flags import PlannedNames, WantedFlag
+from ..._model.planned import (
+    AddOn,
+    CertificatePlan,
+    IgnoredVariables,
+    KubeletFilters,
+    PlannedNames,
+    ServingPlan,
+    WantedFlag,
+)
 from ..._model.run import NAME_THE_RELEASE, Run
 from ..._model.steps import RunOrder
 from . import releases

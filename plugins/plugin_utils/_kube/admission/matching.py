@@ -83,10 +83,6 @@ def _by_conditions(conditions: Iterable[Json] | None, call: Call) -> Match | Non
     return Match(tuple(undecided))
 
 
-def match(webhook: Json, call: Call, namespaces: Namespaces) -> Match | None:
-    return match_covered(webhook, call, namespaces) if covers(webhook, call) else None
-
-
 def match_covered(webhook: Json, call: Call, namespaces: Namespaces) -> Match | None:
     """Apply a webhook's selectors and match conditions to a request that its rules are known to cover."""
     return _by_conditions(webhook.get("matchConditions"), call) if _selected(webhook, call, namespaces) else None

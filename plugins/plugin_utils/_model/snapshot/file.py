@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ..._base.errors import Refusal, Unknown
-from ..cluster import LACKING, Cluster
+from ..cluster import LACKING, Cluster, Evidence
 from ..operation import Operation
-from .evidence import Evidence
 from .format_1 import from_format_1
 from .format_2 import CLUSTER_SHAPE, RECORDS
 from .scrub import scrubbed

@@ -21,9 +21,8 @@ from ..control_plane import ControlPlaneHost, HostFile, ServerStatus
 from ..etcd import EtcdMember, EtcdScan, FoundKeys, StoredGroup
 from ..health import Health, ServerState, UnreadyPod, UnreadyWorkload
 from ..history import FinishedMigration
-from ..host import EtcdInstallation, Host, KernelSettings, Routes
+from ..host import EtcdInstallation, Host, KernelSettings, Routes, Traces
 from ..objects import ApiService, DisruptionBudget, DnsAnswers, Namespace, NetworkPlugin, Webhooks
-from ..traces import Traces
 from ..trust import BundlePurpose, CertificateRole, HostTrust, KeyPair, Kubeconfig, KubeletCredentials
 from .shapes import (
     NUMBER,
@@ -333,7 +332,7 @@ _UNREADY_WORKLOAD = _record(
     workload=_WORKLOAD,
     wanted=NUMBER,
     ready=NUMBER,
-    seen=SWITCH,
+    seen=("is_observed", SWITCH),
     refusal=TEXT,
     pods=many(_UNREADY_POD),
 )
