@@ -22,9 +22,9 @@ from ..plugin_utils._report.report import Report
 
 def _remove_reports(stage: str, settings: Settings) -> None:
     """Remove earlier reports, which must not be taken for this run's if it is refused."""
-    folder = settings["belay_report_dir"]
-    for path in files.paths(Path(folder), stage) if folder else ():
-        remove(path)
+    if folder := settings["belay_report_dir"]:
+        for path in files.paths(Path(folder), stage):
+            remove(path)
 
 
 class ActionModule(Action):

@@ -86,8 +86,9 @@ class ActionModule(Action):
         requests = [] if isinstance(admission, Unknown) else isolated("listing the requests", _requests, admission)
         stage = "verify" if operation.name == "verify" else "preflight"
         report = judge(run.cluster, run, select(["webhooks.*"], stage), stage=stage, fail_on=arguments["fail_on"])
-        for block, tone in [] if self._task.no_log else text.render(report)[1:-1]:
-            self.show(f"{block}\n ", tone)
+        if not self._task.no_log:
+            for block, tone in text.render(report)[1:-1]:
+                self.show(f"{block}\n ", tone)
         return {
             "changed": False,
             "failed": report.stops_the_run,

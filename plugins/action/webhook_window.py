@@ -11,7 +11,7 @@ from ..plugin_utils._ansible.actions import Action, Result
 from ..plugin_utils._ansible.ansible_private import AnsibleRun
 from ..plugin_utils._ansible.settings import Settings
 from ..plugin_utils._base.errors import Refusal, Unknown, attempted
-from ..plugin_utils._base.text import wrapped
+from ..plugin_utils._changes.engine.narration import Narrator
 from ..plugin_utils._changes.webhook_window.window import WindowResult, close_window, open_window
 from ..plugin_utils._guard.guard import observe
 from ..plugin_utils._installers.context import RunContext
@@ -79,7 +79,7 @@ class ActionModule(Action):
             ("The run would still fail:", outcome.problems, "error"),
         ):
             if lines:
-                self.show("\n".join([title, *(part for line in lines for part in wrapped(line, "- ")), " "]), tone)
+                Narrator(self.show).items(title, lines, tone=tone)
         if outcome.problems:
             message = (
                 f"The window does not let the run through; see {self.where_shown}. "

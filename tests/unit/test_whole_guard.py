@@ -11,8 +11,10 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from plugins.module_utils._portable.errors import HostError
 from plugins.plugin_utils._model.check import all_checks
 from plugins.plugin_utils._model.snapshot.file import snapshot_schema
+from plugins.plugin_utils._observe import observer
 from tests.fake.cluster import KUBEADM
 from tests.fake.whole import FEATURES, SECRET, WholeCluster
 from tests.lab.encryption import KEY_A
@@ -100,3 +102,52 @@ def test_a_preflight_reads_each_file_and_lists_each_kind_once(cluster, monkeypat
     kinds = Counter(path.partition("?")[0] for path in cluster.lists.elements())
     assert kinds["/api/v1/nodes"] == 1 and set(kinds.values()) == {1}, kinds
     assert cluster.module_runs["w1"] == 1
+
+
+def with_dead_webhook(folder):
+    cluster = WholeCluster(folder)
+    rule = {"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["CREATE"], "resources": ["nodes", "pods/eviction"]}
+    hook = {"name": "h.example.test", "clientConfig": {"url": "https://192.0.2.99"}, "rules": [rule]}
+    hook.update(failurePolicy="Fail", sideEffects="None", timeoutSeconds=2)
+    cluster.put("/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations", "policy", webhooks=[hook])
+    refused = {"status": 500, "message": 'failed calling webhook "h.example.test"', "late": False}
+    cluster.operations["try_webhooks"] = lambda host, server, targets, runs, seconds: [
+        [["down", "refused"]] * len(targets),
+        [refused] * len(runs),
+    ]
+    return cluster
+
+
+@pytest.mark.parametrize("saved_in", [{"operation": "cluster"}, {"operation": "scale"}, {"verify": True}])
+def test_a_snapshot_of_another_run_can_judge_the_webhooks_of_an_upgrade(tmp_path, saved_in):
+    cluster, path = with_dead_webhook(tmp_path), tmp_path / "snapshot.json"
+    live = cluster.judge(**RUNS["upgrade"])
+    assert ("blocks_request", "error") in live.found
+    cluster.judge(**{**RUNS["upgrade"], **saved_in}, belay_save_snapshot=str(path))
+    path.write_text(cluster.guarded.snapshot())
+    assert verdicts(cluster.judge(**RUNS["upgrade"], belay_from_snapshot=str(path))) == verdicts(live)
+
+
+def test_a_new_host_with_the_hostname_of_a_member_still_joins(tmp_path):
+    cluster = with_dead_webhook(tmp_path)
+    cluster.add_host("w9", "kube_node")
+    cluster.hosts["w9"] = {"ip": "192.0.2.9"}
+    cluster.write("w9", "/etc/hostname", "w1\n")
+    result = cluster.judge(**{**RUNS["upgrade"], "operation": "cluster", "kube_version": WholeCluster.VERSION})
+    assert ("blocks_request", "error") in result.found
+
+
+def test_a_slow_list_costs_only_the_checks_that_need_it(tmp_path):
+    def times_out(host, **arguments):
+        raise HostError("timed out", "unreachable")
+
+    cluster = WholeCluster(tmp_path)
+    cluster.operations["list_workloads"] = times_out
+    result = cluster.judge(**RUNS["kubeadm"])
+    assert result.status("encryption.flag_dropped") == "passed" and not result.report.stops_the_run
+
+
+def test_a_crash_while_the_api_is_read_lets_no_check_of_its_certificates_pass(cluster, monkeypatch, crashes):
+    monkeypatch.setattr(observer, "read_objects", lambda *arguments: 1 / 0)
+    assert cluster.judge(**RUNS["upgrade"]).status("trust.cluster_info") == "unknown"
+    assert crashes()

@@ -14,15 +14,13 @@ def selected_pods(api: Api, namespace: str, selector: Json, also: str = "") -> I
     terms = [f"{key}={value}" for key, value in (selector.get("matchLabels") or {}).items()]
     for term in selector.get("matchExpressions") or []:
         terms.append(_FORMS[term["operator"]].format(term["key"], ",".join(term.get("values") or [])))
-    return api.items(
-        f"/api/v1/namespaces/{namespace}/pods?labelSelector={quote(','.join(filter(None, [*terms, also])))}"
-    )
+    labels = ",".join(filter(None, [*terms, also]))
+    return api.items(f"/api/v1/namespaces/{namespace}/pods?labelSelector={quote(labels)}")
 
 
 def condition(item: Json, kind: str) -> Json:
-    return next(
-        (entry for entry in (item.get("status") or {}).get("conditions") or [] if entry.get("type") == kind), {}
-    )
+    conditions = (item.get("status") or {}).get("conditions") or []
+    return next((entry for entry in conditions if entry.get("type") == kind), {})
 
 
 def is_ready(pod: Json) -> bool:
@@ -30,9 +28,8 @@ def is_ready(pod: Json) -> bool:
 
 
 def controller_kind(item: Json) -> Optional[str]:
-    return next(
-        (owner["kind"] for owner in item["metadata"].get("ownerReferences") or [] if owner.get("controller")), None
-    )
+    owners = item["metadata"].get("ownerReferences") or []
+    return next((owner["kind"] for owner in owners if owner.get("controller")), None)
 
 
 def is_mirror(pod: Json) -> bool:

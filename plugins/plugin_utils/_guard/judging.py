@@ -34,10 +34,8 @@ def _reasons(gaps: Sequence[Unknown]) -> str | None:
     subjects: dict[str, dict[str, None]] = {}
     for gap in gaps:
         subjects.setdefault(gap.reason, {})[gap.subject] = None
-    return (
-        "\n".join(str(Unknown(safe_text(reason), safe_text(", ".join(names)))) for reason, names in subjects.items())
-        or None
-    )
+    merged = (Unknown(safe_text(reason), safe_text(", ".join(names))) for reason, names in subjects.items())
+    return "\n".join(map(str, merged)) or None
 
 
 def _gather(

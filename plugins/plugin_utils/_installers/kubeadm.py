@@ -29,6 +29,8 @@ def stored_api_server(stored: KubeadmConfig | Unknown | None, version: Version |
 
 
 class KubeadmRun(Run):
+    joins_from_config_map = True
+
     def __init__(
         self, operation: Operation, cluster: Cluster, hosts: list[str], options: GuardOptions, stated: Version | None
     ) -> None:

@@ -60,6 +60,8 @@ class Run:
     builds_from_inventory = False
     # Whether the operation scale may join a control-plane host.
     scale_joins_control_plane = True
+    # Whether each control-plane host without an API server joins from kubeadm-config, with nothing written for it.
+    joins_from_config_map = False
     # The tag that selects the work on the control plane, where the installer has one, and whether --tags let it run.
     control_plane_tag = ""
     selects_control_plane = True
@@ -323,9 +325,9 @@ def node_names(hosts: Iterable[str], cluster: Cluster, run: Run) -> dict[str, st
     by_address = {address: name for name, node in nodes.items() for address in node.addresses()}
     found = {}
     for host in hosts:
-        read = cluster.read_hosts.get(host)
-        names = [(read.kubelet.flag("hostname-override") or read.hostname).lower()] if read else []
-        names.append(host.lower())
+        names, read = [host.lower()], cluster.read_hosts.get(host)
+        if read and read.kubelet.joined:  # A new host may be a clone of a member, and still have its name.
+            names.insert(0, (read.kubelet.flag("hostname-override") or read.hostname).lower())
         if not any(name in nodes for name in names) and (host in run.all_nodes or host in run.operation.removed):
             planned = attempted(run.node_name, host)
             if isinstance(planned, str):

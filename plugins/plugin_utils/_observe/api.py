@@ -41,18 +41,19 @@ class Api:
 
     def ask(self, requests: Mapping[str, ApiRequest]) -> dict[str, Any]:
         """Return each reply, or an Unknown, under the name of its request. It usually takes one module run."""
-        for host, server in self._servers.items():
-            if host in self._stalled:  # It is not waited for again.
-                continue
-            batch = {name: Request(operation, server=server, **rest) for name, (operation, rest) in requests.items()}
-            replies = self._fleet.ask_by_name({host: batch}, self._timeout)[host]
-            failures = {name: reply for name, reply in replies.items() if isinstance(reply, HostFailure)}
-            stalls = [failure for failure in failures.values() if failure.kind in ("unreachable", "no_contact", "died")]
-            if not stalls:
-                return {**replies, **{name: Unknown(failure.reason, "API") for name, failure in failures.items()}}
-            self._stalled[host] = stalls[0]
+        found: dict[str, Any] = {}
+        for host in [host for host in self._servers if host not in self._stalled]:  # None is waited for twice.
+            server, left = self._servers[host], [name for name in requests if name not in found]
+            batch = {name: Request(requests[name][0], server=server, **requests[name][1]) for name in left}
+            for name, reply in self._fleet.ask_by_name({host: batch}, self._timeout)[host].items():
+                if not isinstance(reply, HostFailure):
+                    found[name] = reply
+                elif reply.kind in ("unreachable", "no_contact", "died"):
+                    self._stalled.setdefault(host, reply)
+                else:
+                    found[name] = Unknown(reply.reason, "API")
         silence = Unknown("; ".join(map(str, self._stalled.values())) or "no API server answers", "API")
-        return dict.fromkeys(requests, silence)
+        return {name: found.get(name, silence) for name in requests}
 
 
 def parsed(reply: Any, parse: Callable[[Any], _T], what: str) -> _T | Unknown:

@@ -82,6 +82,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
 }
 LIST_NODES = listing("/api/v1/nodes", " ".join(NODE_FIELDS))
 LIST_NAMESPACES = listing("/api/v1/namespaces", _NAMESPACE_FIELDS)
+_LIST_STORAGE_CLASSES = listing("/apis/storage.k8s.io/v1/storageclasses", "metadata.name metadata.labels provisioner")
 _OF_PARTS: dict[Part, dict[str, ApiRequest]] = {
     Part.PREDICTED_ENCRYPTION: {"kubeadm_config": config_map(KUBEADM)},
     Part.CONFIG_MAPS: {
@@ -92,11 +93,7 @@ _OF_PARTS: dict[Part, dict[str, ApiRequest]] = {
     Part.NODES: {"nodes": LIST_NODES},
     Part.NAMESPACES: {"namespaces": LIST_NAMESPACES},
     Part.WORKLOADS: {kind: ("list_workloads", workload_query(kind)) for kind in ("Deployment", "DaemonSet")},
-    Part.STORAGE_CLASSES: {
-        "storage_classes": listing(
-            "/apis/storage.k8s.io/v1/storageclasses", "metadata.name metadata.labels provisioner"
-        )
-    },
+    Part.STORAGE_CLASSES: {"storage_classes": _LIST_STORAGE_CLASSES},
     Part.APISERVICES: {"unavailable_apiservices": ("unavailable_apiservices", {})},
     Part.WEBHOOKS: WEBHOOK_REQUESTS,
     # A mutating webhook may make a pod pass.
@@ -183,7 +180,6 @@ def read_named_objects(api: Api, run: Run, wanted: Collection[Part], for_any_run
                 "nodes": [trimmed(node.source, endpoints) for node in nodes.values()],
                 "approvers": [trimmed(found.source, ["metadata.namespace", "spec.selector"]) for found in approvers],
             }
-            requests.update(
-                serving_certificates=("serving_certificates", arguments), coredns_hosts=config_map("coredns")
-            )
+            requests["serving_certificates"] = ("serving_certificates", arguments)
+            requests["coredns_hosts"] = config_map("coredns")
     return with_replies(cluster, api.ask(requests))

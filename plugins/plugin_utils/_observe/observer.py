@@ -24,6 +24,7 @@ from .._model.cluster import Cluster, Part
 from .._model.layout import Layout
 from .._model.objects import DnsAnswers
 from .._model.run import Run
+from .._model.trust import CLUSTER
 from .._transport.fleet import Fleet, HostFailure, Request
 from .api import API_SECONDS, Api
 from .certificate_layouts import certificate_rounds
@@ -79,7 +80,8 @@ def with_implied(parts: Collection[Part]) -> set[Part]:
 def _with_reason(cluster: Cluster, failure: Unknown) -> Cluster:
     """Return the cluster with the failure in place of all that has not been read."""
     unread: dict[str, Any] = {name: failure for name, part in vars(cluster).items() if part is NOT_READ}
-    return replace(cluster, **unread)
+    in_api = {CLUSTER: Unknown(failure.reason, CLUSTER)} if cluster.nodes is NOT_READ else {}
+    return replace(cluster, **unread, certificates={**cluster.certificates, **in_api})
 
 
 def read_admission(api: Api, plan: Callable[[Cluster], Run], cluster: Cluster) -> Cluster:
@@ -198,15 +200,13 @@ class Observer:
         """Add the default routes of new hosts, where the installer will take an address from them."""
         run = self._plan(cluster)
         left_out = {*cluster.routes, *run.lost, *run.operation.removed, *self._silent}
-        unread = [
-            host for host in unique([*cluster.control_plane, *run.etcd, *run.operation.nodes]) if host not in left_out
-        ]
+        hosts = unique([*cluster.control_plane, *run.etcd, *run.operation.nodes])
+        unread = [host for host in hosts if host not in left_out]
         needed = isolated("choosing what to read", run.hosts_needing_routes, unread) if unread and self._wanted else []
         if isinstance(needed, Unknown):
             return cluster
-        return self._with_hosts(
-            cluster, self._fleet.ask_by_name({host: {"identity": HOST_IDENTITY} for host in needed}, self._seconds)
-        )
+        replies = self._fleet.ask_by_name({host: {"identity": HOST_IDENTITY} for host in needed}, self._seconds)
+        return self._with_hosts(cluster, replies)
 
     def _read_objects(self, api: Api, run: Run) -> Cluster:
         # Verify has the APIServices from its look at the cluster's health.
@@ -220,7 +220,8 @@ class Observer:
                     members[member.name] = self._reader.with_file(member, path)
         cluster = replace(cluster, control_plane=members)
         if self._wanted & {Part.POD_SECURITY, Part.HEALTH} and cluster.installed:
-            return read_pod_security(self._fleet, self._plan(cluster), self._seconds)
+            read = isolated("reading PodSecurity", read_pod_security, self._fleet, self._plan(cluster), self._seconds)
+            return replace(cluster, pod_security=read, planned_pod_security=read) if isinstance(read, Unknown) else read
         return cluster
 
     def _read_etcd(self, api: Api, run: Run) -> Cluster:
@@ -272,6 +273,10 @@ class Observer:
 
     def _probe(self, api: Api, run: Run) -> Cluster:
         cluster = probe_webhooks(api, run) if Part.WEBHOOKS in self._wanted else run.cluster
+        if Part.WEBHOOKS in self._wanted and self._scope.for_any_run and run.operation.name != "upgrade":
+            upgrade = self._plan(cluster)  # A snapshot is most often judged for the next upgrade.
+            upgrade.operation, upgrade.purpose = replace(run.operation, name="upgrade", removed=()), "upgrade"
+            cluster = probe_webhooks(api, upgrade)
         if Part.HEALTH in self._wanted:
             cluster = look_at_health(self._fleet, self._layout, self._plan(cluster), self._scope.timeout(API_SECONDS))
         return cluster

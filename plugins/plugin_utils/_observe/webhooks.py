@@ -87,10 +87,8 @@ def probe_webhooks(api: Api, run: Run) -> Cluster:
     answer = replies.get("trial", ([], []))
     if isinstance(answer, Unknown):
         return replace(cluster, webhooks=answer)
-    webhooks = replace(
-        cluster.webhooks,
-        pods={namespace: replies[f"pods of {namespace}"] for namespace in trial.namespaces},
-        handshakes=dict(zip(trial.targets, map(tuple, answer[0]))),
-        dry_runs=dict(zip(trial.dry_runs, answer[1])),
-    )
-    return replace(cluster, webhooks=webhooks)
+    earlier = cluster.webhooks  # A snapshot holds the probes of two runs.
+    pods = {**earlier.pods, **{namespace: replies[f"pods of {namespace}"] for namespace in trial.namespaces}}
+    handshakes = {**earlier.handshakes, **dict(zip(trial.targets, map(tuple, answer[0])))}
+    dry_runs = {**dict(zip(trial.dry_runs, answer[1])), **earlier.dry_runs}
+    return replace(cluster, webhooks=replace(earlier, pods=pods, handshakes=handshakes, dry_runs=dry_runs))

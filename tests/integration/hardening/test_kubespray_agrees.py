@@ -142,6 +142,6 @@ def test_the_causes_of_a_failed_hardening_from_the_inventory_alone(checkout, con
     run = preflight(variables).failed("10.233.64.0/18", "no namespace can be deleted")
     assert "INSTALLER STARTED" not in run.text
     assert run.ids() == {"hardening.address_filter", "hardening.add_on_refused", "csr.no_approver"}
-    for finding in run.of("hardening."):
+    for finding in run.findings("hardening."):
         variables.update(pasted(finding["fix"]))
     assert preflight(variables).succeeded().ids() == {"csr.no_approver"}

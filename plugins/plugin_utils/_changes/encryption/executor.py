@@ -11,6 +11,7 @@ from ..._base.errors import Refusal
 from ..._base.text import unique
 from ..._kube.encryption.config import Config
 from ..._kube.encryption.resources import WITHOUT_API
+from ..._kube.releases import first_version_with
 from ..._model.etcd import EtcdScan
 from ..._observe.etcd import etcd_source, scan_etcd
 from ..._transport.fleet import Change, HostFailure
@@ -142,10 +143,8 @@ class Executor:
         cause = " ".join(self._refused)
         cause = cause or "Something writes them the old way, or they cannot be written through the API."
         if any(group.resource == "serviceipallocations" for group in step.needs_rewrite):
-            cause += (
-                " The record ranges/serviceips is written when a Service is created. From Kubernetes 1.34 it is "
-                "no longer used, and can be removed with `etcdctl del`."
-            )
+            cause += " The record ranges/serviceips is written when a Service is created. From Kubernetes "
+            cause += f"{first_version_with('no_service_ip_record').series} it is unused: remove it with `etcdctl del`."
         return (
             f"etcd still holds {'; '.join(left)}, so every old key is kept. {cause} "
             "Let these objects be updated, or delete them."

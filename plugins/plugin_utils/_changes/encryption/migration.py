@@ -377,8 +377,9 @@ class Migration:
     def _purge(self) -> None:
         unpurged = [entry for entry in self._history if not entry.purged]
         skipped = backups.purge(self._plane, unpurged, self._scan.revisions)
-        for path in self._inventory.backups() if self._inventory else ():
-            local_files.remove(path)
+        if self._inventory:
+            for path in self._inventory.backups():
+                local_files.remove(path)
         if skipped:  # The history stays as it is, so that another run tries again.
             raise Refusal(
                 f"The backups are removed, but these etcd members could not be defragmented: {', '.join(skipped)}."

@@ -13,6 +13,7 @@ from ..._kube.encryption.config import IDENTITY, KEY_SIZES, NO_KNOWN_KEY, Config
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.resource_names import mistaken_names
 from ..._kube.encryption.validation import resource_problems
+from ..._kube.releases import first_version_with
 from ..._kube.static_pod import StaticPod
 from ..._model.etcd import StoredGroup
 from ..._model.history import FinishedMigration, retired_keys
@@ -138,7 +139,8 @@ def require_usable_resources(target: Target, pods: Sequence[StaticPod]) -> None:
         if ignored := [name for name in target.resources if name not in applied]:
             raise Refusal(
                 f"Kubernetes {pod.version} would not encrypt {', '.join(ignored)}: "
-                "custom resources need 1.26, and wildcards 1.27."
+                f"custom resources need {first_version_with('encrypts_custom_resources').series}, "
+                f"and wildcards {first_version_with('encryption_wildcards').series}."
             )
 
 

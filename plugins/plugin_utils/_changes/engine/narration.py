@@ -19,8 +19,8 @@ class Narrator:
     def progress(self, text: str) -> None:
         self.say(text, indent=6)
 
-    def items(self, heading: str, items: Sequence[str], numbered: bool = False) -> None:
+    def items(self, heading: str, items: Sequence[str], numbered: bool = False, tone: str = "plain") -> None:
         lines = wrapped(heading)
         for number, item in enumerate(items, 1):
             lines += wrapped(item, f"{number:2}. " if numbered else "- ", indent=4)
-        self._show("\n".join(lines), "plain")
+        self._show("\n".join(lines), tone)

@@ -104,8 +104,7 @@ def _joining_without_it(cluster: Cluster, run: Run, configs: dict[str, Config]) 
     model = next((member.pod for member in encrypting if _needs_its_keys(cluster, configs[member.name])), None)
     if model is None or not isinstance(stored, KubeadmConfig) or stored.api_server.config_path:
         return
-    is_kubeadm = not (run.tasks_are_known or cluster.is_openshift)
-    kubeadm_joins = is_kubeadm and run.operation.name in ("cluster", "scale", "recover")
+    kubeadm_joins = run.joins_from_config_map and run.operation.name in ("cluster", "scale", "recover")
     for host, member in cluster.control_plane.items():
         joins = host in planned or (kubeadm_joins and host not in run.operation.outside_limit)
         if joins and isinstance(member, ControlPlaneHost) and member.pod is None and not member.patches:

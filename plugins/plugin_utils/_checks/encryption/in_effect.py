@@ -91,7 +91,7 @@ def _not_loaded_evidence(member: ControlPlaneHost, wanted: bool) -> str:
         return "the file no longer exists"
     if member.server.loaded_digest:
         return "the hash that the server reports is not that of the file"
-    return "the file was written after the server last read it; before Kubernetes 1.34, no hash tells if it differs"
+    return "the file was written after the server last read it; this version reports no hash that tells if it differs"
 
 
 @encryption_check("encryption.not_loaded", "Each API server has loaded its current file.", needs=[Part.CONTROL_PLANE])

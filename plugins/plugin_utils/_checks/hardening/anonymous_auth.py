@@ -6,6 +6,7 @@ from ..._base.errors import unknowns
 from ..._kube.documents import mappings
 from ..._kube.flags import GO_FALSE
 from ..._kube.kubeadm_config import KubeadmConfig
+from ..._kube.releases import first_version_with
 from ..._kube.static_pod import APISERVER
 from ..._model.check import Results, installer_steps, require_cluster, rests_on
 from ..._model.cluster import Cluster, Part
@@ -20,8 +21,8 @@ IN_FILE = "kube_apiserver_authentication_config_anonymous"
 HEALTH_PATHS = ("/healthz", "/livez", "/readyz")
 PROBES = "The API server will answer its own probes with 401, so the kubelet restarts it again and again."
 HEALTH_ONLY = (
-    "From Kubernetes 1.32, an AuthenticationConfiguration can allow anonymous requests to /livez, /readyz and "
-    "/healthz alone."
+    f"From Kubernetes {first_version_with('anonymous_paths').series}, an AuthenticationConfiguration can allow "
+    "anonymous requests to /livez, /readyz and /healthz alone."
 )
 
 

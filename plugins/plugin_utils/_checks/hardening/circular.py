@@ -60,8 +60,8 @@ MESSAGE = (
     "before it get an empty status.hostIP."
 )
 ADVICE = (
-    "Give the kubelet an address. From 1.31, 0.0.0.0 lets it choose one until the cloud controller runs. "
-    "Before that, put the node's own in its place, which hides the node's other addresses"
+    f"Give the kubelet an address. From {first_version_with('unspecified_node_ip').series}, 0.0.0.0 lets it choose one "
+    "until the cloud controller runs. Before that, use the node's own, which hides the node's other addresses"
 )
 
 

@@ -31,8 +31,8 @@ def _calls(cluster: Cluster, flags: Mapping[str, str]) -> Iterator[tuple[str, st
     ranges = split_list(flags.get("service-cluster-ip-range"))
     if flags.get("enable-aggregator-routing") in GO_TRUE:
         ranges = cluster.kubeadm_config.pod_ranges if isinstance(cluster.kubeadm_config, KubeadmConfig) else ()
-    for network in filter(networks_of, ranges[:1]):
-        yield "aggregated APIs such as metrics-server", network, network
+    if ranges and networks_of(ranges[0]):
+        yield "aggregated APIs such as metrics-server", ranges[0], ranges[0]
     advertised = (pod.flags.get("advertise-address", "") for pod in cluster.api_servers.values())
     for address in filter(networks_of, advertised):
         yield "kubelets, for logs and exec", address, address

@@ -168,12 +168,12 @@ def _orphan_files(variables: KubesprayVariables) -> Iterator[UnreadVariable]:
     sources = [Path(str(source)) for source in given.get("ansible_inventory_sources") or ()]
     legacy = {old: group for group, olds in RUN_TIME_GROUPS.items() for old in olds if old not in GROUPS}
     for folder in unique((source if source.is_dir() else source.parent) / "group_vars" for source in sources):
-        for path in sorted(folder.iterdir()) if folder.is_dir() else ():
+        for path in sorted(folder.glob("*")):
             name = path.stem if path.suffix in (".yml", ".yaml", ".json") else path.name
             if name in GROUPS or "." in name or name in given.get("groups", ()):
                 continue
-            for meant in [legacy[name]] if name in legacy else difflib.get_close_matches(name, GROUPS, 1, 0.88):
-                yield UnreadVariable(f"group_vars/{path.name}", meant)
+            if meant := [legacy[name]] if name in legacy else difflib.get_close_matches(name, GROUPS, 1, 0.88):
+                yield UnreadVariable(f"group_vars/{path.name}", meant[0])
 
 
 def find_ignored(
@@ -210,10 +210,9 @@ def _mirrors(registries: Any, insecure: bool) -> list[dict[str, Any]] | None:
 
 def _patch_list(old: Mapping[str, Any]) -> list[dict[str, str]]:
     """Return kubeadm_patches as a list that looks the files up. They are not quoted: a patch may hold a secret."""
-    folder = Path(str(old.get("source_dir")))
     patches = []
-    for path in sorted(folder.iterdir()) if old.get("enabled") and folder.is_dir() else ():
-        if match := _PATCH_FILE.fullmatch(path.name):
+    for path in sorted(Path(str(old.get("source_dir"))).glob("*")):
+        if old.get("enabled") and (match := _PATCH_FILE.fullmatch(path.name)):
             content = f"{{{{ lookup('file', {str(path)!r}) | from_yaml }}}}"
             patches.append({"target": match.group(1), "type": match.group(2) or "strategic", "patch": content})
     return patches

@@ -31,6 +31,9 @@ since:
   kms_v1_off_by_default: "1.29"
   # An unknown or repeated field in the encryption configuration stops the API server.
   strict_encryption_config: "1.31"
+  unspecified_node_ip: "1.31"
+  anonymous_paths: "1.32"
+  no_service_ip_record: "1.34"
   # These are feature gates, on by default from then.
   ControlPlaneKubeletLocalMode: "1.33"
   ExcludeAdmissionWebhookVirtualResources: "1.37"
