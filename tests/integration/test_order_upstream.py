@@ -22,6 +22,7 @@ from plugins.plugin_utils._installers.kubespray.steps import BeforeTheRun, plan_
 from plugins.plugin_utils._kube.approver import chart
 from plugins.plugin_utils._kube.approver import rules as approver
 from plugins.plugin_utils._kube.documents import Invalid
+from plugins.plugin_utils._kube.workload import Workload
 from tests.lab import binaries, serving
 from tests.lab.cluster import Lab, wait_for
 from tests.lab.kubespray import export
@@ -98,7 +99,7 @@ def test_what_helm_makes_of_the_values(helm, version):
     }
     for given in ({}, values):
         documents = yaml.safe_load_all(helm("template", version, given).stdout)
-        deployment = next(it for it in documents if it and it["kind"] == "Deployment")
+        deployment = Workload("Deployment", next(one for one in documents if one and one["kind"] == "Deployment"))
         assert chart.is_installed_as(deployment, parse_version(version), given)
         assert approver.deployed_rules(deployment).version == parse_version(version)
     assert not chart.is_installed_as(deployment, parse_version(version), {})
@@ -133,7 +134,8 @@ def test_the_wait_for_ready_nodes_is_read_from_a_checkout(kubespray_dir, tmp_pat
     plugins, release = ("calico", "cni", "none"), Release(tmp_path)
     assert [plugin for plugin in plugins if waits_for_ready(tmp_path, plugin, load)] == waits_with
     waits = release.tasks("roles/kubernetes/control-plane/tasks/*.yml", "retries", READY_WAIT)
+    joined = {"kubeadm_already_run": {"stat": {"exists": True}}}
     running = [
-        plugin for plugin in plugins for task in waits if release.holds(task["when"], kube_network_plugin=plugin)
+        name for name in plugins for task in waits if release.holds(task["when"], kube_network_plugin=name, **joined)
     ]
     assert running == waits_with

@@ -53,7 +53,7 @@ def test_kubeadm_lets_the_predicted_value_win(tmp_path, paths):
     argv = [kubeadm, "init", "phase", "control-plane", "apiserver", "--dry-run", "--config", tmp_path / "config.yaml"]
     subprocess.run(argv, env={"KUBEADM_INIT_DRYRUN_DIR": str(tmp_path)}, check=True, capture_output=True)
     (manifest,) = tmp_path.rglob("kube-apiserver.yaml")
-    assert read_static_pod(manifest.read_bytes()).config_path == kubeadm_config_in(cluster).pod.config_path
+    assert read_static_pod(manifest.read_bytes()).config_path == kubeadm_config_in(cluster).api_server.config_path
 
 
 @pytest.mark.parametrize("name", INVENTORIES)

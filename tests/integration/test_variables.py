@@ -187,7 +187,7 @@ def test_kubespray_as_an_installed_collection(site, controller):
 
 def test_what_cannot_be_resolved_is_unknown_and_blocks(site, controller):
     site("kube_encrypt_secret_data: true", release="")
-    controller.preflight().failed("kube_encryption_algorithm is not set, and its default is not known")
+    controller.preflight().failed("kube_encryption_algorithm is not set, and its default depends on the release")
     site('kube_encrypt_secret_data: true\nkube_encryption_algorithm: "{{ not_bundled }}"')
     assert controller.preflight().failed("'not_bundled' is undefined").check(CHANGE)["status"] == "unknown"
 

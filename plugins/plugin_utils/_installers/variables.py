@@ -170,3 +170,10 @@ def _shape(value: Any, names: set[str]) -> Hashable:
 def structural_key(value: Any) -> Hashable:
     """Return a key that is equal for equal unevaluated values. Nothing vaulted is opened."""
     return _shape(value, set())
+
+
+def names_in(value: Any) -> set[str]:
+    """Return the variables that the templates in a value name."""
+    names: set[str] = set()
+    _shape(value, names)
+    return names

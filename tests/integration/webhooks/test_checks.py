@@ -1,12 +1,13 @@
 """Each check on a real API server: a case that fires, a near miss, and the printed fix."""
 
 import base64
+import json
 import threading
 
 import pytest
 
-from plugins.plugin_utils._guard.guard import observe
 from plugins.plugin_utils._model.operation import Tags
+from plugins.plugin_utils._observe import webhooks
 from tests.lab import pki
 from tests.lab import stock_webhooks as stock
 from tests.lab.admission import API, alarms
@@ -35,10 +36,15 @@ def fixed(cluster, check, *arguments, **facts):
 
 
 def test_with_no_webhook_one_round_of_lists_is_all(cluster, monkeypatch):
-    rounds, ask = [], cluster.ask
-    monkeypatch.setattr(cluster, "ask", lambda *requests: rounds.append(len(requests)) or ask(*requests))
+    rounds, transport = [], cluster._transport
+
+    def counted(module, batches, seconds):
+        rounds.append(json.loads(batches["server"])["requests"])
+        return transport(module, batches, seconds)
+
+    monkeypatch.setattr(cluster, "_transport", counted)
     assert {outcome.status for outcome in cluster.report("upgrade").outcomes} == {"passed"}
-    assert rounds == [3]
+    assert len(rounds) == 1
 
 
 def test_stock_configurations_are_quiet_on_every_ordinary_run(cluster):
@@ -141,7 +147,7 @@ def test_a_dry_run_proves_nothing_of_a_webhook_that_skips_dry_runs(cluster):
 
 
 def test_fail_open_timeouts_add_up(cluster, monkeypatch):
-    monkeypatch.setattr(observe, "HANDSHAKE_SECONDS", 0.3)
+    monkeypatch.setattr(webhooks, "HANDSHAKE_SECONDS", 0.3)
     lease = {"metadata": {"name": "kube-scheduler"}}
     cluster.create("/apis/coordination.k8s.io/v1/namespaces/kube-system/leases", lease)
     client, leases = cluster.backend(listens="silently"), rule("leases", operations="UPDATE")

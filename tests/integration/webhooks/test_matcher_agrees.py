@@ -110,7 +110,7 @@ def test_the_matcher_agrees_with_the_api_server(cluster):
         cluster.create(f"/api/v1/namespaces/{namespace}/pods", {"metadata": {"name": "it", "labels": RED}, **POD})
     cluster.validate(hook(client, rule("*/*"), fails="Ignore"))
     admission = cluster.observe("scale")
-    own = [call for call, probe in admission.survey.items() if probe.answer.value == "admitted"]
+    own = [call for call, probe in admission.probes.items() if probe.answer.value == "admitted"]
     requests = [*more_requests(), *((call, call.dry_run) for call in own)]
     generator = random.Random(6)
     webhooks = [generated(generator, client, number, [call for call, _body in requests]) for number in range(160)]
