@@ -23,32 +23,19 @@ from ansible.utils.collection_loader import AnsibleCollectionConfig
 
 from plugins.plugin_utils._ansible.ansible_private import plain, trusted
 from plugins.plugin_utils._base.bundled import UNDEFINED, bundled
+from plugins.plugin_utils._base.errors import Undecided
 from plugins.plugin_utils._base.versions import Version, parse_version
 from plugins.plugin_utils._installers.kubespray import releases
+from plugins.plugin_utils._installers.kubespray.role_order import APPS, order_facts
 from plugins.plugin_utils._installers.kubespray.source import ADD_ON_ROLES, CONTROL_PLANE_ROLES, SHARED_ROLES
 from plugins.plugin_utils._installers.variables import names_in
+from plugins.plugin_utils._model.rehearsal import PlayRoles, RoleUse
 
 TARGET = Path(__file__).parents[1] / "plugins/plugin_utils" / releases.GENERATED
 HEADER = """---
 # Written by `python -m tools.kubespray_data`. Do not edit it: behaviour.yml names what it holds.
 # Each mapping goes from the tag where a value first holds to that value.
 """
-# By role: our name for the step, and the tag that the planner gives it.
-STEPS = {
-    "kubernetes/control-plane": ("control-plane", None),
-    "kubernetes/kubeadm": ("join", "kubeadm"),
-    "kubernetes/node-label": ("label", "node-label"),
-    "kubernetes/node-taint": ("taint", "node-taint"),
-    "network_plugin": ("network", "network"),
-    "kubernetes-apps/network_plugin": ("network-apps", "network"),
-    "kubernetes-apps/kubelet-csr-approver": ("approver", "kubelet-csr-approver"),
-    "kubernetes-apps/external_cloud_controller": ("cloud", "external-cloud-controller"),
-    "kubernetes-apps/ansible": ("dns", None),
-    "kubernetes-apps/metallb": ("metallb", "metallb"),
-    "upgrade/pre-upgrade": ("drain", "pre-upgrade"),
-    "upgrade/post-upgrade": ("uncordon", "post-upgrade"),
-}
-APPS = "kubernetes-apps"
 # What Ansible itself gives a template.
 FROM_ANSIBLE = {"groups", "inventory_dir", "inventory_hostname", "lookup", "undef"}
 
@@ -130,17 +117,6 @@ def _etcd_versions(tag: Tag, spelling: str) -> dict[str, str]:
     return found
 
 
-def _steps_in(roles: Sequence[Any]) -> Iterator[str]:
-    for role in roles:
-        if isinstance(role, dict) and role["role"] == APPS:
-            yield role["tags"]
-        elif isinstance(role, dict) and role["role"] in STEPS:
-            step, tag = STEPS[role["role"]]
-            if tag is not None and role["tags"] not in (tag, [tag]):
-                raise SystemExit(f"The role {role['role']} no longer has the tag {tag}. Change the planner's steps.")
-            yield step
-
-
 def _plays(tag: Tag, name: str) -> list[dict[str, Any]]:
     return tag.load(f"playbooks/{name}.yml", f"{name.replace('_', '-')}.yml")
 
@@ -149,23 +125,25 @@ def _dependencies(tag: Tag, role: str) -> list[Any]:
     return (tag.load(f"roles/{role}/meta/main.yml") or {}).get("dependencies", [])
 
 
-def _control_plane_tag(tag: Tag, playbook: str) -> str:
-    roles = (role for play in _plays(tag, playbook) for role in play.get("roles", []) if isinstance(role, dict))
-    return next(role["tags"] for role in roles if role["role"] == "kubernetes/control-plane")
+def _role_use(tag: Tag, entry: Any) -> RoleUse:
+    name, tags = (entry, []) if isinstance(entry, str) else (entry["role"], entry.get("tags", []))
+    dependencies = tuple(_role_use(tag, one) for one in _dependencies(tag, APPS)) if name == APPS else ()
+    return RoleUse(name, tuple([tags] if isinstance(tags, str) else tags), dependencies)
 
 
-def _order_of_steps(tag: Tag) -> dict[str, list[str]]:
-    def steps(playbook: str, one_host_at_a_time: bool | None = None) -> list[str]:
-        plays = [play for play in _plays(tag, playbook) if one_host_at_a_time in (None, play.get("serial") == 1)]
-        return [step for play in plays for step in _steps_in(play.get("roles", []))]
-
-    return {
-        "cluster": steps("cluster"),
-        "scale": steps("scale"),
-        "upgrade_each": steps("upgrade_cluster", True),
-        "upgrade_rest": [step for step in steps("upgrade_cluster", False) if step not in ("drain", "uncordon")],
-        "apps": list(_steps_in(_dependencies(tag, APPS))),
-    }
+def _order_of_steps(tag: Tag) -> dict[str, Any]:
+    facts: dict[str, Any] = {}
+    for operation, playbook in (("cluster", "cluster"), ("scale", "scale"), ("upgrade", "upgrade_cluster")):
+        plays = [
+            PlayRoles(tuple(_role_use(tag, entry) for entry in play.get("roles", [])), play.get("serial") == 1)
+            for play in _plays(tag, playbook)
+        ]
+        try:
+            facts.update(order_facts(operation, plays))
+        except Undecided as change:
+            raise SystemExit(f"In {tag.release}, {change}. Change the planner's steps.") from None
+    names = ("cluster_tag", "upgrade_tag", "cluster", "scale", "upgrade_each", "upgrade_rest", "apps")
+    return {name: facts[name] for name in names}
 
 
 def _facts(tag: Tag) -> dict[str, Any]:
@@ -181,8 +159,6 @@ def _facts(tag: Tag) -> dict[str, Any]:
         "kubernetes_versions": list(_spans(_installable(tag))),
         "etcd_versions": _etcd_versions(tag, spelling),
         "versions_have_v": bool(spelling),
-        "cluster_tag": _control_plane_tag(tag, "cluster"),
-        "upgrade_tag": _control_plane_tag(tag, "upgrade_cluster"),
         **_order_of_steps(tag),
         "late_plugins": [name for name in sub_roles("network_plugin") if name not in ("calico", "multus")],
         "cloud_controllers": sub_roles("external_cloud_controller"),

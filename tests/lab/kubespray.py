@@ -26,12 +26,13 @@ pwd.getpwnam = lambda name: pwd.getpwuid(os.getuid()) if name == "root" else _ge
 """
 
 
-def export(kubespray_dir: Path, tag: str, folder: Path) -> Path:
-    """Unpack the regular files of a tag into the folder, leaving the clone as it is."""
+def export(kubespray_dir: Path, tag: str, folder: Path, keep_links: bool = False) -> Path:
+    """Unpack a tag into the folder, by default only its regular files, leaving the clone as it is."""
     archive = subprocess.run(["git", "-C", kubespray_dir, "archive", tag], check=True, capture_output=True).stdout
     folder.mkdir(parents=True, exist_ok=True)
     subprocess.run(["tar", "-xC", folder], input=archive, check=True)
-    subprocess.run(["find", folder, "-type", "l", "-delete"], check=True)
+    if not keep_links:
+        subprocess.run(["find", folder, "-type", "l", "-delete"], check=True)
     return folder
 
 

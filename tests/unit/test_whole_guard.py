@@ -24,8 +24,10 @@ RUNS = {
     "verify": {"operation": "upgrade", "verify": True, **FEATURES, "kube_version": WholeCluster.VERSION},
     "kubeadm": {"operation": "upgrade", "release": KUBEADM},
 }
-# These need OpenShift, KMS, a proxy on the hosts, a cloud controller, Kubernetes 1.23, or tags. Other files have them.
+# These need a checkout, OpenShift, KMS, a proxy on the hosts, a cloud controller, Kubernetes 1.23, or tags.
+# Other files have them.
 NOTHING_TO_JUDGE = {
+    *(check.id for check in all_checks() if check.id.startswith("installer.")),
     "hardening.apiserver_proxy",
     "hardening.kms_plugin",
     "hardening.node_address",

@@ -18,6 +18,7 @@
       ansible.builtin.import_tasks: tasks/run.yml
       vars:
         playbooks: "{{ kubespray_guarded_upgrade }}"
+        compared_as: upgrade
 
     - name: Expect a clean verification
       ansible.builtin.import_tasks: ../common/tasks/expect_clean_report.yml

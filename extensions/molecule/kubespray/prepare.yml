@@ -7,6 +7,7 @@
       ansible.builtin.import_tasks: tasks/run.yml
       vars:
         playbooks: [cluster.yml]
+        compared_as: install
         settings:
           kube_version: "{{ scenario_old_version }}"
           kube_encryption_algorithm: aescbc

@@ -20,7 +20,7 @@ COMMAND_SECONDS = 120
 class Host(object):
     def __init__(self, run_command, settings):
         # type: (RunCommand, Dict[str, Any]) -> None
-        self._run_command = run_command
+        self.run_command = run_command
         self.root = os.path.expanduser(settings.get("root") or "/")  # type: str
         self.bin_dir = settings.get("bin_dir")  # type: Optional[str]
         self.kubeconfig = settings.get("kubeconfig")  # type: Optional[str]
@@ -56,6 +56,11 @@ class Host(object):
             pending = target.split("/") + pending
         return self._under_root(resolved)
 
+    def machine(self):
+        # type: () -> Host
+        """Return the machine that the module runs on, whatever the root is."""
+        return self if self.root == "/" else Host(self.run_command, {})
+
     def _under_root(self, path):
         # type: (str) -> str
         return self.root.rstrip("/") + path
@@ -72,7 +77,7 @@ class Host(object):
         # type: (Sequence[str], str) -> bytes
         """Run a program, and return its output. Only its standard error is quoted, since the output may be secret."""
         try:
-            status, output, errors = self._run_command(list(argv))
+            status, output, errors = self.run_command(list(argv))
         except EnvironmentError as error:
             raise HostError("%s could not be started: %s" % (what, error.strerror))
         if status:

@@ -17,6 +17,7 @@ if PACKED:
         kubelet,
         network_plugin,
         pod_dns,
+        questions,
         webhooks,
     )
     from . import (
@@ -63,6 +64,7 @@ READS = operations_in(
         "_reads.kubelet": ["kubelet_files"],
         "_reads.network_plugin": ["network_state"],
         "_reads.pod_dns": ["dns_lookup"],
+        "_reads.questions": ["answer_questions"],
         "_reads.webhooks": ["api_certificate", "try_webhooks"],
         "_portable.workloads": ["list_workloads"],
         "_changes.lease": ["migration_state"],

@@ -10,7 +10,8 @@ import datetime
 import multiprocessing
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from ansible import constants, context
 from ansible import template as templating
@@ -159,6 +160,37 @@ def lookups_replaced(stand_in_for: Callable[[str], Lookup | None]) -> Iterator[N
         plugins.lookup_loader.get = real
 
 
+def load_trusted(loader: Any, path: str | os.PathLike[str]) -> Any:
+    """Load a playbook, tasks or variables, whose templates may be evaluated."""
+    options = {"trusted_as_template": True} if _trust_as_template is not None else {}
+    return loader.load_from_file(str(path), **options)
+
+
+class GroupCopy(NamedTuple):
+    variables: TaskVars
+    priority: int
+    children: list[str]
+    # Without those of its children.
+    hosts: list[str]
+
+
+@dataclass(frozen=True)
+class InventoryCopy:
+    sources: list[str]
+    groups: dict[str, GroupCopy]
+    hosts: dict[str, TaskVars]
+    limit: list[str] | None
+
+    @classmethod
+    def of(cls, inventory: Any) -> InventoryCopy:
+        groups = {}
+        for name, group in inventory.groups.items():
+            children, own = [child.name for child in group.child_groups], [host.name for host in group.hosts]
+            groups[name] = GroupCopy(group.vars, group.priority, children, own)
+        hosts = {name: host.vars for name, host in inventory.hosts.items()}
+        return cls(plain(inventory._sources), groups, hosts, inventory._subset)
+
+
 class AnsibleRun:
     """The `ansible-playbook` run around one task."""
 
@@ -175,6 +207,20 @@ class AnsibleRun:
         self.play_file: str = os.path.abspath(self._task.get_play().get_path().rpartition(":")[0])
         self.scratch_folder: str = constants.DEFAULT_LOCAL_TMP
         self.collection_paths: list[str] = list(AnsibleCollectionConfig.collection_paths)
+        self.play_place: str = plain(self._task.get_play().get_path())
+        # Before the guard adds the groups that the installer would.
+        self.inventory_at_start = InventoryCopy.of(self._inventory)
+        self.vault_secrets: list[Any] = self._loader._vault.secrets
+        self.option_variables: TaskVars = self._manager._options_vars
+
+    def facts_so_far(self, host: str) -> tuple[TaskVars, TaskVars, TaskVars]:
+        """Return what earlier plays of this run have gathered, included and set for a host."""
+        try:
+            gathered = self._manager._fact_cache.get(host) or {}
+        except KeyError:
+            gathered = {}
+        included, facts = self._manager._vars_cache, self._manager._nonpersistent_fact_cache
+        return plain(gathered), dict(included.get(host, {})), plain(facts.get(host, {}))
 
     def group(self, name: str) -> list[str]:
         return plain(self._inventory.get_groups_dict().get(name, []))
@@ -202,9 +248,7 @@ class AnsibleRun:
             self._loader.set_basedir(self.basedir)
 
     def load_yaml(self, path: str | os.PathLike[str]) -> Any:
-        """Load a playbook or a role's variables, whose templates may be evaluated."""
-        options = {"trusted_as_template": True} if _trust_as_template is not None else {}
-        return self._loader.load_from_file(str(path), **options)
+        return load_trusted(self._loader, path)
 
     def template(self, value: Any, variables: Mapping[str, Any]) -> Any:
         return plain(Templar(loader=self._loader, variables=dict(variables)).template(value))

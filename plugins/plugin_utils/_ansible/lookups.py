@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from .ansible_private import Lookup, lookups_replaced
 
 HARMLESS_LOOKUPS = frozenset(
-    "config csvfile dict env file fileglob first_found indexed_items ini inventory_hostnames items list "
+    "config csvfile dict env file fileglob first_found flattened indexed_items ini inventory_hostnames items list "
     "nested sequence subelements template together unvault varnames vars".split()
 )
 
@@ -32,6 +32,12 @@ def _short(lookup: str) -> str:
     return re.sub(r"^ansible\.(builtin|legacy)\.", "", lookup)
 
 
+def may_run(lookup: str, allowed: Collection[str]) -> bool:
+    """Tell whether a guard runs this lookup. `password` writes a file, so naming it does not allow it."""
+    name = _short(lookup)
+    return name != "password" and (name in HARMLESS_LOOKUPS or name in map(_short, allowed))
+
+
 @contextlib.contextmanager
 def harmless(allowed: Sequence[str], stand_ins: Mapping[str, Lookup] | None = None) -> Iterator[None]:
     """Let only lookups that read run. The use of any other ends in LookupRefused, whatever else went wrong."""
@@ -42,9 +48,7 @@ def harmless(allowed: Sequence[str], stand_ins: Mapping[str, Lookup] | None = No
             refused.append(lookup)
             return [""]
 
-        name = _short(lookup)
-        runs = name != "password" and (name in HARMLESS_LOOKUPS or name in map(_short, allowed))
-        return (stand_ins or {}).get(name) or (None if runs else refuse)
+        return (stand_ins or {}).get(_short(lookup)) or (None if may_run(lookup, allowed) else refuse)
 
     try:
         with lookups_replaced(stand_in_for):

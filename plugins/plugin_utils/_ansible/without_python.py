@@ -22,6 +22,7 @@ from ...module_utils._portable.reads import READS
 from ...module_utils._reads.unit_files import PREFIXES
 from .._base.errors import Refusal
 from .._base.text import listed
+from .._model.answers import FACTS
 from .._transport.fleet import Request
 
 KUBELET_UNITS = [f"{prefix}/systemd/system/kubelet.service" for prefix in PREFIXES]
@@ -104,6 +105,8 @@ def _needs(request: Mapping[str, Any], bin_dir: str | None) -> Needs | None:
         named = [f"{given['config_dir']}/patches/*", f"{given['downloads']}/kubelet-*"]
         named += [f"{given['etcd_cert_dir']}/ca-key.pem", f"{bin_dir}/containerd"]
         return Needs(absent=[f"{given['manifest_dir']}/*", "/etc/etcd.env"], named=named, copied=[HOSTNAME])
+    if operation == "answer_questions":
+        return Needs(copied=["/etc/os-release", "/etc/debian_version", HOSTNAME])
     if operation == "kernel_settings":
         now = ["/proc/sys/" + name.replace(".", "/") for name in given["names"]]
         return Needs(copied=["/proc/cmdline", *(f"{prefix}/sysctl.d/*.conf" for prefix in PREFIXES), *now])
@@ -157,6 +160,14 @@ def _no_programs(argv: list[str]) -> tuple[int, bytes, bytes]:
     return 1, b"", b"the host has no Python"
 
 
+def _told_by_the_files(answers: Mapping[str, Any], has_os_release: bool) -> dict[str, Any]:
+    """Keep the facts that the copied files tell. The other answers would be about the controller."""
+    told: dict[str, Any] = {asked: {"unknown": "it has no Python yet"} for asked in answers}
+    if FACTS in answers and has_os_release:
+        told[FACTS] = {**answers[FACTS], "machine": None, "kernel": None}
+    return told
+
+
 def _reply(request: Mapping[str, Any], need: Needs, view: ShellView, bin_dir: str | None) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as image:
         for pattern in (*need.named, *need.copied):
@@ -167,6 +178,8 @@ def _reply(request: Mapping[str, Any], need: Needs, view: ShellView, bin_dir: st
         reply = answer(Host(_no_programs, {"root": image, "bin_dir": bin_dir}), dict(request), READS, None)
     if request["operation"] == "read_trust" and "value" in reply:
         reply["value"]["clock"] = view.clock
+    if request["operation"] == "answer_questions" and "value" in reply:
+        reply["value"] = _told_by_the_files(reply["value"], "/etc/os-release" in view.files)
     return reply
 
 

@@ -11,12 +11,13 @@ from pathlib import Path
 from .._analysis.diagnosis.diagnosis import diagnose
 from .._analysis.facts import FACTS, fact, parts_for
 from .._base.crashes import isolated
-from .._base.errors import Unknown, known
+from .._base.errors import Undecided, Unknown, known
 from .._checks.site.rules import register_site_rules
 from .._installers.context import RunContext
 from .._kube.encryption.keyring import Keyring
 from .._model.check import Check, all_checks, select
 from .._model.cluster import Cluster, Evidence, Part
+from .._model.finding import NotApplicable
 from .._model.run import Run
 from .._model.snapshot.file import load_snapshot, render_snapshot
 from .._observe.api import API_SECONDS
@@ -58,6 +59,14 @@ def _replay(context: RunContext, keyring: Keyring, path: Path) -> Run:
     return installer.plan(snapshot.found_by(installer.operation, installer.control_plane, installer.etcd), keyring)
 
 
+def _reach_of_rehearsal(run: Run) -> list[str]:
+    """Say how far the rehearsal saw. Why there is none is for its checks to say."""
+    try:
+        return [run.rehearsal.reach()]
+    except (NotApplicable, Undecided):
+        return []
+
+
 @dataclass(frozen=True)
 class GuardResult:
     report: Report
@@ -82,6 +91,8 @@ def guard(context: RunContext, stage: str, keyring: Keyring, inventory: Sequence
     else:
         run = observe(context, keyring, parts_of(checks, is_openshift))
     notes = [*context.notes, *context.notes_on_hosts()]
+    if Part.ANSWERS in parts_of(checks):
+        notes += _reach_of_rehearsal(run)
     report = judge(
         run.cluster, run, checks, stage=stage, waivers=waivers, fail_on=settings["belay_fail_on"], notes=notes
     )

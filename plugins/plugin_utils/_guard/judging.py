@@ -42,7 +42,7 @@ def _gather(
     check: Check, cluster: Cluster, run: Run, findings: list[Finding], gaps: list[Unknown]
 ) -> NotApplicable | None:
     """Add the check's results to the lists one by one, so that a crash keeps what was found before it."""
-    if run.operation.name == "reset":
+    if run.operation.name == "reset" and not check.judges_reset:
         return NotApplicable("the run removes the cluster")
     if cluster.is_openshift and check.not_on_openshift:
         return NotApplicable(check.not_on_openshift)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .._ansible.ansible_private import AnsibleRun, command_line_option
+from .._base.errors import Refusal
 from .._model.operation import Tags
 from .kubespray.source import checkout_holding, installed_collection
 
@@ -87,9 +88,23 @@ def _not_left_out(found: Sequence[InstallerPlaybook], tags: Tags) -> list[Instal
     return [playbook for playbook, own in zip(found, tags_of) if any(map(own.select, ["", *inner]))]
 
 
-def installer_playbooks(run: AnsibleRun) -> list[InstallerPlaybook]:
+def playbook_path(run: AnsibleRun, name: str, checkout: Path | None = None) -> Path:
+    """Return the file of a playbook. With a checkout, it is one that the operator has named, and it must exist."""
+    collection = installed_collection(run.collection_paths) if name.startswith(COLLECTION) else None
+    if collection:
+        return collection / "playbooks" / f"{name.removeprefix(COLLECTION).removesuffix('.yml')}.yml"
+    path = Path(os.path.abspath(os.path.expanduser(name)))
+    if checkout and not path.is_file():
+        if not (checkout / name).is_file():
+            raise Refusal(f"belay_playbook is {name}, which is neither in the working folder nor in {checkout}.")
+        return checkout / name
+    return path
+
+
+def installer_playbooks(run: AnsibleRun, stated: str | None = None) -> list[InstallerPlaybook]:
     """Return the installer's playbooks. Those that the tags leave out must not be judged in place of one that runs."""
-    found = [playbook for name in run.playbooks for playbook in _search(run, name, Path.cwd(), Imported(), 0)]
+    names = [stated] if stated else run.playbooks
+    found = [playbook for name in names for playbook in _search(run, name, Path.cwd(), Imported(), 0)]
     tags = Tags(tuple(command_line_option("tags") or ["all"]), tuple(command_line_option("skip_tags") or []))
     return _not_left_out(found, tags) or found
 

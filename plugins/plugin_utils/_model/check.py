@@ -34,6 +34,7 @@ class Check:
     softened_for: tuple[str, ...]
     not_on_openshift: str
     blocks_when_unknown: Callable[[Cluster, Run], bool]
+    judges_reset: bool = False
 
 
 _registered: dict[str, Check] = {}
@@ -49,17 +50,20 @@ def check(
     softened_for: Sequence[str] = (),
     not_on_openshift: str = "",
     blocks_when_unknown: Callable[[Cluster, Run], bool] = lambda cluster, run: False,
+    judges_reset: bool = False,
 ) -> Callable[[Judge], Judge]:
     """Declare a check: a pure function that yields findings, and an Unknown for what it cannot decide.
 
     The parts that it `uses` are read for it. So are those that it `needs`, and `gaps_in` those keep it from passing.
     In the operations that it is `softened_for`, such as a recovery, its errors are warnings. `not_on_openshift` says
-    why it does not apply there.
+    why it does not apply there. Only one that `judges_reset` looks at a run that removes the cluster.
     """
 
     def register(judge: Judge) -> Judge:
         scope = (tuple(needs), tuple(uses), tuple(stages), tuple(softened_for))
-        _registered[check_id] = Check(check_id, summary, judge, *scope, not_on_openshift, blocks_when_unknown)
+        _registered[check_id] = Check(
+            check_id, summary, judge, *scope, not_on_openshift, blocks_when_unknown, judges_reset
+        )
         return judge
 
     return register
@@ -135,6 +139,16 @@ def installer_steps(cluster: Cluster, run: Run) -> Unknown | None:
 def installer_settings(cluster: Cluster, run: Run) -> Unknown | None:
     """Say why it may not be known what the installer makes of its variables. This holds in verify too."""
     return run.doubt if run.tasks_are_known else None
+
+
+def installer_flags(cluster: Cluster, run: Run) -> Unknown | None:
+    """Say why it may not be known which flags the installer gives kubeadm."""
+    return run.doubt_about("flags") if run.tasks_are_known else None
+
+
+def installer_order(cluster: Cluster, run: Run) -> Unknown | None:
+    """Say why the order of the coming run's steps may not be known."""
+    return run.doubt_about("order") if run.tasks_are_known else None
 
 
 def all_checks() -> list[Check]:

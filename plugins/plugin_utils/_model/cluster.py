@@ -15,6 +15,7 @@ from .._kube.kubeadm_config import PROGRAMS, ComponentConfig, KubeadmConfig
 from .._kube.node import Node
 from .._kube.static_pod import APISERVER, StaticPod
 from .._kube.workload import Workload
+from .answers import Answers
 from .control_plane import ControlPlaneHost
 from .etcd import EtcdMember, EtcdScan, FoundKeys
 from .health import Health
@@ -49,6 +50,7 @@ class Part(enum.Enum):
     WEBHOOKS = "admission webhooks and policies"
     POD_SECURITY = "PodSecurity and the workloads that it judges"
     SERVING_CERTIFICATES = "the kubelets' serving certificates"
+    ANSWERS = "what the installer's tasks ask of the hosts"
     HEALTH = "whether the cluster works"
 
 
@@ -82,6 +84,8 @@ class Cluster:
     certificates: dict[str, HostTrust | Unknown] = field(default_factory=dict)
     # Of the etcd hosts outside the control plane. Looked for only where no API server is installed.
     etcd_traces: dict[str, Traces | Unknown] = field(default_factory=dict)
+    # To the questions that a rehearsal of the installer's tasks has asked.
+    answers: dict[str, Answers | Unknown] | Unknown = NOT_READ
 
     # None where there is no cluster yet.
     etcd_scan: EtcdScan | Unknown | None = None
@@ -116,6 +120,7 @@ class Cluster:
     dns_answers: DnsAnswers | Unknown = NOT_READ
     health: Health | Unknown = NOT_READ
 
+    is_saved: bool = False
     # These two are empty unless it was saved by an earlier release. The second has entries such as "Deployment images".
     lacks: frozenset[Evidence] = frozenset()
     lacking_details: frozenset[str] = frozenset()

@@ -15,12 +15,14 @@ from .._kube.kubeadm_config import KubeadmConfig
 from .._kube.pod_security import PodSecurityConfig
 from .._kube.static_pod import StaticPod
 from .advice import Advice
+from .answers import Question
 from .cluster import Cluster
 from .encryption import PredictedEncryption
 from .finding import NotApplicable
 from .history import FinishedMigration
 from .operation import INSTALLING, Operation, Tags
 from .planned import AddOn, CertificatePlan, IgnoredVariables, KubeletFilters, PlannedNames, ServingPlan, WantedFlag
+from .rehearsal import IdleVariables, Rehearsal
 from .steps import RunOrder
 from .variables import Variables
 
@@ -84,6 +86,10 @@ class Run:
     def fact(self, name: str) -> Any:
         """Return what is bundled about the release, or else the newest. Ask only where `tasks_are_known`."""
         raise NotImplementedError(name)
+
+    def doubt_about(self, subject: str) -> Unknown | None:
+        """Return `doubt`, unless the installer's own tasks have settled the subject: "flags" or "order"."""
+        return self.doubt
 
     def require_release(self) -> Version:
         if self.release is None:
@@ -203,6 +209,10 @@ class Run:
         wanted = (flag for flag in self.flags if isinstance(flag, WantedFlag))
         return [flag for flag in wanted if (flag.host, flag.component) == (host, program)]
 
+    def written_flags(self, host: str, program: str) -> Mapping[str, str] | None:
+        """Return all the flags that the run gives kubeadm for a program, where its own template has told."""
+        return None
+
     def extra_api_server_flag(self, name: str) -> str | None:
         """Return the value that the operator's extra arguments give a flag, if that is the one that takes effect."""
         return None
@@ -307,6 +317,20 @@ class Run:
 
     @functools.cached_property
     def ignored_variables(self) -> IgnoredVariables:
+        raise NotApplicable("only Kubespray's variables are known")
+
+    # The installer's own tasks.
+
+    def questions(self) -> Mapping[str, Sequence[Question]]:
+        """Return, by host, what the tasks ask and the cluster has no answer to yet."""
+        return {}
+
+    @property
+    def rehearsal(self) -> Rehearsal:
+        raise NotApplicable("only Kubespray's tasks are rehearsed")
+
+    @property
+    def idle_variables(self) -> IdleVariables:
         raise NotApplicable("only Kubespray's variables are known")
 
     def cluster_name(self) -> str | None:

@@ -5,6 +5,7 @@
 3. The API's objects, and then etcd.
 4. The objects that those name.
 5. The probes, which depend on the run: dry runs, handshakes and DNS lookups.
+6. What the installer's own tasks ask of the hosts.
 """
 
 from __future__ import annotations
@@ -26,6 +27,7 @@ from .._model.objects import DnsAnswers
 from .._model.run import Run
 from .._model.trust import CLUSTER
 from .._transport.fleet import Fleet, HostFailure, Request
+from .answers import questions_request, read_answers, with_answers
 from .api import API_SECONDS, Api
 from .certificate_layouts import certificate_rounds
 from .certificates import HostRounds, finish_rounds
@@ -103,6 +105,8 @@ class Observer:
         self._seconds = scope.timeout(HOST_SECONDS)
         self._reader = ControlPlaneReader(fleet, layout, keyring, self._seconds)
         self._run = plan(Cluster(is_openshift=layout.is_openshift))
+        if self._run.doubt is not None and self._wanted:  # Its own tasks then stand in for the bundled data.
+            self._wanted.add(Part.ANSWERS)
         self._certificates: dict[str, HostRounds] = {}
         self._silent: set[str] = set()
 
@@ -110,7 +114,7 @@ class Observer:
         """Return the cluster as the run will find it. A crash costs what its phase would have read."""
         cluster, operation = self._run.cluster, self._run.operation
         if operation.name == "reset":  # Nothing is judged, so no dead host is waited for.
-            return cluster
+            return replace(cluster, answers={})
         read = isolated("reading the control plane", self._read_hosts)
         if isinstance(read, Unknown):
             unread = {host: Unknown(read.reason, host) for host in self._run.control_plane}
@@ -118,7 +122,8 @@ class Observer:
         cluster = read
         api = Api.through(self._fleet, self._layout, cluster.installed, self._scope.timeout(API_SECONDS))
         phases = [self._read_objects, self._read_etcd, self._read_named, self._probe, self._look_up_names]
-        for phase in phases[-1:] if cluster.is_first_install else phases:
+        phases.append(self._read_answers)
+        for phase in phases[-2:] if cluster.is_first_install else phases:
             read = isolated("reading the cluster", phase, api, self._plan(cluster))
             cluster = _with_reason(cluster, read) if isinstance(read, Unknown) else read
         return cluster
@@ -144,9 +149,12 @@ class Observer:
         if Part.CERTIFICATES in wanted:
             self._certificates.update(certificate_rounds(self._layout, hosts, control_plane))
         folders = attempted(self._layout.folders) if Part.HOSTS in wanted else NOT_READ
+        questions = self._run.questions() if Part.ANSWERS in wanted else {}
         requests = {}
         for host in hosts:
             requests[host] = {} if isinstance(folders, Unknown) else host_requests(folders, host in control_plane)
+            if host in questions:
+                requests[host]["answers"] = questions_request(questions[host])
             if host in control_plane:
                 requests[host].update(self._reader.first_requests(host), cni=CNI_FILES)
         return requests
@@ -164,6 +172,8 @@ class Observer:
                 routes[host] = routes_from(host, own["identity"])
             if "cni" in own:
                 cni_files[host] = cni_files_from(host, own["cni"])
+        if answered := {host: own["answers"] for host, own in replies.items() if "answers" in own}:
+            cluster = with_answers(cluster, answered)
         return replace(cluster, hosts=hosts, routes=routes, cni_files=cni_files)
 
     def _read_hosts(self) -> Cluster:
@@ -294,3 +304,8 @@ class Observer:
             tuple(reply["servers"]), tuple(reply["search"]), addresses, question.servers, question.search
         )
         return replace(cluster, dns_answers=answers)
+
+    def _read_answers(self, api: Api, run: Run) -> Cluster:
+        if Part.ANSWERS not in self._wanted:
+            return run.cluster
+        return read_answers(self._fleet, self._plan, run.cluster, self._silent, self._seconds)

@@ -106,6 +106,11 @@ argument_specs:
       belay_kubespray_dir:
         description: The checkout whose defaults are read. By default found from the command line, the working folder or the installed collection.
         type: path
+      belay_playbook:
+        description:
+          - The playbook to rehearse, such as your own wrapper around Kubespray's. It also tells the operation.
+          - By default those on the command line, or else Kubespray's playbook for O(belay_operation).
+        type: str
       belay_kubespray_version:
         description: The release, such as V(2.24.0), where there is no checkout. The bundled release data is used.
         type: raw

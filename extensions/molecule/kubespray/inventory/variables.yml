@@ -11,3 +11,5 @@ all:
       kube_version: "{{ scenario_new_version }}"
       belay_report_dir: "{{ belay_report_dir }}"
     kubespray_guarded_upgrade: [belay.k8s.preflight, upgrade-cluster.yml, belay.k8s.verify]
+    kubespray_test_helpers: "{{ lookup('ansible.builtin.env', 'MOLECULE_PROJECT_DIRECTORY') }}/tests/lab"
+    kubespray_is_compared: "{{ compared_as is defined and lookup('ansible.builtin.env', 'SCENARIO_CONVERGE') != 'baseline.yml' }}"

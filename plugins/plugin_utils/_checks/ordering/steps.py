@@ -9,7 +9,7 @@ from ..._base.errors import Undecided, Unknown, known
 from ..._base.text import unique
 from ..._kube.documents import Invalid
 from ..._kube.node import NOT_READY, UNINITIALIZED, inventory_taints
-from ..._model.check import PREFLIGHT, Results, check, installer_steps, rests_on
+from ..._model.check import PREFLIGHT, Results, check, installer_order, rests_on
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.run import Run
@@ -43,7 +43,7 @@ def _chart_doubt(cluster: Cluster, run: Run) -> Unknown | None:
 
 # The control plane is back before any such wait, and a recovery must not be held up.
 @ordering_check("ordering.deadlock", "The run never waits for a pod that cannot start.", softened_for=["recover"])
-@rests_on(installer_steps, _chart_doubt)
+@rests_on(installer_order, _chart_doubt)
 def deadlock(cluster: Cluster, run: Run) -> Results:
     plan, order = _steps(run), run.order
     if order.unknown_chart:
@@ -93,7 +93,7 @@ def _stuck(subject: str, message: str, chain: CauseChain, fix: str) -> Finding:
 
 
 @ordering_check("ordering.never_starts", "Every pod that the run installs can start, and new nodes can take pods.")
-@rests_on(installer_steps, _chart_doubt)
+@rests_on(installer_order, _chart_doubt)
 def never_starts(cluster: Cluster, run: Run) -> Results:
     plan = _steps(run)
     blocked, afterwards = simulate(plan)

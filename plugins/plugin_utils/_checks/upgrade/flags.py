@@ -10,7 +10,7 @@ from ..._base.text import listed
 from ..._kube.flags import is_encryption_flag, same_value, spell_flag
 from ..._kube.names import table
 from ..._kube.releases import kubernetes_fact, version_doubt
-from ..._model.check import Results, installer_settings, installer_steps, require_cluster, rests_on
+from ..._model.check import Results, installer_flags, installer_settings, require_cluster, rests_on
 from ..._model.cluster import Cluster, Evidence, Part
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.planned import WantedFlag
@@ -28,8 +28,14 @@ def _running_doubt(cluster: Cluster, run: Run) -> Unknown | None:
     return version_doubt(max(server_versions(cluster, run).values(), default=None))
 
 
-def _template_may_write(run: Run, component: str, name: str) -> bool:
+def _coming_flags(cluster: Cluster, run: Run) -> Unknown | None:
+    return None if run.operation.name == "verify" else installer_flags(cluster, run)
+
+
+def _template_may_write(run: Run, host: str, component: str, name: str) -> bool:
     """Tell whether Kubespray's template may write this flag by itself."""
+    if (written := run.written_flags(host, component)) is not None:
+        return name in written
     if run.release is None or run.doubt is not None:
         return True
     names = [own for start, group in run.fact("switched_flags").items() if name.startswith(start) for own in group]
@@ -53,7 +59,7 @@ def _not_asked_for(run: Run, host: str, component: str, flags: Mapping[str, str]
     "The upgrade keeps the flags that were added to a static pod by hand.",
     uses=[Part.HOSTS, Part.CONFIG_MAPS],
 )
-@rests_on(installer_settings, _running_doubt)
+@rests_on(installer_flags, _running_doubt)
 def flag_lost(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
     if not run.rebuilt:
@@ -77,7 +83,7 @@ def flag_lost(cluster: Cluster, run: Run) -> Results:
         overwritten = {
             name: value
             for name, value in own.items()
-            if run.builds_from_inventory and name not in lost and not _template_may_write(run, component, name)
+            if run.builds_from_inventory and name not in lost and not _template_may_write(run, host, component, name)
         }
         if doubts and (lost or overwritten):
             yield from doubts
@@ -115,7 +121,7 @@ def _repeated_in_inventory(run: Run, wanted: WantedFlag, variable: str, value: s
 
 
 @upgrade_check("upgrade.flag_repeated", "kubeadm is not given two values for one flag.", uses=[Part.CONFIG_MAPS])
-@rests_on(installer_steps)
+@rests_on(_coming_flags)
 def flag_repeated(cluster: Cluster, run: Run) -> Results:
     if Evidence.REPEATED_FLAGS in cluster.lacks:
         raise NotApplicable("the snapshot is from a release without this check")

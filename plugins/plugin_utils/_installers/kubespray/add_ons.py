@@ -11,10 +11,10 @@ from ..._base.errors import Undecided, Unknown
 from ..._base.versions import Version, known_version, parse_version
 from ..._kube.approver import chart
 from ..._kube.approver.rules import ApproverRules, rules_of
-from ..._kube.documents import Invalid, mapping
+from ..._kube.documents import Invalid, Json, mapping
 from ..._kube.flags import ADMISSION_FLAG
 from ..._kube.names import GATES, table
-from ..._kube.pod_security import PodSecurityConfig, is_enabled
+from ..._kube.pod_security import PodSecurityConfig, is_enabled, pod_security_of
 from ..._model.operation import INSTALLING
 from ..._model.planned import AddOn, Approver, ServingPlan
 from ..._model.run import Run
@@ -64,8 +64,11 @@ def planned_charts(run: Run) -> Iterator[str]:
         yield "the network plugin"
 
 
-def written_pod_security(run: Run, kubernetes: Version | Unknown) -> PodSecurityConfig | None:
-    """Return the policy that the run writes. None if there is none, or the API servers get or keep another file."""
+def written_pod_security(run: Run, kubernetes: Version | Unknown, rendered: Json | None) -> PodSecurityConfig | None:
+    """Return the policy that the run writes. None if there is none, or the API servers get or keep another file.
+
+    `rendered` is the file as the rehearsal has it. Without that, the template is imitated.
+    """
     # https://github.com/kubernetes-sigs/kubespray/blob/v2.31.0/roles/kubernetes/control-plane/templates/podsecurity.yaml.j2
     variables = run.variables
     if not run.configures_control_plane:
@@ -79,6 +82,8 @@ def written_pod_security(run: Run, kubernetes: Version | Unknown) -> PodSecurity
         kubernetes = run.cluster.oldest_version or Version(1, table(GATES).newest)
     disabled = {"disable-admission-plugins": ",".join(variables.words("kube_apiserver_disable_admission_plugins"))}
     config = PodSecurityConfig(kubernetes.minor, is_enabled(disabled, kubernetes.minor))
+    if rendered and writes_file:
+        return pod_security_of({**disabled, ADMISSION_FLAG: "admission-controls.yaml"}, kubernetes.minor, rendered)
     if not (
         variables.value("kube_pod_security_use_default")
         and writes_file

@@ -14,8 +14,8 @@ from ..._model.cluster import Evidence
 from ..._model.host import Routes
 from ..._model.planned import KubeletFilter, KubeletFilters
 from ..._model.run import Run
-from ..variables import InventoryVariables
 from . import releases
+from .variables import KubesprayVariables
 
 VARIABLE = "kubelet_secure_addresses"
 # Kubespray works this out as it runs.
@@ -71,7 +71,7 @@ def filtered_hosts(run: Run) -> list[str]:
 
 
 class FilterPlanner:
-    def __init__(self, run: Run, variables: InventoryVariables) -> None:
+    def __init__(self, run: Run, variables: KubesprayVariables) -> None:
         self._run, self._variables = run, variables
         gone = {*run.lost, *run.operation.removed}
         self._control_plane = [host for host in run.control_plane if host not in gone]
@@ -160,7 +160,8 @@ class FilterPlanner:
                 gaps.append(given)
                 continue
             origin = f"{VARIABLE} is " + (f"the default of Kubespray {self._run.release}" if given is None else "set")
-            allow, _newline, rest = (default if given is None else str(given)).replace("\\\n", " ").partition("\n")
+            stated = self._variables.rehearsed.allowed_addresses(host) or (default if given is None else str(given))
+            allow, _newline, rest = stated.replace("\\\n", " ").partition("\n")
             if rest.strip():
                 origin += ", and systemd reads only its first line"
             if found := self._with_drop_ins(host, allow):

@@ -21,8 +21,8 @@ from ..._model.finding import NotApplicable
 from ..._model.planned import ConfiguredNames, NameSource, PlannedNames, WantedFlag, names_in_flags
 from ..._model.run import Run
 from ..._model.variables import Variables
-from ..variables import InventoryVariables
 from .releases import kubespray_fact, tracked_variables, varying_defaults
+from .variables import KubesprayVariables
 
 _VALUE, _CONDITION = "belay_own_flag_value", "belay_own_flag_condition"
 # The word that stands for each program in Kubespray's variables.
@@ -39,10 +39,17 @@ class OwnFlag:
     wins: bool
 
 
-def own_flag(variables: InventoryVariables, release: Version | None, extra: WantedFlag) -> OwnFlag | None:
+def own_flag(variables: KubesprayVariables, release: Version | None, extra: WantedFlag) -> OwnFlag | None:
     """Return Kubespray's own value of a flag that is among the extra arguments. None if it gives none that is known."""
     # https://github.com/kubernetes-sigs/kubespray/blob/v2.31.0/roles/kubernetes/control-plane/templates/kubeadm-config.v1beta4.yaml.j2
     rule = kubespray_fact("own_flags")[extra.component].get(extra.flag)
+    if written := variables.rehearsed.flags(extra.host):
+        given = written[extra.component]
+        others = [
+            value for flag, value in given.arguments if flag == extra.flag and not same_value(value, str(extra.value))
+        ]
+        wins = not same_value(given.flags.get(extra.flag, ""), str(extra.value))
+        return OwnFlag((rule or {}).get("variable", ""), others[-1], wins) if others else None
     if rule is None or (release and "since" in rule and release < known_version(rule["since"])):
         return None
     templates = {
@@ -67,7 +74,7 @@ def _text(value: Any) -> str:
     return ",".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def _extra_flag(variables: InventoryVariables, release: Version | None, extra: WantedFlag) -> WantedFlag:
+def _extra_flag(variables: KubesprayVariables, release: Version | None, extra: WantedFlag) -> WantedFlag:
     """Return an extra argument, or Kubespray's own value of that flag if kubeadm lets that one win."""
     own, value = own_flag(variables, release, extra), str(extra.value)
     if own is None or same_value(own.value, value):
@@ -78,8 +85,9 @@ def _extra_flag(variables: InventoryVariables, release: Version | None, extra: W
     return replace(extra, overridden=(variable, own.value))
 
 
-def wanted_flags(variables: InventoryVariables, release: Version | None, host: str) -> Iterator[WantedFlag | Unknown]:
+def wanted_flags(variables: KubesprayVariables, release: Version | None, host: str) -> Iterator[WantedFlag | Unknown]:
     """Yield only what the operator set: a default may have moved since the manifests were written, and harm nobody."""
+    written = variables.rehearsed.flags(host)
     for program, rules in kubespray_fact("variable_flags").items():
         name = kubespray_fact("extra_arguments")[program]
         given = attempted(variables.stated, name, host)
@@ -96,9 +104,12 @@ def wanted_flags(variables: InventoryVariables, release: Version | None, host: s
             if isinstance(value, Unknown):
                 yield value
             elif rule.get("switch"):
-                yield WantedFlag(host, program, rule["flag"], name, bool(value))
+                is_given = rule["flag"] in written[program].flags if written else bool(value)
+                yield WantedFlag(host, program, rule["flag"], name, is_given)
             elif value not in (None, "", []):
-                yield WantedFlag(host, program, rule["flag"], name, _text(value), rule.get("unset"))
+                stated = written[program].flags.get(rule["flag"]) if written else _text(value)
+                if stated is not None:
+                    yield WantedFlag(host, program, rule["flag"], name, stated, rule.get("unset"))
 
 
 def _source(variables: Variables, name: str, host: str = "", deferred_reason: str = "") -> NameSource:

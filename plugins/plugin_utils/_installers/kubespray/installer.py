@@ -24,6 +24,7 @@ from ..base import Installer
 from ..command_line import InstallerPlaybook
 from . import releases
 from .encryption_role import credentials_file_of, read_encryption
+from .rehearsing import KubesprayRehearsal
 from .run import KubesprayRun
 from .source import KubespraySource, from_checkout, from_release_data, installed_collection, is_checkout
 from .variables import RUN_TIME_GROUPS, KubesprayVariables
@@ -102,6 +103,7 @@ class Kubespray(Installer):
         staying = [host for host in self.control_plane if host not in (*operation.lost, *operation.removed)]
         first, lookups = (staying or self.control_plane)[0], settings["belay_allowed_lookups"]
         self.variables: KubesprayVariables = KubesprayVariables(run, self._given_for, first, lookups, source)
+        self._rehearsal = KubesprayRehearsal(run, settings, source, self.operation, playbook, self.basedir)
 
     def _given_for(self, host: str) -> TaskVars:
         playbook = self._playbook
@@ -113,7 +115,7 @@ class Kubespray(Installer):
     def plan(self, cluster: Cluster, keyring: Keyring) -> Run:
         self.variables.routes = cluster.routes
         run = KubesprayRun(self.operation, cluster, self.control_plane, self.etcd, self.options)
-        return run.of_inventory(self._run, self.source, self.variables, keyring)
+        return run.of_inventory(self._run, self.source, self.variables, keyring, self._rehearsal)
 
     def folders(self) -> dict[str, str]:
         usual = super().folders()

@@ -75,7 +75,7 @@ def _by_tags(settings: OrderSettings, before: BeforeTheRun, deadlock: Deadlock) 
 
 def _by_release(settings: OrderSettings, before: BeforeTheRun) -> str | None:
     for release in (tag for tag in releases.tags() if tag > settings.release):
-        if simulate(plan_of(replace(settings, release=release, waits_for_ready=None), before))[0] is None:
+        if simulate(plan_of(replace(settings, release=release, waits_for_ready=None, facts={}), before))[0] is None:
             return f"Use Kubespray {release} or later, where this wait is not in the way."
     return None
 

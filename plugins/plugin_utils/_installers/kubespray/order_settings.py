@@ -60,6 +60,8 @@ class OrderSettings:
     always_cordons: bool = False
     # Whether the control-plane role waits for Ready nodes, where a checkout tells. Otherwise the release decides.
     waits_for_ready: bool | None = None
+    # What the checkout's own plays say, in place of the release's bundled facts.
+    facts: Mapping[str, Any] = field(default_factory=dict)
 
 
 def network_plugin_of(variables: Variables) -> str:

@@ -17,6 +17,7 @@ from ..._kube.documents import split_list
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.pod_security import PodSecurityConfig
 from ..._kube.static_pod import APISERVER, StaticPod, kubeadm_api_server
+from ..._model.answers import Question
 from ..._model.encryption import PredictedEncryption
 from ..._model.finding import NotApplicable
 from ..._model.history import FinishedMigration
@@ -30,6 +31,7 @@ from ..._model.planned import (
     ServingPlan,
     WantedFlag,
 )
+from ..._model.rehearsal import IdleVariables, Rehearsal
 from ..._model.run import NAME_THE_RELEASE, Run
 from ..._model.steps import RunOrder
 from . import releases
@@ -41,6 +43,8 @@ from .flags import own_flag, planned_names, wanted_flags
 from .ignored_variables import find_ignored
 from .order import KubesprayOrder
 from .order_settings import node_taints_of, order_matters, read_order_settings
+from .rehearsed import Rehearsed
+from .rehearsing import KubesprayRehearsal
 from .source import KubespraySource
 from .variables import KubesprayVariables
 
@@ -53,8 +57,15 @@ class KubesprayRun(Run):
     variables: KubesprayVariables
 
     def of_inventory(
-        self, ansible: AnsibleRun, source: KubespraySource, variables: KubesprayVariables, keyring: Keyring
+        self,
+        ansible: AnsibleRun,
+        source: KubespraySource,
+        variables: KubesprayVariables,
+        keyring: Keyring,
+        rehearsal: KubesprayRehearsal,
     ) -> KubesprayRun:
+        self._rehearsal = rehearsal
+        self.rehearsed = variables.rehearsed = Rehearsed(rehearsal.so_far(self.cluster), self.operation.name)
         self._ansible, self._source, self.variables, self._keyring = ansible, source, variables, keyring
         self.release, self.reads_checkout = source.release, source.checkout is not None
         self.advice = KubesprayAdvice(self)
@@ -66,7 +77,16 @@ class KubesprayRun(Run):
         return self
 
     def fact(self, name: str) -> Any:
-        return releases.kubespray_fact(name, self.release)
+        own = self.rehearsed.facts
+        return own[name] if name in own else releases.kubespray_fact(name, self.release)
+
+    def doubt_about(self, subject: str) -> Unknown | None:
+        if subject == "order":  # The pods of cloud controllers and of MetalLB are still known only as bundled.
+            has_bundled_pods = self.variables.value_or("cloud_provider") or self.variables.value_or("metallb_enabled")
+            return None if self.rehearsed.facts and not has_bundled_pods else self.doubt
+        hosts = [host for host in self.control_plane if host in self.hosts]
+        knows_use = not self.rebuilt or "upgrade_applies_inventory" in self.rehearsed.facts
+        return None if hosts and all(map(self.rehearsed.flags, hosts)) and knows_use else self.doubt
 
     def has_entry(self, entry: Mapping[str, Any]) -> bool:
         if "releases" in entry and not within(self.require_release(), entry["releases"]):
@@ -235,8 +255,9 @@ class KubesprayRun(Run):
         if self.operation.tags.absent:  # upgrade-only-k8s.yml has kept the old one.
             return ["master"]
         name = "upgrade_tag" if self.purpose == "upgrade" else "cluster_tag"
-        candidates = [self.release] if self.release else [releases.oldest(), releases.newest()]
-        return [releases.kubespray_fact(name, release) for release in candidates]
+        if self.release:
+            return [self.fact(name)]
+        return [releases.kubespray_fact(name, release) for release in (releases.oldest(), releases.newest())]
 
     @property
     def configures_control_plane(self) -> bool:
@@ -262,6 +283,10 @@ class KubesprayRun(Run):
     def flags(self) -> tuple[WantedFlag | Unknown, ...]:
         hosts = (host for host in self.control_plane if host in self.hosts)
         return tuple(flag for host in hosts for flag in wanted_flags(self.variables, self.release, host))
+
+    def written_flags(self, host: str, program: str) -> Mapping[str, str] | None:
+        written = self.rehearsed.flags(host)
+        return written[program].flags if written else None
 
     def extra_api_server_flag(self, name: str) -> str | None:
         variable = "kube_kubeadm_apiserver_extra_args"
@@ -377,7 +402,7 @@ class KubesprayRun(Run):
         return FilterPlanner(self, self.variables).filters(hosts) if hosts else KubeletFilters({})
 
     def pod_security(self) -> PodSecurityConfig | None:
-        return written_pod_security(self, self.target)
+        return written_pod_security(self, self.target, self.rehearsed.pod_security(self.variables.first))
 
     def add_ons(self) -> list[AddOn]:
         return list(planned_add_ons(self))
@@ -400,12 +425,26 @@ class KubesprayRun(Run):
             raise NotApplicable("the run installs nothing")
         if not order_matters(self):
             raise NotApplicable("the run waits for no pod that a taint can hold up")
-        return KubesprayOrder(self, read_order_settings(self, self._staying, self._ansible, self._source.checkout))
+        settings = read_order_settings(self, self._staying, self._ansible, self._source.checkout)
+        return KubesprayOrder(self, replace(settings, facts=self.rehearsed.facts))
 
     @cached_property
     def ignored_variables(self) -> IgnoredVariables:
         hosts = unique([*self.control_plane, *self.etcd, *self.operation.nodes])
         return find_ignored(self.variables, hosts, self.release, self._ansible)
+
+    # The installer's own tasks.
+
+    def questions(self) -> Mapping[str, Sequence[Question]]:
+        return self._rehearsal.questions(self.cluster)
+
+    @property
+    def rehearsal(self) -> Rehearsal:
+        return self._rehearsal.of(self.cluster)
+
+    @property
+    def idle_variables(self) -> IdleVariables:
+        return self._rehearsal.idle_variables
 
     def cluster_name(self) -> str | None:
         name = super().cluster_name() or self.variables.value_or("cluster_name")

@@ -79,7 +79,8 @@ class _Planner:
         )
 
     def _fact(self, name: str) -> Any:
-        return releases.kubespray_fact(name, self._settings.release)
+        own = self._settings.facts
+        return own[name] if name in own else releases.kubespray_fact(name, self._settings.release)
 
     def _at_best(self, node: Node) -> Node:
         """Return a node of the run without its transient taints. The run may cure it, and must not be stopped."""

@@ -6,13 +6,14 @@ from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any
 
-from ..._ansible.ansible_private import AnsibleRun, TaskVars, trusted
+from ..._ansible.ansible_private import AnsibleRun, TaskVars, plain, trusted
 from ..._base.errors import Unknown
 from ..._base.versions import parse_version
 from ..._model.run import NAME_THE_RELEASE
 from ..._model.variables import Origin, Variable, is_on
 from ..variables import InventoryVariables
 from . import releases
+from .rehearsed import Rehearsed
 from .releases import kubespray_fact
 from .source import KubespraySource
 
@@ -35,6 +36,7 @@ class KubesprayVariables(InventoryVariables):
         self._source, self._doubt = source, releases.doubt(source.release)
         self.advice = "" if source.checkout else " Set belay_kubespray_dir to have all of Kubespray's defaults read."
         self.constants = source.constants
+        self.rehearsed = Rehearsed(None, "")
         self.defaults = {**trusted(self._bundled_defaults()), **source.defaults}
 
     def _bundled_defaults(self) -> dict[str, Any]:
@@ -57,7 +59,13 @@ class KubesprayVariables(InventoryVariables):
         heeded = name == "etcd_deployment_type" and kubespray_fact("heeds_etcd_kubeadm_enabled", self._source.release)
         if heeded and is_on(self.value_or("etcd_kubeadm_enabled", host=host)):
             return Variable(name, "kubeadm", Origin.INVENTORY)
-        return super().variable(name, host)
+        variable, read = super().variable(name, host), self.rehearsed.values(host or self.first)
+        # The rehearsal has every role's defaults, and the host's facts. The files of passwords are read only here.
+        if name in read and (isinstance(variable, Unknown) or not (variable.is_set or variable.password_file)):
+            origin = Origin.INVENTORY if self.is_set(name, host) else Origin.DEFAULT
+            origin = Origin.EXTRA_VARS if self.is_extra_var(name) else origin
+            return Variable(name, plain(read[name]), origin, default_of=self._source.name)
+        return variable
 
     def _undefined(self, name: str, host: str) -> Variable | Unknown:
         release = self._source.release

@@ -98,7 +98,9 @@ def load_snapshot(path: Path) -> Snapshot:
         stored, lacking_details = from_format_1(document) if document["format"] == 1 else (document["cluster"], ())
         collected = document.get("evidence", [])
         lacks = frozenset(evidence for evidence in Evidence if evidence.name.lower() not in collected)
-        cluster = replace(CLUSTER_SHAPE.read(stored), lacks=lacks, lacking_details=frozenset(lacking_details))
+        cluster = replace(
+            CLUSTER_SHAPE.read(stored), is_saved=True, lacks=lacks, lacking_details=frozenset(lacking_details)
+        )
         return Snapshot(str(document["taken"]), str(document["installer"]), cluster)
     except Damaged as damage:
         raise Refusal(f"{path} is damaged: in the cluster, {damage}.") from None

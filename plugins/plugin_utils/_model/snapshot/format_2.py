@@ -356,6 +356,7 @@ CLUSTER_SHAPE = _record(
     cni_files=by_name(or_unknown(_TEXTS)),
     certificates=by_name(or_unknown(_HOST_TRUST)),
     etcd_traces=by_name(or_unknown(_TRACES)),
+    answers=or_unknown(by_name(or_unknown(by_name(OBJECT)))),
     etcd_scan=or_unknown(or_null(_record("EtcdScan", EtcdScan, groups=_STORED_GROUPS, revisions=many(NUMBER)))),
     etcd_members=or_unknown(many(_ETCD_MEMBER)),
     found_keys=or_unknown(

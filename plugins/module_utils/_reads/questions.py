@@ -1,0 +1,169 @@
+"""Answers what an installer's tasks will ask of a host. No content leaves the host if it may hold a secret."""
+
+import fnmatch
+import hashlib
+import json
+import os
+import platform
+import re
+import socket
+import stat
+from typing import Any, Dict, Iterator, List, Optional
+
+from .._portable.compat import ABSENT
+from .._portable.errors import HostError
+from .._portable.files import read_bytes, text_of
+from .._portable.host import Host
+from .._portable.identity import host_identity, interface_addresses
+
+Answer = Dict[str, Any]
+MAX_CONTENT_BYTES = 64 * 1024
+MAX_FOUND = 5000
+# Only these are started to ask for their version, since an inventory can name any program.
+VERSIONED_PROGRAMS = ("containerd", "crictl", "crio", "crun", "docker", "etcd", "etcdctl", "kubelet", "runc")
+_MAY_BE_SECRET = re.compile(rb"(?i)secret|passw|token|credential|private.?key|key.?data|://[^/\s]*@")
+
+
+def _is_image(host: Host) -> bool:
+    return host.root != "/"
+
+
+def _megabytes(host: Host, name: str) -> Optional[int]:
+    found = re.search(rf"(?m)^{name}:\s*(\d+)", text_of(host, "/proc/meminfo"))
+    return int(found.group(1)) // 1024 if found and not _is_image(host) else None
+
+
+def _facts(host: Host) -> Answer:
+    """An image borrows the machine's facts for what it does not say."""
+    machine = host.machine()
+    system = host if read_bytes(host, "/etc/os-release") else machine
+    identity, is_running = host_identity(host), not _is_image(host)
+    return {
+        "is_image": not is_running,
+        "os_release": text_of(system, "/etc/os-release"),
+        "debian_version": text_of(system, "/etc/debian_version").strip(),
+        "is_ostree": os.path.exists(host.path("/run/ostree-booted")),
+        "machine": platform.machine(),
+        "kernel": platform.release(),
+        "hostname": socket.gethostname() if is_running else identity["hostname"],
+        "has_systemd": not is_running or os.path.isdir("/run/systemd/system"),
+        "has_selinux": os.path.exists(host.path("/sys/fs/selinux/enforce")),
+        "memory": _megabytes(host, "MemTotal"),
+        "swap": _megabytes(host, "SwapTotal"),
+        "addresses": [address for _interface, address in interface_addresses()] if is_running else [],
+        "default_ipv4": identity["default_address"],
+        "default_ipv6": identity["default_address6"],
+    }
+
+
+def _is_public(status: os.stat_result, content: bytes) -> bool:
+    return bool(status.st_mode & stat.S_IROTH) and not _MAY_BE_SECRET.search(content)
+
+
+def _checksum(host: Host, path: str, status: os.stat_result) -> Optional[str]:
+    """Return the SHA-1, as Ansible does, unless somebody could guess a secret from it. A key cannot be guessed."""
+    if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_CONTENT_BYTES or path.startswith(("/proc/", "/sys/")):
+        return None
+    content = read_bytes(host, path) or b""
+    return hashlib.sha1(content).hexdigest() if _is_public(status, content) or b"-----BEGIN " in content else None
+
+
+def _kind(mode: int) -> str:
+    kinds = (("file", stat.S_ISREG), ("directory", stat.S_ISDIR), ("link", stat.S_ISLNK))
+    return next((kind for kind, is_kind in kinds if is_kind(mode)), "other")
+
+
+def _status(host: Host, path: str, follow: bool) -> Optional[os.stat_result]:
+    folder, name = os.path.split(path)
+    try:
+        return os.stat(host.path(path)) if follow else os.lstat(os.path.join(host.path(folder), name))
+    except OSError as error:
+        if error.errno in ABSENT:
+            return None
+        raise
+
+
+def _stat(host: Host, path: str, follow: bool) -> Answer:
+    status = _status(host, path, follow)
+    if status is None:
+        return {"kind": None}
+    writeable = _is_image(host) or os.access(path, os.W_OK)
+    return {"kind": _kind(status.st_mode), "writeable": writeable, "checksum": _checksum(host, path, status)}
+
+
+def _content(host: Host, path: str) -> Answer:
+    status = _status(host, path, follow=True)
+    if status is None or not stat.S_ISREG(status.st_mode) or status.st_size > MAX_CONTENT_BYTES:
+        return {"kind": status and _kind(status.st_mode)}
+    content = read_bytes(host, path) or b""
+    return {"kind": "file", "text": content.decode("utf-8") if _is_public(status, content) else None}
+
+
+def _paths_under(host: Host, folder: str, recurse: bool) -> Iterator[str]:
+    real = host.path(folder)
+    for parent, folders, files in os.walk(real):
+        for name in (*files, *folders):
+            yield os.path.normpath(os.path.join(folder, os.path.relpath(parent, real), name))
+        if not recurse:
+            return
+
+
+def _find(host: Host, folder: str, patterns: List[str], is_regex: bool, recurse: bool) -> Answer:
+    expressions = [re.compile(pattern if is_regex else fnmatch.translate(pattern)) for pattern in patterns]
+    found = {}
+    for number, path in enumerate(_paths_under(host, folder, recurse)):
+        if number > MAX_FOUND:
+            raise HostError(f"{folder} holds more than {MAX_FOUND} files")
+        if any(expression.match(os.path.basename(path)) for expression in expressions):
+            found[path] = _stat(host, path, follow=False)
+    return {"found": found}
+
+
+def _which(host: Host, name: str) -> Answer:
+    folders = [*os.environ.get("PATH", "").split(os.pathsep), "/usr/sbin", "/usr/bin", "/sbin", "/bin"]
+    paths = (os.path.join(folder, name) for folder in folders if folder.startswith("/"))
+    path = next((path for path in paths if os.path.isfile(host.path(path))), None)
+    if path is None and not os.path.isdir(host.path("/usr/bin")):
+        raise HostError("the image has no /usr/bin")
+    return {"path": path}
+
+
+def _unit(host: Host, verb: str, name: str) -> Answer:
+    if verb not in ("is-active", "is-enabled") or (_is_image(host) and verb != "is-active"):
+        raise HostError(f"systemctl {verb} is not asked")
+    if _is_image(host):
+        return {"status": 3, "output": "inactive"}
+    return _output(host, ["systemctl", verb, "--", name])
+
+
+def _version(host: Host, path: str, option: str) -> Answer:
+    if _is_image(host) or os.path.basename(path) not in VERSIONED_PROGRAMS or option != "--version":
+        raise HostError(f"{path} is not started")
+    return _output(host, [path, option])
+
+
+def _output(host: Host, argv: List[str]) -> Answer:
+    status, output, _errors = host.run_command(argv)
+    return {"status": status, "output": output.decode("utf-8", "replace").rstrip("\r\n")}
+
+
+_KINDS: Dict[str, Any] = {
+    "facts": _facts,
+    "stat": _stat,
+    "content": _content,
+    "find": _find,
+    "which": _which,
+    "unit": _unit,
+    "version": _version,
+}
+
+
+def answer_questions(host: Host, questions: List[str]) -> Dict[str, Answer]:
+    answers = {}
+    for question in questions:
+        kind, *arguments = json.loads(question)
+        try:
+            answers[question] = _KINDS[kind](host, *arguments)
+        except (HostError, OSError, UnicodeError, re.error) as error:
+            answers[question] = {"unknown": getattr(error, "strerror", None) or type(error).__name__}
+    return answers

@@ -1,0 +1,75 @@
+"""Tasks of the installer that would fail."""
+
+from __future__ import annotations
+
+from ..._base.errors import Unknown
+from ..._base.text import listed
+from ..._model.check import PREFLIGHT, Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, Severity
+from ..._model.rehearsal import Setting, TaskFailure
+from ..._model.run import Run
+
+
+def _stated(setting: Setting) -> str:
+    return f"{setting.name} is {setting.value}" if setting.value else f"{setting.name} is set"
+
+
+def _message(failure: TaskFailure) -> str:
+    opening = "The run may fail" if failure.doubt else "The run will fail"
+    if failure.missing:
+        verb = "is" if len(failure.missing) == 1 else "are"
+        return f"{opening}, since {listed(failure.missing)} {verb} not set."
+    if failure.causes:
+        return f"{opening}, because of {listed([cause.name for cause in failure.causes])}."
+    return f"{opening} at a task of its own: {failure.title}."
+
+
+def _evidence(failure: TaskFailure) -> list[str]:
+    evidence = [f"{_stated(cause)}, in {cause.place}" for cause in failure.causes]
+    evidence.append(f"the task '{failure.title}' at {failure.place} fails: {failure.message}")
+    evidence += failure.circumstances
+    evidence += [f"the run gets there since {_stated(switch)}, in {switch.place}" for switch in failure.switches]
+    if failure.doubt:
+        evidence.append(f"whether the run gets there depends on {failure.doubt}")
+    return [*evidence, failure.progress]
+
+
+def _fix(failure: TaskFailure) -> str:
+    ways = [f"Set {listed(failure.missing)}."] if failure.missing else []
+    if failure.causes and not failure.missing:
+        ways.append(f"Correct {' or '.join(cause.name for cause in failure.causes)}.")
+    for cause in failure.causes[:1]:
+        if cause.working_default is not None:
+            default = f"its default, {cause.working_default}" if cause.working_default else "its default"
+            ways.append(f"Or remove {cause.name} from {cause.place}: the task passes with {default}.")
+    if not failure.causes and failure.switches:
+        switches = " or ".join(switch.name for switch in failure.switches)
+        ways.append(f"{'Or change' if ways else 'Meet what the task asks for, or change'} {switches}.")
+    return " ".join(ways) or "Meet what the task asks for. No variable of yours leads to it."
+
+
+def _finding(failure: TaskFailure, host: str) -> Finding:
+    if failure.is_about_ansible:
+        message = "The installer refuses the version of Ansible that runs this guard."
+        evidence = [f"{failure.place}: {failure.message}"]
+        return Finding(Severity.INFO, "Ansible", message, evidence, "Start the installer from its own virtualenv.")
+    severity = Severity.WARNING if failure.doubt else Severity.ERROR
+    return Finding(severity, host, _message(failure), _evidence(failure), _fix(failure))
+
+
+@check(
+    "installer.task_fails",
+    "No task of the installer will fail over an assertion, a variable or a template.",
+    uses=[Part.ANSWERS],
+    stages=PREFLIGHT,
+    softened_for=["reset"],
+    judges_reset=True,
+)
+def task_fails(cluster: Cluster, run: Run) -> Results:
+    rehearsal = run.rehearsal
+    for failure in rehearsal.failures:
+        yield from (_finding(failure, host) for host in failure.hosts)
+    yield from (
+        Unknown(f"its tasks were rehearsed without its facts: {gap.reason}", gap.subject) for gap in rehearsal.unread
+    )

@@ -1,0 +1,244 @@
+"""Traces a task's failure to the operator's variable that causes it. Ansible's own message rarely names it.
+
+The suspects are the operator's variables among all that the failing expression read. One is the cause if the task,
+tried again with its default, no longer fails in that way.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..._ansible.ansible_private import plain
+from ..._ansible.private_playbooks import HAS_LAZY_TEMPLATES, Task, is_vaulted
+from ..._base.secrecy import HIDDEN, holds_a_secret, safe_text, safe_value
+from ..._model.rehearsal import Setting, TaskFailure
+from .modules import Failure
+from .origins import Origins
+from .progress import Progress
+from .scope import HostState, Scope, Variables
+from .task_run import Outcome, Pass
+from .teams import PERSONAL
+from .values import INCOMPLETE, UNDEFINED, Fault, Gap, Reading
+
+MAX_SUSPECTS = 12
+MAX_SHOWN = 4
+MAX_TEXT = 300
+
+
+def _named(readings: Iterable[Reading]) -> list[Reading]:
+    """Return the variables that these are made of, the nearest first. Of those read together, the last is nearest."""
+    found: dict[tuple[str, str], Reading] = {}
+    pending, seen = list(readings)[::-1], set()
+    for reading in pending:
+        if id(reading) not in seen:
+            seen.add(id(reading))
+            pending += reading.inputs[::-1]
+            if reading.name:
+                found.setdefault((reading.host, reading.name), reading)
+    return list(found.values())
+
+
+def _has_vault(value: Any) -> bool:
+    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return is_vaulted(value) or any(map(_has_vault, parts))
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}…"
+
+
+class Failures:
+    def __init__(self, variables: Variables, origins: Origins, is_this_run: bool) -> None:
+        self._variables, self._origins, self._is_this_run = variables, origins, is_this_run
+        self.progress = Progress()
+        self.found: list[TaskFailure] = []
+        self._failed_hosts: set[str] = set()
+        self._is_other_ansible = False
+
+    def add(
+        self,
+        task: Task,
+        place: str,
+        hosts: Sequence[HostState],
+        failed: Pass,
+        conditions: Sequence[Reading],
+        doubt: Gap | None,
+        trial: Callable[[], Outcome],
+    ) -> bool:
+        """Record a failure. Tell whether its cause now has its default on these hosts, so that the task can go on."""
+        failure, host = failed.done.failure, hosts[0]
+        if failure is None:
+            return False
+        read = _named(failure.readings or (failed.conditions if doubt is None else ()))
+        is_about_ansible = failure.is_deliberate and any(reading.name == "ansible_version" for reading in read)
+        if is_about_ansible and not self._is_this_run:
+            self._is_other_ansible = True
+            if HAS_LAZY_TEMPLATES:
+                self._variables.evaluator.use_old_types()
+                self._variables.forget()
+        defaults = self._variables.stage.defaults(task.play, task)
+        suspects = self._changed_by_operator(task, host, read, defaults)
+        proven = [one for one in suspects[:MAX_SUSPECTS] if self._mends(host, one, defaults, failure, trial)]
+        missing = self._missing(failure, read, has_cause=bool(suspects))
+        if not self._is_reported(failure, host, doubt, proven, bool(suspects or missing)):
+            return False
+        causes = (proven or suspects)[:MAX_SHOWN]
+        leading = [one for one in _named(conditions) if one.name not in {cause.name for cause in causes}]
+        switches = self._changed_by_operator(task, host, leading, defaults)[:MAX_SHOWN]
+        self._record(
+            TaskFailure(
+                hosts=tuple(each.name for each in hosts),
+                title=_shortened(task.title),
+                place=place,
+                message=self._message(failure, host),
+                causes=tuple(self._setting(task, host, one, defaults if proven else None) for one in causes),
+                missing=missing,
+                switches=tuple(self._setting(task, host, one, None) for one in switches),
+                circumstances=() if proven else self._circumstances(host, failure.readings or failed.conditions),
+                doubt="" if doubt is None else doubt.reason,
+                progress=str(self.progress),
+                is_about_ansible=is_about_ansible and not self._is_this_run,
+            )
+        )
+        if doubt is None and not is_about_ansible:
+            self._failed_hosts.update(each.name for each in hosts)
+        if not proven or missing or doubt is not None or proven[0].name in PERSONAL:
+            return False
+        for each in [self._variables.state_of(proven[0].host)] if proven[0].host else hosts:
+            each.corrected[proven[0].name] = defaults.get(proven[0].name, UNDEFINED)
+        self._variables.forget()
+        return True
+
+    def _is_reported(
+        self, failure: Failure, host: HostState, doubt: Gap | None, proven: Sequence[Reading], has_names: bool
+    ) -> bool:
+        if proven:
+            return True
+        if doubt is not None:
+            return False
+        if failure.is_deliberate:
+            return True
+        # Without a cause, it may only follow from an earlier failure, or from how another Ansible treats templates.
+        return not (self._is_other_ansible and HAS_LAZY_TEMPLATES) and (
+            has_names or host.name not in self._failed_hosts
+        )
+
+    def _record(self, failure: TaskFailure) -> None:
+        """Keep the first failure for each cause, with all the hosts on which that cause makes a task fail."""
+
+        def names(one: TaskFailure) -> set[Any]:
+            return {*one.missing, *((cause.name, cause.value) for cause in one.causes)}
+
+        for index, earlier in enumerate(self.found):
+            is_same = (earlier.place, earlier.message, names(earlier)) == (
+                failure.place,
+                failure.message,
+                names(failure),
+            )
+            if (
+                is_same
+                or (names(failure) and names(failure) <= names(earlier))
+                or {*failure.missing} & {*earlier.missing}
+            ):
+                if earlier.doubt and not failure.doubt:
+                    self.found[index] = failure
+                elif is_same or not failure.doubt:
+                    self.found[index] = replace(earlier, hosts=tuple(dict.fromkeys([*earlier.hosts, *failure.hosts])))
+                return
+        self.found.append(failure)
+
+    # The causes.
+
+    def _with_default(
+        self, host: HostState, reading: Reading, defaults: dict[str, Any], work: Callable[[], Any]
+    ) -> Any:
+        owner = self._variables.state_of(reading.host) if reading.host else host
+        before = dict(owner.corrected)
+        owner.corrected[reading.name] = defaults.get(reading.name, UNDEFINED)
+        self._variables.changed(owner, {reading.name: None})
+        try:
+            return work()
+        finally:
+            owner.corrected = before
+            self._variables.changed(owner, {reading.name: None})
+
+    def _default(self, task: Task, host: HostState, reading: Reading, defaults: dict[str, Any]) -> Reading:
+        owner = self._variables.state_of(reading.host) if reading.host else host
+        scope = Scope(self._variables, owner, task.play, task)
+        return self._with_default(host, reading, defaults, lambda: scope.read(reading.name))
+
+    def _changed_by_operator(
+        self, task: Task, host: HostState, readings: Sequence[Reading], defaults: dict[str, Any]
+    ) -> list[Reading]:
+        """Return those that the operator has set to something else than their default."""
+        given = [one for one in readings if one.is_given and one.name not in host.corrected]
+        return [one for one in given if repr(self._default(task, host, one, defaults).value) != repr(one.value)]
+
+    def _mends(
+        self,
+        host: HostState,
+        suspect: Reading,
+        defaults: dict[str, Any],
+        failure: Failure,
+        trial: Callable[[], Outcome],
+    ) -> bool:
+        failed = self._with_default(host, suspect, defaults, trial).failed
+        after = failed and failed.done.failure
+        if not after:
+            return True
+        # Another fault may have been hidden behind this one. It is a fault of its own if it reads other variables.
+        before, now = ({one.name for one in _named(each.readings) if one.is_given} for each in (failure, after))
+        return bool(now - before) and not any(one.name == suspect.name for one in _named(after.readings))
+
+    @staticmethod
+    def _missing(failure: Failure, read: Sequence[Reading], has_cause: bool) -> tuple[str, ...]:
+        undefined = [one.name for one in read if one.value is UNDEFINED]
+        if not failure.is_deliberate:
+            return tuple(name for name in undefined if f"'{name}'" in failure.message)[:1]
+        direct = {one.name for reading in failure.readings for one in reading.inputs}
+        return () if has_cause else tuple(name for name in undefined if name in direct)[:MAX_SHOWN]
+
+    # What may be printed.
+
+    def _is_secret(self, host: HostState, reading: Reading) -> bool:
+        """Tell whether a value is made of anything that is vaulted, looked up, or secret by its name."""
+        for source in reading.sources():
+            if _has_vault(source.unevaluated) or re.search(r"(lookup|query|q)\(", str(source.unevaluated)):
+                return True
+            if source.is_given and self._origins.is_encrypted(source.name, source.host or host.name):
+                return True
+            has_value = source.value is not UNDEFINED and not isinstance(source.value, (Gap, Fault))
+            value = source.value if has_value else source.unevaluated
+            if source.name and value is not None and holds_a_secret(source.name, plain(value)):
+                return True
+        return False
+
+    def _shown(self, host: HostState, reading: Reading) -> str:
+        """Return a value as it may be printed, or nothing."""
+        if reading.value is UNDEFINED or isinstance(reading.value, INCOMPLETE) or self._is_secret(host, reading):
+            return ""
+        return _shortened(json.dumps(safe_value(reading.name, plain(reading.value)), ensure_ascii=False))
+
+    def _message(self, failure: Failure, host: HostState) -> str:
+        """Return the message. One that may quote a secret, perhaps encoded, keeps only what cannot."""
+        sources = failure.quoted if failure.is_deliberate else failure.readings
+        if not any(self._is_secret(host, reading) for reading in sources):
+            return _shortened(safe_text(failure.message))
+        if undefined := re.search(r"'\w+' is undefined", failure.message):
+            return undefined[0]
+        return f"its message may quote a secret: {HIDDEN}"
+
+    def _setting(self, task: Task, host: HostState, reading: Reading, defaults: dict[str, Any] | None) -> Setting:
+        place = self._origins.place(reading.name, reading.host or host.name)
+        default = None if defaults is None else self._shown(host, self._default(task, host, reading, defaults))
+        return Setting(reading.name, self._shown(host, reading), place, default)
+
+    def _circumstances(self, host: HostState, readings: Sequence[Reading]) -> tuple[str, ...]:
+        direct = {one.name: one for reading in readings for one in reading.inputs if one.name and not one.is_given}
+        shown = {name: self._shown(host, one) for name, one in direct.items() if name != "inventory_hostname"}
+        return tuple(f"{name} is {value}" for name, value in shown.items() if 0 < len(value) <= 80)[:MAX_SHOWN]

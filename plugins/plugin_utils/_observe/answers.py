@@ -1,0 +1,54 @@
+"""Reads what the installer's tasks ask of the hosts. An answer can lead to further questions, so it takes rounds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from .._base.crashes import isolated
+from .._base.errors import Unknown
+from .._base.secrecy import safe_text
+from .._model.answers import Answers, Question
+from .._model.cluster import Cluster
+from .._model.run import Run
+from .._transport.fleet import Fleet, HostFailure, Request
+
+# The facts, what the tasks ask given those, and what they ask given the answers.
+MAX_ROUNDS = 3
+
+
+def questions_request(questions: Sequence[Question]) -> Request:
+    return Request("answer_questions", questions=list(questions))
+
+
+def _kept(answer: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Leave out a text of which a snapshot would hide a part, so that both give the same verdict."""
+    text = answer.get("text")
+    return {**answer, "text": None} if text and safe_text(text) != text else answer
+
+
+def with_answers(cluster: Cluster, replies: Mapping[str, Any]) -> Cluster:
+    answers: dict[str, Answers | Unknown] = {} if isinstance(cluster.answers, Unknown) else dict(cluster.answers)
+    for host, reply in replies.items():
+        earlier = answers.get(host, {})
+        if isinstance(reply, HostFailure):
+            answers[host] = Unknown(reply.reason, host)
+        elif not isinstance(earlier, Unknown):
+            answers[host] = {**earlier, **{asked: _kept(answer) for asked, answer in reply.items()}}
+    return replace(cluster, answers=answers)
+
+
+def read_answers(
+    fleet: Fleet, plan: Callable[[Cluster], Run], cluster: Cluster, silent: Collection[str], seconds: float
+) -> Cluster:
+    """`silent` are the hosts that have not answered before, and are not waited for again."""
+    for rounds_left in range(MAX_ROUNDS, -1, -1):
+        questions = isolated("rehearsing the run", plan(cluster).questions)
+        if isinstance(questions, Unknown) or not questions or not rounds_left:
+            break
+        requests = {host: [questions_request(asked)] for host, asked in questions.items() if host not in silent}
+        replies = {host: reply for host, (reply,) in fleet.ask(requests, seconds).items()}
+        unasked = {host: HostFailure(host, "it does not answer") for host in questions if host in silent}
+        cluster = with_answers(cluster, {**replies, **unasked})
+    return cluster

@@ -1,0 +1,32 @@
+"""An action for tests: rehearses as the guard does, and writes down all that the walk saw."""
+
+import dataclasses
+import json
+import time
+from pathlib import Path
+
+from ansible.plugins.action import ActionBase
+from ansible_collections.belay.k8s.plugins.plugin_utils._ansible.ansible_private import AnsibleRun
+from ansible_collections.belay.k8s.plugins.plugin_utils._base import crashes
+from ansible_collections.belay.k8s.plugins.plugin_utils._guard.guard import observe
+from ansible_collections.belay.k8s.plugins.plugin_utils._installers.context import RunContext
+from ansible_collections.belay.k8s.plugins.plugin_utils._kube.encryption.keyring import Keyring
+from ansible_collections.belay.k8s.plugins.plugin_utils._model.cluster import Part
+
+
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        start = time.process_time()
+        run = observe(RunContext(AnsibleRun(self), task_vars), Keyring(), [Part.ANSWERS])
+        rehearsal = run.rehearsal
+        seen = {
+            "visits": rehearsal.visits,
+            "failures": [dataclasses.asdict(failure) for failure in rehearsal.failures],
+            "files": rehearsal.files,
+            "followers": rehearsal.followers,
+            "questions": rehearsal.questions,
+            "reach": rehearsal.reach(shown=25),
+            "seconds": time.process_time() - start,
+        }
+        Path(self._task.args["to"]).write_text(json.dumps(seen))
+        return {"failed": bool(crashes.met), "msg": " ".join(crashes.met)}
