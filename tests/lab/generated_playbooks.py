@@ -153,17 +153,17 @@ class Generator:
             tasks = [*self.tasks(depth + 1, 1), self._module(can_fail=True), self._module(can_fail=False)]
             # Ansible treats a task that runs once, and a handler, in ways of their own when a block is left early.
             tasks = [{key: task[key] for key in task if key != "run_once"} for task in tasks if "meta" not in task]
-            return {
-                "block": tasks,
-                "rescue": [self._module(False)],
-                "always": [self._module(False)],
-                **self._keywords(),
-            }
+            # Tags must not leave out the rescue alone, or the host would fail for good.
+            rescue = {**self._module(False), "tags": ["always"]}
+            return {"block": tasks, "rescue": [rescue], "always": [self._module(False)], **self._keywords()}
         if kind == "block":
             return {"block": self.tasks(depth + 1, 2), **self._keywords()}
         if kind == "file":
             is_dynamic = self._some(0.6)
             return {"include_tasks" if is_dynamic else "import_tasks": self._file(depth), **self._keywords(is_dynamic)}
+        if kind == "role" and not is_in_role and self._some(0.3):
+            applied = {"name": self._role(depth), "apply": {"tags": ["{{ item }}"]}}
+            return {"include_role": applied, "loop": ["wanted", "unwanted"]}
         if kind == "role" and not is_in_role:
             return {self._pick("include_role", "import_role"): {"name": self._role(depth)}, **self._keywords()}
         return self._module(can_fail=False)

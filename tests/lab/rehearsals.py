@@ -55,6 +55,10 @@ def write_images(controller: Controller, hosts: dict = SMALL, image: str = "ubun
     )
 
 
+def play(*tasks: dict, hosts: str = "all", **keywords) -> dict:
+    return {"hosts": hosts, "gather_facts": False, "roles": ["kubespray_defaults"], "tasks": list(tasks), **keywords}
+
+
 def made_up_checkout(controller: Controller, plays: list, defaults: dict | None = None, **files) -> Path:
     """Write the least that passes for Kubespray 2.31, with these plays in cluster.yml. `files` are by path."""
     controller.write("kubespray/galaxy.yml", {"version": "2.31.0"})

@@ -42,6 +42,8 @@ HAS_LAZY_TEMPLATES = hasattr(templating, "trust_as_template")
 BUILT_IN = ("ansible.builtin.", "ansible.legacy.")
 # Those of a task's keywords that are evaluated before its module starts, and that the walk has no other use for.
 OTHER_KEYWORDS = ("environment", "become", "become_user", "no_log", "retries", "delay", "check_mode", "timeout")
+# Among the evaluated arguments of an include: the tags under `apply`.
+APPLIED_TAGS = "apply.tags"
 
 
 def is_vaulted(value: Any) -> bool:
@@ -168,6 +170,12 @@ class Included:
     roles: Sequence[Any] = ()
 
 
+def _with_applied_tags(stated: Mapping[str, Any], evaluated: Mapping[str, Any]) -> dict[str, Any]:
+    if APPLIED_TAGS not in evaluated:
+        return dict(stated)
+    return {**stated, "apply": {**stated["apply"], "tags": evaluated[APPLIED_TAGS]}}
+
+
 def _role_use(role: Any) -> RoleUse:
     name, tags = plain(role.get_name(include_role_fqcn=False)), tuple(plain(role.tags or ()))
     return RoleUse(name, tags, tuple(map(_role_use, role.get_direct_dependencies())))
@@ -236,12 +244,13 @@ class Play:
             self._included[key] = Included(block, handling, self.source.roles[roles:])
         return self._included[key]
 
-    def include_tasks(self, task: Task, name: str) -> Included:
+    def include_tasks(self, task: Task, name: str, arguments: Mapping[str, Any]) -> Included:
         is_handler = type(task.source).__name__.startswith("Handler")
 
         def load() -> Sequence[Any]:
             source = task.source.copy(exclude_parent=True)
-            source._parent, source.args = task.source._parent, {**source.args, "_raw_params": name}
+            source._parent = task.source._parent
+            source.args = {**_with_applied_tags(source.args, arguments), "_raw_params": name}
             return load_list_of_blocks(
                 load_trusted(self._stage.loader, self._included_file(task.source, name, is_handler)) or [],
                 play=self.source,
@@ -251,7 +260,7 @@ class Play:
                 **self._stage.loading,
             )
 
-        return self._include((task, name), load, tagged=not is_handler)
+        return self._include((task, repr(arguments)), load, tagged=not is_handler)
 
     def _included_file(self, source: Any, name: str, is_handler: bool) -> str:
         """Look beside the files that lead here, the nearest first, and then in the role or beside the playbook."""
@@ -268,6 +277,7 @@ class Play:
     def include_role(self, task: Task, arguments: Mapping[str, Any]) -> Included:
         def load() -> Sequence[Any]:
             source = task.source.copy()
+            source.args = _with_applied_tags(source.args, arguments)
             source._role_name = arguments.get("name") or arguments["role"]
             source._from_files = {name: arguments[f"{name}_from"] for name in source._from_files}
             return source.get_block_list(play=self.source, **self._stage.loading)[0]

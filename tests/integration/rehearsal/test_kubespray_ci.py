@@ -7,7 +7,6 @@ import pytest
 import yaml
 
 from plugins.plugin_utils._installers.kubespray import releases
-from tests.lab import kubespray
 from tests.lab.rehearsals import CONTROL_PLANE, ETCD, WORKER, kubespray_tools, write_images
 
 LAYOUTS = {
@@ -66,29 +65,17 @@ def faults(controller, checkout, chosen):
     return found
 
 
-@pytest.fixture(scope="module")
-def exported(kubespray_dir, tmp_path_factory):
-    folders = {}
-
-    def export(tag):
-        if tag not in folders:
-            folders[tag] = kubespray.export(kubespray_dir, tag, tmp_path_factory.mktemp("kubespray"), keep_links=True)
-        return folders[tag]
-
-    return export
-
-
 @pytest.mark.parametrize("share", range(SHARES))
-def test_no_finding_on_any_configuration_of_the_newest_release(exported, controller, share):
-    checkout = exported(WHOLE)
+def test_no_finding_on_any_configuration_of_the_newest_release(whole_checkout, controller, share):
+    checkout = whole_checkout(WHOLE)
     chosen = [None, *configurations(checkout)][share::SHARES]
     found = faults(controller, checkout, chosen)
     assert len(chosen) > 5 and not found, "\n".join(f"{name}:\n{output}" for name, output in found.items())
 
 
 @pytest.mark.parametrize("tag", SAMPLED)
-def test_no_finding_on_the_sample_and_a_tenth_of_another_release(exported, controller, tag):
-    checkout = exported(tag)
+def test_no_finding_on_the_sample_and_a_tenth_of_another_release(whole_checkout, controller, tag):
+    checkout = whole_checkout(tag)
     every = configurations(checkout)
     found = faults(controller, checkout, [None, *random.Random(tag).sample(every, len(every) // 10)])
     assert len(every) > 30 and not found, "\n".join(f"{name}:\n{output}" for name, output in found.items())

@@ -4,23 +4,16 @@ import json
 
 import pytest
 
-from tests.lab import kubespray
+from tests.lab import binaries, pki
 from tests.lab.rehearsals import CONTROL_PLANE, ETCD, SMALL, WORKER, kubespray_tools, rehearsed, write_images
 
 FAILS = "installer.task_fails"
 NODES = {host: [*groups, "k8s_cluster"] for host, groups in SMALL.items()}
 
 
-@pytest.fixture(scope="module")
-def release(kubespray_dir, tmp_path_factory):
-    folders = {}
-
-    def exported(tag):
-        if tag not in folders:
-            folders[tag] = kubespray.export(kubespray_dir, f"v{tag}", tmp_path_factory.mktemp("ks"), keep_links=True)
-        return folders[tag]
-
-    return exported
+@pytest.fixture
+def release(whole_checkout):
+    return lambda tag: whole_checkout(f"v{tag}")
 
 
 @pytest.fixture
@@ -121,7 +114,7 @@ def test_workers_in_groups_with_the_old_names(preflight):
 def test_a_limit_needs_the_cached_facts_of_the_other_hosts(preflight, controller):
     run = preflight("2.31.0", None, "--limit=w1", belay_operation="scale").failed("facts.yml")
     assert not (controller.folder / "facts").exists() and run.ids() == {FAILS}
-    controller.write("image/etc/kubernetes/ssl/ca.crt", "a certificate")
+    controller.write("image/etc/kubernetes/ssl/ca.crt", pki.issue("kubernetes").certificate_pem)
     address = "198.18.0.1"
     facts = {
         "ansible_default_ipv4": {"address": address},
@@ -146,8 +139,6 @@ def test_the_other_playbooks_are_walked_to_their_end(release, controller, operat
 
 
 def test_the_guard_under_the_newest_ansible_finds_the_same(preflight, controller, release, monkeypatch):
-    from tests.lab import binaries
-
     newest = binaries.virtualenv(
         "newest-with-collections", "3.13", ["--no-compile-bytecode", "ansible", "jmespath", "netaddr"]
     )

@@ -104,9 +104,8 @@ class _Search:
             # A single word is anybody's, unless it is given to this very run.
             if len(name) < 5 or ("_" not in name and len(name) < 9 and name not in self._stage.extra_variables):
                 continue
-            is_switch = (
-                str(structural_key(self._given[owners[name]][name])).lower().strip("(')").endswith(("true", "false"))
-            )
+            value = self._given[owners[name]][name]
+            is_switch = isinstance(value, (bool, str)) and str(value).lower() in ("true", "false")
             if meant := closest(name, self._settings, is_switch):
                 yield IdleVariable(name, self._origins.place(name, owners[name]), meant)
 
@@ -133,7 +132,9 @@ class _Search:
             # A value that was left as Kubespray has it is meant to be overridden.
             if loser and all(_differs(value, one) for one in usual):
                 place = self._origins.place_in_inventory(name) if isinstance(source, str) else source.place(name)
-                yield IdleVariable(name, place, self._origins.place(name, loser))
+                # A vaulted value is not opened, so it differs even from itself.
+                if (winning := self._origins.place(name, loser)) != place:
+                    yield IdleVariable(name, place, winning)
 
     def unloaded_files(self) -> Iterator[IdleVariable]:
         groups = self._stage.groups()

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..._ansible.ansible_private import plain
-from ..._ansible.private_playbooks import Task
+from ..._ansible.private_playbooks import APPLIED_TAGS, Task
 from ..._model.variables import is_on
 from .modules import COMMANDS, Call, Done, Failure, rehearse
 from .scope import HostState, Scope, Variables
@@ -247,6 +247,8 @@ class TaskRun:
             ("that",) if self._task.action == "assert" else ("apply",) if self._task.action in INCLUDES else ()
         )
         arguments = {name: scope.value(value) for name, value in self._task.args.items() if name not in unevaluated}
+        if self._task.action in INCLUDES and "tags" in (self._task.args.get("apply") or {}):
+            arguments[APPLIED_TAGS] = scope.value(self._task.args["apply"]["tags"])  # They may name the loop's item.
         given = arguments.pop("_variable_params", None)
         if given is not None and isinstance(given.value, dict):
             arguments = {**{name: Reading.of(value, [given]) for name, value in given.value.items()}, **arguments}

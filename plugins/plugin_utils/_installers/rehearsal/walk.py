@@ -243,7 +243,7 @@ class Walk:
         try:
             if task.action == "include_role":
                 return task.play.include_role(task, arguments)
-            return task.play.include_tasks(task, name)
+            return task.play.include_tasks(task, name, arguments)
         except Exception as error:
             if type(error).__name__ != "AnsibleFileNotFound" and "was not found" not in str(error):
                 raise
