@@ -9,10 +9,12 @@ from typing import Any
 
 from .ansible_private import Lookup, lookups_replaced
 
-HARMLESS_LOOKUPS = frozenset(
-    "config csvfile dict env file fileglob first_found flattened indexed_items ini inventory_hostnames items list "
-    "nested sequence subelements template together unvault varnames vars".split()
+# These give only names, or what is made of variables.
+_ARRANGING_LOOKUPS = frozenset(
+    "dict fileglob first_found flattened indexed_items inventory_hostnames items list nested sequence subelements "
+    "template together varnames vars".split()
 )
+HARMLESS_LOOKUPS = _ARRANGING_LOOKUPS | {"config", "csvfile", "env", "file", "ini", "unvault"}
 
 
 class LookupRefused(Exception):
@@ -36,6 +38,11 @@ def may_run(lookup: str, allowed: Collection[str]) -> bool:
     """Tell whether a guard runs this lookup. `password` writes a file, so naming it does not allow it."""
     name = _short(lookup)
     return name != "password" and (name in HARMLESS_LOOKUPS or name in map(_short, allowed))
+
+
+def fetches_content(lookup: str) -> bool:
+    """Tell whether a lookup brings in something that no variable holds, such as a file's content."""
+    return _short(lookup) not in _ARRANGING_LOOKUPS
 
 
 @contextlib.contextmanager

@@ -115,7 +115,7 @@ class Rehearsal:
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
     # By host: the walked host whose tasks it shares.
     followers: Mapping[str, str] = field(default_factory=dict)
-    # The hosts that the run visits, and whose facts are not known.
+    # The hosts that a task asks something of, and that could not be read.
     unread: Sequence[Unknown] = ()
     # By host: what the tasks asked, and the cluster has no answer to.
     questions: Mapping[str, Sequence[Question]] = field(default_factory=dict)

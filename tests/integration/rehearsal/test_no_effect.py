@@ -80,7 +80,8 @@ def test_no_secret_is_in_any_output(judge, controller, core):
     inline = subprocess.run([*vault, "encrypt_string", "--vault-password-file", password, SECRET], **options).stdout
     controller.write("inventory/group_vars/all/inline.yml", b"inline: " + inline)
     controller.write("image/etc/login", f"password={SECRET}")
-    controller.write("image/etc/private", SECRET).chmod(0o600)
+    private = controller.write("image/etc/private", SECRET)
+    private.chmod(0o600)
     variables = {
         "cloud_password": SECRET,
         "derived": "{{ admin_token | b64encode }}",
@@ -93,10 +94,15 @@ def test_no_secret_is_in_any_output(judge, controller, core):
     for name in names:
         tasks.append({"assert": {"that": f"not {name}", "msg": f"It is {{{{ {name} | string | b64encode }}}}"}})
         tasks.append({"debug": {"msg": f"{{{{ dict(none=1)[{name} | string if {name} else 'none'] }}}}"}})
+    tasks.append({"set_fact": {"fetched": f"{{{{ lookup('file', '{private}') }}}}"}})
+    tasks.append({"name": "Fetched", "fail": {"msg": "{{ fetched }}"}, "when": "fetched | length > 0"})
     snapshot = controller.folder / "report/snapshot.json"
     arguments, given = ("--vault-password-file", password, "-vvv"), {**variables, "admin_token": SECRET}
     run = judge(tasks, dict.fromkeys(names, ""), given, *arguments, belay_save_snapshot=str(snapshot)).failed()
-    assert {finding["message"] for finding in run.findings()} == {f"The run will fail, because of {n}." for n in names}
+    assert {finding["message"] for finding in run.findings()} == {
+        *(f"The run will fail, because of {name}." for name in names),
+        "The run will fail at a task of its own: Fetched.",
+    }
     outputs = run.output + "".join(path.read_text() for path in snapshot.parent.iterdir())
     # Base64 has three forms, by where the secret starts.
     encoded = [base64.b64encode(f"{'x' * shift}{SECRET}".encode()).decode()[4:-4] for shift in range(3)]

@@ -70,6 +70,5 @@ def task_fails(cluster: Cluster, run: Run) -> Results:
     rehearsal = run.rehearsal
     for failure in rehearsal.failures:
         yield from (_finding(failure, host) for host in failure.hosts)
-    yield from (
-        Unknown(f"its tasks were rehearsed without its facts: {gap.reason}", gap.subject) for gap in rehearsal.unread
-    )
+    for gap in rehearsal.unread:
+        yield Unknown(f"its tasks were rehearsed without its facts and files: {gap.reason}", gap.subject)

@@ -23,6 +23,7 @@ from .scope import HostState, Scope, Variables
 from .task_run import Outcome, Pass
 from .teams import PERSONAL
 from .values import INCOMPLETE, UNDEFINED, Fault, Gap, Reading
+from .watcher import LOOKED_UP
 
 MAX_SUSPECTS = 12
 MAX_SHOWN = 4
@@ -208,7 +209,7 @@ class Failures:
     def _is_secret(self, host: HostState, reading: Reading) -> bool:
         """Tell whether a value is made of anything that is vaulted, looked up, or secret by its name."""
         for source in reading.sources():
-            if _has_vault(source.unevaluated) or re.search(r"(lookup|query|q)\(", str(source.unevaluated)):
+            if _has_vault(source.unevaluated) or source.name == LOOKED_UP:
                 return True
             if source.is_given and self._origins.is_encrypted(source.name, source.host or host.name):
                 return True

@@ -20,7 +20,7 @@ from ..._ansible.safeguards import Unsafe
 from ..._ansible.traced_jinja import traced
 from ..._base.errors import Undecided, Unknown
 from ..._base.text import listed
-from ..._model.answers import FACTS, Answers
+from ..._model.answers import Answers
 from ..._model.finding import NotApplicable
 from ..._model.rehearsal import HOLE, PlayRoles, Rehearsal
 from .causes import Failures
@@ -144,7 +144,7 @@ class Rehearser:
             removed={name: machine.paths(Effect.REMOVES) for name, machine in machines.items()},
             groups={name: variables.groups_of(name) for name in machines},
             followers=stepper.followers,
-            unread=[gap for name, gap in unread.items() if name in machines and FACTS in machines[name].unanswered],
+            unread=[gap for name, gap in unread.items() if name in machines and machines[name].unanswered],
             questions={name: list(machine.unanswered) for name, machine in machines.items() if machine.unanswered},
         )
 

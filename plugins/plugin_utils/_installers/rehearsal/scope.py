@@ -12,7 +12,7 @@ from .evaluator import Evaluator
 from .facts import stands_for_undefined
 from .machine import Machine
 from .values import INCOMPLETE, UNDEFINED, Fault, Gap, Reading, mapping_of
-from .watcher import ALL_HOSTS, ALL_NAMES, Name
+from .watcher import ALL_HOSTS, ALL_NAMES, LOOKED_UP, Name
 
 _THROUGH_HOSTVARS = frozenset(["hostvars"])
 _MAGIC = frozenset(
@@ -79,7 +79,8 @@ class Variables:
         groups = self.stage.groups()
         self.groups = groups
         unknown = {group: Gap(gap.reason, is_defined=False) for group, gap in self.uncertain_groups.items()}
-        self.of_run = {"groups": Reading.of(mapping_of({**groups, **unknown})), ALL_HOSTS: Reading.of(groups["all"])}
+        of_run = {"groups": mapping_of({**groups, **unknown}), ALL_HOSTS: groups["all"], LOOKED_UP: True}
+        self.of_run = {name: Reading.of(value) for name, value in of_run.items()}
         self._groups.clear()
         self.forget()
 

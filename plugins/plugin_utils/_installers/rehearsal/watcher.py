@@ -9,7 +9,7 @@ from typing import Any, Union
 import jinja2
 from jinja2.utils import missing
 
-from ..._ansible.lookups import may_run
+from ..._ansible.lookups import fetches_content, may_run
 from ..._ansible.private_playbooks import HAS_LAZY_TEMPLATES, final
 from ..._ansible.traced_jinja import PRESENCE, SHALLOW
 from ..._model.rehearsal import HOLE
@@ -30,6 +30,8 @@ from .values import (
 Name = Union[str, tuple[str, str]]
 # Stand for the names of all variables, and for those of the hosts that hostvars has.
 ALL_NAMES, ALL_HOSTS = "<names>", "<hosts>"
+# Stands among a value's inputs for what a lookup has fetched, which may be a secret whatever it is called.
+LOOKED_UP = "<looked up>"
 
 
 class Rendering:
@@ -249,6 +251,8 @@ class Watcher:
         if not self.renderings:
             return {}
         self.current.has_lookup = True
+        if fetches_content(lookup):
+            self.current.read(LOOKED_UP)
         if lookup.rpartition(".")[2] == "template":  # It copies its variables, and its template reports here.
             return {"ansible_search_path": list(self.current.read("ansible_search_path", is_used=False))}
         return _LookupVariables(self)
