@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -32,6 +33,8 @@ class InstallerConfig:
     cache_folder: str
     cache_prefix: str
     cache_seconds: int
+    # Whether it will run under another Ansible than this one, from before 2.19 changed the types of templates.
+    has_old_ansible: bool
 
     @property
     def has_unreadable_cache(self) -> bool:
@@ -48,6 +51,12 @@ class InstallerConfig:
                         facts = dict(json.loads(path.read_bytes()))
                         return dict(json.loads(facts["__payload__"])) if "__payload__" in facts else facts
         return {}
+
+
+def _asks_for_old_ansible(checkout: Path) -> bool:
+    runtime = checkout / "meta" / "runtime.yml"
+    lowest = re.search(rb"requires_ansible:\W*2\.(\d+)", runtime.read_bytes()) if runtime.is_file() else None
+    return lowest is not None and int(lowest[1]) < 19
 
 
 def installer_config(checkout: Path, is_this_run: bool) -> InstallerConfig:
@@ -67,4 +76,5 @@ def installer_config(checkout: Path, is_this_run: bool) -> InstallerConfig:
         cache_folder=os.path.expanduser(os.path.expandvars(setting("CACHE_PLUGIN_CONNECTION") or "")),
         cache_prefix="" if origin == "default" else str(prefix),  # The default is for other plugins.
         cache_seconds=int(setting("CACHE_PLUGIN_TIMEOUT")),
+        has_old_ansible=not is_this_run and _asks_for_old_ansible(checkout),
     )

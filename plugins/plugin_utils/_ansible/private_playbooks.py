@@ -50,6 +50,10 @@ def is_vaulted(value: Any) -> bool:
     return type(value).__name__ in ("AnsibleVaultEncryptedUnicode", "EncryptedString")
 
 
+def is_encrypted(path: str | Path) -> bool:
+    return Path(path).read_bytes().startswith(b"$ANSIBLE_VAULT")
+
+
 def is_template(value: Any) -> bool:
     return isinstance(value, str) and ("{{" in value or "{%" in value or "{#" in value) and not is_unsafe(value)
 
@@ -312,11 +316,22 @@ class _RoleOf:
 
 
 class _Loader(DataLoader):
+    def __init__(self) -> None:
+        super().__init__()
+        # The variables of all the encrypted files that have been loaded.
+        self.vaulted_names: set[str] = set()
+        self._looked_at: set[str] = set()
+
     def load_from_file(self, file_name: str, *arguments: Any, **options: Any) -> Any:
         # Ansible would copy a role's variables at each use of the role, which is half the time of loading Kubespray.
         if not arguments and re.search(r"/(defaults|vars)/", str(file_name)):
             options["unsafe"] = True
-        return super().load_from_file(file_name, *arguments, **options)
+        loaded = super().load_from_file(file_name, *arguments, **options)
+        if isinstance(loaded, Mapping) and file_name not in self._looked_at:
+            self._looked_at.add(file_name)
+            if is_encrypted(self.path_dwim(os.fsdecode(file_name))):
+                self.vaulted_names.update(map(str, loaded))
+        return loaded
 
 
 class _NoFacts(dict[str, Any]):

@@ -13,10 +13,10 @@ from typing import Any
 HIDDEN = "(hidden)"
 
 _SECRET_WORD = re.compile(
-    r"pass(?:w(?:or)?d|phrase)|secret|token|credential|api ?key|access ?key"
+    r"pass(?:w(?:or)?d|phrase)|peerpass|secret|token|credential|api ?key|access ?key"
     r"|\b(?:pass|pwd?|creds?|cookies?|bearer|dsn|psk)\b"
-    r"|\b(?:account|auth|certificate|client|encryption|hmac|licen[cs]e|master|private|shared|signing) key"
-    r"(?: data)?$|\b(?:authorization|(?:basic|proxy|redis|registry) auth|headers?)$"
+    r"|\b(?:account|activation|auth|certificate|client|encryption|hmac|ipsec|licen[cs]e|master|private|shared|signing)"
+    r" key(?: data)?$|\b(?:authorization|(?:basic|proxy|redis|registry) auth|headers?)$"
 )
 # Names such as use-service-account-credentials, which turn something on.
 _SWITCH_NAME = re.compile(r"(?:allow|disable|enable|use) ")

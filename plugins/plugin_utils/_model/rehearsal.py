@@ -117,6 +117,8 @@ class Rehearsal:
     followers: Mapping[str, str] = field(default_factory=dict)
     # The hosts that a task asks something of, and that could not be read.
     unread: Sequence[Unknown] = ()
+    # The failures that may only come from the guard's own version of Ansible.
+    undecided: Sequence[Unknown] = ()
     # By host: what the tasks asked, and the cluster has no answer to.
     questions: Mapping[str, Sequence[Question]] = field(default_factory=dict)
 

@@ -146,3 +146,5 @@ def test_the_guard_under_the_newest_ansible_finds_the_same(preflight, controller
     run = preflight("2.31.0", {"containerd_version": "2.0.99"}).failed()
     assert list(by_cause(run)) == ["The run will fail, because of containerd_version."]
     assert [finding["subject"] for finding in run.findings(severity="info")] == ["Ansible"] and len(run.findings()) == 2
+    preflight("2.31.0", {"kube_webhook_token_auth": True}).failed("kube_webhook_token_auth_url is not set")
+    assert preflight("2.31.0", {"backup_bucket": "mine"}, "--skip-tags=check").is_clean()

@@ -96,12 +96,22 @@ def test_no_secret_is_in_any_output(judge, controller, core):
         tasks.append({"debug": {"msg": f"{{{{ dict(none=1)[{name} | string if {name} else 'none'] }}}}"}})
     tasks.append({"set_fact": {"fetched": f"{{{{ lookup('file', '{private}') }}}}"}})
     tasks.append({"name": "Fetched", "fail": {"msg": "{{ fetched }}"}, "when": "fetched | length > 0"})
+    included = controller.write("kubespray/vars/more.yml", {"included": SECRET})
+    subprocess.run([*vault, "encrypt", "--vault-password-file", password, included], **options)
+    tasks += [
+        {"include_vars": "more.yml"},
+        {"name": "Included", "assert": {"that": "not included", "msg": "{{ included }}"}},
+        {"name": "Looped", "assert": {"that": "not item", "msg": "{{ item }}"}, "with_file": str(included)},
+        {"copy": {"content": "{{ admin_token }}", "dest": "/etc/written"}},
+        {"slurp": {"src": "/etc/written"}, "register": "written"},
+        {"name": "Written", "fail": {"msg": "{{ written.content | b64decode }}"}},
+    ]
     snapshot = controller.folder / "report/snapshot.json"
     arguments, given = ("--vault-password-file", password, "-vvv"), {**variables, "admin_token": SECRET}
     run = judge(tasks, dict.fromkeys(names, ""), given, *arguments, belay_save_snapshot=str(snapshot)).failed()
     assert {finding["message"] for finding in run.findings()} == {
         *(f"The run will fail, because of {name}." for name in names),
-        "The run will fail at a task of its own: Fetched.",
+        *(f"The run will fail at a task of its own: {name}." for name in ("Fetched", "Included", "Looped", "Written")),
     }
     outputs = run.output + "".join(path.read_text() for path in snapshot.parent.iterdir())
     # Base64 has three forms, by where the secret starts.

@@ -180,3 +180,41 @@ def test_the_tags_that_an_include_applies_may_name_its_item(judge):
     including = {"include_role": {"name": "{{ item }}", "apply": {"tags": ["{{ item }}"]}}, "loop": ["one", "two"]}
     run = judge([including], None, None, "--skip-tags=one", files=files).failed()
     assert list(messages(run)) == ["The run will fail, since two is not set."]
+
+
+def test_a_variable_that_the_operator_makes_of_an_address_is_tried_for_every_host(judge):
+    hosts = {"cp1": [CONTROL_PLANE, ETCD], **{f"w{number}": [WORKER] for number in range(1, 10)}}
+    for lacking in (3, 7):  # One that leads the others, and one that follows it.
+        owners = {f"198.18.0.{number}": "me" for number in range(1, 11) if number != lacking}
+        variables = {"owners": owners, "owner": "{{ owners[ip] }}", "volumes": [{"name": "a"}]}
+        tasks = [{"template": {"src": "config.j2", "dest": "/etc/config"}}]
+        run = judge(tasks, DEFAULTS, variables, files=FILES, hosts=hosts).failed()
+        assert [finding["subject"] for finding in run.findings()] == [f"w{lacking - 1}"]
+
+
+def test_what_a_module_sets_or_writes_on_the_controller_is_not_missed(judge, controller):
+    path = controller.folder / "admin.conf"
+    reading = {"debug": {"msg": f"{{{{ lookup('file', '{path}') }}}}"}}
+    getent = [{"getent": {"database": "passwd"}}, {"debug": {"msg": "{{ getent_passwd.root }}"}}]
+    assert judge([*getent, {"fetch": {"src": "/etc/a", "dest": str(path), "flat": True}}, reading]).is_clean()
+    assert judge([*getent, reading]).failed().ids() == {FAILS}
+
+
+def test_a_variable_of_another_host_is_named_with_it_and_never_keeps_a_dead_host(judge):
+    tasks = [play({"debug": {"msg": "{{ hostvars[node].member_address | regex_replace('a', 'b') }}"}}, hosts="cp1")]
+    removal = {"files": {"remove-node.yml": tasks}, "belay_operation": "remove_node", "node": "w1"}
+    judge(tasks, **removal).failed("member_address of w1 is not set", "facts.yml")
+    assert judge(tasks, **removal, belay_lost_hosts=["w1"]).succeeded().ids("warning") == {FAILS}
+
+
+def test_under_a_newer_ansible_than_the_installers_templates_keep_their_old_types(judge, controller):
+    controller.tools = binaries.ansible_core("newest")
+    files = {"meta/runtime.yml": {"requires_ansible": ">=2.18.0,<2.19.0"}}
+    tasks = [
+        {"set_fact": {"modes": "{{ listed | select }}"}, "vars": {"listed": ["{{ mode if cloud }}", "{{ mode }}"]}},
+        {"assert": {"that": "modes == ['fast']"}},
+    ]
+    assert judge(tasks, DEFAULTS, files=files).is_clean()
+    judge([*tasks, {"debug": {"msg": "{{ webhook_url }}"}}], DEFAULTS, files=files).failed("webhook_url is not set")
+    run = judge([{"debug": {"msg": "{{ replicas + mode }}"}}], DEFAULTS, files=files).succeeded()
+    assert run.check(FAILS)["status"] == "unknown"

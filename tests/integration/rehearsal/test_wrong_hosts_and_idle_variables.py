@@ -5,6 +5,7 @@ import pytest
 from tests.lab.rehearsals import CONTROL_PLANE, ETCD, WORKER, play
 
 DEFAULTS = {"kubelet_max_pods": 110, "kubernetes_audit": False, "kube_proxy_mode": "ipvs", "etcd_port_1": 1}
+DEFAULTS.update(yq_version="1", gcr_image_repo="a", kube_config_dir="/a", kubeconfig_localhost=False)
 USING = [{"debug": {"msg": "{{ [kubelet_max_pods, kubernetes_audit, kube_proxy_mode, http_proxy | default('')] }}"}}]
 
 
@@ -34,6 +35,7 @@ def test_a_removal_that_resets_more_than_was_named(judge):
 def test_misspelt_variables_and_the_operators_own(judge):
     misspelt = {"kubelet_maxpods": 50, "kubernetes_audit_enabled": True, "kube_porxy_mode": "x", "HTTP_proxy": "x"}
     own = {"backup_bucket": "b", "etcd_port_2": 2, "kube_proxy_modes": ["a"], "chosen": "{{ kube_proxy_modes[0] }}"}
+    own.update(jq_version="1", ghcr_image_repo="b", kubeconfig_dir="/b")
     run = judge(USING, DEFAULTS, {**misspelt, **own}).succeeded()
     assert {finding["subject"]: finding["fix"] for finding in run.findings()} == {
         "kubelet_maxpods": "Rename it to kubelet_max_pods.",
@@ -50,15 +52,26 @@ def test_a_value_that_loses_on_every_host(judge, controller):
     # The second is the default, and the third still holds on cp1.
     run = judge(USING, DEFAULTS, {"kubelet_max_pods": 50, "kube_proxy_mode": "ipvs", "kubernetes_audit": True})
     assert subjects(run.succeeded("site.yml:1 has no effect")) == {("variable_overridden", "kubelet_max_pods")}
+    own_etcd = {"cp1": [CONTROL_PLANE], "w1": [WORKER], "etcd1": [ETCD]}
+    assert judge(USING, DEFAULTS, hosts=own_etcd).is_clean()
 
 
 def test_files_that_ansible_never_loads(judge, controller):
-    for name in ("all.yml", "kube_node.txt", "etcd.yml.bak", "no_such_group.yml", "all/old.d/a.yml"):
+    for name in (
+        "all.yml",
+        "kube_node.txt",
+        "etcd.yml.bak",
+        "no_such_group.yml",
+        "all/old.d/a.yml",
+        "k8s-cluster/a.yml",
+    ):
         controller.write(f"inventory/group_vars/{name}", {"kubelet_max_pods": 50})
     controller.write("inventory/group_vars/etcd.txt", "Notes about etcd.")
+    controller.write("inventory/host_vars/w2.yml", {"kubelet_max_pods": 50})
     controller.write("inventory/host-vars/w1.yml", {"kubelet_max_pods": 50})
     assert subjects(judge(USING, DEFAULTS, {"backup_bucket": "b"}).succeeded()) == {
-        ("file_not_loaded", name) for name in ("group_vars/all.yml", "group_vars/kube_node.txt", "host-vars/")
+        ("file_not_loaded", name)
+        for name in ("group_vars/all.yml", "group_vars/kube_node.txt", "group_vars/k8s-cluster", "host-vars/")
     }
 
 

@@ -22,7 +22,7 @@ def outcome(rehearser, answers, mutation):
         failures = rehearser.rehearse(answers, {}, has_cluster=False).failures
     except Exception as error:
         return {"stopped": repr(error)}
-    named = [[*failure.missing, *(cause.name for cause in failure.causes)] for failure in failures]
+    named = [[*failure.missing, *(one.name for one in (*failure.causes, *failure.switches))] for failure in failures]
     return {"named": named, "failures": [f"{failure.place}: {failure.message}" for failure in failures]}
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._base.errors import Unknown
+from ..._base.errors import Unknown, known
 from ..._base.text import listed
 from ..._model.check import PREFLIGHT, Results, check
 from ..._model.cluster import Cluster, Part
@@ -37,24 +37,26 @@ def _evidence(failure: TaskFailure) -> list[str]:
 
 def _fix(failure: TaskFailure) -> str:
     ways = [f"Set {listed(failure.missing)}."] if failure.missing else []
+    if any(" of " in name for name in failure.missing):
+        ways.append("If it is a fact of a host that this run leaves out, run facts.yml first, to cache it.")
     if failure.causes and not failure.missing:
         ways.append(f"Correct {' or '.join(cause.name for cause in failure.causes)}.")
     for cause in failure.causes[:1]:
         if cause.working_default is not None:
-            default = f"its default, {cause.working_default}" if cause.working_default else "its default"
-            ways.append(f"Or remove {cause.name} from {cause.place}: the task passes with {default}.")
+            how = f"with its default, {cause.working_default}" if cause.working_default else "without it"
+            ways.append(f"Or remove {cause.name} from {cause.place}: the task passes {how}.")
     if not failure.causes and failure.switches:
         switches = " or ".join(switch.name for switch in failure.switches)
         ways.append(f"{'Or change' if ways else 'Meet what the task asks for, or change'} {switches}.")
-    return " ".join(ways) or "Meet what the task asks for. No variable of yours leads to it."
+    return " ".join(ways) or "Meet what the task asks for. Nothing in your inventory or extra vars leads to it."
 
 
-def _finding(failure: TaskFailure, host: str) -> Finding:
+def _finding(failure: TaskFailure, host: str, may_block: bool) -> Finding:
     if failure.is_about_ansible:
         message = "The installer refuses the version of Ansible that runs this guard."
         evidence = [f"{failure.place}: {failure.message}"]
         return Finding(Severity.INFO, "Ansible", message, evidence, "Start the installer from its own virtualenv.")
-    severity = Severity.WARNING if failure.doubt else Severity.ERROR
+    severity = Severity.ERROR if may_block and not failure.doubt else Severity.WARNING
     return Finding(severity, host, _message(failure), _evidence(failure), _fix(failure))
 
 
@@ -68,7 +70,10 @@ def _finding(failure: TaskFailure, host: str) -> Finding:
 )
 def task_fails(cluster: Cluster, run: Run) -> Results:
     rehearsal = run.rehearsal
-    for failure in rehearsal.failures:
-        yield from (_finding(failure, host) for host in failure.hosts)
+    answers = known(cluster.answers)
+    dead = [host for host in run.operation.expendable if host in run.lost or isinstance(answers.get(host), Unknown)]
+    for failure in rehearsal.failures:  # Nothing may stand in the way of removing or replacing a dead host.
+        yield from (_finding(failure, host, may_block=not dead) for host in failure.hosts)
+    yield from rehearsal.undecided
     for gap in rehearsal.unread:
         yield Unknown(f"its tasks were rehearsed without its facts and files: {gap.reason}", gap.subject)

@@ -13,17 +13,16 @@ from dataclasses import replace
 from typing import Any
 
 from ..._ansible.ansible_private import plain
-from ..._ansible.private_playbooks import HAS_LAZY_TEMPLATES, Task, is_vaulted
+from ..._ansible.private_playbooks import Task, is_vaulted
+from ..._base.errors import Unknown
 from ..._base.secrecy import HIDDEN, holds_a_secret, safe_text, safe_value
 from ..._model.rehearsal import Setting, TaskFailure
 from .modules import Failure
 from .origins import Origins
 from .progress import Progress
-from .scope import HostState, Scope, Variables
+from .scope import PERSONAL, HostState, Scope, Variables
 from .task_run import Outcome, Pass
-from .teams import PERSONAL
-from .values import INCOMPLETE, UNDEFINED, Fault, Gap, Reading
-from .watcher import LOOKED_UP
+from .values import INCOMPLETE, LOOKED_UP, UNDEFINED, Fault, Gap, Reading
 
 MAX_SUSPECTS = 12
 MAX_SHOWN = 4
@@ -59,7 +58,7 @@ class Failures:
         self.progress = Progress()
         self.found: list[TaskFailure] = []
         self._failed_hosts: set[str] = set()
-        self._is_other_ansible = False
+        self.undecided: list[Unknown] = []
 
     def add(
         self,
@@ -78,16 +77,21 @@ class Failures:
         read = _named(failure.readings or (failed.conditions if doubt is None else ()))
         is_about_ansible = failure.is_deliberate and any(reading.name == "ansible_version" for reading in read)
         if is_about_ansible and not self._is_this_run:
-            self._is_other_ansible = True
-            if HAS_LAZY_TEMPLATES:
-                self._variables.evaluator.use_old_types()
-                self._variables.forget()
+            self._variables.evaluator.use_old_types()
+            self._variables.forget()
         defaults = self._variables.stage.defaults(task.play, task)
         suspects = self._changed_by_operator(task, host, read, defaults)
         proven = [one for one in suspects[:MAX_SUSPECTS] if self._mends(host, one, defaults, failure, trial)]
-        missing = self._missing(failure, read, has_cause=bool(suspects))
-        if not self._is_reported(failure, host, doubt, proven, bool(suspects or missing)):
+        missing = self._missing(failure, host, read, has_cause=bool(proven if not failure.is_deliberate else suspects))
+        if not proven and doubt is not None:
             return False
+        if not (proven or missing or failure.is_deliberate):
+            if not suspects and host.name in self._failed_hosts:  # It may only follow from the earlier failure.
+                return False
+            if self._variables.evaluator.imitates_old_types:
+                reason = f"{place} fails under this Ansible, but perhaps not under the installer's older one"
+                self.undecided.append(Unknown(f"{reason}: {self._message(failure, host)}", host.name))
+                return False
         causes = (proven or suspects)[:MAX_SHOWN]
         leading = [one for one in _named(conditions) if one.name not in {cause.name for cause in causes}]
         switches = self._changed_by_operator(task, host, leading, defaults)[:MAX_SHOWN]
@@ -114,20 +118,6 @@ class Failures:
             each.corrected[proven[0].name] = defaults.get(proven[0].name, UNDEFINED)
         self._variables.forget()
         return True
-
-    def _is_reported(
-        self, failure: Failure, host: HostState, doubt: Gap | None, proven: Sequence[Reading], has_names: bool
-    ) -> bool:
-        if proven:
-            return True
-        if doubt is not None:
-            return False
-        if failure.is_deliberate:
-            return True
-        # Without a cause, it may only follow from an earlier failure, or from how another Ansible treats templates.
-        return not (self._is_other_ansible and HAS_LAZY_TEMPLATES) and (
-            has_names or host.name not in self._failed_hosts
-        )
 
     def _record(self, failure: TaskFailure) -> None:
         """Keep the first failure for each cause, with all the hosts on which that cause makes a task fail."""
@@ -197,19 +187,25 @@ class Failures:
         return bool(now - before) and not any(one.name == suspect.name for one in _named(after.readings))
 
     @staticmethod
-    def _missing(failure: Failure, read: Sequence[Reading], has_cause: bool) -> tuple[str, ...]:
-        undefined = [one.name for one in read if one.value is UNDEFINED]
-        if not failure.is_deliberate:
-            return tuple(name for name in undefined if f"'{name}'" in failure.message)[:1]
-        direct = {one.name for reading in failure.readings for one in reading.inputs}
-        return () if has_cause else tuple(name for name in undefined if name in direct)[:MAX_SHOWN]
+    def _missing(failure: Failure, host: HostState, read: Sequence[Reading], has_cause: bool) -> tuple[str, ...]:
+        """Return the undefined variables that make the task fail, each with its host if that is another."""
+        undefined = [one for one in read if one.value is UNDEFINED]
+        if failure.is_deliberate:
+            direct = {one.name for reading in failure.readings for one in reading.inputs}
+            missing = [] if has_cause else [one for one in undefined if one.name in direct][:MAX_SHOWN]
+        else:
+            missing = [one for one in undefined if f"'{one.name}'" in failure.message][:1]
+            if not (missing or has_cause) and "Undefined" in failure.message:  # A filter names only the type.
+                missing = undefined[:1]
+        return tuple(one.name if one.host in ("", host.name) else f"{one.name} of {one.host}" for one in missing)
 
     # What may be printed.
 
     def _is_secret(self, host: HostState, reading: Reading) -> bool:
         """Tell whether a value is made of anything that is vaulted, looked up, or secret by its name."""
+        vaulted = self._variables.stage.loader.vaulted_names
         for source in reading.sources():
-            if _has_vault(source.unevaluated) or source.name == LOOKED_UP:
+            if _has_vault(source.unevaluated) or source.name == LOOKED_UP or source.name in vaulted:
                 return True
             if source.is_given and self._origins.is_encrypted(source.name, source.host or host.name):
                 return True

@@ -13,6 +13,7 @@ from ..._ansible.ansible_private import plain, trusted
 from ..._ansible.private_playbooks import HAS_LAZY_TEMPLATES, Stage, is_omitted, is_template, is_vaulted
 from .values import (
     INCOMPLETE,
+    LOOKED_UP,
     OMITTED,
     UNDEFINED,
     Fault,
@@ -30,6 +31,7 @@ Read = Callable[[Name], Reading]
 _PATH = re.compile(r"\{\{\s*([A-Za-z_]\w*)((?:\.[A-Za-z_]\w*)*)\s*\}\}")
 _ENDS_IN_TEXT = re.compile(r"\|\s*(string|to_(nice_)?(json|yaml))\b[^|]*\}\}\s*$")
 _UNDEFINED = re.compile(r"is undefined|has no attribute|has no element|No variable (found|named)|Mandatory variable")
+_NO_FILE = re.compile(r"(?i)could not locate file|file not found|unable to access the file|no such file")
 _NOT_INSTALLED = re.compile(
     r"(?:No (?:filter|test) named|Could not load|unable to locate collection) ['\"]?([\w.]+)"
     r"|required Python library \((\w+)\)|need to install \"(\w+)\"|lookup plugin \(?'?([\w.]+)'?\)? (?:was )?not found"
@@ -55,7 +57,9 @@ def _message(error: BaseException) -> str:
     """Return the innermost of Ansible's nested messages, without the templates that they quote."""
     text = str(getattr(error, "message", "") or error).strip()
     text = re.split(r"original message: |templating type error occurred on \((?s:.*)\): ", text)[-1]
+    text = text.rpartition("does not contain invalid characters like '-': ")[2]
     text = re.split(r"\. String: |\n\n", text)[0].strip()
+    text = re.sub(r"'[\w.]+\.watcher\.\w+ object'|object of type '_?(Partial)?View'", "hostvars", text)
     return re.sub(r"^(.*?)\.+ \1\.?$", r"\1", text)  # Before 2.19, it is said twice.
 
 
@@ -70,6 +74,10 @@ class Evaluator:
         self.has_old_types = not HAS_LAZY_TEMPLATES
         # The filters, tests and libraries that a template needed, and that this Ansible lacks.
         self.not_installed: dict[str, None] = {}
+
+    @property
+    def imitates_old_types(self) -> bool:
+        return self.has_old_types and HAS_LAZY_TEMPLATES
 
     def use_old_types(self) -> None:
         """Imitate an Ansible before 2.19, for an installer that will run under one."""
@@ -132,10 +140,18 @@ class Evaluator:
                 value = value.get(key) if isinstance(value, PartialDict) else None
             if isinstance(value, INCOMPLETE) and isinstance(value, (dict, list)):  # Pass on the parts that are known.
                 return value
-        rendered = self._stage.render(template)
-        if self.has_old_types and HAS_LAZY_TEMPLATES and not _ENDS_IN_TEXT.search(template):
-            return _with_old_type(rendered)
-        return rendered
+        if self.imitates_old_types:
+            return self._as_before(template)
+        return self._stage.render(template)
+
+    def _as_before(self, template: str) -> Any:
+        try:
+            rendered = self._stage.render(template)
+        except Exception as error:
+            if "Type 'Undefined' is unsupported" not in str(error):
+                raise
+            return ""  # That was the value of an `if` without an `else`.
+        return rendered if _ENDS_IN_TEXT.search(template) else _with_old_type(rendered)
 
     def _container(self, container: Any, rendering: Rendering) -> Any:
         faulty: list[list[Name]] = []
@@ -205,6 +221,9 @@ class Evaluator:
             name = next(filter(None, lacking.groups())).rstrip(".")
             self.not_installed[name] = None
             return Gap(f"{name}, which is not installed")
+        looked_up = rendering.readings.get(LOOKED_UP)
+        if looked_up and looked_up.value and _NO_FILE.search(str(error)):
+            return Gap("a file on the controller that the run may write")
         message = _message(error)
         is_undefined = "Undefined" in type(error).__name__ or bool(_UNDEFINED.search(message))
         if is_undefined and rendering.active_at_undefined:

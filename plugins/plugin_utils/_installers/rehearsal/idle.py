@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import difflib
+import functools
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,8 @@ READ_FOLDERS = ("roles", "playbooks", "extra_playbooks", "library", "plugins")
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _OPTIONAL = re.compile(r"(?<![\w.'\"\]])([a-z]\w+)\s*(?:is (?:not )?(?:un)?defined|\|\s*(?:default|d)\s*\()")
 _SWITCH_WORDS = frozenset(("enable", "enabled", "use", "deploy", "install"))
+# A word is common if so many of the settings have it.
+COMMON = 8
 _SYNONYMS = {"kubernetes": "kube", "k8s": "kube"}
 # Any other ending, such as .bak or .disabled, says that the file is not meant to be loaded.
 _MISTAKEN_ENDING = re.compile(r"(?i)\.(ya?ml|json|yam|ym|yal|yalm|ylm|yamll?|ymll|txt|ini|conf|cfg|vars)")
@@ -35,21 +39,32 @@ def _is_one_slip(name: str, other: str) -> bool:
     return own[1:] == rest or own == rest[1:] or own[1:] == rest[1:] or is_swap
 
 
+@functools.cache
 def _meaning(name: str) -> tuple[str, ...]:
     words = (_SYNONYMS.get(word, word) for word in name.lower().split("_"))
     return tuple(sorted(word for word in words if word and word not in _SWITCH_WORDS))
 
 
-def closest(name: str, choices: Iterable[str], is_switch: bool) -> str | None:
+def _changes_a_product(name: str, choice: str, uses: Counter[str]) -> bool:
+    """Tell whether a slip is in a short, rare word such as yq or gcr, where another letter means another thing."""
+    return any(len(word) <= 4 and uses[word] < COMMON for word in set(choice.split("_")) - set(name.split("_")))
+
+
+def closest(name: str, choices: Collection[str], is_switch: bool = False) -> str | None:
     """Return the variable that a name is a misspelling of. One that only sounds related is the operator's own."""
-    letters, meaning = name.lower().replace("_", ""), _meaning(name)
+    letters, meaning, words = name.lower().replace("_", ""), _meaning(name), name.split("_")
+    uses = Counter(word for choice in choices for word in choice.split("_"))
     alike = []
     for choice in choices:
-        if abs(len(choice) - len(name)) > 12:
-            continue
-        has_same_words = _meaning(choice) == meaning and (is_switch or _SWITCH_WORDS.isdisjoint(name.split("_")))
         other = choice.replace("_", "")
-        if other == letters or (has_same_words and len(meaning) > 1 - is_switch) or _is_one_slip(letters, other):
+        if other == letters:  # kubeconfig is a word of its own, and no way to write kube_config.
+            is_alike = len(words) > choice.count("_") or not all(uses[word] for word in words)
+        elif _is_one_slip(letters, other):
+            is_alike = len(choices) < COMMON or not _changes_a_product(name, choice, uses)
+        else:
+            has_same_words = len(meaning) > 1 - is_switch and _meaning(choice) == meaning
+            is_alike = has_same_words and (is_switch or _SWITCH_WORDS.isdisjoint(words))
+        if is_alike:
             alike.append(choice)
     return next(iter(difflib.get_close_matches(name, alike, 1, 0)), None)
 
@@ -116,12 +131,12 @@ class _Search:
         for file in self._origins.files_for(host):
             yield file, file.variables
 
-    def overridden(self, nodes: Collection[str]) -> Iterator[IdleVariable]:
+    def overridden(self) -> Iterator[IdleVariable]:
         losing: dict[tuple[Any, str], str | None] = {}
         for host in self._hosts:
             for source, variables in self._definitions(host):
                 for name in variables.keys() & self._settings:
-                    if name in self._stage.extra_variables or (host not in nodes and not name.startswith("etcd")):
+                    if name in self._stage.extra_variables:
                         continue
                     value, winner = variables[name], self._given[host].get(name)
                     loses = value is not winner and not isinstance(value, dict) and _differs(value, winner)
@@ -142,7 +157,7 @@ class _Search:
             for kind, names in (("group_vars", groups), ("host_vars", groups["all"])):
                 yield from self._unloaded_in(folder / kind, names)
                 for path in folder.iterdir():
-                    is_misnamed = path.name != kind and closest(path.name.replace("-", "_"), [kind], False)
+                    is_misnamed = path.name != kind and closest(path.name.replace("-", "_"), [kind])
                     if is_misnamed and path.is_dir() and any(map(self._has_settings, path.rglob("*"))):
                         yield IdleVariable(f"{path.name}/", shown(path), f"{shown(folder / kind)}/")
 
@@ -150,6 +165,7 @@ class _Search:
         for entry in sorted(folder.glob("*")):
             name = entry.name if entry.name in names else entry.stem
             if name not in names:
+                yield from self._misnamed(entry, names)
                 continue
             loaded = loaded_for(folder, name)
             for path in sorted(entry.rglob("*")) if entry.is_dir() else [entry]:
@@ -157,6 +173,20 @@ class _Search:
                 is_put_away = any(part.startswith(".") or "." in part for part in path.relative_to(folder).parts[1:-1])
                 if path not in loaded and is_meant and not is_put_away and self._has_settings(path):
                     yield IdleVariable(f"{folder.name}/{path.relative_to(folder)}", shown(path), _instead(path, loaded))
+
+    def _misnamed(self, entry: Path, names: Collection[str]) -> Iterator[IdleVariable]:
+        """A file for no group or host may be for one of another inventory, unless its name is nearly that of one."""
+        has_ending = entry.is_file() and entry.suffix in EXTENSIONS
+        name, ending = (entry.stem, entry.suffix) if has_ending else (entry.name, "")
+        spelling = name.lower().replace("-", "_")
+        for meant in names:
+            own = meant.lower().replace("-", "_")
+            is_near = spelling in (own, f"{own}s", own.removesuffix("s"), own.replace("_", ""), own.partition(".")[0])
+            if is_near and any(map(self._has_settings, entry.rglob("*") if entry.is_dir() else [entry])):
+                yield IdleVariable(
+                    f"{entry.parent.name}/{entry.name}", shown(entry), shown(entry.parent / f"{meant}{ending}")
+                )
+                return
 
     def _has_settings(self, path: Path) -> bool:
         is_visible = path.is_file() and not path.name.startswith(".")
@@ -189,7 +219,7 @@ def find_idle(
     rehearser: Rehearser, hosts: Sequence[str], groups: Mapping[str, Sequence[str]], reported: Collection[str]
 ) -> IdleVariables:
     """`groups` are those that the run makes, and `reported` the names that other checks speak for."""
-    stage, nodes = rehearser.stage, set(groups["k8s_cluster"])
+    stage = rehearser.stage
     with stage.entered():
         stage.reset_inventory()
         stage.loader.set_basedir(rehearser.script.basedir)
@@ -198,5 +228,5 @@ def find_idle(
                 stage.add_host(host, [group], [], {})
         stage.reconcile()
         search = _Search(rehearser, hosts, reported)
-        kinds = (search.misspelt(), search.overridden(nodes), search.unloaded_files(), search.yaml_in_ini())
+        kinds = (search.misspelt(), search.overridden(), search.unloaded_files(), search.yaml_in_ini())
         return IdleVariables(*map(list, kinds))

@@ -11,14 +11,26 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..._ansible.ansible_private import TaskVars
-from ..._ansible.private_playbooks import Task
+from ..._ansible.private_playbooks import Task, is_encrypted
 from ..._model.answers import FACTS
 from ..._model.rehearsal import HOLE
 from ..._model.variables import is_on
 from . import commands, facts
 from .machine import Change, Effect, Entry, Machine, normal
 from .scope import HostState, Scope, Variables
-from .values import UNDEFINED, Fault, Gap, Interruption, PartialDict, Reading, flaw_in, list_of, mapping_of, whole
+from .values import (
+    LOOKED_UP,
+    UNDEFINED,
+    Fault,
+    Gap,
+    Interruption,
+    PartialDict,
+    Reading,
+    flaw_in,
+    list_of,
+    mapping_of,
+    whole,
+)
 
 COMMANDS = ("command", "shell", "raw")
 PACKAGE_MODULES = ("package", "apt", "dnf", "dnf5", "yum", "zypper", "pip")
@@ -166,15 +178,18 @@ def _include_vars(call: Call) -> Done:
         return Done({"changed": False}, call.gap, unjudged=call.gap, sets_unknown_names=True)
     stage, name = call.variables.stage, str(call.get("file", "_raw_params")).strip()
     try:
-        loaded = stage.load_yaml(stage.find_file(call.task, "vars", name)) or {}
+        path = stage.find_file(call.task, "vars", name)
+        loaded = stage.load_yaml(path) or {}
     except Exception as error:
         return _unreadable(call, name, error)
+    if call.get("name") and is_encrypted(path):
+        stage.loader.vaulted_names.add(str(call.get("name")))
     return Done({"changed": False}, included={call.get("name"): loaded} if call.get("name") else dict(loaded))
 
 
 def _unreadable(call: Call, name: str, error: Exception) -> Done:
     """A file of the playbook's own is missing for certain. Any other may be made by a task before this one."""
-    is_local = bool(call.variables.state_of("localhost").machine.changes)
+    is_local = call.scope.read(LOOKED_UP).value
     if type(error).__name__ != "AnsibleFileNotFound" or (os.path.isabs(name) and is_local):
         return Done(rest=call.gap, unjudged=Gap(f"the file {name}"), sets_unknown_names=True)
     sources = tuple(reading for key, reading in call.arguments.items() if key in ("src", "file", "_raw_params"))
@@ -410,6 +425,7 @@ MODULES: dict[str, Callable[[Call], Done]] = {
     "setup": _setup,
     "gather_facts": _setup,
     "hostname": _hostname,
+    "getent": lambda call: _gathering(call, {f"getent_{call.get('database')}": call.gap}),
     "stat": _stat,
     "slurp": _slurp,
     "find": _find,

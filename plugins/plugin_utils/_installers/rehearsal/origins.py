@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..._ansible.private_playbooks import Stage
+from ..._ansible.private_playbooks import Stage, is_encrypted
 
 EXTENSIONS = ("", ".yml", ".yaml", ".json")
-VAULT_HEADER = b"$ANSIBLE_VAULT"
 
 
 def shown(path: Path) -> str:
@@ -66,12 +65,11 @@ class Origins:
 
     def _file(self, path: Path, has_variables: bool = True) -> VariablesFile:
         try:
-            is_encrypted = path.read_bytes().startswith(VAULT_HEADER)
             text = self._stage.read_text(str(path))
             loaded = self._stage.load_yaml(path) if has_variables else {}
         except Exception:  # Ansible does not load it either, or it would have stopped.
             return VariablesFile(path, {}, "", False)
-        return VariablesFile(path, loaded if isinstance(loaded, dict) else {}, text, is_encrypted)
+        return VariablesFile(path, loaded if isinstance(loaded, dict) else {}, text, is_encrypted(path))
 
     def inventories(self) -> list[VariablesFile]:
         return [self.file(path, False) for path in self._inventories if path.is_file() and not os.access(path, os.X_OK)]

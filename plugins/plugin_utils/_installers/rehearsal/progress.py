@@ -31,7 +31,8 @@ class Progress:
         if task.role_name:
             self._roles.pop(task.role_name, None)
             self._roles[task.role_name] = None
-        if str(task.args.get("state")) in ("restarted", "stopped"):
+        # A task that may fail is often for a unit which only some systems have.
+        if str(task.args.get("state")) in ("restarted", "stopped") and not (task.failed_when or task.ignore_errors):
             units = (change.target for change in done.done.changes if change.effect is Effect.CONTROLS_UNIT)
             self._units.update(dict.fromkeys(units))
         if re.search(r"kubectl\b.*\sdrain\s", done.done.command, re.DOTALL):

@@ -30,7 +30,7 @@ from .origins import Origins
 from .scope import HostState, Variables
 from .stepper import Stepper
 from .teams import Teams
-from .values import UNDEFINED, Gap, Reading, without_templates
+from .values import FETCHED, UNDEFINED, Gap, Reading, without_templates
 from .walk import Walk
 
 _UNRESOLVED = re.compile(r"(?:couldn't resolve module/action|Cannot resolve) '(\w+\.\w+)\.[\w.]+'")
@@ -54,6 +54,8 @@ class Rehearser:
         self._config = installer_config(script.checkout, script.is_this_run)
         self.stage = Stage(run, self._config)
         self._evaluator = Evaluator(self.stage, allowed_lookups, has_strict_conditions=script.is_this_run)
+        if self._config.has_old_ansible:
+            self._evaluator.use_old_types()
         extra_options = [str(option) for option in command_line_option("extra_vars") or ()]
         self.origins = Origins(self.stage, run.inventory_at_start.sources, extra_options, script.basedir)
         self._loaded: dict[Hashable, TaskVars] = {}
@@ -113,7 +115,9 @@ class Rehearser:
                 host.may_have_any = Gap(f"the facts that {config.cache_plugin} has cached", is_defined=False)
         gap = Gap("a fact that looks like a template")
         host.gathered = {key: Reading.of(without_templates(value, gap)) for key, value in gathered.items()}
-        host.facts = {key: Reading.of(without_templates(value, gap)) for key, value in facts.items()}
+        # It is not known what earlier plays have made these of.
+        host.facts = {key: Reading.of(without_templates(value, gap), [FETCHED]) for key, value in facts.items()}
+        self.stage.loader.vaulted_names.update(host.included)
         return host
 
     def _walk(self, answers: Mapping[str, Answers], unread: Mapping[str, Unknown], has_cluster: bool) -> Rehearsal:
@@ -145,6 +149,7 @@ class Rehearser:
             groups={name: variables.groups_of(name) for name in machines},
             followers=stepper.followers,
             unread=[gap for name, gap in unread.items() if name in machines and machines[name].unanswered],
+            undecided=failures.undecided,
             questions={name: list(machine.unanswered) for name, machine in machines.items() if machine.unanswered},
         )
 

@@ -11,9 +11,14 @@ from ..._ansible.private_playbooks import Play, Stage, Task
 from .evaluator import Evaluator
 from .facts import stands_for_undefined
 from .machine import Machine
-from .values import INCOMPLETE, UNDEFINED, Fault, Gap, Reading, mapping_of
-from .watcher import ALL_HOSTS, ALL_NAMES, LOOKED_UP, Name
+from .values import INCOMPLETE, LOOKED_UP, UNDEFINED, Fault, Gap, Reading, mapping_of
+from .watcher import ALL_HOSTS, ALL_NAMES, Name
 
+# What a host has of its own from the start.
+PERSONAL = frozenset(
+    """inventory_hostname inventory_hostname_short ansible_host ansible_ssh_host ansible_port belay_root ip ip6
+    access_ip access_ip6 etcd_member_name""".split()
+)
 _THROUGH_HOSTVARS = frozenset(["hostvars"])
 _MAGIC = frozenset(
     """ansible_check_mode ansible_config_file ansible_diff_mode ansible_forks ansible_inventory_sources ansible_limit
@@ -61,9 +66,12 @@ class Variables:
         self.has_cluster = False
         # The magic variables that change as the run goes on.
         self.of_play: dict[str, Reading] = {}
-        self.of_run: dict[str, Reading] = {}
+        self.of_run: dict[str, Reading] = {LOOKED_UP: Reading.of(False)}
         # Those that a task may have added a host to.
         self.uncertain_groups: dict[str, Gap] = {}
+        # What differs between hosts that share a walk, and the operator's variables that are made of that.
+        self.personal = set(PERSONAL)
+        self.personal_settings: set[str] = set()
         self._groups: dict[str, tuple[str, ...]] = {}
         self._read_through_hostvars: set[str] = set()
         self._with_caches: set[HostState] = set()
@@ -79,10 +87,15 @@ class Variables:
         groups = self.stage.groups()
         self.groups = groups
         unknown = {group: Gap(gap.reason, is_defined=False) for group, gap in self.uncertain_groups.items()}
-        of_run = {"groups": mapping_of({**groups, **unknown}), ALL_HOSTS: groups["all"], LOOKED_UP: True}
-        self.of_run = {name: Reading.of(value) for name, value in of_run.items()}
+        of_run = {"groups": mapping_of({**groups, **unknown}), ALL_HOSTS: groups["all"]}
+        self.of_run.update({name: Reading.of(value) for name, value in of_run.items()})
         self._groups.clear()
         self.forget()
+
+    def controller_changed(self) -> None:
+        if not self.of_run[LOOKED_UP].value:
+            self.of_run[LOOKED_UP] = Reading.of(True)
+            self.forget()
 
     def forget(self) -> None:
         for host in self._with_caches:
@@ -238,6 +251,8 @@ class Scope:
             return Reading(UNDEFINED, "")
         reading = self.value(unevaluated)
         reading.unevaluated, reading.is_given = unevaluated, is_given
+        if is_given and name not in PERSONAL and not self._all.personal.isdisjoint(reading.depends_on):
+            self._all.personal_settings.add(name)
         # Whether it is a template decides the type of `{{ name }}`.
         reading.key += "'" if isinstance(unevaluated, str) else ""
         return reading

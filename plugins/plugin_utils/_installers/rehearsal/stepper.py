@@ -17,13 +17,14 @@ from .machine import Change
 from .modules import COMMANDS
 from .scope import HostState, Scope, Variables
 from .task_run import Outcome, Pass, TaskRun, switch
-from .teams import PERSONAL
 from .values import UNDEFINED, Gap, Reading
 
-# A follower takes these itself where they read something of its own. Any other task goes as for its leader.
+# A follower takes these itself where they read something of its own. Any other task goes as for its leader,
+# unless the operator has made a variable of that.
 _JUDGING = ("set_fact", "assert", "fail", "group_by", "hostname")
 # And these always, since only its own answers can tell.
 _ASKING = ("setup", "gather_facts", "stat", "slurp", "find")
+LOCALHOST = ("localhost", "127.0.0.1", "::1")
 _ONCE_FOR_ALL = ("add_host", "pause")
 # How often a task is tried again, each time with the default of another variable that made it fail.
 MAX_CORRECTIONS = 5
@@ -86,7 +87,6 @@ class Stepper:
         self.batch: list[HostState] = []
         self.visits: list[Visit] = []
         self.followers: dict[str, str] = {}
-        self._personal = set(PERSONAL)
         self._inventory_has_changed = False
 
     def short(self, place: str) -> str:
@@ -169,8 +169,8 @@ class Stepper:
         """Tell whether the followers of a host take a task themselves."""
         if task.action in _ASKING or (task.action in COMMANDS and task.result_name and _only_asked(outcome)):
             return bool(outcome.passes)
-        is_personal = any(not self._personal.isdisjoint(reading.depends_on) for reading in outcome.readings)
-        return task.action == "group_by" or (task.action in _JUDGING and is_personal)
+        deciding = self._variables.personal if task.action in _JUDGING else self._variables.personal_settings
+        return task.action == "group_by" or any(not deciding.isdisjoint(one.depends_on) for one in outcome.readings)
 
     def _apply_to_team(self, task: Task, position: Position, outcome: Outcome) -> None:
         leader, followers = position.host, self.teams.get(position.host, [])
@@ -186,7 +186,8 @@ class Stepper:
             self.followers[follower.name] = leader.name
             if follower in own_outcomes:
                 found = self._apply(task, follower, position.doubt, own_outcomes[follower])
-                self._personal.update(name for name in {*found, *expected} if found.get(name) != expected.get(name))
+                differing = (name for name in {*found, *expected} if found.get(name) != expected.get(name))
+                self._variables.personal.update(differing)
             elif outcome.passes or task.result_name:
                 self._apply(task, follower, position.doubt, outcome)
 
@@ -231,7 +232,7 @@ class Stepper:
             keys.update({name: fact.key for name, fact in {**(done.gathered or {}), **done.facts}.items()})
         if task.result_name:
             result = outcome.result if doubt is None else Gap(doubt.reason, is_defined=False)
-            self.set_facts(host, {task.result_name: Reading.of(result)}, alone=True)
+            self.set_facts(host, {task.result_name: Reading.of(result, outcome.quoted)}, alone=True)
             keys[task.result_name] = host.facts[task.result_name].key
         return keys
 
@@ -279,6 +280,8 @@ class Stepper:
             followers = self.teams.get(target, ()) if with_followers and target is position.host else ()
             for host in (target, *followers):
                 host.machine.changes += changes
+            if task.action == "fetch" or (target.name in LOCALHOST and (changes or done.done.command)):
+                self._variables.controller_changed()
             if done.done.command:
                 position.host.commands.append(done.done.command)
             if position.doubt is None and done.doubt is None and done.changed is not False:

@@ -10,11 +10,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..._ansible.ansible_private import plain
+from ..._ansible.lookups import fetches_content
 from ..._ansible.private_playbooks import APPLIED_TAGS, Task
 from ..._model.variables import is_on
 from .modules import COMMANDS, Call, Done, Failure, rehearse
 from .scope import HostState, Scope, Variables
-from .values import OMITTED, Fault, Gap, PartialDict, Reading, flaw_in, list_of, mapping_of, without_templates
+from .values import FETCHED, OMITTED, Fault, Gap, PartialDict, Reading, flaw_in, list_of, mapping_of, without_templates
 
 INCLUDES = ("include_tasks", "include_role")
 # Their results hold only what the playbook's own expressions give.
@@ -44,6 +45,8 @@ class Pass:
 class Outcome:
     passes: list[Pass] = field(default_factory=list)
     result: Any = None
+    # What the result may quote: the loop's items, and a file's content.
+    quoted: list[Reading] = field(default_factory=list)
     # All that was read, whether it ran or not.
     readings: list[Reading] = field(default_factory=list)
     ignores_errors: bool | Gap = False
@@ -132,7 +135,8 @@ class TaskRun:
         listed = terms if isinstance(terms, list) else [terms]
         own = {"belay_terms": Reading.of(listed, [stated]), "ansible_search_path": Reading.of(search_path)}
         found = self._variables.evaluator.lookup(task.loop_with, scope.including(own).read)
-        return replace(found, inputs=(stated,), depends_on=stated.depends_on)
+        inputs = (stated, FETCHED) if fetches_content(task.loop_with) else (stated,)
+        return replace(found, inputs=inputs, depends_on=stated.depends_on)
 
     def _defined_terms(self, terms: Any) -> Any:
         """first_found passes over the names that have an undefined variable."""
@@ -146,6 +150,7 @@ class TaskRun:
     def _loop(self) -> Any:
         task, control, items = self._task, self._task.loop_control, self._items()
         self._outcome.readings.append(items)
+        self._outcome.quoted.append(items)
         name = plain(getattr(control, "loop_var", None) or "item")
         flaw = flaw_in(items.value)
         if isinstance(flaw, Fault):
@@ -239,6 +244,10 @@ class TaskRun:
         current.target = self._target(delegate.value)
         current.done = rehearse(Call(self._task, scope, self._variables, current.target, arguments, self._gap))
         self._outcome.readings += current.done.readings
+        if current.done.only_asks or self._task.action == "slurp":
+            self._outcome.quoted.append(FETCHED)
+        elif self._task.action == "set_fact":
+            self._outcome.quoted += arguments.values()
         return self._result(current, scope)
 
     def _arguments(self, scope: Scope) -> dict[str, Reading]:
@@ -263,6 +272,7 @@ class TaskRun:
 
     def _failing(self, current: Pass, failure: Failure, scope: Scope) -> dict[str, Any]:
         current.done.failure = failure
+        self._outcome.readings += failure.readings
         if current not in self._outcome.passes:
             self._outcome.passes.append(current)
         self._outcome.ignores_errors = switch(self._task.ignore_errors, scope)

@@ -8,13 +8,8 @@ from typing import Any
 
 from ..._model.answers import FACTS, Answers
 from ..variables import structural_key
-from .scope import HostState, Variables
+from .scope import PERSONAL, HostState, Variables
 
-# What a host has of its own from the start. A variable that a task makes of these joins them.
-PERSONAL = frozenset(
-    """inventory_hostname inventory_hostname_short ansible_host ansible_ssh_host ansible_port belay_root ip ip6
-    access_ip access_ip6 etcd_member_name""".split()
-)
 _PERSONAL_FACTS = ("hostname", "addresses", "default_ipv4", "default_ipv6", "memory", "swap")
 # Fewer hosts of one kind are all walked.
 SMALLEST_TEAM = 3

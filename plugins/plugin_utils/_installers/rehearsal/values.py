@@ -137,3 +137,9 @@ class Reading:
                     seen.add(id(source))
                     found.append(source)
         return found
+
+
+# Stands among a value's inputs for content that has been fetched, which may be a secret whatever it is called.
+# As a variable, it tells whether the run has written anything on the controller, where lookups read.
+LOOKED_UP = "<looked up>"
+FETCHED = Reading(False, "", LOOKED_UP)

@@ -15,6 +15,7 @@ from ..._ansible.traced_jinja import PRESENCE, SHALLOW
 from ..._model.rehearsal import HOLE
 from .values import (
     INCOMPLETE,
+    LOOKED_UP,
     OMITTED,
     UNDEFINED,
     Fault,
@@ -30,8 +31,6 @@ from .values import (
 Name = Union[str, tuple[str, str]]
 # Stand for the names of all variables, and for those of the hosts that hostvars has.
 ALL_NAMES, ALL_HOSTS = "<names>", "<hosts>"
-# Stands among a value's inputs for what a lookup has fetched, which may be a secret whatever it is called.
-LOOKED_UP = "<looked up>"
 
 
 class Rendering:
