@@ -4,17 +4,20 @@
 
 DOCUMENTATION = r"""
 module: guard
-short_description: Run the checks of a preflight or a verify (internal)
+short_description: Run the checks of a preflight, a verify or a plan (internal)
 description:
-  - The one task of the roles C(belay.k8s.preflight) and C(belay.k8s.verify), which document its variables.
+  - The one task of the roles C(belay.k8s.preflight), C(belay.k8s.verify) and C(belay.k8s.plan).
+    They document its variables.
   - It reaches the control-plane hosts, the etcd hosts and the nodes by itself, whichever host the task runs for.
 author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment: belay.k8s.attributes
 options:
   stage:
-    description: Whether to judge the cluster as the coming run will leave it, or as it is.
+    description:
+      - Whether to judge the cluster as the coming run will leave it, or as it is.
+      - A plan is a preflight that also shows what the run will change.
     type: str
-    choices: [preflight, verify]
+    choices: [preflight, verify, plan]
     required: true
 """
 
@@ -32,5 +35,9 @@ msg:
 report:
   description: The same document as C(report.json), with its C(status), C(checks) and C(findings).
   returned: when the cluster was judged, if the task is registered or the stdout callback is one for programs
+  type: dict
+plan:
+  description: The same document as C(plan.json), with its C(changes), C(not_applied) and C(not_predicted).
+  returned: for a plan, if the task is registered or the stdout callback is one for programs
   type: dict
 """

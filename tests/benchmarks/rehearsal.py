@@ -1,7 +1,4 @@
-"""What the rehearsal of cluster.yml adds to a preflight, beside `ansible-playbook --list-tasks cluster.yml`.
-
-The hosts' answers come from a snapshot, since starting a module on each is the preflight's cost and not the walk's.
-"""
+"""What the rehearsal of cluster.yml adds to a preflight, beside `ansible-playbook --list-tasks cluster.yml`."""
 
 import argparse
 import json
@@ -42,8 +39,8 @@ def main(counts):
         controller = Controller(Path(folder), collections, kubespray_tools(checkout))
         controller.environment.update(PYTHONDONTWRITEBYTECODE="", ANSIBLE_ROLES_PATH=str(checkout / "roles"))
         controller.environment.update(ANSIBLE_LIBRARY=str(checkout / "library"), ANSIBLE_FORKS="9")
-        others = {"belay_kubespray_dir": str(checkout), "belay_checks": ["upgrade.*"]}
-        rehearsing = {**others, "belay_checks": ["upgrade.*", "installer.*"]}
+        others = {"belay_kubespray_dir": str(checkout), "belay_checks": ["hardening.*"]}
+        rehearsing = {**others, "belay_checks": ["hardening.*", "installer.*"]}
         for count in counts:
             members = {f"cp{number}": [CONTROL_PLANE, ETCD, "k8s_cluster"] for number in range(3)}
             write_images(controller, {**members, **{f"w{n}": [WORKER, "k8s_cluster"] for n in range(count - 3)}})

@@ -57,7 +57,7 @@ class FakeAnsible(AnsibleRun):
         self.evaluations += "{" in str(value)
         return super().template(value, variables)
 
-    def context(self, transport=None, tags=("all",), skip_tags=(), after_the_run=False):
+    def context(self, transport=None, tags=("all",), skip_tags=(), after_the_run=False, is_planned=False):
         """Return what an action makes of this run. `transport` stands in for running a module on hosts."""
         task_variables = {**self._shared, "ansible_run_tags": list(tags), "ansible_skip_tags": list(skip_tags)}
         carrier = mock.Mock(side_effect=transport, read_without_python=())
@@ -65,7 +65,7 @@ class FakeAnsible(AnsibleRun):
         with mock.patch.multiple(
             context, InventoryTransport=lambda *_: carrier, prove_lookups_intercepted=mock.DEFAULT
         ):
-            return context.RunContext(self, task_variables, after_the_run)
+            return context.RunContext(self, task_variables, after_the_run, is_planned)
 
 
 def first_install(hosts, groups=None, **variables):

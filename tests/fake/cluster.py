@@ -170,6 +170,7 @@ class FakeCluster:
         tags=ALL_TAGS,
         removed=(),
         playbook=None,
+        is_planned=False,
         **given,
     ):
         """`release` is a version of Kubespray, a checkout, None for one that is not known, or KUBEADM."""
@@ -192,7 +193,7 @@ class FakeCluster:
         extra_variables = {"node": ",".join(removed)} if removed else {}
         self.ansible = FakeAnsible(groups, hosts, variables, limit, [playbook] if playbook else [], extra_variables)
         self._forget_requests()
-        return self.ansible.context(self._transport, tags.only, tags.skipped, after_the_run=verify)
+        return self.ansible.context(self._transport, tags.only, tags.skipped, verify, is_planned)
 
     def judge(self, *arguments, verify=False, **options):
         """Run the guard. It takes what `context` takes, and the inventory's variables."""

@@ -15,10 +15,11 @@
       ansible.builtin.import_tasks: ../common/tasks/expect_clean_report.yml
 
     - name: Run the guarded upgrade
-      ansible.builtin.import_tasks: tasks/run.yml
+      ansible.builtin.include_tasks: tasks/planned_run.yml
       vars:
-        playbooks: "{{ kubespray_guarded_upgrade }}"
-        compared_as: upgrade
+        operation: upgrade
+        planned: "{{ kubespray_guarded_upgrade }}"
+        settings: "{{ kubespray_edits }}"
 
     - name: Expect a clean verification
       ansible.builtin.import_tasks: ../common/tasks/expect_clean_report.yml

@@ -1,10 +1,14 @@
-"""Answers what an installer's tasks will ask of a host. No content leaves the host if it may hold a secret."""
+"""Answers what an installer's tasks will ask of a host.
+
+Content that may hold a secret leaves the host only as the answer to "file", which a snapshot never keeps as it is.
+"""
 
 import fnmatch
 import hashlib
 import json
 import os
 import platform
+import pwd
 import re
 import socket
 import stat
@@ -18,6 +22,7 @@ from .._portable.identity import host_identity, interface_addresses
 
 Answer = Dict[str, Any]
 MAX_CONTENT_BYTES = 64 * 1024
+MAX_COMPARED_BYTES = 1024 * 1024
 MAX_FOUND = 5000
 # Only these are started to ask for their version, since an inventory can name any program.
 VERSIONED_PROGRAMS = ("containerd", "crictl", "crio", "crun", "docker", "etcd", "etcdctl", "kubelet", "runc")
@@ -46,6 +51,7 @@ def _facts(host: Host) -> Answer:
         "machine": platform.machine(),
         "kernel": platform.release(),
         "hostname": socket.gethostname() if is_running else identity["hostname"],
+        "fqdn": socket.getfqdn() if is_running else None,
         "has_systemd": not is_running or os.path.isdir("/run/systemd/system"),
         "has_selinux": os.path.exists(host.path("/sys/fs/selinux/enforce")),
         "memory": _megabytes(host, "MemTotal"),
@@ -97,6 +103,37 @@ def _content(host: Host, path: str) -> Answer:
         return {"kind": status and _kind(status.st_mode)}
     content = read_bytes(host, path) or b""
     return {"kind": "file", "text": content.decode("utf-8") if _is_public(status, content) else None}
+
+
+def _file(host: Host, path: str) -> Answer:
+    """Return a file that the run writes, for the controller's memory. Private keys stay here."""
+    status = _status(host, path, follow=True)
+    if status is None:
+        return {"kind": None}
+    if not stat.S_ISREG(status.st_mode) or status.st_size > MAX_COMPARED_BYTES:
+        raise HostError("it is no regular file, or too large")
+    content = read_bytes(host, path) or b""
+    if b"PRIVATE KEY-----" in content:
+        raise HostError("it holds a private key")
+    owner = "root" if _is_image(host) else pwd.getpwuid(status.st_uid).pw_name
+    return {"kind": "file", "whole_text": content.decode("utf-8"), "mode": stat.S_IMODE(status.st_mode), "owner": owner}
+
+
+def _digest(host: Host, path: str, algorithm: str) -> Answer:
+    """Return the checksum of a program that the run downloads."""
+    if _status(host, path, follow=True) is None:
+        return {"digest": None}
+    digest = hashlib.new(algorithm)
+    with open(host.path(path), "rb") as file:
+        for block in iter(lambda: file.read(1 << 20), b""):
+            digest.update(block)
+    return {"digest": digest.hexdigest()}
+
+
+def _policy(host: Host, path: str) -> Answer:
+    """Return the policy in a checkpoint of the kubelet."""
+    content = read_bytes(host, path)
+    return {"policy": json.loads(content.decode("utf-8")).get("policyName") if content else None}
 
 
 def _paths_under(host: Host, folder: str, recurse: bool) -> Iterator[str]:
@@ -151,6 +188,9 @@ _KINDS: Dict[str, Any] = {
     "facts": _facts,
     "stat": _stat,
     "content": _content,
+    "file": _file,
+    "digest": _digest,
+    "policy": _policy,
     "find": _find,
     "which": _which,
     "unit": _unit,
@@ -164,6 +204,6 @@ def answer_questions(host: Host, questions: List[str]) -> Dict[str, Answer]:
         kind, *arguments = json.loads(question)
         try:
             answers[question] = _KINDS[kind](host, *arguments)
-        except (HostError, OSError, UnicodeError, re.error) as error:
+        except (HostError, KeyError, OSError, ValueError, re.error) as error:
             answers[question] = {"unknown": getattr(error, "strerror", None) or type(error).__name__}
     return answers

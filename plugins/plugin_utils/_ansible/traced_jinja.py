@@ -53,6 +53,21 @@ def _can_be_left_out(statement: nodes.Node) -> bool:
     return isinstance(statement, (nodes.If, nodes.Output)) and not any(True for _node in statement.find_all(assigning))
 
 
+def _targets(assignment: nodes.Assign) -> list[str]:
+    return [name.name for name in assignment.find_all(nodes.Name) if name.ctx == "store"]
+
+
+def _gives_whole_lines(statement: nodes.Node) -> bool:
+    texts = [] if isinstance(statement, nodes.Output) else list(statement.find_all(nodes.TemplateData))
+    return bool(texts) and texts[-1].data.rstrip(" ").endswith("\n")
+
+
+def _assigns_only_names(statement: nodes.Node) -> bool:
+    """Tell whether all that a statement passes on to later ones goes through `{% set name = ... %}`."""
+    others = (nodes.NSRef, nodes.AssignBlock, nodes.Macro, nodes.Import, nodes.FromImport)
+    return isinstance(statement, (nodes.If, nodes.Assign)) and not any(True for _node in statement.find_all(others))
+
+
 class _Tracing(CodeGenerator):
     """Is mixed into the code generator of Ansible's environment."""
 
@@ -62,6 +77,7 @@ class _Tracing(CodeGenerator):
         self._result_keys: dict[int, str] = {}
         self._tests: set[int] = set()
         self._mutates, self._depth = _mutates(node), 0
+        self._assigned = {name for statement in node.find_all(nodes.Assign) for name in _targets(statement)}
         for statement in node.body:  # This is how Jinja compiles a bare expression, such as a condition.
             if isinstance(statement, nodes.Assign) and len(node.body) == 1:
                 self._tests.add(id(statement.node))
@@ -85,7 +101,8 @@ class _Tracing(CodeGenerator):
             return
         local, need = frame.symbols.ref(node.name), self._needs.get(id(node), WHOLE)
         read = f"{WATCHER}.read(environment, {node.name!r}, {need!r}, {self._mutates})"
-        self.write(f"({read} if {local} is missing else {local})")
+        own = f"{WATCHER}.local({node.name!r}, {local})" if node.name in self._assigned else local
+        self.write(f"({read} if {local} is missing else {own})")
 
     def _step(self, node: nodes.Getattr | nodes.Getitem, method: str, key: nodes.Expr, frame: Frame) -> None:
         self._needs[id(node.node)] = SHALLOW
@@ -103,6 +120,11 @@ class _Tracing(CodeGenerator):
             super().visit_Getitem(node, frame)
         else:
             self._step(node, "getitem", node.arg, frame)
+
+    def visit_Include(self, node: nodes.Include, frame: Frame) -> None:
+        if frame.buffer is not None:
+            self.writeline(f"{WATCHER}.capture()")
+        super().visit_Include(node, frame)
 
     def visit_Test(self, node: nodes.Test, frame: Frame) -> None:
         if _short(node.name) in ("defined", "undefined"):
@@ -168,11 +190,25 @@ class _Tracing(CodeGenerator):
                 self._statement(node, frame, is_text=False)
 
     def _statement(self, statement: nodes.Node, frame: Frame, is_text: bool) -> None:
-        if is_text or not _can_be_left_out(statement):
+        can_be_left_out = _can_be_left_out(statement)
+        is_bare_expression = isinstance(statement, nodes.Assign) and id(statement.node) in self._tests
+        if is_text or is_bare_expression or not (can_be_left_out or _assigns_only_names(statement)):
             super().blockvisit([statement], frame)
+            self.writeline(f"yield from {WATCHER}.signature()")
             return
         mark = self.temporary_identifier()
         self.writeline(f"{mark} = {WATCHER}.enter()")
+        if can_be_left_out:
+            self._or_hole(statement, frame)
+        else:
+            super().blockvisit([statement], frame)
+        if isinstance(statement, nodes.Assign):
+            self.writeline(f"{WATCHER}.assign({_targets(statement)!r})")
+        else:
+            self.writeline(f"yield from {WATCHER}.signature()")
+        self.writeline(f"{WATCHER}.leave({mark})")
+
+    def _or_hole(self, statement: nodes.Node, frame: Frame) -> None:
         self.writeline("try:")
         self.indent()
         self._depth += 1
@@ -181,9 +217,8 @@ class _Tracing(CodeGenerator):
         self.outdent()
         self.writeline(f"except {WATCHER}.interruption as interruption:")
         self.indent()
-        self.writeline(f"yield {WATCHER}.hole(interruption)")
+        self.writeline(f"yield {WATCHER}.hole(interruption, {_gives_whole_lines(statement)})")
         self.outdent()
-        self.writeline(f"{WATCHER}.leave({mark})")
 
     def _output_child_to_const(self, node: nodes.Expr, frame: Frame, finalize: Any) -> Any:
         if not isinstance(node, nodes.TemplateData):  # Jinja would call a random filter once, as it compiles.

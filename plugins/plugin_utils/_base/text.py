@@ -12,6 +12,8 @@ import yaml
 
 WIDTH = 100
 LISTED_AT_MOST = 6
+# Stands in a text for a part that is only known afterwards. On a line of its own, it stands for any number of lines.
+HOLE = "\N{LEFT DOUBLE ANGLE BRACKET}not known yet\N{RIGHT DOUBLE ANGLE BRACKET}"
 # The stdout callbacks whose output is known to be prose, by collection. A program may parse that of any other.
 CALLBACKS_FOR_PEOPLE = {
     "ansible.builtin": "default minimal".split(),

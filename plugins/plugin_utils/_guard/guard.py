@@ -10,14 +10,16 @@ from pathlib import Path
 
 from .._analysis.diagnosis.diagnosis import diagnose
 from .._analysis.facts import FACTS, fact, parts_for
+from .._analysis.plan.files import answers_to_save
+from .._analysis.plan.plan import PARTS, plan_of
 from .._base.crashes import isolated
-from .._base.errors import Undecided, Unknown, known
+from .._base.errors import Unknown, known
 from .._checks.site.rules import register_site_rules
 from .._installers.context import RunContext
 from .._kube.encryption.keyring import Keyring
 from .._model.check import Check, all_checks, select
 from .._model.cluster import Cluster, Evidence, Part
-from .._model.finding import NotApplicable
+from .._model.plan import Plan
 from .._model.run import Run
 from .._model.snapshot.file import load_snapshot, render_snapshot
 from .._observe.api import API_SECONDS
@@ -59,23 +61,17 @@ def _replay(context: RunContext, keyring: Keyring, path: Path) -> Run:
     return installer.plan(snapshot.found_by(installer.operation, installer.control_plane, installer.etcd), keyring)
 
 
-def _reach_of_rehearsal(run: Run) -> list[str]:
-    """Say how far the rehearsal saw. Why there is none is for its checks to say."""
-    try:
-        return [run.rehearsal.reach()]
-    except (NotApplicable, Undecided):
-        return []
-
-
 @dataclass(frozen=True)
 class GuardResult:
     report: Report
     run: Run
+    plan: Plan | None = None
 
     def snapshot(self) -> str:
         """Return the text of a snapshot of what was read."""
         cluster, run = self.run.cluster, self.run
         facts = {name: isolated(f"reading the fact {name}", fact, cluster, run, name) for name in FACTS}
+        cluster = replace(cluster, answers=answers_to_save(cluster, run.rehearsal_if_any))
         return render_snapshot(cluster, run.operation.installer, facts)
 
 
@@ -83,20 +79,23 @@ def guard(context: RunContext, stage: str, keyring: Keyring, inventory: Sequence
     settings, is_openshift = context.settings, context.installer.is_openshift
     register_site_rules(settings["belay_site_rules"])
     checks, waivers = select(settings["belay_checks"], stage), read_waivers(settings["belay_waivers"])
+    is_planned = context.installer.operation.is_planned
+    for_plan = PARTS if is_planned and not is_openshift else ()
     if settings["belay_from_snapshot"]:
         run = _replay(context, keyring, Path(settings["belay_from_snapshot"]))
     elif settings["belay_save_snapshot"]:
         for_later = (check for check in all_checks() if {stage, "preflight"} & set(check.stages))
-        run = observe(context, keyring, {*parts_of(for_later, is_openshift), *parts_for(FACTS)}, for_any_run=True)
+        parts = {*parts_of(for_later, is_openshift), *parts_for(FACTS), *for_plan}
+        run = observe(context, keyring, parts, for_any_run=True)
     else:
-        run = observe(context, keyring, parts_of(checks, is_openshift))
+        run = observe(context, keyring, {*parts_of(checks, is_openshift), *for_plan})
     notes = [*context.notes, *context.notes_on_hosts()]
-    if Part.ANSWERS in parts_of(checks):
-        notes += _reach_of_rehearsal(run)
-    report = judge(
-        run.cluster, run, checks, stage=stage, waivers=waivers, fail_on=settings["belay_fail_on"], notes=notes
-    )
-    return GuardResult(replace(report, about=about_cluster(run.cluster, run, inventory)), run)
+    if Part.ANSWERS in parts_of(checks) and (rehearsal := run.rehearsal_if_any):
+        notes.append(rehearsal.reach())
+    fail_on = "never" if is_planned else settings["belay_fail_on"]
+    report = judge(run.cluster, run, checks, stage=stage, waivers=waivers, fail_on=fail_on, notes=notes)
+    plan = plan_of(run.cluster, run) if is_planned else None
+    return GuardResult(replace(report, about=about_cluster(run.cluster, run, inventory)), run, plan)
 
 
 SETTLE_SECONDS = 120

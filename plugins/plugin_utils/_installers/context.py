@@ -27,8 +27,10 @@ KUBEADM_GROUPS = ("control_plane", "controlplane", "control_planes", "masters", 
 
 
 class RunContext:
-    def __init__(self, run: AnsibleRun, task_variables: Mapping[str, Any], after_the_run: bool = False) -> None:
-        self.run, self._task_variables = run, task_variables
+    def __init__(
+        self, run: AnsibleRun, task_variables: Mapping[str, Any], after_the_run: bool = False, is_planned: bool = False
+    ) -> None:
+        self.run, self._task_variables, self._is_planned = run, task_variables, is_planned
         self.installer = self._find_installer(after_the_run)
         self.notes = list(self.installer.notes)
         self.variables_of = functools.cache(self._variables_of)
@@ -122,6 +124,7 @@ class RunContext:
             nodes=tuple(host for host in self._nodes_of(installer) if host in within_limit),
             lost=tuple(str(host).strip() for host in self.settings["belay_lost_hosts"]),
             check_mode=bool(command_line_option("check")),
+            is_planned=self._is_planned,
         )
 
     def all_nodes(self) -> list[str]:

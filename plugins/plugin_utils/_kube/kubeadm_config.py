@@ -56,6 +56,8 @@ class ComponentConfig:
 
     feature_gates: tuple[str, ...] | Unknown = ()
     server_tls_bootstrap: bool | Unknown = False
+    # All of kube-proxy's. The kubelet's may have headers with secrets.
+    settings: Json | Unknown = field(default_factory=dict)
 
 
 def path_of(name: str) -> str:
@@ -110,4 +112,6 @@ def component_config_from(config_map: Json | Unknown | None, name: str) -> Compo
     config = {} if config_map is None else document_in(config_map, name)
     if isinstance(config, Unknown):
         return config
-    return ComponentConfig(gate_entries(config), config.get("serverTLSBootstrap") is True)
+    return ComponentConfig(
+        gate_entries(config), config.get("serverTLSBootstrap") is True, config if name == KUBE_PROXY else {}
+    )

@@ -18,3 +18,12 @@ def question(kind: str, *arguments: Any) -> Question:
 
 
 FACTS = question("facts")
+
+# In the answer to the question "file": its text, which may hold secrets and is never saved. A snapshot has SAVED
+# instead, with a hole for each line that it must not hold.
+WHOLE, SAVED = "whole_text", "saved_text"
+
+
+def present_text(answer: Mapping[str, Any]) -> str | None:
+    """Return what is known of a file's content."""
+    return answer.get(WHOLE, answer.get(SAVED))

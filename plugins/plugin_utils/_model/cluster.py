@@ -41,6 +41,7 @@ class Part(enum.Enum):
     NODES = "the Nodes"
     NAMESPACES = "the namespaces"
     WORKLOADS = "the Deployments and DaemonSets"
+    PODS = "which workloads have pods on each node"
     STORAGE_CLASSES = "the StorageClasses"
     APISERVICES = "the APIServices"
     NETWORK_PLUGIN = "the network plugin"
@@ -104,6 +105,8 @@ class Cluster:
     namespaces: dict[str, Namespace] | Unknown = NOT_READ
     # By kind. Read them with `workloads_of`.
     workloads: dict[str, tuple[Workload, ...] | Unknown] = field(default_factory=dict)
+    # By node: the workloads whose pods a drain evicts. It is not saved.
+    workloads_by_node: dict[str, tuple[str, ...]] | Unknown = NOT_READ
     storage_classes: list[dict[str, Any]] | Unknown = NOT_READ
     unavailable_apiservices: tuple[ApiService, ...] | Unknown = NOT_READ
     network_plugin: NetworkPlugin | Unknown = NOT_READ

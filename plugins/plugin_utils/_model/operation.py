@@ -54,6 +54,8 @@ class Operation:
     expendable: tuple[str, ...] = ()
     # Under --check, the installer changes nothing.
     check_mode: bool = False
+    # Whether a plan of it is asked for.
+    is_planned: bool = False
 
     @property
     def needs_a_cluster(self) -> bool:

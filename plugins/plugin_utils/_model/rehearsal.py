@@ -6,13 +6,11 @@ import enum
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from .._base.errors import Unknown
 from .answers import Question
-
-# Stands in a text for a part that is only known afterwards.
-HOLE = "\N{LEFT DOUBLE ANGLE BRACKET}not known yet\N{RIGHT DOUBLE ANGLE BRACKET}"
 
 
 class Verdict(str, enum.Enum):
@@ -56,6 +54,9 @@ class Setting:
     # What the installer would take without it, if the task then passes. Empty text stands for "nothing".
     working_default: str | None = None
 
+    def __str__(self) -> str:
+        return f"{self.name} is {self.value or 'set'}, in {self.place}"
+
 
 @dataclass(frozen=True)
 class TaskFailure:
@@ -78,6 +79,61 @@ class TaskFailure:
     is_about_ansible: bool = False
 
 
+class WrittenText:
+    """A file's new content, which may hold secrets and holes, and the variables behind its lines, counted from 0."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def is_secret(self, line: int) -> bool:
+        """Tell whether a line is made of a secret, in whatever encoding."""
+        return False
+
+    def settings(self, lines: range) -> list[Setting]:
+        """Return the operator's variables that decide these lines, or that there are none here, the nearest first."""
+        return []
+
+    def defaults(self, lines: range) -> list[str]:
+        """Return the variables that decide these lines, and that have their defaults."""
+        return []
+
+    def switches(self) -> list[Setting]:
+        """Return the operator's variables that lead the run to write it."""
+        return []
+
+
+class Verb(str, enum.Enum):
+    WRITES = "writes"
+    REMOVES = "removes"
+    RESTARTS = "restarts"
+    # The target is a command, and the content is its standard input.
+    RUNS = "runs"
+    # The target is a path that a task names, whose work is not known.
+    MAY_CHANGE = "may change"
+
+
+@dataclass(frozen=True, eq=False)
+class Action:
+    """Something that a task does to hosts."""
+
+    verb: Verb
+    target: str
+    hosts: tuple[str, ...]
+    place: str
+    # Actions with the same number happen at the same time, unless they are throttled.
+    wave: int = 0
+    is_throttled: bool = False
+    # Why it is not certain that it happens. Empty if it is.
+    doubt: str = ""
+    # None for a file that is copied or downloaded.
+    content: WrittenText | None = None
+    # Whether the file will differ from the host's. None where that is not known.
+    changes: bool | None = None
+    # The handlers that it notifies, and the names that it answers to as a handler.
+    notifies: tuple[str, ...] = ()
+    listens: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True)
 class IdleVariable:
     """A variable, file or line of the inventory that has no effect."""
@@ -96,7 +152,7 @@ class IdleVariables:
     yaml_in_ini: Sequence[IdleVariable] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rehearsal:
     playbooks: tuple[str, ...]
     visits: Sequence[Visit] = ()
@@ -104,15 +160,12 @@ class Rehearsal:
     plays: Sequence[PlayRoles] = ()
     # By host and name: each variable that had one known value whenever a task read it. It may be a secret.
     values: Mapping[str, Mapping[str, Any]] = field(default_factory=dict, repr=False)
-    # By host: the commands that it runs or may run, with a mark for each part that is not known.
-    commands: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
-    # By host and path: the content, with a mark for each part that is not known. It may hold secrets.
-    files: Mapping[str, Mapping[str, str]] = field(default_factory=dict, repr=False)
-    # By host: the paths that the run writes or may write, and those that it removes or may remove.
-    written: Mapping[str, frozenset[str]] = field(default_factory=dict)
-    removed: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    # In the run's order.
+    actions: Sequence[Action] = field(default=(), repr=False)
     # By host: its groups, once the plays have added theirs.
     groups: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    # Whether the default of a variable has stood in for a value that makes a task fail.
+    is_corrected: bool = False
     # By host: the walked host whose tasks it shares.
     followers: Mapping[str, str] = field(default_factory=dict)
     # The hosts that a task asks something of, and that could not be read.
@@ -122,10 +175,25 @@ class Rehearsal:
     # By host: what the tasks asked, and the cluster has no answer to.
     questions: Mapping[str, Sequence[Question]] = field(default_factory=dict)
 
+    @cached_property
+    def _by_host(self) -> dict[str, list[Action]]:
+        found: dict[str, list[Action]] = {}
+        for action in self.actions:
+            for host in action.hosts:
+                found.setdefault(host, []).append(action)
+        return found
+
+    def actions_on(self, host: str, *verbs: Verb) -> list[Action]:
+        return [action for action in self._by_host.get(host, ()) if not verbs or action.verb in verbs]
+
+    def files(self, host: str) -> dict[str, WrittenText]:
+        """Return the last content of each file that is sure to be written on a host."""
+        written = (action for action in self.actions_on(host, Verb.WRITES) if not action.doubt)
+        return {action.target: action.content for action in written if action.content}
+
     def content(self, host: str, has: str) -> str | None:
         """Return the last file that is sure to be written on a host with this text in it."""
-        files = self.files.get(self.followers.get(host, host), {})
-        return next((text for text in reversed(list(files.values())) if has in text), None)
+        return next((file.text for file in reversed(self.files(host).values()) if has in file.text), None)
 
     def reach(self, shown: int = 3) -> str:
         """Say how far the walk saw."""

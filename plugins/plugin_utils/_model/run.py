@@ -330,6 +330,14 @@ class Run:
         raise NotApplicable("only Kubespray's tasks are rehearsed")
 
     @property
+    def rehearsal_if_any(self) -> Rehearsal | None:
+        """Why there is none is for the installer checks to say."""
+        try:
+            return self.rehearsal
+        except (NotApplicable, Undecided):
+            return None
+
+    @property
     def idle_variables(self) -> IdleVariables:
         raise NotApplicable("only Kubespray's variables are known")
 

@@ -30,6 +30,10 @@ from .certificates import trust_in_cluster_info, trust_in_secrets
 from .webhooks import WEBHOOK_REQUESTS, backend_requests, with_webhook_replies
 
 _NAMESPACE_FIELDS = "metadata.name metadata.labels metadata.deletionTimestamp status.phase status.conditions"
+_POD_FIELDS = (
+    "metadata.name metadata.namespace metadata.labels.pod-template-hash metadata.ownerReferences.kind "
+    "metadata.ownerReferences.name spec.nodeName status.phase"
+)
 _MAX_MESSAGE = 2000
 _CLUSTER_INFO: ApiRequest = ("api_get", {"path": "/api/v1/namespaces/kube-public/configmaps/cluster-info"})
 
@@ -60,6 +64,19 @@ def _helm_releases(reply: Json) -> dict[str, tuple[tuple[str, ...], ...] | None]
     return {name: None if kinds is None else tuple(map(tuple, kinds)) for name, kinds in reply.items()}
 
 
+def _workloads_by_node(pods: Iterable[Json]) -> dict[str, tuple[str, ...]]:
+    found: dict[str, dict[str, None]] = {}
+    for pod in pods:
+        metadata = pod["metadata"]
+        owner = next(iter(mappings(metadata.get("ownerReferences"))), {"kind": "Pod", "name": metadata["name"]})
+        kind, name = owner["kind"], owner["name"]
+        if kind == "ReplicaSet" and (suffix := dig(metadata, "labels", "pod-template-hash")):
+            kind, name = "Deployment", name.removesuffix(f"-{suffix}")
+        if kind not in ("DaemonSet", "Node") and dig(pod, "status", "phase") not in ("Succeeded", "Failed"):
+            found.setdefault(dig(pod, "spec", "nodeName"), {})[f"{kind} {metadata['namespace']}/{name}"] = None
+    return {node: tuple(workloads) for node, workloads in found.items()}
+
+
 def apiservices_from(reply: Iterable[Json]) -> tuple[ApiService, ...]:
     return tuple(ApiService(**service) for service in reply)
 
@@ -72,6 +89,7 @@ _PARSERS: dict[str, Callable[[Any], Any]] = {
     "nodes": nodes_by_name,
     "namespaces": lambda items: {namespace.name: namespace for namespace in map(_namespace, items)},
     "storage_classes": list,
+    "workloads_by_node": _workloads_by_node,
     "unavailable_apiservices": apiservices_from,
     "network_plugin": _network_plugin,
     "budgets": lambda reply: tuple(DisruptionBudget(**budget) for budget in reply),
@@ -151,6 +169,8 @@ def read_objects(api: Api, run: Run, wanted: Collection[Part], for_any_run: bool
     if Part.BUDGETS in wanted and (for_any_run or run.operation.name in ("upgrade", "remove_node")):
         selector = "" if run.operation.name == "remove_node" else run.variables.value_or("drain_pod_selector", "")
         requests["budgets"] = ("blocking_budgets", {"pod_selector": str(selector)})
+    if Part.PODS in wanted and run.operation.name in ("upgrade", "remove_node"):
+        requests["workloads_by_node"] = listing("/api/v1/pods", _POD_FIELDS)
     if Part.REMOVED_APIS in wanted and (
         for_any_run or is_needed(lambda: (step := minor_step(run)) and removed_apis(*step))
     ):

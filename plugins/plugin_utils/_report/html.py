@@ -13,6 +13,8 @@ from typing import Any
 import jinja2
 
 from .._base.text import printable
+from .._model.plan import Plan
+from . import plan as plan_formats
 from . import text
 from .report import COLLECTION, Report, docs_link
 
@@ -72,7 +74,9 @@ def _expiry(certificates: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
     ]
 
 
-def render(report: Report, hosts: Sequence[str] = (), certificates: Sequence[Mapping[str, Any]] = ()) -> str:
+def render(
+    report: Report, hosts: Sequence[str] = (), certificates: Sequence[Mapping[str, Any]] = (), plan: Plan | None = None
+) -> str:
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -84,6 +88,8 @@ def render(report: Report, hosts: Sequence[str] = (), certificates: Sequence[Map
     checks, rows = _grid(report, hosts)
     return template.render(
         report=report,
+        plan=plan,
+        planned=plan_formats,
         summary=text.summary(report),
         statuses=text.STATUS_LABELS,
         collection=COLLECTION.as_uri(),

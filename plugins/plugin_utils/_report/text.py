@@ -84,6 +84,7 @@ def summary(report: Report) -> str:
     checks = ", ".join(f"{counts[status]} {label}" for status, label in STATUS_LABELS.items() if counts[status])
     if report.status == "failed":
         verdict = "FAILED" if report.stops_the_run else "FAILED, but belay_fail_on is never"
+        verdict = "WOULD FAIL" if report.operation.is_planned else verdict
     elif report.status == "unknown":
         verdict = "NO ERROR FOUND, but not everything could be checked"
     else:

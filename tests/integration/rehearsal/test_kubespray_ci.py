@@ -50,15 +50,15 @@ def preflight(controller, checkout, configuration=None):
     controller.tools = kubespray_tools(checkout)
     controller.environment["PYTHONDONTWRITEBYTECODE"] = ""
     options = [f"--extra-vars=@{path}" for path in files if path.exists()]
-    return controller.preflight(*options, belay_kubespray_dir=str(checkout), belay_checks=["installer.*"])
+    return controller.preflight(*options, belay_kubespray_dir=str(checkout), belay_checks=["config.*", "installer.*"])
 
 
 def faults(controller, checkout, chosen):
     found = {}
     for configuration in chosen:
         run = preflight(controller, checkout, configuration)
-        statuses = {check["status"] for check in run.report["checks"] if check["id"] == "installer.task_fails"}
-        if run.findings() or statuses != {"passed"}:
+        statuses = {check["id"]: check["status"] for check in run.report["checks"]}
+        if run.findings() or statuses["installer.task_fails"] != "passed" or "unknown" in statuses.values():
             found[configuration.stem if configuration else "the sample"] = run.output
         for stale in (controller.folder / "inventory").glob("host_vars/*"):
             stale.unlink()

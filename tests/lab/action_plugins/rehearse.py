@@ -22,7 +22,9 @@ class ActionModule(ActionBase):
         seen = {
             "visits": rehearsal.visits,
             "failures": [dataclasses.asdict(failure) for failure in rehearsal.failures],
-            "files": rehearsal.files,
+            "files": {
+                host: {path: file.text for path, file in rehearsal.files(host).items()} for host in rehearsal.groups
+            },
             "followers": rehearsal.followers,
             "questions": rehearsal.questions,
             "reach": rehearsal.reach(shown=25),

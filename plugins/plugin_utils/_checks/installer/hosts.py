@@ -9,6 +9,7 @@ from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.layout import KUBERNETES_DIR
 from ..._model.operation import Tags
+from ..._model.rehearsal import Verb
 from ..._model.run import Run
 
 # No node outlives the removal of one of these.
@@ -27,8 +28,9 @@ def host_left_out(cluster: Cluster, run: Run) -> Results:
         raise NotApplicable("the run is not meant to install whole nodes")
     installed = {
         host
-        for host, paths in rehearsal.written.items()
-        if any(posixpath.basename(path).startswith("kubelet") for path in paths)
+        for action in rehearsal.actions
+        if action.verb in (Verb.WRITES, Verb.MAY_CHANGE) and posixpath.basename(action.target).startswith("kubelet")
+        for host in action.hosts
     }
     if not installed:
         raise NotApplicable("the playbook installs no kubelet")
@@ -51,7 +53,8 @@ def too_many_hosts(cluster: Cluster, run: Run) -> Results:
     rehearsal, named = run.rehearsal, {*run.operation.removed, *run.operation.wiped}
     if run.operation.name != "remove_node":
         raise NotApplicable("the run removes no node")
-    for host, paths in rehearsal.removed.items():
+    for host in rehearsal.groups:
+        paths = {action.target for action in rehearsal.actions_on(host, Verb.REMOVES)}
         if host not in named and (lost := sorted(paths & VITAL_FOLDERS)):
             given = (
                 f"node names only {', '.join(run.operation.removed)}" if run.operation.removed else "node is not set"

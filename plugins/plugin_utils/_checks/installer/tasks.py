@@ -7,12 +7,8 @@ from ..._base.text import listed
 from ..._model.check import PREFLIGHT, Results, check
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, Severity
-from ..._model.rehearsal import Setting, TaskFailure
+from ..._model.rehearsal import TaskFailure
 from ..._model.run import Run
-
-
-def _stated(setting: Setting) -> str:
-    return f"{setting.name} is {setting.value}" if setting.value else f"{setting.name} is set"
 
 
 def _message(failure: TaskFailure) -> str:
@@ -26,10 +22,10 @@ def _message(failure: TaskFailure) -> str:
 
 
 def _evidence(failure: TaskFailure) -> list[str]:
-    evidence = [f"{_stated(cause)}, in {cause.place}" for cause in failure.causes]
+    evidence = list(map(str, failure.causes))
     evidence.append(f"the task '{failure.title}' at {failure.place} fails: {failure.message}")
     evidence += failure.circumstances
-    evidence += [f"the run gets there since {_stated(switch)}, in {switch.place}" for switch in failure.switches]
+    evidence += [f"the run gets there since {switch}" for switch in failure.switches]
     if failure.doubt:
         evidence.append(f"whether the run gets there depends on {failure.doubt}")
     return [*evidence, failure.progress]

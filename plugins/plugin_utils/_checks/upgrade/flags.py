@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from ..._analysis.configuration.in_effect import differences
 from ..._base.errors import Undecided, Unknown, known, unknowns
 from ..._base.secrecy import safe_flags
 from ..._base.text import listed
@@ -14,6 +15,7 @@ from ..._model.check import Results, installer_flags, installer_settings, requir
 from ..._model.cluster import Cluster, Evidence, Part
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.planned import WantedFlag
+from ..._model.rehearsal import Setting
 from ..._model.run import Run
 from .common import flag_gaps, require_tasks, server_versions, staying_pods, unmet_flags, upgrade_check
 
@@ -148,10 +150,29 @@ def flag_repeated(cluster: Cluster, run: Run) -> Results:
             )
 
 
+def _stranded_by_rehearsal(cluster: Cluster, run: Run) -> Results:
+    """Yield the edits that only the installer's own template shows, beyond those of the bundled list."""
+    rehearsal = run.rehearsal_if_any
+    reported = {(host, wanted.component, wanted.variable) for host, wanted, _flags in unmet_flags(cluster, run)}
+    stranded: dict[tuple[str, str, tuple[Setting, ...]], list[str]] = {}
+    for found in differences(cluster, run, rehearsal) if rehearsal else ():
+        settings = () if found.is_applied else tuple(found.settings)
+        if settings and not any((found.host, found.program, one.name) in reported for one in settings):
+            stranded.setdefault((found.host, found.program, settings), []).append(found.unapplied)
+    for (host, program, settings), unapplied in stranded.items():
+        yield Finding(
+            Severity.INFO if run.has_patches else Severity.WARNING,
+            host,
+            f"The run will end green, but {program} will not get this setting.",
+            [*map(str, settings), *unapplied, "the run writes it for kubeadm, but never has kubeadm apply it"],
+            run.advice.apply_flags(),
+        )
+
+
 @upgrade_check(
     "upgrade.setting_stranded",
-    "The run brings changed settings into the control plane's static pods.",
-    uses=[Part.HOSTS, Part.CONFIG_MAPS],
+    "The run brings changed settings into the control plane's static pods, and to kube-proxy.",
+    uses=[Part.HOSTS, Part.CONFIG_MAPS, Part.ANSWERS],
 )
 @rests_on(installer_settings)
 def setting_stranded(cluster: Cluster, run: Run) -> Results:
@@ -159,6 +180,7 @@ def setting_stranded(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
     if run.purpose not in ("cluster", "upgrade") or not run.selects_control_plane:
         raise NotApplicable("the run leaves the control plane alone")
+    yield from _stranded_by_rehearsal(cluster, run)
     if run.rebuilt and run.builds_from_inventory:
         return
     yield from flag_gaps(cluster, run)

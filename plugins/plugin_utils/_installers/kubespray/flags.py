@@ -48,7 +48,7 @@ def own_flag(variables: KubesprayVariables, release: Version | None, extra: Want
         others = [
             value for flag, value in given.arguments if flag == extra.flag and not same_value(value, str(extra.value))
         ]
-        wins = not same_value(given.flags.get(extra.flag, ""), str(extra.value))
+        wins = not same_value(given.pod.flags.get(extra.flag, ""), str(extra.value))
         return OwnFlag((rule or {}).get("variable", ""), others[-1], wins) if others else None
     if rule is None or (release and "since" in rule and release < known_version(rule["since"])):
         return None
@@ -104,10 +104,10 @@ def wanted_flags(variables: KubesprayVariables, release: Version | None, host: s
             if isinstance(value, Unknown):
                 yield value
             elif rule.get("switch"):
-                is_given = rule["flag"] in written[program].flags if written else bool(value)
+                is_given = rule["flag"] in written[program].pod.flags if written else bool(value)
                 yield WantedFlag(host, program, rule["flag"], name, is_given)
             elif value not in (None, "", []):
-                stated = written[program].flags.get(rule["flag"]) if written else _text(value)
+                stated = written[program].pod.flags.get(rule["flag"]) if written else _text(value)
                 if stated is not None:
                     yield WantedFlag(host, program, rule["flag"], name, stated, rule.get("unset"))
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from ..._analysis.configuration.on_host import questions_for
 from ..._ansible.ansible_private import AnsibleRun
 from ..._ansible.settings import Settings
 from ..._base.crashes import isolated
@@ -77,7 +78,11 @@ class KubesprayRehearsal:
     def _rehearser(self) -> Rehearser:
         if self._script is None:
             raise NotApplicable(NEEDS_A_CHECKOUT)
-        return Rehearser(self._run, self._script, self._settings["belay_allowed_lookups"])
+        settings = self._settings
+        compares_files = (
+            self._operation.is_planned or settings["belay_save_snapshot"] or settings["belay_from_snapshot"]
+        )
+        return Rehearser(self._run, self._script, settings["belay_allowed_lookups"], bool(compares_files))
 
     @cached_property
     def _askable(self) -> list[str]:
@@ -95,9 +100,14 @@ class KubesprayRehearsal:
         if without_facts := [host for host in first if host not in answers]:
             return {host: [FACTS] for host in without_facts}
         result = self._result(cluster)
-        asked = result.questions if isinstance(result, Rehearsal) else {}
-        answering = {host for host in self._askable if not isinstance(answers.get(host), Unknown)}
-        return {host: unique([FACTS, *own]) for host, own in asked.items() if host in answering}
+        if not isinstance(result, Rehearsal):
+            return {}
+        open_questions = {}
+        for host in self._askable:
+            if not isinstance(answered := answers.get(host, {}), Unknown):
+                asked = [*result.questions.get(host, ()), *questions_for(result, host)]
+                open_questions[host] = [one for one in unique([FACTS, *asked] if asked else []) if one not in answered]
+        return {host: own for host, own in open_questions.items() if own}
 
     def _result(self, cluster: Cluster) -> Rehearsal | Unknown | NotApplicable:
         if self._last is None or self._last[0] is not cluster.answers:

@@ -286,7 +286,7 @@ class KubesprayRun(Run):
 
     def written_flags(self, host: str, program: str) -> Mapping[str, str] | None:
         written = self.rehearsed.flags(host)
-        return written[program].flags if written else None
+        return written[program].pod.flags if written else None
 
     def extra_api_server_flag(self, name: str) -> str | None:
         variable = "kube_kubeadm_apiserver_extra_args"

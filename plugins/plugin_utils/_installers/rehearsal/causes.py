@@ -6,55 +6,29 @@ tried again with its default, no longer fails in that way.
 
 from __future__ import annotations
 
-import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ..._ansible.ansible_private import plain
-from ..._ansible.private_playbooks import Task, is_vaulted
+from ..._ansible.private_playbooks import Task
 from ..._base.errors import Unknown
-from ..._base.secrecy import HIDDEN, holds_a_secret, safe_text, safe_value
+from ..._base.secrecy import HIDDEN, safe_text
 from ..._model.rehearsal import Setting, TaskFailure
+from .disclosure import Disclosure, shortened, variables_in
 from .modules import Failure
-from .origins import Origins
 from .progress import Progress
 from .scope import PERSONAL, HostState, Scope, Variables
 from .task_run import Outcome, Pass
-from .values import INCOMPLETE, LOOKED_UP, UNDEFINED, Fault, Gap, Reading
+from .values import UNDEFINED, Gap, Reading
 
 MAX_SUSPECTS = 12
 MAX_SHOWN = 4
-MAX_TEXT = 300
-
-
-def _named(readings: Iterable[Reading]) -> list[Reading]:
-    """Return the variables that these are made of, the nearest first. Of those read together, the last is nearest."""
-    found: dict[tuple[str, str], Reading] = {}
-    pending, seen = list(readings)[::-1], set()
-    for reading in pending:
-        if id(reading) not in seen:
-            seen.add(id(reading))
-            pending += reading.inputs[::-1]
-            if reading.name:
-                found.setdefault((reading.host, reading.name), reading)
-    return list(found.values())
-
-
-def _has_vault(value: Any) -> bool:
-    parts = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return is_vaulted(value) or any(map(_has_vault, parts))
-
-
-def _shortened(text: str) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= MAX_TEXT else f"{text[:MAX_TEXT]}…"
 
 
 class Failures:
-    def __init__(self, variables: Variables, origins: Origins, is_this_run: bool) -> None:
-        self._variables, self._origins, self._is_this_run = variables, origins, is_this_run
+    def __init__(self, variables: Variables, disclosure: Disclosure, is_this_run: bool) -> None:
+        self._variables, self._disclosure, self._is_this_run = variables, disclosure, is_this_run
         self.progress = Progress()
         self.found: list[TaskFailure] = []
         self._failed_hosts: set[str] = set()
@@ -74,12 +48,12 @@ class Failures:
         failure, host = failed.done.failure, hosts[0]
         if failure is None:
             return False
-        read = _named(failure.readings or (failed.conditions if doubt is None else ()))
+        read = variables_in(failure.readings or (failed.conditions if doubt is None else ()))
         is_about_ansible = failure.is_deliberate and any(reading.name == "ansible_version" for reading in read)
         if is_about_ansible and not self._is_this_run:
             self._variables.evaluator.use_old_types()
             self._variables.forget()
-        defaults = self._variables.stage.defaults(task.play, task)
+        defaults = self._disclosure.defaults(task)
         suspects = self._changed_by_operator(task, host, read, defaults)
         proven = [one for one in suspects[:MAX_SUSPECTS] if self._mends(host, one, defaults, failure, trial)]
         missing = self._missing(failure, host, read, has_cause=bool(proven if not failure.is_deliberate else suspects))
@@ -93,12 +67,12 @@ class Failures:
                 self.undecided.append(Unknown(f"{reason}: {self._message(failure, host)}", host.name))
                 return False
         causes = (proven or suspects)[:MAX_SHOWN]
-        leading = [one for one in _named(conditions) if one.name not in {cause.name for cause in causes}]
+        leading = [one for one in variables_in(conditions) if one.name not in {cause.name for cause in causes}]
         switches = self._changed_by_operator(task, host, leading, defaults)[:MAX_SHOWN]
         self._record(
             TaskFailure(
                 hosts=tuple(each.name for each in hosts),
-                title=_shortened(task.title),
+                title=shortened(task.title),
                 place=place,
                 message=self._message(failure, host),
                 causes=tuple(self._setting(task, host, one, defaults if proven else None) for one in causes),
@@ -183,8 +157,8 @@ class Failures:
         if not after:
             return True
         # Another fault may have been hidden behind this one. It is a fault of its own if it reads other variables.
-        before, now = ({one.name for one in _named(each.readings) if one.is_given} for each in (failure, after))
-        return bool(now - before) and not any(one.name == suspect.name for one in _named(after.readings))
+        before, now = ({one.name for one in variables_in(each.readings) if one.is_given} for each in (failure, after))
+        return bool(now - before) and not any(one.name == suspect.name for one in variables_in(after.readings))
 
     @staticmethod
     def _missing(failure: Failure, host: HostState, read: Sequence[Reading], has_cause: bool) -> tuple[str, ...]:
@@ -201,41 +175,26 @@ class Failures:
 
     # What may be printed.
 
-    def _is_secret(self, host: HostState, reading: Reading) -> bool:
-        """Tell whether a value is made of anything that is vaulted, looked up, or secret by its name."""
-        vaulted = self._variables.stage.loader.vaulted_names
-        for source in reading.sources():
-            if _has_vault(source.unevaluated) or source.name == LOOKED_UP or source.name in vaulted:
-                return True
-            if source.is_given and self._origins.is_encrypted(source.name, source.host or host.name):
-                return True
-            has_value = source.value is not UNDEFINED and not isinstance(source.value, (Gap, Fault))
-            value = source.value if has_value else source.unevaluated
-            if source.name and value is not None and holds_a_secret(source.name, plain(value)):
-                return True
-        return False
-
-    def _shown(self, host: HostState, reading: Reading) -> str:
-        """Return a value as it may be printed, or nothing."""
-        if reading.value is UNDEFINED or isinstance(reading.value, INCOMPLETE) or self._is_secret(host, reading):
-            return ""
-        return _shortened(json.dumps(safe_value(reading.name, plain(reading.value)), ensure_ascii=False))
-
     def _message(self, failure: Failure, host: HostState) -> str:
         """Return the message. One that may quote a secret, perhaps encoded, keeps only what cannot."""
         sources = failure.quoted if failure.is_deliberate else failure.readings
-        if not any(self._is_secret(host, reading) for reading in sources):
-            return _shortened(safe_text(failure.message))
+        if not any(self._disclosure.is_secret(host.name, reading) for reading in sources):
+            return shortened(safe_text(failure.message))
         if undefined := re.search(r"'\w+' is undefined", failure.message):
             return undefined[0]
         return f"its message may quote a secret: {HIDDEN}"
 
     def _setting(self, task: Task, host: HostState, reading: Reading, defaults: dict[str, Any] | None) -> Setting:
-        place = self._origins.place(reading.name, reading.host or host.name)
-        default = None if defaults is None else self._shown(host, self._default(task, host, reading, defaults))
-        return Setting(reading.name, self._shown(host, reading), place, default)
+        default = (
+            None
+            if defaults is None
+            else self._disclosure.shown(host.name, self._default(task, host, reading, defaults))
+        )
+        return replace(self._disclosure.setting(host.name, reading), working_default=default)
 
     def _circumstances(self, host: HostState, readings: Sequence[Reading]) -> tuple[str, ...]:
         direct = {one.name: one for reading in readings for one in reading.inputs if one.name and not one.is_given}
-        shown = {name: self._shown(host, one) for name, one in direct.items() if name != "inventory_hostname"}
+        shown = {
+            name: self._disclosure.shown(host.name, one) for name, one in direct.items() if name != "inventory_hostname"
+        }
         return tuple(f"{name} is {value}" for name, value in shown.items() if 0 < len(value) <= 80)[:MAX_SHOWN]

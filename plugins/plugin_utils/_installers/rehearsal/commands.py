@@ -8,9 +8,9 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ..._base.text import HOLE
 from ..._kube import go_yaml
 from ..._kube.documents import dig
-from ..._model.rehearsal import HOLE
 from .machine import Change, Effect, Entry, Machine, normal
 from .values import Gap
 
@@ -127,6 +127,8 @@ def changes_by(machine: Machine, command: str, gap: Gap) -> Iterator[Change]:
     arguments = re.sub(r"(^|&&|\|\|?|;)\s*/\S+", r"\1 ", command.strip().replace(HOLE, HOLE.replace(" ", "_")))
     paths = [known_part(path.replace(HOLE.replace(" ", "_"), HOLE)) for path in _ABSOLUTE_PATH.findall(arguments)]
     paths = [re.sub(r"/[^/]*[*?].*", "", path) for path in paths]
+    if "kubectl" in command:
+        yield Change(Effect.MAY_CREATE, "/root/.kube/cache", gap)
     if _CHANGING_KUBEADM.search(command):
         paths += KUBEADM_FOLDERS
     if re.search(r"\b(kubectl|helm|cilium)\b.*\b(apply|create|install|upgrade)\b", command, re.DOTALL):

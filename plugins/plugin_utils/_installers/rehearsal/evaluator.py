@@ -11,6 +11,7 @@ from typing import Any
 
 from ..._ansible.ansible_private import plain, trusted
 from ..._ansible.private_playbooks import HAS_LAZY_TEMPLATES, Stage, is_omitted, is_template, is_vaulted
+from .lines import without_signatures
 from .values import (
     INCOMPLETE,
     LOOKED_UP,
@@ -19,13 +20,14 @@ from .values import (
     Fault,
     Gap,
     Interruption,
+    Name,
     PartialDict,
     Reading,
     flaw_in,
     list_of,
     mapping_of,
 )
-from .watcher import Name, Rendering, Watcher
+from .watcher import Rendering, Watcher
 
 Read = Callable[[Name], Reading]
 _PATH = re.compile(r"\{\{\s*([A-Za-z_]\w*)((?:\.[A-Za-z_]\w*)*)\s*\}\}")
@@ -121,8 +123,11 @@ class Evaluator:
         return second
 
     def file(self, path: str, search_path: list[str], syntax: Mapping[str, Any], read: Read) -> Reading:
-        key = ("file", path, *search_path, repr(syntax))
-        return self._remembered(key, read, lambda _rendering: self._stage.render_file(path, search_path, syntax))
+        def render(rendering: Rendering) -> str:
+            rendering.pieces = []
+            return without_signatures(self._stage.render_file(path, search_path, syntax), rendering.pieces)
+
+        return self._remembered(("file", path, *search_path, repr(syntax)), read, render)
 
     def lookup(self, name: str, read: Read) -> Reading:
         """Return what a lookup gives for the terms in the variable `belay_terms`."""

@@ -67,8 +67,10 @@ def _number(major: str) -> int:
     return int(major) if major.isdigit() else 0
 
 
-def names_of(hostname: str) -> dict[str, Any]:
-    return {"hostname": hostname.partition(".")[0], "nodename": hostname}
+def names_of(hostname: str, answer: Mapping[str, Any]) -> dict[str, Any]:
+    """The full name of a host that the run renames is only known once its resolver has been asked."""
+    fqdn = hostname if answer.get("is_image") else answer.get("fqdn") if hostname == answer.get("hostname") else None
+    return {"hostname": hostname.partition(".")[0], "nodename": hostname, "fqdn": fqdn or Gap("the fact ansible_fqdn")}
 
 
 def _minimal(answer: Mapping[str, Any], hostname: str) -> dict[str, Any]:
@@ -76,7 +78,7 @@ def _minimal(answer: Mapping[str, Any], hostname: str) -> dict[str, Any]:
     selinux = PartialDict({}, Gap("the fact ansible_selinux")) if may_have_selinux else {"status": "disabled"}
     facts = {
         **_distribution(answer),
-        **(names_of(hostname) if hostname else {}),
+        **(names_of(hostname, answer) if hostname else {}),
         "system": "Linux",
         **({"kernel": answer["kernel"], "architecture": answer["machine"]} if answer["machine"] else {}),
         "selinux": selinux,

@@ -11,8 +11,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..._model.answers import FACTS, Answers, Question, question
-from ..._model.rehearsal import HOLE
+from ..._base.text import HOLE
+from ..._model.answers import FACTS, Answers, Question, present_text, question
 from .values import Gap
 
 # What an image lacks of these is taken to be sound, so it is not known to be absent.
@@ -40,6 +40,8 @@ class Change:
     gap: Gap
     content: str | Gap | None = None
     is_certain: bool = True
+    # Of a download, such as sha256:HEX.
+    digest: str = ""
 
 
 @dataclass(frozen=True)
@@ -187,17 +189,45 @@ class Machine:
         content = next((content for content in contents if content is not None), "")
         return content if isinstance(content, str) else content.text
 
-    def paths(self, *effects: Effect) -> frozenset[str]:
-        return frozenset(change.target for change in self.changes if change.effect in effects)
-
-    def files(self) -> dict[str, str]:
-        """Return the last content of each file that is sure to be written, as far as it is known."""
-        contents = {}
+    def has_content(self, path: str, text: str, mode: str, owner: str) -> bool | Gap:
+        """Tell whether a file already is as a task would write it. An empty mode or owner is left as it is."""
+        answer = self.ask(question("file", path), f"the content of {path}")
+        same = answer if isinstance(answer, Gap) else _is_as_written(answer, text, mode, owner, path)
+        # A command that only names the folder is taken to leave a template's file alone.
         for change in self.changes:
-            if change.effect is Effect.WRITES and change.is_certain and change.content is not None:
-                content = change.content
-                contents[change.target] = content if isinstance(content, str) else content.text or HOLE
-        return contents
+            if change.effect is Effect.REMOVES and is_within(path, change.target):
+                same = False if change.is_certain or same is False else change.gap
+            elif change.target == path and change.effect is Effect.WRITES and isinstance(change.content, str):
+                is_same = change.content == text
+                same = is_same if change.is_certain or same is is_same else change.gap
+            elif change.target == path and change.effect is not Effect.MAY_CREATE and same is True:
+                same = same if change.effect is Effect.MAY_ADD else change.gap
+        return same
+
+    def download(self, path: str) -> str:
+        """Return the checksum with which the run has downloaded a file, if it has."""
+        return next((change.digest for change in reversed(self.changes) if change.target == path and change.digest), "")
+
+    def has_download(self, path: str, source: str) -> bool | Gap | None:
+        """Tell whether a file equals one that the run downloads with a checksum. None if the source is no such file."""
+        declared = self.download(source)
+        algorithm, _colon, digest = declared.partition(":")
+        if not re.fullmatch("[0-9a-fA-F]+", digest):
+            return None
+        if any(change.target == path and change.digest == declared and change.is_certain for change in self.changes):
+            return True
+        answer = self.ask(question("digest", path, algorithm), f"the checksum of {path}")
+        return answer if isinstance(answer, Gap) else answer["digest"] == digest.lower()
+
+
+def _is_as_written(answer: Mapping[str, Any], text: str, mode: str, owner: str, path: str) -> bool | Gap:
+    if answer["kind"] is None:
+        return False
+    present = present_text(answer)
+    if present is None or HOLE in text + present:
+        return Gap(f"the content of {path}")
+    has_mode = not re.fullmatch("[0-7]+", mode) or int(mode, 8) == answer["mode"]
+    return present == text and has_mode and owner in ("", answer["owner"])
 
 
 def _may_add_to(change: Change, folder: str, patterns: Iterable[str], is_regex: bool) -> bool:

@@ -7,13 +7,13 @@ import os
 import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..._ansible.ansible_private import TaskVars
 from ..._ansible.private_playbooks import Task, is_encrypted
+from ..._base.text import HOLE
 from ..._model.answers import FACTS
-from ..._model.rehearsal import HOLE
 from ..._model.variables import is_on
 from . import commands, facts
 from .machine import Change, Effect, Entry, Machine, normal
@@ -75,6 +75,8 @@ class Done:
     # Of a command: its text, and whether it is one of those that only ask.
     command: str = ""
     only_asks: bool = False
+    # What the content of its file, or a command's standard input, was made of.
+    content: Reading | None = None
 
 
 @dataclass(frozen=True)
@@ -227,7 +229,9 @@ def _gathering(call: Call, found: Mapping[str, Any], changed: bool | Gap = False
 
 def _hostname(call: Call) -> Done:
     name = str(call.get("name"))
-    done = _gathering(call, {f"ansible_{key}": value for key, value in facts.names_of(name).items()}, call.gap)
+    answer = call.machine.ask(FACTS, "the host's facts")
+    names = facts.names_of(name, {} if isinstance(answer, Gap) else answer)
+    done = _gathering(call, {f"ansible_{key}": value for key, value in names.items()}, call.gap)
     done.hostname, done.changes = name, [Change(Effect.MAY_ADD, "/etc/hostname", call.gap)]
     return done
 
@@ -285,7 +289,7 @@ def _find(call: Call) -> Done:
     return Done({"changed": False, "failed": False, "matched": len(files), "files": call.gap if files else []})
 
 
-def _writing(call: Call, content: str | Gap | None) -> Done:
+def _writing(call: Call, content: str | Gap | None, made_of: Reading | None = None) -> Done:
     destination = call.text("dest")
     done = Done({"changed": call.gap, "dest": call.gap if HOLE in destination else destination}, call.gap)
     if not destination.startswith("/"):
@@ -294,12 +298,18 @@ def _writing(call: Call, content: str | Gap | None) -> Done:
     if HOLE in destination or destination.endswith("/") or content is None:
         done.changes = [Change(Effect.MAY_ADD, path, call.gap)]
         return done
-    is_forced = is_on(call.get("force", otherwise=True))
-    if call.task.notify or call.task.result_name or not is_forced:
-        before = call.machine.stat(path)
-        if before is None:
-            done.result["changed"], is_forced = True, True
-    done.changes = [Change(Effect.WRITES if is_forced else Effect.MAY_ADD, path, call.gap, content)]
+    is_forced, text = is_on(call.get("force", otherwise=True)), content if isinstance(content, str) else content.text
+    if (call.task.notify or call.task.result_name or not is_forced) and call.machine.stat(path) is None:
+        done.result["changed"], is_forced = True, True
+    if call.variables.compares_files and is_forced and text:
+        mode = call.get("mode", otherwise="")
+        mode = f"{mode:o}" if isinstance(mode, int) else str(mode)
+        is_same = call.machine.has_content(path, text, mode, call.text("owner"))
+        done.result["changed"] = done.result["changed"] if isinstance(is_same, Gap) else not is_same
+    done.changes, done.content = (
+        [Change(Effect.WRITES if is_forced else Effect.MAY_ADD, path, call.gap, content)],
+        made_of,
+    )
     return done
 
 
@@ -325,7 +335,7 @@ def _template(call: Call) -> Done:
     reading = call.variables.evaluator.file(path, call.task.search_path, {**syntax, **switches}, scope.read)
     if isinstance(reading.value, Fault):
         return Done(failure=Failure(f"{reading.value.message}, in {os.path.basename(path)}", (reading,)))
-    done = _writing(call, reading.value)
+    done = _writing(call, reading.value, reading)
     done.readings = [reading]
     if isinstance(reading.value, Gap) and not reading.value.text:
         done.unjudged = reading.value
@@ -333,15 +343,30 @@ def _template(call: Call) -> Done:
 
 
 def _copy(call: Call) -> Done:
-    if "content" not in call.arguments:
-        return _writing(call, None)
-    content = call.arguments["content"].value
-    return _writing(call, content if isinstance(content, (str, Gap)) else call.gap)
+    if "content" in call.arguments:
+        content = call.arguments["content"]
+        return _writing(call, content.value if isinstance(content.value, (str, Gap)) else call.gap, content)
+    done = _writing(call, None)
+    if call.variables.compares_files and done.changes and is_on(call.text("remote_src")):
+        path, source = done.changes[0].target, normal(call.text("src"))
+        if isinstance(is_same := call.machine.has_download(path, source), bool):
+            done.result["changed"] = not is_same
+            done.changes = [Change(Effect.WRITES, path, call.gap, digest=call.machine.download(source))]
+    return done
+
+
+def _get_url(call: Call) -> Done:
+    done = _other(call)
+    done.changes = [replace(change, digest=call.text("checksum")) for change in done.changes]
+    return done
 
 
 def _file(call: Call) -> Done:
     stated, state = call.text("path", "dest", "name"), call.text("state")
     done = Done({"changed": call.gap}, call.gap)
+    if call.variables.compares_files and state == "absent" and stated.startswith("/") and HOLE not in stated:
+        before = call.machine.stat(stated, follow=False)
+        done.result["changed"] = call.gap if isinstance(before, Gap) else before is not None
     if stated.startswith("/") and (state or is_on(call.text("recurse"))):
         effect = {"absent": Effect.REMOVES, "directory": Effect.MAKES_FOLDER}.get(state, Effect.MAY_ADD)
         if HOLE in stated + state:
@@ -359,6 +384,7 @@ def _command(call: Call) -> Done:
         named = " ".join([text, *(call.text(name) for name in ("creates", "chdir"))])
         is_sure_to_run = not {"creates", "removes"} & set(call.arguments)
         done = Done({"changed": True if is_sure_to_run else call.gap}, call.gap, command=text)
+        done.content = call.arguments.get("stdin")
         done.changes = list(commands.changes_by(call.machine, named, call.gap))
         return done
     if isinstance(output, Gap):
@@ -431,6 +457,7 @@ MODULES: dict[str, Callable[[Call], Done]] = {
     "find": _find,
     "template": _template,
     "copy": _copy,
+    "get_url": _get_url,
     "file": _file,
     **dict.fromkeys(COMMANDS, _command),
     **dict.fromkeys(PACKAGE_MODULES, _package),

@@ -19,13 +19,15 @@ from ..._ansible.private_playbooks import Play, Stage, lookups_given
 from ..._ansible.safeguards import Unsafe
 from ..._ansible.traced_jinja import traced
 from ..._base.errors import Undecided, Unknown
-from ..._base.text import listed
+from ..._base.text import HOLE, listed
 from ..._model.answers import Answers
 from ..._model.finding import NotApplicable
-from ..._model.rehearsal import HOLE, PlayRoles, Rehearsal
+from ..._model.rehearsal import PlayRoles, Rehearsal
+from .actions import Actions
 from .causes import Failures
+from .disclosure import Disclosure
 from .evaluator import Evaluator
-from .machine import Effect, Machine
+from .machine import Machine
 from .origins import Origins
 from .scope import HostState, Variables
 from .stepper import Stepper
@@ -49,8 +51,8 @@ class Script:
 
 
 class Rehearser:
-    def __init__(self, run: AnsibleRun, script: Script, allowed_lookups: Collection[str]) -> None:
-        self._run, self.script = run, script
+    def __init__(self, run: AnsibleRun, script: Script, allowed_lookups: Collection[str], compares_files: bool) -> None:
+        self._run, self.script, self._compares_files = run, script, compares_files
         self._config = installer_config(script.checkout, script.is_this_run)
         self.stage = Stage(run, self._config)
         self._evaluator = Evaluator(self.stage, allowed_lookups, has_strict_conditions=script.is_this_run)
@@ -58,6 +60,7 @@ class Rehearser:
             self._evaluator.use_old_types()
         extra_options = [str(option) for option in command_line_option("extra_vars") or ()]
         self.origins = Origins(self.stage, run.inventory_at_start.sources, extra_options, script.basedir)
+        self._disclosure = Disclosure(self.stage, self.origins)
         self._loaded: dict[Hashable, TaskVars] = {}
 
     @cached_property
@@ -125,8 +128,9 @@ class Rehearser:
         self.stage.reset_inventory()
         variables = Variables(self.stage, self._evaluator, self._loaded, lambda name: self._at_start(name, answers))
         variables.has_cluster = has_cluster
-        failures = Failures(variables, self.origins, self.script.is_this_run)
-        stepper = Stepper(variables, failures, self.script.checkout)
+        variables.compares_files = self._compares_files
+        failures = Failures(variables, self._disclosure, self.script.is_this_run)
+        stepper = Stepper(variables, failures, Actions(self._disclosure), self.script.checkout)
         walk = Walk(variables, stepper, Teams(variables, answers), self._config.gathers_by_default)
         for play in plays:
             walk.play(play)
@@ -142,10 +146,8 @@ class Rehearser:
             failures.found,
             plays=[PlayRoles(play.roles, str(play.keyword("serial")) in ("1", "[1]")) for play in plays],
             values={host.name: _values_of(host) for host in walked},
-            commands={host.name: host.commands for host in walked},
-            files={host.name: host.machine.files() for host in walked},
-            written={name: machine.paths(Effect.WRITES, Effect.MAY_ADD) for name, machine in machines.items()},
-            removed={name: machine.paths(Effect.REMOVES) for name, machine in machines.items()},
+            actions=stepper.actions.found,
+            is_corrected=any(host.corrected for host in variables.hosts.values()),
             groups={name: variables.groups_of(name) for name in machines},
             followers=stepper.followers,
             unread=[gap for name, gap in unread.items() if name in machines and machines[name].unanswered],

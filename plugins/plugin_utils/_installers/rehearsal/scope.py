@@ -11,8 +11,8 @@ from ..._ansible.private_playbooks import Play, Stage, Task
 from .evaluator import Evaluator
 from .facts import stands_for_undefined
 from .machine import Machine
-from .values import INCOMPLETE, LOOKED_UP, UNDEFINED, Fault, Gap, Reading, mapping_of
-from .watcher import ALL_HOSTS, ALL_NAMES, Name
+from .values import INCOMPLETE, LOOKED_UP, UNDEFINED, Fault, Gap, Name, Reading, mapping_of
+from .watcher import ALL_HOSTS, ALL_NAMES
 
 # What a host has of its own from the start.
 PERSONAL = frozenset(
@@ -49,7 +49,6 @@ class HostState:
     # The value of each variable of the inventory and the roles that tasks have read.
     # UNDEFINED stands for one that had several, or was not known.
     values_read: dict[str, Any] = field(default_factory=dict)
-    commands: list[str] = field(default_factory=list)
     caches: dict[Hashable, Cache] = field(default_factory=dict)
 
 
@@ -64,6 +63,8 @@ class Variables:
         self.hosts: dict[str, HostState] = {}
         # Whether there are pods that a new kubelet would start.
         self.has_cluster = False
+        # Whether the hosts are asked for the files that the run writes, so that it is known which of them change.
+        self.compares_files = False
         # The magic variables that change as the run goes on.
         self.of_play: dict[str, Reading] = {}
         self.of_run: dict[str, Reading] = {LOOKED_UP: Reading.of(False)}

@@ -12,6 +12,7 @@ from pathlib import Path
 from ..._ansible.private_playbooks import Task
 from ..._model.rehearsal import Verdict, Visit
 from ..._model.variables import is_on
+from .actions import Actions
 from .causes import Failures
 from .machine import Change
 from .modules import COMMANDS
@@ -80,7 +81,8 @@ def _names_set_under(folder: str) -> frozenset[str]:
 
 
 class Stepper:
-    def __init__(self, variables: Variables, failures: Failures, checkout: Path) -> None:
+    def __init__(self, variables: Variables, failures: Failures, actions: Actions, checkout: Path) -> None:
+        self.actions = actions
         self._variables, self._failures, self._prefix = variables, failures, f"{checkout}{os.sep}"
         self.teams: dict[HostState, list[HostState]] = {}
         # The walked hosts of the present batch.
@@ -104,6 +106,7 @@ class Stepper:
         if isinstance(once, Gap):
             positions = [replace(position, doubt=once) for position in positions]
         taken = []
+        self.actions.wave += 1
         for position in positions[:1] if once is True else positions:
             outcome = self._mended(task, position, self._outcome(task, position))
             taken.append((position, outcome))
@@ -169,6 +172,8 @@ class Stepper:
         """Tell whether the followers of a host take a task themselves."""
         if task.action in _ASKING or (task.action in COMMANDS and task.result_name and _only_asked(outcome)):
             return bool(outcome.passes)
+        if self._variables.compares_files and task.action in ("template", "copy"):
+            return bool(outcome.passes)
         deciding = self._variables.personal if task.action in _JUDGING else self._variables.personal_settings
         return task.action == "group_by" or any(not deciding.isdisjoint(one.depends_on) for one in outcome.readings)
 
@@ -179,9 +184,10 @@ class Stepper:
             for follower in followers:
                 own = replace(position, host=follower, rescue=position.rescue and Rescue(None))
                 own_outcomes[follower] = self._mended(task, own, self._outcome(task, own))
+                self._change_hosts(task, own, own_outcomes[follower], with_followers=False)
                 follower.caches.clear()
         expected = self._apply(task, leader, position.doubt, outcome)
-        self._change_hosts(task, position, outcome)
+        self._change_hosts(task, position, outcome, with_followers=not own_outcomes)
         for follower in followers:
             self.followers[follower.name] = leader.name
             if follower in own_outcomes:
@@ -282,8 +288,12 @@ class Stepper:
                 host.machine.changes += changes
             if task.action == "fetch" or (target.name in LOCALHOST and (changes or done.done.command)):
                 self._variables.controller_changed()
-            if done.done.command:
-                position.host.commands.append(done.done.command)
+            if changes or done.done.command:
+                doubt, conditions = (
+                    done.doubt if position.doubt is None else position.doubt,
+                    (*position.conditions, *done.conditions),
+                )
+                self.actions.note(task, self.short(task.place), [target, *followers], done, doubt, conditions)
             if position.doubt is None and done.doubt is None and done.changed is not False:
                 self._failures.progress.note(task, [target, *followers], done)
 

@@ -6,19 +6,24 @@ import re
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from ..._model.answers import FACTS, Answers
+from ..._model.answers import FACTS, Answers, present_text
 from ..variables import structural_key
 from .scope import PERSONAL, HostState, Variables
 
-_PERSONAL_FACTS = ("hostname", "addresses", "default_ipv4", "default_ipv6", "memory", "swap")
+_PERSONAL_FACTS = ("hostname", "fqdn", "addresses", "default_ipv4", "default_ipv6", "memory", "swap")
 # Fewer hosts of one kind are all walked.
 SMALLEST_TEAM = 3
 
 
-def _shape(answer: Mapping[str, Any]) -> Hashable:
+def _shape(answer: Mapping[str, Any], own_words: Sequence[str]) -> Hashable:
     """Return what decides a host's way through the tasks: what exists and runs, and not what each file holds."""
     found = sorted(status["kind"] or "" for status in answer.get("found", {}).values())
-    return ("unknown" in answer, answer.get("kind"), answer.get("status"), bool(answer.get("path")), *found)
+    # Except for a file that the run writes: whether that changes decides which handlers run.
+    text = present_text(answer) or ""
+    for word in own_words:
+        text = text.replace(word, "")
+    written = (text, answer.get("mode"), answer.get("digest"))
+    return ("unknown" in answer, answer.get("kind"), answer.get("status"), bool(answer.get("path")), *written, *found)
 
 
 class Teams:
@@ -42,7 +47,9 @@ class Teams:
             settings = [(name, name in PERSONAL or self._key(value)) for name, value in given.items()]
             facts = [(name, name in _PERSONAL_FACTS or value) for name, value in answers.get(FACTS, {}).items()]
             # A question about a file that has the host's name is one that the others are not asked.
-            shapes = {asked.replace(host, ""): _shape(answer) for asked, answer in answers.items()}
+            own_words = [host, *(str(given[name]) for name in sorted(PERSONAL & given.keys()))]
+            own_words += [str(answers.get(FACTS, {}).get(name)) for name in ("default_ipv4", "default_ipv6")]
+            shapes = {asked.replace(host, ""): _shape(answer, own_words) for asked, answer in answers.items()}
             kind: Hashable = (frozenset(settings), tuple(facts), frozenset(shapes.items()))
             self._kinds[host] = self._numbers.setdefault(kind, len(self._numbers))
         return self._kinds[host]

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Union
 
 from ..._base.errors import Unknown
+
+# A variable of the task's own host, or a host with a variable of its own.
+Name = Union[str, tuple[str, str]]
 
 
 @dataclass(frozen=True)

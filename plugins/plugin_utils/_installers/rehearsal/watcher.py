@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import Any, Union
+from typing import Any
 
 import jinja2
 from jinja2.utils import missing
@@ -12,7 +12,8 @@ from jinja2.utils import missing
 from ..._ansible.lookups import fetches_content, may_run
 from ..._ansible.private_playbooks import HAS_LAZY_TEMPLATES, final
 from ..._ansible.traced_jinja import PRESENCE, SHALLOW
-from ..._model.rehearsal import HOLE
+from ..._base.text import HOLE
+from .lines import signature
 from .values import (
     INCOMPLETE,
     LOOKED_UP,
@@ -21,14 +22,13 @@ from .values import (
     Fault,
     Gap,
     Interruption,
+    Name,
     PartialDict,
     PartialList,
     Reading,
     whole,
 )
 
-# A variable of the task's own host, or a host with a variable of its own.
-Name = Union[str, tuple[str, str]]
 # Stand for the names of all variables, and for those of the hosts that hostvars has.
 ALL_NAMES, ALL_HOSTS = "<names>", "<hosts>"
 
@@ -45,7 +45,11 @@ class Rendering:
         # The same, when the first undefined value was put out. From 2.19 the failure comes only at the end.
         self.active_at_undefined: list[Name] | None = None
         self.first_hole: Gap | None = None
-        self.has_lookup = False
+        self.captures_output = False
+        # By the template's own variable: what it was made of.
+        self.assigned: dict[str, tuple[Name, ...]] = {}
+        # Of a file: what each piece of its output was made of.
+        self.pieces: list[frozenset[Name]] | None = None
         self.copies: dict[str, Any] = {}
 
     def reading(self, name: Name) -> Reading:
@@ -230,13 +234,34 @@ class Watcher:
         if self.renderings:
             del self.current.active[mark:]
 
-    def hole(self, interruption: Interruption) -> str:
-        # What a lookup renders goes on into filters, which a hole could make fail.
-        if isinstance(interruption.cause, Fault) or self.current.has_lookup:
+    def capture(self) -> None:
+        """Note that another template's output goes on into filters, which a hole or a signature would disturb."""
+        if self.renderings:
+            self.current.captures_output = True
+
+    def assign(self, names: list[str]) -> None:
+        if self.renderings:
+            self.current.assigned.update(dict.fromkeys(names, tuple(self.current.active)))
+
+    def local(self, name: str, value: Any) -> Any:
+        if self.renderings:
+            self.current.active += dict.fromkeys(self.current.assigned.get(name, ()))
+        return value
+
+    def signature(self) -> tuple[str, ...]:
+        """Return what to put out after a piece of a file, so that its variables can be found again."""
+        rendering = self.current if self.renderings else None
+        if rendering is None or rendering.pieces is None or rendering.captures_output:
+            return ()
+        rendering.pieces.append(frozenset(rendering.active))
+        return (signature(len(rendering.pieces) - 1),)
+
+    def hole(self, interruption: Interruption, is_lines: bool) -> str:
+        if isinstance(interruption.cause, Fault) or self.current.captures_output:
             raise interruption
         if self.current.first_hole is None:
             self.current.first_hole = interruption.cause
-        return HOLE
+        return f"{HOLE}\n" if is_lines else HOLE
 
     def output(self, value: Any) -> Any:
         if isinstance(value, jinja2.StrictUndefined) and self.renderings and self.current.active_at_undefined is None:
@@ -249,10 +274,10 @@ class Watcher:
             raise Interruption(Gap(f"the lookup '{lookup}', which a guard does not run unasked"))
         if not self.renderings:
             return {}
-        self.current.has_lookup = True
         if fetches_content(lookup):
             self.current.read(LOOKED_UP)
         if lookup.rpartition(".")[2] == "template":  # It copies its variables, and its template reports here.
+            self.capture()
             return {"ansible_search_path": list(self.current.read("ansible_search_path", is_used=False))}
         return _LookupVariables(self)
 

@@ -266,7 +266,11 @@ _KUBEADM_CONFIG = _record(
     feature_gates=or_unknown(_TEXTS),
 )
 _COMPONENT_CONFIG = _record(
-    "ComponentConfig", ComponentConfig, feature_gates=or_unknown(_TEXTS), server_tls_bootstrap=or_unknown(SWITCH)
+    "ComponentConfig",
+    ComponentConfig,
+    feature_gates=or_unknown(_TEXTS),
+    server_tls_bootstrap=or_unknown(SWITCH),
+    settings=or_unknown(OBJECT),
 )
 _NODE = converted(OBJECT, lambda node: node.source, Node.read, "a Node")
 _NAMESPACE = _record(

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..._base.secrecy import HIDDEN, safe_arguments, safe_text, safe_value
 from ..._kube.approver.chart import SETTINGS
+from ..answers import WHOLE
 from .shapes import is_unknown
 
 _ENVIRONMENTS = ("env", "extraEnvs")
@@ -36,7 +37,7 @@ def _field(name: str, value: Any) -> Any:
 def scrubbed(value: Any) -> Any:
     """Return a copy of JSON data with its secrets hidden. It is idempotent."""
     if isinstance(value, dict):
-        return {name: _field(name, item) for name, item in value.items()}
+        return {name: _field(name, item) for name, item in value.items() if name != WHOLE}
     if isinstance(value, (list, tuple)):
         return safe_arguments(list(value), scrubbed)
     return safe_text(value) if isinstance(value, str) else value

@@ -1,0 +1,144 @@
+"""Finds what the programs have against the configuration that a run writes."""
+
+from __future__ import annotations
+
+import functools
+import posixpath
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..._kube.config import units
+from ..._kube.config.containerd import toml_defects
+from ..._kube.config.defects import Defect, spelled
+from ..._kube.config.documents import ConfigDocument, documents_in
+from ..._kube.config.files import THE_API, document_defects, reader_of
+from ..._kube.config.flags import flag_defects
+from ..._kube.config.values import values_at
+from ..._kube.documents import dig
+from ..._kube.static_pod import extra_arguments
+from ..._model.rehearsal import Action, Rehearsal, Verb, WrittenText
+from .static_pods import planned_pods
+
+
+@dataclass(frozen=True)
+class PlacedDefect:
+    """A defect, with where it stands."""
+
+    program: str
+    # Its name, such as --v or kubeReserved.memory.
+    name: str
+    value: Any
+    defect: Defect
+    # Those of the value, and then those of the values that it conflicts with.
+    lines: tuple[range, ...]
+    # Whether it reaches the program only when kubeadm builds the cluster's pods anew.
+    goes_through_kubeadm: bool = False
+
+
+@dataclass(frozen=True)
+class ProgramFlags:
+    program: str
+    path: str
+    flags: Mapping[str, str]
+    lines: Mapping[str, range]
+
+
+def last_writes(rehearsal: Rehearsal) -> list[Action]:
+    """Return the last write of each file on each host, and what commands are given to read."""
+    found: dict[tuple[tuple[str, ...], Any], Action] = {}
+    for action in rehearsal.actions:
+        if action.content:
+            key = (action.hosts, action.target if action.verb is Verb.WRITES else action)
+            if not action.doubt or key not in found or found[key].doubt:
+                found[key] = action
+    return list(found.values())
+
+
+def _of_flags(given: ProgramFlags, is_complete: bool = True) -> Iterator[PlacedDefect]:
+    for defect in flag_defects(given.program, given.flags, is_complete):
+        flag, *others = (str(path[0]) for path in (defect.path, *defect.related))
+        lines = tuple(given.lines[name] for name in (flag, *others) if name in given.lines)
+        yield PlacedDefect(given.program, f"--{flag}", given.flags.get(flag), defect, lines)
+
+
+def _stacked_etcd(document: ConfigDocument) -> ProgramFlags:
+    given = dig(document.data, "etcd", "local", "extraArgs")
+    arguments = extra_arguments(given)
+    keys = {name: name if isinstance(given, dict) else index for index, (name, _value) in enumerate(arguments)}
+    lines = {name: document.lines_of(("etcd", "local", "extraArgs", key)) for name, key in keys.items()}
+    return ProgramFlags("etcd", "", dict(arguments), lines)
+
+
+@functools.lru_cache(maxsize=256)
+def _in_documents(text: str, minor: int) -> list[PlacedDefect]:
+    documents, placed = documents_in(text), []
+    is_for_kubeadm = any(document.kind == "ClusterConfiguration" for document in documents)
+    for document in documents:
+        if (reader := reader_of(document)) is None:
+            continue
+        for defect in document_defects(document, reader, minor):
+            lines = (
+                [range(defect.line, defect.line + 1)] if defect.line is not None else [document.lines_of(defect.path)]
+            )
+            if document.error:  # A parser may notice only in the next line.
+                lines.append(range(max(lines[0].start - 1, 0), lines[0].start))
+            lines += map(document.lines_of, defect.related)
+            value = next((value for _path, value in values_at(document.data, defect.path) if defect.path), None)
+            name = spelled(defect.path) or "the file"
+            placed.append(
+                PlacedDefect(
+                    reader.program, name, value, defect, tuple(lines), is_for_kubeadm and reader.program != "kubeadm"
+                )
+            )
+        if document.kind == "ClusterConfiguration":
+            placed += (replace(one, goes_through_kubeadm=True) for one in _of_flags(_stacked_etcd(document)))
+    return placed
+
+
+def unit_flags(files: Mapping[str, WrittenText]) -> Iterator[ProgramFlags]:
+    """Yield the flags that the units among a host's new files give the kubelet and etcd."""
+    for unit in (file.text for path, file in files.items() if path.endswith(".service")):
+        command = units.command_of(unit)
+        program = posixpath.basename(command[0]) if command else ""
+        for path in filter(files.__contains__, units.environment_files(unit)):
+            text = files[path].text
+            environment = units.environment_in(text)
+            if program == "kubelet":
+                flags, rows = units.flags_from_environment(command, environment), text.replace("_", "-").splitlines()
+                lines = {flag: range(n, n + 1) for n, row in enumerate(rows) for flag in flags if f"--{flag}" in row}
+                yield ProgramFlags(program, path, flags, lines)
+            elif program.startswith("etcd"):
+                own = units.etcd_flags(environment)
+                flags, lines = {flag: own[flag].value for flag in own}, {flag: own[flag].lines for flag in own}
+                yield ProgramFlags("etcd", path, flags, lines)
+
+
+def is_containerds(path: str) -> bool:
+    return path.endswith(".toml") and "containerd" in path
+
+
+def defects_in(action: Action, rehearsal: Rehearsal, minor: int) -> Iterator[PlacedDefect]:
+    """Yield what its reader has against the content of a write."""
+    if action.content is None:
+        return
+    text, host = action.content.text, action.hosts[0]
+    if action.verb is Verb.WRITES and is_containerds(action.target):
+        for defect in toml_defects(text):
+            line = defect.line or 0
+            yield PlacedDefect(
+                "containerd", spelled(defect.path[-1:]) or "the file", None, defect, (range(line, line + 1),)
+            )
+    elif "apiVersion" in text:
+        placed = _in_documents(str(text), minor)
+        # A manifest in the kubelet's folder never gets to the API.
+        is_static = posixpath.basename(posixpath.dirname(action.target)) == "manifests" and "kind: Pod" in text
+        yield from (replace(one, program="kubelet") if is_static and one.program == THE_API else one for one in placed)
+        for planned in planned_pods(rehearsal, host).values() if "controllerManager:" in text else ():
+            if planned.file is action.content:
+                given = ProgramFlags(planned.program, planned.path, planned.pod.flags, planned.lines)
+                yield from (replace(one, goes_through_kubeadm=True) for one in _of_flags(given, planned.is_complete))
+    elif "KUBE" in text or "ETCD_" in text:
+        for given in unit_flags(rehearsal.files(host)):
+            if given.path == action.target:
+                yield from _of_flags(given)

@@ -1,0 +1,112 @@
+"""New configurations that are valid in themselves, but not with what the host or the cluster has."""
+
+from __future__ import annotations
+
+import posixpath
+from collections.abc import Mapping
+from typing import Any
+
+from ..._analysis.configuration.in_effect import differences
+from ..._analysis.configuration.on_host import NamedFile, named_files, policies
+from ..._base.errors import Unknown, attempted, known
+from ..._model.answers import Question
+from ..._model.check import Results, require_cluster
+from ..._model.cluster import LACKING, Cluster, Part
+from ..._model.finding import Finding, Severity
+from ..._model.run import Run
+from .common import DEFERRED, because_of, config_check, stated
+
+# By flag of the API server: what keeps the old value.
+_KEPT_ELSEWHERE = {
+    "--secure-port": "the kubeconfigs and cluster-info keep the old port, and the run waits on the new one",
+    "--client-ca-file": "the certificates stay in the old folder, and kubeadm would make a new authority",
+}
+
+
+def _answer(cluster: Cluster, host: str, asked: Question) -> Mapping[str, Any] | Unknown:
+    answers = known(cluster.answers).get(host, {})
+    answer = answers if isinstance(answers, Unknown) else answers.get(asked, Unknown(LACKING, host))
+    return Unknown(answer["unknown"], host) if not isinstance(answer, Unknown) and "unknown" in answer else answer
+
+
+def _not_mounted(named: NamedFile) -> tuple[str, str]:
+    folder = posixpath.dirname(named.path)
+    volume = f"{{name: {named.flag}, hostPath: {folder}, mountPath: {folder}}}"
+    variable = {"kube-apiserver": "apiserver"}.get(named.program, named.program.removeprefix("kube-").replace("-", "_"))
+    return (
+        "no volume of its static pod has that path",
+        f"Mount its folder:\n  {variable}_extra_volumes:\n    - {volume}",
+    )
+
+
+@config_check("config.file_missing", "Each file that a new flag names is on the host, and is mounted into the pod.")
+def file_missing(cluster: Cluster, run: Run) -> Results:
+    rehearsal = run.rehearsal
+    for host in run.hosts:
+        for named in named_files(rehearsal, host):
+            answer = _answer(cluster, host, named.question) if named.host_path else {"kind": None}
+            if isinstance(answer, Unknown):
+                yield Unknown(f"whether it has {named.host_path} is not known: {answer.reason}", host)
+            elif answer["kind"] is None:
+                problem = f"the host has no {named.host_path}, and the run does not write it"
+                fix = f"Put the file there before the run, or correct {named.settings[0].name}."
+                problem, fix = (problem, fix) if named.host_path else _not_mounted(named)
+                is_deferred = named.program != "kubelet" and attempted(lambda: run.applies_configuration) is False
+                evidence = [*stated(named.settings), f"--{named.flag} is {named.path}, but {problem}"]
+                yield Finding(
+                    Severity.WARNING if is_deferred else Severity.ERROR,
+                    host,
+                    f"{named.program} will not find a file that it needs to start{because_of(named.settings)}.",
+                    [*evidence, DEFERRED] if is_deferred else evidence,
+                    fix,
+                )
+
+
+@config_check("config.checkpoint", "No checkpoint of the kubelet contradicts its new policy.")
+def checkpoint(cluster: Cluster, run: Run) -> Results:
+    rehearsal = run.rehearsal
+    for host in run.hosts:
+        for policy in policies(rehearsal, host):
+            answer = _answer(cluster, host, policy.question)
+            if isinstance(answer, Unknown):
+                # A host that has no Python yet has been shown to have no kubelet.
+                yield from () if "no Python" in answer.reason else [answer]
+            elif answer["policy"] and answer["policy"] != policy.name:
+                causes = policy.file.settings(policy.lines) if policy.lines else []
+                yield Finding(
+                    Severity.ERROR,
+                    host,
+                    f"The kubelet will exit over its checkpoint{because_of(causes)}.",
+                    [
+                        *stated(causes),
+                        f"{policy.key} will be {policy.name}, but {policy.checkpoint} has {answer['policy']}",
+                    ],
+                    f"Keep {answer['policy']}. Or, on one node after the other, drain it and run this just before the "
+                    f"installer, with --limit:\n  systemctl stop kubelet && rm {policy.checkpoint}",
+                )
+
+
+@config_check(
+    "config.fixed_setting",
+    "The run changes no setting of which the cluster keeps the old value elsewhere.",
+    uses=[Part.ANSWERS, Part.HOSTS],
+)
+def fixed_setting(cluster: Cluster, run: Run) -> Results:
+    rehearsal = run.rehearsal
+    require_cluster(cluster)
+    yield from cluster.unread
+    for found in differences(cluster, run, rehearsal):
+        if found.program == "kube-apiserver" and found.name in _KEPT_ELSEWHERE and found.before and not run.has_patches:
+            causes = found.settings
+            names = [cause.name for cause in causes] or found.file.defaults(found.lines)
+            yield Finding(
+                Severity.ERROR,
+                found.host,
+                f"A live cluster cannot take the new {found.name} of its API server{because_of(causes)}.",
+                [
+                    *stated(causes),
+                    f"it runs with {found.before}, and the run writes {found.after}",
+                    _KEPT_ELSEWHERE[found.name],
+                ],
+                f"Set {' or '.join(names) or 'the inventory'} so that it stays {found.before}.",
+            )

@@ -1,0 +1,83 @@
+"""Judges containerd's TOML. Python reads that from 3.11."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from ..documents import Json, section_of
+from .defects import Defect, KeyPath
+from .values import rule_problem
+
+CAN_BE_READ = sys.version_info >= (3, 11)
+# By key, wherever it stands: the type that containerd decodes it into.
+_TYPES: dict[str, tuple[type, str]] = {
+    **dict.fromkeys(
+        "oom_score max_recv_message_size max_send_message_size max_container_log_line_size uid gid version "
+        "max_concurrent_downloads".split(),
+        (int, "a whole number"),
+    ),
+    **dict.fromkeys(
+        "enable_unprivileged_ports enable_unprivileged_icmp enable_selinux disable_apparmor discard_unpacked_layers "
+        "tolerate_missing_hugetlb_controller disable_hugetlb_controller grpc_histogram skip_verify override_path "
+        "enable_cdi SystemdCgroup".split(),
+        (bool, "true or false, without quotes"),
+    ),
+}
+_RULES = {
+    "level": "trace|debug|info|warn|warning|error|fatal|panic",
+    "format": "text|json",
+    "image_pull_progress_timeout": "duration",
+    "capabilities": "pull|resolve|push|referrers",
+}
+
+
+def _entries(table: Json, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    for key, value in table.items():
+        yield (*path, key), value
+        if isinstance(value, dict):
+            yield from _entries(value, (*path, key))
+
+
+def _problems(path: KeyPath, value: Any) -> Iterator[str | None]:
+    key = str(path[-1])
+    kind, description = _TYPES.get(key, (type(value), ""))
+    if type(value) is not kind:  # pylint: disable=unidiomatic-typecheck
+        yield f"must be {description}"
+    if key in _RULES and (path[0] == "debug" or key not in ("level", "format")):
+        entries = value if isinstance(value, list) else [value]
+        yield from (rule_problem(_RULES[key], str(entry).lower()) for entry in entries)
+    if isinstance(value, dict) and (name := value.get("default_runtime_name")) and name != "runc":
+        yield (
+            None if name in section_of(value, "runtimes") else "has a default_runtime_name that is none of its runtimes"
+        )
+    if key == "registry" and isinstance(value, dict) and value.get("config_path") and value.get("mirrors"):
+        yield "cannot have mirrors together with config_path"
+
+
+def _line_of(text: str, path: KeyPath, value: Any) -> int:
+    key = "default_runtime_name" if isinstance(value, dict) and "default_runtime_name" in value else str(path[-1])
+    found = re.search(rf"(?m)^\s*?{re.escape(key)} *=|\.{re.escape(key)}\.mirrors", text)
+    return text.count("\n", 0, found.end()) if found else 0
+
+
+def toml_defects(text: str) -> list[Defect]:
+    if sys.version_info < (3, 11):
+        return []
+    import tomllib
+
+    try:
+        config = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        place = re.search(r"at line (\d+)", str(error))
+        # The parser's own words may quote a table's name.
+        problem = "is not valid TOML: " + re.sub(r" \(.*| '.*", "", str(error)).lower()
+        return [Defect((), problem, line=int(place[1]) - 1 if place else len(text.splitlines()) - 1)]
+    return [
+        Defect(path, problem, line=_line_of(text, path, value))
+        for path, value in _entries(config)
+        for problem in _problems(path, value)
+        if problem
+    ]

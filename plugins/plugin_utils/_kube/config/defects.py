@@ -1,0 +1,36 @@
+"""What a program has against its configuration."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Union
+
+# The keys and indexes that lead to a value. That of a flag is its name alone.
+KeyPath = tuple[Union[str, int], ...]
+
+
+@dataclass(frozen=True)
+class Defect:
+    path: KeyPath
+    # It follows the value's name, and quotes no value, since one may be a secret.
+    problem: str
+    # Whether the program goes on without it.
+    is_ignored: bool = False
+    # The other values that it conflicts with.
+    related: tuple[KeyPath, ...] = ()
+    # Where it is known better than the path tells.
+    line: int | None = None
+    # Whether the bundled data ends before it can be told.
+    is_doubt: bool = False
+
+
+def under(prefix: KeyPath, defects: Iterable[Defect]) -> list[Defect]:
+    return [
+        replace(defect, path=prefix + defect.path, related=tuple(prefix + path for path in defect.related))
+        for defect in defects
+    ]
+
+
+def spelled(path: KeyPath) -> str:
+    return "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in path).removeprefix(".")

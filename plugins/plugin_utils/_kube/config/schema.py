@@ -1,0 +1,81 @@
+"""Decodes a document as Kubernetes does, by the types that were read from its programs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ..._base.bundled import bundled
+from ..._base.errors import nearest
+from ..._base.text import HOLE
+from ..documents import Json
+from .defects import Defect, KeyPath
+from .formats import GENERATED, problem_with, whole_number_problem
+
+
+def struct_of(document: Json) -> str | None:
+    return bundled(GENERATED)["kinds"].get(f"{document.get('apiVersion')} {document.get('kind')}")
+
+
+def _lacks(minors: list[str], minor: int) -> bool:
+    """Tell whether a key is sure to be missing. A minor that was not read lies between two that were."""
+    read = bundled(GENERATED)["read"]
+    around = [
+        max((one for one in read if one <= minor), default=0),
+        min((one for one in read if one >= minor), default=0),
+    ]
+    return all(str(one) in minors for one in around)
+
+
+def _scalar_problem(kind: str, value: Any) -> str | None:
+    if kind == "quantity":
+        return problem_with(kind, value.strip() if isinstance(value, str) else value)
+    if kind == "duration":
+        return problem_with(kind, value if isinstance(value, str) else "")
+    if kind == "string":
+        is_scalar = not isinstance(value, (dict, list))
+        return None if isinstance(value, str) else "must be a text" + (", so it needs quotes" if is_scalar else "")
+    if kind == "bool":
+        return None if isinstance(value, bool) else "must be true or false, without quotes"
+    if isinstance(value, bool) or not isinstance(value, (int, float)):
+        return "must be a number, without quotes or a unit"
+    return None if kind.startswith("float") else whole_number_problem(kind, value if isinstance(value, int) else None)
+
+
+def _struct_defects(name: str, value: Json, path: KeyPath, minor: int) -> Iterator[Defect]:
+    fields = bundled(GENERATED)["structs"][name]
+    for key, item in value.items():
+        kind, *lacking = fields.get(key, "").split() or [""]
+        if HOLE in key:
+            continue
+        if not kind:
+            meant = next((own for own in fields if own.lower() == key.lower()), key)
+            hint = nearest(meant, fields)
+            is_doubt = minor > bundled(GENERATED)["read"][-1] and not hint
+            yield Defect((*path, key), f"is no key that it knows. {hint}".strip(), is_ignored=True, is_doubt=is_doubt)
+        elif _lacks(lacking, minor):
+            yield Defect((*path, key), f"is no key of Kubernetes 1.{minor}", is_ignored=True)
+        else:
+            yield from type_defects(kind, item, minor, (*path, key))
+
+
+def type_defects(kind: str, value: Any, minor: int, path: KeyPath = ()) -> Iterator[Defect]:
+    """Yield each value of another type than the program's own. A key that it does not know is `is_ignored`."""
+    if value is None or kind == "any" or (isinstance(value, str) and HOLE in value):
+        return
+    if kind.startswith("[]"):
+        if not isinstance(value, list):
+            yield Defect(path, "must be a list")
+            return
+        for index, item in enumerate(value):
+            yield from type_defects(kind[2:], item, minor, (*path, index))
+    elif kind.startswith("{}") or "." in kind:
+        if not isinstance(value, dict):
+            yield Defect(path, "must be a mapping")
+        elif kind.startswith("{}"):
+            for key, item in value.items():
+                yield from type_defects(kind[2:], item, minor, (*path, key))
+        else:
+            yield from _struct_defects(kind, value, path, minor)
+    elif problem := _scalar_problem(kind, value):
+        yield Defect(path, problem)

@@ -1,0 +1,49 @@
+"""Applies the rules for single values in config_rules.yml."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ..._base.bundled import bundled
+from ..._base.text import HOLE
+from .defects import Defect, KeyPath
+from .formats import problem_with
+
+RULES = "_kube/data/config_rules.yml"
+
+
+def is_known(value: Any) -> bool:
+    return HOLE not in str(value)
+
+
+def values_at(data: Any, pattern: Sequence[str | int], path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    if not pattern:
+        yield path, data
+    elif pattern[0] == "?":
+        yield from (((*path, key), key) for key in (data if isinstance(data, dict) else ()))
+    else:
+        entries = data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ()
+        for key, item in entries:
+            if pattern[0] in ("*", key):
+                yield from values_at(item, pattern[1:], (*path, key))
+
+
+def rule_problem(rule: str, value: Any) -> str | None:
+    if value in (None, "") or not is_known(value):
+        return None
+    if not rule.startswith("list of "):
+        return problem_with(rule, value)
+    problems = (problem_with(rule.removeprefix("list of "), entry) for entry in str(value).split(","))
+    return next((f"has an entry that {problem}" for problem in problems if problem), None)
+
+
+def file_rules(kind: str) -> Mapping[str, str]:
+    return bundled(RULES)["files"].get(kind, {})
+
+
+def value_defects(kind: str, data: Any) -> Iterator[Defect]:
+    for pattern, rule in file_rules(kind).items():
+        for path, value in values_at(data, pattern.split(".")):
+            if problem := rule_problem(rule, value):
+                yield Defect(path, f"is a key that {problem}" if pattern.endswith("?") else problem)

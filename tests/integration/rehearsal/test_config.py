@@ -1,0 +1,165 @@
+"""The config checks on a made-up checkout that writes the same kinds of files as Kubespray."""
+
+import json
+
+import pytest
+
+from tests.lab.rehearsals import play
+
+DEFAULTS = {
+    "memory": "256Mi",
+    "kubelet_extra": {},
+    "kubelet_flags": "",
+    "cpu_policy": "none",
+    "api_port": 6443,
+    "names": [],
+    "api_flags": {},
+    "event_ttl": "1h",
+    "proxy_mode": "ipvs",
+    "quota": 1000,
+    "log_level": "info",
+    "dns_memory": "170Mi",
+    "upgrade": False,
+    "kube_version": "1.34.3",
+}
+FILES = {
+    "/etc/kubernetes/kubelet-config.yaml": """apiVersion: kubelet.config.k8s.io/v1beta1
+kind: KubeletConfiguration
+kubeReserved: {memory: "{{ memory }}"}
+{{ kubelet_extra | to_nice_yaml if kubelet_extra else '' }}
+cpuManagerPolicy: {{ cpu_policy }}
+systemReserved: {cpu: 100m}
+""",
+    "/etc/kubernetes/kubelet.env": 'KUBELET_ARGS="--config=/etc/kubernetes/kubelet-config.yaml \\\n {{ kubelet_flags }}"\n',
+    "/etc/systemd/system/kubelet.service": "EnvironmentFile=-/etc/kubernetes/kubelet.env\nExecStart=/bin/kubelet $KUBELET_ARGS\n",
+    "/etc/etcd.env": "ETCD_NAME=one\nETCD_QUOTA_BACKEND_BYTES={{ quota }}\n",
+    "/etc/systemd/system/etcd.service": "EnvironmentFile=-/etc/etcd.env\nExecStart=/bin/etcd\n",
+    "/etc/containerd/config.toml": 'version = 2\n[debug]\nlevel = "{{ log_level }}"\n',
+    "/etc/kubernetes/dns.yml": """apiVersion: apps/v1
+kind: Deployment
+spec: {template: {spec: {containers: [{resources: {limits: {memory: {{ dns_memory }} }}}]}}}
+""",
+    "/etc/kubernetes/kubeadm-config.yaml": """apiVersion: kubeadm.k8s.io/v1beta4
+kind: InitConfiguration
+localAPIEndpoint: {bindPort: {{ api_port }} }
+---
+apiVersion: kubeadm.k8s.io/v1beta4
+kind: ClusterConfiguration
+certificatesDir: /etc/kubernetes/ssl
+apiServer:
+  extraArgs:
+  - {name: event-ttl, value: "{{ event_ttl }}"}
+{% for name in api_flags %}
+  - {name: {{ name }}, value: "{{ api_flags[name] }}"}
+{% endfor %}
+  certSANs:
+{% for name in names %}
+  - {{ name }}
+{% endfor %}
+{% for name in generated.stdout_lines %}
+  - {{ name }}
+{% endfor %}
+controllerManager: {}
+---
+apiVersion: kubeproxy.config.k8s.io/v1alpha1
+kind: KubeProxyConfiguration
+mode: {{ proxy_mode }}
+""",
+}
+TASKS = [
+    {"command": "list names", "register": "generated"},
+    *({"template": {"src": path.rpartition("/")[2], "dest": path}} for path in FILES),
+    {"command": "kubeadm upgrade apply --config /etc/kubernetes/kubeadm-config.yaml", "when": "upgrade"},
+]
+
+
+@pytest.fixture
+def configured(judge):
+    files = {f"templates/{path.rpartition('/')[2]}": text for path, text in FILES.items()}
+    files["upgrade-cluster.yml"] = [play(*TASKS, vars={"upgrade": True})]
+    return lambda variables, **extra: judge(
+        TASKS, DEFAULTS, variables, files=files, **{"belay_checks": ["config.*"], **extra}
+    )
+
+
+def found(run):
+    return {(one["id"], one["severity"], one["message"].rpartition("because of ")[2][:-1]) for one in run.findings()}
+
+
+def test_each_program_refuses_with_the_variable_and_takes_the_near_miss(configured):
+    edits = {
+        "memory": ("kubelet", "512MB", "512M"),
+        "kubelet_flags": ("kubelet", "--max-pods=many", "--max-pods=5"),
+        "names": ("kubeadm", [192], ["a192"]),
+        "event_ttl": ("control_plane", "1d", "24h"),
+        "proxy_mode": ("kube_proxy", "IPVS", "nftables"),
+        "quota": ("etcd", "8G", 8 * 2**30),
+        "log_level": ("containerd", 'a"b', "debug"),
+        "dns_memory": ("manifests", "1GB", "1Gi"),
+    }
+    run = configured({name: wrong for name, (_check, wrong, _right) in edits.items()}).failed()
+    assert found(run) == {(f"config.{check}", "error", name) for name, (check, *_values) in edits.items()}
+    assert 'line 3: kubeReserved.memory is "512MB", but must be a quantity' in run.text
+    assert configured({name: right for name, (*_others, right) in edits.items()}).is_clean()
+
+
+def test_a_key_that_is_passed_over_is_a_warning(configured):
+    run = configured({"kubelet_extra": {"maxpods": 5, "cpuManagerPolicy": "static", "kubeReserved": {"cpu": "1"}}})
+    run.succeeded("Did you mean maxPods?", "cpuManagerPolicy is given again")
+    # The operator's kubeReserved comes last, and so takes effect.
+    assert [finding["severity"] for finding in run.findings()] == ["warning"] * 2
+
+
+def test_a_secret_value_is_not_quoted(configured):
+    run = configured({"event_ttl": "{{ admin_password }}", "admin_password": "kx7Qw9zLp2Vn"}).failed(
+        "--event-ttl must be"
+    )
+    assert "kx7Qw9zLp2Vn" not in run.output
+
+
+def test_a_file_in_a_flag_must_be_there_and_mounted(configured, controller):
+    def judged(path):
+        return configured({"api_flags": {"token-auth-file": path}})
+
+    judged("/etc/kubernetes/ssl/tokens").failed("the host has no /etc/kubernetes/ssl/tokens")
+    for path in ("etc/kubernetes/ssl/tokens", "etc/tokens"):
+        controller.write(f"image/{path}", "")
+    judged("/etc/tokens").failed("no volume of its static pod has that path", "apiserver_extra_volumes")
+    assert judged("/etc/kubernetes/ssl/tokens").is_clean()
+
+
+def test_a_checkpoint_with_another_policy(configured, controller):
+    assert configured({"cpu_policy": "static"}).is_clean()
+    controller.write("image/var/lib/kubelet/cpu_manager_state", json.dumps({"policyName": "static"}))
+    assert configured({"cpu_policy": "static"}).is_clean()
+    assert configured({}).failed("cpuManagerPolicy will be none").ids() == {"config.checkpoint"}
+
+
+@pytest.fixture
+def live(controller):
+    flags = ["--secure-port=6443", "--event-ttl=1h0m0s", "--client-ca-file=/etc/kubernetes/ssl/ca.crt"]
+    flags += ["--authorization-mode=Node,RBAC", "--enable-admission-plugins=NodeRestriction"]
+    container = {"name": "kube-apiserver", "image": "kube-apiserver:v1.34.3", "command": ["kube-apiserver", *flags]}
+    pod = {"kind": "Pod", "metadata": {"name": "kube-apiserver"}, "spec": {"containers": [container]}}
+    controller.write("image/etc/kubernetes/manifests/kube-apiserver.yaml", pod)
+
+
+def test_on_a_live_cluster_a_flag_waits_for_the_upgrade_and_the_port_cannot_change(configured, live):
+    assert found(configured({"event_ttl": "1d"}).succeeded()) == {("config.control_plane", "warning", "event_ttl")}
+    assert found(configured({"api_port": 8443}).failed()) == {("config.fixed_setting", "error", "api_port")}
+    assert not configured({"event_ttl": "2h"}).findings()
+
+
+def test_an_edit_that_only_the_template_shows_is_stranded_until_the_upgrade(configured, controller, live):
+    def judged(ttl, operation):
+        run = configured({"event_ttl": ttl}, belay_checks=["upgrade.setting_stranded"], belay_operation=operation)
+        controller.play("belay.k8s.plan", belay_kubespray_dir="kubespray", belay_operation=operation).succeeded()
+        plan = json.loads((controller.report_file.parent / "plan.json").read_text())
+        changes = [(one["kind"], one["target"]) for one in plan["changes"] if one["causes"] == ["event_ttl"]]
+        return [one["evidence"][1] for one in run.findings()], [one["target"] for one in plan["not_applied"]], changes
+
+    flag, stays = "kube-apiserver --event-ttl", "--event-ttl stays 1h0m0s, and does not become 2h"
+    assert judged("60m", "cluster")[:2] == ([], [])
+    assert judged("2h", "cluster")[:2] == ([stays], [flag])
+    stranded, not_applied, changes = judged("2h", "upgrade")
+    assert not (stranded or not_applied) and {("flag", flag), ("restart", "kube-apiserver")} <= set(changes)

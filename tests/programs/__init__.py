@@ -1,0 +1,1 @@
+"""Asks the real programs what they make of a configuration, on a host of the host lab."""

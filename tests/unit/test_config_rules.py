@@ -1,0 +1,61 @@
+"""Each rule between values, with its near miss. test_programs_refuse.py compares single edits with the programs."""
+
+import pytest
+import yaml
+
+from plugins.plugin_utils._base.text import HOLE
+from plugins.plugin_utils._kube.config.containerd import toml_defects
+from plugins.plugin_utils._kube.config.documents import documents_in
+from plugins.plugin_utils._kube.config.files import document_defects, reader_of
+from plugins.plugin_utils._kube.config.flags import flag_defects
+from tests.programs.pairs import FILE_PAIRS, FLAG_PAIRS, as_document
+
+KUBELET = "apiVersion: kubelet.config.k8s.io/v1beta1\nkind: KubeletConfiguration\n"
+
+
+def defects(text, minor=34):
+    return [one for document in documents_in(text) for one in document_defects(document, reader_of(document), minor)]
+
+
+@pytest.mark.parametrize(("name", "wrong", "right"), FILE_PAIRS)
+def test_a_file(name, wrong, right):
+    refused, accepted = (defects(yaml.safe_dump(as_document(name, edit))) for edit in (wrong, right))
+    assert refused and not any(defect.is_ignored for defect in refused) and accepted == []
+
+
+@pytest.mark.parametrize(("program", "wrong", "right"), FLAG_PAIRS)
+def test_flags(program, wrong, right):
+    assert flag_defects(program, wrong) and flag_defects(program, right) == []
+
+
+@pytest.mark.parametrize(
+    ("minor", "key", "expected"),
+    [
+        (30, "failCgroupV1: true", [(True, False)]),
+        (31, "failCgroupV1: true", []),
+        (27, "maxParallelImagePulls: 2", []),
+        (34, "somethingNew: 1", [(True, False)]),
+        (35, "somethingNew: 1", [(True, True)]),
+        (35, "maxpods: 1", [(True, False)]),
+    ],
+)
+def test_a_key_is_judged_for_the_target_and_past_the_data_is_in_doubt(minor, key, expected):
+    assert [(defect.is_ignored, defect.is_doubt) for defect in defects(KUBELET + key, minor)] == expected
+
+
+def test_what_is_not_known_is_not_judged_and_the_rest_is():
+    text = f"{KUBELET}maxPods: {HOLE}\nevictionSoft:\n  memory.available: 1Gi\nevictionSoftGracePeriod:\n{HOLE}\nport: -1\n"
+    assert [defect.path for defect in defects(text)] == [("port",)]
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_a_later_document_has_its_own_lines(line_end):
+    text = f"{KUBELET}--- # more\n{KUBELET}# why\nkubeReserved:\n  cpu: much\n".replace("\n", line_end)
+    _first, second = documents_in(text)
+    (defect,) = defects(text)
+    assert second.lines_of(defect.path) == range(7, 8)
+
+
+def test_toml_that_repeats_a_table_is_refused_without_its_name():
+    (defect,) = toml_defects('[registry."kx7Qw9"]\na = 1\n[registry."kx7Qw9"]\n')
+    assert defect.line == 2 and "kx7" not in defect.problem
