@@ -3,7 +3,7 @@ WORKERS ?= 3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo test test-unit test-upstream test-exhaustive test-hosts test-host-failures test-kubespray benchmark docs lint
+.PHONY: setup demo test test-unit test-upstream test-exhaustive test-hosts test-host-failures test-kubespray benchmark benchmark-kubespray docs lint
 
 setup: .venv/ready
 
@@ -47,6 +47,12 @@ benchmark: setup
 	$(BIN)/python -m tests.benchmarks.webhooks
 	$(BIN)/python -m tests.benchmarks.hosts
 	$(BIN)/python -m tests.benchmarks.cluster
+
+# Needs KUBESPRAY_DIR, and root for the last.
+benchmark-kubespray: setup
+	$(BIN)/python -m tests.benchmarks.rehearsal
+	$(BIN)/python -m tests.benchmarks.mutations
+	$(BIN)/python -m tests.benchmarks.programs
 
 docs: setup
 	$(BIN)/python -m tests.catalogue

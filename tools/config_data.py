@@ -62,7 +62,9 @@ SCALARS = {
     ),
 }
 # No installer writes these, and they would double the table.
-LEFT_OUT = re.compile(r"Status$|(?<!HostPath)VolumeSource$|EphemeralContainer|ManagedFields|PersistentVolumeClaim")
+LEFT_OUT = re.compile(
+    r"Status$|(?<!HostPath)(?<!\.)VolumeSource$|EphemeralContainer|ManagedFields|PersistentVolumeClaim"
+)
 
 
 def _type_name(go_type: GoType, structs: dict[str, dict[str, str]]) -> str:

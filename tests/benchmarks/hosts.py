@@ -11,7 +11,7 @@ from tests.lab.cluster import Lab
 from tests.lab.controller import Controller
 from tests.lab.encryption import KEY_A, config, provider
 
-GOAL = 2
+GOAL = 1.4
 
 
 def worker(lab, number):

@@ -1,4 +1,7 @@
-"""What the rehearsal of cluster.yml adds to a preflight, beside `ansible-playbook --list-tasks cluster.yml`."""
+"""What the rehearsal of cluster.yml adds to a preflight, beside `ansible-playbook --list-tasks cluster.yml`.
+
+Also what a plan takes beside a preflight. It needs KUBESPRAY_DIR.
+"""
 
 import argparse
 import json
@@ -13,7 +16,7 @@ from tests.lab import collection, kubespray
 from tests.lab.controller import Controller
 from tests.lab.rehearsals import CONTROL_PLANE, ETCD, WORKER, kubespray_tools, write_images
 
-ROUNDS, GOAL, GOAL_FOR_100, GOAL_MIB = 3, 6, 2, 500
+ROUNDS, GOAL, GOAL_FOR_100, GOAL_MIB, GOAL_FOR_PLAN = 3, 6, 2, 500, 1.2
 
 
 def measured(controller, *arguments, **extra):
@@ -32,7 +35,7 @@ def median(rounds, *arguments, **extra):
 
 
 def main(counts):
-    added, peak = {}, 0
+    added, peak, plan_ratios = {}, 0, [0.0]
     with tempfile.TemporaryDirectory() as folder:
         checkout = kubespray.export(Path(os.environ["KUBESPRAY_DIR"]), "v2.31.0", Path(folder, "kubespray"), True)
         collections = collection.install(Path(folder, "collections"))
@@ -55,8 +58,16 @@ def main(counts):
                 f"{(seconds - without) / listing:.1f} times --list-tasks ({listing:.1f} s); {mib:.0f} MiB",
                 flush=True,
             )
+            if count <= 100:
+                whole, planned = (
+                    median(rounds, controller, f"belay.k8s.{playbook}", belay_kubespray_dir=str(checkout))[0]
+                    for playbook in ("preflight", "plan")
+                )
+                plan_ratios.append(planned / whole)
+                print(f"  a plan takes {planned:.1f} s and a preflight {whole:.1f} s, ratio {planned / whole:.2f}")
     (few, listing), *more = added.values()
-    return few / listing > GOAL or peak > GOAL_MIB or (bool(more) and more[0][0] / few > GOAL_FOR_100)
+    grows = bool(more) and more[0][0] / few > GOAL_FOR_100
+    return few / listing > GOAL or peak > GOAL_MIB or grows or max(plan_ratios) > GOAL_FOR_PLAN
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -43,7 +44,11 @@ def refusal(case):
     lines = log.read_text(errors="replace").splitlines()
     # containerd stays up without the plugin that the kubelet needs.
     without_cri = [line for line in lines if "failed to load plugin io.containerd.grpc.v1.cri" in line]
-    errors = [line for line in lines if "rror" in line or "panic" in line or "invalid" in line] or lines or ["?"]
+    errors = (
+        [line for line in lines if re.search("rror|panic|invalid", line) and "stack trace" not in line]
+        or lines
+        or ["?"]
+    )
     return without_cri[0] if without_cri else errors[-1][-400:] if status else ""
 
 

@@ -44,7 +44,8 @@ def test_a_key_is_judged_for_the_target_and_past_the_data_is_in_doubt(minor, key
 
 
 def test_what_is_not_known_is_not_judged_and_the_rest_is():
-    text = f"{KUBELET}maxPods: {HOLE}\nevictionSoft:\n  memory.available: 1Gi\nevictionSoftGracePeriod:\n{HOLE}\nport: -1\n"
+    periods = f"evictionSoftGracePeriod:\n{HOLE}\n"
+    text = f"{KUBELET}maxPods: {HOLE}\nevictionSoft:\n  memory.available: 1Gi\n{periods}port: -1\n"
     assert [defect.path for defect in defects(text)] == [("port",)]
 
 

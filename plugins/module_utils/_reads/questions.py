@@ -52,6 +52,7 @@ def _facts(host: Host) -> Answer:
         "kernel": platform.release(),
         "hostname": socket.gethostname() if is_running else identity["hostname"],
         "fqdn": socket.getfqdn() if is_running else None,
+        "home": os.environ.get("HOME") if is_running else "/root",
         "has_systemd": not is_running or os.path.isdir("/run/systemd/system"),
         "has_selinux": os.path.exists(host.path("/sys/fs/selinux/enforce")),
         "memory": _megabytes(host, "MemTotal"),

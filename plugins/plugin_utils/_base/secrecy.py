@@ -13,7 +13,7 @@ from typing import Any
 HIDDEN = "(hidden)"
 
 _SECRET_WORD = re.compile(
-    r"pass(?:w(?:or)?d|phrase)|peerpass|secret|token|credential|api ?key|access ?key"
+    r"pass(?:w(?:or)?d|phrase)|peerpass|bgppeers|secret|token|credential|api ?key|access ?key"
     r"|\b(?:pass|pwd?|creds?|cookies?|bearer|dsn|psk)\b"
     r"|\b(?:account|activation|auth|certificate|client|encryption|hmac|ipsec|licen[cs]e|master|private|shared|signing)"
     r" key(?: data)?$|\b(?:authorization|(?:basic|proxy|redis|registry) auth|headers?)$"

@@ -52,6 +52,7 @@ class Part(enum.Enum):
     POD_SECURITY = "PodSecurity and the workloads that it judges"
     SERVING_CERTIFICATES = "the kubelets' serving certificates"
     ANSWERS = "what the installer's tasks ask of the hosts"
+    DRY_RUNS = "what the API makes of the manifests that the run applies"
     HEALTH = "whether the cluster works"
 
 
@@ -116,6 +117,8 @@ class Cluster:
     helm_releases: dict[str, tuple[tuple[str, ...], ...] | None] | Unknown = NOT_READ
     resources: dict[str, Any] | Unknown = NOT_READ
     webhooks: Webhooks | Unknown = NOT_READ
+    # By the path of an object that the run applies: why a dry run found it invalid, or nothing. It is not saved.
+    invalid_manifests: dict[str, str] | Unknown = NOT_READ
     # The reply to serving_certificates.
     serving_certificates: dict[str, Any] | Unknown = NOT_READ
     # By name: the addresses that CoreDNS's ConfigMap gives it.

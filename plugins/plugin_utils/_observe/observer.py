@@ -5,7 +5,7 @@
 3. The API's objects, and then etcd.
 4. The objects that those name.
 5. The probes, which depend on the run: dry runs, handshakes and DNS lookups.
-6. What the installer's own tasks ask of the hosts.
+6. What the installer's own tasks ask of the hosts, and dry runs of the manifests that they apply.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from .._analysis.configuration.manifests import edited_manifests
 from .._analysis.serving.forecast import dns_question
 from .._ansible.credentials_file import CredentialsFile
 from .._base.crashes import isolated
@@ -122,8 +123,8 @@ class Observer:
         cluster = read
         api = Api.through(self._fleet, self._layout, cluster.installed, self._scope.timeout(API_SECONDS))
         phases = [self._read_objects, self._read_etcd, self._read_named, self._probe, self._look_up_names]
-        phases.append(self._read_answers)
-        for phase in phases[-2:] if cluster.is_first_install else phases:
+        phases += [self._read_answers, self._try_manifests]
+        for phase in [self._look_up_names, self._read_answers] if cluster.is_first_install else phases:
             read = isolated("reading the cluster", phase, api, self._plan(cluster))
             cluster = _with_reason(cluster, read) if isinstance(read, Unknown) else read
         return cluster
@@ -309,3 +310,9 @@ class Observer:
         if Part.ANSWERS not in self._wanted:
             return run.cluster
         return read_answers(self._fleet, self._plan, run.cluster, self._silent, self._seconds)
+
+    def _try_manifests(self, api: Api, run: Run) -> Cluster:
+        rehearsal = run.rehearsal_if_any if Part.DRY_RUNS in self._wanted else None
+        manifests = {one.path: one.document.data for one in edited_manifests(rehearsal)} if rehearsal else {}
+        replies = api.ask({"verdicts": ("try_manifests", {"manifests": manifests})}) if manifests else {}
+        return replace(run.cluster, invalid_manifests=replies.get("verdicts", {}))

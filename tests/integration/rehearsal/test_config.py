@@ -3,8 +3,10 @@
 import json
 
 import pytest
+import yaml
 
-from tests.lab.rehearsals import play
+from tests.lab.cluster import Lab
+from tests.lab.rehearsals import made_up_checkout, play
 
 DEFAULTS = {
     "memory": "256Mi",
@@ -20,6 +22,7 @@ DEFAULTS = {
     "log_level": "info",
     "dns_memory": "170Mi",
     "upgrade": False,
+    "patch": {},
     "kube_version": "1.34.3",
 }
 FILES = {
@@ -30,8 +33,13 @@ kubeReserved: {memory: "{{ memory }}"}
 cpuManagerPolicy: {{ cpu_policy }}
 systemReserved: {cpu: 100m}
 """,
-    "/etc/kubernetes/kubelet.env": 'KUBELET_ARGS="--config=/etc/kubernetes/kubelet-config.yaml \\\n {{ kubelet_flags }}"\n',
-    "/etc/systemd/system/kubelet.service": "EnvironmentFile=-/etc/kubernetes/kubelet.env\nExecStart=/bin/kubelet $KUBELET_ARGS\n",
+    "/etc/kubernetes/kubelet.env": (
+        'KUBELET_ARGS="--config=/etc/kubernetes/kubelet-config.yaml \\\n {{ kubelet_flags }}"\n'
+    ),
+    "/etc/systemd/system/kubelet.service": (
+        "EnvironmentFile=-/etc/kubernetes/kubelet.env\nExecStart=/bin/kubelet $KUBELET_ARGS\n"
+    ),
+    "/etc/kubernetes/patches/etcd0+strategic.yaml": "{{ patch | to_yaml }}",
     "/etc/etcd.env": "ETCD_NAME=one\nETCD_QUOTA_BACKEND_BYTES={{ quota }}\n",
     "/etc/systemd/system/etcd.service": "EnvironmentFile=-/etc/etcd.env\nExecStart=/bin/etcd\n",
     "/etc/containerd/config.toml": 'version = 2\n[debug]\nlevel = "{{ log_level }}"\n',
@@ -90,7 +98,8 @@ def test_each_program_refuses_with_the_variable_and_takes_the_near_miss(configur
     edits = {
         "memory": ("kubelet", "512MB", "512M"),
         "kubelet_flags": ("kubelet", "--max-pods=many", "--max-pods=5"),
-        "names": ("kubeadm", [192], ["a192"]),
+        "names": ("kubeadm", [192], ["API-1.example.test"]),
+        "patch": ("kubeadm", {"metadata": {"annotations": {"port": 80}}}, {"spec": {"containers": [{"$patch": "a"}]}}),
         "event_ttl": ("control_plane", "1d", "24h"),
         "proxy_mode": ("kube_proxy", "IPVS", "nftables"),
         "quota": ("etcd", "8G", 8 * 2**30),
@@ -163,3 +172,37 @@ def test_an_edit_that_only_the_template_shows_is_stranded_until_the_upgrade(conf
     assert judged("2h", "cluster")[:2] == ([stays], [flag])
     stranded, not_applied, changes = judged("2h", "upgrade")
     assert not (stranded or not_applied) and {("flag", flag), ("restart", "kube-apiserver")} <= set(changes)
+
+
+DEPLOYMENT = """apiVersion: apps/v1
+kind: Deployment
+metadata: {name: dns, namespace: kube-system}
+spec:
+  selector: {matchLabels: {app: {{ label }} }}
+  template:
+    metadata: {labels: {app: {{ label }} }}
+    spec:
+      containers:
+        - name: dns
+          image: dns
+          resources:
+            requests: {memory: {{ request }} }
+            limits: {memory: 300Mi}
+"""
+
+
+def test_a_real_api_server_judges_a_manifest_and_keeps_nothing(controller):
+    applying = {"command": {"cmd": "kubectl apply -f -", "stdin": "{{ lookup('template', 'dns.j2') }}"}}
+    writing = {"template": {"src": "dns.j2", "dest": "/etc/kubernetes/dns.yml"}}
+    path = "/apis/apps/v1/namespaces/kube-system/deployments"
+    with Lab() as lab:
+        controller.write_inventory(lab.hosts, belay_kubespray_dir="kubespray", belay_checks=["config.manifests"])
+        for task in (applying, writing):
+            files = {"templates/dns.j2": DEPLOYMENT}
+            made_up_checkout(controller, [play(task)], {"label": "dns", "request": "70Mi"}, **files)
+            run = controller.preflight(request="1Gi").failed("must be less than or equal to memory limit")
+            assert found(run) == {("config.manifests", "error", "request")}
+        assert controller.preflight(request="300Mi").is_clean() and not lab.api.ok("GET", path)["items"]
+        stored = DEPLOYMENT.replace("{{ label }}", "dns").replace("{{ request }}", "70Mi")
+        lab.api.ok("POST", path, yaml.safe_load(stored))
+        assert controller.preflight(label="another").is_clean()

@@ -58,3 +58,9 @@ def test_a_host_that_is_named_by_its_address(preflight):
     hosts = {"198.18.0.1": NODES["cp1"], "w1": NODES["w1"]}
     (finding,) = preflight("v2.24.0", {"unrelated": 1}, hosts).failed().findings()
     assert finding["id"] == "config.kubeadm" and "certSANs" in finding["evidence"][-1]
+
+
+def test_a_file_that_a_script_makes_and_the_volumes_of_an_add_on_are_no_findings(preflight):
+    classes = {"fast": {"host_dir": "/mnt/fast", "mount_dir": "/mnt/fast"}}
+    add_on = {"local_volume_provisioner_enabled": True, "local_volume_provisioner_storage_classes": classes}
+    assert preflight("v2.26.0", {"kube_token_auth": True, **add_on}).is_clean()

@@ -154,3 +154,19 @@ def test_openshift_has_no_plan(controller):
     controller.write(controller.inventory, {"OSEv3": {"children": {"masters": {"hosts": host}}}})
     run = controller.play("belay.k8s.plan", belay_operation="upgrade").succeeded("There is no plan for OpenShift 3")
     assert not json.loads((controller.report_file.parent / "plan.json").read_text())["exists"] and run.report
+
+
+def test_secrets_that_move_or_rotate_are_a_change_and_stay_hidden(controller, site):
+    site(more="- oldalpha\n- oldbeta\n")
+    run = planned(controller, registries="{{ api_tokens }}", api_tokens=["oldbeta", "newgamma"]).succeeded()
+    assert "+(hidden) (changed)" in run.changes[0]["diff"]
+    assert [word for word in ("oldalpha", "oldbeta", "newgamma") if word in outputs(controller, run)] == []
+
+
+def test_a_mode_alone_is_a_change(controller, site):
+    site()
+    (controller.folder / "w1/etc/config").chmod(0o600)
+    assert [change[:3] for change in brief(planned(controller))] == [
+        ("file", "/etc/config", ["w1"]),
+        ("restart", "etcd", ["w1"]),
+    ]

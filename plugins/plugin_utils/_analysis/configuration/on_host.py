@@ -56,21 +56,16 @@ class Policy(NamedTuple):
 
 
 def _is_made(rehearsal: Rehearsal, host: str, path: str, cert_dir: str) -> bool:
-    """Tell whether the run makes a file, or may. A task that only names a folder above it does not count."""
+    """Tell whether the run makes a file, or may."""
     stem, ending = posixpath.splitext(posixpath.relpath(path, cert_dir))
     if stem in _KUBEADMS_OWN and ending in (".crt", ".key", ".pub"):
         return True
+    # Many tasks name kubeadm's own folders, and make only kubeadm's files there.
+    folder = posixpath.dirname(path)
+    targets = {path} if folder in (cert_dir, posixpath.dirname(cert_dir)) else {path, folder}
+    actions = rehearsal.actions_on(host, Verb.WRITES, Verb.MAY_CHANGE)
     # etcd's certificates are copied under names that only the run knows.
-    return (
-        stem.startswith("etcd/")
-        or "/etcd/" in path
-        or any(
-            path in action.target
-            if action.verb is Verb.RUNS
-            else action.target == path and action.verb is not Verb.REMOVES
-            for action in rehearsal.actions_on(host)
-        )
-    )
+    return "/etcd/" in path or any(action.target in targets for action in actions)
 
 
 def named_files(rehearsal: Rehearsal, host: str) -> Iterator[NamedFile]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import posixpath
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -14,11 +15,14 @@ from ..._kube.config.defects import Defect, spelled
 from ..._kube.config.documents import ConfigDocument, documents_in
 from ..._kube.config.files import THE_API, document_defects, reader_of
 from ..._kube.config.flags import flag_defects
+from ..._kube.config.schema import struct_of, type_defects
 from ..._kube.config.values import values_at
 from ..._kube.documents import dig
 from ..._kube.static_pod import extra_arguments
 from ..._model.rehearsal import Action, Rehearsal, Verb, WrittenText
 from .static_pods import planned_pods
+
+_PATCH = re.compile(r"(etcd|kube-[a-z-]+|kubeletconfiguration)\w*\+(strategic|merge)\.yaml")
 
 
 @dataclass(frozen=True)
@@ -96,6 +100,19 @@ def _in_documents(text: str, minor: int) -> list[PlacedDefect]:
     return placed
 
 
+def _in_patch(text: str, target: str, minor: int) -> Iterator[PlacedDefect]:
+    """A strategic or a merge patch has the types of what it patches, beside directives such as $patch."""
+    kind = {"apiVersion": "v1", "kind": "Pod"}
+    if target == "kubeletconfiguration":
+        kind = {"apiVersion": "kubelet.config.k8s.io/v1beta1", "kind": "KubeletConfiguration"}
+    for document in documents_in(text):
+        for defect in type_defects(struct_of(kind) or "any", document.data, minor):
+            if not any(str(key).startswith("$") for key in defect.path):
+                value = next((value for _path, value in values_at(document.data, defect.path)), None)
+                lines = (document.lines_of(defect.path),)
+                yield PlacedDefect("kubeadm", spelled(defect.path) or "the patch", value, defect, lines, True)
+
+
 def unit_flags(files: Mapping[str, WrittenText]) -> Iterator[ProgramFlags]:
     """Yield the flags that the units among a host's new files give the kubelet and etcd."""
     for unit in (file.text for path, file in files.items() if path.endswith(".service")):
@@ -129,6 +146,8 @@ def defects_in(action: Action, rehearsal: Rehearsal, minor: int) -> Iterator[Pla
             yield PlacedDefect(
                 "containerd", spelled(defect.path[-1:]) or "the file", None, defect, (range(line, line + 1),)
             )
+    elif action.verb is Verb.WRITES and (patched := _PATCH.fullmatch(posixpath.basename(action.target))):
+        yield from _in_patch(text, patched[1], minor)
     elif "apiVersion" in text:
         placed = _in_documents(str(text), minor)
         # A manifest in the kubelet's folder never gets to the API.

@@ -17,7 +17,7 @@ _KEY = re.compile(r"\s*(?:- )?(?:[A-Za-z_][A-Za-z_.-]{0,40}(?:: | = )|[A-Z][A-Z_
 # No variable tells whether a line that goes is a secret, so it is hidden if it looks like one.
 _ENCODED = re.compile(
     r"(?<![\w+/-])(?:(?=[\w+/-]*[a-z])(?=[\w+/-]*[A-Z])(?=[\w+/-]*\d)[\w+/-]{16,}|[A-Za-z0-9+/]{6,}={1,2}(?![^\s\"',])"
-    r"|(?<!sha256:)[0-9a-f]{32,})|^\W*(?i:auth|authorization)\W+\S"
+    r"|(?<!sha256:)[0-9a-f]{32,})|^\W*(?i:auth|authorization|[\w.-]+[_-]key)\W+\S"
 )
 
 
@@ -39,14 +39,10 @@ def _is_safe(file: WrittenText, number: int, line: str) -> bool:
     return not file.is_secret(number) and safe_text(line) == line
 
 
-def _may_be_secret(lines: list[str], number: int, is_secret_file: bool) -> bool:
+def _may_be_secret(lines: list[str], number: int) -> bool:
     line = lines[number]
     named = re.search(r"\bname: *\W?([\w.-]+)", lines[number - 1]) if number and "value:" in line else None
-    return (
-        is_secret_file
-        or safe_text(line) != line
-        or bool(_ENCODED.search(line) or (named and holds_a_secret(named[1], "x")))
-    )
+    return safe_text(line) != line or bool(_ENCODED.search(line) or (named and holds_a_secret(named[1], "x")))
 
 
 def _fitting(line: str, old: list[str]) -> str:
@@ -66,36 +62,49 @@ def _lines(text: str) -> list[str]:
     return re.findall(r".*\n|.+", text)
 
 
+def _stays(old: list[str], new: list[str], are_safe: list[bool]) -> bool:
+    """Tell whether the new lines may well be the old ones, since they are not known on one side."""
+    if new and all(line.strip() == HOLE for line in new):
+        return True
+    is_unsaved = len(old) == len(new) and all(line.strip() == HOLE for line in old)
+    return is_unsaved and all(HOLE in line or not is_safe for line, is_safe in zip(new, are_safe))
+
+
+def _is_near_a_secret(file: WrittenText, coming: range, are_safe: list[bool]) -> bool:
+    """Tell whether old lines give way to a secret, stand beside one, or go since a secret is no longer set."""
+    if coming:
+        return not all(are_safe[coming.start : coming.stop]) or HOLE in "".join(
+            _lines(file.text)[coming.start : coming.stop]
+        )
+    names = [*(one.name for one in file.settings(coming)), *file.defaults(coming)]
+    return not all(are_safe[max(coming.start - 1, 0) : coming.start + 1]) or any(
+        holds_a_secret(name, "x") for name in names
+    )
+
+
 def file_diff(path: str, present: str | None, file: WrittenText) -> FileDiff:
     """`present` is None where the host has no such file. From a snapshot, it has a hole for each line left out."""
     old, new = _lines(present or ""), _lines(file.text)
+    are_safe = [_is_safe(file, number, line) for number, line in enumerate(new)]
+    # A secret's line may only have moved, or have been one of several with the same key.
+    secret_lines = {
+        form for line, is_safe in zip(new, are_safe) if not is_safe for form in (line.strip(), _hidden(line))
+    }
     is_secret_file = bool(re.search(r"(?m)^kind: *Secret\b", present or ""))
     shown_old, shown_new, changed = [], [], []
     matcher = difflib.SequenceMatcher(None, old, [_fitting(line, old) for line in new], autojunk=False)
     for kind, old_start, old_end, start, end in matcher.get_opcodes():
-        gone, coming = range(old_start, old_end), range(start, end)
-        is_safe = {number: _is_safe(file, number, new[number]) for number in coming}
-        shown = [new[number] if is_safe[number] else _hidden(new[number]) for number in coming]
-        is_open = bool(coming) and all(new[number].strip() == HOLE for number in coming)
-        is_unsaved = all(old[number].strip() == HOLE for number in gone) and len(gone) == len(coming)
-        if (
-            kind == "equal"
-            or (is_open and present is not None)
-            or (is_unsaved and all(HOLE in new[n] or not is_safe[n] for n in coming))
-        ):
-            shown_old += shown
-        else:
-            changed.append(coming)
-            for number in gone:
-                is_hidden = (
-                    not all(is_safe.values()) or HOLE in "".join(shown) or _may_be_secret(old, number, is_secret_file)
-                )
-                shown_old.append(
-                    f"{NOT_SAVED}\n" if HOLE in old[number] else _hidden(old[number]) if is_hidden else old[number]
-                )
-            if gone:
-                shown = [new[number] if is_safe[number] else _hidden(new[number], CHANGED) for number in coming]
-        shown_new += shown
+        coming, mark = range(start, end), HIDDEN if present is None else CHANGED
+        if kind == "equal" or (old and _stays(old[old_start:old_end], new[start:end], are_safe[start:end])):
+            same = [new[number] if are_safe[number] else _hidden(new[number]) for number in coming]
+            shown_old, shown_new = shown_old + same, shown_new + same
+            continue
+        changed.append(coming)
+        shown_new += [new[number] if are_safe[number] else _hidden(new[number], mark) for number in coming]
+        hides_all = is_secret_file or _is_near_a_secret(file, coming, are_safe)
+        for number, line in enumerate(old[old_start:old_end], old_start):
+            is_hidden = hides_all or _may_be_secret(old, number) or {line.strip(), _hidden(line)} & secret_lines
+            shown_old.append(f"{NOT_SAVED}\n" if HOLE in line else _hidden(line) if is_hidden else line)
     unified = _unified(path, None if present is None else shown_old, shown_new) if changed else ""
     return FileDiff(unified, changed, HOLE in file.text + (present or ""))
 

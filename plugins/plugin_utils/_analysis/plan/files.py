@@ -55,7 +55,7 @@ def _final(rehearsal: Rehearsal, host: str) -> dict[str, Action]:
 
 
 def _written(
-    host: str, action: Action, file: WrittenText, answer: Mapping[str, Any]
+    host: str, action: Action, file: WrittenText, answer: Mapping[str, Any], is_only_write: bool
 ) -> Iterator[PlannedChange | NotPredicted]:
     path, hosts = action.target, (host,)
     if "unknown" in answer or (answer["kind"] and present_text(answer) is None):
@@ -72,6 +72,8 @@ def _written(
             reason += f"; whether it is written depends on {action.doubt}"
         is_certain = not (action.doubt or diff.has_holes)
         yield PlannedChange("file", path, hosts, is_certain, diff.unified, causes, reason, wave=action.wave)
+    elif action.changes and is_only_write and not (diff.has_holes or action.doubt):
+        yield PlannedChange("file", path, hosts, reason="only its mode or its owner changes", wave=action.wave)
     elif diff.has_holes:
         yield NotPredicted(path, hosts, "a part of it is not known, and the rest stays the same")
 
@@ -83,7 +85,15 @@ def file_changes(cluster: Cluster, rehearsal: Rehearsal, host: str) -> Iterator[
         return
     for path, action in _final(rehearsal, host).items():
         if action.content:
-            yield from _written(host, action, action.content, answers.get(question("file", path), {"unknown": LACKING}))
+            answer = answers.get(
+                question("file", path), {"unknown": LACKING if cluster.is_saved else "it was not read"}
+            )
+            touching = (
+                one
+                for one in rehearsal.actions_on(host, Verb.WRITES, Verb.REMOVES)
+                if f"{path}/".startswith(f"{one.target}/")
+            )
+            yield from _written(host, action, action.content, answer, is_only_write=len(list(touching)) == 1)
         elif action.verb is Verb.REMOVES:
             present = answers.get(question("stat", path, False), {"kind": "unknown"}).get("kind")
             if present and action.changes and not action.doubt:

@@ -92,7 +92,7 @@ def version_changes(cluster: Cluster, run: Run) -> Iterator[PlannedChange | NotP
         yield from _version(
             run, host, "kubelet", node.kubelet_version if node else None, run.target_of(host), "kube_version"
         )
-        installs = run.tasks_are_known and run.operation.tags.select("container-engine")
+        installs = run.tasks_are_known and run.operation.tags.select("container-engine", "containerd")
         if installs and run.variables.value_or("container_manager", host=host) == "containerd":
             now = parse_version(re.sub(r"^.*://|[~+-].*", "", node.runtime)) if node else None
             new = parse_version(run.variables.value_or("containerd_version", host=host))

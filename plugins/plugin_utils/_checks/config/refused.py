@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import functools
 import json
+import re
 from collections.abc import Collection
 
+from ..._analysis.configuration.manifests import Manifest, edited_manifests
 from ..._analysis.configuration.written import PlacedDefect, defects_in, is_containerds, last_writes
 from ..._base.bundled import KUBERNETES, spans
-from ..._base.errors import Unknown, attempted
+from ..._base.errors import Unknown, attempted, known
 from ..._base.secrecy import safe_value
 from ..._kube.config.containerd import CAN_BE_READ
 from ..._kube.config.files import THE_API
 from ..._kube.config.formats import GENERATED
 from ..._kube.config.values import RULES
 from ..._model.check import Results
-from ..._model.cluster import Cluster
+from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.rehearsal import Action, Setting, Verb, WrittenText
 from ..._model.run import Run
@@ -35,6 +37,17 @@ def _causes(placed: PlacedDefect, file: WrittenText) -> list[Setting]:
     return list(found.values()) or file.switches()
 
 
+def _named_by(problem: str, manifest: Manifest) -> list[Setting]:
+    """Return the variables behind the first field that the API's message names."""
+    field = re.search(r"is invalid: \[?([\w.\[\]]+)", problem)
+    path = tuple(int(key) if key.isdigit() else key for key in re.findall(r"\w+", field[1] if field else ""))
+    return manifest.action.content.settings(manifest.document.lines_of(path)) if manifest.action.content else []
+
+
+def _place(action: Action) -> str:
+    return f"what {action.place} applies" if action.verb is Verb.RUNS else action.target
+
+
 def _results(run: Run, action: Action, file: WrittenText, placed: PlacedDefect, minor: int) -> Results:
     defect, causes = placed.defect, _causes(placed, file)
     # What the installer itself repeats, or has kept for older versions, is nothing that an operator can mend.
@@ -46,9 +59,8 @@ def _results(run: Run, action: Action, file: WrittenText, placed: PlacedDefect, 
             f"whether 1.{minor} knows it is not known: belay.k8s lists keys up to {newest.series}", placed.name
         )
         return
-    place = f"what {action.place} applies" if action.verb is Verb.RUNS else action.target
     line = f", line {placed.lines[0].start + 1}" if placed.lines and action.verb is Verb.WRITES else ""
-    evidence = [*stated(causes), f"in {place}{line}: {_sentence(placed, file)}"]
+    evidence = [*stated(causes), f"in {_place(action)}{line}: {_sentence(placed, file)}"]
     doubts = [f"whether the run writes it depends on {action.doubt}"] if action.doubt else []
     if placed.goes_through_kubeadm and attempted(lambda: run.applies_configuration) is False:
         doubts.append(DEFERRED)
@@ -95,6 +107,21 @@ for _name, _programs, _summary in (
     ("kubelet", ["kubelet"], "The kubelet accepts its new configuration, flags and static pods."),
     ("kube_proxy", ["kube-proxy"], "kube-proxy accepts its new configuration."),
     ("containerd", ["containerd"], "containerd accepts its new configuration."),
-    ("manifests", [THE_API], "The API accepts the add-ons' manifests."),
 ):
     config_check(f"config.{_name}", _summary)(functools.partial(_refused, _programs))
+
+
+@config_check("config.manifests", "The API accepts the add-ons' manifests.", uses=[Part.ANSWERS, Part.DRY_RUNS])
+def manifests(cluster: Cluster, run: Run) -> Results:
+    by_their_types = list(_refused([THE_API], cluster, run))
+    yield from by_their_types
+    if by_their_types or cluster.is_first_install or cluster.is_saved:
+        return
+    for manifest in edited_manifests(run.rehearsal):
+        problem = known(cluster.invalid_manifests).get(manifest.path, "")
+        # Kubespray applies with --force, which makes such an object anew.
+        if problem and not re.search("immutable|may not change|Forbidden: updates", problem):
+            causes = _named_by(problem, manifest) or manifest.settings
+            evidence = [*stated(causes), f"a dry run of {_place(manifest.action)} gives: {problem}"]
+            message, fix = f"The API will refuse a manifest{because_of(causes)}.", correction(causes, manifest.path)
+            yield Finding(Severity.ERROR, manifest.action.hosts[0], message, evidence, fix)

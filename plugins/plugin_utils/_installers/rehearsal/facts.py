@@ -76,13 +76,14 @@ def names_of(hostname: str, answer: Mapping[str, Any]) -> dict[str, Any]:
 def _minimal(answer: Mapping[str, Any], hostname: str) -> dict[str, Any]:
     may_have_selinux = answer["has_selinux"] or not answer["machine"]
     selinux = PartialDict({}, Gap("the fact ansible_selinux")) if may_have_selinux else {"status": "disabled"}
+    environment = {"PATH": Gap("the host's PATH"), **({"HOME": answer["home"]} if answer.get("home") else {})}
     facts = {
         **_distribution(answer),
         **(names_of(hostname, answer) if hostname else {}),
         "system": "Linux",
         **({"kernel": answer["kernel"], "architecture": answer["machine"]} if answer["machine"] else {}),
         "selinux": selinux,
-        "env": PartialDict({"PATH": Gap("the host's PATH")}, Gap("the host's environment", is_defined=False)),
+        "env": PartialDict(environment, Gap("the host's environment", is_defined=False)),
     }
     return {**facts, "service_mgr": "systemd"} if answer["has_systemd"] else facts
 

@@ -293,6 +293,7 @@ def _writing(call: Call, content: str | Gap | None, made_of: Reading | None = No
     destination = call.text("dest")
     done = Done({"changed": call.gap, "dest": call.gap if HOLE in destination else destination}, call.gap)
     if not destination.startswith("/"):
+        done.changes = [Change(Effect.MAY_ADD, destination, call.gap)] if destination else []
         return done
     path = commands.known_part(destination)
     if HOLE in destination or destination.endswith("/") or content is None:
@@ -375,6 +376,15 @@ def _file(call: Call) -> Done:
     return done
 
 
+def _folders_in_environment(call: Call) -> Iterator[Change]:
+    """A script may be told in this way where to put its files."""
+    stated = call.scope.value(call.task.environment).value
+    for variables in stated if isinstance(stated, list) else [stated]:
+        for name, value in variables.items() if isinstance(variables, dict) else ():
+            if str(name).endswith("DIR") and isinstance(value, str) and value.startswith("/"):
+                yield Change(Effect.MAY_CREATE, normal(value), call.gap)
+
+
 def _command(call: Call) -> Done:
     action, text = call.task.action, call.text("_raw_params", "cmd", "argv")
     in_shell = action != "command" or is_on(call.text("_uses_shell"))
@@ -385,7 +395,7 @@ def _command(call: Call) -> Done:
         is_sure_to_run = not {"creates", "removes"} & set(call.arguments)
         done = Done({"changed": True if is_sure_to_run else call.gap}, call.gap, command=text)
         done.content = call.arguments.get("stdin")
-        done.changes = list(commands.changes_by(call.machine, named, call.gap))
+        done.changes = [*commands.changes_by(call.machine, named, call.gap), *_folders_in_environment(call)]
         return done
     if isinstance(output, Gap):
         return Done({"changed": call.gap}, Gap(output.reason), only_asks=True)

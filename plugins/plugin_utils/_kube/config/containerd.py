@@ -19,6 +19,7 @@ _TYPES: dict[str, tuple[type, str]] = {
         "max_concurrent_downloads".split(),
         (int, "a whole number"),
     ),
+    **dict.fromkeys(("default_runtime_name", "runtime_type", "snapshotter"), (str, "a text, with quotes")),
     **dict.fromkeys(
         "enable_unprivileged_ports enable_unprivileged_icmp enable_selinux disable_apparmor discard_unpacked_layers "
         "tolerate_missing_hugetlb_controller disable_hugetlb_controller grpc_histogram skip_verify override_path "
@@ -26,6 +27,7 @@ _TYPES: dict[str, tuple[type, str]] = {
         (bool, "true or false, without quotes"),
     ),
 }
+_SNAPSHOTTERS = "overlayfs|native|btrfs|zfs|devmapper|blockfile|erofs|aufs"
 _RULES = {
     "level": "trace|debug|info|warn|warning|error|fatal|panic",
     "format": "text|json",
@@ -41,7 +43,7 @@ def _entries(table: Json, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
             yield from _entries(value, (*path, key))
 
 
-def _problems(path: KeyPath, value: Any) -> Iterator[str | None]:
+def _problems(path: KeyPath, value: Any, config: Json) -> Iterator[str | None]:
     key = str(path[-1])
     kind, description = _TYPES.get(key, (type(value), ""))
     if type(value) is not kind:  # pylint: disable=unidiomatic-typecheck
@@ -53,6 +55,8 @@ def _problems(path: KeyPath, value: Any) -> Iterator[str | None]:
         yield (
             None if name in section_of(value, "runtimes") else "has a default_runtime_name that is none of its runtimes"
         )
+    if key == "snapshotter" and "runtimes" not in path and not config.get("imports"):
+        yield rule_problem("|".join([_SNAPSHOTTERS, *section_of(config, "proxy_plugins")]), value)
     if key == "registry" and isinstance(value, dict) and value.get("config_path") and value.get("mirrors"):
         yield "cannot have mirrors together with config_path"
 
@@ -78,6 +82,6 @@ def toml_defects(text: str) -> list[Defect]:
     return [
         Defect(path, problem, line=_line_of(text, path, value))
         for path, value in _entries(config)
-        for problem in _problems(path, value)
+        for problem in _problems(path, value, config)
         if problem
     ]

@@ -51,8 +51,6 @@ def _node_mask(config: Json, pods: Network, is_dual: bool) -> tuple[KeyPath, int
 def cluster_defects(config: Json, minor: int) -> Iterator[Defect]:
     for key in ("serviceSubnet", "podSubnet"):
         ranges, path = _ranges(config, key), ("networking", key)
-        if len({one.version for one in ranges}) < len(ranges):
-            yield Defect(path, "must be one range, or one each of IPv4 and IPv6")
         for one in ranges:
             bits = one.max_prefixlen - one.prefixlen
             if bits < MIN_BITS:
@@ -61,7 +59,9 @@ def cluster_defects(config: Json, minor: int) -> Iterator[Defect]:
                 yield Defect(path, f"is too large: its prefix must be at least /{one.max_prefixlen - MAX_SERVICE_BITS}")
             elif key == "podSubnet":
                 place, mask = _node_mask(config, one, len(ranges) > 1)
-                if mask is not None and not 0 <= mask - one.prefixlen <= MAX_NODE_BITS:
+                if mask is None:
+                    yield Defect(place, "must be a whole number")
+                elif not 0 <= mask - one.prefixlen <= MAX_NODE_BITS:
                     problem = f"must hold from 1 to {2**MAX_NODE_BITS} of the nodes' ranges, which are each a /{mask}"
                     yield Defect(path, problem, related=(place,))
     for section in PROGRAMS.values():
@@ -133,8 +133,9 @@ def proxy_defects(config: Json, minor: int) -> Iterator[Defect]:
     own = section_of(config, mode)
     if (seconds(own.get("minSyncPeriod")) or 0) > (seconds(own.get("syncPeriod")) or 30):
         yield Defect((mode, "minSyncPeriod"), "must be at most syncPeriod", related=((mode, "syncPeriod"),))
-    rules = {"nodePortAddresses.*": "cidr", "ipvs.excludeCIDRs.*": "cidr" if mode == "ipvs" else ".."}
-    rules["iptables.masqueradeBit"] = "0..31" if mode == "iptables" else ".."
+    rules = {"nodePortAddresses.*": "required cidr", f"{mode}.syncPeriod": "0s..", f"{mode}.minSyncPeriod": "0s.."}
+    if mode == "ipvs":
+        rules["ipvs.excludeCIDRs.*"] = "required cidr"
     for pattern, rule in rules.items():
         for path, value in values_at(config, pattern.split(".")):
             if value != "primary" and (problem := rule_problem(rule, value)):

@@ -6,7 +6,6 @@ import ipaddress
 import re
 from collections.abc import Callable
 from typing import Any, NamedTuple, Union
-from urllib.parse import urlsplit
 
 from ..._base.bundled import bundled
 from ..._base.errors import nearest
@@ -16,12 +15,17 @@ GENERATED = "_kube/data/config_schemas.yml"
 Network = Union[ipaddress.IPv4Network, ipaddress.IPv6Network]
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)"
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "µs": 1e-6, "μs": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
+MAX_SECONDS = 2**63 / 1e9
 _SPAN = rf"({_NUMBER})(ns|us|µs|μs|ms|s|m|h)"
 _FACTORS = {
     **{letter: 1000.0**power for power, letter in enumerate(("n", "u", "m", "", *"kMGTPE"), -3)},
     **{f"{letter}i": 1024.0**power for power, letter in enumerate("KMGTPE", 1)},
 }
 _LABEL = r"[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
+_DOMAIN = r"(?:(?i:[a-z0-9](?:[a-z0-9-]*[a-z0-9])?(?:\.[a-z0-9](?:[a-z0-9-]*[a-z0-9])?)*)|\[[a-fA-F0-9:]+\])(?::\d+)?"
+_PATH_PART = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
+# Linux supports no more.
+MAX_CPUS = 8192
 _NAME = r"[A-Za-z0-9](?:[-\w.]{0,61}[A-Za-z0-9])?"
 
 
@@ -31,6 +35,8 @@ def seconds(text: Any) -> float | None:
     if match is None:
         return None
     total = sum(float(number) * _SECONDS[unit] for number, unit in re.findall(_SPAN, match[2]))
+    if total > MAX_SECONDS:
+        return None
     return -total if match[1] == "-" else total
 
 
@@ -95,12 +101,18 @@ def _is_port_range(text: str) -> bool:
     return low <= (int(match[3] or low) + (low if match[2] == "+" else 0)) <= 65535
 
 
-def _is_url(text: str, schemes: tuple[str, ...]) -> bool:
-    try:
-        url = urlsplit(text)
-    except ValueError:
-        return False
-    return url.scheme in schemes and bool(url.netloc) and " " not in url.netloc
+def _is_url(text: str, schemes: str) -> bool:
+    return bool(re.fullmatch(rf"(?i:{schemes}):(//([^/@\s]*@)?(\[[^]]*\]|[^/:?#\s]*)(:\d*)?([/?#].*)?|(?!//).*)", text))
+
+
+def _is_dual_stack(text: str) -> bool:
+    ranges = [network(entry.strip()) for entry in text.split(",")]
+    return len({one.version for one in ranges if one}) == len(ranges)
+
+
+def _is_size(text: str) -> bool:
+    amount = quantity(text)
+    return amount is not None and amount.is_integer() and not re.search(r"\..*i", text)
 
 
 def _is_threshold(text: str) -> bool:
@@ -134,23 +146,35 @@ FORMATS = {
     "cidr": Format(lambda text: network(text.strip()), "a range of addresses, such as 10.233.0.0/18"),
     "dns_name": Format(is_dns_name, "a DNS name in lower case"),
     "dns_label": _matching(rf"(?=.{{1,63}}$){_LABEL}", "at most 63 lower-case letters, digits and hyphens"),
+    # kubeadm turns these two into lower case.
     "san": Format(
-        lambda text: is_address(text) or is_dns_name(text.removeprefix("*.")),
-        "an IP address, or a DNS name in lower case",
+        lambda text: is_address(text) or is_dns_name(text.lower().removeprefix("*.")), "an address or a name"
     ),
+    "node_name": Format(lambda text: is_dns_name(text.lower().strip()), "a DNS name"),
     "endpoint": Format(
         lambda text: _has_port(text, lambda host: is_address(host) or is_dns_name(host)),
         "an IP address or a DNS name in lower case, with a port or without",
     ),
     "ip_and_port": Format(lambda text: _has_port(text, is_address), "an IP address with a port, such as 0.0.0.0:10249"),
     "port_range": Format(_is_port_range, "a range of ports, such as 30000-32767"),
-    "url": Format(lambda text: _is_url(text, ("http", "https", "unix", "unixs")), "a URL with its scheme"),
+    "url": Format(lambda text: _is_url(text, "https?|unixs?"), "a URL with its scheme"),
     "issuer": Format(
-        lambda text: _is_url(text, ("https",)) and not re.search(r"[?#].|//[^/]*@", text),
+        lambda text: _is_url(text, "https") and not re.search(r"[?#].|//[^/]*@", text),
         "a URL that starts with https://, with no user, query or fragment",
     ),
     "absolute_path": _matching(r"/.*", "an absolute path"),
-    "repository": _matching(r"(?!.*://)\S+", "a registry and a path, with no scheme"),
+    "repository": _matching(
+        rf"({_DOMAIN}|{_PATH_PART})(/{_PATH_PART})*",
+        "a registry and a path in lower case, with no scheme or last slash",
+    ),
+    "dual_stack": Format(_is_dual_stack, "a range of addresses such as 10.233.0.0/18, or one each of IPv4 and IPv6"),
+    "size": Format(_is_size, "a whole quantity, such as 10Mi"),
+    "cpus": Format(lambda text: (quantity(text) or 0) <= MAX_CPUS, "a share of the node's CPUs, such as 100m or 1"),
+    "text": _matching(r"(?s).+", "set"),
+    "level": _matching(r"\d{1,9}", "a whole number of 0 or more"),
+    "aes_key": _matching(r"[0-9a-fA-F]{64}", "64 hexadecimal digits"),
+    "socket": _matching(r"unix:.*|(?!unix).*", "a URL such as unix:///run/containerd/containerd.sock"),
+    "api_switch": _matching(r"\s*((v1|[a-z0-9.][a-z0-9.-]*/[^=]*|/[^=]*)(=.*)?)?\s*", "GROUP/VERSION=true or false"),
     "bootstrap_token": _matching(
         r"[a-z0-9]{6}\.[a-z0-9]{16}", "6 and 16 lower-case letters or digits, with a dot between"
     ),

@@ -86,23 +86,28 @@ def kubelet_defects(config: Json, minor: int) -> Iterator[Defect]:
 
 
 def _label_problem(label: str) -> str | None:
-    key, equals, value = (part.strip() for part in label.partition("="))
+    key, _equals, value = (part.strip() for part in label.partition("="))
     domain = f".{key.rpartition('/')[0]}"
-    if not (equals and is_label_key(key) and (not value or FORMATS["label_value"].holds(value))):
+    if not (is_label_key(key) and (not value or FORMATS["label_value"].holds(value))):
         return "must be a list of valid labels, each as key=value"
     if domain.endswith((".kubernetes.io", ".k8s.io")) and key not in _OWN_LABELS and not domain.endswith(_OWN_DOMAINS):
         return f"has {key}, which no kubelet may give itself. Use a name under node.kubernetes.io, or label the Node"
     return None
 
 
+def _are_taints(text: str) -> bool:
+    try:
+        taints = [Taint.read(entry) for entry in text.split(",") if entry]
+    except Invalid:
+        return False
+    return len({(taint.key, taint.effect) for taint in taints if is_label_key(taint.key)}) == len(taints)
+
+
 def kubelet_flag_defects(flags: Mapping[str, str]) -> Iterator[Defect]:
     if problem := next(filter(None, map(_label_problem, filter(None, flags.get("node-labels", "").split(",")))), None):
         yield Defect(("node-labels",), problem)
-    try:
-        for taint in filter(None, flags.get("register-with-taints", "").split(",")):
-            Taint.read(taint)
-    except Invalid:
-        yield Defect(("register-with-taints",), "must be a list of taints, each as key=value:Effect")
+    if not _are_taints(flags.get("register-with-taints", "")):
+        yield Defect(("register-with-taints",), "must be a list of different taints, each as key=value:Effect")
     rules = {pattern.lower(): rule for pattern, rule in file_rules("KubeletConfiguration").items()}
     for flag, value in flags.items():
         key, entries = flag.replace("-", ""), [entry.strip() for entry in value.split(",") if entry.strip()]

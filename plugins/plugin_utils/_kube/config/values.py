@@ -11,6 +11,7 @@ from .defects import Defect, KeyPath
 from .formats import problem_with
 
 RULES = "_kube/data/config_rules.yml"
+REQUIRED = "required "
 
 
 def is_known(value: Any) -> bool:
@@ -30,8 +31,9 @@ def values_at(data: Any, pattern: Sequence[str | int], path: KeyPath = ()) -> It
 
 
 def rule_problem(rule: str, value: Any) -> str | None:
-    if value in (None, "") or not is_known(value):
+    if value is None or not is_known(value) or (value == "" and not rule.startswith(REQUIRED)):
         return None
+    rule = rule.removeprefix(REQUIRED)
     if not rule.startswith("list of "):
         return problem_with(rule, value)
     problems = (problem_with(rule.removeprefix("list of "), entry) for entry in str(value).split(","))
@@ -43,7 +45,9 @@ def file_rules(kind: str) -> Mapping[str, str]:
 
 
 def value_defects(kind: str, data: Any) -> Iterator[Defect]:
-    for pattern, rule in file_rules(kind).items():
+    for pattern, stated in file_rules(kind).items():
+        # An item has no default. Only the value of a label may be empty.
+        rule = f"{REQUIRED}{stated}" if pattern.endswith("*") and "nodeSelector" not in pattern else stated
         for path, value in values_at(data, pattern.split(".")):
             if problem := rule_problem(rule, value):
                 yield Defect(path, f"is a key that {problem}" if pattern.endswith("?") else problem)

@@ -1,17 +1,16 @@
 ---
 # What the programs demand of single values, beyond their types. Rules between values are in _kube/config/.
-# A rule is a format of formats.py, LOW..HIGH, or choices with | between them. An empty value always passes, since it
-# gets the program's default. After a path, * stands for each item or value, and ? for each key.
+# A rule is a format of formats.py, LOW..HIGH, or choices with | between them. An empty field or flag gets the
+# program's default, and so passes unless its rule starts with "required". In a path, * stands for each item or value, and ? for each key.
 covers: {Kubernetes: ["1.25", "1.36"]}
 
 files:
   KubeletConfiguration:
     address: ip
     authorization.mode: AlwaysAllow|Webhook
-    cgroupDriver: systemd|cgroupfs
     configMapAndSecretChangeDetectionStrategy: Get|Cache|Watch
     containerLogMaxFiles: 2..
-    containerLogMaxSize: quantity
+    containerLogMaxSize: size
     containerLogMaxWorkers: 1..
     containerLogMonitorInterval: 3s..
     cpuCFSQuotaPeriod: 1ms..1s
@@ -35,6 +34,7 @@ files:
     kubeAPIBurst: 0..
     kubeAPIQPS: 0..
     kubeReserved.*: amount
+    kubeReserved.cpu: cpus
     kubeReserved.?: &reservable cpu|memory|ephemeral-storage|pid
     logging.format: text|json
     maxOpenFiles: 0..
@@ -58,6 +58,7 @@ files:
     shutdownGracePeriodCriticalPods: 0s..
     syncFrequency: 0s..
     systemReserved.*: amount
+    systemReserved.cpu: cpus
     systemReserved.?: *reservable
     tlsCipherSuites.*: cipher
     tlsMinVersion: &tls_versions VersionTLS10|VersionTLS11|VersionTLS12|VersionTLS13
@@ -67,44 +68,51 @@ files:
   KubeProxyConfiguration:
     bindAddress: ip
     clientConnection.burst: 0..
-    clusterCIDR: list of cidr
+    clusterCIDR: dual_stack
     configSyncPeriod: 0s..
     conntrack.maxPerCore: 0..
     conntrack.min: 0..
     conntrack.tcpCloseWaitTimeout: 0s..
     conntrack.tcpEstablishedTimeout: 0s..
     healthzBindAddress: ip_and_port
-    iptables.syncPeriod: 0s..
+    iptables.masqueradeBit: 0..31
     metricsBindAddress: ip_and_port
     mode: iptables|ipvs|nftables
     oomScoreAdj: -1000..1000
   KubeSchedulerConfiguration:
+    clientConnection.burst: 0..
     parallelism: 1..
     percentageOfNodesToScore: 0..100
     podInitialBackoffSeconds: 1..
+    profiles.*.schedulerName: required text
   InitConfiguration: &joining
-    bootstrapTokens.*.token: bootstrap_token
+    bootstrapTokens.*.token: required bootstrap_token
+    certificateKey: aes_key
     localAPIEndpoint.advertiseAddress: ip
     localAPIEndpoint.bindPort: 0..65535
+    nodeRegistration.criSocket: socket
     nodeRegistration.imagePullPolicy: &pull_policies Always|IfNotPresent|Never
-    nodeRegistration.name: dns_name
+    nodeRegistration.name: node_name
   JoinConfiguration: *joining
   ClusterConfiguration:
+    "*.extraArgs.*.name": required text
     apiServer.certSANs.*: san
     # kubeadm takes any name, and the kubelet then refuses the static pod.
     apiServer.extraVolumes.*.name: dns_label
     certificatesDir: absolute_path
     controlPlaneEndpoint: endpoint
     controllerManager.extraVolumes.*.name: dns_label
+    dns.imageRepository: repository
     encryptionAlgorithm: RSA-2048|RSA-3072|RSA-4096|ECDSA-P256|ECDSA-P384
     etcd.external.endpoints.*: url
     etcd.local.dataDir: absolute_path
+    etcd.local.imageRepository: repository
     etcd.local.peerCertSANs.*: san
     etcd.local.serverCertSANs.*: san
     imageRepository: repository
     networking.dnsDomain: dns_name
-    networking.podSubnet: list of cidr
-    networking.serviceSubnet: list of cidr
+    networking.podSubnet: dual_stack
+    networking.serviceSubnet: dual_stack
     scheduler.extraVolumes.*.name: dns_label
   Policy:
     omitStages.*: &stages RequestReceived|ResponseStarted|ResponseComplete|Panic
@@ -152,18 +160,18 @@ files:
 flags:
   kube-apiserver:
     <<: &serving
-      logging-format: text|json
+      logging-format: required text|json
       secure-port: 0..65535
       tls-cipher-suites: list of cipher
       tls-min-version: *tls_versions
-      v: 0..
+      v: required level
     apiserver-count: 1..
-    audit-log-format: legacy|json if audit-log-path
+    audit-log-format: required legacy|json if audit-log-path
     audit-log-maxage: 0.. if audit-log-path
     audit-log-maxbackup: 0.. if audit-log-path
     audit-log-maxsize: 0.. if audit-log-path
-    audit-log-mode: batch|blocking|blocking-strict if audit-log-path
-    audit-webhook-mode: batch|blocking|blocking-strict if audit-webhook-config-file
+    audit-log-mode: required batch|blocking|blocking-strict if audit-log-path
+    audit-webhook-mode: required batch|blocking|blocking-strict if audit-webhook-config-file
     authorization-mode: list of AlwaysAllow|AlwaysDeny|ABAC|Webhook|RBAC|Node
     endpoint-reconciler-type: master-count|lease|none
     goaway-chance: 0..0.02
@@ -174,17 +182,21 @@ flags:
     min-request-timeout: 0..
     oidc-issuer-url: issuer
     oidc-signing-algs: list of RS256|RS384|RS512|ES256|ES384|ES512|PS256|PS384|PS512 if oidc-issuer-url
+    oidc-username-claim: required text if oidc-issuer-url
     request-timeout: 0s..
+    runtime-config: list of api_switch
     secure-port: 1..65535
-    service-cluster-ip-range: list of cidr
+    service-cluster-ip-range: dual_stack
     service-node-port-range: port_range
     shutdown-delay-duration: 0s..
     storage-backend: etcd3
-  kube-controller-manager: *serving
+  kube-controller-manager:
+    <<: *serving
+    kube-api-burst: 1..
   kube-scheduler: *serving
   kubelet:
     node-ip: list of ip
-    v: 0..
+    v: required level
   etcd:
     advertise-client-urls: list of url
     auto-compaction-mode: periodic|revision

@@ -260,6 +260,7 @@ structs:
   core.v1.HTTPGetAction: {host: string, httpHeaders: '[]core.v1.HTTPHeader', path: string, port: any, scheme: string}
   core.v1.HTTPHeader: {name: string, value: string}
   core.v1.HostAlias: {hostnames: '[]string', ip: string}
+  core.v1.HostPathVolumeSource: {path: string, type: string}
   core.v1.Lifecycle: {postStart: core.v1.LifecycleHandler, preStop: core.v1.LifecycleHandler, stopSignal: string 25 29
       30 31 32}
   core.v1.LifecycleHandler: {exec: core.v1.ExecAction, httpGet: core.v1.HTTPGetAction, sleep: core.v1.SleepAction 25,
@@ -331,10 +332,19 @@ structs:
   core.v1.TopologySelectorTerm: {matchLabelExpressions: '[]core.v1.TopologySelectorLabelRequirement'}
   core.v1.TopologySpreadConstraint: {labelSelector: meta.v1.LabelSelector, matchLabelKeys: '[]string', maxSkew: int32,
     minDomains: int32, nodeAffinityPolicy: string, nodeTaintsPolicy: string, topologyKey: string, whenUnsatisfiable: string}
-  core.v1.Volume: {name: string}
+  core.v1.Volume: {awsElasticBlockStore: any, azureDisk: any, azureFile: any, cephfs: any, cinder: any, configMap: any,
+    csi: any, downwardAPI: any, emptyDir: any, ephemeral: any, fc: any, flexVolume: any, flocker: any, gcePersistentDisk: any,
+    gitRepo: any, glusterfs: any, hostPath: core.v1.HostPathVolumeSource, image: any 25 29 30, iscsi: any, name: string,
+    nfs: any, persistentVolumeClaim: any, photonPersistentDisk: any, portworxVolume: any, projected: any, quobyte: any,
+    rbd: any, scaleIO: any, secret: any, storageos: any, vsphereVolume: any}
   core.v1.VolumeDevice: {devicePath: string, name: string}
   core.v1.VolumeMount: {mountPath: string, mountPropagation: string, name: string, readOnly: bool, recursiveReadOnly: string
       25 29, subPath: string, subPathExpr: string}
+  core.v1.VolumeSource: {awsElasticBlockStore: any, azureDisk: any, azureFile: any, cephfs: any, cinder: any, configMap: any,
+    csi: any, downwardAPI: any, emptyDir: any, ephemeral: any, fc: any, flexVolume: any, flocker: any, gcePersistentDisk: any,
+    gitRepo: any, glusterfs: any, hostPath: core.v1.HostPathVolumeSource, image: any 25 29 30, iscsi: any, nfs: any, persistentVolumeClaim: any,
+    photonPersistentDisk: any, portworxVolume: any, projected: any, quobyte: any, rbd: any, scaleIO: any, secret: any,
+    storageos: any, vsphereVolume: any}
   core.v1.WeightedPodAffinityTerm: {podAffinityTerm: core.v1.PodAffinityTerm, weight: int32}
   core.v1.WindowsSecurityContextOptions: {gmsaCredentialSpec: string, gmsaCredentialSpecName: string, hostProcess: bool,
     runAsUserName: string}
