@@ -41,7 +41,7 @@ FILE_PAIRS = [
     ("kubelet", {"evictionSoftGracePeriod": {}}, {"evictionSoftGracePeriod": {}, "evictionSoft": {}}),
     ("kubelet", {"evictionHard": {"memory.free": "1Mi"}}, {"evictionHard": {"memory.available": "0%"}}),
     ("kubelet", {"imageMaximumGCAge": "1m"}, {"imageMaximumGCAge": "3m"}),
-    ("kubelet", {"memorySwap": {"swapBehavior": "UnlimitedSwap"}}, {"memorySwap": {"swapBehavior": "LimitedSwap"}}),
+    ("kubelet", {"memorySwap": {"swapBehavior": "UnlimitedSwap"}}, {"memorySwap": {"swapBehavior": "NoSwap"}}),
     ("kubeadm", _networking(serviceSubnet="10.0.0.0/11"), _networking(serviceSubnet="10.0.0.0/12")),
     ("kubeadm", _networking(serviceSubnet="10.0.0.0/29"), _networking(serviceSubnet="10.0.0.0/28")),
     ("kubeadm", _networking(podSubnet="10.64.0.0/25"), _networking(podSubnet="10.64.0.0/24")),
@@ -68,7 +68,7 @@ FILE_PAIRS = [
 ]
 HOOK_FLAG = {"authorization-webhook-config-file": "/opt/asked/kubeconfig"}
 FLAG_PAIRS = [
-    ("kube-apiserver", {"oidc-client-id": "a"}, {"oidc-client-id": ""}),
+    ("kube-apiserver", {"oidc-client-id": "a"}, {"oidc-client-id": "a", "oidc-issuer-url": "https://127.0.0.1:1"}),
     ("kube-apiserver", {"authorization-mode": "RBAC,Webhook"}, {"authorization-mode": "RBAC,Webhook", **HOOK_FLAG}),
     ("kube-apiserver", {"authorization-mode": "RBAC", **HOOK_FLAG}, {"authorization-mode": "RBAC"}),
     ("kube-apiserver", {"audit-log-path": "-", "audit-log-maxage": "-1"}, {"audit-log-maxage": "-1"}),

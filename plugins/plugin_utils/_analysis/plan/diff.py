@@ -91,7 +91,9 @@ def file_diff(path: str, present: str | None, file: WrittenText) -> FileDiff:
         form for line, is_safe in zip(new, are_safe) if not is_safe for form in (line.strip(), _hidden(line))
     }
     is_secret_file = bool(re.search(r"(?m)^kind: *Secret\b", present or ""))
-    shown_old, shown_new, changed = [], [], []
+    shown_old: list[str] = []
+    shown_new: list[str] = []
+    changed = []
     matcher = difflib.SequenceMatcher(None, old, [_fitting(line, old) for line in new], autojunk=False)
     for kind, old_start, old_end, start, end in matcher.get_opcodes():
         coming, mark = range(start, end), HIDDEN if present is None else CHANGED

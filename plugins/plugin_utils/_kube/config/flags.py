@@ -26,9 +26,10 @@ def _type_problem(kind: str, value: str) -> str | None:
 
 
 def _api_server(flags: Flags) -> Iterator[Defect]:
-    for given, other in (_OIDC, _OIDC[::-1]):
-        if flags.get(given) and not flags.get(other):
-            yield Defect((given,), f"needs --{other}", related=((other,),))
+    given = next((flag for flag, value in flags.items() if flag.startswith("oidc-") and value), None)
+    for needed in _OIDC if given else ():
+        if not flags.get(needed):
+            yield Defect((str(given),), f"needs --{needed}", related=((needed,),))
     modes = flags.get("authorization-mode", "").split(",")
     if len(set(modes)) < len(modes):
         yield Defect(("authorization-mode",), "names a mode twice")

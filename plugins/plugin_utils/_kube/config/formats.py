@@ -146,6 +146,11 @@ FORMATS = {
     "cidr": Format(lambda text: network(text.strip()), "a range of addresses, such as 10.233.0.0/18"),
     "dns_name": Format(is_dns_name, "a DNS name in lower case"),
     "dns_label": _matching(rf"(?=.{{1,63}}$){_LABEL}", "at most 63 lower-case letters, digits and hyphens"),
+    "etcd_san": Format(
+        lambda text: is_address(text) or is_dns_name(text.removeprefix("*.")), "an address or a name in lower case"
+    ),
+    "etcd_url": _matching(r"\s*(https?://(\[[^]]*\]|[^/:]*):\d*|unixs?:.*)\s*", "a URL with a port and no path"),
+    "count": Format(lambda text: (integer(text) or 0) > 0, "a whole number above 0"),
     # kubeadm turns these two into lower case.
     "san": Format(
         lambda text: is_address(text) or is_dns_name(text.lower().removeprefix("*.")), "an address or a name"

@@ -7,8 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+from ..._base.versions import Version
 from ..documents import Invalid, Json, dig, section_of
 from ..node import Taint
+from ..releases import has_feature
 from .defects import Defect
 from .formats import FORMATS, is_label_key, quantity, seconds
 from .values import file_rules, rule_problem
@@ -79,9 +81,9 @@ def kubelet_defects(config: Json, minor: int) -> Iterator[Defect]:
             )
     if 0 < (seconds(config.get("imageMaximumGCAge")) or 0) <= (seconds(config.get("imageMinimumGCAge")) or 120):
         yield Defect(("imageMaximumGCAge",), "must be above imageMinimumGCAge, by default 2m")
-    # The gate NodeSwap is on from the release that renamed the choices.
+    gate = dig(config, "featureGates", "NodeSwap")
     swap = rule_problem("NoSwap|LimitedSwap", dig(config, "memorySwap", "swapBehavior"))
-    if swap and minor >= 30 and dig(config, "featureGates", "NodeSwap") is not False:
+    if swap and has_feature(Version(1, minor), "no_swap_behaviour") and gate is not False:
         yield Defect(("memorySwap", "swapBehavior"), swap)
 
 

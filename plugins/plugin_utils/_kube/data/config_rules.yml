@@ -107,8 +107,8 @@ files:
     etcd.external.endpoints.*: url
     etcd.local.dataDir: absolute_path
     etcd.local.imageRepository: repository
-    etcd.local.peerCertSANs.*: san
-    etcd.local.serverCertSANs.*: san
+    etcd.local.peerCertSANs.*: etcd_san
+    etcd.local.serverCertSANs.*: etcd_san
     imageRepository: repository
     networking.dnsDomain: dns_name
     networking.podSubnet: dual_stack
@@ -121,6 +121,7 @@ files:
     rules.*.resources.*.group: dns_name
   AuthenticationConfiguration:
     jwt.*.issuer.audienceMatchPolicy: MatchAny
+    jwt.*.issuer.audiences.*: text
     jwt.*.issuer.discoveryURL: issuer
     jwt.*.issuer.url: issuer
   AuthorizationConfiguration:
@@ -165,7 +166,7 @@ flags:
       tls-cipher-suites: list of cipher
       tls-min-version: *tls_versions
       v: required level
-    apiserver-count: 1..
+    apiserver-count: required count
     audit-log-format: required legacy|json if audit-log-path
     audit-log-maxage: 0.. if audit-log-path
     audit-log-maxbackup: 0.. if audit-log-path
@@ -198,17 +199,17 @@ flags:
     node-ip: list of ip
     v: required level
   etcd:
-    advertise-client-urls: list of url
+    advertise-client-urls: list of etcd_url
     auto-compaction-mode: periodic|revision
     auto-compaction-retention: retention
     cipher-suites: list of cipher
     election-timeout: 1..50000
     heartbeat-interval: 1..
-    initial-advertise-peer-urls: list of url
+    initial-advertise-peer-urls: list of etcd_url
     initial-cluster-state: new|existing
-    listen-client-urls: list of url
-    listen-metrics-urls: list of url
-    listen-peer-urls: list of url
+    listen-client-urls: list of etcd_url
+    listen-metrics-urls: list of etcd_url
+    listen-peer-urls: list of etcd_url
     log-level: debug|info|warn|warning|error|dpanic|panic|fatal|DEBUG|INFO|WARN|WARNING|ERROR|DPANIC|PANIC|FATAL
     tls-min-version: TLS1.2|TLS1.3
 

@@ -8,6 +8,8 @@ kubelet_lag: {"1.0": 2, "1.25": 3}
 kubeadm_kubelet_lag: {"1.0": 1, "1.29": 3}
 # The first version that behaves in each way.
 since:
+  # The gate NodeSwap is on, and UnlimitedSwap has given way to NoSwap.
+  no_swap_behaviour: "1.30"
   pod_security_by_default: "1.23"
   # Its upgrade gives control-plane nodes the taint node-role.kubernetes.io/control-plane.
   control_plane_taint: "1.24"
