@@ -4,6 +4,7 @@ Also what a plan takes beside a preflight. It needs KUBESPRAY_DIR.
 """
 
 import argparse
+import functools
 import json
 import os
 import statistics
@@ -17,6 +18,9 @@ from tests.lab.controller import Controller
 from tests.lab.rehearsals import CONTROL_PLANE, ETCD, WORKER, kubespray_tools, write_images
 
 ROUNDS, GOAL, GOAL_FOR_100, GOAL_MIB, GOAL_FOR_PLAN = 3, 6, 2, 500, 1.2
+PREFLIGHT = "belay.k8s.preflight"
+# Without the rehearsal, and with it.
+CHECKS = ({"belay_checks": ["hardening.*"]}, {"belay_checks": ["hardening.*", "installer.*"]})
 
 
 def measured(controller, *arguments, **extra):
@@ -34,40 +38,50 @@ def median(rounds, *arguments, **extra):
     return statistics.median(seconds for seconds, _mib in runs), max(mib for _seconds, mib in runs)
 
 
+def lay_out(folder):
+    checkout = kubespray.export(Path(os.environ["KUBESPRAY_DIR"]), "v2.31.0", folder / "kubespray", True)
+    controller = Controller(folder, collection.install(folder / "collections"), kubespray_tools(checkout))
+    controller.environment.update(PYTHONDONTWRITEBYTECODE="", ANSIBLE_ROLES_PATH=str(checkout / "roles"))
+    controller.environment.update(ANSIBLE_LIBRARY=str(checkout / "library"), ANSIBLE_FORKS="9")
+    return controller, checkout
+
+
 def main(counts):
-    added, peak, plan_ratios = {}, 0, [0.0]
+    added, has_failed = [], False
     with tempfile.TemporaryDirectory() as folder:
-        checkout = kubespray.export(Path(os.environ["KUBESPRAY_DIR"]), "v2.31.0", Path(folder, "kubespray"), True)
-        collections = collection.install(Path(folder, "collections"))
-        controller = Controller(Path(folder), collections, kubespray_tools(checkout))
-        controller.environment.update(PYTHONDONTWRITEBYTECODE="", ANSIBLE_ROLES_PATH=str(checkout / "roles"))
-        controller.environment.update(ANSIBLE_LIBRARY=str(checkout / "library"), ANSIBLE_FORKS="9")
-        others = {"belay_kubespray_dir": str(checkout), "belay_checks": ["hardening.*"]}
-        rehearsing = {**others, "belay_checks": ["hardening.*", "installer.*"]}
+        controller, checkout = lay_out(Path(folder))
+        snapshot = str(Path(folder, "snapshot.json"))
         for count in counts:
             members = {f"cp{number}": [CONTROL_PLANE, ETCD, "k8s_cluster"] for number in range(3)}
             write_images(controller, {**members, **{f"w{n}": [WORKER, "k8s_cluster"] for n in range(count - 3)}})
-            rounds = ROUNDS if count < 100 else 1
-            listing, _mib = median(ROUNDS, controller, "--list-tasks", checkout / "cluster.yml")
-            without, _mib = median(rounds, controller, "belay.k8s.preflight", **others)
-            seconds, mib = median(rounds, controller, "belay.k8s.preflight", **rehearsing)
-            assert json.loads(controller.report_file.read_text())["status"] == "passed"
-            added[count], peak = (seconds - without, listing), max(peak, mib)
-            print(
-                f"{count:,} hosts: the rehearsal adds {seconds - without:.1f} s to {without:.1f} s, which is "
-                f"{(seconds - without) / listing:.1f} times --list-tasks ({listing:.1f} s); {mib:.0f} MiB",
-                flush=True,
+            timed = functools.partial(
+                median, ROUNDS if count < 100 else 1, controller, belay_kubespray_dir=str(checkout)
             )
+            if not added:
+                listing, _mib = timed("--list-tasks", checkout / "cluster.yml")
+                print(f"--list-tasks takes {listing:.1f} s")
+            _seconds, mib = measured(
+                controller, PREFLIGHT, belay_kubespray_dir=str(checkout), belay_save_snapshot=snapshot
+            )
+            without, rehearsed = (timed(PREFLIGHT, belay_from_snapshot=snapshot, **checks)[0] for checks in CHECKS)
+            assert json.loads(controller.report_file.read_text())["status"] == "passed"
+            added.append(rehearsed - without)
+            print(f"{count:,} hosts, at most {mib:.0f} MiB")
+            print(
+                f"  on a snapshot it adds {added[-1]:.1f} s, or {added[-1] / added[0]:.2f} times as much as for {counts[0]}"
+            )
+            has_failed |= mib > GOAL_MIB or added[-1] / added[0] > GOAL_FOR_100 * max(1, count / 100)
             if count <= 100:
-                whole, planned = (
-                    median(rounds, controller, f"belay.k8s.{playbook}", belay_kubespray_dir=str(checkout))[0]
-                    for playbook in ("preflight", "plan")
+                without, whole, planned = (
+                    timed(PREFLIGHT, **CHECKS[0])[0],
+                    timed(PREFLIGHT)[0],
+                    timed("belay.k8s.plan")[0],
                 )
-                plan_ratios.append(planned / whole)
-                print(f"  a plan takes {planned:.1f} s and a preflight {whole:.1f} s, ratio {planned / whole:.2f}")
-    (few, listing), *more = added.values()
-    grows = bool(more) and more[0][0] / few > GOAL_FOR_100
-    return few / listing > GOAL or peak > GOAL_MIB or grows or max(plan_ratios) > GOAL_FOR_PLAN
+                ratio = (whole - without) / listing
+                print(f"  with the hosts asked it adds {whole - without:.1f} s, or {ratio:.1f} times --list-tasks")
+                print(f"  a plan takes {planned:.1f} s, or {planned / whole:.2f} times a preflight", flush=True)
+                has_failed |= (len(added) == 1 and ratio > GOAL) or planned / whole > GOAL_FOR_PLAN
+    return has_failed
 
 
 if __name__ == "__main__":

@@ -15,6 +15,8 @@ import jinja2
 from jinja2 import nodes
 from jinja2.compiler import CodeGenerator, Frame
 
+from .private_playbooks import HAS_LAZY_TEMPLATES
+
 # How much of a value an expression needs: all of it, only its own keys, or only whether it is defined.
 WHOLE, SHALLOW, PRESENCE = "whole", "shallow", "presence"
 # By test of a task's result: the one key that it looks at.
@@ -260,7 +262,8 @@ def traced(watcher: Any) -> Iterator[None]:
             code = real(environment, source, *arguments, **options)
         finally:
             environment.code_generator_class = original
-        if "\\" not in text:  # From 2.19, a backslash is read in one way in a file, and in another in a task.
+        # From 2.19, a backslash is read in one way in a file, and in another in a task.
+        if not (HAS_LAZY_TEMPLATES and "\\" in text):
             _compiled[key] = code
         return code
 

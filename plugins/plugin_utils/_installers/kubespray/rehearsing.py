@@ -12,7 +12,7 @@ from ..._ansible.settings import Settings
 from ..._base.crashes import isolated
 from ..._base.errors import Unknown, known
 from ..._base.text import unique
-from ..._model.answers import FACTS, Question
+from ..._model.answers import FACTS, Question, question
 from ..._model.cluster import LACKING, Cluster
 from ..._model.finding import NotApplicable
 from ..._model.operation import Operation
@@ -32,6 +32,8 @@ PLAYBOOKS = {
     "recover": "recover-control-plane.yml",
     "reset": "reset.yml",
 }
+# Kubespray moves bin_dir if /usr is read-only. With that known, the first walk finds nearly all other questions.
+FIRST_QUESTIONS = (FACTS, question("stat", "/usr", False))
 NEEDS_A_CHECKOUT = "it needs Kubespray's own files. Set belay_kubespray_dir"
 
 
@@ -79,9 +81,8 @@ class KubesprayRehearsal:
         if self._script is None:
             raise NotApplicable(NEEDS_A_CHECKOUT)
         settings = self._settings
-        compares_files = (
-            self._operation.is_planned or settings["belay_save_snapshot"] or settings["belay_from_snapshot"]
-        )
+        is_saved = settings["belay_save_snapshot"] and not settings["belay_from_snapshot"]
+        compares_files = self._operation.is_planned or is_saved
         return Rehearser(self._run, self._script, settings["belay_allowed_lookups"], bool(compares_files))
 
     @cached_property
@@ -98,7 +99,7 @@ class KubesprayRehearsal:
         visited = self._operation.removed if self._operation.name == "remove_node" else ()
         first = [host for host in self._askable if host in within_limit or host in visited]
         if without_facts := [host for host in first if host not in answers]:
-            return {host: [FACTS] for host in without_facts}
+            return dict.fromkeys(without_facts, FIRST_QUESTIONS)
         result = self._result(cluster)
         if not isinstance(result, Rehearsal):
             return {}

@@ -299,10 +299,12 @@ def _writing(call: Call, content: str | Gap | None, made_of: Reading | None = No
     if HOLE in destination or destination.endswith("/") or content is None:
         done.changes = [Change(Effect.MAY_ADD, path, call.gap)]
         return done
-    is_forced, text = is_on(call.get("force", otherwise=True)), content if isinstance(content, str) else content.text
+    is_forced = is_on(call.get("force", otherwise=True))
+    text = content if isinstance(content, str) else content.text or HOLE
     if (call.task.notify or call.task.result_name or not is_forced) and call.machine.stat(path) is None:
         done.result["changed"], is_forced = True, True
-    if call.variables.compares_files and is_forced and text:
+    # A template that is not known yet may be once the host has answered. Asking now saves a round.
+    if call.variables.compares_files and is_forced and (text != HOLE or call.task.action == "template"):
         mode = call.get("mode", otherwise="")
         mode = f"{mode:o}" if isinstance(mode, int) else str(mode)
         is_same = call.machine.has_content(path, text, mode, call.text("owner"))

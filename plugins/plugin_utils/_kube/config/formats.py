@@ -147,7 +147,7 @@ FORMATS = {
     "dns_name": Format(is_dns_name, "a DNS name in lower case"),
     "dns_label": _matching(rf"(?=.{{1,63}}$){_LABEL}", "at most 63 lower-case letters, digits and hyphens"),
     "etcd_san": Format(
-        lambda text: is_address(text) or is_dns_name(text.removeprefix("*.")), "an address or a name in lower case"
+        lambda text: is_address(text) or is_dns_name(text.removeprefix("*.")), "an address or a lower-case name"
     ),
     "etcd_url": _matching(r"\s*(https?://(\[[^]]*\]|[^/:]*):\d*|unixs?:.*)\s*", "a URL with a port and no path"),
     "count": Format(lambda text: (integer(text) or 0) > 0, "a whole number above 0"),
