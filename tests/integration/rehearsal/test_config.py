@@ -206,3 +206,18 @@ def test_a_real_api_server_judges_a_manifest_and_keeps_nothing(controller):
         stored = DEPLOYMENT.replace("{{ label }}", "dns").replace("{{ request }}", "70Mi")
         lab.api.ok("POST", path, yaml.safe_load(stored))
         assert controller.preflight(label="another").is_clean()
+
+
+def test_a_kubespray_that_is_newer_than_the_data_is_judged_by_its_own_template(judge):
+    path = "/etc/kubernetes/kubeadm-config.yaml"
+    files = {"galaxy.yml": {"version": "2.99.0"}, "templates/kubeadm-config.yaml": FILES[path]}
+    tasks = [TASKS[0], {"template": {"src": "kubeadm-config.yaml", "dest": path}}]
+    defaults = {**DEFAULTS, "api_flags": "{{ kube_kubeadm_apiserver_extra_args }}"}
+
+    def judged(tasks, extra_arguments):
+        given = {"kube_kubeadm_apiserver_extra_args": extra_arguments}
+        return judge(tasks, defaults, given, files=files, belay_checks=["upgrade.flag_repeated"]).succeeded()
+
+    assert judged(tasks, {"v": "2"}).is_clean()
+    assert judged(tasks, {"event-ttl": "2h"}).ids() == {"upgrade.flag_repeated"}
+    assert judged(tasks[:1], {"v": "2"}).check("upgrade.flag_repeated")["status"] == "unknown"
