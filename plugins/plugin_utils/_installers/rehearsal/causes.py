@@ -15,8 +15,8 @@ from ..._ansible.private_playbooks import Task
 from ..._base.errors import Unknown
 from ..._base.secrecy import HIDDEN, safe_text
 from ..._model.rehearsal import Setting, TaskFailure
+from .call import Failure
 from .disclosure import Disclosure, shortened, variables_in
-from .modules import Failure
 from .progress import Progress
 from .scope import PERSONAL, HostState, Scope, Variables
 from .task_run import Outcome, Pass

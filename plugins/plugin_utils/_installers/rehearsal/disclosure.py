@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..._ansible.ansible_private import TaskVars, plain
-from ..._ansible.private_playbooks import Stage, Task, is_vaulted
+from ..._ansible.private_playbooks import Task, is_vaulted
+from ..._ansible.private_stage import Stage
 from ..._base.secrecy import holds_a_secret, safe_value
 from ..._model.rehearsal import Setting
 from .origins import Origins

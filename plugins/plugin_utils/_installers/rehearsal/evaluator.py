@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..._ansible.ansible_private import plain, trusted
-from ..._ansible.private_playbooks import HAS_LAZY_TEMPLATES, Stage, is_omitted, is_template, is_vaulted
+from ..._ansible.private_playbooks import HAS_LAZY_TEMPLATES, is_omitted, is_template, is_vaulted
+from ..._ansible.private_stage import Stage
 from .lines import without_signatures
 from .values import (
     INCOMPLETE,

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..._ansible.private_playbooks import Stage, is_encrypted
+from ..._ansible.private_playbooks import is_encrypted
+from ..._ansible.private_stage import Stage
 
 EXTENSIONS = ("", ".yml", ".yaml", ".json")
 

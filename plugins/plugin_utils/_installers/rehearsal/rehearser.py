@@ -15,7 +15,8 @@ from ansible.errors import AnsibleError
 
 from ..._ansible.ansible_private import AnsibleRun, TaskVars, command_line_option, trusted
 from ..._ansible.installer_config import installer_config
-from ..._ansible.private_playbooks import Play, Stage, lookups_given
+from ..._ansible.private_playbooks import Play
+from ..._ansible.private_stage import Stage, lookups_given
 from ..._ansible.safeguards import Unsafe
 from ..._ansible.traced_jinja import traced
 from ..._base.errors import Undecided, Unknown

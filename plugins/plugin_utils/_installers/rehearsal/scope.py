@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..._ansible.ansible_private import TaskVars
-from ..._ansible.private_playbooks import Play, Stage, Task
+from ..._ansible.private_playbooks import Play, Task
+from ..._ansible.private_stage import Stage
 from .evaluator import Evaluator
 from .facts import stands_for_undefined
 from .machine import Machine

@@ -13,7 +13,8 @@ from ..._ansible.ansible_private import plain
 from ..._ansible.lookups import fetches_content
 from ..._ansible.private_playbooks import APPLIED_TAGS, Task
 from ..._model.variables import is_on
-from .modules import COMMANDS, Call, Done, Failure, rehearse
+from .call import Call, Done, Failure
+from .modules import COMMANDS, rehearse
 from .scope import HostState, Scope, Variables
 from .values import FETCHED, OMITTED, Fault, Gap, PartialDict, Reading, flaw_in, list_of, mapping_of, without_templates
 

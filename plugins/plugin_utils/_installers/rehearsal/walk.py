@@ -12,7 +12,7 @@ from typing import Any
 from ..._ansible.ansible_private import plain
 from ..._ansible.private_playbooks import Block, Included, Play, Task
 from ..._base.errors import Undecided
-from .modules import Failure
+from .call import Failure
 from .scope import HostState, Scope, Variables
 from .stepper import Position, Rescue, Stepper
 from .task_run import INCLUDES, Outcome, Pass, switch, truth

@@ -162,7 +162,6 @@ flags:
   kube-apiserver:
     <<: &serving
       logging-format: required text|json
-      secure-port: 0..65535
       tls-cipher-suites: list of cipher
       tls-min-version: *tls_versions
       v: required level
@@ -194,7 +193,10 @@ flags:
   kube-controller-manager:
     <<: *serving
     kube-api-burst: 1..
-  kube-scheduler: *serving
+    secure-port: 0..65535
+  kube-scheduler:
+    <<: *serving
+    secure-port: 0..65535
   kubelet:
     node-ip: list of ip
     v: required level
