@@ -67,6 +67,11 @@ LEFT_OUT = re.compile(
 )
 
 
+class _Indenting(yaml.SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, False)
+
+
 def _type_name(go_type: GoType, structs: dict[str, dict[str, str]]) -> str:
     """Return the name of a type, and add the structs that it needs."""
     kind = go_type.kind
@@ -149,7 +154,7 @@ def generate() -> str:
         "flags": flags,
         "ciphers": sorted(ciphers),
     }
-    return HEADER + yaml.safe_dump(document, default_flow_style=None, width=116)
+    return HEADER + yaml.dump(document, Dumper=_Indenting)
 
 
 if __name__ == "__main__":

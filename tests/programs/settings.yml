@@ -171,7 +171,12 @@ kube-proxy:
     oomScoreAdj: -999
 kubelet:
   program: kubelet
-  fixed: [--root-dir=/opt/asked/state, --cert-dir=/opt/asked/kubelet-serving, --fail-swap-on=false, --authentication-token-webhook=false, --authorization-mode=AlwaysAllow]
+  fixed:
+    - --root-dir=/opt/asked/state
+    - --cert-dir=/opt/asked/kubelet-serving
+    - --fail-swap-on=false
+    - --authentication-token-webhook=false
+    - --authorization-mode=AlwaysAllow
   file_flag: config
   file:
     apiVersion: kubelet.config.k8s.io/v1beta1
