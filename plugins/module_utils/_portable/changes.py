@@ -7,6 +7,7 @@ from .dispatch import operations_in
 # Ansible packs every file that an import names, whether or not it runs. A host compiles only those that it needs.
 PACKED = False
 if PACKED:
+    # pylint: disable=unused-import
     from .._changes import etcd_admin, etcd_room, lease, restart, rewrite, rewrite_survey, webhooks
     from . import api, node_repair, serving_certs, serving_secrets, writes
 

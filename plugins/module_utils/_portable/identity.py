@@ -10,7 +10,7 @@ import socket
 import struct
 
 from .errors import HostError
-from .files import find_files, read_bytes, text_of
+from .files import find_files, text_of
 from .host import Host
 
 MYPY = False

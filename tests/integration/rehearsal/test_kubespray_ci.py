@@ -68,7 +68,7 @@ def faults(controller, checkout, chosen):
 @pytest.mark.parametrize("share", range(SHARES))
 def test_no_finding_on_any_configuration_of_the_newest_release(whole_checkout, controller, share):
     checkout = whole_checkout(WHOLE)
-    chosen = [None, *configurations(checkout)][share::SHARES]
+    chosen = [None, *sorted((checkout / "tests/files").glob("*.yml"))][share::SHARES]
     found = faults(controller, checkout, chosen)
     assert len(chosen) > 5 and not found, "\n".join(f"{name}:\n{output}" for name, output in found.items())
 

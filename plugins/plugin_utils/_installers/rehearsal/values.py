@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Union
@@ -133,13 +134,12 @@ class Reading:
 
     def sources(self) -> list[Reading]:
         """Return this and all that it was made of, the nearest first."""
-        found, seen = [self], {id(self)}
-        for reading in found:
-            for source in reading.inputs:
-                if id(source) not in seen:
-                    seen.add(id(source))
-                    found.append(source)
-        return found
+        found, pending = {id(self): self}, deque([self])
+        while pending:
+            new = {id(source): source for source in pending.popleft().inputs if id(source) not in found}
+            found.update(new)
+            pending.extend(new.values())
+        return list(found.values())
 
 
 # Stands among a value's inputs for content that has been fetched, which may be a secret whatever it is called.

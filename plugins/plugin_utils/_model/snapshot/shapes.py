@@ -131,7 +131,7 @@ class Records:
         properties = {UNKNOWN_KEY: TEXT.schema, "subject": TEXT.schema}
         self.definitions = {"Unknown": {"type": "object", "properties": properties, "required": [UNKNOWN_KEY]}}
 
-    def add(self, title: str, kind: Callable[..., Any], /, **keys: Shape | tuple[str, Shape]) -> Shape:
+    def add(self, title: str, model: Callable[..., Any], /, **keys: Shape | tuple[str, Shape]) -> Shape:
         """Define a record. A key holds the field of the same name, or the one that is given with its shape."""
         fields = {key: given if isinstance(given, tuple) else (key, given) for key, given in keys.items()}
 
@@ -146,7 +146,7 @@ class Records:
                 if key not in stored and not shape.may_be_absent:
                     raise Damaged("there", (key,))
                 values[name] = _read_at(key, shape, stored[key]) if key in stored else self._absent
-            return kind(**values)
+            return model(**values)
 
         self.definitions[title] = {
             "type": "object",
