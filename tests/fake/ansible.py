@@ -14,6 +14,7 @@ from plugins.plugin_utils._installers import context
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.control_plane import ControlPlaneHost
+from plugins.plugin_utils._model.finding import NotApplicable
 
 
 @functools.cache
@@ -32,6 +33,10 @@ class FakeAnsible(AnsibleRun):
         self._groups = {"all": list(hosts), **{name: list(members) for name, members in groups.items()}}
         self.limit, self.playbooks, self.extra_variables = limit, list(playbooks), trusted(extra_variables or {})
         self.evaluations = 0
+
+    @property
+    def inventory_at_start(self):
+        raise NotApplicable("a rehearsal needs the real Ansible")
 
     def group(self, name):
         return list(self._groups.get(name, []))

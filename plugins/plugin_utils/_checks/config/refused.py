@@ -34,7 +34,9 @@ def _sentence(placed: PlacedDefect, file: WrittenText) -> str:
 
 def _causes(placed: PlacedDefect, file: WrittenText) -> list[Setting]:
     found = {one.name: one for lines in placed.lines for one in file.settings(lines)}
-    return list(found.values()) or file.switches()
+    # Where a file's lines cannot be told apart, all its variables are suspects. The value shows which one it is.
+    holding = [one for one in found.values() if isinstance(placed.value, str) and json.dumps(placed.value) in one.value]
+    return (holding if not placed.defect.related else []) or list(found.values()) or file.switches()
 
 
 def _named_by(problem: str, manifest: Manifest) -> list[Setting]:
@@ -51,7 +53,8 @@ def _place(action: Action) -> str:
 def _results(run: Run, action: Action, file: WrittenText, placed: PlacedDefect, minor: int) -> Results:
     defect, causes = placed.defect, _causes(placed, file)
     # What the installer itself repeats, or has kept for older versions, is nothing that an operator can mend.
-    if (defect.is_ignored and not any(map(file.settings, placed.lines))) or (action.doubt and not causes):
+    is_operators = action.verb is Verb.WRITES and any(map(file.settings, placed.lines))
+    if (defect.is_ignored and not is_operators) or (action.doubt and not causes):
         return
     newest = spans(GENERATED, KUBERNETES)[0].last
     if defect.is_doubt:
