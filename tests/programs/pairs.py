@@ -46,6 +46,14 @@ FILE_PAIRS = [
     ("kubeadm", _networking(serviceSubnet="10.0.0.0/29"), _networking(serviceSubnet="10.0.0.0/28")),
     ("kubeadm", _networking(podSubnet="10.64.0.0/25"), _networking(podSubnet="10.64.0.0/24")),
     ("kubeadm", _networking(podSubnet="10.64.0.0/16,10.65.0.0/16"), _networking(podSubnet="10.64.0.0/16,fd00::/56")),
+    (
+        "kubeadm",
+        _networking(podSubnet="fd00::/112"),
+        {
+            **_networking(podSubnet="fd00::/112"),
+            "controllerManager": {"extraArgs": [{"name": "allocate-node-cidrs", "value": "false"}]},
+        },
+    ),
     ("kube-apiserver", {"rules": []}, _rule()),
     ("kube-apiserver", _rule(nonResourceURLs=["/a"], namespaces=["b"]), _rule(namespaces=["b"])),
     ("kube-apiserver", _rule(nonResourceURLs=["/*/a"]), _rule(nonResourceURLs=["/a/*", "*"])),

@@ -49,6 +49,7 @@ def _node_mask(config: Json, pods: Network, is_dual: bool) -> tuple[KeyPath, int
 
 
 def cluster_defects(config: Json, minor: int) -> Iterator[Defect]:
+    allocates = dict(extra_arguments(dig(config, "controllerManager", "extraArgs"))).get("allocate-node-cidrs")
     for key in ("serviceSubnet", "podSubnet"):
         ranges, path = _ranges(config, key), ("networking", key)
         for one in ranges:
@@ -57,7 +58,7 @@ def cluster_defects(config: Json, minor: int) -> Iterator[Defect]:
                 yield Defect(path, f"is too small: its prefix must be at most /{one.max_prefixlen - MIN_BITS}")
             elif key == "serviceSubnet" and bits > MAX_SERVICE_BITS:
                 yield Defect(path, f"is too large: its prefix must be at least /{one.max_prefixlen - MAX_SERVICE_BITS}")
-            elif key == "podSubnet":
+            elif key == "podSubnet" and allocates != "false":
                 place, mask = _node_mask(config, one, len(ranges) > 1)
                 if mask is None:
                     yield Defect(place, "must be a whole number")
