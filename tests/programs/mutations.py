@@ -22,7 +22,7 @@ HERE, FOLDER = Path(__file__).parent, "/opt/asked"
 SETTINGS = yaml.safe_load((HERE / "settings.yml").read_text())
 MINOR = int(binaries.DEFAULT_KUBERNETES.split(".")[1])
 # These only let the program run here.
-KEPT = ("apiVersion", "kind", "kubeconfig")
+KEPT = ("apiVersion", "kind", "kubeconfig", "kubernetesVersion")
 
 
 def edits_of(value) -> list:

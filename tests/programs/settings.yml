@@ -7,6 +7,7 @@ kubeadm:
   file:
     apiVersion: kubeadm.k8s.io/v1beta4
     kind: ClusterConfiguration
+    kubernetesVersion: v1.34.3
     clusterName: cluster.local
     encryptionAlgorithm: RSA-2048
     certificateValidityPeriod: 8760h
