@@ -50,8 +50,11 @@ def _problems(path: KeyPath, value: Any, config: Json) -> Iterator[str | None]:
         yield f"must be {description}"
     if key in _RULES and (path[0] == "debug" or key not in ("level", "format")):
         entries = value if isinstance(value, list) else [value]
-        yield from (rule_problem(_RULES[key], str(entry).lower()) for entry in entries)
-    if isinstance(value, dict) and (name := value.get("default_runtime_name")) and name != "runc":
+        yield from (
+            rule_problem(_RULES[key], str(entry) if _RULES[key] == "duration" else str(entry).lower())
+            for entry in entries
+        )
+    if isinstance(value, dict) and (name := value.get("default_runtime_name", "runc")) != "runc":
         yield (
             None if name in section_of(value, "runtimes") else "has a default_runtime_name that is none of its runtimes"
         )

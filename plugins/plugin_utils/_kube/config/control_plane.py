@@ -111,6 +111,8 @@ def authorization_defects(config: Json, minor: int) -> Iterator[Defect]:
     for index, authorizer in enumerate(mappings(config.get("authorizers"))):
         if (authorizer.get("type") == "Webhook") != bool(authorizer.get("webhook")):
             yield Defect(("authorizers", index), "must have a webhook if its type is Webhook, and only then")
+        elif authorizer.get("type") != "Webhook" and authorizer.get("name") != str(authorizer.get("type")).lower():
+            yield Defect(("authorizers", index, "name"), "must be its type in lower case")
 
 
 def event_limit_defects(config: Json, minor: int) -> Iterator[Defect]:

@@ -149,7 +149,7 @@ FORMATS = {
     "etcd_san": Format(
         lambda text: is_address(text) or is_dns_name(text.removeprefix("*.")), "an address or a lower-case name"
     ),
-    "etcd_url": _matching(r"\s*(https?://(\[[^]]*\]|[^/:]*):\d*|unixs?:.*)\s*", "a URL with a port and no path"),
+    "etcd_url": _matching(r"\s*(?i:https?://(\[[^]]*\]|[^/:]*):\d*|unixs?:.*)\s*", "a URL with a port and no path"),
     "count": Format(lambda text: (integer(text) or 0) > 0, "a whole number above 0"),
     # kubeadm turns these two into lower case.
     "san": Format(
