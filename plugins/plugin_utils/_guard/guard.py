@@ -92,7 +92,7 @@ def guard(context: RunContext, stage: str, keyring: Keyring, inventory: Sequence
     notes = [*context.notes, *context.notes_on_hosts()]
     if Part.ANSWERS in parts_of(checks) and (rehearsal := run.rehearsal_if_any):
         notes.append(rehearsal.reach())
-    fail_on = "never" if is_planned else settings["belay_fail_on"]
+    fail_on = "never" if is_planned or run.operation.name == "reset" else settings["belay_fail_on"]
     report = judge(run.cluster, run, checks, stage=stage, waivers=waivers, fail_on=fail_on, notes=notes)
     plan = plan_of(run.cluster, run) if is_planned else None
     return GuardResult(replace(report, about=about_cluster(run.cluster, run, inventory)), run, plan)

@@ -171,7 +171,9 @@ def test_one_host_among_many_alike_is_found(judge, controller):
 
 
 def test_a_reset_is_never_stopped(judge):
-    run = judge(TASKS, DEFAULTS, {"mode": "quick"}, files={"reset.yml": [play(*TASKS[5:])]}, belay_operation="reset")
+    reset = {"files": {"reset.yml": [play(*READING, *TASKS[5:])]}, "belay_operation": "reset"}
+    assert judge(TASKS, DEFAULTS, **reset).is_clean()
+    run = judge(TASKS, DEFAULTS, {"mode": "quick"}, **reset, belay_fail_on="warning")
     assert list(messages(run.succeeded("Rehearsed reset.yml"), "warning")) == ["The run will fail, because of mode."]
 
 

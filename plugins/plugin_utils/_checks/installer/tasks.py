@@ -71,5 +71,5 @@ def task_fails(cluster: Cluster, run: Run) -> Results:
     for failure in rehearsal.failures:  # Nothing may stand in the way of removing or replacing a dead host.
         yield from (_finding(failure, host, may_block=not dead) for host in failure.hosts)
     yield from rehearsal.undecided
-    for gap in rehearsal.unread:
+    for gap in () if run.operation.name == "reset" else rehearsal.unread:  # No host is read for a reset.
         yield Unknown(f"its tasks were rehearsed without its facts and files: {gap.reason}", gap.subject)
