@@ -25,7 +25,7 @@ def main(seed, count, programs):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--seed", type=int, default=3)
     parser.add_argument("--count", type=int, default=60, help="edits for each program")
     parser.add_argument("programs", nargs="*")
     sys.exit(main(**vars(parser.parse_args())))
