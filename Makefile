@@ -3,7 +3,7 @@ WORKERS ?= 3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo test test-unit test-upstream test-exhaustive test-hosts test-host-failures test-kubespray benchmark benchmark-kubespray docs lint
+.PHONY: setup demo test test-unit test-upstream test-exhaustive test-hosts test-host-failures test-kubespray test-rotation benchmark benchmark-kubespray docs lint
 
 setup: .venv/ready
 
@@ -39,6 +39,9 @@ test-host-failures: setup
 
 test-kubespray: setup
 	$(BIN)/python -m tests.hostlab scenario kubespray
+
+test-rotation: setup
+	$(BIN)/python -m tests.hostlab scenario rotation
 
 benchmark: setup
 	$(BIN)/python -m tests.benchmarks.preflight
