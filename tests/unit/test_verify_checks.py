@@ -9,11 +9,11 @@ from ansible import context
 
 from plugins.plugin_utils._analysis.diagnosis.chains import Symptom, chains
 from plugins.plugin_utils._analysis.diagnosis.diagnosis import diagnose
-from plugins.plugin_utils._guard.guard import settle
 from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.health import Health, ServerState
 from plugins.plugin_utils._model.operation import Operation, Tags
 from plugins.plugin_utils._model.run import Run
+from plugins.plugin_utils._observe.settling import settle
 from tests.fake.cluster import CONTROL_PLANE, KUBEADM
 from tests.fake.installed import InstalledCluster
 from tests.fake.result import pasted
