@@ -97,11 +97,15 @@ def _blocks(what: str, render_part: Callable[[], list[Block]]) -> list[Block]:
     return [(printable(str(blocks)), "warning")] if isinstance(blocks, Unknown) else blocks
 
 
-def render(report: Report) -> list[Block]:
-    tone = {"failed": "error", "unknown": "warning", "passed": "ok"}[report.status]
-    blocks = _blocks("the report's opening", lambda: [_opening(report)])
+def details(report: Report) -> list[Block]:
+    """Return the findings and what is unknown, without the verdict."""
+    blocks: list[Block] = []
     for reported in report.findings:
         block = isolated(f"showing a finding of {reported.id}", _finding, reported)
         blocks.append((printable(str(block)), "warning") if isinstance(block, Unknown) else block)
-    blocks += _blocks("what is unknown", lambda: list(_unknowns(report.outcomes)))
-    return [*blocks, (summary(report), tone)]
+    return blocks + _blocks("what is unknown", lambda: list(_unknowns(report.outcomes)))
+
+
+def render(report: Report) -> list[Block]:
+    tone = {"failed": "error", "unknown": "warning", "passed": "ok"}[report.status]
+    return [*_blocks("the report's opening", lambda: [_opening(report)]), *details(report), (summary(report), tone)]
