@@ -3,30 +3,27 @@
 from __future__ import annotations
 
 import functools
-import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .._analysis.diagnosis.diagnosis import diagnose
 from .._analysis.facts import FACTS, fact, parts_for
 from .._analysis.plan.files import answers_to_save
 from .._analysis.plan.plan import PARTS, plan_of
 from .._base.crashes import isolated
-from .._base.errors import Unknown, known
+from .._base.errors import Unknown
 from .._checks.advisory.known_defects import register_advisories
 from .._checks.site.rules import register_site_rules
 from .._checks.upgrade.canary import CANARY
 from .._installers.context import RunContext
 from .._kube.encryption.keyring import Keyring
 from .._model.check import Check, all_checks, select
-from .._model.cluster import Cluster, Evidence, Part
+from .._model.cluster import Evidence, Part
 from .._model.plan import Plan
 from .._model.run import Run
 from .._model.snapshot.file import load_snapshot, render_snapshot
-from .._observe.api import API_SECONDS
-from .._observe.health import look_at_health
 from .._observe.observer import Observer, Scope
+from .._observe.settling import settled
 from .._report.report import Report, about_cluster
 from .._report.waivers import read_waivers
 from .canary import CANARY_SECONDS, start_canaries
@@ -45,12 +42,7 @@ def observe(context: RunContext, keyring: Keyring, parts: Collection[Part], for_
     credentials = functools.partial(installer.credentials_file, installer.variables.first)
     scope = Scope(parts, for_any_run, settings.timeout, credentials, settings["belay_encryption_backup_dir"])
     run = plan(Observer(context.fleet, installer, plan, keyring, scope).observe())
-    if isinstance(run.cluster.health, Unknown):
-        return run
-    look = functools.partial(
-        look_at_health, context.fleet, installer, timeout=settings.timeout(API_SECONDS), again=True
-    )
-    return settle(run, look, plan, settings.timeout(SETTLE_SECONDS))
+    return settled(context.fleet, installer, run, plan, settings.timeout)
 
 
 def _with_canaries(context: RunContext, keyring: Keyring, run: Run) -> Run:
@@ -111,32 +103,3 @@ def guard(context: RunContext, stage: str, keyring: Keyring, inventory: Sequence
     report = judge(run.cluster, run, checks, stage=stage, waivers=waivers, fail_on=fail_on, notes=notes)
     plan = plan_of(run.cluster, run) if is_planned else None
     return GuardResult(replace(report, about=about_cluster(run.cluster, run, inventory)), run, plan)
-
-
-SETTLE_SECONDS = 120
-LONGEST_PAUSE = 10
-
-
-def _is_worth_a_wait(run: Run) -> bool:
-    chains = isolated("diagnosing the cluster", diagnose, run.cluster, run)
-    return not isinstance(chains, Unknown) and any(chain.is_worth_a_wait for chain in chains)
-
-
-def settle(
-    run: Run,
-    look_again: Callable[[Run], Cluster],
-    plan: Callable[[Cluster], Run],
-    seconds: float,
-    clock: Callable[[], float] = time.monotonic,
-    sleep: Callable[[float], None] = time.sleep,
-) -> Run:
-    """Return the run, with the cluster as it was seen last."""
-    start, attempt = clock(), 0
-    while _is_worth_a_wait(run) and (left := start + seconds - clock()) > 0:
-        attempt += 1
-        sleep(min(2 * attempt, LONGEST_PAUSE, left))
-        cluster = isolated("reading the cluster", look_again, run)
-        if isinstance(cluster, Unknown):
-            return plan(replace(run.cluster, health=cluster))
-        run = plan(replace(cluster, health=replace(known(cluster.health), waited=clock() - start)))
-    return run
