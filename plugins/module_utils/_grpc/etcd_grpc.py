@@ -7,9 +7,9 @@ import re
 import ssl
 from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Union
 
-from .._portable.etcd_pages import CONNECT_TIMEOUT, HEAD_BYTES, TIMEOUT, Page, Value, failure
+from .._portable.etcd_pages import CONNECT_TIMEOUT, HEAD_BYTES, KMS_PREFIX, TIMEOUT, Page, Value, failure
 from . import protobuf
-from .grpc_channel import CallFailed, Channel
+from .grpc_channel import CallFailed, Channel, tcp_socket
 
 SLOW_SECONDS = 600
 _KEY_TAG = 0x0A
@@ -45,10 +45,11 @@ def _value(pair: bytes) -> Value:
         size, start = protobuf.read_varint(pair, usual.end())
         if start + size == len(pair):
             revision = protobuf.read_varint(pair, usual.start(1))[0]
-            return Value(pair[2:key_end], pair[start : start + HEAD_BYTES], size, revision)
+            kept = size if pair.startswith(KMS_PREFIX, start) else HEAD_BYTES
+            return Value(pair[2:key_end], pair[start : start + kept], size, revision)
     fields = dict(protobuf.fields(pair))
     value = fields.get(5, b"")
-    return Value(fields[1], value[:HEAD_BYTES], len(value), fields[3])
+    return Value(fields[1], value if value.startswith(KMS_PREFIX) else value[:HEAD_BYTES], len(value), fields[3])
 
 
 class Grpc:
@@ -59,7 +60,7 @@ class Grpc:
         self.endpoint = endpoint
         # As the last page named them.
         self.cluster_id = self.member_id = 0
-        self._channel = Channel(endpoint, context, CONNECT_TIMEOUT)
+        self._channel = Channel(endpoint, endpoint, lambda: tcp_socket(endpoint, context, CONNECT_TIMEOUT))
         self._newest_revision = 0
 
     def close(self) -> None:

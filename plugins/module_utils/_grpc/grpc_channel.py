@@ -3,10 +3,11 @@
 https://github.com/grpc/grpc/blob/master/doc/PROTOCOL-HTTP2.md
 """
 
+import contextlib
 import socket
 import ssl
 import struct
-from typing import Dict, Iterator, Tuple
+from typing import Callable, Dict, Iterator, Tuple
 from urllib.parse import unquote, urlsplit
 
 from .._portable import web
@@ -34,26 +35,36 @@ def _window_update(stream: int, size: int) -> bytes:
     return _frame(WINDOW_UPDATE, 0, stream, struct.pack(">I", size))
 
 
-class Channel:
-    """It is of no further use after any failure but a CallFailed."""
+def tcp_socket(url: str, context: ssl.SSLContext, timeout: float) -> socket.socket:
+    """Connect for HTTP/2, with TLS if the URL asks for it."""
+    context.set_alpn_protocols(["h2"])
+    connection = web.connection(url, context, timeout)
+    try:
+        connection.connect()
+    except web.NETWORK_ERRORS:
+        connection.close()
+        raise
+    return connection.sock
 
-    def __init__(self, url: str, context: ssl.SSLContext, timeout: float) -> None:
-        self._url, parts = url, urlsplit(url)
+
+class Channel:
+    """It is of no further use after any failure but a CallFailed. `name` stands for the server in errors."""
+
+    def __init__(self, name: str, url: str, connect: Callable[[], socket.socket]) -> None:
+        self._name, parts = name, urlsplit(url)
         self._headers = {":method": "POST", ":scheme": parts.scheme, ":authority": parts.netloc}
         self._encoded_headers: Dict[str, bytes] = {}
         self._stream, self._unacknowledged = -1, 0
-        context.set_alpn_protocols(["h2"])
-        connection = web.connection(url, context, timeout)
         settings = struct.pack(">HIHI", HEADER_TABLE_SIZE, 0, INITIAL_WINDOW_SIZE, WINDOW_BYTES)
         try:
-            connection.connect()
-            self._socket: socket.socket = connection.sock
-            self._reader = self._socket.makefile("rb", READ_BYTES)
-            self._socket.sendall(PREFACE + _frame(SETTINGS, 0, 0, settings) + _window_update(0, WINDOW_BYTES))
-            self._read_frame()  # The server's settings. etcd takes no call before it has read ours.
+            with contextlib.ExitStack() as opened:
+                self._socket = opened.enter_context(connect())
+                self._reader = opened.enter_context(self._socket.makefile("rb", READ_BYTES))
+                self._socket.sendall(PREFACE + _frame(SETTINGS, 0, 0, settings) + _window_update(0, WINDOW_BYTES))
+                self._read_frame()  # The server's settings. etcd takes no call before it has read ours.
+                opened.pop_all()
         except web.NETWORK_ERRORS as error:
-            connection.close()
-            raise self._no_answer(web.describe(error)) from None
+            raise self._no_answer(web.describe(error)) from error
 
     def close(self) -> None:
         self._reader.close()
@@ -63,7 +74,7 @@ class Channel:
         """Return the one reply of a method such as /etcdserverpb.KV/Range."""
         replies = list(self.stream(method, request, timeout))
         if len(replies) != 1:
-            raise HostError(f"{self._url} gave {len(replies)} replies to {method}")
+            raise HostError(f"{self._name} gave {len(replies)} replies to {method}")
         return replies[0]
 
     def stream(self, method: str, request: bytes, timeout: float) -> Iterator[bytes]:
@@ -86,17 +97,19 @@ class Channel:
             raise self._no_answer("its reply was cut short")
 
     def _no_answer(self, reason: str) -> HostError:
-        return HostError(f"{self._url} does not answer: {reason}", "unreachable")
+        return HostError(f"{self._name} does not answer: {reason}", "unreachable")
 
     def _send(self, method: str, request: bytes) -> None:
         self._stream += 2
         if method not in self._encoded_headers:
             headers = {**self._headers, ":path": method, "content-type": "application/grpc", "te": "trailers"}
             self._encoded_headers[method] = hpack.encode(headers)
-        self._socket.sendall(
-            _frame(HEADERS, END_HEADERS, self._stream, self._encoded_headers[method])
-            + _frame(DATA, END_STREAM, self._stream, struct.pack(">BI", 0, len(request)) + request)
-        )
+        frames = _frame(HEADERS, END_HEADERS, self._stream, self._encoded_headers[method])
+        rest = struct.pack(">BI", 0, len(request)) + request
+        while rest:
+            part, rest = rest[:MAX_FRAME_BYTES], rest[MAX_FRAME_BYTES:]
+            frames += _frame(DATA, 0 if rest else END_STREAM, self._stream, part)
+        self._socket.sendall(frames)
 
     def _read_response(self) -> Iterator[bytes]:
         while True:
@@ -112,9 +125,9 @@ class Channel:
             if flags & END_STREAM:
                 trailers = hpack.decode(payload) if kind == HEADERS else {}
                 if "grpc-status" not in trailers:
-                    raise HostError(f"{self._url} does not speak gRPC")
+                    raise HostError(f"{self._name} does not speak gRPC")
                 if trailers["grpc-status"] != "0":
-                    raise CallFailed(f"{self._url} answers: {unquote(trailers.get('grpc-message', 'an error'))}")
+                    raise CallFailed(f"{self._name} answers: {unquote(trailers.get('grpc-message', 'an error'))}")
                 return
 
     def _read(self, size: int) -> bytes:
@@ -128,7 +141,7 @@ class Channel:
         header = self._read(FRAME_HEADER_BYTES)
         size, (kind, flags, stream) = int.from_bytes(header[:3], "big"), struct.unpack(">BBI", header[3:])
         if size > MAX_FRAME_BYTES:
-            raise HostError(f"{self._url} does not speak gRPC")
+            raise HostError(f"{self._name} does not speak gRPC")
         payload = self._read(size)
         if kind in (SETTINGS, PING) and not flags & ACKNOWLEDGE:
             self._socket.sendall(_frame(kind, ACKNOWLEDGE, 0, payload if kind == PING else b""))

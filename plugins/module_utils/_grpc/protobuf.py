@@ -1,4 +1,4 @@
-"""The two wire types of Protocol Buffers that etcd's messages use: whole numbers and bytes.
+"""The two wire types of Protocol Buffers that etcd and KMS plugins use: whole numbers and bytes.
 
 https://protobuf.dev/programming-guides/encoding/
 """
@@ -57,7 +57,7 @@ def fields(message: bytes) -> Iterator[Tuple[int, Any]]:
             yield tag >> 3, message[position : position + number]
             position += number
         else:
-            raise HostError("the reply is not a message of etcd")
+            raise HostError("the reply is not the message that was expected")
 
 
 def repeated(message: bytes, field: int) -> List[bytes]:

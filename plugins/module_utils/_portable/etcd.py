@@ -16,7 +16,7 @@ import sys
 from . import web
 from .compat_http import http_client
 from .errors import HostError
-from .etcd_pages import CONNECT_TIMEOUT, HEAD_BYTES, TIMEOUT, Page, Value, end_of, failure, root_of
+from .etcd_pages import CONNECT_TIMEOUT, HEAD_BYTES, KMS_PREFIX, TIMEOUT, Page, Value, end_of, failure, root_of
 from .files import read_bytes
 from .host import Host
 
@@ -48,6 +48,8 @@ def _parse_page(chunks):
             if "key" in fields:
                 text = fields.get("value", "")
                 key, head = base64.b64decode(fields["key"]), base64.b64decode(text[: HEAD_BYTES * 4 // 3])
+                if head.startswith(KMS_PREFIX):
+                    head = base64.b64decode(text)
                 values.append(Value(key, head, len(text) * 3 // 4, int(fields["mod_revision"])))
             else:
                 revision = int(fields.get("revision", revision))

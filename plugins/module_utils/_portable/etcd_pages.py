@@ -14,6 +14,8 @@ CONNECT_TIMEOUT = 5
 TIMEOUT = 60
 # Enough for the longest sensible encryption prefix and the 64 bytes after it.
 HEAD_BYTES = 768
+# A value that starts so is kept whole, since KMS v2 names its key after the ciphertext.
+KMS_PREFIX = b"k8s:enc:kms:"
 PAGE_BYTES = 2 << 20
 # etcd counts all keys of a range for each page of it, so a range with more keys than this is split.
 WIDE_RANGE = 1000

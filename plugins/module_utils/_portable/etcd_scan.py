@@ -1,4 +1,7 @@
-"""Counts etcd's values by folder and encryption prefix. Only the start of a ciphertext leaves the host."""
+"""Counts etcd's values by folder and encryption prefix.
+
+Only the start of a ciphertext leaves the host and, with KMS, the envelope that holds its wrapped key.
+"""
 
 from __future__ import absolute_import, division, print_function
 
@@ -9,7 +12,7 @@ import re
 
 from . import etcd as etcd_client
 from .etcd_agreement import require_agreement
-from .etcd_pages import Value, end_of, root_of, scan
+from .etcd_pages import KMS_PREFIX, Value, end_of, root_of, scan
 from .host import Host
 
 MYPY = False
@@ -20,6 +23,8 @@ HEAD_BYTES = 64
 SAMPLE_AT_RANDOM = 500
 SAMPLE_NEWEST = 50
 PLAINTEXT_EXAMPLES = 5
+# Values that share an envelope share their fate, and there may be thousands of envelopes.
+SAMPLE_OF_AN_ENVELOPE = 3
 VALUES_PER_SLICE = 15000
 # After this many plaintext values, a folder that need not be read whole is left.
 VALUES_OF_OTHER_FOLDERS = 500
@@ -50,7 +55,8 @@ class _Group(object):
             if slot < self._limit:
                 self._sample[slot] = entry
         if head and self._limit is not None:  # A key that has just gone wrong shows only in the newest values.
-            (heapq.heappush if len(self._newest) < SAMPLE_NEWEST else heapq.heappushpop)(self._newest, entry)
+            has_room = len(self._newest) < min(SAMPLE_NEWEST, self._limit)
+            (heapq.heappush if has_room else heapq.heappushpop)(self._newest, entry)
 
     def values(self):
         # type: () -> List[Tuple[int, str, str]]
@@ -79,9 +85,33 @@ def _prefix_of(head, known):
     return match.group() if match else b""
 
 
+def split_kms(prefix, value):
+    # type: (bytes, bytes) -> Tuple[bytes, bytes]
+    """Return the envelope that a value shares with others, and its own head. Both are empty if it is malformed."""
+    body = value[len(prefix) :]
+    start = bytearray(body[:6])
+    if prefix.startswith(KMS_PREFIX + b"v1:"):  # The size of its own wrapped key, that key, and the ciphertext.
+        return b"", body[: 2 + (start[0] << 8 | start[1]) + HEAD_BYTES] if len(start) > 2 else b""
+    size = 0  # In v2 it is a protobuf message, whose first field is the ciphertext.
+    for index, byte in enumerate(start[1:] if start[:1] == b"\x0a" else ()):
+        size |= (byte & 0x7F) << 7 * index
+        if byte < 0x80:
+            return body[index + 2 + size :], body[index + 2 : index + 2 + min(size, HEAD_BYTES)]
+    return b"", b""
+
+
+def _sample_size(prefix, envelope, sample):
+    # type: (bytes, bytes, bool) -> Optional[int]
+    if not prefix:
+        return PLAINTEXT_EXAMPLES
+    if not sample:
+        return None
+    return SAMPLE_OF_AN_ENVELOPE if envelope else SAMPLE_AT_RANDOM
+
+
 def _is_plain_enough(groups, folder):
-    # type: (Dict[Tuple[bytes, bytes], _Group], bytes) -> bool
-    counts = {prefix: group.count for (name, prefix), group in groups.items() if name == folder}
+    # type: (Dict[Tuple[bytes, bytes, bytes], _Group], bytes) -> bool
+    counts = {prefix: group.count for (name, prefix, _envelope), group in groups.items() if name == folder}
     return set(counts) == {b""} and counts[b""] >= VALUES_OF_OTHER_FOLDERS
 
 
@@ -99,7 +129,7 @@ def etcd_census(host, etcd, known_prefixes, sample, whole_folders=None, cursor=N
     known = sorted((prefix.encode("utf-8") for prefix in known_prefixes), key=len, reverse=True)
     start = base64.b64decode(cursor["start"]) if cursor else root  # type: Optional[bytes]
     revision = cursor["revision"] if cursor else 0
-    groups = {}  # type: Dict[Tuple[bytes, bytes], _Group]
+    groups = {}  # type: Dict[Tuple[bytes, bytes, bytes], _Group]
     partly_read, seen, folder, within = [], 0, b"", _NO_KEY
     while start is not None and (sample or seen < VALUES_PER_SLICE):
         pages, start = scan(client, root, start, revision), None
@@ -111,12 +141,12 @@ def etcd_census(host, etcd, known_prefixes, sample, whole_folders=None, cursor=N
                     folder = folder_of(value.key[len(root) :])
                     within = root + folder + b"/" if folder_of(folder + b"/a/b") == folder else _NO_KEY
                 prefix = _prefix_of(value.head, known)
-                if (folder, prefix) not in groups:
-                    groups[folder, prefix] = _Group(
-                        (SAMPLE_AT_RANDOM if sample else None) if prefix else PLAINTEXT_EXAMPLES
-                    )
-                head = value.head[len(prefix) : len(prefix) + HEAD_BYTES] if prefix else b""
-                groups[folder, prefix].add(value, head)
+                envelope, head = b"", value.head[len(prefix) : len(prefix) + HEAD_BYTES] if prefix else b""
+                if prefix.startswith(KMS_PREFIX):
+                    envelope, head = split_kms(prefix, value.head)
+                if (folder, prefix, envelope) not in groups:
+                    groups[folder, prefix, envelope] = _Group(_sample_size(prefix, envelope, sample))
+                groups[folder, prefix, envelope].add(value, head)
             if not page.more:
                 continue
             if not sample and seen >= VALUES_PER_SLICE:
@@ -135,11 +165,12 @@ def etcd_census(host, etcd, known_prefixes, sample, whole_folders=None, cursor=N
             {
                 "folder": folder.decode("utf-8", "replace"),
                 "prefix": prefix.decode("utf-8", "replace"),
+                "envelope": base64.b64encode(envelope).decode(),
                 "count": group.count,
                 "size": group.size,
                 "newest": group.newest,
                 "values": group.values(),
             }
-            for (folder, prefix), group in groups.items()
+            for (folder, prefix, envelope), group in groups.items()
         ],
     }
