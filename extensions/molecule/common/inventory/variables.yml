@@ -1,5 +1,5 @@
 ---
-# Variables of both scenarios. `python -m tests.hostlab scenario` sets the environment.
+# Variables of all scenarios. `python -m tests.hostlab scenario` sets the environment.
 all:
   vars:
     scenario_python: "{{ lookup('ansible.builtin.env', 'SCENARIO_PYTHON', default=undef()) }}"
