@@ -1,0 +1,134 @@
+"""Which files and objects name which endpoint of the API, and whether this host can use one."""
+
+import base64
+import contextlib
+import functools
+import glob
+import os
+import re
+import socket
+from typing import Any, Dict, Iterator, List, Optional, Set
+
+from .._portable import web
+from .._portable.api import connect
+from .._portable.compat import ignoring_os_errors, side_by_side
+from .._portable.compat_http import http_client
+from .._portable.errors import HostError
+from .._portable.files import read_bytes, text_of, whole_text_of
+from .._portable.host import Host
+from .._portable.processes import command_lines
+from .endpoint_mentions import Object, collected, containers, pod_spec, visit_kubeadm_fields, visit_object, visit_urls
+
+CALL_SECONDS = 5
+# Copies that Kubespray, Ansible and editors leave, and that nothing reads.
+_STALE_COPY = re.compile(r"(\.old|\.bak|\.orig|~)$")
+
+
+def _describe(text: str, default_port: int) -> Dict[str, Any]:
+    if re.search(r"(?m)^apiVersion: *[\"']?kubeadm\.k8s\.io/", text):
+        kind, found = "kubeadm", collected(functools.partial(visit_kubeadm_fields, text, default_port))
+    else:
+        is_kubeconfig = re.search(r"(?m)^\s*\"?clusters\"?\s*:", text)
+        kind, found = "kubeconfig" if is_kubeconfig else "text", collected(functools.partial(visit_urls, text))
+    return {"kind": kind, "endpoints": sorted(found)}
+
+
+def _proxy_of(program: str) -> Optional[str]:
+    """Return the NO_PROXY of a running program, or None if it has no proxy. The proxy's URL may hold a password."""
+    for pid, _argv in command_lines(program):
+        with ignoring_os_errors(), open(f"/proc/{pid}/environ", "rb") as file:
+            entries = (entry.partition("=") for entry in file.read().decode("utf-8", "replace").split("\0"))
+            variables = {name: value for name, _sign, value in entries}
+            if variables.get("HTTPS_PROXY") or variables.get("https_proxy"):
+                return variables.get("NO_PROXY") or variables.get("no_proxy") or ""
+    return None
+
+
+def endpoint_files(host: Host, patterns: List[str], default_port: int, programs: List[str]) -> Dict[str, Any]:
+    """Return the endpoints in the files that match, /etc/hosts, and the NO_PROXY of the programs that have a proxy."""
+    root, files, seen = host.root.rstrip("/"), {}, set()
+    for real in (real for pattern in patterns for real in sorted(glob.glob(glob.escape(root) + pattern))):
+        path = real[len(root) :]
+        target = os.path.realpath(host.path(path))
+        if _STALE_COPY.search(path) or target in seen or not os.path.isfile(target):
+            continue
+        seen.add(target)
+        # What is too large to read is no configuration.
+        with contextlib.suppress(HostError):
+            described = _describe(text_of(host, path), default_port)
+            if described["endpoints"]:
+                files[path] = described
+    proxied = {program: _proxy_of(program) for program in (programs if host.root == "/" else [])}
+    return {
+        "files": files,
+        "hosts_file": whole_text_of(host, "/etc/hosts"),
+        "no_proxy": {program: text for program, text in proxied.items() if text is not None},
+    }
+
+
+def _config_maps_of(workload: Object) -> Set[str]:
+    sources = []  # type: List[Any]
+    for volume in pod_spec(workload).get("volumes") or []:
+        sources += [source.get("configMap") for source in [volume, *volume.get("projected", {}).get("sources", [])]]
+    for container in containers(workload):
+        sources += [source.get("configMapRef") for source in container.get("envFrom") or []]
+        sources += [entry.get("valueFrom", {}).get("configMapKeyRef") for entry in container.get("env") or []]
+    return {source["name"] for source in sources if source and source.get("name")}
+
+
+def _summary(kind: str, item: Object) -> Object:
+    metadata = item["metadata"]
+    summary = {
+        "kind": kind,
+        "namespace": metadata["namespace"],
+        "name": metadata["name"],
+        "endpoints": sorted(collected(functools.partial(visit_object, item))),
+        "owner": next(
+            (owner["kind"] for owner in metadata.get("ownerReferences") or [] if owner.get("controller")), ""
+        ),
+        "is_helms": (metadata.get("labels") or {}).get("app.kubernetes.io/managed-by") == "Helm",
+    }
+    if "spec" in item:
+        volumes = pod_spec(item).get("volumes") or []
+        summary["host_paths"] = [volume["hostPath"]["path"] for volume in volumes if "hostPath" in volume]
+        summary["config_maps"] = sorted(_config_maps_of(item))
+    return summary
+
+
+def endpoint_objects(host: Host, server: Object, lists: List[List[str]], naming: Optional[List[str]]) -> List[Object]:
+    """Return a summary of the objects in each list, by kind and path: of all, or of those `naming` one of these."""
+    api = connect(host, server, timeout=30)
+
+    def summaries() -> Iterator[Object]:
+        for kind, path in lists:
+            for item in api.items(path, page_size=100):
+                yield _summary(kind, item)
+
+    return [found for found in summaries() if naming is None or set(naming).intersection(found["endpoints"])]
+
+
+def _call(context: Any, address: str, name: str, port: int) -> Dict[str, Any]:
+    connection = http_client.HTTPConnection(name, port)
+    try:
+        with contextlib.closing(connection), socket.create_connection((address, port), CALL_SECONDS) as plain:
+            connection.sock = context.wrap_socket(plain, server_hostname=name)
+            certificate = base64.b64encode(connection.sock.getpeercert(binary_form=True)).decode()
+            connection.request("GET", "/version", headers={"User-Agent": "belay.k8s"})
+            return {"certificate": certificate, "status": connection.getresponse().status}
+    except web.NETWORK_ERRORS as error:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return {"problem": "what answers there has no valid certificate from this cluster's CA"}
+        return {"problem": web.describe(error)}
+
+
+def try_endpoint(
+    host: Host, name: str, port: int, address: Optional[str], authorities: str, pair: List[str], times: int
+) -> List[Dict[str, Any]]:
+    """Call an endpoint with the kubelet's `pair`, several `times` at once, so that a balancer tries each server.
+
+    The certificates are returned for the controller to judge their names, which may be yet to be added.
+    """
+    certificate, key = [read_bytes(host, path) for path in pair] or (None, None)
+    context = web.tls_context(authorities.encode(), certificate, key)
+    context.check_hostname = False
+    return side_by_side(lambda _number: _call(context, address or name, name, port), range(times), times)

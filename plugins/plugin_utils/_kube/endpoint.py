@@ -1,0 +1,47 @@
+"""The host and the port at which a client calls the API."""
+
+from __future__ import annotations
+
+import ipaddress
+import re
+from typing import NamedTuple
+
+from .addresses import address_in, normal_name
+
+_LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
+_NAME = re.compile(rf"{_LABEL}(\.{_LABEL})*")
+_AUTHORITY = re.compile(r"(?:\[([^\]]+)\]|([^:\[\]]+))(?::([0-9]{1,5}))?")
+
+
+class Endpoint(NamedTuple):
+    host: str
+    port: int
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+    @property
+    def url(self) -> str:
+        return f"https://{self}"
+
+    @property
+    def is_loopback(self) -> bool:
+        """Tell whether it means another server on each host."""
+        address = address_in(self.host)
+        return ipaddress.ip_address(address).is_loopback if address else self.host == "localhost"
+
+
+def parse_endpoint(text: object, default_port: int = 443) -> Endpoint | None:
+    """Read HOST, HOST:PORT or an https URL without a path. Return None for anything that no certificate could name."""
+    authority = str(text).strip().removeprefix("https://").removesuffix("/")
+    match = _AUTHORITY.fullmatch(f"[{authority}]" if ":" in (address_in(authority) or "") else authority)
+    if not match:
+        return None
+    host, port = normal_name(match[1] or match[2]).removesuffix("."), int(match[3] or default_port)
+    if address_in(host):
+        is_valid = "%" not in host and not ipaddress.ip_address(host).is_unspecified
+    else:  # A name that ends in a number is a mistyped address.
+        is_valid = (
+            not match[1] and len(host) < 254 and bool(_NAME.fullmatch(host)) and not host.split(".")[-1].isdigit()
+        )
+    return Endpoint(host, port) if is_valid and 0 < port < 65536 else None
