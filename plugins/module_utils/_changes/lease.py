@@ -10,9 +10,9 @@ import time
 from typing import Any, Dict, Iterator, Optional
 
 from .._portable.errors import HostError
-from .._portable.files import read_bytes
+from .._portable.files import find_files, read_bytes
 from .._portable.host import Host
-from .._portable.paths import LAST_WRITE, LEASE, STATE_DIR
+from .._portable.paths import LAST_WRITE, LEASE, RECORDS_DIR, STATE_DIR
 from .._portable.writes import make_private_folder, put_record
 
 
@@ -39,6 +39,7 @@ def migration_state(host: Host, folder: str = STATE_DIR) -> Dict[str, Any]:
         "journal": _record(host, f"{folder}/journal.json"),
         "history": _record(host, f"{folder}/history.json"),
         "last_write": _record(host, LAST_WRITE),
+        "unfinished": [path for path in find_files(host, RECORDS_DIR, "*") if find_files(host, path, "journal.json")],
     }
 
 
@@ -51,7 +52,7 @@ def take_lease(host: Host, dead_run: Optional[str]) -> None:
     """Take the lease unless another run has it. `dead_run` is a holder that the controller knows to have ended."""
     lease = _lease(host)
     if lease and lease["remaining"] > 0 and lease["run"] not in (dead_run, host.lease["run"]):
-        raise HostError(f"another migration has just been started by {lease['by']}", "locked")
+        raise HostError(f"another change has just been started by {lease['by']}", "locked")
     _renew(host)
 
 

@@ -46,7 +46,11 @@ def _endpoint(host: Host) -> Optional[str]:
 
 
 def _runtime(host: Host, component: str) -> Tuple[List[str], Callable[[str], None]]:
-    """Return the command that lists what to stop, and the function that stops one. The kubelet then starts it anew."""
+    """Return the command that lists what to stop, and the function that stops one. The kubelet then starts it anew.
+
+    `component` is the value of that label, or namespace/name for a static pod that is not kubeadm's.
+    """
+    namespace, _slash, pod = component.rpartition("/")
     crictl, docker, endpoint = host.find_program("crictl"), host.find_program("docker"), _endpoint(host)
     if docker and (not crictl or "docker" in (endpoint or "")):
         if endpoint and "docker" not in endpoint and not crictl:
@@ -55,7 +59,8 @@ def _runtime(host: Host, component: str) -> Tuple[List[str], Callable[[str], Non
         def remove_container(name: str) -> None:
             host.run([docker, "rm", "--force", name], "docker rm")
 
-        return [docker, "ps", "--quiet", "--filter", f"name=k8s_{component}_"], remove_container
+        pattern = f"k8s_[^_]+_{pod}-[^_]+_{namespace}_" if namespace else f"k8s_{component}_"
+        return [docker, "ps", "--quiet", "--filter", f"name={pattern}"], remove_container
     if not crictl:
         raise HostError("neither crictl nor docker was found; set belay_apiserver_restart_command")
     argv = [crictl, *(["--runtime-endpoint", f"unix://{host.path(endpoint)}"] if endpoint else []), "--timeout", "30s"]
@@ -70,8 +75,10 @@ def _runtime(host: Host, component: str) -> Tuple[List[str], Callable[[str], Non
         with contextlib.suppress(HostError):  # The kubelet may have been quicker.
             host.run([*argv, "rmp", name], "crictl rmp")
 
-    selection = ["--namespace", "kube-system", "--label", f"component={component}", "--state", "ready"]
-    return [*argv, "pods", *selection, "--quiet"], remove_sandbox
+    selection = ["--namespace", "kube-system", "--label", f"component={component}"]
+    if namespace:  # The kubelet adds the node's name.
+        selection = ["--namespace", f"^{namespace}$", "--name", f"^{pod}-"]
+    return [*argv, "pods", *selection, "--state", "ready", "--quiet"], remove_sandbox
 
 
 def running_pods(host: Host, component: str = API_SERVER) -> List[str]:

@@ -8,7 +8,18 @@ from .dispatch import operations_in
 PACKED = False
 if PACKED:
     # pylint: disable=unused-import
-    from .._changes import canary, etcd_admin, etcd_room, lease, restart, rewrite, rewrite_survey, webhooks
+    from .._changes import (
+        canary,
+        credentials,
+        etcd_admin,
+        etcd_room,
+        lease,
+        programs,
+        restart,
+        rewrite,
+        rewrite_survey,
+        webhooks,
+    )
     from . import api, node_repair, serving_certs, serving_secrets, writes
 
 CHANGES = operations_in(
@@ -19,9 +30,18 @@ CHANGES = operations_in(
         "_portable.serving_secrets": ["restore_secret", "retire_secret"],
         "_portable.writes": ["back_up", "put_record", "remove_backup", "write_files"],
         "_changes.canary": ["remove_canaries", "run_canaries"],
+        "_changes.credentials": ["can_make_keys", "edit_credentials", "finish_edit", "make_keys", "read_private_key"],
         "_changes.etcd_admin": ["etcd_compact", "etcd_defragment", "etcd_snapshot"],
         "_changes.etcd_room": ["etcd_make_room"],
         "_changes.lease": ["release_lease", "take_lease"],
+        "_changes.programs": [
+            "note_restarts",
+            "program_state",
+            "restart_program",
+            "switch_timer",
+            "update_trust_store",
+            "wait_for_program",
+        ],
         "_changes.restart": ["restart_server", "wait_for_server"],
         "_changes.rewrite": ["rewrite_slice"],
         "_changes.rewrite_survey": ["rewrite_survey"],

@@ -9,7 +9,7 @@ from .pem import public_view
 
 MYPY = False
 if MYPY:
-    from typing import Any, Dict, Iterator, List, Match, Tuple
+    from typing import Any, Callable, Dict, Iterator, List, Match, Optional, Tuple
 
 _QUOTED = re.compile(r"""\s*("(?:[^"\\]|\\.)*"|'[^']*')""", re.DOTALL)
 _IN_BRACES = re.compile(r"[^,}\n]*")
@@ -66,6 +66,24 @@ def without_secrets(content):
         pieces += [text[at : field.end()], ' "%s"' % word]
         at = end
     return {"text": _KEY_LIKE.sub("hidden", "".join(pieces) + text[at:]), "embedded": embedded}
+
+
+def with_field(content, name, is_meant, value, new_name=None):
+    # type: (bytes, str, Callable[[str, Dict[str, Any]], bool], str, Optional[str]) -> bytes
+    """Return the kubeconfig with this value in each field of that name which is meant. Others may be another cluster's.
+
+    `is_meant` is given the field's text, and the public view of what that encodes.
+    """
+    text, pieces, at = content.decode("utf-8"), [], 0
+    for field, end in _fields(text, name):
+        present = text[field.end() : end]
+        if is_meant(present.strip().strip("\"'"), public_view(_decoded(present))):
+            quote = '"' if field.group(1) else ""
+            pieces += [text[at : field.start()], ": ".join(quote + word + quote for word in (new_name or name, value))]
+            at = end
+    if not pieces:
+        raise ValueError("its %s was not found" % name)
+    return ("".join(pieces) + text[at:]).encode("utf-8")
 
 
 def with_authorities(content, authorities):

@@ -1,6 +1,7 @@
 """Where belay.k8s keeps its state on a host."""
 
-STATE_DIR = "/var/lib/belay/encryption"
+RECORDS_DIR = "/var/lib/belay"
+STATE_DIR = RECORDS_DIR + "/encryption"
 JOURNAL = STATE_DIR + "/journal.json"
 HISTORY = STATE_DIR + "/history.json"
 LEASE = STATE_DIR + "/lease.json"
@@ -13,3 +14,8 @@ BACKUP_MARK = "backup.json"
 TRUST_DIR = "/var/lib/belay/trust"
 UNFINISHED_NODE = TRUST_DIR + "/unfinished-node.json"
 UNFINISHED_SECRETS = TRUST_DIR + "/unfinished-secrets.json"
+
+# On any node: the programs that have not been restarted since their certificates or kubeconfigs were edited.
+OWED_RESTARTS = RECORDS_DIR + "/owed-restarts.json"
+# All the files of one such edit, while they are written, so that no crash parts a key from its certificate.
+PENDING_EDIT = RECORDS_DIR + "/pending-edit.json"

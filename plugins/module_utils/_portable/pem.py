@@ -58,6 +58,17 @@ def _private_key_id(der):
     return None
 
 
+def with_blocks(content, ending, blocks):
+    # type: (bytes, bytes, bytes) -> bytes
+    """Return a PEM file with these blocks in place of all whose kind has that ending. The others stay."""
+    pieces, at = [], 0  # type: Tuple[List[bytes], int]
+    for block in _BLOCK.finditer(content):
+        if block.group(1).endswith(ending):
+            pieces += [content[at : block.start()], b"" if pieces else blocks]
+            at = block.end() + 1
+    return b"".join(pieces) + content[at:] if pieces else content + blocks
+
+
 def public_view(content):
     # type: (bytes) -> Dict[str, Any]
     view = {"certificates": [], "public_keys": [], "keys": [], "skipped": content.count(b"-----BEGIN ")}  # type: Any

@@ -38,7 +38,7 @@ def make_private_folder(folder):
         _sync_folder(os.path.dirname(folder))
 
 
-def _copy_ownership(source, descriptor):
+def copy_ownership(source, descriptor):
     # type: (str, int) -> None
     before = os.stat(source)
     os.fchown(descriptor, before.st_uid, before.st_gid)
@@ -68,7 +68,7 @@ def replacing(real_path):
         with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as file:
             yield file
             if os.path.exists(real_path):
-                _copy_ownership(real_path, file.fileno())
+                copy_ownership(real_path, file.fileno())
             file.flush()
             os.fsync(file.fileno())
         os.rename(scratch, real_path)

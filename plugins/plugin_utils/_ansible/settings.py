@@ -44,6 +44,10 @@ class Settings:
     def is_set(self, name: str) -> bool:
         return self._variables.get(name) is not None
 
+    def first_set(self, name: str, *others: str) -> Any:
+        """Return the first of these variables that is set, or else the default of the first."""
+        return self[next(filter(self.is_set, (name, *others)), name)]
+
     def __getitem__(self, name: str) -> Any:
         if name not in self._values:
             self._values[name] = self._evaluate(name)

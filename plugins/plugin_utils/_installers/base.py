@@ -52,9 +52,6 @@ class Installer(Layout, ABC):
         """Return the name of a host's Node, where the inventory settles it."""
         return None
 
-    def kubelet_service(self, host: str) -> str:
-        return "kubelet"
-
     def encryption_variables(self, host: str, keyring: Keyring) -> EncryptionVariables | Unknown | None:
         """Return what the inventory asks of encryption, or None if the installer has no variables for that."""
         return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -44,6 +44,12 @@ class RunContext:
 
     def fleet_with(self, **more_settings: Any) -> Fleet:
         return Fleet(self._transport, lambda host: {**self._host_settings(host), **more_settings})
+
+    def fleet_leasing(self, hosts: Collection[str], claim: Mapping[str, Any]) -> Fleet:
+        """Return a fleet whose requests to these hosts, and to no others, need the lease."""
+        return Fleet(
+            self._transport, lambda host: {**self._host_settings(host), "lease": claim if host in hosts else {}}
+        )
 
     def notes_on_hosts(self) -> list[str]:
         """Return what the report should say of how the hosts have been read so far."""

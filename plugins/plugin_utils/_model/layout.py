@@ -38,6 +38,9 @@ class Layout:
     def bin_dir(self, host: str) -> str | None:
         return None
 
+    def kubelet_service(self, host: str) -> str:
+        return "kubelet"
+
     def applies_patches(self, host: str) -> bool:
         """Tell whether kubeadm may be given the patches that lie on the host."""
         return True

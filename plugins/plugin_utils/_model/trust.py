@@ -28,6 +28,7 @@ class CertificateRole(enum.Enum):
     SERVICE_SIGNER = "the service signer"
     SECRET = "a serving Secret"
     KUBECONFIG = "a kubeconfig"
+    OTHER = "another program"
 
 
 class BundlePurpose(enum.Enum):
@@ -103,7 +104,7 @@ class HostTrust:
     # The files of the keys that sign service-account tokens, and of those that verify them.
     token_signers: tuple[str, ...] = ()
     token_verifiers: tuple[str, ...] = ()
-    # The marks of a repair that has not ended, by path.
+    # The marks of a repair that has not ended, and the id and phase in the journal of a change, by path.
     unfinished: dict[str, dict[str, object]] = field(default_factory=dict)
 
     def pair(self, role: CertificateRole) -> KeyPair | None:
@@ -140,6 +141,11 @@ class HostTrust:
 
 def embedded(kubeconfig: str, name: str) -> str:
     return f"{kubeconfig} ({name}-data)"
+
+
+def file_of(path: str) -> str:
+    """Return the kubeconfig in which something is embedded, or any other path as it is."""
+    return path.rpartition(" (")[0] if path.endswith("-data)") else path
 
 
 def endpoint(url: str) -> tuple[str, int]:

@@ -78,16 +78,16 @@ def _signs_tokens(reading: HostReading, key: str | None) -> None:
         reading.note(token_signers=(*reading.host.token_signers, reading.pem(key)))
 
 
-def _etcd_service(reading: HostReading) -> StaticPod | None:
+def etcd_service(reading: HostReading, settings: Sequence[str] = ETCD_SETTINGS) -> StaticPod | None:
     """Return the environment of etcd's service as flags. The later file wins."""
     pattern = r"(?m)^\s*ETCD_(\w+)=[\"']?([^\"'\r\n]*)"
-    found = [lines for path in ETCD_SETTINGS if (lines := re.findall(pattern, reading.text(path) or ""))]
+    found = [lines for path in settings if (lines := re.findall(pattern, reading.text(path) or ""))]
     return StaticPod({name.lower().replace("_", "-"): value.strip() for name, value in found[-1]}) if found else None
 
 
 def _etcd(reading: HostReading, manifest: str | None) -> None:
     pod = reading.parse(manifest, read_static_pod) if manifest else None
-    pod = pod or _etcd_service(reading)
+    pod = pod or etcd_service(reading)
     if pod is None:
         return
     path_of, urls = _paths(pod), reading.host.urls

@@ -17,6 +17,7 @@ from .._base.text import unique
 from .._kube import go_yaml
 from .._kube.documents import Json, dig, mappings
 from .._kube.x509.certificates import Pem, pem_of
+from .._model.changes import JOURNALLED, MIGRATION
 from .._model.trust import (
     CLUSTER,
     CLUSTER_INFO,
@@ -31,8 +32,10 @@ from .._model.trust import (
 )
 from .._transport.fleet import Fleet, HostFailure, Request
 
-MAX_ROUNDS = 5
-MARKS = [("text", UNFINISHED_NODE), ("text", UNFINISHED_SECRETS)]
+MAX_ROUNDS = 7
+# The encryption checks report the migration's.
+_JOURNALS = [kind.journal for kind in JOURNALLED if kind is not MIGRATION]
+MARKS = [("text", path) for path in (UNFINISHED_NODE, UNFINISHED_SECRETS, *_JOURNALS)]
 
 _NOTHING_ELSE = {"keys": (), "public_keys": (), "skipped": 0, "empty": False}
 Item = tuple[Any, ...]
@@ -164,9 +167,12 @@ class HostReading:
         for _kind, path in MARKS:
             if (text := self.answer("text", path).get("text")) is not None:
                 try:
-                    self.host.unfinished[path] = dict(json.loads(text))
+                    mark = dict(json.loads(text))
                 except (ValueError, TypeError):
-                    self.host.unfinished[path] = {}
+                    mark = {}
+                self.host.unfinished[path] = (
+                    {key: mark.get(key) for key in ("id", "phase")} if path in _JOURNALS else mark
+                )
 
 
 def _with_pair(kubeconfig: Kubeconfig, pair: KeyPair) -> Kubeconfig:
@@ -186,9 +192,11 @@ def without_credentials(url: str) -> str:
 class HostRounds:
     """One host's reading, round by round. `usual` has the items that it is likely to be asked for."""
 
-    def __init__(self, name: str, usual: Sequence[Item], describe: Callable[[HostReading], None]) -> None:
+    reading_type = HostReading
+
+    def __init__(self, name: str, usual: Sequence[Item], describe: Callable[[Any], None]) -> None:
         self._name, self._describe = name, describe
-        self._wanted: list[Item] = [*MARKS, *usual]
+        self._wanted: list[Item] = unique([*MARKS, *usual])
         self._answers: dict[Item, Any] = {}
         self._left = MAX_ROUNDS
         # The host, as far as it is known so far.
@@ -198,6 +206,10 @@ class HostRounds:
     def requests(self) -> dict[str, Request]:
         """Return the next round's request, or none when all is read."""
         return {"certificates": Request("read_trust", wanted=self._wanted)} if self._wanted and self._left else {}
+
+    @property
+    def asked(self) -> list[Item]:
+        return list(self._answers)
 
     def take(self, replies: Mapping[str, Any]) -> None:
         """Take the reply to `requests`, if it is among these."""
@@ -211,7 +223,7 @@ class HostRounds:
             cause = reply.reason.rstrip(".")
             return Unknown(f"it cannot be reached ({cause})" if reply.kind == "no_contact" else cause)
         self._answers.update(zip(asked, reply["answers"]))
-        reading = HostReading(self._name, reply, self._answers)
+        reading = self.reading_type(self._name, reply, self._answers)
         reading.marks()
         self._describe(reading)
         self._wanted = unique(reading.wanted)

@@ -10,6 +10,8 @@ from typing import Any, TypeVar
 
 from ....module_utils._portable.paths import LAST_WRITE
 from ..._base.errors import Refusal
+from ..._base.text import listed
+from ..._model.changes import ENDPOINT_MOVE, JOURNALLED, ROTATION, ChangeKind
 from ..._transport.fleet import Change, Fleet, Request, successful
 
 FORMAT = 1
@@ -35,6 +37,21 @@ def put_records(fleet: Fleet, hosts: Iterable[str], records: Mapping[str, Record
 def state_request(folder: str) -> Request:
     """Return the request for a host's lease, and for the journal and the history in this folder."""
     return Request("migration_state", folder=folder)
+
+
+def refuse_if_another_is_unfinished(
+    kind: ChangeKind, states: Mapping[str, Record], replaces_a_host: bool = False
+) -> None:
+    """Refuse while a change of another kind has a journal, by the replies to `state_request`."""
+    # The endpoint may be a dead host's, and a rotation may rest for weeks.
+    excused = (kind, ROTATION) if kind is ENDPOINT_MOVE and replaces_a_host else (kind,)
+    for other in JOURNALLED:
+        hosts = [host for host, state in states.items() if other.folder in state.get("unfinished", ())]
+        if hosts and other not in excused and not kind.is_never_blocked:
+            raise Refusal(
+                f"The {other.title} is unfinished: {other.journal} exists on {listed(hosts)}. "
+                f"Finish it first, with {other.playbook}."
+            )
 
 
 def read_stored(states: Mapping[str, Record], folder: str, name: str, parse: Callable[[Record], _T]) -> list[_T]:

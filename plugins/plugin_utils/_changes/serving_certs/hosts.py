@@ -9,11 +9,11 @@ from typing import Any
 from ..._analysis.serving.progress import Awaited, awaited_in, restarts
 from ..._analysis.serving.state import ServingState, query
 from ..._ansible.ansible_private import AnsibleRun
-from ..._base.errors import Refusal
 from ..._installers.context import RunContext
 from ..._kube.addresses import address_in, is_local
 from ..._kube.workload import Workload, workload_query
 from ..._transport.fleet import HostFailure, Request
+from ..engine.api import ApiHosts
 from ..engine.waiting import Waiter
 from .identity import InventoryHost
 
@@ -30,22 +30,7 @@ class ClusterHosts:
         # For one module run. A short belay_timeout is meant for waits, and must not cut a change off.
         self.seconds = max(context.settings.timeout(SECONDS), SECONDS)
         self.openshift = context.installer.is_openshift
-        self._api_hosts = [host for host in context.installer.control_plane if host not in context.lost]
-        if not self._api_hosts:
-            raise Refusal("The inventory has no control-plane host that is not lost, so the API cannot be asked.")
-
-    def call(self, kind: type[Request], operation: str, **arguments: Any) -> Any:
-        """Send a request through the first control-plane host that can, which is then tried first."""
-        failures = []
-        for host in list(self._api_hosts):
-            kubeconfig = self._installer.kubeconfig_path(host)
-            request = kind(operation, server={"kubeconfig": kubeconfig}, **arguments)
-            try:
-                return self.fleet.call(host, request, self.seconds)
-            except HostFailure as failure:
-                failures.append(failure)
-                self._api_hosts = [*(other for other in self._api_hosts if other != host), host]
-        raise min(failures, key=lambda failure: failure.kind not in ("refused", "unreachable"))
+        self.call = ApiHosts(context, self.fleet, self.seconds).call
 
     def _value(self, host: str, name: str) -> Any:
         """Return None for what cannot be resolved: less evidence approves less."""

@@ -26,6 +26,7 @@ from ..._kube.openshift import MASTER
 from ..._kube.x509.certificates import rfc3339, seconds_of
 from ..._transport.fleet import Change, HostFailure, Request
 from ..engine.narration import Progress
+from ..engine.programs import NODE_LEASES
 from ..engine.waiting import GRACE, Waiter
 from ..serving_certs.approval import approve
 from ..serving_certs.hosts import ClusterHosts
@@ -37,7 +38,6 @@ TOKEN_MARGIN = 600
 SECRETS = "/api/v1/namespaces/kube-system/secrets"
 # kubeadm lets this group ask for a node's certificate.
 GROUP = "system:bootstrappers:kubeadm:default-node-token"
-NODE_LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
 
 
 @dataclass(frozen=True)

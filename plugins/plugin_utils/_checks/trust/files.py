@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ....module_utils._portable.paths import UNFINISHED_NODE, UNFINISHED_SECRETS
 from ..._analysis.trust.graph import Graph
 from ..._analysis.trust.trust import Trust, trust_of
 from ..._base.errors import Unknown
@@ -111,7 +112,7 @@ def not_served(cluster: Cluster, run: Run) -> Results:
 def repair_unfinished(cluster: Cluster, run: Run) -> Results:
     graph = trust_of(cluster, run).now
     for host in graph.hosts.values():
-        for path in host.unfinished:
+        for path in (path for path in host.unfinished if path in (UNFINISHED_NODE, UNFINISHED_SECRETS)):
             message = "A repair was begun here, and not seen to succeed."
             yield Finding(Severity.WARNING, host.name, message, [f"{path} exists"], f"Run {REPAIR} again.")
     yield from gaps(graph)
