@@ -87,7 +87,7 @@ class ActionModule(Action):
         stage = "verify" if operation.name == "verify" else "preflight"
         report = judge(run.cluster, run, select(["webhooks.*"], stage), stage=stage, fail_on=arguments["fail_on"])
         if not self._task.no_log:
-            for block, tone in text.render(report)[1:-1]:
+            for block, tone in text.details(report):
                 self.show(f"{block}\n ", tone)
         return {
             "changed": False,

@@ -20,7 +20,7 @@ from tests.hostlab.lab import Lab, build
 from tests.hostlab.process import say
 from tests.lab import collection
 
-NAMES = ["upgrade", "kubespray"]
+NAMES = ["upgrade", "rotation", "kubespray"]
 STEPS = ["create", "prepare", "converge", "idempotence", "verify", "destroy"]
 
 

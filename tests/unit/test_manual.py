@@ -74,6 +74,7 @@ def test_every_variable_is_in_the_manual_and_means_the_same_in_every_role():
     manual, seen = "".join(page.read_text() for page in PAGES), {}
     for path in ROLES.glob("*/meta/argument_specs.yml"):
         for name, option in yaml.safe_load(path.read_bytes())["argument_specs"]["main"]["options"].items():
+            option.pop("version_added", None)  # One role may have had it before another.
             assert f"`{name}`" in manual and seen.setdefault(name, option) == option, (path, name)
 
 

@@ -28,6 +28,7 @@ RUNS = {
 # Other files have them.
 NOTHING_TO_JUDGE = {
     *(check.id for check in all_checks() if check.id.startswith(("config.", "installer.", "upgrade.canary"))),
+    *(check.id for check in all_checks() if check.id.startswith("encryption.kms_")),
     "hardening.apiserver_proxy",
     "hardening.kms_plugin",
     "hardening.node_address",

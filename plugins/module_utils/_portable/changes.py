@@ -11,6 +11,7 @@ if PACKED:
     from .._changes import (
         canary,
         credentials,
+        endpoints,
         etcd_admin,
         etcd_room,
         lease,
@@ -31,6 +32,7 @@ CHANGES = operations_in(
         "_portable.writes": ["back_up", "put_record", "remove_backup", "write_files"],
         "_changes.canary": ["remove_canaries", "run_canaries"],
         "_changes.credentials": ["can_make_keys", "edit_credentials", "finish_edit", "make_keys", "read_private_key"],
+        "_changes.endpoints": ["pin_name", "repoint_kubeadm_file", "repoint_object"],
         "_changes.etcd_admin": ["etcd_compact", "etcd_defragment", "etcd_snapshot"],
         "_changes.etcd_room": ["etcd_make_room"],
         "_changes.lease": ["release_lease", "take_lease"],

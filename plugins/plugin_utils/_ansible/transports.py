@@ -104,6 +104,8 @@ class InventoryTransport:
     ) -> None:
         self._run, self._variables_of, self._traces_request = run, variables_of, traces_request
         self.read_without_python: set[str] = set()
+        # Is told which hosts have not answered yet, and how many were asked.
+        self.on_progress: Callable[[list[str], int], None] = lambda hosts, asked: None
         self._pythons: dict[str, str] = {}
         self._proven: set[str] = set()
         self._playbook_pid = os.getppid()
@@ -113,7 +115,9 @@ class InventoryTransport:
         for host in batches:
             _refuse_exposure(self._variables_of(host))
         jobs = {host: functools.partial(self._execute, host, module, batch) for host, batch in batches.items()}
-        results = run_forked(jobs, self._run.forks, timeout, self._end_if_orphaned)
+        results = run_forked(
+            jobs, self._run.forks, timeout, self._end_if_orphaned, lambda left: self.on_progress(left, len(jobs))
+        )
         outcomes: dict[str, str | HostFailure] = {}
         for host in batches:
             result = results.get(host) or {"error": f"no answer within {timeout:g} s", "kind": "no_contact"}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -50,6 +50,10 @@ class RunContext:
         return Fleet(
             self._transport, lambda host: {**self._host_settings(host), "lease": claim if host in hosts else {}}
         )
+
+    def watch_hosts(self, on_progress: Callable[[list[str], int], None]) -> None:
+        """Have a function told which hosts have not answered yet, and how many were asked."""
+        self._transport.on_progress = on_progress
 
     def notes_on_hosts(self) -> list[str]:
         """Return what the report should say of how the hosts have been read so far."""

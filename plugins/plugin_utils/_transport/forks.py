@@ -71,17 +71,23 @@ class _Job:
 
 
 def run_forked(
-    jobs: Mapping[str, Callable[[], Any]], width: int, timeout: float, keep_going: Callable[[], None]
+    jobs: Mapping[str, Callable[[], Any]],
+    width: int,
+    timeout: float,
+    keep_going: Callable[[], None],
+    report: Callable[[list[str]], None] = lambda names: None,
 ) -> dict[str, Any]:
     """Return what each job returned, through JSON, or Died. A job that ran out of time is left out.
 
-    `keep_going` is called several times a second, and raises to end them all.
+    `keep_going` is called several times a second, and raises to end them all. `report` is told as often which jobs
+    have not ended, the oldest first.
     """
     waiting, running, results = list(jobs), list[_Job](), {}
     with selectors.DefaultSelector() as selector:
         try:
             while waiting or running:
                 keep_going()
+                report([*(job.name for job in running), *waiting])
                 while waiting and len(running) < width:
                     name = waiting.pop(0)
                     job = _Job(name, jobs[name], timeout, [other.lifeline for other in running])
@@ -103,4 +109,5 @@ def run_forked(
         finally:
             for job in running:
                 job.end()
+            report([])
     return results
