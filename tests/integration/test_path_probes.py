@@ -345,6 +345,27 @@ def test_kubeadm_probes_its_workers_and_not_the_other_hosts_of_the_inventory(mak
     assert "nfs" not in dict(cluster.requests)
 
 
+def test_a_joining_host_is_probed_with_a_worker_outside_the_limit(make):
+    cluster = make("cp1", "w1", "w2")
+    cluster.api_server()
+    for name in ("cp1", "w1"):
+        cluster.kubelet(name)
+        addresses = [{"type": "InternalIP", "address": cluster.hosts[name]["ip"]}]
+        status = {"conditions": [{"type": "Ready", "status": "True"}], "addresses": addresses}
+        cluster.put("/api/v1/nodes", name, spec={}, status=status)
+    cluster.network.hosts["w2"].run(rule(f"ip saddr {cluster.hosts['w1']['ip']} udp dport 4789 reject"))
+    finding = cluster.judge("scale", limit=["w2"]).only("path_closed", "error")
+    assert finding.subject == "w2" and "from w1: refused" in finding.evidence[0]
+    assert not any(
+        port["may_listen"] for host, own in asked(cluster, "probe_paths") if host == "w1" for port in own["ports"]
+    )
+    cluster.follow(finding)
+    assert cluster.judge("scale", limit=["w2"]).is_clean()
+    cluster.silent.add("w1")
+    result = cluster.judge("scale", limit=["w2"])
+    assert result.is_quiet() and result.only("path_closed", "info").subject == "w1"
+
+
 ON_PYTHON_2 = """
 import json, subprocess, sys
 sys.path.insert(0, sys.argv[1])

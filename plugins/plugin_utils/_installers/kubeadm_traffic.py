@@ -21,8 +21,6 @@ from .._model.variables import Variables
 from .traffic import ClusterTraffic, port_number
 
 _WORKER_GROUP = re.compile(r"worker|node|minion|agent")
-# By the name of a plugin's DaemonSet: the port of the tunnel that it has by default.
-_TUNNELS = {"kube-flannel-ds": "flannel_vxlan", "kube-flannel": "flannel_vxlan", "weave-net": "weave_control"}
 _MAY_BE_BROUGHT = "your playbook may bring the image, or change where it comes from"
 
 
@@ -46,6 +44,14 @@ class KubeadmTraffic(ClusterTraffic):
         if self._run.operation.name in ("remove_node", "reset"):
             return frozenset()
         return frozenset(host for host in self._run.hosts if self._has_joined(host) or self._will_join(host))
+
+    @property
+    def takes_plugin_as_found(self) -> bool:
+        return True
+
+    @property
+    def _inventory_hosts(self) -> Sequence[str]:
+        return list(self._inventory.value_or("groups", {}).get("all", ()))
 
     @cached_property
     def nodes(self) -> list[str]:
@@ -76,7 +82,8 @@ class KubeadmTraffic(ClusterTraffic):
         return self.api_address(host)
 
     def changes_firewall(self, host: str) -> str:
-        return "" if self._has_joined(host) else "your playbook may open the firewall of a new host"
+        is_member = self._has_joined(host) or host in self.neighbours
+        return "" if is_member else "your playbook may open the firewall of a new host"
 
     def likely_address(self, host: str) -> str:
         stated = (self._inventory.value_or(name, "", host) for name in ("ip", "node_ip", "ansible_host"))
@@ -107,10 +114,7 @@ class KubeadmTraffic(ClusterTraffic):
                 yield from (replace(flow, doubt=doubt) for flow in flows)
 
     def plugin_flows(self) -> Iterator[Flow | Unknown]:
-        found = self._run.cluster.workloads.get("DaemonSet", ())
-        names = () if isinstance(found, Unknown) else (workload.name for workload in found)
-        for port in unique(_TUNNELS[name] for name in names if name in _TUNNELS):
-            yield from self.among_nodes(port, "the plugin is taken to have its default port")
+        return self.found_plugin_flows()
 
     @cached_property
     def fetches(self) -> Mapping[str, Sequence[Fetch]]:

@@ -66,11 +66,16 @@ ports:
   cilium_geneve: {component: Cilium's Geneve, number: 6081, protocol: udp}
   cilium_wireguard: {component: Cilium's WireGuard, number: 51871, protocol: udp}
   flannel_vxlan: {component: Flannel's VXLAN, number: 8472, protocol: udp, variable: flannel_vxlan_port}
+  flannel_udp: {component: Flannel's UDP backend, number: 8285, protocol: udp, programs: [flanneld]}
   flannel_wireguard: {component: Flannel's WireGuard, number: 51820, protocol: udp}
   kube_router_bgp: {component: kube-router's BGP, number: 179, programs: [kube-router]}
   kube_ovn_geneve: {component: Kube-OVN's Geneve, number: 6081, protocol: udp}
   kube_ovn_vxlan: {component: Kube-OVN's VXLAN, number: 4789, protocol: udp}
   kube_ovn_southbound: {component: Kube-OVN's database, number: 6642, programs: [ovsdb-server]}
+  ovn_kubernetes_geneve: {component: OVN-Kubernetes' Geneve, number: 6081, protocol: udp}
+  antrea_geneve: {component: Antrea's Geneve, number: 6081, protocol: udp}
+  antrea_vxlan: {component: Antrea's VXLAN, number: 4789, protocol: udp}
+  antrea_wireguard: {component: Antrea's WireGuard, number: 51820, protocol: udp}
   weave_control: {component: Weave, number: 6783, programs: [weaver]}
   weave_data: {component: Weave's fast datapath, number: 6784, protocol: udp}
   metallb_members:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -10,8 +10,8 @@ from typing import Any
 from .._base.bundled import bundled
 from .._base.errors import Undecided, Unknown, attempted
 from .._base.text import unique
-from .._model.run import Run
-from .._model.traffic import BALANCER, Flow, Port, Traffic
+from .._model.run import Run, node_names
+from .._model.traffic import BALANCER, FEW, Flow, Port, Traffic
 
 TABLE = "_installers/ports.yml"
 # With it, the API servers reach the kubelets through a tunnel that the nodes open.
@@ -83,6 +83,29 @@ class ClusterTraffic(Traffic):
     def etcd(self) -> list[str]:
         return self._staying(self._run.etcd)
 
+    @property
+    def _inventory_hosts(self) -> Sequence[str]:
+        """Return the hosts that may be nodes, outside --limit too."""
+        return self._run.all_nodes
+
+    @cached_property
+    def _joining(self) -> list[str]:
+        run, kubelet = self._run, usual_port(self.kubelet_port)
+        is_growing = run.cluster.installed and run.operation.name != "verify"
+        return [host for host in self.nodes if is_growing and not self.is_installed(host, kubelet)]
+
+    @cached_property
+    def neighbours(self) -> Mapping[str, str]:
+        run, nodes = self._run, self._run.cluster.nodes
+        if not self._joining or isinstance(nodes, Unknown):
+            return {}
+        within = {*run.operation.nodes, *run.control_plane}
+        names = node_names(self._staying([one for one in self._inventory_hosts if one not in within]), run.cluster, run)
+        ready = [(host, nodes[name].addresses("InternalIP")) for host, name in names.items() if nodes[name].ready]
+        usable = [(host, addresses[0]) for host, addresses in ready if addresses]
+        # From the first to the last, since hosts that are alike tend to be listed together.
+        return dict(usable[step * (len(usable) - 1) // (FEW - 1)] for step in range(FEW) if usable)
+
     # The ports.
 
     def _port_names(self, host: str) -> Iterator[str]:
@@ -128,8 +151,20 @@ class ClusterTraffic(Traffic):
             texts = {"purpose": port.component, **bundled(TABLE)["flows"][kind], **more}
             yield Flow(port=port, clients=tuple(clients), servers=addresses, **texts)
 
+    def _to_neighbours(self, kind: str, port: str, clients: Sequence[str], doubt: str = "") -> Iterator[Flow | Unknown]:
+        servers = list(self.neighbours) if clients else []
+        return self.between(kind, port, clients, servers, self.neighbours.__getitem__, doubt=doubt)
+
+    def _from_neighbours(
+        self, kind: str, port: str, servers: Sequence[str], address: Callable[[str], str], doubt: str = ""
+    ) -> Iterator[Flow | Unknown]:
+        clients = list(self.neighbours)
+        return self.between(kind, port, clients, servers if clients else [], address, doubt=doubt)
+
     def among_nodes(self, port_name: str, doubt: str = "") -> Iterator[Flow | Unknown]:
-        return self.between("pods", port_name, self.nodes, self.nodes, self.address, doubt=doubt)
+        yield from self.between("pods", port_name, self.nodes, self.nodes, self.address, doubt=doubt)
+        yield from self._to_neighbours("pods", port_name, self._joining, doubt)
+        yield from self._from_neighbours("pods", port_name, self._joining, self.address, doubt)
 
     def to_balancer(self, address: str, number: int) -> Iterator[Flow]:
         # An API server's own address is in the flow to the API already.
@@ -149,14 +184,43 @@ class ClusterTraffic(Traffic):
     def _api_flows(self) -> Iterator[Flow | Unknown]:
         # Even behind a load balancer: the Service `kubernetes` leads pods straight to each API server.
         yield from self.between("api", self.api_port, self.nodes, self.control_plane, self.api_address)
+        new_members = [host for host in self._joining if host in self.control_plane]
+        yield from self._from_neighbours("api", self.api_port, new_members, self.api_address)
         if not any(TUNNEL_FLAG in pod.flags for pod in self._run.cluster.api_servers.values()):
             yield from self.between("kubelet", self.kubelet_port, self.control_plane, self.nodes, self.address)
+            yield from self._to_neighbours("kubelet", self.kubelet_port, new_members)
 
     def balancer_flows(self) -> Iterator[Flow | Unknown]:
         return iter(())
 
     def plugin_flows(self) -> Iterator[Flow | Unknown]:
         return iter(())
+
+    def found_plugin_flows(self) -> Iterator[Flow | Unknown]:
+        """Yield the flows of the network plugin that runs in the cluster, and of its helpers."""
+        cluster = self._run.cluster
+        if isinstance(cluster.plugin_ports, Unknown):
+            yield from [cluster.plugin_ports] if cluster.plugin_ports.subject else []
+            return
+        for found in cluster.plugin_ports:
+            for flow in self.among_nodes(found.name, found.doubt):
+                if isinstance(flow, Flow) and found.number:
+                    yield replace(flow, port=replace(flow.port, number=found.number))
+                else:
+                    yield flow
+        running = {one.name for one in cluster.workloads_of("Deployment", "DaemonSet") if not one.is_scaled_down}
+        if "calico-typha" in running:
+            yield from self.typha_flows()
+        if "ovn-central" in running:
+            doubt = "the database is taken to run on the control plane"
+            yield from self.between(
+                "plugin", "kube_ovn_southbound", self.nodes, self.control_plane, self.address, doubt=doubt
+            )
+
+    def typha_flows(self) -> Iterator[Flow | Unknown]:
+        doubt = "Typha runs on only some of the nodes"
+        yield from self.between("plugin", "calico_typha", self.nodes, self.nodes, self.address, doubt=doubt)
+        yield from self._to_neighbours("plugin", "calico_typha", self._joining, doubt)
 
     @cached_property
     def flows(self) -> Sequence[Flow | Unknown]:

@@ -12,6 +12,7 @@ from .._base.errors import NOT_READ, Refusal, Unknown, known, unknowns
 from .._base.text import listed, unique
 from .._base.versions import Version
 from .._kube.kubeadm_config import PROGRAMS, ComponentConfig, KubeadmConfig
+from .._kube.network_plugins import PluginPort
 from .._kube.node import Node
 from .._kube.static_pod import APISERVER, StaticPod
 from .._kube.workload import Workload
@@ -117,6 +118,8 @@ class Cluster:
     storage_classes: list[dict[str, Any]] | Unknown = NOT_READ
     unavailable_apiservices: tuple[ApiService, ...] | Unknown = NOT_READ
     network_plugin: NetworkPlugin | Unknown = NOT_READ
+    # Of the plugin that runs. They are read only where the installer does not bring one.
+    plugin_ports: tuple[PluginPort, ...] | Unknown = NOT_READ
     # Only those that keep a pod from being evicted.
     budgets: tuple[DisruptionBudget, ...] | Unknown = NOT_READ
     # By namespace/name: API versions with kinds, or None for a release that cannot be unpacked.

@@ -119,6 +119,16 @@ class Traffic:
         return frozenset()
 
     @property
+    def neighbours(self) -> Mapping[str, str]:
+        """Return a few of the workers outside --limit, with their addresses, if a host joins that must reach them."""
+        return {}
+
+    @property
+    def takes_plugin_as_found(self) -> bool:
+        """Tell whether only the cluster can say which ports its network plugin has."""
+        return False
+
+    @property
     def flows(self) -> Sequence[Flow | Unknown]:
         """Return those in which the run has a part."""
         return ()

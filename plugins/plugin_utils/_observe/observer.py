@@ -42,6 +42,7 @@ from .hosts import CNI_FILES, HOST_IDENTITY, cni_files_from, host_from, host_req
 from .key_search import search_backups
 from .machines import machine_from, machine_requests
 from .objects import is_needed, minor_step, read_named_objects, read_objects
+from .plugin_ports import read_plugin_ports
 from .probes import probe_network
 from .webhooks import probe_webhooks
 
@@ -351,4 +352,6 @@ class Observer:
         paths, sources = Part.PROBES in self._wanted, Part.SOURCES in self._wanted
         if not ((paths or sources) and run.options.sends_probes):
             return run.cluster
+        if paths and run.cluster.installed and run.traffic.takes_plugin_as_found:
+            run = self._plan(replace(run.cluster, plugin_ports=read_plugin_ports(api, run.cluster)))
         return probe_network(self._fleet, run, self._silent, self._scope.timeout, paths=paths, sources=sources)

@@ -216,7 +216,12 @@ def _findings(judged: Sequence[Closed]) -> Results:
 def path_closed(cluster: Cluster, run: Run) -> Results:
     found = list(_closed_paths(cluster, run, to_balancer=False))
     probes = probes_of(cluster, run)
-    yield from unknowns(*found, *probes.untried)
+    for gap in unknowns(*found, *probes.untried):
+        if gap.subject in run.traffic.neighbours:  # The run itself does not need to reach it.
+            message = "It is outside --limit, and its paths to the hosts that join were not probed."
+            yield Finding(Severity.INFO, gap.subject, message, [gap.reason], "None is needed.")
+        else:
+            yield gap
     yield from not_probed(probes)
     closed = [one for one in found if not isinstance(one, Unknown)]
     yield from _findings(list(_judged(closed, run)))
