@@ -41,6 +41,16 @@ def other_installation(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
             )
     if needs.runtime and not (machine.system.is_ostree or machine.system.id == "flatcar"):
         yield from _other_runtimes(machine, needs, needs.runtime)
+    running = [own["unit"] for name, own in host_fact("runtimes").items() if name != "docker"]
+    running = [unit for unit in running if unit in units and units[unit].is_running]
+    if len(running) > 1 and needs.uses_kubeadm and needs.joins and not needs.is_foreseen:
+        yield Finding(
+            Severity.WARNING,
+            needs.host,
+            "kubeadm does not choose between two container runtimes, and stops unless it is given a criSocket.",
+            [f"{listed(running)} run"],
+            f"Stop the one that the kubelet is not to use. For example:\n  systemctl disable --now {running[-1]}",
+        )
 
 
 def _other_runtimes(machine: Machine, needs: HostNeeds, wanted: str) -> Iterator[Finding]:
