@@ -5,6 +5,8 @@ from pathlib import Path
 from .cluster import CONFIG_MAPS, CONTROL_PLANE, FakeCluster
 
 POOLS = "/apis/crd.projectcalico.org/v1/ippools"
+LEASES = "/apis/coordination.k8s.io/v1/namespaces"
+FRESH_LEASE = {"leaseDurationSeconds": 40, "renewTime": "2999-01-01T00:00:00Z"}
 
 
 class InstalledCluster(FakeCluster):
@@ -41,7 +43,10 @@ class InstalledCluster(FakeCluster):
         self.put(CONFIG_MAPS, "calico-config", data={"calico_backend": "vxlan"})
         self.pool = {"cidr": "10.233.64.0/18", "blockSize": 26, "ipipMode": "Never", "vxlanMode": "Always"}
         self.put(POOLS, "default-pool", spec=self.pool)
+        for program in ("kube-controller-manager", "kube-scheduler"):
+            self.put(f"{LEASES}/kube-system/leases", program, spec=dict(FRESH_LEASE))
         for number, host in enumerate(names, 1):
+            self.put(f"{LEASES}/kube-node-lease/leases", host, spec=dict(FRESH_LEASE))
             self._join(host, number)
 
     def _join(self, host, number):

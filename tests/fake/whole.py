@@ -6,6 +6,7 @@ import time
 import yaml
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
+from plugins.module_utils._reads.programs import running_programs
 from tests.lab import layouts
 from tests.lab.encryption import KEY_A, config, provider
 
@@ -75,6 +76,7 @@ class WholeCluster(InstalledCluster):
             server_status=lambda host, server: {"ready": True, "answers": True, "started": time.time()},
             etcd_census=lambda host, **_: scan,
             api_certificate=lambda host, server: None,
+            running_programs=lambda host: {**running_programs(host), "units": [{"name": "kubelet", "age": 900}]},
             stored_resources=lambda host, server: {},
             serving_certificates=lambda host, **_: {"requests": [], "kubelets": {}},
         )

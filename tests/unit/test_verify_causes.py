@@ -73,8 +73,8 @@ def test_a_kubelet_in_a_loop_on_a_ready_node(cluster):
     "units",
     [
         {"kubelet": {"restarts": 18, "age": 61, "period": 10}},
-        {"kubelet": {"restarts": 2, "age": 1, "period": 10}},
-        {"kubelet": {"restarts": 5, "age": 1, "period": 86400}},
+        {"kubelet": {"restarts": 2, "age": 31, "period": 10}},
+        {"kubelet": {"restarts": 5, "age": 31, "period": 86400}},
         {"docker": {"state": "failed"}, "etcd": {"state": "inactive"}},
         {"containerd": {"state": "inactive", "file_state": "disabled", "runs_otherwise": True}},
     ],
@@ -126,9 +126,9 @@ def test_a_static_pod_that_is_ready_between_crashes(cluster):
     cluster.log("cp1", "kube-scheduler-cp1", 8, CHATTER, "panic: nil map", "", "goroutine 1 [running]:")
     cluster.log("cp1", "kube-scheduler-cp1", 9, CHATTER)
     assert verify().only("restart_loop", "error").evidence[0].endswith("status 2; its log says: panic: nil map")
-    assert verify(age=70).is_clean() and verify(restarts=2).is_clean() and verify(code=0).is_clean()
+    assert verify(age=70).is_clean() and verify(40, restarts=2).is_clean() and verify(40, code=0).is_clean()
     cluster.servers["cp1"] = {"age": 20}
-    assert verify().is_clean()
+    assert verify(40).is_clean()
 
 
 def test_the_log_of_a_server_is_quoted_without_its_secrets(cluster, tmp_path):

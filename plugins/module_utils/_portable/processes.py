@@ -8,19 +8,23 @@ from .compat import ignoring_os_errors
 
 MYPY = False
 if MYPY:
-    from typing import List, Tuple
+    from typing import Dict, Iterable, List, Tuple
 
 
-def command_lines(program):
-    # type: (str) -> List[Tuple[str, List[str]]]
-    """Return the id and the words of each process of this program in the host's own network."""
-    found = []
+def processes_of(programs):
+    # type: (Iterable[str]) -> Dict[str, List[Tuple[str, List[str]]]]
+    """Return, by program, the id and the words of each of its processes in the host's own network."""
+    found = {program: [] for program in programs}  # type: Dict[str, List[Tuple[str, List[str]]]]
     for pid in filter(str.isdigit, os.listdir("/proc") if os.path.isdir("/proc") else []):
         with ignoring_os_errors():  # It may end while we look.
             with open("/proc/%s/cmdline" % pid, "rb") as file:
                 argv = file.read().decode("utf-8", "replace").rstrip("\0").split("\0")
-            if os.path.basename(argv[0]) != program:
-                continue
-            if os.readlink("/proc/%s/ns/net" % pid) == os.readlink("/proc/self/ns/net"):
-                found.append((pid, argv))
+            program = os.path.basename(argv[0])
+            if program in found and os.readlink("/proc/%s/ns/net" % pid) == os.readlink("/proc/self/ns/net"):
+                found[program].append((pid, argv))
     return found
+
+
+def command_lines(program):
+    # type: (str) -> List[Tuple[str, List[str]]]
+    return processes_of([program])[program]

@@ -1,12 +1,11 @@
 """What does not work in a cluster. Only what is unwell is looked at closely, and no pod's spec leaves the host."""
 
-import calendar
 import contextlib
 import itertools
 import json
 import os
 import time
-from typing import Any, Dict, Iterable, Iterator, List, Optional, Sequence
+from typing import Any, Dict, Iterable, Iterator, List, Optional, Sequence, Tuple
 
 from .._portable.api import Api, connect, trimmed
 from .._portable.apiserver import find_processes, server_status
@@ -16,6 +15,8 @@ from .._portable.flags import parse_flags
 from .._portable.host import Host
 from .._portable.kubeconfig import ADMIN_KUBECONFIG, load_credentials
 from .._portable.processes import command_lines
+from .crashes import MAX_CRASHES, add_probe_kills, last_crash, workloads_pods, youngest_age
+from .leases import leaderless, stale_node_leases
 from .pods import Json, condition, container_states, is_mirror, is_ready, last_warning, selected_pods, trouble
 from .tokens import server_tokens, tokens_in_secrets
 
@@ -28,15 +29,11 @@ MAX_PODS = 50
 MAX_MESSAGE = 400
 # How many of a workload's pods are worth a look at their events.
 MAX_EXPLAINED = 3
-LEASES = "/apis/coordination.k8s.io/v1/namespaces"
-ELECTED = ("kube-controller-manager", "kube-scheduler")
 REVIEWS = "/apis/authorization.k8s.io/v1/subjectaccessreviews?dryRun=All"
 RIGHTS = {
     "kube-controller-manager": [("watch", "pods", ""), ("create", "serviceaccounts", "token")],
     "kube-scheduler": [("watch", "pods", ""), ("create", "pods", "binding")],
 }
-# A leader that steps down leaves a lease of one second, and its successor needs longer.
-SHORTEST_LEASE = 15
 KUBELET_SECONDS, KUBELETS_AT_ONCE = 5, 16
 
 
@@ -81,43 +78,6 @@ def _with_events(api: Api, pods: List[Json]) -> List[Json]:
         if description["node"] and not description["detail"]:
             description["detail"] = last_warning(api, pod)
     return described
-
-
-def _age(timestamp: str) -> float:
-    return time.time() - calendar.timegm(time.strptime(timestamp[:19], "%Y-%m-%dT%H:%M:%S"))
-
-
-def _last_crash(pod: Json) -> Optional[Json]:
-    """Describe the last end of the container that has restarted most."""
-    state = max(container_states(pod), key=lambda state: state.get("restartCount", 0), default={})
-    end = (state.get("lastState") or {}).get("terminated") or {}
-    if not end.get("finishedAt"):
-        return None
-    since = (state.get("state", {}).get("running") or {}).get("startedAt") or end["finishedAt"]
-    return {
-        "node": pod["spec"].get("nodeName", ""),
-        "restarts": state.get("restartCount", 0),
-        "exit_code": end.get("exitCode", 0),
-        "reason": end.get("reason", ""),
-        "lasted": _age(end.get("startedAt") or end["finishedAt"]) - _age(end["finishedAt"]),
-        "ended": _age(end["finishedAt"]),
-        "age": _age(since),
-    }
-
-
-def _stale(leases: Iterable[Json]) -> Dict[str, Json]:
-    """Return, by name, the age and the renewTime of each lease that is older than it lasts."""
-    stale = {}
-    for lease in leases:
-        name, spec = lease["metadata"]["name"], lease.get("spec") or {}
-        writes = [
-            one for one in lease["metadata"].get("managedFields") or [] if one.get("manager") in ("kubelet", name)
-        ]
-        # renewTime is by its holder's clock, which may be behind. The time of the write is by the API server's.
-        age = min(map(_age, filter(None, [spec.get("renewTime"), *(one.get("time") for one in writes)])), default=0)
-        if age > max(spec.get("leaseDurationSeconds", float("inf")), SHORTEST_LEASE):
-            stale[name] = {"age": age, "renewed": spec.get("renewTime", "")}
-    return stale
 
 
 def _unreached(host: Host, server: Dict[str, Any], nodes: Sequence[str]) -> Dict[str, str]:
@@ -177,6 +137,11 @@ def _workload(api: Api, kind: str, item: Json) -> Optional[Json]:
     }
 
 
+def _crashes(pods: Iterable[Tuple[str, Json]]) -> Dict[str, Json]:
+    described = ((label, last_crash(pod)) for label, pod in pods)
+    return {label: crash for label, crash in described if crash}
+
+
 def unavailable_apiservices(host: Host, server: Dict[str, Any]) -> List[Json]:
     return list(_apiservices(connect(host, server, timeout=30)))
 
@@ -187,8 +152,14 @@ def cluster_health(
     namespaces: List[str],
     static_namespaces: List[str],
     kubelets: Sequence[str] = (),
+    leased_nodes: Sequence[str] = (),
+    elections: Optional[Dict[str, Json]] = None,
+    watched: Optional[Sequence[str]] = None,
 ) -> Json:
-    """Return what is not ready in `namespaces`, and in the namespaces whose APIService is down."""
+    """Return what is not ready in `namespaces`, and in the namespaces whose APIService is down.
+
+    A later look names the pods that are `watched`. It lists neither the others nor the Secrets again.
+    """
     api = connect(host, server, timeout=30)
     apiservices, workloads = list(_apiservices(api)), []
     for namespace in sorted({*namespaces, *(service["namespace"] for service in apiservices)}):
@@ -202,16 +173,21 @@ def cluster_health(
         for pod in api.items(f"/api/v1/namespaces/{namespace}/pods?fieldSelector=spec.serviceAccountName%3D")
         if is_mirror(pod)
     }
-    crashes = {name: _last_crash(pod) for name, pod in mirrors.items()}
+    crashes = _crashes(mirrors.items())
+    of_workloads = _crashes(workloads_pods(api, namespaces, watched))
+    crashes.update(sorted(of_workloads.items(), key=lambda item: -item[1]["restarts"])[:MAX_CRASHES])
+    add_probe_kills(api, crashes)
+    ages = {name: youngest_age(pod) for name, pod in mirrors.items()}
     return {
         "apiservices": apiservices,
         "workloads": list(filter(None, workloads)),
         "mirrors": {name: None if is_ready(pod) else _pod(pod) for name, pod in mirrors.items()},
-        "crashes": {name: crash for name, crash in crashes.items() if crash},
-        "stale_leases": _stale(api.items(f"{LEASES}/kube-node-lease/leases")),
-        "leaderless": _stale(filter(None, (api.get(f"{LEASES}/kube-system/leases/{name}") for name in ELECTED))),
+        "ages": {name: age for name, age in ages.items() if age is not None},
+        "crashes": crashes,
+        "stale_leases": stale_node_leases(api, leased_nodes),
+        "leaderless": leaderless(api, elections or {}),
         "unreached": _unreached(host, server, kubelets) if kubelets else {},
-        "secret_tokens": tokens_in_secrets(api),
+        "secret_tokens": tokens_in_secrets(api) if watched is None else None,
     }
 
 
@@ -243,9 +219,17 @@ def _forbidden(api: Api) -> Dict[str, str]:
 
 
 def server_state(
-    host: Host, server: Dict[str, Any], flags: Dict[str, str], files: Sequence[str], key_files: Sequence[str] = ()
+    host: Host,
+    server: Dict[str, Any],
+    flags: Dict[str, str],
+    files: Sequence[str],
+    key_files: Sequence[str] = (),
+    tried_at_age: Optional[float] = None,
 ) -> Dict[str, Any]:
-    """Compare the API server with its manifest's `flags`, and with the `files` that it read at its start."""
+    """Compare the API server with its manifest's `flags`, and with the `files` that it read at its start.
+
+    Its tokens and rights are not tried again unless it has restarted since it was `tried_at_age`.
+    """
     status, processes = server_status(host, server), find_processes(server)
     differing: List[str] = []
     argv = dict(command_lines("kube-apiserver")).get(processes[0]["id"].partition("@")[0]) if processes else None
@@ -261,10 +245,10 @@ def server_state(
     since = status.get("started", float("inf")) + 1
     newer = [path for path in files if os.path.exists(host.path(path)) and os.stat(host.path(path)).st_mtime > since]
     kept = {key: value for key, value in status.items() if key in SERVER_FIELDS}
-    if status["ready"]:
+    if "started" in status:
+        kept["age"] = time.time() - status["started"]
+    if status["ready"] and (tried_at_age is None or kept.get("age", 0) < tried_at_age):
         kept["tokens"] = _tokens(host, server, argv or [], key_files)
         with contextlib.suppress(HostError):  # Then `tokens` has the problem.
             kept["forbidden"] = _forbidden(connect(host, server))
-    if "started" in status:
-        kept["age"] = time.time() - status["started"]
     return {**kept, "differing": differing, "newer": newer}

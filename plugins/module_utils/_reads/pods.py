@@ -1,5 +1,7 @@
 """Finding a few pods among very many."""
 
+import calendar
+import time
 from typing import Any, Dict, Iterator, List, Optional
 from urllib.parse import quote
 
@@ -61,3 +63,7 @@ def last_warning(api: Api, pod: Json) -> str:
     selector = f"type%3DWarning,reason!%3DBackOff,reason!%3DFailedScheduling,involvedObject.uid%3D{metadata['uid']}"
     events = api.items(f"/api/v1/namespaces/{metadata['namespace']}/events?fieldSelector={selector}")
     return max(((event.get("lastTimestamp") or "", event.get("message", "")) for event in events), default=("", ""))[1]
+
+
+def age_of(timestamp: str) -> float:
+    return time.time() - calendar.timegm(time.strptime(timestamp[:19], "%Y-%m-%dT%H:%M:%S"))

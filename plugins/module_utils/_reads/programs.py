@@ -4,13 +4,13 @@ import json
 import os
 import re
 import time
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 from .._portable.compat import ignoring_os_errors
 from .._portable.files import find_files, text_of
 from .._portable.flags import parse_flags
 from .._portable.host import Host
-from .._portable.processes import command_lines
+from .._portable.processes import processes_of
 from .pods import Json
 from .tokens import tokens_of_pods
 
@@ -43,22 +43,26 @@ _PROPERTIES = ",".join(
 )
 CNI_FOLDER = "/etc/cni/net.d"
 _CNI_PROGRAMS = ("/opt/cni/bin", "/usr/lib/cni", "/usr/libexec/cni")
-# systemd's "Scheduled restart job".
-_RESTART_MESSAGE = "5eb03494b6584870a536b337290809b3"
+# systemd's "Scheduled restart job", and its "Started".
+_RESTART_MESSAGE, _START_MESSAGE = "5eb03494b6584870a536b337290809b3", "39f53479d3a045ac8e11786248231fbf"
+# By program: the id and the words of each process.
+Running = Dict[str, List[Tuple[str, List[str]]]]
 
 
 def has_systemd(host: Host) -> bool:
     return host.root == "/" and os.path.isdir("/run/systemd/system")
 
 
-def _period(host: Host, unit: str) -> Optional[float]:
-    """Return the seconds between the last two restarts that systemd made."""
-    argv = ["journalctl", "-qb", "-n2", "-oshort-monotonic", f"UNIT={unit}", f"MESSAGE_ID={_RESTART_MESSAGE}"]
+def _period(host: Host, unit: str, restarts: int) -> Optional[float]:
+    """Return the seconds between the last two starts, of which systemd made the second by itself."""
+    # A unit that never gets as far as "Started" has only its restarts.
+    message = _RESTART_MESSAGE if restarts > 1 else _START_MESSAGE
+    argv = ["journalctl", "-qb", "-n2", "-oshort-monotonic", f"UNIT={unit}", f"MESSAGE_ID={message}"]
     times = re.findall(rb"(?m)^\[ *([\d.]+)\]", host.run_command(argv)[1])
     return float(times[1]) - float(times[0]) if len(times) == 2 else None
 
 
-def _units(host: Host) -> Iterator[Json]:
+def _systemd_units(host: Host) -> Iterator[Json]:
     shown = host.run(["systemctl", "show", "-p", _PROPERTIES, *(f"{name}.service" for name in UNITS)], "systemctl show")
     for block in shown.decode("utf-8", "replace").strip().split("\n\n"):
         unit = dict(re.findall(r"(?m)^(\w+)=(.*)", block))
@@ -73,9 +77,22 @@ def _units(host: Host) -> Iterator[Json]:
                 "starts_at_boot": unit.get("UnitFileState") != "disabled" or any(map(unit.get, _STARTED_BY)),
                 "restarts": restarts,
                 "age": time.monotonic() - int(unit.get("ExecMainStartTimestampMonotonic") or 0) / 1e6,
-                "period": _period(host, unit["Id"]) if restarts > 1 else None,
-                "runs_otherwise": unit["ActiveState"] == "inactive" and bool(command_lines(UNITS[name])),
+                "period": _period(host, unit["Id"], restarts) if restarts else None,
             }
+
+
+def _units(host: Host, running: Running) -> Iterator[Json]:
+    """Describe each unit. Where there is none, or it is stopped, its program's oldest process stands for it."""
+    units = {unit["name"]: unit for unit in _systemd_units(host)} if has_systemd(host) else {}
+    for name, program in UNITS.items():
+        unit = units.get(name) or {"name": name, "state": "inactive", "file_state": "not-found"}
+        starts = []
+        for pid, _argv in running[program] if unit["state"] == "inactive" else ():
+            with ignoring_os_errors():  # It may end while we look.
+                starts.append((_started(pid), pid))
+        if starts:
+            unit.update(runs_otherwise=True, age=time.time() - min(starts)[0], process=min(starts)[1])
+        yield unit
 
 
 def _started(pid: str) -> float:
@@ -105,9 +122,9 @@ def _etcd_settings(pid: str) -> Dict[str, str]:
     return {}
 
 
-def _processes(host: Host) -> Iterator[Json]:
+def _processes(host: Host, running: Running) -> Iterator[Json]:
     for program in READ_AT_START:
-        for pid, argv in command_lines(program):
+        for pid, argv in running[program]:
             flags = {**(_etcd_settings(pid) if program == "etcd" else {}), **parse_flags(argv)}
             if program == "containerd":
                 flags.setdefault("config", argv[argv.index("-c") + 1] if "-c" in argv[:-1] else CONTAINERD_CONFIG)
@@ -168,12 +185,12 @@ def _sandbox_image(settings: str) -> Optional[str]:
 
 def running_programs(host: Host) -> Dict[str, Any]:
     """Return the units, the processes and what the pods' tokens say. An image has no units."""
-    settings = _runtime_settings(host)
-    roots = (parse_flags(argv).get("root-dir") for _pid, argv in command_lines("kubelet") if host.root == "/")
+    settings, running = _runtime_settings(host), processes_of([*UNITS.values(), *READ_AT_START])
+    roots = (parse_flags(argv).get("root-dir") for _pid, argv in running["kubelet"] if host.root == "/")
     return {
         "is_machine": host.root == "/",
-        "units": list(_units(host)) if has_systemd(host) else [],
-        "processes": list(_processes(host)),
+        "units": list(_units(host, running)) if host.root == "/" else [],
+        "processes": list(_processes(host, running)),
         "tokens": tokens_of_pods(host, next(filter(None, roots), "/var/lib/kubelet")),
         "sandbox_image": _sandbox_image(settings),
         "cgroup_driver": _cgroup_driver(settings),

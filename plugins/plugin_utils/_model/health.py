@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 
 from .._base.errors import NOT_READ, Unknown
 from .._kube.workload import Workload
-from .programs import STEADY_SECONDS, Tokens, is_looping
+from .programs import LONGEST_TURN, STEADY_SECONDS, Tokens, is_looping
 
 # Of a program that was told to stop.
 _STOPPED = (0, 137, 143)
 _MANY_RESTARTS = 10
+# The kubelet waits this long before a start only from the third end in a row on.
+_BACK_OFF_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class UnreadyPod:
 
 @dataclass(frozen=True)
 class Crash:
-    """The last end of a static pod's container."""
+    """The last end of a container, of a static pod or of a system workload."""
 
     node: str
     restarts: int
@@ -83,14 +85,46 @@ class Crash:
     lasted: float = 0
     ended: float = 0
     age: float = 0
+    container: str = ""
+    # The kind and name of the pod's controller. Empty for a static pod.
+    owner: str = ""
+    # If the kubelet ended it over a probe: how often it has done so, and what the probe got.
+    kills: int = 0
+    probe: str = ""
 
     @property
-    def is_loop(self) -> bool:
+    def is_backed_off(self) -> bool:
         # A reboot ends a container for the reason Unknown.
-        was_stopped = (self.exit_code in _STOPPED and self.reason != "OOMKilled") or self.reason == "Unknown"
+        return self.ended - self.age >= _BACK_OFF_SECONDS and self.reason != "Unknown"
+
+    @property
+    def was_stopped(self) -> bool:
+        """Tell whether it ended as a program does that somebody restarts."""
+        # The controller manager does not handle SIGTERM, and Go then ends the first process of a container with 2.
+        is_unhandled = (self.container, self.exit_code) == ("kube-controller-manager", 2)
+        was_told_to = (self.exit_code in _STOPPED or is_unhandled) and self.reason != "OOMKilled"
+        return (was_told_to and not self.kills) or self.reason == "Unknown"
+
+    def is_loop(self, waited: float) -> bool:
+        """`waited` is for how long verify has been watching."""
+        if self.restarts > 1 and self.lasted < LONGEST_TURN and 0 <= self.ended < waited:
+            return self.age < max(STEADY_SECONDS, 2 * self.lasted)
         # The count is of the pod's whole life. A short turn is waited out, but a long one needs more to go by.
-        may_be_chance = self.lasted >= STEADY_SECONDS and self.restarts < _MANY_RESTARTS
-        return not (was_stopped or may_be_chance) and is_looping(self.restarts, self.lasted, self.age)
+        if self.lasted < STEADY_SECONDS:
+            is_likely = self.is_backed_off or not self.was_stopped
+        else:
+            is_frequent = self.is_backed_off or self.kills > 1 or self.restarts >= _MANY_RESTARTS
+            is_likely = is_frequent and not self.was_stopped
+        return is_likely and is_looping(self.restarts, self.lasted, self.age)
+
+
+@dataclass(frozen=True)
+class Lapse:
+    """A lease that looked stale: its renewTime, and its age when it was first seen with that."""
+
+    renewed: str
+    age: float | None
+    has_moved: bool = False
 
 
 @dataclass(frozen=True)
@@ -134,14 +168,17 @@ class Health:
     mirrors: dict[str, UnreadyPod | None] = field(default_factory=dict)
     # For how many seconds verify has waited for the cluster to settle.
     waited: float = 0
-    # By the mirror pod's namespace/name.
+    # By the mirror pod's namespace/name: the seconds since the last of its containers started.
+    ages: dict[str, float] | Unknown = NOT_READ
+    # By the pod's namespace/name. Only the recent ones.
     crashes: dict[str, Crash] | Unknown = NOT_READ
-    # By node: the seconds since its lease was renewed, where that is longer than the lease lasts.
-    stale_leases: dict[str, float] | Unknown = NOT_READ
+    # By node: the seconds since its lease was renewed, where that is longer than the lease lasts. None if never.
+    stale_leases: dict[str, float | None] | Unknown = NOT_READ
     # The same for the leases with which the controller manager and the scheduler elect their leaders, by program.
-    leaderless: dict[str, float] | Unknown = NOT_READ
-    # Of both kinds: the renewTime with which each first looked stale. It is not saved.
-    first_renewals: dict[str, str] = field(default_factory=dict, compare=False)
+    leaderless: dict[str, float | None] | Unknown = NOT_READ
+    # For the next look, and not saved: the leases of both kinds that looked stale, and the kubelets that answered.
+    lapses: dict[str, Lapse] = field(default_factory=dict, compare=False)
+    reached: frozenset[str] = field(default=frozenset(), compare=False)
     # By node: why the API server cannot call its kubelet.
     unreached: dict[str, str] | Unknown = NOT_READ
     secret_tokens: tuple[Tokens, ...] | Unknown = NOT_READ

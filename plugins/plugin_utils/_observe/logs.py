@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from .._analysis.diagnosis.programs import KUBELET, programs_of
 from .._base.errors import Unknown, known
 from .._base.text import unique
 from .._kube.logs import cause_in, kubelet_on_its_node, kubelet_on_mirror, kubelet_on_pod
 from .._model.cluster import Cluster
 from .._model.health import ServerState
 from .._model.host import Host
-from .._model.programs import Programs
 from .._transport.fleet import Fleet, HostFailure, Request
 
-KUBELET = "kubelet"
 # So that a fault of all nodes does not have every one of them read.
 MAX_HOSTS, MAX_PODS = 20, 8
 
@@ -39,13 +38,17 @@ def _static_pods(cluster: Cluster, host: Host, node: str | None) -> Iterator[str
             or is_idle
             or is_unseen
             or health.mirrors.get(mirror)
-            or (mirror in crashes and crashes[mirror].is_loop)
+            or (mirror in crashes and crashes[mirror].is_loop(health.waited))
         ):
             yield pod
 
 
 def _other_pods(cluster: Cluster, node: str | None) -> Iterator[str]:
-    workloads = known(cluster.health).workloads
+    health = known(cluster.health)
+    workloads = health.workloads
+    for label, crash in () if isinstance(health.crashes, Unknown) else health.crashes.items():
+        if crash.owner and crash.node == node and crash.is_loop(health.waited):
+            yield label
     for unready in () if isinstance(workloads, Unknown) else workloads:
         yield from (f"{unready.workload.namespace}/{pod.name}" for pod in unready.pods[:1] if pod.node == node)
 
@@ -76,9 +79,9 @@ def read_logs(fleet: Fleet, cluster: Cluster, names: Mapping[str, str], timeout:
     for name, host in cluster.read_hosts.items():
         node = names.get(name)
         nodes[name] = node or (host.kubelet.flag("hostname-override") or host.hostname).lower()
-        units = host.programs.units if isinstance(host.programs, Programs) else ()
+        units = [unit for unit in programs_of(host).units if unit.exists and not unit.runs_otherwise]
         unwell[name] = [unit.name for unit in units if not unit.is_well and (unit.has_failed or not unit.is_stopped)]
-        pods = [*_static_pods(cluster, host, node), *_other_pods(cluster, node)][:MAX_PODS]
+        pods = unique([*_static_pods(cluster, host, node), *_other_pods(cluster, node)])[:MAX_PODS]
         if (unwell[name] or pods or is_node_unwell(cluster, host, node)) and len(requests) < MAX_HOSTS:
             asked = unique([*unwell[name], KUBELET])
             requests[name] = [Request("component_logs", units=asked, pods=pods, node=nodes[name])]

@@ -26,6 +26,8 @@ class Symptom:
     transient: bool = True
     # The operator has said that it would be so. Then what follows from it is no fault either.
     expected: bool = False
+    # For a program that runs, and has yet to show that it keeps running: the seconds that this takes.
+    watch: float = 0
     causes: list[Symptom] = field(default_factory=list)
 
     @property
@@ -46,7 +48,7 @@ class SymptomChain:
 
     @property
     def is_worth_a_wait(self) -> bool:
-        return self.cause.transient and self.severity is not Severity.INFO
+        return bool(self.cause.watch) or (self.cause.transient and self.severity is not Severity.INFO)
 
     def findings(self) -> Iterator[Finding]:
         evidence = (self.cause.text, *(f"so {effect.text}" for effect in self.effects))

@@ -22,9 +22,10 @@ from ..._model.health import UnreadyPod, UnreadyWorkload
 from ..._model.objects import DISCOVERY_FAILURE, ApiService
 from ..._model.run import Run, node_names
 from .chains import Symptom, SymptomChain, chains
-from .hosts import MEND, WORKLOAD, HostFaults
+from .hosts import WORKLOAD, HostFaults
 from .programs import (
     KUBELET,
+    MEND,
     RUNTIME_UNITS,
     cgroup_mismatch,
 )
@@ -88,17 +89,18 @@ class Diagnosis:
         found = list(server_symptoms(cluster, self._health))
         found += [*self._on_hosts.beside(found), *(symptom for symptom, _pods in self._refused)]
         if unread_objects(cluster):
-            return [*found, *self._on_hosts.of_stopped.values()]
+            return [*found, *self._on_hosts.of_stopped.values(), *self._on_hosts.watched()]
         found += [*self._node_faults(), *unregistered(cluster, self._run, self._names, self._on_hosts.cause_of_silence)]
         found += [
             *self._ready_nodes_faults(),
             *missing_mirrors(cluster, self._health, self._names, self._on_hosts.of_stopped),
         ]
-        found += [*self._static_pods(), *self._on_hosts.loops(), *self._on_hosts.of_stopped.values()]
+        found += [*self._static_pods(), *self._on_hosts.pod_loops.loops(), *self._on_hosts.of_stopped.values()]
         for symptom in self._on_hosts.idle_controllers(found):
             self._of_components.setdefault(symptom.subjects[0], symptom)
             found.append(symptom)
         found += [symptom for unready in known(self._health.workloads) for symptom in self._workload(unready)]
+        found += self._on_hosts.watched()
         down = {service.name: self._apiservice(service) for service in known(cluster.unavailable_apiservices)}
         return [*self._allow_lists.symptoms(), *found, *down.values(), *self._namespaces(down)]
 

@@ -11,17 +11,18 @@ from ..._kube.address_filter import networks_of
 from ..._kube.flags import GO_TRUE
 from ..._kube.static_pod import APISERVER
 from ..._model.cluster import Cluster
-from ..._model.finding import Severity
-from ..._model.health import Crash, ServerState, UnreadyPod
-from ..._model.programs import STEADY_SECONDS
+from ..._model.health import ServerState, UnreadyPod
 from ..._model.run import Run
 from .chains import Symptom
+from .loops import PodLoops, watched_units
 from .programs import (
     ETCD,
     KUBELET,
     LOOP,
+    MEND,
     RUNTIME_UNITS,
     disabled_units,
+    needed_units,
     programs_of,
     rival_manifests,
     saying,
@@ -33,9 +34,6 @@ from .symptoms import NO_MIRROR, SERVER_NOT_READY, STALE, AllowLists, why_it_is_
 WORKLOAD, IDLE = "upgrade.workload_down", "upgrade.controller_idle"
 # The static pods that give a kubelet the API on its host's loopback address.
 _BALANCER = re.compile(r"nginx|haproxy|kube-vip|envoy|balancer")
-# A controller that loses its API server ends, and may do so until that server has run for this long.
-_SERVER_WARM_UP = 60
-MEND = "Mend what that line names. For more:"
 
 
 class HostFaults:
@@ -44,6 +42,7 @@ class HostFaults:
         self._nodes = cluster.nodes if isinstance(cluster.nodes, dict) else {}
         self._names, self._hosts = names, {node: host for host, node in names.items()}
         self._allow_lists = allow_lists
+        self.pod_loops = PodLoops(cluster, run, self._hosts)
         # By host, then by unit.
         self._of_units = {
             name: unit_symptoms(cluster, host, self._nodes.get(self._names.get(name, "")))
@@ -83,6 +82,9 @@ class HostFaults:
     def why(self, pod: UnreadyPod, source: str) -> str:
         """Return the end of a sentence on a pod, with the cause that the API or its host gives."""
         in_logs = why_it_is_down(self._cluster, self._hosts.get(pod.node, ""), source)
+        # A program that is killed over its probe ends as if it were stopped, and its log may not say why.
+        if probe := self.pod_loops.probe_of(f"{source.partition('/')[0]}/{pod.name}"):
+            return f"; the kubelet kills it: {probe}{in_logs}"
         # A probe that fails is only a symptom.
         return (in_logs if " probe " in pod.why else "") or saying(pod.why, "the kubelet") or in_logs
 
@@ -138,31 +140,10 @@ class HostFaults:
             cause = self._balancer_fault(host) or (self.of_servers.get(host) if programs_of(read).is_machine else None)
         return cause
 
-    def _followed_a_server(self, crash: Crash) -> bool:
-        ages = (server.age for server in self._health.servers.values() if isinstance(server, ServerState))
-        return any(crash.ended > age - _SERVER_WARM_UP for age in ages if not isinstance(age, Unknown))
-
-    def loops(self) -> Iterator[Symptom]:
-        """Yield the static pods that are ready just now, between two crashes."""
-        crashes = self._health.crashes
-        for label, crash in () if isinstance(crashes, Unknown) else crashes.items():
-            source, host = label.removesuffix(f"-{crash.node}"), self._hosts.get(crash.node, "")
-            is_controller = source.endswith(("/kube-controller-manager", "/kube-scheduler"))
-            if not crash.is_loop or self._health.mirrors.get(label) or host in self._run.lost:
-                continue
-            if is_controller and self._followed_a_server(crash):
-                continue
-            end = "for lack of memory" if crash.reason == "OOMKilled" else f"with status {crash.exit_code}"
-            why = "" if crash.reason == "OOMKilled" else saying(self._health.log_of(host, source))
-            namespace, _slash, name = label.partition("/")
-            yield Symptom(
-                LOOP,
-                [label],
-                f"the static pod {{}} has restarted {crash.restarts} times, and last ended {end}{why}",
-                "A static pod restarts in a loop, although it is ready just now.",
-                f"{MEND if why else 'Read why:'}\n  {shlex.join(['kubectl', '-n', namespace, 'logs', '-p', name])}",
-                Severity.ERROR if crash.age < STEADY_SECONDS else Severity.WARNING,
-            )
+    def watched(self) -> list[Symptom]:
+        hosts = self._cluster.read_hosts
+        units = {name: needed_units(host, self._nodes.get(self._names.get(name, ""))) for name, host in hosts.items()}
+        return [*watched_units(units, self._health.waited), *self.pod_loops.watched()]
 
     def idle_controllers(self, earlier: list[Symptom]) -> list[Symptom]:
         forbidden = list(self._without_rights())
@@ -191,7 +172,7 @@ class HostFaults:
         """Yield the controllers of which none is at work, although they may run and be ready."""
         leases = self._health.leaderless
         pods = [pod for pod in self._cluster.control_plane_pods() if not isinstance(pod, Unknown)]
-        for program in () if isinstance(leases, Unknown) else leases:
+        for program, age in () if isinstance(leases, Unknown) else leases.items():
             own = [one for one in pods if one.program == program]
             electing = [one for one in own if one.pod.flags.get("leader-elect", "true") in GO_TRUE]
             is_seen = any(programs_of(host).is_machine for host in self._cluster.read_hosts.values())
@@ -204,7 +185,7 @@ class HostFaults:
             symptom = Symptom(
                 IDLE,
                 [program],
-                f"no {{}} renews its leader's lease{'' if causes else why}",
+                f"no {{}} {'has taken' if age is None else 'renews'} its leader's lease{'' if causes else why}",
                 f"No {program} is at work.",
                 f"{MEND if why else 'Read why:'}\n  kubectl -n kube-system logs -l component={program}",
                 causes=causes,

@@ -20,6 +20,9 @@ KUBELET, ETCD = "kubelet", "etcd"
 # By the name that a Node gives its runtime.
 _RUNTIMES = {"containerd": ("containerd",), "cri-o": ("crio",), "docker": ("docker", "cri-dockerd", "cri-docker")}
 RUNTIME_UNITS = tuple(unit for units in _RUNTIMES.values() for unit in units)
+# A host has these under one name or another, if at all.
+_OPTIONAL_UNITS = ("cri-dockerd", "cri-docker", "etcd-events")
+MEND = "Mend what that line names. For more:"
 
 
 def programs_of(host: Host) -> Programs:
@@ -41,15 +44,29 @@ def needed_units(host: Host, node: Node | None) -> list[Unit]:
     """Return the units that the cluster needs of a host. It may have others, such as a Docker that is not used."""
     units, names = programs_of(host).units, []
     if host.kubelet.joined:
-        runtimes = [unit for unit in units if unit.name in RUNTIME_UNITS]
+        runtimes = [unit for unit in units if unit.name in RUNTIME_UNITS and (unit.exists or unit.is_well)]
         by_node = _RUNTIMES.get(node.runtime.partition(":")[0]) if node else None
-        names += [KUBELET, *(by_node or (() if any(unit.is_well for unit in runtimes) else RUNTIME_UNITS))]
+        in_doubt = () if any(unit.is_well for unit in runtimes) else [unit.name for unit in runtimes]
+        names += [KUBELET, *(by_node or in_doubt)]
     if host.etcd and host.etcd.deployment_type != "kubeadm":
         names += [ETCD, *(unit.name for unit in units if unit.name == "etcd-events" and unit.file_state == "enabled")]
-    return [unit for unit in units if unit.name in names]
+    return [unit for unit in units if unit.name in names and (unit.exists or unit.name not in _OPTIONAL_UNITS)]
+
+
+def _process_symptom(host: str, unit: Unit) -> Symptom:
+    """Describe a program that systemd does not run, and so keeps no count and no journal of."""
+    if unit.is_stopped:
+        link = f"on {{}}, no process of {unit.name} runs, and there is no {unit.name}.service"
+        fix = "Install its unit again or, if something else runs it, read why in the log of that."
+        return Symptom(SERVICE_DOWN, [host], link, f"{unit.name} does not run.", fix)
+    link = f"on {{}}, {unit.name} has restarted {unit.restarts} times while verify watched"
+    fix = "systemd does not run it under that name. Read why in the log of whatever does."
+    return Symptom(LOOP, [host], link, f"{unit.name} restarts in a loop.", fix)
 
 
 def unit_symptom(host: str, unit: Unit, log: str) -> Symptom:
+    if unit.runs_otherwise or not unit.exists:
+        return _process_symptom(host, unit)
     service, cause = f"{unit.name}.service", saying(log, "its journal")
     start = f"  systemctl restart {unit.name}"
     mend = f"Mend what the journal names, then:\n{start}"

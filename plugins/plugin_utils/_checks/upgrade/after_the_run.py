@@ -24,6 +24,7 @@ from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.health import ServerState
 from ..._model.operation import Tags
 from ..._model.plan import PlannedChange
+from ..._model.programs import Programs
 from ..._model.rehearsal import Rehearsal, Setting
 from ..._model.run import Run, node_names
 from .common import flag_gaps, is_same_version, server_versions, unmet_flags, unversioned_members, upgrade_check
@@ -39,7 +40,7 @@ SUMMARIES = {
     diagnosis.APISERVICE: "After the run, every APIService is available.",
     diagnosis.NAMESPACE: "No namespace is stuck in Terminating.",
     programs.SERVICE_DOWN: "The kubelet, the container runtime and etcd run on their hosts.",
-    programs.LOOP: "No service or static pod restarts in a loop.",
+    programs.LOOP: "No service, static pod or system workload restarts in a loop.",
     programs.PROCESS_STALE: "No process holds certificates, keys or settings that are older than its files.",
     IDLE: "A controller manager and a scheduler are at work.",
     tokens.TOKEN_REFUSED: "Every API server accepts the service-account tokens that are in use.",
@@ -96,11 +97,18 @@ def _token_gaps(cluster: Cluster) -> Iterator[Unknown]:
             yield Unknown("pods hold tokens of an earlier key, and its API server does not publish its keys", host)
 
 
+def _are_images(cluster: Cluster) -> bool:
+    seen = [host if isinstance(host, Unknown) else host.programs for host in cluster.existing_hosts.values()]
+    return all(isinstance(one, Programs) and not (one.is_machine or one.units) for one in seen)
+
+
 def _program_gaps(check_id: str, cluster: Cluster) -> Iterator[Unknown]:
     if known(cluster.health).logs == Unknown(LACKING):
         raise NotApplicable("the snapshot is from before this check. Save a new one")
     yield from unknowns(*cluster.existing_hosts.values())
     yield from (gap for gap in unknowns(*(host.programs for host in cluster.read_hosts.values())) if gap.subject)
+    if check_id == programs.SERVICE_DOWN and _are_images(cluster):
+        raise NotApplicable("the hosts are images, which have no units and no processes")
     if check_id in (programs.LOOP, IDLE):
         yield from unread_objects(cluster)
     if check_id == tokens.TOKEN_REFUSED:
