@@ -160,6 +160,11 @@ def calls_balancer_by_address(release):
 
 
 @observer
+def pins_balancer_name(release):
+    return bool(release.tasks("roles/**/tasks/*.yml", "lineinfile", "loadbalancer_apiserver.address"))
+
+
+@observer
 def distribution_switch(release):
     (check,) = release.tasks("roles/**/tasks/*.yml", "assert", "is not a known OS")
     given = {"ansible_distribution": "Archlinux", "supported_os_distributions": ["Debian"]}

@@ -41,6 +41,7 @@ from . import moved_defaults, releases
 from .add_ons import planned_add_ons, planned_charts, serving_plan, written_pod_security
 from .addresses import FilterPlanner, HostAddresses, filtered_hosts, host_addresses
 from .advice import KubesprayAdvice
+from .balancer import balancer_endpoint
 from .encryption_role import ControlPlaneRole, EncryptionPrediction, credentials_file_of, failed_joins, read_encryption
 from .flags import own_flag, planned_names, wanted_flags
 from .ignored_variables import find_ignored
@@ -336,14 +337,10 @@ class KubesprayRun(Run):
 
     def api_endpoint(self) -> tuple[str, str]:
         variables = self.variables
-        balancer, port = variables.mapping("loadbalancer_apiserver"), str(variables.value("kube_apiserver_port"))
-        if not balancer:
-            address = str(variables.stated("kube_apiserver_bind_address") or "::")
-            return "localhost" if address in ("::", "0.0.0.0") else address, port
-        name = variables.stated("apiserver_loadbalancer_domain_name")
-        if not name and releases.kubespray_fact("calls_balancer_by_address", self.require_release()):
-            name = "localhost" if variables.value("loadbalancer_apiserver_localhost") else balancer.get("address")
-        return str(name or self.fact("balancer_name")), str(balancer.get("port") or port)
+        if balancer := balancer_endpoint(variables, self.require_release):
+            return balancer
+        address = str(variables.stated("kube_apiserver_bind_address") or "::")
+        return "localhost" if address in ("::", "0.0.0.0") else address, str(variables.value("kube_apiserver_port"))
 
     def _predict_encryption(self) -> PredictedEncryption:
         removed = self.operation.removed

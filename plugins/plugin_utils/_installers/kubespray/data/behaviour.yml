@@ -151,6 +151,8 @@ behaviour:
   has_kubelet_node_variables: {2.18.0: true, 2.27.0: false}
   # Whether a load balancer without apiserver_loadbalancer_domain_name is called by its address.
   calls_balancer_by_address: {2.18.0: false, 2.30.0: true}
+  # Whether it writes the load balancer's name and address into /etc/hosts.
+  pins_balancer_name: {2.18.0: true, 2.29.0: false}
   # The parts of the default kubelet_secure_addresses. Without any, the release has no address filter.
   address_filter:
     2.18.0: []
