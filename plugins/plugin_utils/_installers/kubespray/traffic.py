@@ -13,6 +13,7 @@ from ..._base.bundled import bundled
 from ..._base.errors import Undecided, Unknown
 from ..._base.text import unique
 from ..._kube.addresses import address_in
+from ..._kube.network_plugins import NO_MESH, ONLY_ACROSS_SUBNETS
 from ..._model.finding import NotApplicable
 from ..._model.operation import INSTALLING
 from ..._model.rehearsal import ModuleCall
@@ -30,7 +31,6 @@ _FIREWALL_COMMAND = re.compile(
     r"|\bnft\b.*(\b(add|insert|flush)\b| -f)|\bip6?tables\b.* -[AIFP]\b|\bip6?tables-restore\b"
     rf"|\bsystemctl\b.*\b(stop|restart|reload|disable|mask)\b.*\b({'|'.join(_FIREWALL_UNITS)})\b"
 )
-_ONLY_ACROSS_SUBNETS = "with CrossSubnet, only nodes in different subnets need it"
 
 
 def _changes_firewall(call: ModuleCall) -> bool:
@@ -146,10 +146,10 @@ class KubesprayTraffic(ClusterTraffic):
         variables = self._run.variables
         mode = variables.value("calico_vxlan_mode")
         if mode in ("Always", "CrossSubnet"):
-            yield "calico_vxlan", "" if mode == "Always" else _ONLY_ACROSS_SUBNETS
+            yield "calico_vxlan", "" if mode == "Always" else ONLY_ACROSS_SUBNETS
         if variables.value("calico_network_backend") == "bird":
             has_no_mesh = is_on(self._setting("peer_with_router", False)) or self._reflectors
-            yield "calico_bgp", "the nodes may peer only with routers or route reflectors" if has_no_mesh else ""
+            yield "calico_bgp", NO_MESH if has_no_mesh else ""
         if is_on(self._setting("calico_wireguard_enabled", False)):
             yield "calico_wireguard", ""
 
@@ -209,12 +209,16 @@ class KubesprayTraffic(ClusterTraffic):
             for flow in self.to_balancer(address, port_number(port, "the port in loadbalancer_apiserver")):
                 yield replace(flow, doubt="the run may bring the address up, with kube-vip" if is_moving else "")
 
+    @property
+    def takes_plugin_as_found(self) -> bool:
+        return self._run.variables.value_or("kube_network_plugin") in ("cni", "custom_cni", "none")
+
     def plugin_flows(self) -> Iterator[Flow | Unknown]:
+        yield from self.found_plugin_flows() if self.takes_plugin_as_found else ()
         for name, doubt in self._node_ports:
             yield from self.among_nodes(name, doubt)
         if self._plugin == "calico" and is_on(self._setting("typha_enabled", False)):
-            doubt = "Typha runs on only some of the nodes"
-            yield from self.between("plugin", "calico_typha", self.nodes, self.nodes, self.address, doubt=doubt)
+            yield from self.typha_flows()
         if self._plugin == "kube-ovn":
             yield from self.between("plugin", "kube_ovn_southbound", self.nodes, self.control_plane, self.address)
         if is_on(self._setting("metallb_enabled", False)) and is_on(self._setting("metallb_speaker_enabled", True)):
