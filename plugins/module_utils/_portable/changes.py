@@ -10,6 +10,7 @@ if PACKED:
     # pylint: disable=unused-import
     from .._changes import (
         canary,
+        credential_trials,
         credentials,
         endpoints,
         etcd_admin,
@@ -31,6 +32,13 @@ CHANGES = operations_in(
         "_portable.serving_secrets": ["restore_secret", "retire_secret"],
         "_portable.writes": ["back_up", "put_record", "remove_backup", "write_files"],
         "_changes.canary": ["remove_canaries", "run_canaries"],
+        "_changes.credential_trials": [
+            "end_trials",
+            "pods_with_tokens_of",
+            "token_secrets",
+            "trial_claims",
+            "try_credentials",
+        ],
         "_changes.credentials": ["can_make_keys", "edit_credentials", "finish_edit", "make_keys", "read_private_key"],
         "_changes.endpoints": ["pin_name", "repoint_kubeadm_file", "repoint_object"],
         "_changes.etcd_admin": ["etcd_compact", "etcd_defragment", "etcd_snapshot"],

@@ -61,9 +61,13 @@ class Settings:
             cause = type(error).__name__ if option.get("no_log") else str(error).strip()
             raise Refusal(f"{name} cannot be evaluated: {cause}") from None
         given = {} if value in (None, "") else {name: value}
-        if option.get("choices") and isinstance(value, str) and given and value not in option["choices"]:
-            choices = option["choices"]
-            raise Refusal(f"{name} is '{value}', but must be one of {', '.join(choices)}. {nearest(value, choices)}")
+        choices, is_list = option.get("choices"), option.get("type") == "list"
+        if choices and is_list and isinstance(value, str) and given:  # As `-e name=a,b` gives it.
+            given[name] = value = [word.strip() for word in value.split(",")]
+        for word in value if is_list and isinstance(value, list) else [value]:
+            if choices and isinstance(word, str) and given and word not in choices:
+                verb = "has" if is_list else "is"
+                raise Refusal(f"{name} {verb} '{word}', but must be one of {', '.join(choices)}. {nearest(word, choices)}")
         result = ArgumentSpecValidator({name: option}).validate(given)
         if result.error_messages:
             elements = f" of {option['elements']}" if "elements" in option else ""

@@ -17,6 +17,7 @@ __all__ = [
     "padding",
     "rsa",
     "serialization",
+    "utils",
     "x509",
 ]
 
@@ -29,7 +30,7 @@ class _Missing:
 try:
     from cryptography import exceptions, x509
     from cryptography.hazmat.primitives import ciphers, hashes, serialization
-    from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa
+    from cryptography.hazmat.primitives.asymmetric import ec, padding, rsa, utils
     from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 except ImportError:
     if not TYPE_CHECKING:

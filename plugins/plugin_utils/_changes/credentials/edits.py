@@ -11,6 +11,7 @@ from ..._analysis.trust.graph import YEAR
 from ..._kube.static_pod import APISERVER
 from ..._kube.x509.certificates import Certificate, Pem
 from ..._kube.x509.chains import Chain
+from ..._kube.x509.issuing import BACKDATE
 from ..._model.credentials import CONTROLLER_MANAGER, ETCD, HostCredentials, in_restart_order
 from ..._model.trust import BundlePurpose, KeyPair, endpoint, file_of
 
@@ -146,7 +147,7 @@ def _reissued(host: HostCredentials, edit: Reissue) -> Iterator[tuple[str, Pem]]
     sans = (*leaf.sans, *edit.more_names) if leaf.sans is not None else None
     # With no DER, it is known as one that is yet to be issued.
     new = replace(leaf, fingerprint="", der="", issuer=edit.issuer.subject, signer=edit.issuer.key, key=key, sans=sans)
-    certificates = (replace(new, not_before=trust.clock, not_after=trust.clock + YEAR), *edit.chain)
+    certificates = (replace(new, not_before=trust.clock - BACKDATE, not_after=trust.clock + YEAR), *edit.chain)
     if edit.pair.key == edit.path:
         yield edit.path, replace(before, certificates=certificates, keys=(key,))
     else:

@@ -26,7 +26,7 @@ def _identity(link: Link) -> tuple[object, ...]:
     return link.presenter, link.pair.certificate, link.verifier, link.verifier_title, link.usage
 
 
-def flawed_links(hosts: Hosts) -> dict[tuple[object, ...], str]:
+def flawed_links(hosts: Hosts, dormant_too: bool = True) -> dict[tuple[object, ...], str]:
     """Describe each link that does not hold."""
     graph = Graph({name: host.trust for name, host in hosts.items()})
     return {
@@ -35,7 +35,7 @@ def flawed_links(hosts: Hosts) -> dict[tuple[object, ...], str]:
         ): f"on {link.verifier}, {link.verifier_title} refuses {link.pair.certificate} of {link.presenter}, "
         f"which {_FLAWS[next(iter(verdict.flaws))]}"
         for link, verdict in graph.verdicts.items()
-        if verdict.flaws
+        if verdict.flaws and (dormant_too or not link.dormant)
     }
 
 

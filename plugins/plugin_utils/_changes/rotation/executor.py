@@ -1,0 +1,159 @@
+"""Carries out the phases of a rotation under the lock: the planner's steps, and the proofs between them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..._analysis.serving.progress import Awaited
+from ..._base.errors import Refusal
+from ..._kube.static_pod import APISERVER
+from ..._kube.x509.chains import Chain
+from ..._model.changes import PREPARED
+from ..._model.credentials import CONTROLLER_MANAGER, ETCD, ETCD_EVENTS, KEPT_KEYS
+from ..._transport.fleet import Change
+from ..credentials import published
+from ..credentials.edits import HostStep, Remove, Step
+from ..credentials.site import Site
+from ..engine.backup import Backup
+from ..engine.waiting import GRACE, TIMEOUT, Waiter
+from .holders import Holder
+from .model import DROPPING, PREPARING, PROVED, SERVICE_ACCOUNT, Journal
+from .planner import RotationPlanner, is_in_use, with_both, without_old
+from .pods import let_pods_read_their_tokens, renew_tokens
+from .trials import Trials
+
+# Its script would take the second CA out of kubeconfigs and serving chains.
+# https://github.com/kubernetes-sigs/kubespray/blob/v2.30.0/roles/kubernetes/control-plane/templates/k8s-certs-renew.sh.j2
+RENEWAL_TIMER = "k8s-certs-renew.timer"
+# kubeadm hands the shared keys to joining members in it, for two hours.
+_UPLOADED_KEYS = "/api/v1/namespaces/kube-system/secrets/kubeadm-certs"
+
+
+def hosts_with_renewal_timer(site: Site) -> list[str]:
+    request = Change("switch_timer", unit=RENEWAL_TIMER, on=None)
+    replies = site.change.fleet.call_all({host.name: request for host in site.servers}, site.change.timeout)
+    return [host for host, is_on in replies.items() if is_on]
+
+
+class Executor:
+    def __init__(self, site: Site, journal: Journal) -> None:
+        self._site, self._change, self._api, self.journal = site, site.change, site.change.api, journal
+        self.planner = RotationPlanner(journal.underway, journal.is_rollback, site.batch_size)
+        self._trials = Trials(site, journal.underway)
+
+    def _save(self, **fields: Any) -> None:
+        self.journal = replace(self.journal, **fields)
+        self._change.save(self.journal.as_record())
+
+    def _wait(self, look: Callable[[], Sequence[Awaited]]) -> None:
+        ending = Waiter(self._change.settings.timeout(TIMEOUT), GRACE, self._change.narrator.progress).wait(look)
+        if ending.cause:
+            raise Refusal(f"{ending.message} Run this again when the cause is gone.")
+
+    def _switch_timers(self, on: bool) -> None:
+        hosts = [host for host in self.journal.timers if host in self._site.hosts]
+        self._change.fleet.call_all(
+            dict.fromkeys(hosts, Change("switch_timer", unit=RENEWAL_TIMER, on=on)), self._change.timeout
+        )
+
+    def with_both(self, certificates: Chain) -> Chain:
+        changes = [
+            change
+            for change in self.journal.underway
+            if not self.journal.is_rollback or is_in_use(self._site.hosts, change)
+        ]
+        return functools.reduce(with_both, changes, certificates)
+
+    def _without_old(self, certificates: Chain) -> Chain:
+        return functools.reduce(without_old, self.journal.underway, certificates)
+
+    def _unpublished(self, wanted: Callable[[Chain], Chain], text: str) -> list[Awaited]:
+        """Return the ConfigMaps that controllers have yet to bring up to date."""
+        bundles = {
+            f"{name} in extension-apiserver-authentication": own
+            for name, own in published.authentication_bundles(self._api).items()
+        }
+        managers = (state for (_host, name), state in self._site.programs.states.items() if name == CONTROLLER_MANAGER)
+        if any(not state.is_stopped for state in managers):
+            bundles |= {
+                f"{namespace}/kube-root-ca.crt": own for namespace, own in published.bundles_of_pods(self._api).items()
+            }
+        return [Awaited(name, text) for name, own in bundles.items() if wanted(own) != own]
+
+    def _back_up(self) -> None:
+        server = self._site.servers[0]
+        backup = Backup(self._change.fleet, self.journal.backup_folder, self._change.timeout)
+        backup.save_files(self.journal.id, {server.name: {}})
+        backup.save_etcd(server.name, server.programs[APISERVER].pod.etcd_stores())
+
+    def _discard_uploaded_keys(self) -> None:
+        self._api.call(Change, "api_send", method="DELETE", path=_UPLOADED_KEYS, tolerated=[404])
+
+    def switch(self) -> None:
+        """Make both trusted, and the one that stays used."""
+        site, folder = self._site, self.journal.backup_folder
+        site.finish_pending_edits()
+        if self._change.journal is None:
+            self._back_up()
+        # The journal names keys that only these files have.
+        site.write(self.planner.keeping(site.hosts), folder)
+        timers = sorted({*self.journal.timers, *hosts_with_renewal_timer(site)})
+        self._save(
+            phase=PREPARING, timers=timers, untouched=[host for host in self.journal.untouched if host in site.away]
+        )
+        self._switch_timers(on=False)
+        site.carry_out(self.planner.trusting, folder)
+        published.update_cluster_info(self._api, self.with_both)
+        if in_use := [change for change in self.journal.underway if is_in_use(site.hosts, change)]:
+            trials = Trials(site, in_use)
+            self._wait(lambda: trials.not_accepting_both([APISERVER, ETCD, ETCD_EVENTS]))
+            trials.end()
+            self._wait(lambda: self._unpublished(self.with_both, "it does not have both CAs yet"))
+        site.carry_out(self.planner.switching, folder)
+        site.prove_served()
+        self._discard_uploaded_keys()
+        self._save(switched=self.journal.switched or site.clock)
+
+    def renew_tokens(self) -> list[Holder]:
+        change = next((change for change in self.journal.underway if change.kind == SERVICE_ACCOUNT), None)
+        return renew_tokens(self._site, change.old) if change else []
+
+    def rest(self) -> None:
+        self._site.programs.pacing.at_the_end()
+        self._save(phase=PREPARED)
+
+    def _prune(self) -> list[Awaited]:
+        published.prune_authentication(self._api, self._without_old)
+        return self._unpublished(self._without_old, "it still has the CA that is to go")
+
+    def drop(self) -> None:
+        """Take the credential that goes from every host and from the cluster, prove it, and end the rotation."""
+        site = self._site
+        if self.journal.phase != PROVED:
+            if self.journal.is_rollback and SERVICE_ACCOUNT in self.journal.kinds and self.journal.phase != DROPPING:
+                let_pods_read_their_tokens(site)
+            self._save(phase=DROPPING)
+            published.update_cluster_info(self._api, self._without_old)
+            site.carry_out(self.planner.dropping, self.journal.backup_folder)
+            site.prove_served()
+            self._discard_uploaded_keys()
+            self._wait(self._prune)
+            self._wait(self._trials.not_refusing_the_old)
+            self._trials.end()
+            self._change.narrator.say(
+                f"{self._trials.tried} ports of servers refuse what was dropped, and accept what stays.", "Proved: "
+            )
+            self._save(phase=PROVED)
+        kept = {
+            name: [Remove(path) for path in host.files if path.startswith(f"{KEPT_KEYS}/")]
+            for name, host in site.hosts.items()
+        }
+        site.write(
+            Step("", tuple(HostStep(name, tuple(edits)) for name, edits in kept.items())), self.journal.backup_folder
+        )
+        self._switch_timers(on=True)
+        site.programs.pacing.at_the_end()
+        self._change.finish(self.journal.as_finished())
