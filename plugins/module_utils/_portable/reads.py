@@ -11,6 +11,7 @@ if PACKED:
     from .._changes import lease, restart
     from .._reads import (
         cluster_health,
+        daemon_settings,
         discovery,
         disruption_budgets,
         endpoints,
@@ -71,6 +72,7 @@ READS = operations_in(
         "_portable.serving_secrets": ["serving_secrets"],
         "_portable.traces": ["cluster_traces"],
         "_reads.cluster_health": ["cluster_health", "server_state", "unavailable_apiservices"],
+        "_reads.daemon_settings": ["daemon_settings"],
         "_reads.discovery": ["deprecated_requests", "helm_releases", "stored_resources"],
         "_reads.disruption_budgets": ["blocking_budgets"],
         "_reads.endpoints": ["endpoint_files", "endpoint_objects", "try_endpoint"],

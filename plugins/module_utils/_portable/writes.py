@@ -21,7 +21,7 @@ if MYPY:
     from typing import IO, Any, Dict, Iterator, List, Optional
 
 
-def _sync_folder(folder):
+def sync_folder(folder):
     # type: (str) -> None
     descriptor = os.open(folder, os.O_RDONLY)
     try:
@@ -35,7 +35,7 @@ def make_private_folder(folder):
     if not os.path.isdir(folder):
         make_private_folder(os.path.dirname(folder))
         os.mkdir(folder, 0o700)
-        _sync_folder(os.path.dirname(folder))
+        sync_folder(os.path.dirname(folder))
 
 
 def copy_ownership(source, descriptor):
@@ -80,7 +80,7 @@ def replacing(real_path):
     finally:
         with ignoring_os_errors(*ABSENT):
             os.unlink(scratch)
-    _sync_folder(folder)
+    sync_folder(folder)
 
 
 def put(host, path, content):
@@ -101,7 +101,7 @@ def unlink(host, path):
         os.unlink(_scratch_for(os.path.realpath(host.path(path))))
     with ignoring_os_errors(*ABSENT):
         os.unlink(os.path.join(folder, os.path.basename(path)))
-        _sync_folder(folder)
+        sync_folder(folder)
 
 
 def put_record(host, path, record):
@@ -159,5 +159,5 @@ def remove_backup(host, folder):
             shutil.rmtree(path)
         else:
             os.unlink(path)
-    _sync_folder(real)
+    sync_folder(real)
     shutil.rmtree(real)

@@ -258,6 +258,15 @@ class AnsibleRun:
         _old, vault_id, secret = self._loader._vault.decrypt_and_get_vault_id(vaulted)
         return self._loader._vault.encrypt(plaintext, secret, vault_id)
 
+    @property
+    def has_vault_password(self) -> bool:
+        return bool(self._loader._vault.secrets)
+
+    def vaulted(self, plaintext: bytes) -> bytes:
+        """Encrypt with the first vault password of the run."""
+        vault_id, secret = self._loader._vault.secrets[0]
+        return self._loader._vault.encrypt(plaintext, secret, vault_id)
+
     def unvaulted(self, vaulted: bytes) -> bytes:
         return bytes(self._loader._vault.decrypt(vaulted))
 
