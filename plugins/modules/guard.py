@@ -6,7 +6,7 @@ DOCUMENTATION = r"""
 module: guard
 short_description: Run the checks of a preflight, a verify or a plan (internal)
 description:
-  - The one task of the roles C(belay.k8s.preflight), C(belay.k8s.verify) and C(belay.k8s.plan).
+  - The one task of the roles C(belay.k8s.preflight), C(belay.k8s.verify), C(belay.k8s.plan) and C(belay.k8s.waive).
     They document its variables.
   - It reaches the control-plane hosts, the etcd hosts and the nodes by itself, whichever host the task runs for.
 author: The belay.k8s maintainers (!UNKNOWN)
@@ -16,8 +16,10 @@ options:
     description:
       - Whether to judge the cluster as the coming run will leave it, or as it is.
       - A plan is a preflight that also shows what the run will change.
+      - V(waive) writes the findings to a file of waivers on the controller.
+      - V(plan) and V(waive) were added in belay.k8s 0.2.0.
     type: str
-    choices: [preflight, verify, plan]
+    choices: [preflight, verify, plan, waive]
     required: true
 """
 
@@ -36,8 +38,10 @@ report:
   description: The same document as C(report.json), with its C(status), C(checks) and C(findings).
   returned: when the cluster was judged, if the task is registered or the stdout callback is one for programs
   type: dict
+  version_added: 0.2.0
 plan:
   description: The same document as C(plan.json), with its C(changes), C(not_applied) and C(not_predicted).
   returned: for a plan, if the task is registered or the stdout callback is one for programs
   type: dict
+  version_added: 0.2.0
 """

@@ -119,4 +119,4 @@ def test_hostile_names_stay_text_in_a_real_browser(tmp_path):
 
 def test_a_warning_is_not_counted_as_a_failure():
     summary = text.summary(replace(REPORT, outcomes=(OUTCOMES[1], OUTCOMES[-1]), findings=FINDINGS[1:2]))
-    assert summary == "Preflight PASSED, with the findings above. Checks: 1 with warnings, 1 passed."
+    assert summary == "Preflight PASSED, with findings. Checks: 1 with warnings, 1 passed."

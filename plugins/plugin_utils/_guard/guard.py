@@ -28,6 +28,8 @@ from .._report.report import Report, about_cluster
 from .._report.waivers import read_waivers
 from .canary import CANARY_SECONDS, start_canaries
 from .judging import judge
+from .progress import Progress
+from .waiving import recorded_waivers
 
 
 def parts_of(checks: Iterable[Check], is_openshift: bool = False) -> set[Part]:
@@ -35,13 +37,23 @@ def parts_of(checks: Iterable[Check], is_openshift: bool = False) -> set[Part]:
     return {part for check in applicable for part in (*check.needs, *check.uses)}
 
 
-def observe(context: RunContext, keyring: Keyring, parts: Collection[Part], for_any_run: bool = False) -> Run:
+def observe(
+    context: RunContext,
+    keyring: Keyring,
+    parts: Collection[Part],
+    for_any_run: bool = False,
+    progress: Progress | None = None,
+) -> Run:
     """Read these parts of the cluster, and return what the installer will do to it."""
     installer, settings = context.installer, context.settings
     plan = functools.partial(installer.plan, keyring=keyring)
     credentials = functools.partial(installer.credentials_file, installer.variables.first)
     scope = Scope(parts, for_any_run, settings.timeout, credentials, settings["belay_encryption_backup_dir"])
+    progress = progress or Progress()
+    rehearses = " and rehearsing the run" if Part.ANSWERS in parts and installer.basedir else ""
+    progress.step = f"reading the cluster{rehearses}"
     run = plan(Observer(context.fleet, installer, plan, keyring, scope).observe())
+    progress.step = "giving the cluster time to settle"
     return settled(context.fleet, installer, run, plan, settings.timeout)
 
 
@@ -79,11 +91,15 @@ class GuardResult:
         return render_snapshot(cluster, run.operation.installer, facts)
 
 
-def guard(context: RunContext, stage: str, keyring: Keyring, inventory: Sequence[str] = ()) -> GuardResult:
+def guard(
+    context: RunContext, stage: str, keyring: Keyring, inventory: Sequence[str] = (), progress: Progress | None = None
+) -> GuardResult:
+    progress = progress or Progress()
     settings, is_openshift = context.settings, context.installer.is_openshift
     register_site_rules(settings["belay_site_rules"])
     register_advisories(tuple(settings["belay_advisory_dirs"]))
     checks, waivers = select(settings["belay_checks"], stage), read_waivers(settings["belay_waivers"])
+    recorded = recorded_waivers(context)
     is_planned = context.installer.operation.is_planned
     for_plan = PARTS if is_planned and not is_openshift else ()
     if settings["belay_from_snapshot"]:
@@ -91,15 +107,22 @@ def guard(context: RunContext, stage: str, keyring: Keyring, inventory: Sequence
     elif settings["belay_save_snapshot"]:
         for_later = (check for check in all_checks() if {stage, "preflight"} & set(check.stages))
         parts = {*parts_of(for_later, is_openshift), *parts_for(FACTS), *for_plan}
-        run = observe(context, keyring, parts, for_any_run=True)
+        run = observe(context, keyring, parts, for_any_run=True, progress=progress)
     else:
-        run = observe(context, keyring, {*parts_of(checks, is_openshift), *for_plan})
+        run = observe(context, keyring, {*parts_of(checks, is_openshift), *for_plan}, progress=progress)
     if run.options.starts_canaries and any(check.id == CANARY for check in checks):
+        progress.step = "running the canary pods"
         run = _with_canaries(context, keyring, run)
+    progress.step = "judging"
     notes = [*context.notes, *context.notes_on_hosts()]
+    if recorded is None and settings["belay_waivers_file"] and not settings["belay_waive_reason"]:
+        notes.append(f"belay_waivers_file is {settings['belay_waivers_file']}, but there is no such file.")
     if Part.ANSWERS in parts_of(checks) and (rehearsal := run.rehearsal_if_any):
         notes.append(rehearsal.reach())
-    fail_on = "never" if is_planned or run.operation.name == "reset" else settings["belay_fail_on"]
-    report = judge(run.cluster, run, checks, stage=stage, waivers=waivers, fail_on=fail_on, notes=notes)
+    only_shows = is_planned and not settings["belay_plan_fail_on_findings"]
+    fail_on = "never" if only_shows or run.operation.name == "reset" else settings["belay_fail_on"]
+    report = judge(
+        run.cluster, run, checks, stage=stage, waivers=[*waivers, *(recorded or ())], fail_on=fail_on, notes=notes
+    )
     plan = plan_of(run.cluster, run) if is_planned else None
     return GuardResult(replace(report, about=about_cluster(run.cluster, run, inventory)), run, plan)

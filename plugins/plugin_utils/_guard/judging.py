@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import datetime
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from .._base.crashes import isolated
 from .._base.errors import Unknown
 from .._base.secrecy import HIDDEN, safe_text
+from .._base.text import listed, unique
 from .._model.check import Check, gaps_in
 from .._model.cluster import Cluster
 from .._model.finding import Finding, NotApplicable, Severity
@@ -16,12 +17,12 @@ from .._model.run import Run
 from .._report.report import CheckResult, Report, Reported
 from .._report.waivers import Waiver
 
-WaiverFor = Callable[[str, str], "Waiver | None"]
+WaiverFor = Callable[[str, str, "Finding | None"], "Waiver | None"]
 
 
 def _former_waiver(finding: Finding, waiver_for: WaiverFor) -> Waiver | None:
     check_id, subjects = finding.formerly or ("", ())
-    waivers = [waiver_for(check_id, subject) for subject in subjects]
+    waivers = [waiver_for(check_id, subject, None) for subject in subjects]
     return waivers[0] if waivers and all(waivers) else None
 
 
@@ -29,10 +30,10 @@ def _merged(check_id: str, findings: Sequence[Finding], waiver_for: WaiverFor) -
     subjects: dict[tuple[Finding, Waiver | None], dict[str, None]] = {}
     for finding in findings:
         shared = replace(finding, subject="", evidence=tuple(finding.evidence), fix=finding.fix.rstrip())
-        waiver = waiver_for(check_id, finding.subject) or _former_waiver(finding, waiver_for)
+        waiver = waiver_for(check_id, finding.subject, finding) or _former_waiver(finding, waiver_for)
         subjects.setdefault((shared, waiver), {})[finding.subject] = None
     return [
-        Reported(check_id, replace(finding, subject=safe_text(", ".join(names))), waiver)
+        Reported(check_id, replace(finding, subject=safe_text(", ".join(names))), waiver, tuple(map(safe_text, names)))
         for (finding, waiver), names in subjects.items()
     ]
 
@@ -94,7 +95,7 @@ def _run(
         return CheckResult(check.id, "not_applicable", safe_text(str(ending))), []
     if ending is not None:
         gaps.append(ending)
-    open_gaps = [gap for gap in gaps if waiver_for(check.id, gap.subject) is None]
+    open_gaps = [gap for gap in gaps if waiver_for(check.id, gap.subject, None) is None]
     failed = any(finding.severity is not Severity.INFO for finding in findings)
     outcome = CheckResult(
         check.id,
@@ -102,8 +103,17 @@ def _run(
         _reasons(gaps),
         waived=bool(gaps) and not open_gaps,
         blocks=bool(open_gaps) and (fail_on == "warning" or _doubt_blocks(check, cluster, run)),
+        gaps=tuple(Unknown(safe_text(gap.reason), safe_text(gap.subject)) for gap in gaps),
     )
     return outcome, _merged(check.id, findings, waiver_for)
+
+
+def _expiry_notes(expired: Sequence[Waiver]) -> Iterator[str]:
+    ids: dict[tuple[datetime.date | None, str], list[str]] = {}
+    for waiver in expired:
+        ids.setdefault((waiver.expires, waiver.reason), []).append(waiver.id)
+    for (day, reason), names in ids.items():
+        yield f"The waiver of {listed(unique(names))} expired on {day}, and no longer counts: {reason}"
 
 
 def judge(
@@ -118,15 +128,15 @@ def judge(
     today: datetime.date | None = None,
 ) -> Report:
     today = today or datetime.date.today()
-    expired = [waiver for waiver in waivers if waiver.has_expired(today)]
+    valid = [waiver for waiver in waivers if not waiver.has_expired(today)]
 
-    def waiver_for(check_id: str, subject: str) -> Waiver | None:
-        return next((waiver for waiver in waivers if waiver not in expired and waiver.covers(check_id, subject)), None)
+    def waiver_for(check_id: str, subject: str, finding: Finding | None) -> Waiver | None:
+        return next((waiver for waiver in valid if waiver.covers(check_id, subject, finding)), None)
 
     results = [_run(check, cluster, run, waiver_for, fail_on) for check in checks]
     findings = [reported for _outcome, found in results for reported in found]
-    findings.sort(key=lambda one: (one.waiver is not None, list(Severity).index(one.finding.severity)))
-    ended = (f"The waiver of {old.id} expired on {old.expires}, and no longer counts: {old.reason}" for old in expired)
+    findings.sort(key=Reported.rank)
+    ended = _expiry_notes([waiver for waiver in waivers if waiver.has_expired(today)])
     lost = (f"{host} counts as lost, and is left out." for host in cluster.lost)
     all_notes = tuple(map(safe_text, [*notes, *ended, *lost]))
     outcomes = tuple(

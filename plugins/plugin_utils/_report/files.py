@@ -14,7 +14,7 @@ from .._model.plan import Plan
 from . import as_json, html, junit
 from . import plan as plan_formats
 from .report import Report
-from .text import summary
+from .text import details, summary
 
 
 def paths(folder: Path, stage: str) -> list[Path]:
@@ -43,5 +43,7 @@ def render(folder: Path, report: Report, cluster: Cluster, plan: Plan | None = N
     if plan:
         as_data, for_review = plan_paths(folder)
         rendered[as_data] = isolated("writing the plan as JSON", plan_formats.as_json, plan)
-        rendered[for_review] = isolated("writing the plan as Markdown", plan_formats.as_markdown, plan, summary(report))
+        rendered[for_review] = isolated(
+            "writing the plan as Markdown", plan_formats.as_markdown, plan, summary(report), details(report)
+        )
     return {path: text for path, text in rendered.items() if isinstance(text, str)}

@@ -61,6 +61,10 @@ def summary(plan: Plan) -> str:
     return f"Plan: {text}. Not applied: {len(plan.not_applied)}. Not predicted: {len(notable(plan))}."
 
 
+def verdict(plan: Plan) -> Block:
+    return summary(plan), "warning" if plan.changes or plan.not_applied else "ok"
+
+
 def _entry(entry: NotApplied | NotPredicted) -> str:
     return f"{entry.target} on {listed(entry.hosts)}: {entry.reason}"
 
@@ -79,8 +83,9 @@ def _change_text(change: PlannedChange) -> str:
 
 
 def as_text(plan: Plan) -> Iterator[Block]:
-    if plan.exists:
-        yield "\n".join(["belay.k8s plan", *(wrapped(plan.limit, "Note: ") if plan.limit else ())]), "plain"
+    """Yield the plan's entries. A long list ends with the summary, which the report also has at its top."""
+    if plan.exists and plan.limit:
+        yield "\n".join(["belay.k8s plan", *wrapped(plan.limit, "Note: ")]), "plain"
     for change in plan.changes:
         yield _change_text(change), "warning" if change.consequence else "plain"
     for fix, entries in itertools.groupby(plan.not_applied, lambda entry: entry.fix):
@@ -91,7 +96,8 @@ def as_text(plan: Plan) -> Iterator[Block]:
         yield "\n".join(["NOT PREDICTED", *lines, *wrapped(routine_note(plan))]), "plain"
     if advisories := advisory_lines(plan):
         yield "\n".join(["ADVISORIES", *(line for one in advisories for line in wrapped(one, "- "))]), "plain"
-    yield summary(plan), "warning" if plan.changes or plan.not_applied else "ok"
+    if plan.changes:
+        yield verdict(plan)
 
 
 def _inert(text: str) -> str:
@@ -104,9 +110,12 @@ def _fenced(lines: Sequence[str], language: str) -> list[str]:
     return [f"{fence}{language}", *lines, fence, ""] if lines else []
 
 
-def as_markdown(plan: Plan, verdict: str) -> str:
-    lines = ["# Plan", "", f"**{_inert(summary(plan))}**", "", _inert(verdict), ""]
+def as_markdown(plan: Plan, preflight: str, findings: Sequence[Block] = ()) -> str:
+    lines = ["# Plan", "", f"**{_inert(summary(plan))}**", "", _inert(preflight), ""]
     lines += [_inert(plan.limit), ""] if plan.exists and plan.limit else []
+    if findings:
+        lines += ["## Findings", "", *_fenced("\n\n".join(text for text, _tone in findings).split("\n"), "text")]
+    lines += ["## Changes", ""] if plan.changes else []
     for change in plan.changes:
         lines += [f"### {_inert(heading(change))}", ""]
         lines += [line for text in (change.reason, change.consequence) if text for line in (_inert(text), "")]

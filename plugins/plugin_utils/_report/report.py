@@ -46,6 +46,12 @@ class Reported:
     id: str
     finding: Finding
     waiver: Waiver | None = None
+    # Those that the finding's subject lists.
+    subjects: tuple[str, ...] = ()
+
+    def rank(self) -> tuple[bool, int]:
+        """Return its place in a report: errors first, and what is waived last."""
+        return self.waiver is not None, list(Severity).index(self.finding.severity)
 
     def as_result(self) -> dict[str, object]:
         """Return the finding as modules return it."""
@@ -68,6 +74,8 @@ class CheckResult:
     # Whether waivers cover all that is unknown, and whether what is unknown stops the run.
     waived: bool = False
     blocks: bool = False
+    # What `reason` is made of, if the check left something undecided.
+    gaps: tuple[Unknown, ...] = ()
 
     @property
     def doubts(self) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Any
 from .._base.errors import Refusal, nearest
 from .._base.secrecy import safe_text
 from .._model.check import matching
+from .._model.finding import Finding
 
 FIELDS = ("id", "subject", "reason", "expires")
 
@@ -26,7 +27,8 @@ class Waiver:
     def has_expired(self, today: datetime.date) -> bool:
         return self.expires is not None and self.expires < today
 
-    def covers(self, check_id: str, subject: str) -> bool:
+    def covers(self, check_id: str, subject: str, finding: Finding | None = None) -> bool:
+        """Tell whether it covers this finding or, without one, what the check could not decide about the subject."""
         # A subject such as [::1]:6443 is not matched by itself as a glob.
         named = subject in self.subjects or any(fnmatch.fnmatchcase(subject, glob) for glob in self.subjects)
         return named and fnmatch.fnmatchcase(check_id, self.id)
@@ -41,6 +43,13 @@ def _subjects(given: Any) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (str(name).strip() for name in names))))
 
 
+def date_of(given: object, where: str) -> datetime.date:
+    try:
+        return datetime.datetime.fromisoformat(str(given)).date()
+    except ValueError:
+        raise Refusal(f"{where} expires on '{given}', which is not a date such as 2030-01-31.") from None
+
+
 def _waiver(entry: dict[str, Any], where: str) -> Waiver:
     for name in entry:
         if name not in FIELDS:
@@ -49,10 +58,7 @@ def _waiver(entry: dict[str, Any], where: str) -> Waiver:
         if not str(entry.get(name) or "").strip():
             raise Refusal(f"{where} needs a{'n' if name == 'id' else ''} {name}.")
     matching(str(entry["id"]), where)
-    try:
-        expires = datetime.datetime.fromisoformat(str(entry["expires"])).date() if entry.get("expires") else None
-    except ValueError:
-        raise Refusal(f"{where} expires on '{entry['expires']}', which is not a date such as 2030-01-31.") from None
+    expires = date_of(entry["expires"], where) if entry.get("expires") else None
     return Waiver(str(entry["id"]), safe_text(str(entry["reason"]).strip()), _subjects(entry.get("subject")), expires)
 
 

@@ -2,12 +2,17 @@
 argument_specs:
   main:
     short_description: Show what an installer's run will change
+    version_added: 0.2.0
     description:
       - Shows the files, flags, versions, restarts, drains, joins and removals of the coming run, with the variables that cause them.
-      - Changes nothing. It also has the findings of a preflight, which do not make it fail.
+      - Changes nothing. It also has the findings of a preflight, which by default do not make it fail.
     options:
       belay_plan_fail_on_changes:
         description: Whether to fail if the run would change anything, if an edit is not applied, or if a host cannot be read.
+        type: bool
+        default: false
+      belay_plan_fail_on_findings:
+        description: Whether to fail where the preflight would, by O(belay_fail_on).
         type: bool
         default: false
       belay_operation:
@@ -42,6 +47,17 @@ argument_specs:
           expires:
             description: The last day on which it counts, such as V(2030-01-31).
             type: raw
+      belay_waivers_file:
+        description:
+          - The file on the controller that C(belay.k8s.waive) writes. Each of its waivers covers one finding.
+          - By default C(.belay-waivers.NAME.yml) beside the inventory's file C(NAME.ini) or C(NAME.yml).
+        type: path
+        version_added: 0.2.0
+      belay_fail_on:
+        description: What stops the run. With V(warning), so does every unknown.
+        type: str
+        choices: [error, warning, never]
+        default: error
       belay_report_dir:
         description: A folder on the controller for C(report.json), C(report.xml) and C(report.html). By default nothing is written.
         type: path

@@ -38,6 +38,12 @@ argument_specs:
           expires:
             description: The last day on which it counts, such as V(2030-01-31).
             type: raw
+      belay_waivers_file:
+        description:
+          - The file on the controller that C(belay.k8s.waive) writes. Each of its waivers covers one finding.
+          - By default C(.belay-waivers.NAME.yml) beside the inventory's file C(NAME.ini) or C(NAME.yml).
+        type: path
+        version_added: 0.2.0
       belay_fail_on:
         description: What stops the run. With V(warning), so does every unknown.
         type: str
@@ -111,6 +117,7 @@ argument_specs:
           - The playbook to rehearse, such as your own wrapper around Kubespray's. It also tells the operation.
           - By default those on the command line, or else Kubespray's playbook for O(belay_operation).
         type: str
+        version_added: 0.2.0
       belay_kubespray_version:
         description: The release, such as V(2.24.0), where there is no checkout. The bundled release data is used.
         type: raw
@@ -125,11 +132,13 @@ argument_specs:
         description: Whether to try the paths between the hosts, and the sources that the run will fetch from.
         type: bool
         default: true
+        version_added: 0.2.0
       belay_advisory_dirs:
         description: Folders on the controller with advisories of your own.
         type: list
         elements: path
         default: []
+        version_added: 0.2.0
       belay_allowed_lookups:
         description: More lookups that may run while Kubespray's variables are resolved. C(password) never does.
         type: list

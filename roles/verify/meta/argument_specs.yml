@@ -38,6 +38,12 @@ argument_specs:
           expires:
             description: The last day on which it counts, such as V(2030-01-31).
             type: raw
+      belay_waivers_file:
+        description:
+          - The file on the controller that C(belay.k8s.waive) writes. Each of its waivers covers one finding.
+          - By default C(.belay-waivers.NAME.yml) beside the inventory's file C(NAME.ini) or C(NAME.yml).
+        type: path
+        version_added: 0.2.0
       belay_fail_on:
         description: What stops the run. With V(warning), so does every unknown.
         type: str
@@ -120,15 +126,18 @@ argument_specs:
         description: Whether to try the paths between the hosts, and the sources that the run will fetch from.
         type: bool
         default: true
+        version_added: 0.2.0
       belay_verify_canary:
         description: Whether to start a pod on each node, to show that pods work there. The pods are removed afterwards.
         type: bool
         default: false
+        version_added: 0.2.0
       belay_verify_canary_image:
         description:
           - The canary's image, which is pulled if need be. With a BusyBox, it also tries DNS, a Service, another node's pod and the API.
           - By default a busybox or pause image that the node already has.
         type: str
+        version_added: 0.2.0
       belay_allowed_lookups:
         description: More lookups that may run while Kubespray's variables are resolved. C(password) never does.
         type: list
