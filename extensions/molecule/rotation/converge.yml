@@ -3,8 +3,7 @@
   ansible.builtin.import_playbook: belay.k8s.renew_certificates
   vars:
     ansible_become: true
-    # New certificates last a year, so 400 days would ask for them again.
-    belay_renew_within_days: "{{ scenario_is_first_run | bool | ternary(400, 300) }}"
+    belay_renew_within_days: 400
 
 - name: Make both the old and the new credentials trusted
   ansible.builtin.import_playbook: belay.k8s.rotate_credentials

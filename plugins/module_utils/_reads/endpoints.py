@@ -14,22 +14,25 @@ from .._portable.api import connect
 from .._portable.compat import ignoring_os_errors, side_by_side
 from .._portable.compat_http import http_client
 from .._portable.errors import HostError
-from .._portable.files import read_bytes, text_of, whole_text_of
+from .._portable.files import digest, read_bytes, whole_text_of
 from .._portable.host import Host
 from .._portable.processes import command_lines
 from .endpoint_mentions import Object, collected, containers, pod_spec, visit_kubeadm_fields, visit_object, visit_urls
 
 CALL_SECONDS = 5
 # Copies that Kubespray, Ansible and editors leave, and that nothing reads.
-_STALE_COPY = re.compile(r"(\.old|\.bak|\.orig|~)$")
+_STALE_COPY = re.compile(r"(\.(old|bak|orig|backup)|~)$")
+_SERVER = re.compile(r"""(?<![\w-])server["']?\s*:\s*["']?(https://[\w.:\[\]-]+/?)(?=["',}\s]|\Z)""")
 
 
 def _describe(text: str, default_port: int) -> Dict[str, Any]:
+    """Return a file's kind, and its endpoints. Those of a kubeconfig are its servers, as they are written."""
     if re.search(r"(?m)^apiVersion: *[\"']?kubeadm\.k8s\.io/", text):
         kind, found = "kubeadm", collected(functools.partial(visit_kubeadm_fields, text, default_port))
+    elif re.search(r"(?m)(^|[{,])\s*\"?clusters\"?\s*:", text):
+        kind, found = "kubeconfig", set(_SERVER.findall(re.sub(r"(?m)^\s*#.*", "", text)))
     else:
-        is_kubeconfig = re.search(r"(?m)^\s*\"?clusters\"?\s*:", text)
-        kind, found = "kubeconfig" if is_kubeconfig else "text", collected(functools.partial(visit_urls, text))
+        kind, found = "text", collected(functools.partial(visit_urls, text))
     return {"kind": kind, "endpoints": sorted(found)}
 
 
@@ -53,11 +56,12 @@ def endpoint_files(host: Host, patterns: List[str], default_port: int, programs:
         if _STALE_COPY.search(path) or target in seen or not os.path.isfile(target):
             continue
         seen.add(target)
-        # What is too large to read is no configuration.
-        with contextlib.suppress(HostError):
-            described = _describe(text_of(host, path), default_port)
+        # What is too large to read is no configuration. Nor is a home folder on NFS open to root.
+        with contextlib.suppress(HostError, *([PermissionError] if path.startswith("/home/") else [])):
+            content = read_bytes(host, path) or b""
+            described = _describe(content.decode("utf-8", "replace"), default_port)
             if described["endpoints"]:
-                files[path] = described
+                files[path] = {**described, "digest": digest(content)}
     proxied = {program: _proxy_of(program) for program in (programs if host.root == "/" else [])}
     return {
         "files": files,

@@ -10,7 +10,8 @@ from .addresses import address_in, normal_name
 
 _LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 _NAME = re.compile(rf"{_LABEL}(\.{_LABEL})*")
-_AUTHORITY = re.compile(r"(?:\[([^\]]+)\]|([^:\[\]]+))(?::([0-9]{1,5}))?")
+_IPV4_LOOPBACK = re.compile(r"127(\.[0-9]+){3}")
+_AUTHORITY = re.compile(r"(?:\[([^\]]+)\]|([^:\[\]\s]+))(?::([0-9]{1,5}))?")
 
 
 class Endpoint(NamedTuple):
@@ -27,8 +28,7 @@ class Endpoint(NamedTuple):
     @property
     def is_loopback(self) -> bool:
         """Tell whether it means another server on each host."""
-        address = address_in(self.host)
-        return ipaddress.ip_address(address).is_loopback if address else self.host == "localhost"
+        return self.host in ("localhost", "::1") or bool(_IPV4_LOOPBACK.fullmatch(self.host))
 
 
 def parse_endpoint(text: object, default_port: int = 443) -> Endpoint | None:

@@ -1,0 +1,149 @@
+"""Reads and edits the objects that name the endpoint."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import yaml
+
+from ..._base.errors import known
+from ..._kube.documents import Json, dig
+from ..._kube.endpoint import Endpoint, parse_endpoint
+from ..._kube.kubeadm_config import DOCUMENTS, KUBEADM, document_in, path_of
+from ..._kube.workload import WORKLOAD_PATHS
+from ..._kube.x509.certificates import seconds_of
+from ..._transport.fleet import Change, Request
+from .model import Holder, Kind, Reader
+from .steps import Move
+
+# Sends an operation to the API, through a member's own server: (Request or Change, operation, **arguments).
+ApiCall = Callable[..., Any]
+
+# Where installers and the network plugins' own manifests put what must reach the API before Services work.
+SYSTEM_NAMESPACES = "kube-system calico-system tigera-operator cilium kube-flannel kube-router kube-ovn".split()
+CONFIG_MAP, ROLLING = "ConfigMap", ("DaemonSet", "Deployment")
+PATHS = {
+    CONFIG_MAP: "/api/v1/configmaps",
+    **{kind: WORKLOAD_PATHS[kind] for kind in (*ROLLING, "StatefulSet", "CronJob")},
+}
+KUBE_PROXY, CLUSTER_INFO = f"{CONFIG_MAP} kube-system/kube-proxy", f"{CONFIG_MAP} kube-public/cluster-info"
+KUBEADM_CONFIG = f"{CONFIG_MAP} kube-system/{KUBEADM}"
+TOKENS = "/api/v1/namespaces/kube-system/secrets?fieldSelector=type%3Dbootstrap.kubernetes.io%2Ftoken"
+
+
+def list_path(kind: str, namespace: str) -> str:
+    group, _slash, resource = PATHS[kind].rpartition("/")
+    return f"{group}/namespaces/{namespace}/{resource}"
+
+
+def object_path(name: str) -> str:
+    """Return the path of `Kind namespace/name`."""
+    kind, namespace, own = name.replace("/", " ").split()
+    return f"{list_path(kind, namespace)}/{own}"
+
+
+def name_of(summary: Json) -> str:
+    return f"{summary['kind']} {summary['namespace']}/{summary['name']}"
+
+
+def endpoints_of(summary: Json) -> list[Endpoint]:
+    return [endpoint for endpoint in map(parse_endpoint, summary["endpoints"]) if endpoint]
+
+
+@dataclass(frozen=True)
+class SystemObjects:
+    # By name: the replies to endpoint_objects.
+    summaries: Mapping[str, Json]
+    # None where there is no such ConfigMap.
+    cluster_configuration: Json | None
+    # The API servers' port, which kubeadm takes for a controlPlaneEndpoint without one.
+    port: int
+
+    @property
+    def _workloads(self) -> list[Json]:
+        return [summary for summary in self.summaries.values() if summary["kind"] in ROLLING]
+
+    @property
+    def mounts(self) -> dict[Reader, list[str]]:
+        return {Reader("", name_of(summary)): summary["host_paths"] for summary in self._workloads}
+
+    def _readers_of(self, config_map: Json) -> tuple[Reader, ...]:
+        beside = (summary for summary in self._workloads if summary["namespace"] == config_map["namespace"])
+        return tuple(Reader("", name_of(one)) for one in beside if config_map["name"] in one["config_maps"])
+
+    def holders(self) -> Iterator[Holder]:
+        for name, summary in self.summaries.items():
+            # An operator would put its own value back. kubeadm-config has URLs that only look like the endpoint.
+            if (
+                summary["owner"]
+                or name == KUBEADM_CONFIG
+                or (summary["namespace"] == "kube-public") != (name == CLUSTER_INFO)
+            ):
+                continue
+            if summary["kind"] == CONFIG_MAP:
+                kind = {KUBE_PROXY: Kind.KUBE_PROXY, CLUSTER_INFO: Kind.CLUSTER_INFO}.get(name, Kind.ADD_ON_CONFIG)
+                readers = self._readers_of(summary)
+            else:
+                kind, readers = Kind.ADD_ON, (Reader("", name),)
+            yield from (Holder(kind, "", name, endpoint, readers) for endpoint in endpoints_of(summary))
+        if self.cluster_configuration is not None:
+            endpoint = parse_endpoint(self.cluster_configuration.get("controlPlaneEndpoint") or "", self.port)
+            yield Holder(Kind.KUBEADM_CONFIG, "", KUBEADM_CONFIG, endpoint)
+
+
+def read_system_objects(call: ApiCall, port: int) -> SystemObjects:
+    lists = [[kind, list_path(kind, namespace)] for namespace in SYSTEM_NAMESPACES for kind in (CONFIG_MAP, *ROLLING)]
+    found = call(
+        Request, "endpoint_objects", lists=[*lists, [CONFIG_MAP, list_path(CONFIG_MAP, "kube-public")]], naming=None
+    )
+    summaries = {name_of(summary): summary for summary in found}
+    stored = call(Request, "api_get", path=path_of(KUBEADM)) if KUBEADM_CONFIG in summaries else None
+    return SystemObjects(summaries, known(document_in(stored, KUBEADM)) if stored else None, port)
+
+
+def objects_naming(call: ApiCall, endpoints: Collection[Endpoint]) -> list[Json]:
+    """Search the ConfigMaps and workloads of every namespace."""
+    naming = sorted(map(str, endpoints))
+    found = call(Request, "endpoint_objects", lists=list(PATHS.items()), naming=naming) if naming else []
+    return [summary for summary in found if name_of(summary) != KUBEADM_CONFIG]
+
+
+def unsigned_tokens(call: ApiCall, now: float) -> list[str]:
+    """Return the ids of the bootstrap tokens for which cluster-info should be signed, and is not."""
+    signatures = dig(call(Request, "api_get", path=object_path(CLUSTER_INFO)), "data")
+    if not signatures:
+        return []
+    fields = ["data.token-id", "data.usage-bootstrap-signing", "data.expiration", "metadata.name"]
+    unsigned = []
+    for secret in call(Request, "api_list", path=TOKENS, fields=fields):
+        data = {key: base64.b64decode(text).decode(errors="replace") for key, text in secret.get("data", {}).items()}
+        token = data.get("token-id")
+        signs = (
+            data.get("usage-bootstrap-signing") == "true" and secret["metadata"]["name"] == f"bootstrap-token-{token}"
+        )
+        if signs and _lasts(data.get("expiration"), now) and f"jws-kubeconfig-{token}" not in signatures:
+            unsigned.append(str(token))
+    return unsigned
+
+
+def _lasts(expiration: str | None, now: float) -> bool:
+    try:
+        return not expiration or seconds_of(expiration) > now
+    except ValueError:  # The controller manager takes such a token for expired.
+        return False
+
+
+def move_object(call: ApiCall, move: Move) -> None:
+    holder = move.holder
+    if holder.kind is not Kind.KUBEADM_CONFIG:
+        call(Change, "repoint_object", path=object_path(holder.name), old=str(holder.endpoint), new=str(move.to))
+        return
+    config_map = call(Request, "api_get", path=path_of(KUBEADM))
+    document = {**known(document_in(config_map, KUBEADM)), "controlPlaneEndpoint": str(move.to)}
+    # With the version, the server refuses the patch if someone has edited the ConfigMap since.
+    metadata = {"resourceVersion": config_map["metadata"]["resourceVersion"]}
+    patch = {"metadata": metadata, "data": {DOCUMENTS[KUBEADM]: yaml.safe_dump(document)}}
+    call(Change, "api_patch", path=path_of(KUBEADM), patch=patch)

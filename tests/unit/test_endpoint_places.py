@@ -1,0 +1,131 @@
+"""What host code finds and edits for a move, and how the controller reads an endpoint and judges calls to it."""
+
+import copy
+
+import pytest
+
+from plugins.module_utils._changes.endpoints import pin_name, repoint_kubeadm_file
+from plugins.module_utils._reads.endpoint_mentions import collected, replacing, visit_object
+from plugins.module_utils._reads.endpoints import endpoint_files
+from plugins.plugin_utils._kube.endpoint import parse_endpoint
+from tests.lab.serving import host_at
+
+OLD, NEW = "192.0.2.1:6443", "[2001:db8::1]:443"
+HOST, PORT = "KUBERNETES_SERVICE_HOST", "KUBERNETES_SERVICE_PORT"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("API.Example.com.", "api.example.com:6443"),
+        ("https://192.0.2.1:443/", "192.0.2.1:443"),
+        ("2001:DB8:0::1", "[2001:db8::1]:6443"),
+        ("[2001:db8::1]:8443", "[2001:db8::1]:8443"),
+        *((text, "None") for text in ("", "http://a", "a:0", "a:65536", "a:b", "a/b", "a b", "a_b", "u:p@a", "*.a")),
+        *(
+            (text, "None")
+            for text in ("192.0.2.256", "192.0.2", "0.0.0.0", "[a]:1", "a\n:1", "{{ x }}", "fe80::1%eth0")
+        ),
+    ],
+)
+def test_an_endpoint_is_read_in_one_spelling_or_not_at_all(text, expected):
+    assert str(parse_endpoint(text, 6443)) == expected
+
+
+def moved(item):
+    item = copy.deepcopy(item)
+    visit_object(item, replacing(OLD, NEW))
+    return item
+
+
+def workload(**container):
+    return {"spec": {"template": {"spec": {"initContainers": [container], "containers": [copy.deepcopy(container)]}}}}
+
+
+def env(**values):
+    return [{"name": name, "value": value} for name, value in values.items()]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            {"data": {"conf": f"a: b\n    server: https://{OLD}\n"}},
+            {"data": {"conf": f"a: b\n    server: https://{NEW}\n"}},
+        ),
+        ({"data": {HOST: "192.0.2.1", PORT: "6443"}}, {"data": {HOST: "2001:db8::1", PORT: "443"}}),
+        ({"data": {"urls": f"https://{OLD} https://b:1"}}, {"data": {"urls": f"https://{NEW} https://b:1"}}),
+        (workload(args=[f"--master=https://{OLD}"]), workload(args=[f"--master=https://{NEW}"])),
+        (
+            workload(env=env(**{HOST: "192.0.2.1", PORT: "6443"})),
+            workload(env=env(**{HOST: "2001:db8::1", PORT: "443"})),
+        ),
+    ],
+)
+def test_each_way_of_naming_the_endpoint_is_found_and_moved(before, after):
+    assert OLD in collected(lambda visitor: visit_object(before, visitor))
+    assert moved(before) == after
+
+
+@pytest.mark.parametrize(
+    "item",
+    [
+        {"data": {"a": "https://192.0.2.1:64430 https://192.0.2.11:6443 https://192.0.2.1 server 192.0.2.1:6443"}},
+        {"data": {"a": f"# https://{OLD}\nissuer: https://{OLD}", "oidc-audience": f"https://{OLD}"}},
+        {"data": {HOST: "192.0.2.1", PORT: "8443"}},
+        workload(args=[f"--oidc-issuer-url=https://{OLD}", "--audiences", f"https://{OLD}"]),
+        workload(env=[{"name": HOST, "valueFrom": {"fieldRef": {}}}, *env(**{PORT: "6443"})]),
+        {"metadata": {"name": "empty"}},
+    ],
+)
+def test_what_only_looks_like_the_endpoint_stays(item):
+    assert OLD not in collected(lambda visitor: visit_object(item, visitor))
+    assert moved(item) == item
+
+
+def test_a_host_without_a_port_gets_one():
+    item = workload(env=env(**{HOST: "old.example"}))
+    visit_object(item, replacing("old.example:443", "new.example:6443"))
+    assert item == workload(env=env(**{HOST: "new.example", PORT: "6443"}))
+
+
+def write(root, files):
+    for path, text in files.items():
+        (root / path).parent.mkdir(parents=True, exist_ok=True)
+        (root / path).write_text(text)
+    return host_at(root)
+
+
+def test_only_endpoints_leave_a_host_and_stale_copies_do_not_count(tmp_path):
+    kubeconfig = (
+        f"clusters:\n- cluster:\n    server: 'https://{OLD}/'\n#   server: https://b:1\nusers: [token: hunter2]\n"
+    )
+    files = {
+        "k/a.conf": kubeconfig,
+        "k/a.conf.old": kubeconfig,
+        "k/a.conf.1.2026-01-01@00:00:00~": kubeconfig,
+        "k/b.json": '{"clusters": [{"cluster": {"server": "https://B:1"}}]}',
+        "k/c.yaml": "apiVersion: kubeadm.k8s.io/v1beta4\ncontrolPlaneEndpoint: c\nx: https://d:1\ntoken: hunter2",
+        "k/d.env": "URL=https://user:hunter2@e:1 https://F:1/hunter2",
+    }
+    found = endpoint_files(write(tmp_path, files), ["/k/*"], 6443, [])["files"]
+    assert all(len(file.pop("digest")) == 64 for file in found.values())
+    assert found == {
+        "/k/a.conf": {"kind": "kubeconfig", "endpoints": [f"https://{OLD}/"]},
+        "/k/b.json": {"kind": "kubeconfig", "endpoints": ["https://B:1"]},
+        "/k/c.yaml": {"kind": "kubeadm", "endpoints": ["c:6443"]},
+        "/k/d.env": {"kind": "text", "endpoints": ["f:1"]},
+    }
+
+
+def test_kubeadms_file_keeps_its_issuer_and_its_quotes(tmp_path):
+    text = 'controlPlaneEndpoint: "{}"\ndiscovery:\n    apiServerEndpoint: {}\n  value: https://192.0.2.1:6443\n'
+    host = write(tmp_path, {"c.yaml": text.format(OLD, "192.0.2.1")})
+    repoint_kubeadm_file(host, "/c.yaml", 6443, OLD, "new.example:443")
+    assert (tmp_path / "c.yaml").read_text() == text.format("new.example:443", "new.example:443")
+
+
+def test_a_pinned_name_leaves_its_neighbours_their_address(tmp_path):
+    host = write(tmp_path, {"etc/hosts": "# lb\n192.0.2.1 LB other # ours\n192.0.2.2\tlb\n192.0.2.3  lb2"})
+    pin_name(host, "lb", "192.0.2.9")
+    assert (tmp_path / "etc/hosts").read_text() == "# lb\n192.0.2.1 other # ours\n192.0.2.3  lb2\n192.0.2.9 lb\n"
