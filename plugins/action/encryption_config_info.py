@@ -5,16 +5,18 @@ from __future__ import annotations
 import base64
 from typing import Any
 
-from ..plugin_utils._analysis.encryption.describe import describe_config, describe_scan
+from ..plugin_utils._analysis.encryption.describe import describe_config, describe_plugin, describe_scan
 from ..plugin_utils._ansible.actions import Action, Result
 from ..plugin_utils._base.errors import Refusal, Unknown
 from ..plugin_utils._base.versions import parse_version
 from ..plugin_utils._kube import go_yaml
 from ..plugin_utils._kube.encryption.config import Config
 from ..plugin_utils._kube.static_pod import StaticPod, read_static_pod
+from ..plugin_utils._model.kms import KmsPlugin, plugins_of
 from ..plugin_utils._model.layout import MANIFEST
 from ..plugin_utils._observe.control_plane import host_file
 from ..plugin_utils._observe.etcd import EtcdSource, scan_etcd
+from ..plugin_utils._observe.kms import probe_plugins
 from ..plugin_utils._transport.fleet import Fleet, Request
 
 ARGUMENTS = {
@@ -48,7 +50,7 @@ class ActionModule(Action):
         pod = _read_api_server(fleet, host, arguments)
         path = arguments["path"] or pod.host_path or pod.config_path
         result: Result = {"changed": False, "enabled": pod.config_path is not None, "path": path, "exists": False}
-        config, problems = Config(), []
+        config, problems, plugins = Config(), [], list[KmsPlugin]()
         if path:
             (reply,) = fleet.ask({host: [Request("read_file", path=path)]}, SECONDS)[host]
             file = host_file(host, path, reply, self.keyring)
@@ -59,12 +61,17 @@ class ActionModule(Action):
                 problems.append("it is outside the pod's mounts")
             if file:
                 config = file.config.config.as_applied_by(pod.version)
+                plugins = plugins_of(host, pod, file.config)
                 result.update(exists=True, kind=file.config.header or None, sha256=file.config.digest)
         result.update(
             valid=not problems, problems=[f"{path}: {text}" for text in problems], resources=describe_config(config)
         )
+        states, _wrapped = probe_plugins(fleet, plugins, SECONDS)
+        result["kms_plugins"] = list(map(describe_plugin, states))
         if arguments["count_stored"]:
             source = EtcdSource(pod.etcd_stores(), pod.own_server())
-            scan = scan_etcd(fleet, host, source, [config], self.keyring, sample=False, timeout=SECONDS)
-            result.update(describe_scan(scan, config))
+            scan = scan_etcd(
+                fleet, host, source, [config], self.keyring, sample=False, timeout=SECONDS, plugins=plugins
+            )
+            result.update(describe_scan(scan, config, states))
         return result

@@ -10,6 +10,7 @@ description:
   - Validates it as the API server does.
   - Returns the provider that writes each resource and the providers that read it. Keys appear only as fingerprints.
   - On request, counts etcd's values under each provider and key, and proves by trial decryption which key opens them.
+  - Calls the plugin of each KMS provider, which has to wrap and unwrap a few random bytes.
 author: The belay.k8s maintainers (!UNKNOWN)
 extends_documentation_fragment: belay.k8s.attributes
 options:
@@ -27,6 +28,8 @@ options:
     description:
       - Read every value in etcd, at one revision. It needs no running API server.
       - Only the first 64 bytes of each encrypted value leave the host. No plaintext does.
+      - With KMS, the host's plugin unwraps the values' keys, which pass through the controller's memory.
+        KMS v1 takes one call for each value.
     type: bool
     default: false
 notes:
@@ -96,8 +99,40 @@ resources:
       read:
         - {provider: aescbc, name: key, fingerprint: "sha256:5d1e0c7a9b3f2e64", kms_version: null}
         - {provider: identity, name: null, fingerprint: null, kms_version: null}
+kms_plugins:
+  description: The plugin of each KMS provider in the file.
+  returned: success
+  type: list
+  elements: dict
+  version_added: 0.2.0
+  contains:
+    name:
+      description: The provider's name.
+      type: str
+    kms_version:
+      description: V(v1) or V(v2).
+      type: str
+    endpoint:
+      description: The endpoint, as the file has it.
+      type: str
+    socket:
+      description: The socket's path on the host, or C(@) and the name of an abstract socket.
+      type: str
+    working:
+      description:
+        - Whether it is healthy, and unwraps what it wraps within the provider's timeout.
+        - V(none) if it cannot be called from the host.
+      type: bool
+    problem:
+      description: Why it does not work, or cannot be called.
+      type: str
+    key_id:
+      description: The ID of the key that it wraps with now. V(none) for KMS v1.
+      type: str
 stored:
-  description: What etcd holds of Secrets, of the listed resources, and of any other that is encrypted.
+  description:
+    - What etcd holds of Secrets, of the listed resources, and of any other that is encrypted.
+    - Values under KMS v2 have one row for each key ID.
   returned: with O(count_stored)
   type: list
   elements: dict
@@ -117,11 +152,21 @@ stored:
     kms_version:
       description: V(v1) or V(v2), for KMS.
       type: str
+    key_id:
+      description: The ID of the key in the KMS, for KMS v2.
+      type: str
+      version_added: 0.2.0
+    kms_problem:
+      description: Why the KMS plugin did not open them.
+      type: str
+      version_added: 0.2.0
     count:
       description: The number of values.
       type: int
     readable:
-      description: Whether the file opens them. KMS values are judged by their prefix alone.
+      description:
+        - Whether the file opens them.
+        - Where a KMS plugin cannot be called from the host, its values are judged by their prefix alone.
       type: bool
     examples:
       description: Up to three of their keys in etcd.

@@ -45,7 +45,7 @@ def test_check_mode_prints_the_steps_the_restarts_and_the_counts(lab, controller
         ),
         ({"belay_encryption_key": KEY_A.decode(), "belay_encryption_rotate": "q1"}, "the given key is the one in use"),
         ({"belay_encryption_key": "short"}, "holds 5 bytes"),
-        ({**KUBEADM, "belay_encryption_provider": "kms"}, "to or from KMS"),
+        ({**KUBEADM, "belay_encryption_provider": "kms"}, "Name it and its plugin"),
         ({**KUBEADM, "belay_encryption_resources": ["secrets", "*."]}, "overlaps"),
         ({"belay_encryption_backup_dir": "/etc/kubernetes/manifests"}, "outside /etc/kubernetes/manifests"),
         ({"belay_kubectl": "/bin/false"}, "cannot be asked whether it is ready"),
@@ -84,7 +84,7 @@ def test_a_stopped_server_that_only_its_mirror_pod_tells_of(lab, controller):
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        (config(provider("aescbc", key=KEY_A), KMS), "to or from KMS"),
+        (config(provider("aescbc", key=KEY_A), KMS), "cp1: /run/kms.sock does not answer"),
         (config(provider("aescbc", key=KEY_B)), "Restart no API server"),
     ],
 )

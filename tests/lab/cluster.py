@@ -59,6 +59,12 @@ class Host:
         words += [f"--{name}={value}" for name, value in flags.items() if value is not None]
         self.manifest.write_text(yaml.safe_dump(pod))
 
+    def mount(self, name: str, folder: str) -> None:
+        pod = yaml.safe_load(self.manifest.read_bytes())
+        pod["spec"]["volumes"].append({"name": name, "hostPath": {"path": folder}})
+        pod["spec"]["containers"][0]["volumeMounts"].append({"name": name, "mountPath": folder})
+        self.manifest.write_text(yaml.safe_dump(pod))
+
     def log(self) -> str:
         return self.pid_file.with_suffix(".log").read_text()
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -19,15 +20,17 @@ from pathlib import Path
 import yaml
 
 MANIFEST = "etc/kubernetes/manifests/kube-apiserver.yaml"
+# Mounts below this path are really made, as links in the server's working folder. A socket can be reached so.
+POD = "/proc/self/cwd"
 
 
-def spawn(pid_file: Path, argv: list[str]) -> None:
+def spawn(pid_file: Path, argv: list[str], cwd: Path | None = None) -> None:
     pid_file.parent.mkdir(parents=True, exist_ok=True)
     with open(pid_file.with_suffix(".log"), "wb") as log:
         # Fewer garbage collections make a server's start cheaper, and tests start hundreds. etcd's memory is measured.
         environment = {**({} if pid_file.stem == "etcd" else {"GOGC": "300"}), **os.environ}
         process = subprocess.Popen(
-            argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
+            argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, cwd=cwd, start_new_session=True
         )
     pid_file.write_text(f"{process.pid} {_started(process.pid)}")
 
@@ -64,10 +67,24 @@ def paused(pid_file: Path) -> Iterator[None]:
         os.kill(pid, signal.SIGCONT)
 
 
+def _mounts(spec: dict) -> dict[str, str]:
+    sources = {volume["name"]: volume["hostPath"]["path"] for volume in spec["volumes"]}
+    return {mount["mountPath"]: sources[mount["name"]] for mount in spec["containers"][0]["volumeMounts"]}
+
+
+def working_folder(root: Path) -> Path:
+    folder = root / "pod"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    for path, source in _mounts(yaml.safe_load((root / MANIFEST).read_bytes())["spec"]).items():
+        if path.startswith(f"{POD}/"):
+            (folder / Path(path).name).symlink_to(f"{root}{source}")
+    return folder
+
+
 def command(root: Path) -> list[str]:
     spec = yaml.safe_load((root / MANIFEST).read_bytes())["spec"]
-    sources = {volume["name"]: volume["hostPath"]["path"] for volume in spec["volumes"]}
-    mounts = {mount["mountPath"]: sources[mount["name"]] for mount in spec["containers"][0]["volumeMounts"]}
+    mounts = _mounts(spec)
 
     def visible(word: str) -> str:
         flag, _equals, path = word.partition("=")
@@ -84,7 +101,7 @@ def restart(root: Path) -> None:
     with open(root / "kubelet.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         kill(root / "kube-apiserver.pid")
-        spawn(root / "kube-apiserver.pid", command(root))
+        spawn(root / "kube-apiserver.pid", command(root), working_folder(root))
         with open(root.parent / "restarts", "a") as restarts:
             restarts.write(f"{root.name}\n")
 

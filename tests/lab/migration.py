@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import json
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -36,6 +38,8 @@ class Outcome:
     text: str
     stopped: bool
     changed: bool = False
+    # With its line breaks, for what is to be pasted.
+    lines: str = ""
 
     def refused(self, *texts: str) -> Outcome:
         assert self.stopped, self.text
@@ -106,11 +110,21 @@ class Operator:
         ansible = FakeAnsible({"kube_control_plane": members, "etcd": self.etcd_hosts}, hosts, variables, (), (), extra)
         return ansible.context(self._transport, after_the_run=operation == "verify")
 
-    def migrate(self, check_mode: bool = False, killed_at: str | None = None, **variables: Any) -> Outcome:
+    def migrate(
+        self,
+        check_mode: bool = False,
+        killed_at: str | None = None,
+        meanwhile: dict[str, Callable[[], Any]] | None = None,
+        **variables: Any,
+    ) -> Outcome:
+        """`meanwhile` has what happens, once, when the run shows a step that starts with this text."""
         shown: list[str] = []
+        waiting = dict(meanwhile or {})
 
         def show(text: str, _tone: str) -> None:
             shown.append(text)
+            for step in [step for step in waiting if re.match(rf" *Step \d+: {step}", text)]:
+                waiting.pop(step)()
             if killed_at and killed_at in text:
                 raise Killed
 
@@ -121,7 +135,7 @@ class Operator:
                 stopped, changed = False, Migration(site, Keyring(), Narrator(show)).run(check_mode)
             except Refusal as refusal:
                 shown.append(str(refusal))
-        return Outcome(" ".join(" ".join(shown).split()), stopped, changed)
+        return Outcome(" ".join(" ".join(shown).split()), stopped, changed, "\n".join(shown))
 
     def plan(self, **variables: Any) -> Outcome:
         return self.migrate(check_mode=True, **variables)

@@ -105,7 +105,7 @@ class World:
         if isinstance(step, Write):
             assert not list(resource_problems(step.config)), step
             for resource in RESOURCES:
-                names = [key.name for key in providers_for(step.config, resource) if key.provider == "aescbc"]
+                names = [key.name for key in set(providers_for(step.config, resource)) if key.provider == "aescbc"]
                 assert len(names) == len(set(names)), "two aescbc keys under one name"
             self.servers[step.host].disk, self.servers[step.host].marked = step.config, step.marked
         elif isinstance(step, Load):

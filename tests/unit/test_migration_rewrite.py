@@ -28,7 +28,7 @@ def executor(*replies):
     plane = SimpleNamespace(
         fleet=SimpleNamespace(call=call), rewrite_job=lambda fleet, *settings: RewriteJob(fleet, "cp1", *settings)
     )
-    return Executor(plane, None, None, None, None, RewriteOptions(), SimpleNamespace(progress=print), None)
+    return Executor(plane, None, None, None, None, RewriteOptions(), SimpleNamespace(progress=print), *[None] * 3)
 
 
 @pytest.mark.parametrize("kind", ["no_contact", "locked", "no_room"])

@@ -9,7 +9,7 @@ from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Union
 
 from .._portable.etcd_pages import CONNECT_TIMEOUT, HEAD_BYTES, KMS_PREFIX, TIMEOUT, Page, Value, failure
 from . import protobuf
-from .grpc_channel import CallFailed, Channel, tcp_socket
+from .grpc_channel import CallFailed, Channel, tcp_socket, unix_socket
 
 SLOW_SECONDS = 600
 _KEY_TAG = 0x0A
@@ -60,7 +60,11 @@ class Grpc:
         self.endpoint = endpoint
         # As the last page named them.
         self.cluster_id = self.member_id = 0
-        self._channel = Channel(endpoint, endpoint, lambda: tcp_socket(endpoint, context, CONNECT_TIMEOUT))
+        if endpoint.startswith("unix://"):
+            path = endpoint[len("unix://") :]
+            self._channel = Channel(endpoint, "http://localhost", lambda: unix_socket(path, CONNECT_TIMEOUT))
+        else:
+            self._channel = Channel(endpoint, endpoint, lambda: tcp_socket(endpoint, context, CONNECT_TIMEOUT))
         self._newest_revision = 0
 
     def close(self) -> None:

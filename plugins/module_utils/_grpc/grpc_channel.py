@@ -4,6 +4,7 @@ https://github.com/grpc/grpc/blob/master/doc/PROTOCOL-HTTP2.md
 """
 
 import contextlib
+import os
 import socket
 import ssl
 import struct
@@ -47,6 +48,26 @@ def tcp_socket(url: str, context: ssl.SSLContext, timeout: float) -> socket.sock
     return connection.sock
 
 
+def unix_socket(address: str, seconds: float) -> socket.socket:
+    """Connect to a socket's file or, if the address starts with @, to an abstract socket."""
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        connection.settimeout(seconds)
+        if address.startswith("@"):
+            connection.connect("\0" + address[1:])
+            return connection
+        # An address has 107 bytes at most, and the path on the host may be longer than the one in the pod.
+        descriptor = os.open(address, os.O_PATH)
+        try:
+            connection.connect(f"/proc/self/fd/{descriptor}")
+        finally:
+            os.close(descriptor)
+        return connection
+    except OSError:
+        connection.close()
+        raise
+
+
 class Channel:
     """It is of no further use after any failure but a CallFailed. `name` stands for the server in errors."""
 
@@ -59,7 +80,8 @@ class Channel:
         try:
             with contextlib.ExitStack() as opened:
                 self._socket = opened.enter_context(connect())
-                self._reader = opened.enter_context(self._socket.makefile("rb", READ_BYTES))
+                self._reader = self._socket.makefile("rb", READ_BYTES)
+                opened.enter_context(self._reader)
                 self._socket.sendall(PREFACE + _frame(SETTINGS, 0, 0, settings) + _window_update(0, WINDOW_BYTES))
                 self._read_frame()  # The server's settings. etcd takes no call before it has read ours.
                 opened.pop_all()

@@ -7,40 +7,18 @@ An envelope is what a plugin needs to unwrap a seed. In v1 that is the wrapped k
 ciphertext in a stored value: the fields of EncryptedObject from the second on.
 """
 
-import os
-import socket
 import uuid
 from typing import Dict, Union
 
 from .._portable.errors import HostError
 from . import protobuf
-from .grpc_channel import Channel
+from .grpc_channel import Channel, unix_socket
 
 KEY_ID, WRAPPED_SEED, ANNOTATIONS, SEED_TYPE = 2, 3, 4, 5
 _V1_VERSION = b"v1beta1"
 _V2_VERSIONS = ("v2", "v2beta1")
 # The API server's limits, for a key ID and for a wrapped seed.
 _MAX_BYTES = 1024
-
-
-def _connected(address: str, seconds: float) -> socket.socket:
-    """Connect to a socket's file or, if the address starts with @, to an abstract socket."""
-    connection = socket.socket(socket.AF_UNIX)
-    try:
-        connection.settimeout(seconds)
-        if address.startswith("@"):
-            connection.connect("\0" + address[1:])
-            return connection
-        # An address has 107 bytes at most, and the path on the host may be longer than the one in the pod.
-        descriptor = os.open(address, os.O_PATH)
-        try:
-            connection.connect(f"/proc/self/fd/{descriptor}")
-        finally:
-            os.close(descriptor)
-        return connection
-    except OSError:
-        connection.close()
-        raise
 
 
 def _annotations(message: bytes, field: int) -> bytes:
@@ -57,7 +35,7 @@ class Plugin:
 
     def __init__(self, name: str, address: str, version: str, seconds: float) -> None:
         self._name, self._is_v1, self._seconds = name, version == "v1", seconds
-        self._channel = Channel(name, "http://localhost", lambda: _connected(address, seconds))
+        self._channel = Channel(name, "http://localhost", lambda: unix_socket(address, seconds))
 
     def close(self) -> None:
         self._channel.close()

@@ -95,7 +95,7 @@ def kms_keys_in_use(host: Host, server: Dict[str, Any]) -> Dict[str, str]:
     """Return, by provider, the SHA-256 of the key ID that the host's API server is proven to write with.
 
     The server records an ID in its metrics, and then makes a seed for it. Both happen within its health check, under
-    one lock, and the check fails if the second does. So a server that shows the ID and is ready afterwards has the seed.
+    one lock, and the check fails if the second does. So one that shows the ID and is ready afterwards has the seed.
     https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/server/options/encryptionconfig/config.go
     """
     api = connect(host, server, timeout=30)

@@ -5,7 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from .._base.versions import Version
-from .._kube.encryption.config import Key
+from .._kube.encryption.config import NO_KNOWN_KEY, Key
+from .kms import Witness
+
+
+def described(key: Key, key_id: str) -> str:
+    return f"{key} with the key ID '{key_id}'" if key_id else str(key)
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,20 @@ class StoredGroup:
     examples: tuple[str, ...] = ()
     # Of a sample that several keys opened, or of a resource that was only partly read.
     estimated: bool = False
+    # The ID of the key in the KMS, which only v2 stores.
+    key_id: str = ""
+    # The hosts whose KMS plugin opened them, and those whose plugin works and did not, each with its answer.
+    opened_on: tuple[str, ...] = ()
+    closed_on: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def is_opened(self) -> bool:
+        """Tell whether a known key, or the KMS plugin of any host, was seen to open them."""
+        return bool(self.opened_on) if self.key.is_kms else self.key.fingerprint != NO_KNOWN_KEY
+
+    @property
+    def under(self) -> str:
+        return described(self.key, self.key_id)
 
     def __str__(self) -> str:
         return f"{'about ' if self.estimated else ''}{self.count:,} {self.resource}"
@@ -30,6 +49,13 @@ class EtcdScan:
     groups: tuple[StoredGroup, ...]
     # One for each etcd cluster: the main one, then those of --etcd-servers-overrides.
     revisions: tuple[int, ...] = ()
+    # These two are not saved. Why some KMS plugins gave no verdict, and one envelope of each key that they opened.
+    plugin_problems: tuple[str, ...] = field(default=(), compare=False)
+    witnesses: tuple[Witness, ...] = field(default=(), compare=False)
+
+    @property
+    def unopened(self) -> list[StoredGroup]:
+        return [group for group in self.groups if not group.is_opened]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from .._base.crashes import isolated
 from .._base.errors import NOT_READ, Unknown
 from .._base.versions import parse_version
 from .._kube import go_yaml
-from .._kube.documents import Json, dig, mappings, section_of
+from .._kube.documents import Json, mappings, section_of
 from .._kube.encryption.keyring import Keyring
 from .._kube.encryption.reader import ConfigFile, read_config
 from .._kube.encryption.validation import Problem
@@ -25,6 +25,7 @@ from .._model.cluster import Cluster
 from .._model.control_plane import ControlPlaneHost, HostFile, ServerStatus
 from .._model.history import FinishedMigration, history_from
 from .._model.host import Traces, traces_arguments, traces_from
+from .._model.kms import settings_of
 from .._model.layout import KUBERNETES_DIR, Layout
 from .._model.run import Run
 from .._transport.fleet import Fleet, HostFailure, Request
@@ -64,12 +65,10 @@ def _history(host: str, reply: Any) -> tuple[FinishedMigration, ...] | Unknown:
         return Unknown(f"{HISTORY} is damaged. Copy it from another member.", host)
 
 
-def _kms_sockets(pod: StaticPod, content: bytes) -> Iterator[str]:
-    for entry in mappings(dig(go_yaml.load(content).data, "resources")):
-        for kms in mappings([provider.get("kms") for provider in mappings(entry.get("providers"))]):
-            path = str(kms.get("endpoint")).removeprefix("unix://")
-            if not path.startswith("/@") and (on_host := pod.on_host(path)):  # An abstract socket has no file.
-                yield on_host
+def _kms_sockets(pod: StaticPod, file: ConfigFile) -> Iterator[str]:
+    for socket in (settings_of(key).socket for entry in file.config.entries for key in entry.keys):
+        if socket.startswith("/") and (on_host := pod.on_host(socket)):  # An abstract socket has no file.
+            yield on_host
 
 
 def _of_host(host: str, read: Callable[..., ControlPlaneHost | Unknown], *arguments: Any) -> ControlPlaneHost | Unknown:
@@ -160,9 +159,8 @@ class ControlPlaneReader:
         member = replace(member, files={path: host_file(member.name, path, read[path], self._keyring) for path in read})
         if (pod := member.pod) is None:
             return member
-        if member.uses_kms:
-            content = base64.b64decode(read[str(member.active_path)]["content"])
-            member = replace(member, kms_sockets=tuple(_kms_sockets(pod, content)))
+        if isinstance(member.active_file, HostFile):
+            member = replace(member, kms_sockets=tuple(_kms_sockets(pod, member.active_file.config)))
         status = replies["status"]
         server = ServerStatus(problem=status.reason) if isinstance(status, HostFailure) else ServerStatus(**status)
         # The image is what the next restart runs; the process only tells where the tag does not.

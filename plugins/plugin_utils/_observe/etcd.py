@@ -18,9 +18,11 @@ from .._kube.encryption.resources import ALIAS_GROUPS, folder_of, group_of, is_w
 from .._kube.static_pod import StaticPod
 from .._model.control_plane import ControlPlaneHost
 from .._model.etcd import EtcdMember, EtcdScan, StoredGroup
+from .._model.kms import KmsPlugin
 from .._model.layout import Layout
 from .._transport.fleet import Fleet, HostFailure, Request
 from .control_plane import through_any
+from .kms_values import KmsOpener, Verdict
 
 EXAMPLES_KEPT = 3
 TRIES_AFTER_COMPACTION = 3
@@ -34,8 +36,8 @@ def _named_key(prefix: str) -> Key:
     return Key(provider, name, "" if provider == "kms" else NO_KNOWN_KEY, version)
 
 
-def _stored_groups(group: dict[str, Any], keyring: Keyring, partly_read: bool) -> Iterable[StoredGroup]:
-    key, values = _named_key(group["prefix"]), group["values"]
+def _stored_groups(key: Key, group: dict[str, Any], keyring: Keyring, partly_read: bool) -> Iterable[StoredGroup]:
+    values = group["values"]
     by_key: dict[Key, list[Any]] = {key: values}
     if key.fingerprint:
         by_opener: dict[str, list[Any]] = {}
@@ -56,11 +58,41 @@ def _stored_groups(group: dict[str, Any], keyring: Keyring, partly_read: bool) -
         )
 
 
+def _kms_groups(key: Key, group: dict[str, Any], verdicts: Sequence[Verdict]) -> Iterable[StoredGroup]:
+    values = group["values"]
+    alike: dict[tuple[str, tuple[str, ...], tuple[str, ...]], list[tuple[Any, Verdict]]] = {}
+    for value, verdict in zip(values, verdicts):
+        alike.setdefault(_fate(verdict), []).append((value, verdict))
+    for judged in alike.values():
+        share, verdict = len(judged) / len(values), judged[0][1]
+        # Those that were tried themselves come first, since the operator may go and look at them.
+        names = [value[1] for value, _verdict in sorted(judged, key=lambda pair: not pair[1].is_own)]
+        is_inferred = bool(verdict.closed_on) and not all(own.is_own for _value, own in judged)
+        yield StoredGroup(
+            resource=resource_in(group["folder"]),
+            key=key,
+            count=round(group["count"] * share),
+            size=round(group["size"] * share),
+            newest_revision=judged[-1][0][0],
+            examples=tuple(names[:EXAMPLES_KEPT]),
+            estimated=is_inferred or (len(alike) > 1 and len(values) < group["count"]),
+            key_id=verdict.key_id,
+            opened_on=verdict.opened_on,
+            closed_on=verdict.closed_on,
+        )
+
+
+def _fate(judged: StoredGroup | Verdict) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
+    """Return what must be equal for values under KMS to be counted together. A plugin's words may vary."""
+    return judged.key_id, judged.opened_on, tuple(host for host, _reason in judged.closed_on)
+
+
 def _merged(groups: Iterable[StoredGroup]) -> list[StoredGroup]:
-    merged: dict[tuple[str, Key], StoredGroup] = {}
+    merged: dict[tuple[str, Key, Any], StoredGroup] = {}
     for new in groups:
-        old = merged.get((new.resource, new.key)) or StoredGroup(new.resource, new.key, 0)
-        merged[new.resource, new.key] = replace(
+        name = new.resource, new.key, _fate(new)
+        old = merged.get(name) or StoredGroup(new.resource, new.key, 0)
+        merged[name] = replace(
             new,
             count=old.count + new.count,
             size=old.size + new.size,
@@ -71,12 +103,26 @@ def _merged(groups: Iterable[StoredGroup]) -> list[StoredGroup]:
     return [merged[name] for name in sorted(merged)]
 
 
+def _opened(part: dict[str, Any], keyring: Keyring, opener: KmsOpener) -> Iterable[StoredGroup]:
+    """Yield the groups of one slice of a census."""
+    under_kms = []
+    for group in part["groups"]:
+        if (key := _named_key(group["prefix"])).is_kms:
+            under_kms.append((key, group))
+        else:
+            yield from _stored_groups(key, group, keyring, group["folder"] in part["partly_read"])
+    for (key, group), verdicts in zip(under_kms, opener.judge(under_kms)):
+        yield from _kms_groups(key, group, verdicts)
+
+
 @dataclass(frozen=True)
 class EtcdSource:
     """An API server's etcd clusters, the main one first, and that server if it answers."""
 
     stores: Sequence[dict[str, Any]]
     server: dict[str, Any] | None
+    # False for an etcd that need not hold a whole cluster, such as the one for events.
+    holds_a_cluster: bool = True
 
 
 def scan_request(
@@ -95,12 +141,12 @@ def scan_request(
         sample=sample,
         whole_folders=None if everything else sorted(map(folder_of, patterns)),
         cursor=cursor,
-        witness=witness if number == 0 and cursor is None else None,
+        witness=witness if source.holds_a_cluster and number == 0 and cursor is None else None,
     )
 
 
 def _count_store(
-    fleet: Fleet, host: str, keyring: Keyring, timeout: float, request_at: Callable[[Any], Request]
+    fleet: Fleet, host: str, keyring: Keyring, opener: KmsOpener, timeout: float, request_at: Callable[[Any], Request]
 ) -> tuple[list[StoredGroup], int]:
     groups: list[StoredGroup] = []
     cursor, tries = None, 1
@@ -112,9 +158,7 @@ def _count_store(
                 raise
             groups, cursor, tries = [], None, tries + 1
             continue
-        for group in part["groups"]:
-            groups += _stored_groups(group, keyring, group["folder"] in part["partly_read"])
-        groups, cursor = _merged(groups), part["cursor"]
+        groups, cursor = _merged([*groups, *_opened(part, keyring, opener)]), part["cursor"]
         if cursor is None:
             return groups, part["revision"]
 
@@ -128,18 +172,19 @@ def scan_etcd(
     *,
     sample: bool,
     timeout: float,
+    plugins: Sequence[KmsPlugin] = (),
 ) -> EtcdScan:
     """Count what etcd holds. Without `sample`, every value is counted and tried.
 
     With it, a sample of each prefix is tried, and of a resource that no configuration names only the start is read.
+    Values under KMS are tried with each of the `plugins`, on that plugin's host.
     """
-    configs = list(configs)
-    counted = [
-        _count_store(fleet, host, keyring, timeout, functools.partial(scan_request, source, number, configs, sample))
-        for number in range(len(source.stores))
-    ]
+    configs, opener = list(configs), KmsOpener(fleet, plugins, sample, timeout)
+    requests = [functools.partial(scan_request, source, n, configs, sample) for n in range(len(source.stores))]
+    counted = [_count_store(fleet, host, keyring, opener, timeout, request_at) for request_at in requests]
     groups = _merged(group for found, _revision in counted for group in found)
-    return EtcdScan(tuple(groups), tuple(revision for _found, revision in counted))
+    revisions = tuple(revision for _found, revision in counted)
+    return EtcdScan(tuple(groups), revisions, tuple(opener.problems), tuple(opener.witnesses.values()))
 
 
 def etcd_source(layout: Layout, member: ControlPlaneHost) -> EtcdSource:
@@ -154,15 +199,22 @@ def sample_requests(layout: Layout, members: Sequence[ControlPlaneHost], asked: 
 
 
 def sample_etcd(
-    fleet: Fleet, layout: Layout, members: Sequence[ControlPlaneHost], keyring: Keyring, timeout: float, *more: Config
+    fleet: Fleet,
+    layout: Layout,
+    members: Sequence[ControlPlaneHost],
+    keyring: Keyring,
+    timeout: float,
+    *more: Config,
+    plugins: Sequence[KmsPlugin] = (),
 ) -> EtcdScan | Unknown:
     """Count what etcd holds, and try a sample of it with the keys of the members' files and of `more`."""
     configs = [*(config for member in members for config in member.configs()), *more]
     sources = {member.name: etcd_source(layout, member) for member in members}
-    return through_any(
-        members,
-        lambda host, _pod: scan_etcd(fleet, host, sources[host], configs, keyring, sample=True, timeout=timeout),
-    )
+
+    def scan(host: str, _pod: StaticPod) -> EtcdScan:
+        return scan_etcd(fleet, host, sources[host], configs, keyring, sample=True, timeout=timeout, plugins=plugins)
+
+    return through_any(members, scan)
 
 
 def health_request(pod: StaticPod) -> Request:

@@ -41,7 +41,7 @@ class KeySearch:
     _named_keys: list[Key] = field(default_factory=list)
 
     def as_config(self) -> Config:
-        """Return all the keys that were found with a name, for a count to know those names."""
+        """Return all the keys that were found with a name, for a count to know those names, and KMS providers."""
         return Config((Entry((), tuple(unique(self._named_keys))),))
 
     def on_hosts(
@@ -84,7 +84,9 @@ class KeySearch:
 
     def _add(self, place: str, keys: Iterable[Key]) -> None:
         for key in keys:
-            if key.fingerprint not in ("", NO_KNOWN_KEY):
+            if key.is_kms:
+                self._named_keys.append(key)
+            elif key.fingerprint not in ("", NO_KNOWN_KEY):
                 self._named_keys.append(key)
                 self.places[key.fingerprint] = unique([*self.places.get(key.fingerprint, []), place])
 
@@ -98,7 +100,7 @@ class KeySearch:
             for content in filter(None, (record.get("good") or {}).values()):
                 self._add_file(place, content)
             for entry in [record["key"], *record["old_keys"]] if "key" in record else []:
-                if secret := base64.b64decode(entry["secret"]):
+                if entry["provider"] != "kms" and (secret := base64.b64decode(entry["secret"])):
                     self._add(place, [Key(entry["provider"], entry["name"], self.keyring.add(secret))])
         except (AttributeError, KeyError, TypeError, ValueError):
             self.not_searched.append(f"{place}: it is damaged")

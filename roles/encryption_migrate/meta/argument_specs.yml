@@ -8,9 +8,25 @@ argument_specs:
       - On Kubespray the target comes from C(kube_encrypt_secret_data), C(kube_encryption_algorithm) and C(kube_encryption_resources).
     options:
       belay_encryption_provider:
-        description: On kubeadm, the target. V(identity) decrypts, and V(kms) is refused. By default the provider in use.
+        description: On kubeadm, the target. V(identity) decrypts. V(kms) is KMS v2, on Kubespray too. By default the provider in use.
         type: str
         choices: [aescbc, aesgcm, secretbox, identity, kms]
+      belay_encryption_kms:
+        description: The KMS v2 provider to move to. By default the one in use. Its plugin must run on every control-plane host.
+        type: dict
+        version_added: 0.2.0
+        options:
+          name:
+            description: Its name, which every stored value will have. Another plugin needs another name.
+            type: str
+            required: true
+          endpoint:
+            description: The plugin's socket as the API server's pod sees it, such as V(unix:///run/kms/plugin.sock), or V(unix:///@name) for an abstract one.
+            type: str
+            required: true
+          timeout:
+            description: How long the API server waits for the plugin, such as V(10s). By default what the file has, or else the API server's three seconds.
+            type: str
       belay_encryption_resources:
         description: On kubeadm, the resources to encrypt. By default those that are encrypted now, or else Secrets.
         type: list
@@ -35,6 +51,7 @@ argument_specs:
           - Consent to go back to a key that an earlier migration retired, and that may have leaked.
           - The value is that migration's id, which the refusal prints. It does not cover a later retirement of the same key.
         type: str
+        version_added: 0.2.0
       belay_encryption_allow_mutation:
         description: Consent to rewrite objects that a mutating webhook or policy would alter.
         type: bool
@@ -57,6 +74,7 @@ argument_specs:
       belay_etcd_quota:
         description: etcd's C(--quota-backend-bytes), for members that do not tell it. By default etcd's own 2 GiB is assumed for those.
         type: int
+        version_added: 0.2.0
       belay_encryption_lease:
         description: Seconds after a run's last sign of life until another controller may take the migration over.
         type: float
@@ -73,6 +91,7 @@ argument_specs:
           - Seconds that a load balancer needs to take back an API server that is ready again. No other is restarted meanwhile.
           - By default 40, which suits Kubespray's HAProxy and nginx, or C(belay_encryption_pause) if that is less.
         type: float
+        version_added: 0.2.0
       belay_apiserver_restart_command:
         description: For each host, a shell command that makes its API server restart. It may return at once. By default, the container runtime is used.
         type: str

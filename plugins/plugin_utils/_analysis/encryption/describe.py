@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 from ..._kube.encryption.config import NO_KNOWN_KEY, Config, Key
-from ..._model.etcd import EtcdScan
+from ..._model.etcd import EtcdScan, StoredGroup
+from ..._model.kms import PluginState, settings_of
 
 
 def _key(key: Key) -> dict[str, Any]:
@@ -24,13 +26,38 @@ def describe_config(config: Config) -> dict[str, Any]:
     }
 
 
-def describe_scan(scan: EtcdScan, config: Config) -> dict[str, Any]:
+def describe_plugin(state: PluginState) -> dict[str, Any]:
+    key = state.plugin.key
+    return {
+        "name": key.name,
+        "kms_version": key.version,
+        "endpoint": settings_of(key).endpoint,
+        "socket": state.plugin.socket or None,
+        "working": None if state.doubt else state.works,
+        "problem": state.problem or state.doubt or None,
+        "key_id": state.key_id or None,
+    }
+
+
+def _kms_problem(group: StoredGroup, scan: EtcdScan, states: Sequence[PluginState]) -> str | None:
+    """Say why the plugin did not open these values. None if it did, or if it cannot be called from the host."""
+    state = next((state for state in states if state.plugin.key == group.key), None)
+    if state is None or state.plugin.out_of_reach or group.opened_on:
+        return None
+    return dict(group.closed_on).get(state.plugin.host) or state.problem or "; ".join(scan.plugin_problems)
+
+
+def describe_scan(scan: EtcdScan, config: Config, states: Sequence[PluginState] = ()) -> dict[str, Any]:
     stored = [
         {
             "resource": group.resource,
             **_key(group.key),
             "count": group.count,
-            "readable": config.opens(group.resource, group.key) and group.key.fingerprint != NO_KNOWN_KEY,
+            "key_id": group.key_id or None,
+            "readable": config.opens(group.resource, group.key)
+            and group.key.fingerprint != NO_KNOWN_KEY
+            and _kms_problem(group, scan, states) is None,
+            "kms_problem": _kms_problem(group, scan, states),
             "examples": list(group.examples),
         }
         for group in scan.groups

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from ....module_utils._grpc.etcd_grpc import SLOW_SECONDS
+from ..._ansible.credentials_file import CredentialsFile
 from ..._base.errors import Refusal, Unknown
 from ..._base.text import unique
 from ..._installers.context import RunContext
 from ..._kube.encryption.config import Config, Key
+from ..._kube.encryption.keyring import Keyring
 from ..._model.history import FinishedMigration, retired_keys
 from ..._observe.key_search import DEFAULT_BACKUP_DIR, KeySearch
 from ..._transport.fleet import Change, HostFailure, Request
 from ..engine.backup import SNAPSHOT
 from ..engine.narration import Narrator
 from .control_plane import ControlPlane
+from .kms_plugins import KmsPlugins
 from .records import Journal
 from .texts import config_text
 
@@ -35,7 +38,7 @@ def backup_folder(plane: ControlPlane, backup_dir: str, migration: str) -> str:
     return f"{folder}/{migration}"
 
 
-def back_up(plane: ControlPlane, journal: Journal, opens_everything: Config) -> str:
+def back_up(plane: ControlPlane, kms: KmsPlugins, journal: Journal, opens_everything: Config) -> str:
     """Save the members' files and etcd, and return where the snapshot is."""
     backup, path, copies = plane.backup(journal.backup_folder), journal.place.host_path, {}
     for host, pod in plane.pods.items():
@@ -50,7 +53,8 @@ def back_up(plane: ControlPlane, journal: Journal, opens_everything: Config) -> 
     if holder is None:
         holder = plane.best_host()
         if opens_everything.entries:
-            backup.save_text(holder, "encryption-config.yaml", config_text(opens_everything, plane.keyring))
+            text = config_text(kms.config_on(holder, opens_everything), plane.keyring)
+            backup.save_text(holder, "encryption-config.yaml", text)
         backup.save_etcd(holder, plane.etcd_stores())
     return f"{holder}:{backup.folder}/{SNAPSHOT}"
 
@@ -71,6 +75,10 @@ class OldCopies:
     found: list[str] = field(default_factory=list)
     # Each with the reason.
     not_searched: list[str] = field(default_factory=list)
+    # Those of `found` that are backups of etcd, as host and path.
+    of_etcd: list[tuple[str, str]] = field(default_factory=list)
+    # The folders of migrations. Only one member's has a snapshot.
+    of_migrations: list[str] = field(default_factory=list)
 
     def show(self, narrator: Narrator, retired: Sequence[Key], can_purge: bool) -> None:
         heading = "Earlier data is still in:"
@@ -105,6 +113,22 @@ def _etcd_elsewhere(plane: ControlPlane) -> list[str]:
     return [url for url in endpoints if urlsplit(url if "//" in url else f"//{url}").hostname not in own]
 
 
+def _other_backups(context: RunContext, plane: ControlPlane, hosts: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Yield the folders in which any of our playbooks has left a snapshot."""
+
+    def find(folders: Mapping[str, Sequence[str]], pattern: str) -> dict[str, list[str]]:
+        requests = {
+            host: [Request("find_files", folder=folder, pattern=pattern) for folder in own]
+            for host, own in folders.items()
+        }
+        replies = context.fleet.ask(requests, plane.timeout).items()
+        return {host: [path for reply in own if isinstance(reply, list) for path in reply] for host, own in replies}
+
+    roots = unique([DEFAULT_BACKUP_DIR, context.settings["belay_encryption_backup_dir"]])
+    for host, snapshots in find(find(dict.fromkeys(hosts, roots), "*"), SNAPSHOT).items():
+        yield from ((host, posixpath.dirname(snapshot)) for snapshot in snapshots)
+
+
 def _find_backups(
     context: RunContext, plane: ControlPlane, history: Sequence[FinishedMigration], copies: OldCopies
 ) -> None:
@@ -121,7 +145,9 @@ def _find_backups(
             if isinstance(reply, HostFailure):
                 copies.not_searched.append(str(reply))
             else:
-                copies.found += [f"{host}:{path}" for path in reply]
+                copies.of_etcd += [(host, path) for path in reply]
+    copies.of_etcd = unique([*copies.of_etcd, *_other_backups(context, plane, hosts)])
+    copies.found += [f"{host}:{path}" for host, path in copies.of_etcd]
     copies.not_searched += [f"{host}: it is in belay_lost_hosts" for host in context.lost]
     if not etcd_hosts and (endpoints := _etcd_elsewhere(plane)):
         copies.not_searched.append(f"the hosts of {', '.join(endpoints)}: the inventory has no group etcd")
@@ -139,7 +165,15 @@ def _find_key_files(context: RunContext, plane: ControlPlane, retired: Collectio
 
 def find_old_copies(context: RunContext, plane: ControlPlane, history: Sequence[FinishedMigration]) -> OldCopies:
     """Look on the control-plane and etcd hosts."""
-    copies = OldCopies()
+    copies = OldCopies(of_migrations=[entry.backup_folder for entry in history])
     _find_backups(context, plane, history, copies)
     _find_key_files(context, plane, retired_keys(history), copies)
-    return OldCopies(unique(copies.found), unique(copies.not_searched))
+    return replace(copies, found=unique(copies.found), not_searched=unique(copies.not_searched))
+
+
+def unused_credentials(credentials: CredentialsFile, keyring: Keyring, retired: Sequence[Key]) -> list[str]:
+    """Return Kubespray's files with a retired key. They stay as they are where Kubespray no longer writes the file."""
+    search = KeySearch(keyring)
+    search.beside(credentials)
+    places = unique(place for key in retired for place in search.places.get(key.fingerprint, ()))
+    return [f"{place}, which Kubespray no longer uses; remove it yourself" for place in places]

@@ -15,13 +15,14 @@ from ..._base.versions import parse_version
 from ..._installers.base import Installer
 from ..._installers.context import RunContext
 from ..._kube import go_yaml
-from ..._kube.encryption.config import Config, Key
+from ..._kube.encryption.config import IDENTITY, Config, Key
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.validation import ServerTraits
 from ..._kube.static_pod import StaticPod, read_static_pod
 from ..._model.control_plane import ControlPlaneHost, HostFile, ServerStatus
 from ..._model.encryption import PlannedServer, as_it_is
 from ..._model.etcd import StoredGroup
+from ..._model.kms import lacks_mount
 from ..._observe.api import Api
 from ..._observe.control_plane import ControlPlaneReader, host_file
 from ..._transport.fleet import Change, Fleet, Request, successful
@@ -75,16 +76,24 @@ class MemberObservation:
     def is_proven(self, server: ServerStatus) -> bool:
         return server.ready and self.has_loaded(server)
 
-    def as_state(self, place: FilePlace) -> MemberState:
+    @property
+    def kms_keys(self) -> list[Key]:
+        """Return the KMS providers of the file that its flag names, even if the server would refuse that."""
+        file = self.member.active_file
+        return file.config.config.kms_keys if isinstance(file, HostFile) else []
+
+    def as_state(self, place: FilePlace, target: Key = IDENTITY) -> MemberState:
         file, pod, server = self.member.active_file, self.pod, self.member.server
         tidy = pod.config_path is None or (
             isinstance(file, HostFile)
             and pod.host_path == place.host_path
             and not file.config.followed_by_more
             and not file.config.rejections(ServerTraits())
+            and all(key.settings == target.settings for key in self.kms_keys if key == target)
         )
         marked = isinstance(file, HostFile) and file.config.mid_migration
-        return MemberState(self.member.name, self.config, marked, tidy, self.has_loaded(server), server.ready)
+        mounted = not any(lacks_mount(pod, key) for key in self.kms_keys)
+        return MemberState(self.member.name, self.config, marked, tidy, self.has_loaded(server), server.ready, mounted)
 
 
 def _was_a_member(member: ControlPlaneHost) -> bool:
@@ -159,8 +168,8 @@ class ControlPlane:
         api = Api.through(self.fleet, self.installer, self.members, self.timeout)
         return api.ask({path: ("api_get", {"path": path})})[path]
 
-    def states(self, place: FilePlace) -> tuple[MemberState, ...]:
-        return tuple(current.as_state(place) for current in self.hosts.values())
+    def states(self, place: FilePlace, target: Key = IDENTITY) -> tuple[MemberState, ...]:
+        return tuple(current.as_state(place, target) for current in self.hosts.values())
 
     def leases(self) -> dict[str, Any]:
         return {host: current.state["lease"] for host, current in self.hosts.items()}

@@ -15,16 +15,18 @@ from ..._kube.releases import first_version_with
 from ..._model.etcd import EtcdScan
 from ..._observe.etcd import etcd_source, scan_etcd
 from ..._transport.fleet import Change, HostFailure
+from ..engine.journal import JournalStore
 from ..engine.narration import Narrator
 from ..engine.pacing import Pacing
 from ..engine.restart import OUT_OF_REACH, DidNotComeBack
 from ..storage_rewrite.job import RewriteOptions, Stopped
 from .control_plane import ControlPlane
+from .kms_plugins import KmsPlugins
 from .kubeadm_record import KubeadmRecord
 from .member_steps import MemberSteps
-from .model import Compact, Count, Load, MigrationState, RecordInKubeadm, Rewrite, Step, Write
+from .model import AwaitKeyId, Compact, Count, Load, MigrationState, RecordInKubeadm, Rewrite, Step, Write
 from .narration import describe_group, describe_step
-from .planner import expected_after, next_step
+from .planner import expected_after, next_step, with_key_id
 from .preconditions import require_all_servers
 from .records import Journal
 from .situation import Situation
@@ -36,17 +38,21 @@ STEPS_PER_MEMBER = 50
 
 
 def count_etcd(
-    plane: ControlPlane, journal: Journal | None, timeout: float, more_configs: Sequence[Config] = ()
+    plane: ControlPlane, kms: KmsPlugins, journal: Journal | None, timeout: float, more_configs: Sequence[Config] = ()
 ) -> EtcdScan:
-    """Read every value in etcd, and try it with every known key."""
+    """Read every value in etcd, and try it with every known key, or with every member's KMS plugin."""
     configs = [config for member in plane.members for config in member.configs()]
     configs += [journal.as_config(), *more_configs] if journal else more_configs
     host, timeout = plane.best_host(), plane.timeout + timeout
     try:
         source = etcd_source(plane.installer, plane.hosts[host].member)
-        return scan_etcd(plane.fleet, host, source, configs, plane.keyring, sample=False, timeout=timeout)
+        scan = scan_etcd(
+            plane.fleet, host, source, configs, plane.keyring, sample=False, timeout=timeout, plugins=kms.plugins()
+        )
     except HostFailure as failure:
         raise Refusal(f"{failure}. Without reading etcd nothing can be proven, so every key is kept.") from None
+    kms.take(scan)
+    return scan
 
 
 @dataclass
@@ -59,12 +65,15 @@ class Executor:
     options: RewriteOptions
     narrator: Narrator
     scan: EtcdScan
+    kms: KmsPlugins
+    store: JournalStore
     # Since the writers last changed.
     _rounds: int = 0
     _first_round: float = 0
     _refused: list[str] = field(default_factory=list)
 
     def run(self, observed: MigrationState) -> None:
+        taken: Step | None = None
         for number in range(1, STEPS_PER_MEMBER * (len(observed.members) + 1)):
             observed, step = self._plan(observed)
             self.pacing.note_readiness()
@@ -72,12 +81,20 @@ class Executor:
                 observed, step = self._plan(observed)
                 if self.members.restarted_by(step) not in (None, host):  # The wait was for another member's sake.
                     continue
+            self._require_plugins(step, after=taken)
+            if self.kms.key_id != observed.key_id:
+                self.narrator.progress(f"The KMS has a new key, with the ID '{self.kms.key_id}'.")
+                observed, step = self._plan(with_key_id(observed, self.kms.key_id))
+                if not isinstance(step, AwaitKeyId):  # It has yet to pass the pacing and the proof above.
+                    continue
             if step is None:
                 self.pacing.at_the_end()
                 return
             self.narrator.say(describe_step(step, self.members.reloading()), f"Step {number}: ")
             self._take(step, observed)
-            observed = expected_after(observed, step)
+            observed, taken = expected_after(observed, step), step
+            if isinstance(step, AwaitKeyId):  # The key may have changed again during the wait.
+                observed = replace(observed, key_id=self.kms.key_id)
             if isinstance(step, (Load, Count, Compact)):  # What follows these relies on every member.
                 self.plane.observe()
         raise Refusal(
@@ -85,8 +102,20 @@ class Executor:
         )
 
     def _plan(self, observed: MigrationState) -> tuple[MigrationState, Step | None]:
-        observed = replace(observed, members=self.plane.states(self.journal.place), groups=self.scan.groups)
+        members = self.plane.states(self.journal.place, self.journal.target.key)
+        observed = replace(observed, members=members, groups=self.scan.groups)
         return observed, next_step(observed, self.journal.target)
+
+    def _require_plugins(self, step: Step | None, after: Step | None) -> None:
+        """Prove what the step needs of KMS plugins. A server that restarts or reloads forgets what it has unwrapped."""
+        if isinstance(step, Load) and isinstance(after, Write) and after.host == step.host:
+            return  # It was proven a moment ago.
+        if isinstance(step, (Write, Load)):
+            keys = step.config.kms_keys if isinstance(step, Write) else self.plane.hosts[step.host].kms_keys
+            self.kms.require_working(keys, waits=True, before_restart=True)
+            self.kms.require_opened(self.scan, [group for group in self.scan.groups if group.key in keys])
+        elif self.kms.target.is_kms and (step is None or isinstance(step, (Rewrite, Count))):
+            self.kms.require_working([self.kms.target], waits=True, before_restart=False)
 
     def _take(self, step: Step, observed: MigrationState) -> None:
         if isinstance(step, Write):
@@ -100,11 +129,21 @@ class Executor:
             self._rewrite(step)
         elif isinstance(step, Count):
             require_all_servers(self.plane)  # One may have joined since the start.
-            self.scan = count_etcd(self.plane, self.journal, self.options.timeout)
+            self.scan = count_etcd(self.plane, self.kms, self.journal, self.options.timeout)
+            self._after_count(observed)
+        elif isinstance(step, AwaitKeyId):
+            self.kms.await_key_id()
         elif isinstance(step, Compact):
             host = self.plane.best_host()
             for etcd, revision in zip(self.plane.etcd_stores(), self.scan.revisions):
                 self.plane.fleet.call(host, Change("etcd_compact", etcd=etcd, revision=revision), SLOW_SECONDS)
+
+    def _after_count(self, observed: MigrationState) -> None:
+        if (journal := self.journal.having_seen(self.scan.groups)) != self.journal:
+            self.journal = journal
+            self.store.save("journal", journal.to_record(self.plane.keyring))
+        outdated = Situation(replace(observed, groups=self.scan.groups), self.journal.target).needs_rewrite()
+        self.kms.require_opened(self.scan, [group for group in self.scan.groups if group not in outdated])
 
     def _load(self, host: str, observed: MigrationState) -> None:
         try:

@@ -12,11 +12,13 @@ from ..._kube.encryption.reader import ConfigFile, read_config
 from ..._kube.releases import has_feature
 from ..._kube.static_pod import StaticPod, read_static_pod
 from ..._model.encryption import PlannedServer
+from ..._model.kms import lacks_mount, missing_socket_mounts, settings_of
 from ..._transport.fleet import Change
 from ..engine.restart import DidNotComeBack, Restarter
-from .control_plane import ControlPlane
+from .control_plane import ControlPlane, MemberObservation
+from .kms_plugins import KmsPlugins
 from .model import Load, Step, Write
-from .texts import FilePlace, config_text, manifest_text
+from .texts import FilePlace, config_text, manifest_text, manifest_with_sockets
 
 STARTING_SECONDS = 20
 # From Kubernetes 1.29 the server looks at the file once a minute.
@@ -35,20 +37,38 @@ def reloads_by_itself(pod: StaticPod, place: FilePlace) -> bool:
 
 class MemberSteps:
     def __init__(
-        self, plane: ControlPlane, place: FilePlace, commands: dict[str, str | None], restarter: Restarter
+        self,
+        plane: ControlPlane,
+        place: FilePlace,
+        commands: dict[str, str | None],
+        restarter: Restarter,
+        kms: KmsPlugins,
     ) -> None:
-        self._plane, self._place, self._commands, self._restarter = plane, place, commands, restarter
+        self._plane, self._place, self._commands, self._restarter, self._kms = plane, place, commands, restarter, kms
         self._failed_to_reload: set[str] = set()
 
     def reloading(self) -> list[str]:
         hosts = [host for host, current in self._plane.hosts.items() if reloads_by_itself(current.pod, self._place)]
+        hosts = [host for host in hosts if not self._awaits_a_mount(self._plane.hosts[host])]
         return [host for host in hosts if host not in self._failed_to_reload]
+
+    def _awaits_a_mount(self, current: MemberObservation) -> bool:
+        """Tell whether the running process may lack the mount for a plugin's socket, which no reload brings."""
+        keys = [key for key in [self._kms.target, *current.kms_keys] if settings_of(key).socket.startswith("/")]
+        is_older = (current.member.server.started or 0) <= current.manifest_modified
+        return any(is_older or lacks_mount(current.pod, key) for key in keys)
+
+    def changes_manifest(self, step: Write) -> bool:
+        pod, config = self._plane.hosts[step.host].pod, self._kms.config_on(step.host, step.config)
+        return not self._names(pod, self._place if config.entries else None) or any(
+            lacks_mount(pod, key) for key in config.kms_keys
+        )
 
     def restarted_by(self, step: Step | None) -> str | None:
         """Return the host whose API server this step stops, or leaves waiting for a restart."""
         if isinstance(step, Write):
             # The kubelet restarts a pod whose manifest changes, as it does when the flag is removed.
-            return None if step.host in self.reloading() and step.config.entries else step.host
+            return None if step.host in self.reloading() and not self.changes_manifest(step) else step.host
         return step.host if isinstance(step, Load) and not self._will_reload(step.host) else None
 
     def _will_reload(self, host: str) -> bool:
@@ -71,20 +91,24 @@ class MemberSteps:
     def write(self, step: Write) -> None:
         plane, place, current = self._plane, self._place, self._plane.hosts[step.host]
         wanted, files = place if step.config.entries else None, []
+        config, manifest = self._kms.config_on(step.host, step.config), current.manifest
         if wanted:  # The file first: a static pod that names a missing file does not start.
-            text = config_text(step.config, plane.keyring, step.marked)
+            text = config_text(config, plane.keyring, step.marked)
             if read_config(text.encode(), plane.keyring).rejections(current.pod.server):
                 raise Refusal(
                     f"The API server of {step.host} would refuse the file for this step, so it was not written."
                 )
             files.append(_file(place.host_path, text, current.digest_of(place.host_path)))
         if not self._names(current.pod, wanted):
-            text = manifest_text(current.manifest, current.pod, place, encrypts=wanted is not None)
-            if not self._names(read_static_pod(text.encode()), wanted):
+            manifest = manifest_text(manifest, current.pod, place, encrypts=wanted is not None).encode()
+            if not self._names(read_static_pod(manifest), wanted):
                 raise Refusal(
                     f"{step.host}: the flag cannot be changed in a static pod that starts the server through a shell."
                 )
-            files.append(_file(plane.installer.manifest_path(step.host), text, current.manifest_digest))
+        if sockets := missing_socket_mounts(read_static_pod(manifest), config.kms_keys):
+            manifest = manifest_with_sockets(manifest, sockets).encode()
+        if manifest != current.manifest:
+            files.append(_file(plane.installer.manifest_path(step.host), manifest.decode(), current.manifest_digest))
         good = current.is_proven(current.member.server)
         change = Change("write_files", files=files, server=plane.server(step.host), good=good)
         plane.observe([step.host], after=[change])

@@ -12,7 +12,7 @@ from ..._base import local_files
 from ..._base.errors import Refusal
 from ..._base.text import listed, unique
 from ..._installers.context import RunContext
-from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config
+from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.reader import ConfigFile
 from ..._model.history import (
@@ -31,15 +31,19 @@ from ..engine.narration import Narrator
 from ..engine.pacing import Pacing
 from ..engine.restart import OUT_OF_REACH, Restarter
 from ..storage_rewrite.job import RewriteOptions
-from . import backups, preconditions
+from . import backups, kms_preconditions, preconditions
 from . import target as targets
 from .control_plane import ControlPlane
 from .executor import Executor, count_etcd
 from .inventory import InventoryUpdate
+from .kms_on_kubespray import require_kubespray_to_keep
+from .kms_plugins import KmsPlugins
+from .kms_retirement import show_retirement
 from .kubeadm_record import KubeadmRecord
 from .member_steps import MemberSteps
 from .model import MigrationState, Rewrite, Step, Write
 from .narration import describe_groups, describe_target, show_plan
+from .new_members import NewMembers
 from .planner import forecast
 from .records import Journal, read_records
 from .request import read_request
@@ -87,28 +91,49 @@ class Migration:
         states = {host: current.state for host, current in plane.hosts.items()}
         unfinished, self._history = read_records(states, keyring)
         self._resumes = unfinished is not None
-        self._scan = count_etcd(plane, unfinished, self._options.timeout)
-        preconditions.refuse_kms(plane, self._scan.groups)
+        self._kms = kms = KmsPlugins(plane, self._options.timeout, narrator.progress)
+        kms.learn([*(unfinished.as_config().keys if unfinished else ()), *plane.keys_with(()), request.kms or IDENTITY])
+        # A count is proof only if the servers had taken up the present key before it.
+        keys_in_use = kms.keys_in_use() if any(member.uses_kms for member in plane.members) else {}
+        self._scan = count_etcd(plane, kms, unfinished, self._options.timeout)
         credentials = installer.credentials_file(hosts[0])
         # What is known of retired keys beside the members' history.
         self._retirements = retirements_beside(credentials, keyring) if credentials else []
-        if any(group.key.fingerprint == NO_KNOWN_KEY for group in self._scan.groups):
+        stored_keys = [group.key for group in self._scan.groups]
+        if any(key.fingerprint == NO_KNOWN_KEY or (key.is_kms and not kms.knows(key)) for key in stored_keys):
             self._find_missing_keys(unfinished, credentials)
+        kms_preconditions.require_known_providers(plane, kms, self._scan.groups)
         if unfinished:
             targets.require_same_request(request, unfinished, {entry.label for entry in self._history})
-        self._journal = journal = self._resumed(unfinished) if unfinished else self._new_journal()
+            unfinished = targets.with_requested_timeout(unfinished, request)
+        journal = self._resumed(unfinished) if unfinished else self._new_journal()
+        self._journal = journal = journal.having_seen(self._scan.groups)
         history = with_retirements(self._history, self._retirements)
         targets.require_unretired_key(journal.target, request, history, self._resumes)
         if any(journal.place.host_path not in member.files for member in plane.members):
             plane.observe(also=[journal.place.host_path])
 
-        self._record = KubeadmRecord(plane, journal.place, encrypts=bool(journal.target.resources))
-        observed = MigrationState(plane.states(journal.place), self._scan.groups, recorded=self._record.agrees())
+        kms.target = key = journal.target.key
+        plugin = kms.plugins([key])[0] if key.is_kms else None
+        if plugin:
+            kms_preconditions.require_mountable_sockets(plane, kms, [key])
+            require_kubespray_to_keep(plane, journal.place, plugin)
+            kms.require_working([key], waits=False, before_restart=False)
+        self._record = KubeadmRecord(plane, journal.place, bool(journal.target.resources), plugin)
+        observed = MigrationState(
+            plane.states(journal.place, key),
+            self._scan.groups,
+            recorded=self._record.agrees(),
+            key_id=kms.key_id,
+            key_id_adopted=key.is_kms and not kms.behind(keys_in_use),
+            owes_compaction=key.is_kms and self._resumes,
+        )
         situation = Situation(observed, journal.target)
         self._observed = replace(observed, counted_under=situation.goal.key if situation.is_settled() else None)
         commands = {host: context.settings_of(host)["belay_apiserver_restart_command"] for host in plane.hosts}
         restarter = Restarter(plane, settings.timeout(RESTART_SECONDS), narrator.progress)
-        self._members = MemberSteps(plane, journal.place, commands, restarter)
+        self._members = MemberSteps(plane, journal.place, commands, restarter, kms)
+        self._new_members = NewMembers(plane, context.fleet, journal)
         pause, balancer_delay = settings["belay_encryption_pause"], settings["belay_balancer_delay"]
         self._pacing = Pacing(plane, pause, balancer_delay, narrator.progress)
         self._inventory = None
@@ -125,7 +150,8 @@ class Migration:
         search.on_hosts(plane.fleet, plane.members, self._history, backup_dir, plane.timeout)
         if credentials:
             search.beside(credentials)
-        self._scan = count_etcd(plane, unfinished, self._options.timeout, more_configs=[search.as_config()])
+        self._kms.learn(search.as_config().keys)
+        self._scan = count_etcd(plane, self._kms, unfinished, self._options.timeout, more_configs=[search.as_config()])
         for key in unique(group.key for group in self._scan.groups):
             if key not in before and key.fingerprint in search.places:
                 self._retirements.append(FinishedMigration("", "", retired=[key.fingerprint]))
@@ -182,14 +208,23 @@ class Migration:
             place=self._place,
             backup_folder=backups.backup_folder(plane, settings["belay_encryption_backup_dir"], name),
             label=self._request.label,
-            old_keys=tuple(key for key in plane.keys_with(groups) if key.fingerprint not in ("", NO_KNOWN_KEY)),
+            old_keys=tuple(self._old_keys()),
             originals=plane.digests(),
         )
+
+    def _old_keys(self) -> list[Key]:
+        plane, groups = self._plane, self._scan.groups
+        local = [key for key in plane.keys_with(groups) if key.fingerprint not in ("", NO_KNOWN_KEY)]
+        in_files = [key for current in plane.hosts.values() for key in current.kms_keys]
+        providers = unique([*in_files, *(group.key for group in groups if group.key.is_kms)])
+        return [*local, *unique(plugin.key for plugin in self._kms.plugins(providers))]
 
     def _remarks(self) -> Iterator[str]:
         journal, settings = self._journal, self._settings
         for host in self._plane.not_installed:
             yield f"{host} has no API server yet, and is left out."
+        if self._request.kms and not journal.target.key.is_kms:
+            yield "belay_encryption_kms is not used: that needs belay_encryption_provider: kms."
         path = settings["belay_encryption_path"]
         if settings.is_set("belay_encryption_path") and path not in (journal.place.path, journal.place.host_path):
             yield (
@@ -229,6 +264,7 @@ class Migration:
         narrator.items("etcd holds:", describe_groups(self._scan.groups, journal.target))
         steps = list(forecast(self._observed, journal.target))
         migrates = bool(steps) or self._resumes
+        self._refuse_unsafe_kms(steps, migrates)
         if migrates:
             self._refuse_the_unsafe(steps)
             show_plan(narrator, steps, len(plane.hosts), self._members.reloading(), self._pacing)
@@ -237,8 +273,10 @@ class Migration:
         if updates_credentials and self._inventory:
             self._inventory.require_writable()
         purges = self._settings["belay_encryption_purge"] and (migrates or updates_credentials or self._can_purge())
-        changes = migrates or has_leftovers or purges or updates_credentials
+        changes = migrates or has_leftovers or purges or updates_credentials or bool(self._new_members.lacking)
         if check_mode:
+            if new_hosts := list(self._new_members.lacking):
+                narrator.say(f"{journal.place.host_path} is brought up to date on {listed(new_hosts)}.", "Then: ")
             if updates_credentials and self._inventory:
                 narrator.say(f"{self._inventory.credentials} is brought up to date, with a backup.", "Then: ")
             if purges:
@@ -248,6 +286,20 @@ class Migration:
             self._change(migrates, updates_credentials, purges)
         self._conclude(migrates, updates_credentials, purges)
         return changes
+
+    def _refuse_unsafe_kms(self, steps: Sequence[Step], migrates: bool) -> None:
+        plane, kms, label = self._plane, self._kms, self._journal.label
+        keys = kms_preconditions.other_providers(plane, steps, kms.target)
+        kms_preconditions.require_mountable_sockets(plane, kms, keys)
+        kms_preconditions.require_visible_key_ids(plane, kms.target)
+        kms_preconditions.require_acceptable_files(plane, kms, steps)
+        kms.require_working(keys, waits=False, before_restart=False)
+        kms_preconditions.require_readable_after_restarts(kms, self._scan, steps)
+        if kms.target.is_kms and not migrates and label not in (None, *(entry.label for entry in self._history)):
+            raise Refusal(
+                f"belay_encryption_rotate is '{label}', but only the KMS can rotate its key, and every value has the "
+                f"present one, '{kms.key_id}'. Rotate it there and run again, which needs no label."
+            )
 
     def _refuse_the_unsafe(self, steps: Sequence[Step]) -> None:
         plane, target = self._plane, self._journal.target
@@ -272,9 +324,10 @@ class Migration:
     def _require_replaceable_files(self, steps: Sequence[Step]) -> None:
         """Refuse a file that could only be overwritten in place, since a crash in between would lose its keys."""
         plane, place, requests = self._plane, self._journal.place, {}
-        for host in unique(step.host for step in steps if isinstance(step, Write)):
+        writes = [step for step in steps if isinstance(step, Write)]
+        for host in unique(step.host for step in writes):
             paths = [place.host_path]
-            if plane.hosts[host].pod.host_path != place.host_path or not self._journal.target.resources:
+            if any(self._members.changes_manifest(step) for step in writes if step.host == host):
                 paths.append(plane.installer.manifest_path(host))
             requests[host] = Request("irreplaceable_files", paths=paths)
         replies = plane.fleet.call_all(requests, plane.timeout)
@@ -296,6 +349,9 @@ class Migration:
                 self._migrate()
                 self._history.append(journal.finished())
             try:
+                if new_hosts := list(self._new_members.lacking):
+                    self._new_members.give_file()
+                    self._narrator.say(f"{journal.place.host_path} is up to date on {listed(new_hosts)}.", "New: ")
                 if updates_credentials and self._inventory:
                     self._inventory.update(journal.id)
                 for path in self._stray_copies():
@@ -337,14 +393,21 @@ class Migration:
             self._store.save("history", history_record(self._history))
         self._store.save("journal", journal.to_record(plane.keyring))
         executor = Executor(
-            plane, journal, self._members, self._pacing, self._record, self._options, self._narrator, self._scan
+            plane,
+            journal,
+            self._members,
+            self._pacing,
+            self._record,
+            self._options,
+            self._narrator,
+            self._scan,
+            self._kms,
+            self._store,
         )
         try:
-            situation = Situation(self._observed, journal.target)
-            opens_everything = situation.everything(lambda pattern: situation.needed(pattern)[0])
-            self._back_up(opens_everything)
+            self._back_up(Situation(self._observed, journal.target).for_a_snapshot())
             executor.run(self._observed)
-            self._scan = executor.scan
+            self._scan, self._journal = executor.scan, executor.journal
             if not journal.target.resources:
                 self._members.remove_unused_files()
         except Refusal as refusal:
@@ -352,7 +415,7 @@ class Migration:
 
     def _back_up(self, opens_everything: Config) -> None:
         try:
-            self._narrator.say(backups.back_up(self._plane, self._journal, opens_everything), "Snapshot: ")
+            self._narrator.say(backups.back_up(self._plane, self._kms, self._journal, opens_everything), "Snapshot: ")
         except HostFailure as failure:
             if failure.kind in OUT_OF_REACH:
                 raise
@@ -392,11 +455,16 @@ class Migration:
         narrator, journal = self._narrator, self._journal
         if migrated:
             narrator.items("etcd now holds:", describe_groups(self._scan.groups, journal.target))
-        retired = [key for key in journal.old_keys if migrated and key.fingerprint != journal.target.key.fingerprint]
-        if purged or retired or (migrated and journal.target.key != IDENTITY):
+        kept = ("", journal.target.key.fingerprint)
+        retired = [key for key in journal.old_keys if migrated and key.fingerprint not in kept]
+        if purged or retired or (migrated and (journal.target.key != IDENTITY or journal.old_keys)):
             copies = backups.find_old_copies(self._context, self._plane, self._history)
+            if migrated:
+                show_retirement(narrator, self._context.fleet, journal, self._kms.key_id, copies)
             if self._inventory:
                 copies.found += map(str, self._inventory.backups())
+            elif credentials := self._context.installer.credentials_file(next(iter(self._plane.hosts))):
+                copies.found += backups.unused_credentials(credentials, self._plane.keyring, retired)
             if self._resumes:
                 copies.found.append("~/.ansible/tmp on the hosts, if a run without pipelining was killed")
             copies.show(narrator, retired, self._can_purge())
@@ -408,6 +476,8 @@ class Migration:
         if migrated and not self._inventory:
             path = journal.place.host_path
             advice.append(f"If your own playbooks write {path} or kubeadm's configuration, give them the new state.")
+        if journal.target.key.is_kms and (new_hosts := self._plane.not_installed):
+            advice.append(f"Run the KMS plugin on {listed(new_hosts)} before the join. The preflight tries it.")
         if migrated and (lost := ", ".join(self._context.lost)):
             advice.append(f"Never start the API server of {lost} again: it has only the old keys.")
         if advice:

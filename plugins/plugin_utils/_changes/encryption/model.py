@@ -52,6 +52,8 @@ class MemberState:
     # Whether its own process is proven to run with what its disk holds.
     loaded: bool = True
     ready: bool = True
+    # Whether its pod can see the socket of every KMS provider in the file.
+    mounted: bool = True
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,11 @@ class MigrationState:
     compacted: bool = False
     # Whether kubeadm's stored configuration agrees with the target.
     recorded: bool = True
+    # For a target in a KMS: the ID of the key that its plugins wrap with now, and whether all servers write with it.
+    key_id: str = ""
+    key_id_adopted: bool = False
+    # Whether older revisions in etcd may be under an earlier key ID.
+    owes_compaction: bool = False
 
 
 class Purpose(enum.Enum):
@@ -92,6 +99,13 @@ class RecordInKubeadm:
 
 
 @dataclass(frozen=True)
+class AwaitKeyId:
+    """Wait until every API server writes with the key that the KMS has now."""
+
+    key_id: str
+
+
+@dataclass(frozen=True)
 class Count:
     """Read all of etcd at one revision, and try every value."""
 
@@ -108,4 +122,4 @@ class Compact:
     """Up to the revision of the last count."""
 
 
-Step = Union[Write, Load, RecordInKubeadm, Count, Rewrite, Compact]
+Step = Union[Write, Load, RecordInKubeadm, AwaitKeyId, Count, Rewrite, Compact]

@@ -9,7 +9,7 @@ from ..._kube.encryption.config import IDENTITY
 from ..._model.etcd import StoredGroup
 from ..engine.narration import Narrator
 from ..engine.pacing import Pacing
-from .model import Compact, Count, Load, Purpose, RecordInKubeadm, Rewrite, Step, Target, Write
+from .model import AwaitKeyId, Compact, Count, Load, Purpose, RecordInKubeadm, Rewrite, Step, Target, Write
 
 
 def describe_target(target: Target) -> str:
@@ -17,7 +17,7 @@ def describe_target(target: Target) -> str:
 
 
 def describe_group(group: StoredGroup) -> str:
-    return f"{group} {'as' if group.key == IDENTITY else 'under'} {group.key}"
+    return f"{group} {'as' if group.key == IDENTITY else 'under'} {group.under}"
 
 
 def describe_groups(groups: Sequence[StoredGroup], target: Target) -> list[str]:
@@ -41,6 +41,8 @@ def describe_step(step: Step, reloading: Collection[str]) -> str:
     if isinstance(step, Load):
         how = "wait for the API server to reload it" if step.host in reloading else "restart the API server"
         return f"{step.host}: {how}, and prove that it is ready on that file"
+    if isinstance(step, AwaitKeyId):
+        return f"wait until every API server writes with the key ID '{step.key_id}'"
     if isinstance(step, Rewrite):
         counts: Counter[str] = Counter()
         for group in step.needs_rewrite:

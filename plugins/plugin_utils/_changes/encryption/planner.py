@@ -12,7 +12,9 @@ from typing import Any
 
 from ..._base.errors import Refusal
 from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Entry
+from ..._kube.encryption.sharing import with_providers_once
 from .model import (
+    AwaitKeyId,
     Compact,
     Count,
     Load,
@@ -67,7 +69,7 @@ def _refuse_the_unsafe(situation: Situation) -> None:
 def _make_readable(situation: Situation) -> Step | None:
     # Those that are down come first, so that none that works is restarted while another does not.
     for member in sorted(situation.members, key=lambda member: (member.ready, member.loaded)):
-        reads_all = situation.opens(member.config, situation.needed)
+        reads_all = member.mounted and situation.opens(member.config, situation.needed)
         if not reads_all or not (member.loaded or situation.is_safe_to_load(member)):
             config = situation.everything(functools.partial(situation.present_writer, member))
             return (
@@ -108,6 +110,9 @@ def next_step(observed: MigrationState, target: Target) -> Step | None:
     for member in observed.members:
         if not situation.writes_goal(member.config):
             return Write(member.name, Purpose.WRITE, situation.everything(situation.goal.config.writer))
+    #    A server takes up a new key in its KMS by itself, up to a minute later.
+    if observed.key_id and not observed.key_id_adopted:
+        return AwaitKeyId(observed.key_id)
     needs_rewrite, is_proof = situation.needs_rewrite(), observed.counted_under == situation.goal.key
     # 5. Objects are stored again. Invariant: all members write with the new key, so no old value can come back.
     if needs_rewrite and (is_proof or not observed.rewritten):
@@ -118,6 +123,8 @@ def next_step(observed: MigrationState, target: Target) -> Step | None:
     # 7. etcd is compacted, and then the old keys go. Invariant: no revision in etcd needs a key that is dropped.
     if step := _retire(situation):
         return step if observed.compacted else Compact()
+    if observed.owes_compaction and not observed.compacted:  # It is the operator who drops a key in a KMS.
+        return Compact()
     # 8. After decryption, kubeadm's configuration loses the flag. Invariant: it stays while any value needs a key.
     return None if observed.recorded else RecordInKubeadm()
 
@@ -129,7 +136,9 @@ def expected_after(observed: MigrationState, step: Step) -> MigrationState:
         return tuple(replace(member, **changes) if member.name == host else member for member in observed.members)
 
     if isinstance(step, Write):
-        members = with_member(step.host, config=step.config, marked=step.marked, tidy=True, loaded=False)
+        # As it is written, a file may give a resource more readers, and later files keep them.
+        config = with_providers_once(step.config)
+        members = with_member(step.host, config=config, marked=step.marked, tidy=True, mounted=True, loaded=False)
         if step.purpose is Purpose.RETIRE:
             return replace(observed, members=members)
         return replace(observed, members=members, counted_under=None, compacted=False, rewritten=False)
@@ -138,8 +147,15 @@ def expected_after(observed: MigrationState, step: Step) -> MigrationState:
     if isinstance(step, Count):
         return replace(observed, counted_under=step.under, compacted=False)
     if isinstance(step, Rewrite):
-        return replace(observed, counted_under=None, rewritten=True)
+        return replace(observed, counted_under=None, rewritten=True, owes_compaction=bool(observed.key_id))
+    if isinstance(step, AwaitKeyId):
+        return replace(observed, key_id_adopted=True, counted_under=None, rewritten=False)
     return replace(observed, compacted=True) if isinstance(step, Compact) else replace(observed, recorded=True)
+
+
+def with_key_id(observed: MigrationState, key_id: str) -> MigrationState:
+    """Return the state once the KMS is seen to wrap with this key. It may take a new one at any time."""
+    return observed if key_id == observed.key_id else replace(observed, key_id=key_id, key_id_adopted=False)
 
 
 def forecast(observed: MigrationState, target: Target) -> Iterator[Step]:
@@ -150,7 +166,7 @@ def forecast(observed: MigrationState, target: Target) -> Iterator[Step]:
             situation = Situation(observed, target)
             needs_rewrite, writer = situation.needs_rewrite(), situation.goal.config.writer
             moved = tuple(
-                replace(group, key=writer(group.resource)) if group in needs_rewrite else group
+                replace(group, key=writer(group.resource), key_id=observed.key_id) if group in needs_rewrite else group
                 for group in observed.groups
             )
             observed = replace(observed, groups=moved)

@@ -34,12 +34,6 @@ ADDRESS_ANNOTATION = "kubeadm.kubernetes.io/kube-apiserver.advertise-address.end
 GROWTH = 1.5
 
 
-def refuse_kms(plane: ControlPlane, groups: Sequence[StoredGroup]) -> None:
-    for key in plane.keys_with(groups):
-        if key.provider == "kms":
-            raise Refusal(f"The cluster uses the {key}. belay.k8s cannot migrate to or from KMS yet.")
-
-
 def require_provable_servers(plane: ControlPlane) -> None:
     for member in plane.members:
         if not member.server.can_be_asked:

@@ -7,15 +7,20 @@ import re
 from dataclasses import dataclass, replace
 
 from ..._ansible.settings import Settings
-from ..._base.errors import Refusal, Unknown
+from ..._base.errors import Refusal, Unknown, nearest
 from ..._installers.base import Installer
+from ..._kube.encryption.config import Key
 from ..._kube.encryption.keyring import Keyring
+from ..._kube.encryption.kms import KmsSettings, positive_seconds
 from ..._kube.encryption.resources import normalised
 from ..._kube.static_pod import StaticPod
 from ..._model.encryption import KEY_NAME, NEW_KEY, EncryptionVariables, Token
 from .texts import FilePlace
 
 KEY_BYTES = 32
+KMS_FIELDS = ("name", "endpoint", "timeout")
+# Of the address of a Unix socket.
+ADDRESS_BYTES = 107
 
 
 @dataclass(frozen=True)
@@ -28,6 +33,8 @@ class MigrationRequest:
     key: str | None = None
     spare_key: str | None = None
     label: str | None = None
+    # The provider to use if the target is KMS.
+    kms: Key | None = None
     # What the installer would impose at its next run.
     key_name: str | None = None
     place: FilePlace | None = None
@@ -54,6 +61,29 @@ def _supplied_key(settings: Settings, keyring: Keyring) -> str | None:
     return keyring.add(secret)
 
 
+def _kms_provider(settings: Settings) -> Key | None:
+    given = settings["belay_encryption_kms"]
+    if given is None:
+        return None
+    if unknown := [str(field) for field in given if field not in KMS_FIELDS]:
+        raise Refusal(
+            f"belay_encryption_kms has the field '{unknown[0]}', but takes only {', '.join(KMS_FIELDS)}. "
+            + nearest(unknown[0], KMS_FIELDS)
+        )
+    name, endpoint, timeout = (given.get(field) for field in KMS_FIELDS)
+    if not (isinstance(name, str) and name and name.isprintable() and ":" not in name):
+        raise Refusal("belay_encryption_kms needs a name: a text without a colon, which every stored value will have.")
+    is_url = isinstance(endpoint, str) and re.fullmatch(r"unix:///(?:[^\s%?#]|%[0-9a-fA-F]{2})*[^\s%?#/@]", endpoint)
+    if not (is_url and endpoint.isprintable() and len(KmsSettings(endpoint).socket.encode()) <= ADDRESS_BYTES):
+        raise Refusal(
+            f"The endpoint in belay_encryption_kms is {endpoint!r}, but must be a socket of at most {ADDRESS_BYTES} "
+            "bytes, as the API server's pod sees it: unix:///run/kms/plugin.sock, or unix:///@name for an abstract one."
+        )
+    if timeout is not None and not (isinstance(timeout, str) and positive_seconds(timeout)):
+        raise Refusal(f"The timeout in belay_encryption_kms is {timeout!r}, but must be a duration, such as 3s.")
+    return Key("kms", str(name), version="v2", settings=KmsSettings(str(endpoint), str(timeout or "")))
+
+
 def _common_variables(installer: Installer, hosts: list[str], keyring: Keyring) -> EncryptionVariables | None:
     by_host = []
     for host in hosts:
@@ -78,6 +108,10 @@ def _with_installer_variables(
     own: MigrationRequest, variables: EncryptionVariables, keyring: Keyring
 ) -> MigrationRequest:
     passed = variables.upgraded if isinstance(variables.upgraded, StaticPod) else None
+    if own.provider == "kms":  # Kubespray cannot write that. `require_kubespray_to_keep` says what it needs instead.
+        if passed and passed.config_path and not variables.enabled:
+            return replace(own, place=FilePlace(passed.config_path, passed.host_path or passed.config_path))
+        return own
     if passed and passed.config_path and not (variables.enabled and passed.host_path == variables.path):
         # The operator passes the flag, and Kubespray leaves that file alone.
         if own.provider == "identity" or passed.host_path is None:
@@ -129,10 +163,9 @@ def read_request(installer: Installer, settings: Settings, hosts: list[str], key
         resources=None if resources is None else tuple(normalised(str(name).strip()) for name in resources),
         key=_supplied_key(settings, keyring),
         label=settings["belay_encryption_rotate"],
+        kms=_kms_provider(settings),
         allowed_retirement=settings["belay_encryption_allow_retired_key"],
     )
-    if own.provider == "kms":
-        raise Refusal("belay.k8s cannot migrate to or from KMS yet.")
     if own.resources == () and own.provider != "identity":
         raise Refusal(
             "belay_encryption_resources is empty. To decrypt everything, set belay_encryption_provider: identity."

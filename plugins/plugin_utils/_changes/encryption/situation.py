@@ -15,7 +15,7 @@ class Situation:
     """Resources are handled by pattern: all that the same patterns decide for are treated alike by every file."""
 
     def __init__(self, observed: MigrationState, target: Target) -> None:
-        self.members, self.target = observed.members, target
+        self.members, self.target, self._key_id = observed.members, target, observed.key_id
         self.configs = unique(member.config for member in observed.members if member.config is not None)
         self.patterns = self._patterns(observed.groups)
         deciding = Config((Entry(tuple(self.patterns), ()),))
@@ -82,12 +82,21 @@ class Situation:
 
         return Config(tuple(Entry((pattern,), keys(pattern)) for pattern in self.patterns))
 
+    def for_a_snapshot(self) -> Config:
+        """Return a file that opens what etcd holds. It has no needless KMS provider, whose plugin would have to run."""
+        entries = []
+        for entry in self.everything(lambda pattern: self.needed(pattern)[0]).entries:
+            used = self.in_use(entry.resources[0])
+            entries.append(Entry(entry.resources, tuple(key for key in entry.keys if key in used or not key.is_kms)))
+        return Config(tuple(entries))
+
     def needs_rewrite(self) -> tuple[StoredGroup, ...]:
         outdated = []
         for pattern, groups in self.stored.items():
             for group in groups:
                 # Nothing can rewrite the server's own records on request, and as plaintext they need no key.
                 harmless = group.resource in WITHOUT_API and group.key == IDENTITY and self.target.reads_plaintext
-                if group.key != self.goal.config.writer(pattern) and not harmless:
+                has_old_key_id = group.key.is_kms and group.key_id != self._key_id
+                if (group.key != self.goal.config.writer(pattern) or has_old_key_id) and not harmless:
                     outdated.append(group)
         return tuple(outdated)

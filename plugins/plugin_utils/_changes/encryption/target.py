@@ -6,6 +6,7 @@ import posixpath
 import secrets
 import string
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from ..._base.errors import Refusal
 from ..._base.text import unique
@@ -13,10 +14,11 @@ from ..._kube.encryption.config import IDENTITY, KEY_SIZES, NO_KNOWN_KEY, Config
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.resource_names import mistaken_names
 from ..._kube.encryption.validation import resource_problems
-from ..._kube.releases import first_version_with
+from ..._kube.releases import first_version_with, may_have_feature
 from ..._kube.static_pod import StaticPod
 from ..._model.etcd import StoredGroup
 from ..._model.history import FinishedMigration, retired_keys
+from ..._model.kms import settings_of
 from .model import MigrationState, Target, own_name
 from .records import Journal
 from .request import KEY_BYTES, MigrationRequest
@@ -50,6 +52,28 @@ def _key(
     return Key(provider, request.key_name or kept_name or own_name(fingerprint), fingerprint)
 
 
+def _kms_key(request: MigrationRequest, writers: Sequence[Key], configs: Sequence[Config]) -> Key:
+    if request.key:
+        raise Refusal("belay_encryption_key is set, but with KMS the key never leaves the KMS. Leave the variable out.")
+    in_use = [key for key in writers if key.is_kms and key.version == "v2" and key.settings]
+    wanted = request.kms or (in_use[0] if len(in_use) == 1 else None)
+    if wanted is None:
+        raise Refusal(
+            "The target is KMS, and the members do not write with one provider of KMS v2. Name it and its plugin:\n"
+            "  belay_encryption_kms: {name: NAME, endpoint: unix:///run/kms/plugin.sock}\n"
+        )
+    settings = settings_of(wanted)
+    for own in (key for config in configs for key in config.kms_keys if key.name == wanted.name):
+        present = settings_of(own)
+        if own != wanted or present.socket != settings.socket:
+            raise Refusal(
+                f"A member has the {own} with the endpoint {present.endpoint}. A stored value shows only its "
+                f"provider's name, so KMS v2 at {settings.endpoint} needs a name of its own in belay_encryption_kms."
+            )
+        settings = replace(settings, timeout=settings.timeout or present.timeout)
+    return replace(wanted, settings=settings)
+
+
 def choose_target(
     request: MigrationRequest,
     configs: Sequence[Config],
@@ -62,14 +86,16 @@ def choose_target(
     written = [(pattern, key) for pattern, key in written if key != IDENTITY]
     # Where no file is left, etcd still shows what was meant.
     written = written or [
-        (group.resource, group.key) for group in groups if group.key.fingerprint not in ("", NO_KNOWN_KEY)
+        (group.resource, group.key)
+        for group in groups
+        if group.key != IDENTITY and group.key.fingerprint != NO_KNOWN_KEY
     ]
     writers = unique(key for _pattern, key in written)
     providers = unique(key.provider for key in writers)
     if request.provider is None and len(providers) != 1:
         raise Refusal(
             f"The members write with {' and '.join(providers) or 'no provider'}, so there is none to keep. "
-            f"Set belay_encryption_provider to one of {', '.join(KEY_SIZES)}."
+            f"Set belay_encryption_provider to one of {', '.join(KEY_SIZES)}, kms."
         )
     provider = request.provider or providers[0]
     if provider == "identity":
@@ -88,8 +114,22 @@ def choose_target(
     encrypting = [config for config in configs if config.entries]
     # Kubespray always keeps identity. Elsewhere, an operator who took it out meant to.
     keeps_identity = not encrypting or any(IDENTITY in config.keys for config in encrypting)
-    key = _key(request, provider, writers, rotates, set(retired_keys(history)), keyring)
+    if provider == "kms":
+        key = _kms_key(request, writers, configs)
+    else:
+        key = _key(request, provider, writers, rotates, set(retired_keys(history)), keyring)
     return Target(key, resources, reads_plaintext=request.installer_variables is not None or keeps_identity)
+
+
+def _is_same_plugin(one: Key, other: Key) -> bool:
+    return one == other and settings_of(one).socket == settings_of(other).socket
+
+
+def with_requested_timeout(journal: Journal, request: MigrationRequest) -> Journal:
+    """Return the journal with this run's timeout for the plugin. A slow plugin may be why the last run stopped."""
+    if journal.target.key.is_kms and request.kms and settings_of(request.kms).timeout:
+        return replace(journal, target=replace(journal.target, key=request.kms))
+    return journal
 
 
 def require_same_request(request: MigrationRequest, journal: Journal, used_labels: Collection[str | None]) -> None:
@@ -101,6 +141,7 @@ def require_same_request(request: MigrationRequest, journal: Journal, used_label
         or request.label not in (None, journal.label, *used_labels)
         or (bool(target.resources) and request.key_name not in (None, target.key.name))
         or request.place not in (None, journal.place)
+        or (target.key.is_kms and request.kms is not None and not _is_same_plugin(request.kms, target.key))
     )
     if differs:
         label = f", rotation '{journal.label}'" if journal.label else ""
@@ -135,6 +176,11 @@ def require_usable_resources(target: Target, pods: Sequence[StaticPod]) -> None:
     if problem := next(iter(resource_problems(target.config)), None):
         raise Refusal(f"The API server would refuse the resources to encrypt: {problem.text.partition(': ')[2]}.")
     for pod in pods:
+        if target.key.is_kms and not may_have_feature(pod.version, "kms_v2_by_default"):
+            raise Refusal(
+                f"Kubernetes {pod.version} has at most an alpha of KMS v2, whose values later versions cannot read. "
+                f"Upgrade to {first_version_with('kms_v2_by_default').series} first."
+            )
         applied = target.config.as_applied_by(pod.version).patterns
         if ignored := [name for name in target.resources if name not in applied]:
             raise Refusal(

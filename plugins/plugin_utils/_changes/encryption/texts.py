@@ -8,8 +8,8 @@ import itertools
 import json
 import posixpath
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import yaml
@@ -19,10 +19,13 @@ from ..._kube.documents import mappings
 from ..._kube.encryption.config import Config, Key
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.reader import HEADERS, MIGRATION_MARKER
+from ..._kube.encryption.sharing import with_providers_once
 from ..._kube.flags import CONFIG_FLAG
 from ..._kube.static_pod import RELOAD_FLAG, Mount, StaticPod, main_container
+from ..._model.kms import kubeadm_volume, settings_of
 
 VOLUME = "belay-encryption"
+CREATED = "DirectoryOrCreate"
 SHARED_FOLDERS = ("/", "/etc", "/etc/ssl", "/opt", "/root", "/usr", "/var", "/var/lib")
 # The API server reads only the first document. Kubespray stops at a second, before it can drop a key.
 MARKER = f"---\n{MIGRATION_MARKER}: Run belay.k8s.migrate_encryption to finish. Do not remove this document.\n"
@@ -51,6 +54,11 @@ class FilePlace:
             return {VOLUME} if self.missing_mount(pod) else set()
         return {VOLUME, *(mount.name for mount in pod.mounts if mount.host_path == self.host_path)}
 
+    def as_mounted(self, pod: StaticPod) -> StaticPod:
+        """Return the pod with the mounts that it has once it reads the file from this place."""
+        kept = [mount for mount in pod.mounts if mount.name not in self.obsolete_volumes(pod, encrypts=True)]
+        return replace(pod, mounts=(*kept, *filter(None, [self.missing_mount(pod)])))
+
 
 def _scalar(text: str) -> str:
     with contextlib.suppress(ValueError):  # PyYAML takes 2030-13-45 for a date, and fails on it.
@@ -60,10 +68,22 @@ def _scalar(text: str) -> str:
     return f"'{text}'" if re.fullmatch(r"[\w*.-]+", text) else json.dumps(text)
 
 
+def _kms_lines(key: Key) -> Iterator[str]:
+    settings = settings_of(key)
+    fields = {"apiVersion": key.version, "name": key.name, "endpoint": settings.endpoint, "timeout": settings.timeout}
+    yield "    - kms:"
+    yield from (f"        {name}: {_scalar(value)}" for name, value in fields.items() if value)
+    if settings.cachesize is not None:
+        yield f"        cachesize: {settings.cachesize}"
+
+
 def _provider_lines(keys: tuple[Key, ...], keyring: Keyring) -> Iterator[str]:
     for provider, run in itertools.groupby(keys, lambda key: key.provider):
         if provider == "identity":
             yield "    - identity: {}"
+            continue
+        if provider == "kms":
+            yield from (line for key in run for line in _kms_lines(key))
             continue
         yield from (f"    - {provider}:", "        keys:")
         for key in run:
@@ -74,7 +94,7 @@ def _provider_lines(keys: tuple[Key, ...], keyring: Keyring) -> Iterator[str]:
 def config_text(config: Config, keyring: Keyring, marked: bool = False) -> str:
     """Return the file, laid out so that Kubespray's next run finds nothing to change in a final file."""
     lines = ["apiVersion: {}\nkind: {}\nresources:".format(*HEADERS[0])]
-    for entry in config.entries:
+    for entry in with_providers_once(config).entries:
         lines += ["  - resources:", *(f"    - {_scalar(name)}" for name in entry.resources), "", "    providers:"]
         lines += _provider_lines(entry.keys, keyring)
     return "\n".join(lines) + "\n" + (MARKER if marked else "")
@@ -125,8 +145,21 @@ def manifest_text(content: bytes, pod: StaticPod, place: FilePlace, encrypts: bo
     return _dump(manifest)
 
 
-def cluster_configuration_text(data: dict[str, Any], pod: StaticPod, place: FilePlace, encrypts: bool) -> str:
-    """Return kubeadm's ClusterConfiguration with the flag and a mount for this place, or with neither."""
+def manifest_with_sockets(content: bytes, sockets: Iterable[Mount]) -> str:
+    manifest = go_yaml.load(content).data
+    spec, container = manifest["spec"], main_container(manifest)
+    for socket in sockets:  # The folder may be in /run, and the API server may start before the plugin.
+        volume = {"hostPath": {"path": socket.host_path, "type": CREATED}, "name": socket.name}
+        mount = {"mountPath": socket.path, "name": socket.name, "readOnly": True}
+        spec["volumes"] = [*_without(spec.get("volumes"), {socket.name}), volume]
+        container["volumeMounts"] = [*_without(container.get("volumeMounts"), {socket.name}), mount]
+    return _dump(manifest)
+
+
+def cluster_configuration_text(
+    data: dict[str, Any], pod: StaticPod, place: FilePlace, encrypts: bool, sockets: Iterable[Mount] = ()
+) -> str:
+    """Return kubeadm's ClusterConfiguration, changed as a static pod is by the two functions above."""
     server = dict(data.get("apiServer") or {})
     dropped, arguments = _flags_to_drop(encrypts), server.get("extraArgs")
     if str(data.get("apiVersion")).endswith(("v1beta2", "v1beta3")):
@@ -137,6 +170,6 @@ def cluster_configuration_text(data: dict[str, Any], pod: StaticPod, place: File
         server["extraArgs"] += [{"name": CONFIG_FLAG, "value": place.path}] if encrypts else []
     server["extraVolumes"] = _without(server.get("extraVolumes"), place.obsolete_volumes(pod, encrypts))
     if encrypts and (mount := place.missing_mount(pod)):
-        volume = {"name": VOLUME, "hostPath": mount.host_path, "mountPath": mount.path, "readOnly": True}
-        server["extraVolumes"].append(volume)
+        server["extraVolumes"].append(kubeadm_volume(mount))
+    server["extraVolumes"] += [{**kubeadm_volume(socket), "pathType": CREATED} for socket in sockets]
     return _dump({**data, "apiServer": {name: value for name, value in server.items() if value not in ([], {})}})

@@ -23,7 +23,8 @@ def _provider_fix(key: Key, requested: EncryptionVariables, pinning_is_enough: b
             "Kubespray's template cannot express KMS. Keep it away from the file, and pass the flag yourself:\n"
             "  kube_encrypt_secret_data: false\n"
             "  kube_kubeadm_apiserver_extra_args:\n"
-            f"    encryption-provider-config: {requested.path}"
+            f"    encryption-provider-config: {requested.path}\n"
+            f"If you mean to leave KMS, run {MIGRATE} instead: it moves the data to {requested.algorithm}."
         )
     if key.provider in KEY_SIZES and pinning_is_enough:
         return (

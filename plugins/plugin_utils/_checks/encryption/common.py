@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..._base.errors import Unknown
-from ..._base.text import listed
+from ..._base.text import listed, unique
 from ..._kube.encryption.config import IDENTITY, Key
 from ..._model.check import Judge, Results, check
 from ..._model.cluster import Cluster, Part
@@ -93,6 +93,14 @@ def planned_members(run: Run) -> Iterator[tuple[str, PlannedServer]]:
         yield from ((host, planned) for host, planned in outcome.items() if isinstance(planned, PlannedServer))
 
 
+def joins(cluster: Cluster, run: Run, host: str) -> bool:
+    """Tell whether this run gives a host its first API server."""
+    by_kubeadm = run.joins_from_config_map and run.operation.name in ("cluster", "scale", "recover")
+    is_selected = host in dict(planned_members(run)) or (by_kubeadm and host not in run.operation.outside_limit)
+    member = cluster.control_plane.get(host)
+    return is_selected and isinstance(member, ControlPlaneHost) and member.pod is None
+
+
 def requested_for(run: Run, host: str) -> EncryptionVariables | None:
     requested = run.encryption.requested_by_host.get(host)
     return requested if isinstance(requested, EncryptionVariables) else None
@@ -104,12 +112,22 @@ def member_of(cluster: Cluster, host: str) -> ControlPlaneHost:
 
 
 def resources_of(groups: Sequence[StoredGroup]) -> str:
-    return listed([group.resource for group in groups])
+    return listed(unique(group.resource for group in groups))
+
+
+def counts_of(groups: Sequence[StoredGroup]) -> str:
+    """Return how many there are of each resource. Under KMS, one has a group for each key ID."""
+    totals: dict[str, StoredGroup] = {}
+    for group in groups:
+        before = totals.get(group.resource) or replace(group, count=0)
+        estimated = before.estimated or group.estimated
+        totals[group.resource] = replace(group, count=before.count + group.count, estimated=estimated)
+    return listed(list(totals.values()))
 
 
 def stored_evidence(cluster: Cluster, key: Key, groups: Sequence[StoredGroup]) -> str:
     if counted := [group for group in groups if group.count]:
-        return f"etcd holds {listed(counted)} " + ("as plaintext" if key == IDENTITY else f"under {key}")
+        return f"etcd holds {counts_of(counted)} " + ("as plaintext" if key == IDENTITY else f"under {key}")
     if isinstance(cluster.etcd_scan, EtcdScan):
         return f"the API servers write {resources_of(groups)} with {key} until they restart"
     return f"etcd was not read, so {resources_of(groups)} may be stored under {key}"

@@ -47,6 +47,8 @@ def _missing_file(cluster: Cluster, run: Run, host: str, planned: PlannedServer)
     fix = f"Copy {path} from another member or a backup, or run {MIGRATE}."
     if member_of(cluster, host).pod is None:
         fix = f"Put {path} on the host before it joins, or let Kubespray write it:\n  kube_encrypt_secret_data: true"
+        if any(member.uses_kms for member in cluster.installed):
+            fix = f"Run {MIGRATE} first: it gives the file to a host that has not joined, and restarts nothing."
     message = f"The API server will not start, because {path} does not exist."
     evidence = [f"its flag names {planned.pod.config_path}, and this run does not write the file"]
     return Finding(unless_removing_a_node(run), host, message, evidence, fix)

@@ -21,6 +21,7 @@ from .common import (
     MIGRATE,
     data_at_risk,
     encryption_check,
+    joins,
     loss_check,
     may_hold_ciphertext,
     member_of,
@@ -99,15 +100,13 @@ def _needs_its_keys(cluster: Cluster, config: Config | None) -> bool:
 
 
 def _joining_without_it(cluster: Cluster, run: Run, configs: dict[str, Config]) -> Results:
-    stored, planned = cluster.kubeadm_config, dict(planned_members(run))
+    stored = cluster.kubeadm_config
     encrypting = (member for member in cluster.installed if member.name in configs)
     model = next((member.pod for member in encrypting if _needs_its_keys(cluster, configs[member.name])), None)
     if model is None or not isinstance(stored, KubeadmConfig) or stored.api_server.config_path:
         return
-    kubeadm_joins = run.joins_from_config_map and run.operation.name in ("cluster", "scale", "recover")
-    for host, member in cluster.control_plane.items():
-        joins = host in planned or (kubeadm_joins and host not in run.operation.outside_limit)
-        if joins and isinstance(member, ControlPlaneHost) and member.pod is None and not member.patches:
+    for host in cluster.control_plane:
+        if joins(cluster, run, host) and not member_of(cluster, host).patches:
             yield Finding(
                 Severity.ERROR,
                 host,

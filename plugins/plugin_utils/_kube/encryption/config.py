@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..._base.text import unique
 from ..._base.versions import Version
 from ..releases import may_have_feature
+from .kms import KmsSettings
 from .resources import group_of, is_custom, is_wildcard
 
 KEY_SIZES = {"aescbc": (16, 24, 32), "aesgcm": (16, 24, 32), "secretbox": (32,)}
@@ -23,6 +24,12 @@ class Key:
     name: str = ""
     fingerprint: str = ""
     version: str = "v1"
+    # Of a KMS provider that comes from a file. Stored values do not show these, so they are no part of what a key is.
+    settings: KmsSettings | None = field(default=None, compare=False)
+
+    @property
+    def is_kms(self) -> bool:
+        return self.provider == "kms"
 
     @property
     def prefix(self) -> str:
@@ -35,7 +42,7 @@ class Key:
     def __str__(self) -> str:
         if self.provider == "identity":
             return "plaintext"
-        if self.provider == "kms":
+        if self.is_kms:
             return f"KMS {self.version} provider '{self.name}'"
         known = self.fingerprint != NO_KNOWN_KEY
         return f"{self.provider} key '{self.name}'" + (f" ({self.fingerprint})" if known else "")
@@ -63,6 +70,10 @@ class Config:
     @cached_property
     def keys(self) -> list[Key]:
         return unique(key for entry in self.entries for key in entry.keys)
+
+    @property
+    def kms_keys(self) -> list[Key]:
+        return [key for key in self.keys if key.is_kms]
 
     def pattern_for(self, resource: str) -> str | None:
         """Return the pattern that decides for a resource, or for all that a wildcard stands for."""

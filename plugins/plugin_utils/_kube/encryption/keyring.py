@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import base64
 import hashlib
+import hmac
 import re
 import struct
 from collections.abc import Sequence
 
 from ..._base.crypto import ciphers
 from .config import KEY_SIZES, NO_KNOWN_KEY
+from .kms import Envelope
 
 # Protobuf, JSON and CBOR. Two bytes of JSON would match by chance once in 65,536 tries, so all of it must be text.
 _PLAINTEXT = re.compile(rb'k8s\x00|\{"[ -~]{14}|\xd9\xd9\xf7[\xa0-\xbf][\x40-\x78][ -~]')
 _SHORTEST_HEAD = 40
+# A value that KMS v2 has encrypted under a seed starts with so many bytes, from which its own key is derived.
+_INFO_BYTES = 32
 # Salsa20's constants, and the words that its rounds mix.
 _CONSTANTS = struct.unpack("<4I", b"expand 32-byte k")
 _COLUMNS = ((0, 4, 8, 12), (5, 9, 13, 1), (10, 14, 2, 6), (15, 3, 7, 11))
@@ -36,6 +40,22 @@ def _plaintext_starts(provider: str, secret: bytes, heads: Sequence[bytes]) -> l
         return [_xor(head[:16], blocks[16 * i : 16 * i + 16]) for i, head in enumerate(heads)]
     blocks = cipher.encryptor().update(b"".join(head[:12] + b"\0\0\0\2" for head in heads))  # nonce, ciphertext
     return [_xor(head[12:], blocks[16 * i : 16 * i + 16]) for i, head in enumerate(heads)]
+
+
+def unwrapped_key_opens(secret: bytes, version: str, envelope: Envelope, head: bytes) -> bool:
+    """Tell whether what a KMS plugin has unwrapped opens a value. Not every plugin notices that its key is wrong.
+
+    https://github.com/kubernetes/apiserver/blob/v0.34.0/pkg/storage/value/encrypt/aes/aes_extended_nonce.go
+    """
+    if len(head) < (_INFO_BYTES + 28 if envelope.is_seed else _SHORTEST_HEAD):
+        return False
+    if envelope.is_seed:  # The first block of HKDF-Expand.
+        secret, head = hmac.digest(secret, head[:_INFO_BYTES] + b"\1", "sha256"), head[_INFO_BYTES:]
+    # Up to Kubernetes 1.24, KMS v1 wrote with CBC.
+    modes = ("aesgcm", "aescbc") if version == "v1" else ("aesgcm",)
+    return len(secret) in KEY_SIZES["aesgcm"] and any(
+        _PLAINTEXT.match(_plaintext_starts(mode, secret, [head])[0]) for mode in modes
+    )
 
 
 class Keyring:

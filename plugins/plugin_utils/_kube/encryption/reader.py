@@ -14,6 +14,7 @@ from .. import go_yaml
 from ..releases import first_version_with
 from .config import IDENTITY, KEY_SIZES, NO_KNOWN_KEY, Config, Entry, Key
 from .keyring import Keyring
+from .kms import KmsSettings, positive_seconds
 from .resources import normalised
 from .validation import Problem, ServerTraits, masked, resource_problems
 
@@ -23,8 +24,6 @@ MIGRATION_MARKER = "belay_migration_unfinished"
 
 _STRICT_SINCE = first_version_with("strict_encryption_config")
 _NEEDS_HEADER = "it must have apiVersion: {} and kind: {}"
-_NANOSECONDS = {"ns": 1, "us": 1e3, "\u00b5s": 1e3, "\u03bcs": 1e3, "ms": 1e6, "s": 1e9, "m": 60e9, "h": 3600e9}
-_DURATION_PART = re.compile(rf"([0-9]+(?:\.[0-9]*)?|\.[0-9]+)({'|'.join(_NANOSECONDS)})")
 _NOT_IN_A_URL = re.compile(r"[\x00-\x1f\x7f]|%(?![0-9a-fA-F]{2})")
 _TYPE_NAMES: dict[type, str] = {dict: "a mapping", list: "a list", str: "text"}
 
@@ -49,14 +48,6 @@ class ConfigFile:
         if self.header == HEADERS[0][1] and server.version and server.version < since:
             found.append(f"before Kubernetes {since.series} {_NEEDS_HEADER.format(*HEADERS[1])}")
         return found
-
-
-def _is_positive_duration(text: str) -> bool:
-    """Tell whether Go reads a duration above zero. It counts whole nanoseconds, in 64 bits."""
-    position, total = int(text.startswith("+")), 0.0
-    while part := _DURATION_PART.match(text, position):
-        position, total = part.end(), total + float(part[1]) * _NANOSECONDS[part[2]] // 1
-    return position == len(text) and 0 < total < 2**63
 
 
 def _header(top: dict[str, Any]) -> tuple[Any, Any]:
@@ -145,10 +136,9 @@ class _Reader:
             self.reject(f"{where} has no name")
         if not endpoint.lower().startswith("unix:") or _NOT_IN_A_URL.search(endpoint):
             self.reject(f"{where}.endpoint must be a unix:// address")
-        if kms.get("timeout") is not None and not _is_positive_duration(timeout):
+        if kms.get("timeout") is not None and not positive_seconds(timeout):
             self.reject(f"{where}.timeout must be a positive duration, such as 3s")
-        if kms.get("cachesize") is not None:
-            size = kms["cachesize"]
+        if (size := kms.get("cachesize")) is not None:
             if isinstance(size, bool) or not isinstance(size, int) or size == 0 or not -(2**31) <= size < 2**31:
                 self.reject(f"{where}.cachesize must be a 32-bit whole number other than 0, without quotes")
             if version != "v1":
@@ -165,7 +155,10 @@ class _Reader:
             self.reject(f"{where}.apiVersion must be v1 or v2")
         if version == "v2" and ":" in name:
             self.reject(f"{where}.name must not hold a colon with KMS v2")
-        return Key("kms", name, version=version)
+        # Left out of a file that we write, a value that the server would refuse gives way to the default.
+        size = size if version == "v1" and type(size) is int and size else None
+        settings = KmsSettings(endpoint, timeout if positive_seconds(timeout) else "", size)
+        return Key("kms", name, version=version, settings=settings)
 
 
 def read_config(content: bytes, keyring: Keyring) -> ConfigFile:

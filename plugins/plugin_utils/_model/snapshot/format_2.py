@@ -1,12 +1,13 @@
 """Format 2 of the snapshot: every key that is stored of a Cluster. docs/snapshot.schema.json is written from this.
 
 A key never changes. If its field is renamed, give the new name with the shape. A key that is added must be
-`or_unknown`, since earlier files lack it.
+`or_unknown` or `added_later`, since earlier files lack it.
 """
 
 from __future__ import annotations
 
 from ..._kube.encryption.config import Config, Entry, Key
+from ..._kube.encryption.kms import KmsSettings
 from ..._kube.encryption.reader import ConfigFile
 from ..._kube.encryption.validation import Problem
 from ..._kube.kubeadm_config import ComponentConfig, KubeadmConfig, RepeatedFlag
@@ -31,6 +32,7 @@ from .shapes import (
     SWITCH,
     TEXT,
     VERSION,
+    added_later,
     by_name,
     choice,
     converted,
@@ -43,7 +45,10 @@ _OBJECTS = many(OBJECT, list)
 
 # The control plane and its encryption.
 
-_KEY = record("Key", Key, provider=TEXT, name=TEXT, fingerprint=TEXT, version=TEXT)
+_KMS_SETTINGS = record("KmsSettings", KmsSettings, endpoint=TEXT, timeout=TEXT, cachesize=or_null(NUMBER))
+_KEY = record(
+    "Key", Key, provider=TEXT, name=TEXT, fingerprint=TEXT, version=TEXT, settings=added_later(or_null(_KMS_SETTINGS))
+)
 _ENTRY = record("EncryptionEntry", Entry, resources=TEXTS, keys=many(_KEY))
 _PROBLEM = record("Problem", Problem, text=TEXT, since=VERSION, needs_gate=TEXT, only_with_reload=SWITCH)
 _CONFIG_FILE = record(
@@ -231,6 +236,9 @@ _STORED_GROUPS = many(
         newest_revision=NUMBER,
         examples=TEXTS,
         estimated=SWITCH,
+        key_id=added_later(TEXT),
+        opened_on=added_later(TEXTS),
+        closed_on=added_later(converted(TEXT_BY_NAME, dict, lambda answers: tuple(answers.items()), "texts by host")),
     )
 )
 _ETCD_MEMBER = record(

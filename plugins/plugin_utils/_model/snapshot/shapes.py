@@ -28,6 +28,8 @@ class Shape:
     schema: dict[str, Any]
     # Whether its key may be left out of a record. The value is then unknown.
     may_be_absent: bool = False
+    # Whether it then has the model's default instead.
+    has_default: bool = False
 
 
 def unknown(reason: str, subject: str = "") -> dict[str, str]:
@@ -103,6 +105,11 @@ def or_unknown(shape: Shape) -> Shape:
     return Shape(write, read, {"anyOf": [{"$ref": "#/$defs/Unknown"}, shape.schema]}, may_be_absent=True)
 
 
+def added_later(shape: Shape) -> Shape:
+    """Return the shape of a detail that earlier files lack, and whose default in the model claims nothing."""
+    return replace(shape, may_be_absent=True, has_default=True)
+
+
 def many(shape: Shape, container: Callable[[Iterable[Any]], Any] = tuple) -> Shape:
     def read(values: Any) -> Any:
         return container(_read_at(index, shape, value) for index, value in enumerate(_checked(values, list, "a list")))
@@ -145,7 +152,8 @@ class Records:
             for key, (name, shape) in fields.items():
                 if key not in stored and not shape.may_be_absent:
                     raise Damaged("there", (key,))
-                values[name] = _read_at(key, shape, stored[key]) if key in stored else self._absent
+                if key in stored or not shape.has_default:
+                    values[name] = _read_at(key, shape, stored[key]) if key in stored else self._absent
             return model(**values)
 
         self.definitions[title] = {
