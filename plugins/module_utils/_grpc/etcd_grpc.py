@@ -5,7 +5,7 @@ The field numbers are those of https://github.com/etcd-io/etcd/blob/v3.6.9/api/e
 
 import re
 import ssl
-from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Union
+from typing import Any, Dict, Iterator, List, NamedTuple, Optional, Tuple, Union
 
 from .._portable.etcd_pages import CONNECT_TIMEOUT, HEAD_BYTES, KMS_PREFIX, TIMEOUT, Page, Value, failure
 from . import protobuf
@@ -79,8 +79,19 @@ class Grpc:
     def page(self, start: bytes, end: bytes, limit: int, revision: int = 0, timeout: float = TIMEOUT) -> Page:
         # A revision that this member is known to have needs no round to the leader.
         serializable = 0 < revision <= self._newest_revision
+        return self._range({1: start, 2: end, 3: limit, 4: revision, 7: serializable}, timeout)
+
+    def keys(self, start: bytes, end: bytes, limit: int) -> Page:
+        """Return a page without its values, as this member has it. That needs no quorum."""
+        return self._range({1: start, 2: end, 3: limit, 7: True, 8: True}, TIMEOUT)
+
+    def value(self, key: bytes) -> Optional[bytes]:
+        """Return a whole value, as this member has it."""
+        pairs = protobuf.repeated(self._call("KV/Range", {1: key, 7: True}, CONNECT_TIMEOUT * 2), 2)
+        return dict(protobuf.fields(pairs[0])).get(5, b"") if pairs else None
+
+    def _range(self, request: Dict[int, Union[int, bytes]], timeout: float) -> Page:
         values, reply = [], {}
-        request: Dict[int, Union[int, bytes]] = {1: start, 2: end, 3: limit, 4: revision, 7: serializable}
         for field, content in protobuf.fields(self._call("KV/Range", request, timeout)):
             if field == 2:
                 values.append(_value(content))
@@ -110,6 +121,14 @@ class Grpc:
                 }
             )
         return members
+
+    def alarms(self) -> List[Tuple[int, int]]:
+        """Return the member and the type of each alarm."""
+        messages = protobuf.repeated(self._call("Maintenance/Alarm", {}, TIMEOUT), 2)
+        return [(alarm.get(1, 0), alarm.get(2, 0)) for alarm in (dict(protobuf.fields(one)) for one in messages)]
+
+    def disarm(self, member: int, alarm: int) -> None:
+        self._call("Maintenance/Alarm", {1: 2, 2: member, 3: alarm}, TIMEOUT)
 
     def compact(self, revision: int) -> None:
         """Return when this member has removed the older revisions and committed that."""

@@ -24,7 +24,7 @@ from ..objects import ApiService, DisruptionBudget, DnsAnswers, Namespace, Netwo
 from ..trust import BundlePurpose, CertificateRole, HostTrust, KeyPair, Kubeconfig, KubeletCredentials
 from .format_2_health import HEALTH, PROGRAMS
 from .format_2_machines import MACHINE
-from .format_2_probes import PROBES
+from .format_2_probes import PLUGIN_PORTS, PROBES
 from .format_2_records import OPTIONAL_TEXT, TEXT_BY_NAME, TEXTS, WORKLOAD, record
 from .shapes import (
     NUMBER,
@@ -351,6 +351,7 @@ CLUSTER_SHAPE = record(
     network_plugin=or_unknown(
         record("NetworkPlugin", NetworkPlugin, settings=TEXT_BY_NAME, versions=by_name(VERSION), pools=by_name(OBJECT))
     ),
+    plugin_ports=or_unknown(PLUGIN_PORTS),
     budgets=or_unknown(many(_BUDGET)),
     helm_releases=or_unknown(by_name(or_null(many(TEXTS)))),
     resources=or_unknown(OBJECT),

@@ -38,7 +38,10 @@ _SERVER_TOKENS = record(
     refuses_its_own=SWITCH,
 )
 _CRASH = record(
-    "Crash", Crash, node=TEXT, reason=TEXT, **dict.fromkeys(("restarts", "exit_code", "lasted", "ended", "age"), NUMBER)
+    "Crash",
+    Crash,
+    **dict.fromkeys(("node", "reason", "container", "owner", "probe"), TEXT),
+    **dict.fromkeys(("restarts", "exit_code", "lasted", "ended", "age", "kills"), NUMBER),
 )
 _CANARY_POD = record("CanaryPod", CanaryPod, image=TEXT, passed=TEXTS, failed=TEXT_BY_NAME, untried=TEXT)
 _UNREADY_POD = record(
@@ -74,9 +77,10 @@ HEALTH = record(
     workloads=or_unknown(many(_UNREADY_WORKLOAD)),
     mirrors=by_name(or_null(_UNREADY_POD)),
     waited=NUMBER,
+    ages=or_unknown(by_name(NUMBER)),
     crashes=or_unknown(by_name(_CRASH)),
-    stale_leases=or_unknown(by_name(NUMBER)),
-    leaderless=or_unknown(by_name(NUMBER)),
+    stale_leases=or_unknown(by_name(or_null(NUMBER))),
+    leaderless=or_unknown(by_name(or_null(NUMBER))),
     unreached=or_unknown(TEXT_BY_NAME),
     secret_tokens=or_unknown(many(_TOKENS)),
     logs=or_unknown(by_name(TEXT_BY_NAME)),

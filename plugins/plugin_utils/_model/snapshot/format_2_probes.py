@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from ..._base.errors import Unknown
+from ..._kube.network_plugins import PluginPort
 from ..probes import ClosedPath, FailedFetch, FetchOutcome, Obstacle, PathOutcome, Probes
 from ..traffic import FetchKind
 from .format_2_records import TEXTS, record
-from .shapes import SWITCH, TEXT, by_name, choice, many, or_unknown
+from .shapes import NUMBER, SWITCH, TEXT, by_name, choice, many, or_unknown
 
 _OBSTACLE = record("Obstacle", Obstacle, host=TEXT, manager=TEXT, place=TEXTS, is_certain=SWITCH, zone=TEXT)
 _CLOSED_PATH = record(
@@ -26,6 +27,7 @@ _FAILED_FETCH = record(
     attempts=TEXTS,
     **dict.fromkeys(("name", "server", "doubt", "proxy"), TEXT),
 )
+PLUGIN_PORTS = many(record("PluginPort", PluginPort, name=TEXT, number=NUMBER, doubt=TEXT))
 PROBES = record(
     "Probes",
     Probes,
