@@ -85,3 +85,9 @@ def test_a_file_that_opens_nothing_does_not_choose_the_target(without_flag, monk
     monkeypatch.setitem(GROUP, "prefix", "")
     without_flag.write("cp1", USUAL, document(entry(provider("aescbc", mine=KEY_A), resources=("configmaps",))))
     assert "Target: secrets under aescbc key 'key-" in plan(without_flag, belay_encryption_provider="aescbc")
+
+
+def test_another_unfinished_change_comes_first(without_flag):
+    without_flag.write("cp1", "/var/lib/belay/endpoint/journal.json", "{}")
+    with pytest.raises(Refusal, match="The move of the API endpoint is unfinished"):
+        plan(without_flag)

@@ -124,7 +124,8 @@ def _other_backups(context: RunContext, plane: ControlPlane, hosts: Sequence[str
         replies = context.fleet.ask(requests, plane.timeout).items()
         return {host: [path for reply in own if isinstance(reply, list) for path in reply] for host, own in replies}
 
-    roots = unique([DEFAULT_BACKUP_DIR, context.settings["belay_encryption_backup_dir"]])
+    given = [context.settings[name] for name in ("belay_backup_dir", "belay_encryption_backup_dir")]
+    roots = unique(map(posixpath.normpath, [DEFAULT_BACKUP_DIR, *given]))
     for host, snapshots in find(find(dict.fromkeys(hosts, roots), "*"), SNAPSHOT).items():
         yield from ((host, posixpath.dirname(snapshot)) for snapshot in snapshots)
 

@@ -15,6 +15,7 @@ from ..._installers.context import RunContext
 from ..._kube.encryption.config import IDENTITY, NO_KNOWN_KEY, Config, Key
 from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.reader import ConfigFile
+from ..._model.changes import MIGRATION
 from ..._model.history import (
     FinishedMigration,
     history_from,
@@ -25,7 +26,7 @@ from ..._model.history import (
 )
 from ..._observe.key_search import KeySearch
 from ..._transport.fleet import HostFailure, Request
-from ..engine.journal import JournalStore, new_change_id
+from ..engine.journal import JournalStore, new_change_id, refuse_if_another_is_unfinished
 from ..engine.lock import Lock
 from ..engine.narration import Narrator
 from ..engine.pacing import Pacing
@@ -91,6 +92,8 @@ class Migration:
         states = {host: current.state for host, current in plane.hosts.items()}
         unfinished, self._history = read_records(states, keyring)
         self._resumes = unfinished is not None
+        if not self._resumes:
+            refuse_if_another_is_unfinished(MIGRATION, states)
         self._kms = kms = KmsPlugins(plane, self._options.timeout, narrator.progress)
         kms.learn([*(unfinished.as_config().keys if unfinished else ()), *plane.keys_with(()), request.kms or IDENTITY])
         # A count is proof only if the servers had taken up the present key before it.
