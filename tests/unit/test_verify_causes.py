@@ -316,6 +316,8 @@ def test_what_a_cni_configuration_needs(cluster):
     assert cause.endswith("05-a.conflist needs the plugin dhcp, which is not in /opt/cni/bin")
     cluster.write("w1", "/etc/containerd/config.toml", "  bin_dirs = [\n '/opt/cni/bin',\n '/srv/cni/']\n")
     assert fault() == ""
+    cluster.write("w1", "/etc/cni/net.d/05-a.conflist", '{"plugins": [{"type": "bridge"}, {"type": null}]}')
+    assert fault().endswith("has a plugin without a type")
 
 
 def test_a_missing_mirror_has_the_refusal(cluster):

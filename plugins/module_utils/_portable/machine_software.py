@@ -84,7 +84,9 @@ def _drop_ins(host, unit):
             by_name.setdefault(os.path.basename(path), path)
     found = []
     for _name, path in sorted(by_name.items()):
-        text = text_of(host, path).replace("\\\n", " ") if os.path.isfile(host.path(path)) else ""
+        text = text_of(host, path) if os.path.isfile(host.path(path)) else ""
+        # A comment neither goes on after a backslash, nor ends a line that does.
+        text = re.sub(r"(?m)^[ \t]*[#;].*\n?", "", text).replace("\\\n", " ")
         commands = [command.strip() for command in re.findall(r"(?m)^[ \t]*ExecStart[ \t]*=(.*)", text)]
         if commands:
             program = (commands[-1].split() or [""])[0].lstrip("-@+!:")

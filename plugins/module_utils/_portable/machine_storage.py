@@ -29,7 +29,7 @@ def _mounts(host):
     table = whole_text_of(host, "/proc/mounts") or text_of(host, "/etc/fstab")
     rows = (line.split() for line in table.splitlines() if not line.lstrip().startswith("#"))
     return {
-        re.sub(r"\\([0-7]{3})", lambda code: chr(int(code.group(1), 8)), row[1]): row[2:4]
+        os.path.normpath(re.sub(r"\\([0-7]{3})", lambda code: chr(int(code.group(1), 8)), row[1])): row[2:4]
         for row in rows
         if len(row) > 3
     }

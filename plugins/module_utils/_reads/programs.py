@@ -161,9 +161,12 @@ def _network_fault(host: Host, settings: str) -> str:
     try:
         config = json.loads(text_of(host, paths[0]))
         plugins = config.get("plugins") or [config]
-        names = [part["type"] for plugin in plugins for part in (plugin, plugin.get("ipam") or {}) if part.get("type")]
+        names = [plugin.get("type") for plugin in plugins]
+        names += filter(None, ((plugin.get("ipam") or {}).get("type") for plugin in plugins))
     except (AttributeError, TypeError, ValueError):
         return f"{paths[0]} is no valid configuration"
+    if not all(names):
+        return f"{paths[0]} has a plugin without a type"
     if any(not path.startswith("/etc/containerd/conf.d/") for path in _folders(settings, "imports")):
         return ""  # A file that was not read may name other folders.
     folders = _folders(settings, "bin_dirs?") or _CNI_PROGRAMS

@@ -12,7 +12,7 @@ from .._base.errors import Unknown
 
 
 def os_release_fields(text: str) -> dict[str, str]:
-    return dict(re.findall(r"""(?m)^(\w+)=["']?(.*?)["']?\s*$""", text))
+    return dict(re.findall(r"""(?m)^[ \t]*(\w+)=["']?(.*?)["']?\s*$""", text))
 
 
 @dataclass(frozen=True)

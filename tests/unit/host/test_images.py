@@ -4,6 +4,8 @@ import pytest
 
 from tests.fake.cluster import FakeCluster
 
+DROP_IN = "/etc/systemd/system/kubelet.service.d/10-old.conf"
+
 
 @pytest.fixture
 def images(tmp_path):
@@ -21,6 +23,9 @@ def images(tmp_path):
         ("/proc/version", "Linux version 5.10.0-33-amd64 (gcc)\n", "kernel", {"kube_proxy_mode": "nftables"}),
         ("/lib/modules/5.10.0-33/modules.order", "", "kernel", {"kube_proxy_mode": "nftables"}),
         ("/etc/fstab", "/dev/a / ext4 defaults 0 1\n/dev/b\t/opt  ext4 nodev,noexec 0 2\n", "mount", {}),
+        ("/etc/fstab", "/dev/b /opt/ ext4 noexec 0 2\r\n", "mount", {}),
+        (DROP_IN, "[Service]\n#ExecStart=/bin/a \\\nExecStart=/bin/kubelet\n", "unit_override", {}),
+        ("/etc/os-release", " ID='rhel'\r\n\tVERSION_ID=8.10 \r\n", "python", {"belay_checks": ["host.python"]}),
         ("/etc/modprobe.d/cis.conf", "install ip-vs /usr/bin/false # hardening\r\n", "kernel_module", {}),
         ("/usr/lib/os-release", "ID=rhel\nVERSION_ID=8.10\n", "python", {"belay_checks": ["host.python"]}),
     ],
