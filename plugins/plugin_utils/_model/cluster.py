@@ -21,6 +21,7 @@ from .control_plane import ControlPlaneHost
 from .etcd import EtcdMember, EtcdScan, FoundKeys
 from .health import Health
 from .host import ControlPlanePod, Host, Routes, Traces
+from .kms import PluginState
 from .machine import Machine
 from .objects import ApiService, DisruptionBudget, DnsAnswers, Namespace, NetworkPlugin, Webhooks
 from .operation import Operation
@@ -38,6 +39,7 @@ class Part(enum.Enum):
     ETCD_SCAN = "what etcd holds"
     ETCD_MEMBERS = "etcd's members"
     KEYS_IN_BACKUPS = "keys in backups"
+    KMS_PLUGINS = "the KMS plugins"
     HOSTS = "what each host has installed"
     MACHINES = "each host's operating system, room and network"
     CERTIFICATES = "each host's certificates"
@@ -100,6 +102,7 @@ class Cluster:
     etcd_scan: EtcdScan | Unknown | None = None
     etcd_members: tuple[EtcdMember, ...] | Unknown = NOT_READ
     found_keys: FoundKeys | Unknown = FoundKeys()
+    kms_plugins: tuple[PluginState, ...] | Unknown = NOT_READ
 
     # None where there is no such ConfigMap.
     kubeadm_config: KubeadmConfig | Unknown | None = None

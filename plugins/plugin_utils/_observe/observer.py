@@ -40,6 +40,7 @@ from .etcd import health_request, read_etcd_members, sample_etcd, sample_request
 from .health import look_at_health
 from .hosts import CNI_FILES, HOST_IDENTITY, cni_files_from, host_from, host_requests, routes_from
 from .key_search import search_backups
+from .kms import plugins_for, read_kms_plugins
 from .machines import machine_from, machine_requests
 from .objects import is_needed, minor_step, read_named_objects, read_objects
 from .plugin_ports import read_plugin_ports
@@ -51,6 +52,7 @@ ETCD_SECONDS = 120
 # What is needed to make sense of a part.
 _IMPLIED = {
     Part.KEYS_IN_BACKUPS: (Part.ETCD_SCAN,),
+    Part.KMS_PLUGINS: (Part.PREDICTED_ENCRYPTION,),
     Part.RESOURCES: (Part.PREDICTED_ENCRYPTION,),
     Part.WEBHOOKS: (Part.NODES, Part.NAMESPACES, Part.WORKLOADS, Part.CONFIG_MAPS),
     Part.POD_SECURITY: (Part.NAMESPACES, Part.WORKLOADS),
@@ -135,7 +137,7 @@ class Observer:
         phases += [self._read_answers, self._try_manifests]
         if cluster.is_first_install:
             phases = [self._look_up_names, self._read_answers]
-        for phase in [*phases, self._probe_network]:
+        for phase in [*phases, self._call_kms_plugins, self._probe_network]:
             read = isolated("reading the cluster", phase, api, self._plan(cluster))
             cluster = _with_reason(cluster, read) if isinstance(read, Unknown) else read
         return cluster
@@ -286,8 +288,10 @@ class Observer:
         if Part.ETCD_SCAN in wanted:
             # The prediction puts the inventory's keys into the keyring, so that they are tried too.
             _predicted = run.encryption
+            plugins = plugins_for(run) if Part.KMS_PLUGINS in wanted else []
             scan = isolated(
-                "counting what etcd holds", sample_etcd, fleet, self._layout, cluster.installed, self._keyring, seconds
+                "counting what etcd holds",
+                lambda: sample_etcd(fleet, self._layout, cluster.installed, self._keyring, seconds, plugins=plugins),
             )
             cluster = replace(cluster, etcd_scan=scan)
         if Part.KEYS_IN_BACKUPS in wanted:
@@ -347,6 +351,11 @@ class Observer:
         manifests = {one.path: one.document.data for one in edited_manifests(rehearsal)} if rehearsal else {}
         replies = api.ask({"verdicts": ("try_manifests", {"manifests": manifests})}) if manifests else {}
         return replace(run.cluster, invalid_manifests=replies.get("verdicts", {}))
+
+    def _call_kms_plugins(self, api: Api, run: Run) -> Cluster:
+        if Part.KMS_PLUGINS not in self._wanted:
+            return run.cluster
+        return replace(run.cluster, kms_plugins=read_kms_plugins(self._fleet, self._layout, run, self._seconds))
 
     def _probe_network(self, api: Api, run: Run) -> Cluster:
         paths, sources = Part.PROBES in self._wanted, Part.SOURCES in self._wanted
