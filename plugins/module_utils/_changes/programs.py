@@ -91,7 +91,7 @@ def _has_earlier_flags(program: Json) -> bool:
 def _is_stopped(host: Host, program: Json) -> bool:
     """Tell whether somebody has stopped its unit, or it is an image's program that nothing runs."""
     if host.root != "/":
-        return True
+        return not (program["command"] and program["url"])
     shown = program["unit"] and host.run(["systemctl", "show", "-p", "ActiveState", program["unit"]], "systemctl show")
     return bool(shown) and shown.strip() == b"ActiveState=inactive"
 

@@ -67,9 +67,7 @@ class Settings:
         for word in value if is_list and isinstance(value, list) else [value]:
             if choices and isinstance(word, str) and given and word not in choices:
                 verb, hint = "has" if is_list else "is", nearest(word, choices)
-                raise Refusal(
-                    f"{name} {verb} '{word}', but must be one of {', '.join(choices)}. {nearest(word, choices)}"
-                )
+                raise Refusal(f"{name} {verb} '{word}', but must be one of {', '.join(choices)}. {hint}")
         result = ArgumentSpecValidator({name: option}).validate(given)
         if result.error_messages:
             elements = f" of {option['elements']}" if "elements" in option else ""

@@ -111,6 +111,8 @@ class _Description:
             if pem.leaf and not pem.leaf.can_sign and path not in paired:
                 beside = (other for other in [path, *files] if posixpath.dirname(other) == posixpath.dirname(path))
                 if key := next((other for other in beside if pem.leaf.key in files[other].keys), None):
+                    if key in reading.host.token_signers:  # Then the certificate only wraps its public half.
+                        continue
                     pair = KeyPair(CertificateRole.OTHER, path, key, dormant=True)
                     reading.note(pairs=(*reading.host.pairs, pair))
 

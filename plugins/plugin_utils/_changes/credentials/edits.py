@@ -61,7 +61,7 @@ class InstallKey:
 
 @dataclass(frozen=True)
 class SetPublicKey:
-    """Add the public half of a key, given by its id, to a file of them, or take it out."""
+    """Add the public half of a key, given by its id, to a file of them, or take it out with its certificate."""
 
     path: str
     key: str
@@ -180,10 +180,11 @@ def _after_edit(host: HostCredentials, edit: Edit) -> HostCredentials:
     elif isinstance(edit, Reissue):
         trust = trust.with_files(dict(_reissued(host, edit)))
     elif isinstance(edit, InstallKey):
-        trust = trust.with_files({edit.path: Pem(before.certificates, (edit.key,))})
+        trust = trust.with_files({edit.path: Pem(before.certificates, (edit.key,), before.public_keys)})
     elif isinstance(edit, SetPublicKey):
         keys = [key for key in before.public_keys if key != edit.key] + ([edit.key] if edit.is_wanted else [])
-        trust = trust.with_files({edit.path: replace(before, public_keys=tuple(keys))})
+        certificates = tuple(own for own in before.certificates if edit.is_wanted or own.key != edit.key)
+        trust = trust.with_files({edit.path: replace(before, certificates=certificates, public_keys=tuple(keys))})
     elif isinstance(edit, SetServer):
         own = trust.kubeconfig(edit.path)
         assert own is not None

@@ -102,8 +102,6 @@ class Site:
                 raise Refusal(
                     f"{host}: {name} is not healthy: {state.status.problem}. belay.k8s.verify may name the cause."
                 )
-        if not any(self.programs.states[host.name, APISERVER].status.ready or host.owed for host in self.servers):
-            raise Refusal("No API server is ready.")
 
     def backup_folder(self, change_id: str) -> str:
         folder = self.change.settings["belay_backup_dir"]

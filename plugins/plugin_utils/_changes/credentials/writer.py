@@ -11,12 +11,13 @@ from typing import Any
 
 from ....module_utils._portable.files import digest
 from ....module_utils._portable.paths import BACKUP_MARK
+from ....module_utils._portable.pem import public_view
 from ..._base.crypto import serialization
 from ..._base.errors import Refusal
 from ..._base.text import unique
 from ..._kube.static_pod import read_static_pod
 from ..._kube.x509 import issuing
-from ..._kube.x509.certificates import Pem, public_key_id
+from ..._kube.x509.certificates import Pem, pem_of
 from ..._kube.x509.chains import Chain
 from ..._model.credentials import HostCredentials
 from ..._model.trust import file_of
@@ -39,7 +40,7 @@ from .edits import (
 from .keys import SharedKeys, authorities, issuer_of
 
 Json = dict[str, Any]
-_PUBLIC_KEY = re.compile(r"(?s)-----BEGIN [A-Z ]*PUBLIC KEY-----.*?-----END [A-Z ]*PUBLIC KEY-----[ \t\r]*\n?")
+_PUBLIC_BLOCK = re.compile(r"(?s)-----BEGIN ([A-Z ]*PUBLIC KEY|CERTIFICATE)-----.*?-----END \1-----[ \t\r]*\n?")
 SECONDS_FOR_A_KEY = 5
 
 
@@ -106,9 +107,10 @@ class _HostWrite:
 
     def _public_key(self, edit: SetPublicKey) -> str:
         def kept(block: re.Match[str]) -> str:
-            return "" if public_key_id(issuing.read_public_key(block.group())) == edit.key else block.group()
+            pem = pem_of(edit.path, public_view(block.group().encode()))
+            return "" if edit.key in (*pem.public_keys, *(own.key for own in pem.certificates)) else block.group()
 
-        others = _PUBLIC_KEY.sub(kept, self._texts[edit.path])
+        others = _PUBLIC_BLOCK.sub(kept, self._texts[edit.path])
         if not edit.is_wanted:
             return others
         return f"{others.rstrip()}\n".lstrip() + self._keys[edit.key].public_bytes(serialization.Encoding.PEM).decode()

@@ -82,6 +82,18 @@ def _plain_bundles(host: HostCredentials, change: Replacement) -> dict[str, Pem]
     return {path: pem for path, pem in host.bundles.items() if path not in signers and not path.endswith(BUNDLE_SUFFIX)}
 
 
+def _token_verifiers(host: HostCredentials, change: Replacement) -> dict[str, set[str]]:
+    """Return each file that verifies tokens of either key, with the keys in it that are not private."""
+    found = {}
+    for path, pem in host.files.items():
+        keys = set(pem.public_keys)
+        is_named = path in host.trust.token_verifiers
+        keys |= {certificate.key for certificate in pem.certificates if is_named}
+        if {change.old, change.new} & {*keys, *(pem.keys if is_named else ())}:
+            found[path] = keys
+    return found
+
+
 def _idle_keys(host: HostCredentials, change: Replacement) -> Iterator[Edit]:
     """Replace a CA's key that only an installer signs with. It must match the first certificate of its bundle."""
     for path in host.key_files(change.old):
@@ -140,11 +152,8 @@ class RotationPlanner:
 
     def _trust(self, host: HostCredentials, change: Replacement) -> Iterator[Edit]:
         if change.old_ca is None:
-            for path, pem in host.files.items():
-                if {change.old, change.new} & set(pem.public_keys):
-                    yield from (
-                        SetPublicKey(path, key, True) for key in (change.old, change.new) if key not in pem.public_keys
-                    )
+            for path, keys in _token_verifiers(host, change).items():
+                yield from (SetPublicKey(path, key, True) for key in (change.old, change.new) if key not in keys)
             return
         for signer in _signers(host, change):
             yield from self._trust_beside_signer(host, signer, change)
@@ -179,11 +188,10 @@ class RotationPlanner:
         yield from self._use(host, change, with_chain=False)
         yield from self._sign(host, change)
         if change.old_ca is None:
-            yield from (
-                SetPublicKey(path, change.old, False)
-                for path, pem in host.files.items()
-                if change.old in pem.public_keys
-            )
+            for path, keys in _token_verifiers(host, change).items():
+                # The signing key's own file needs no public half.
+                unwanted = {change.old, *host.trust.pem(path).keys} & keys
+                yield from (SetPublicKey(path, key, False) for key in sorted(unwanted))
             return
         yield from _idle_keys(host, change)
         for path, pem in _plain_bundles(host, change).items():

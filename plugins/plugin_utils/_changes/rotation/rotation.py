@@ -114,6 +114,10 @@ class Rotation:
         site.require_healthy_members()
         if any(site.programs.states[host.name, APISERVER].status.ready for host in site.servers):
             preconditions.leave_out_workers_that_are_not_ready(site)
+        elif not any(host.owed for host in site.servers):
+            raise Refusal(
+                "No API server is ready. If certificates have expired, run belay.k8s.renew_certificates first."
+            )
         executor = Executor(site, resumed or self._new_journal(site))
         return (
             self._prepare(site, executor, check_mode)
@@ -224,8 +228,8 @@ class Rotation:
         if holders:
             self._tell_of(holders)
             raise Refusal(
-                f"{len(holders)} holders, listed above, would break. Both credentials stay trusted. See to them and run "
-                "this again, or name those that may break in belay_rotate_ignore."
+                f"{len(holders)} holders, listed above, would break. Both credentials stay trusted. See to them and "
+                "run this again, or name those that may break in belay_rotate_ignore."
             )
 
     def _end(self, site: Site, executor: Executor, check_mode: bool) -> Result:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Sequence
 
 from ..._base.errors import Refusal
@@ -65,29 +64,27 @@ def _signing_key(site: Site) -> str:
         what = "several keys" if keys else "no key in a file"
         raise Refusal(f"The members sign service-account tokens with {what}, so {SERVICE_ACCOUNT} cannot be rotated.")
     (key,) = keys
-    for host in site.servers:
-        verifiers = [host.trust.pem(path) for path in host.trust.token_verifiers]
-        if any(key in pem.keys for pem in verifiers) or not any(key in pem.public_keys for pem in verifiers):
-            folder = posixpath.dirname(host.trust.token_signers[0])
-            raise Refusal(
-                f"{host.name}: --service-account-key-file must name a file with the public half of the signing key, "
-                f"such as {folder}/sa.pub, so that a second key can be put beside it."
-            )
     return key
+
+
+def _require_own_signing_key(site: Site) -> None:
+    """Refuse if tokens are signed with the key of a CA or of a leaf, since a new key for that would void them all."""
+    for host in site.servers:
+        keys = {key for path in host.trust.token_signers for key in host.trust.pem(path).keys}
+        in_use = [*host.trust.bundles.values(), *(pair.certificate for pair in host.trust.all_pairs)]
+        if shared := [path for path in in_use if any(own.key in keys for own in host.trust.pem(path).certificates)]:
+            raise Refusal(f"{host.name}: tokens are signed with the key of {shared[0]}. Give them a key of their own.")
 
 
 def replacements_for(site: Site, kinds: Sequence[str], change_id: str) -> tuple[Replacement, ...]:
     """Make a successor for each credential. Its key is only in the controller's memory so far."""
+    _require_own_signing_key(site)
     found: dict[str, Replacement] = {}
     # The cluster's CA comes first, since a cluster may use it for etcd and the front proxy too.
     for kind in (kind for kind in reversed(KINDS) if kind in kinds):
         old_ca = None if kind == SERVICE_ACCOUNT else _authority(site, kind)
         old = site.keys[old_ca.key if old_ca else _signing_key(site)]
         if old.id in found:
-            if old_ca is None:
-                raise Refusal(
-                    f"Tokens are signed with the key of {found[old.id].kind}. Give them a key of their own first."
-                )
             continue
         new = site.keys.add(old.successor())
         found[old.id] = Replacement(kind, old.id, new.id)
