@@ -48,7 +48,7 @@ def installed_state(host: Host, config_dir: str, manifest_dir: str, etcd_cert_di
             # An archive that was left there is no pod, and must not cost all that the host says.
             if os.path.isfile(host.path(path)) and os.path.getsize(host.path(path)) <= MAX_FILE_BYTES
         },
-        "containerd_root": _first(r'^root *= *"([^"]+)"', text_of(host, "/etc/containerd/config.toml")),
+        "containerd_root": _first(r"""^root *= *["']([^"']+)""", text_of(host, "/etc/containerd/config.toml")),
         "own_containerd": bool(host.bin_dir) and _exists(host, f"{host.bin_dir}/containerd"),
         "patches": _names(host, f"{config_dir}/patches", "*"),
         "downloads": _names(host, downloads, "kubelet-*"),

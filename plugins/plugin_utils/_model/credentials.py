@@ -94,8 +94,9 @@ class HostCredentials:
     @property
     def bundles(self) -> dict[str, Pem]:
         """Return each file, and each kubeconfig's field, that begins with a CA."""
-        leaves = {pair.certificate for pair in self.leaves}
-        return {path: pem for path, pem in self.files.items() if pem.leaf and pem.leaf.can_sign and path not in leaves}
+        # A certificate that verifies tokens only wraps a key.
+        others = {*(pair.certificate for pair in self.leaves), *self.trust.token_verifiers}
+        return {path: pem for path, pem in self.files.items() if pem.leaf and pem.leaf.can_sign and path not in others}
 
     def key_files(self, key: str) -> list[str]:
         """Return the files that hold this private key, but for those that a rotation keeps."""

@@ -136,7 +136,7 @@ def in_turn(title: str, hosts: Hosts, steps: Sequence[HostStep], batch_size: int
 def owed_restarts(hosts: Hosts, batch_size: int) -> Step | None:
     """Return the restarts that an earlier run left undone. They come before any further edit."""
     steps = [HostStep(host.name, (), host.owed) for host in hosts.values()]
-    return in_turn("Finish the restarts of an earlier run", hosts, steps, batch_size)
+    return in_turn("Restart what holds edited files", hosts, steps, batch_size)
 
 
 def _reissued(host: HostCredentials, edit: Reissue) -> Iterator[tuple[str, Pem]]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from ..._base.errors import Refusal
 from ..._base.text import listed
+from ..._kube.static_pod import APISERVER
 from ..._kube.x509.issuing import DAY, extended_authority
 from ..._model.credentials import KUBELET
 from ..credentials.edits import Step, after_step
@@ -60,7 +61,8 @@ class Renewal:
             self._revive()
         site.carry_out(self._planner, self._journal["backup_folder"])
         site.prove_served()
-        if self._journal["extends_a_ca"]:
+        has_api = any(not site.programs.states[host.name, APISERVER].is_stopped for host in site.servers)
+        if self._journal["extends_a_ca"] and has_api:
             update_cluster_info(change.api, lambda present: self._planner.renewed(present, site.clock))
         site.programs.pacing.at_the_end()
         change.finish({key: self._journal[key] for key in ("id", "backup_folder")})

@@ -202,7 +202,7 @@ def renewal_fix(graph: Graph, host: str, path: str, authority: bool = False, ane
         first = f"playbooks/{plays}, then " if authority else ""
         return f"Run openshift-ansible's {first}playbooks/redeploy-certificates.yml, with the guard in front."
     if authority:
-        return f"Renew the CA, put it beside the old one in every bundle, and then run {REPAIR} for the nodes."
+        return f"Have the CA issued again, put it beside the old one in every bundle, and then run {REPAIR}."
     if path.startswith("/etc/ssl/etcd/"):
         return "Have Kubespray issue etcd's certificates again, with -e force_etcd_cert_refresh=true --tags etcd."
     if anew:

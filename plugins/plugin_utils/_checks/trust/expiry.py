@@ -8,9 +8,11 @@ from dataclasses import replace
 from ..._analysis.trust.graph import Graph
 from ..._analysis.trust.trust import Trust
 from ..._kube.x509.certificates import Certificate, day
+from ..._kube.x509.chains import is_signed_by
+from ..._model.changes import RENEWAL, ROTATION
 from ..._model.run import Run
-from ..._model.trust import CLUSTER, HostTrust
-from .common import DAY, Fault, fault_check, renewal_fix, renews_secret
+from ..._model.trust import CLUSTER, CertificateRole, HostTrust
+from .common import DAY, REPAIR, Fault, fault_check, is_nodes_own, renewal_fix, renews_secret
 
 # A kubelet renews at between 70 and 90 per cent of a certificate's life.
 OVERDUE = 0.92
@@ -20,9 +22,23 @@ AFTER_UPGRADE = (
 )
 
 
+def _fix(graph: Graph, host: str, path: str, certificate: Certificate) -> str:
+    """Name the renewal, unless the certificate's CA is known to be external."""
+    files = [pem for own in (*graph.masters, *graph.etcd) for pem in own.files.values()]
+    issuers = [own for pem in files for own in pem.certificates if is_signed_by(certificate, own)]
+    signers = [pair for own in graph.masters if (pair := own.pair(CertificateRole.SIGNER)) and own.pem(pair.key).absent]
+    is_external = any(own.pem(pair.certificate).leaf in issuers for own in graph.masters for pair in signers)
+    if graph.openshift or is_external or not issuers or (host == CLUSTER and not certificate.can_sign):
+        return renewal_fix(graph, host, path, certificate.can_sign)
+    if certificate.can_sign:
+        return f"Run {RENEWAL.playbook}, which issues it again with the same key. {ROTATION.playbook} replaces it."
+    other = f", or {REPAIR}" if is_nodes_own(graph.hosts[host], path) else ""
+    return f"Run {RENEWAL.playbook}{other}."
+
+
 def _fault(graph: Graph, host: str, path: str, certificate: Certificate, verifier: HostTrust, dormant: bool) -> Fault:
     kind = "CA" if certificate.can_sign else "certificate"
-    fix = renewal_fix(graph, host, path, certificate.can_sign)
+    fix = _fix(graph, host, path, certificate)
     whose = "this host" if verifier.name in (host, CLUSTER) else verifier.name
     clock, last_day = f"the clock of {whose} reads {day(verifier.clock)[:10]}", day(certificate.not_after)[:10]
     if verifier.clock < certificate.not_before:

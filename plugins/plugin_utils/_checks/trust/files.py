@@ -10,6 +10,7 @@ from ..._analysis.trust.trust import Trust, trust_of
 from ..._base.errors import Unknown
 from ..._base.text import listed
 from ..._kube.x509.certificates import day
+from ..._model.changes import ROTATION
 from ..._model.check import Results
 from ..._model.cluster import Cluster
 from ..._model.finding import Finding, Severity
@@ -147,7 +148,7 @@ def members_differ(graph: Graph, trust: Trust, run: Run) -> Iterator[Fault]:
         for host in (host for side in others for host in side):
             path, theirs = _path(host, what), listed([other.name for other in most])
             evidence = [f"here it holds {host.pem(path)}", f"on {theirs}, {most[0].pem(_path(most[0], what))}"]
-            fix = "Unless a CA rotation is under way, give every member the same file, and its key."
+            fix = f"Give every member the same file, and its key. During a rotation, run {ROTATION.playbook}."
             yield Fault(host.name, path, f"{path} differs from that of other members", evidence, fix, minor=True)
 
 
