@@ -105,7 +105,7 @@ def test_all_four_are_rotated_and_the_old_ones_are_refused(lab, tmp_path):
     new_token = token_for(api)
     assert not custodian.rotate("prepare").succeeded().changed
 
-    custodian.rotate("complete").refused(*holders, "Both credentials stay trusted")
+    custodian.rotate("complete").refused(*holders, "both credentials stay trusted")
     api.ok("DELETE", f"{DEFAULT}/pods/caching?gracePeriodSeconds=0")
     api.ok("PATCH", f"{DEFAULT}/secrets/legacy", {"data": {"token": None}})
     legacy = wait_for("a new token", lambda: api.ok("GET", f"{DEFAULT}/secrets/legacy")["data"].get("token"))

@@ -44,7 +44,7 @@ class ChangeAction(Action):
             changed = change is not None and change.has_begun
             text = str(refusal).strip().rstrip(".") + ("." if changed else ". Nothing was changed.")
             narrator.say(text, "Stopped: ", "error")
-            message = f"The {self.kind.title} stopped. The cause is {self.where_shown}."
+            message = f"The {self.kind.title} stopped. {' '.join(text.split())}"
             return {"failed": True, "changed": changed, "msg": message}
         narrator.say(result["msg"], tone="ok")
         return result

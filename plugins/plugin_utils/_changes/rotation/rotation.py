@@ -227,9 +227,10 @@ class Rotation:
     def _refuse_for(self, holders: list[Holder]) -> None:
         if holders:
             self._tell_of(holders)
+            pods = " belay_rotate_restart_pods: true evicts pods for you." if any(map(can_be_evicted, holders)) else ""
             raise Refusal(
-                f"{len(holders)} holders, listed above, would break. Both credentials stay trusted. See to them and "
-                "run this again, or name those that may break in belay_rotate_ignore."
+                f"{listed([holder.name for holder in holders])} would break, so both credentials stay trusted. See to "
+                f"them and run this again, or name those that may break in belay_rotate_ignore.{pods}"
             )
 
     def _end(self, site: Site, executor: Executor, check_mode: bool) -> Result:
