@@ -82,8 +82,8 @@ def working_folder(root: Path) -> Path:
     return folder
 
 
-def command(root: Path) -> list[str]:
-    spec = yaml.safe_load((root / MANIFEST).read_bytes())["spec"]
+def command(root: Path, name: str = "kube-apiserver") -> list[str]:
+    spec = yaml.safe_load((root / MANIFEST).with_stem(name).read_bytes())["spec"]
     mounts = _mounts(spec)
 
     def visible(word: str) -> str:
@@ -97,11 +97,11 @@ def command(root: Path) -> list[str]:
     return [str(root / "usr/local/bin" / program), *map(visible, arguments)]
 
 
-def restart(root: Path) -> None:
+def restart(root: Path, name: str = "kube-apiserver") -> None:
     with open(root / "kubelet.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        kill(root / "kube-apiserver.pid")
-        spawn(root / "kube-apiserver.pid", command(root), working_folder(root))
+        kill(root / f"{name}.pid")
+        spawn(root / f"{name}.pid", command(root, name), working_folder(root) if name == "kube-apiserver" else None)
         with open(root.parent / "restarts", "a") as restarts:
             restarts.write(f"{root.name}\n")
 
@@ -119,4 +119,4 @@ def reap(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    {"restart": restart, "stop": stop, "reap": reap}[sys.argv[1]](Path(sys.argv[2]))
+    {"restart": restart, "stop": stop, "reap": reap}[sys.argv[1]](Path(sys.argv[2]), *sys.argv[3:])
