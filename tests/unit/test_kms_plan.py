@@ -116,8 +116,17 @@ def test_a_new_key_id_needs_no_restart_and_ends_in_a_compaction():
     assert kinds(forecast(settled, target)) == []
     assert kinds(forecast(with_key_id(settled, "second"), target)) == ["AwaitKeyId", "Rewrite", "Count", "Compact"]
     assert kinds(forecast(replace(settled, owes_compaction=True), target)) == ["Compact"]
-    unmounted = replace(settled, members=(replace(members[0], mounted=False),))
+    unmounted = replace(settled, members=(replace(members[0], reaches_plugins=False),))
     assert kinds(forecast(unmounted, target))[:2] == ["READ", "Load"]
+
+
+def test_values_whose_key_is_lost_are_saved_before_any_member_is_touched():
+    members = (
+        MemberState("cp1", single(("secrets",), ONE)),
+        MemberState("cp2", single(("secrets",), ONE), ready=False),
+    )
+    groups = (StoredGroup("secrets", ONE, 5, key_id="first", closed_on=(("cp1", "no such key"),)),)
+    assert kinds(forecast(MigrationState(members, groups), Target(LOCAL, ("secrets",))))[:2] == ["Rescue", "READ"]
 
 
 def test_a_key_that_the_new_provider_uses_too_is_not_called_old():
@@ -197,6 +206,21 @@ def test_other_wishes_that_cannot_be_met(cluster):
     cluster.install("cp2", config(cluster.kms.provider()), version="1.26.3")
     with pytest.raises(Refusal, match="at most an alpha"):
         plan(cluster)
+
+
+def test_values_that_a_plugin_does_not_open_stop_it_unless_a_server_can_save_them(cluster):
+    kms, old = cluster.kms, cluster.kms.key_id
+    for host in cluster.hosts:
+        kms.set_on(host, keys={old: "ab" * 32})
+    cluster.operations["server_status"] = lambda host, server: {"ready": True, "process": "1", "started": 2**40}
+    with pytest.raises(Refusal, match=r"cannot open 3 secrets .* export the objects"):
+        plan(cluster)
+    new = kms.rotate()
+    kms.set_on("cp1"), kms.set_on("cp2"), kms.set_on("cp3", keys={new: kms.settings["keys"][new]})
+    with pytest.raises(Refusal, match=r"on cp3 cannot open 3 secrets .* on cp1 and cp2 can"):
+        plan(cluster)
+    kms.set_on("cp3"), kms.forget(old)
+    assert "1. save 3 secrets" in plan(cluster)
 
 
 def test_values_of_a_provider_that_no_file_has_and_then_a_backup_that_has_it(cluster):

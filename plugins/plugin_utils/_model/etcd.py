@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from .._base.text import printable
 from .._base.versions import Version
 from .._kube.encryption.config import NO_KNOWN_KEY, Key
 from .kms import Witness
 
 
 def described(key: Key, key_id: str) -> str:
-    return f"{key} with the key ID '{key_id}'" if key_id else str(key)
+    return f"{key} with the key ID '{printable(key_id)}'" if key_id else str(key)
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class StoredGroup:
     def is_opened(self) -> bool:
         """Tell whether a known key, or the KMS plugin of any host, was seen to open them."""
         return bool(self.opened_on) if self.key.is_kms else self.key.fingerprint != NO_KNOWN_KEY
+
+    @property
+    def has_lost_its_key(self) -> bool:
+        """Tell whether a KMS plugin that works has refused them, and none has opened them."""
+        return bool(self.closed_on) and not self.opened_on
 
     @property
     def under(self) -> str:

@@ -20,7 +20,7 @@ from .._transport.fleet import Fleet, HostFailure
 from .kms import Unwrapped, unwrap
 
 # Of each key ID, in a sample. Each costs a call to the KMS from every member.
-ENVELOPES_SAMPLED = 32
+ENVELOPES_SAMPLED = 100
 ENVELOPES_AT_ONCE = 1000
 
 

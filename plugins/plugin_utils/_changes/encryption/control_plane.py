@@ -84,16 +84,17 @@ class MemberObservation:
 
     def as_state(self, place: FilePlace, target: Key = IDENTITY) -> MemberState:
         file, pod, server = self.member.active_file, self.pod, self.member.server
+        has_settings = all(key.settings == target.settings for key in self.kms_keys if key == target)
         tidy = pod.config_path is None or (
             isinstance(file, HostFile)
             and pod.host_path == place.host_path
             and not file.config.followed_by_more
             and not file.config.rejections(ServerTraits())
-            and all(key.settings == target.settings for key in self.kms_keys if key == target)
+            and has_settings
         )
         marked = isinstance(file, HostFile) and file.config.mid_migration
-        mounted = not any(lacks_mount(pod, key) for key in self.kms_keys)
-        return MemberState(self.member.name, self.config, marked, tidy, self.has_loaded(server), server.ready, mounted)
+        reaches = (has_settings or server.ready) and not any(lacks_mount(pod, key) for key in self.kms_keys)
+        return MemberState(self.member.name, self.config, marked, tidy, self.has_loaded(server), server.ready, reaches)
 
 
 def _was_a_member(member: ControlPlaneHost) -> bool:

@@ -21,10 +21,10 @@ from ..engine.pacing import Pacing
 from ..engine.restart import OUT_OF_REACH, DidNotComeBack
 from ..storage_rewrite.job import RewriteOptions, Stopped
 from .control_plane import ControlPlane
-from .kms_plugins import KmsPlugins
+from .kms_plugins import DO_NOT_RESTART, EXPORT, KmsPlugins
 from .kubeadm_record import KubeadmRecord
 from .member_steps import MemberSteps
-from .model import AwaitKeyId, Compact, Count, Load, MigrationState, RecordInKubeadm, Rewrite, Step, Write
+from .model import AwaitKeyId, Compact, Count, Load, MigrationState, RecordInKubeadm, Rescue, Rewrite, Step, Write
 from .narration import describe_group, describe_step
 from .planner import expected_after, next_step, with_key_id
 from .preconditions import require_all_servers
@@ -35,6 +35,8 @@ REWRITE_ROUNDS = 3
 # The API server writes its own records again within three minutes.
 OWN_RECORDS_SECONDS = 200
 STEPS_PER_MEMBER = 50
+# After so long, a look at an API server's readiness makes it ask its KMS plugin for the present key.
+KEY_ID_SECONDS = 21
 
 
 def count_etcd(
@@ -81,7 +83,9 @@ class Executor:
                 observed, step = self._plan(observed)
                 if self.members.restarted_by(step) not in (None, host):  # The wait was for another member's sake.
                     continue
-            self._require_plugins(step, after=taken)
+            if self._require_plugins(step, after=taken):  # The servers may have suffered from what it waited for.
+                self.plane.observe()
+                continue
             if self.kms.key_id != observed.key_id:
                 self.narrator.progress(f"The KMS has a new key, with the ID '{self.kms.key_id}'.")
                 observed, step = self._plan(with_key_id(observed, self.kms.key_id))
@@ -95,7 +99,7 @@ class Executor:
             observed, taken = expected_after(observed, step), step
             if isinstance(step, AwaitKeyId):  # The key may have changed again during the wait.
                 observed = replace(observed, key_id=self.kms.key_id)
-            if isinstance(step, (Load, Count, Compact)):  # What follows these relies on every member.
+            if isinstance(step, (Load, Rescue, Count, Compact)):  # What follows these relies on every member.
                 self.plane.observe()
         raise Refusal(
             "The members keep changing or failing under the migration. Every key is kept; see the steps above."
@@ -106,16 +110,16 @@ class Executor:
         observed = replace(observed, members=members, groups=self.scan.groups)
         return observed, next_step(observed, self.journal.target)
 
-    def _require_plugins(self, step: Step | None, after: Step | None) -> None:
-        """Prove what the step needs of KMS plugins. A server that restarts or reloads forgets what it has unwrapped."""
+    def _require_plugins(self, step: Step | None, after: Step | None) -> bool:
+        """Prove what the step needs of KMS plugins, and return whether that took a wait."""
         if isinstance(step, Load) and isinstance(after, Write) and after.host == step.host:
-            return  # It was proven a moment ago.
-        if isinstance(step, (Write, Load)):
+            return False  # It was proven a moment ago.
+        if isinstance(step, (Write, Load)):  # A server that restarts or reloads forgets what it has unwrapped.
             keys = step.config.kms_keys if isinstance(step, Write) else self.plane.hosts[step.host].kms_keys
-            self.kms.require_working(keys, waits=True, before_restart=True)
             self.kms.require_opened(self.scan, [group for group in self.scan.groups if group.key in keys])
-        elif self.kms.target.is_kms and (step is None or isinstance(step, (Rewrite, Count))):
-            self.kms.require_working([self.kms.target], waits=True, before_restart=False)
+            return self.kms.require_working(keys, waits=True, before_restart=True)
+        needs_target = self.kms.target.is_kms and (step is None or isinstance(step, (Rewrite, Count)))
+        return needs_target and self.kms.require_working([self.kms.target], waits=True, before_restart=False)
 
     def _take(self, step: Step, observed: MigrationState) -> None:
         if isinstance(step, Write):
@@ -129,8 +133,9 @@ class Executor:
             self._rewrite(step)
         elif isinstance(step, Count):
             require_all_servers(self.plane)  # One may have joined since the start.
-            self.scan = count_etcd(self.plane, self.kms, self.journal, self.options.timeout)
-            self._after_count(observed)
+            self._count()
+        elif isinstance(step, Rescue):
+            self._rescue(step)
         elif isinstance(step, AwaitKeyId):
             self.kms.await_key_id()
         elif isinstance(step, Compact):
@@ -138,12 +143,30 @@ class Executor:
             for etcd, revision in zip(self.plane.etcd_stores(), self.scan.revisions):
                 self.plane.fleet.call(host, Change("etcd_compact", etcd=etcd, revision=revision), SLOW_SECONDS)
 
-    def _after_count(self, observed: MigrationState) -> None:
+    def _count(self) -> None:
+        kms = self.kms
+        self.scan = count_etcd(self.plane, kms, self.journal, self.options.timeout)
         if (journal := self.journal.having_seen(self.scan.groups)) != self.journal:
             self.journal = journal
             self.store.save("journal", journal.to_record(self.plane.keyring))
-        outdated = Situation(replace(observed, groups=self.scan.groups), self.journal.target).needs_rewrite()
-        self.kms.require_opened(self.scan, [group for group in self.scan.groups if group not in outdated])
+        kms.require_opened(self.scan, [group for group in self.scan.groups if not kms.can_be_rescued(group)])
+
+    def _rescue(self, step: Rescue) -> None:
+        lost, refused = step.lost, list[str]()
+        for attempt in range(REWRITE_ROUNDS):
+            if attempt:
+                time.sleep(KEY_ID_SECONDS)
+                self.plane.observe()
+            refused = self._store_again(unique(group.resource for group in lost if group.resource not in WITHOUT_API))
+            self._count()
+            lost = tuple(group for group in self.scan.groups if group.has_lost_its_key)
+            if not lost:
+                return
+            if refused:
+                break
+        left = "; ".join(f"{describe_group(group)} ({', '.join(group.examples)})" for group in lost)
+        cause = "".join(f"{reason} " for reason in refused)
+        raise Refusal(f"etcd still holds {left}, and the KMS has lost that key. {cause}{DO_NOT_RESTART} {EXPORT}")
 
     def _load(self, host: str, observed: MigrationState) -> None:
         try:
@@ -161,10 +184,14 @@ class Executor:
         waited_enough = time.monotonic() - self._first_round > OWN_RECORDS_SECONDS and self._rounds > REWRITE_ROUNDS
         if (self._refused or self._rounds > REWRITE_ROUNDS) if resources else waited_enough:
             raise Refusal(self._stuck(step))
-        job = self.plane.rewrite_job(self.plane.fleet, self.options, self.narrator.progress)
         if not resources:
             self.narrator.progress("Only the API servers' own records are left; waiting for them to be renewed.")
             time.sleep(min(5 * self._rounds, 30))
+        self._refused += self._store_again(resources)
+
+    def _store_again(self, resources: Sequence[str]) -> list[str]:
+        """Return what the API server refused."""
+        job, refused = self.plane.rewrite_job(self.plane.fleet, self.options, self.narrator.progress), []
         for resource in resources:
             try:
                 summary = job.rewrite([resource])
@@ -173,9 +200,10 @@ class Executor:
             except Refusal as refusal:  # Such as a resource that is no longer served; the others can still be done.
                 if isinstance(refusal, Stopped) and refusal.kind in (*OUT_OF_REACH, "no_room"):
                     raise
-                self._refused.append(str(refusal))
+                refused.append(str(refusal))
             else:
-                self._refused += map(str, summary.refused)
+                refused += map(str, summary.refused)
+        return refused
 
     def _stuck(self, step: Rewrite) -> str:
         left = [f"{describe_group(group)} ({', '.join(group.examples)})" for group in step.needs_rewrite]

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import hashlib
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from ..._base.errors import Refusal
 from ..._base.text import listed, unique
 from ..._kube.encryption.config import IDENTITY, Config, Entry, Key
 from ..._model.etcd import EtcdScan, StoredGroup, described
-from ..._model.kms import KmsPlugin, PluginState, Witness, plugin_of
+from ..._model.kms import KmsPlugin, PluginState, Witness, plugin_of, settings_of
 from ..._observe.kms import probe_plugins, unwrap, witness_problem
 from ..._transport.fleet import HostFailure, Request
 from ..engine.narration import Progress
@@ -24,17 +24,26 @@ from .control_plane import ControlPlane
 INTERVAL_SECONDS = 2
 REMINDER_SECONDS = 30
 DO_NOT_RESTART = "Restart no API server: a running one may hold the only copy of what that key unwraps."
+EXPORT = (
+    "If it is gone for good, export the objects from a running server's cache, as with "
+    "`kubectl get --raw '/api/v1/secrets?resourceVersion=0'`."
+)
 
 
 class KmsPlugins:
-    def __init__(self, plane: ControlPlane, patience: float, progress: Progress) -> None:
-        self._plane, self._patience, self._progress = plane, patience, progress
+    def __init__(self, plane: ControlPlane, requested: Key | None, patience: float, progress: Progress) -> None:
+        self._plane, self._requested, self._patience, self._progress = plane, requested, patience, progress
         self.target = IDENTITY
-        # Of the key that the target's plugins wrapped with when they were last asked.
-        self.key_id = ""
+        # Of the key that each provider's plugins wrapped with when they were last asked.
+        self._key_ids: dict[Key, str] = {}
         self._known: list[Key] = []
         self._witnesses: dict[tuple[Key, str], Witness] = {}
         self.learn(key for current in plane.hosts.values() for key in current.kms_keys)
+
+    @property
+    def key_id(self) -> str:
+        """Return the ID of the target's present key, which is empty unless the target is in a KMS."""
+        return self._key_ids.get(self.target, "")
 
     def learn(self, keys: Iterable[Key]) -> None:
         """Note the endpoints of providers that may be in no member's file. The first source of each counts."""
@@ -45,7 +54,8 @@ class KmsPlugins:
 
     def _key_on(self, host: str, key: Key) -> Key:
         """Return the provider with this member's settings. Members may differ in those, but not for the target."""
-        return next((own for own in [self.target, *self._plane.hosts[host].kms_keys, *self._known] if own == key), key)
+        own = next((own for own in [self.target, *self._plane.hosts[host].kms_keys, *self._known] if own == key), key)
+        return with_timeout_of(self._requested, own)
 
     def config_on(self, host: str, config: Config) -> Config:
         def keys(entry: Entry) -> tuple[Key, ...]:
@@ -62,8 +72,8 @@ class KmsPlugins:
         """Take a new count. From now on, only the keys that it found and those seen later must stay in the KMS."""
         self._witnesses = {(witness.key, witness.key_id): witness for witness in scan.witnesses}
 
-    def require_working(self, keys: Sequence[Key], waits: bool, before_restart: bool) -> None:
-        """Refuse unless every member's plugin works, and unwraps what the others wrap.
+    def require_working(self, keys: Sequence[Key], waits: bool, before_restart: bool) -> bool:
+        """Refuse unless every member's plugin works, and unwraps what the others wrap. Return whether it waited.
 
         Before a restart, each must also still unwrap one envelope of every key that values may be stored under.
         """
@@ -71,18 +81,19 @@ class KmsPlugins:
         def problem() -> str:
             return self._probe(keys) or (self._witness_problem(keys) if before_restart else "")
 
-        if keys:
-            self._require(problem, self._patience if waits else 0)
+        return bool(keys) and self._require(problem, self._patience if waits else 0)
 
-    def _require(self, find_problem: Callable[[], str], seconds: float) -> None:
-        start, shown = time.monotonic(), -float(REMINDER_SECONDS)
+    def _require(self, find_problem: Callable[[], str], seconds: float) -> bool:
+        start = time.monotonic()
+        shown: float | None = None
         while problem := find_problem():
             if (waited := time.monotonic() - start) >= seconds:
                 raise Refusal(problem)
-            if waited - shown >= REMINDER_SECONDS:
+            if shown is None or waited - shown >= REMINDER_SECONDS:
                 self._progress(f"Waiting ({waited:.0f} of {seconds:g} s). {problem}")
                 shown = waited
             time.sleep(min(INTERVAL_SECONDS, seconds - waited))
+        return shown is not None
 
     def _probe(self, keys: Sequence[Key]) -> str:
         states, wrapped = probe_plugins(self._plane.fleet, self.plugins(keys), self._plane.timeout)
@@ -90,8 +101,7 @@ class KmsPlugins:
             own = [state for state in states if state.plugin.key == key]
             if problem := self._failures(key, own) or _disagreement(key, own, ids_matter=key == self.target):
                 return problem
-            if key == self.target:
-                self.key_id = own[0].key_id
+            self._key_ids[key] = own[0].key_id
         for witness in wrapped:
             self._witnesses.setdefault((witness.key, witness.key_id), witness)
         return ""
@@ -153,12 +163,19 @@ class KmsPlugins:
 
         self._require(problem, self._patience)
 
+    def can_be_rescued(self, group: StoredGroup) -> bool:
+        """Tell whether the KMS has lost these values' key, and a ready API server would store them under another."""
+        current = self._plane.hosts[self._plane.best_host()]
+        if not (group.has_lost_its_key and current.member.server.ready and current.config):
+            return False
+        return current.config.writer(group.resource) != group.key or group.key_id != self._key_ids.get(group.key)
+
     def require_opened(self, scan: EtcdScan, groups: Iterable[StoredGroup]) -> None:
         """Refuse unless the plugin of every member was seen to open these values."""
         for group in (group for group in groups if group.key.is_kms):
             what = f"{group} stored under {group.under}, such as {', '.join(group.examples)}"
             if group.closed_on:
-                raise Refusal(" ".join(_lost_key(group, what, self.target)))
+                raise Refusal(_lost_key(group, what))
             if silent := [host for host in self._plane.hosts if host not in group.opened_on]:
                 causes = "; ".join(scan.plugin_problems)
                 raise Refusal(f"The plugin on {listed(silent)} was not seen to open {what}. {causes}. Run it again.")
@@ -179,17 +196,18 @@ def _disagreement(key: Key, states: Sequence[PluginState], ids_matter: bool) -> 
     return f"The plugins of the {key} differ in their key IDs: {shown}. {advice}" if ids_differ and ids_matter else ""
 
 
-def _lost_key(group: StoredGroup, what: str, target: Key) -> Iterator[str]:
+def _lost_key(group: StoredGroup, what: str) -> str:
     hosts, (_host, answer) = [host for host, _answer in group.closed_on], group.closed_on[0]
-    yield f"The plugin on {listed(hosts)} cannot open {what}: {answer}."
+    advice = f"{DO_NOT_RESTART} Bring the key back in the KMS, and run again. {EXPORT}"
     if group.opened_on:
-        yield f"The one on {listed(group.opened_on)} can. Give every member's plugin that key, and run again."
-        return
-    yield f"{DO_NOT_RESTART} Bring the key back in the KMS, and run again."
-    if group.key.version == "v2" and group.key != target:
-        yield (
-            "If it is gone for good, run the migration with that provider and its present resources as the target: "
-            "that restarts nothing, and stores again what the running servers can still read."
-        )
-    else:
-        yield "If it is gone for good, export the objects while they can be read."
+        advice = f"The one on {listed(group.opened_on)} can. Give every member's plugin that key, and run again."
+    return f"The plugin on {listed(hosts)} cannot open {what}: {answer}. {advice}"
+
+
+def is_same_plugin(one: Key, other: Key) -> bool:
+    return one == other and settings_of(one).socket == settings_of(other).socket
+
+
+def with_timeout_of(requested: Key | None, key: Key) -> Key:
+    """Return the provider with the timeout that this run asks for. A slow plugin may be why the last run stopped."""
+    return requested if requested and settings_of(requested).timeout and is_same_plugin(requested, key) else key

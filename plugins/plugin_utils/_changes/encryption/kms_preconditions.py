@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Sequence
 
 from ....module_utils._reads.kms import KEY_ID_METRIC
@@ -12,11 +11,11 @@ from ..._kube.encryption.config import Key
 from ..._kube.encryption.reader import read_config
 from ..._kube.encryption.sharing import repeated_providers
 from ..._model.control_plane import HostFile
-from ..._model.etcd import EtcdScan, StoredGroup
+from ..._model.etcd import StoredGroup
 from ..._model.kms import is_ambiguous, lacks_mount, settings_of, socket_folder
 from .control_plane import ControlPlane
 from .kms_plugins import KmsPlugins
-from .model import Load, Rewrite, Step, Write
+from .model import Step, Write
 from .texts import config_text
 
 # A mount of one of these would hide the API server's program, or what it needs.
@@ -83,14 +82,3 @@ def require_acceptable_files(plane: ControlPlane, kms: KmsPlugins, steps: Sequen
                 "move to or from KMS with the resources unchanged."
             )
         raise Refusal(f"The API server of {step.host} would refuse a file of the migration: {rejections[0]}.")
-
-
-def require_readable_after_restarts(kms: KmsPlugins, scan: EtcdScan, steps: Sequence[Step]) -> None:
-    """Refuse values that a plugin cannot open, unless the plan is their rescue.
-
-    Where the KMS has lost a key, running servers may still have the seeds. A rewrite before any restart saves those.
-    """
-    before_restarts = itertools.takewhile(lambda step: not isinstance(step, (Write, Load)), steps)
-    rewritten = [group for step in before_restarts if isinstance(step, Rewrite) for group in step.needs_rewrite]
-    rescued = [group for group in rewritten if group.closed_on and not group.opened_on]
-    kms.require_opened(scan, [group for group in scan.groups if group not in rescued])

@@ -66,7 +66,8 @@ def _backups_needing(fleet: Fleet, copies: OldCopies, old: list[OldKey]) -> list
 def show_retirement(narrator: Narrator, fleet: Fleet, journal: Journal, key_id: str, copies: OldCopies) -> None:
     target = journal.target.key
     if dropped := [str(key) for key in journal.old_keys if key.is_kms and key != target]:
-        narrator.say(f"No API server uses the {listed(dropped)} any more, so its plugin may be stopped.")
+        both = f", unless that also serves the {target}" if target.is_kms else ""
+        narrator.say(f"No API server uses the {listed(dropped)} any more, so its plugin may be stopped{both}.")
     if not (old := old_kms_keys(journal, key_id)):
         return
     unless = "unless another cluster or a backup that you keep needs it"

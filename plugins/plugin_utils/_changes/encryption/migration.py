@@ -38,7 +38,7 @@ from .control_plane import ControlPlane
 from .executor import Executor, count_etcd
 from .inventory import InventoryUpdate
 from .kms_on_kubespray import require_kubespray_to_keep
-from .kms_plugins import KmsPlugins
+from .kms_plugins import KmsPlugins, with_timeout_of
 from .kms_retirement import show_retirement
 from .kubeadm_record import KubeadmRecord
 from .member_steps import MemberSteps
@@ -94,7 +94,7 @@ class Migration:
         self._resumes = unfinished is not None
         if not self._resumes:
             refuse_if_another_is_unfinished(MIGRATION, states)
-        self._kms = kms = KmsPlugins(plane, self._options.timeout, narrator.progress)
+        self._kms = kms = KmsPlugins(plane, request.kms, self._options.timeout, narrator.progress)
         kms.learn([*(unfinished.as_config().keys if unfinished else ()), *plane.keys_with(()), request.kms or IDENTITY])
         # A count is proof only if the servers had taken up the present key before it.
         keys_in_use = kms.keys_in_use() if any(member.uses_kms for member in plane.members) else {}
@@ -108,7 +108,8 @@ class Migration:
         kms_preconditions.require_known_providers(plane, kms, self._scan.groups)
         if unfinished:
             targets.require_same_request(request, unfinished, {entry.label for entry in self._history})
-            unfinished = targets.with_requested_timeout(unfinished, request)
+            target = replace(unfinished.target, key=with_timeout_of(request.kms, unfinished.target.key))
+            unfinished = replace(unfinished, target=target)
         journal = self._resumed(unfinished) if unfinished else self._new_journal()
         self._journal = journal = journal.having_seen(self._scan.groups)
         history = with_retirements(self._history, self._retirements)
@@ -297,7 +298,7 @@ class Migration:
         kms_preconditions.require_visible_key_ids(plane, kms.target)
         kms_preconditions.require_acceptable_files(plane, kms, steps)
         kms.require_working(keys, waits=False, before_restart=False)
-        kms_preconditions.require_readable_after_restarts(kms, self._scan, steps)
+        kms.require_opened(self._scan, [group for group in self._scan.groups if not kms.can_be_rescued(group)])
         if kms.target.is_kms and not migrates and label not in (None, *(entry.label for entry in self._history)):
             raise Refusal(
                 f"belay_encryption_rotate is '{label}', but only the KMS can rotate its key, and every value has the "
@@ -352,9 +353,6 @@ class Migration:
                 self._migrate()
                 self._history.append(journal.finished())
             try:
-                if new_hosts := list(self._new_members.lacking):
-                    self._new_members.give_file()
-                    self._narrator.say(f"{journal.place.host_path} is up to date on {listed(new_hosts)}.", "New: ")
                 if updates_credentials and self._inventory:
                     self._inventory.update(journal.id)
                 for path in self._stray_copies():
@@ -363,6 +361,12 @@ class Migration:
                 self._store.close(history_record(self._history))
             except Refusal as refusal:
                 raise self._late_failure(refusal, "to finish, and run no installer until then") from None
+            try:
+                if new_hosts := list(self._new_members.lacking):
+                    self._new_members.give_file()
+                    self._narrator.say(f"{journal.place.host_path} is up to date on {listed(new_hosts)}.", "New: ")
+            except Refusal as refusal:
+                raise self._late_failure(refusal, "before that host joins") from None
             try:
                 if purges:
                     self._purge()
@@ -458,6 +462,8 @@ class Migration:
         narrator, journal = self._narrator, self._journal
         if migrated:
             narrator.items("etcd now holds:", describe_groups(self._scan.groups, journal.target))
+        elif journal.target.key.is_kms:
+            narrator.say(f"No value in etcd needs another key in the KMS than '{self._kms.key_id}'.", "Proven: ")
         kept = ("", journal.target.key.fingerprint)
         retired = [key for key in journal.old_keys if migrated and key.fingerprint not in kept]
         if purged or retired or (migrated and (journal.target.key != IDENTITY or journal.old_keys)):

@@ -52,8 +52,8 @@ class MemberState:
     # Whether its own process is proven to run with what its disk holds.
     loaded: bool = True
     ready: bool = True
-    # Whether its pod can see the socket of every KMS provider in the file.
-    mounted: bool = True
+    # False where its pod lacks the mount for a KMS plugin, or it is down with another timeout than the target's.
+    reaches_plugins: bool = True
 
 
 @dataclass(frozen=True)
@@ -99,6 +99,13 @@ class RecordInKubeadm:
 
 
 @dataclass(frozen=True)
+class Rescue:
+    """Rewrite values whose key the KMS has lost, through a server that still has their seeds, and count again."""
+
+    lost: tuple[StoredGroup, ...]
+
+
+@dataclass(frozen=True)
 class AwaitKeyId:
     """Wait until every API server writes with the key that the KMS has now."""
 
@@ -122,4 +129,4 @@ class Compact:
     """Up to the revision of the last count."""
 
 
-Step = Union[Write, Load, RecordInKubeadm, AwaitKeyId, Count, Rewrite, Compact]
+Step = Union[Rescue, Write, Load, RecordInKubeadm, AwaitKeyId, Count, Rewrite, Compact]

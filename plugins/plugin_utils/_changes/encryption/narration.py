@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from ..._base.text import listed
 from ..._kube.encryption.config import IDENTITY
 from ..._model.etcd import StoredGroup
 from ..engine.narration import Narrator
 from ..engine.pacing import Pacing
-from .model import AwaitKeyId, Compact, Count, Load, Purpose, RecordInKubeadm, Rewrite, Step, Target, Write
+from .model import AwaitKeyId, Compact, Count, Load, Purpose, RecordInKubeadm, Rescue, Rewrite, Step, Target, Write
 
 
 def describe_target(target: Target) -> str:
@@ -41,6 +42,8 @@ def describe_step(step: Step, reloading: Collection[str]) -> str:
     if isinstance(step, Load):
         how = "wait for the API server to reload it" if step.host in reloading else "restart the API server"
         return f"{step.host}: {how}, and prove that it is ready on that file"
+    if isinstance(step, Rescue):
+        return f"save {listed(step.lost)}, whose key the KMS has lost: a running API server stores them again"
     if isinstance(step, AwaitKeyId):
         return f"wait until every API server writes with the key ID '{step.key_id}'"
     if isinstance(step, Rewrite):

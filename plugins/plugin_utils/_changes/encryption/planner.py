@@ -22,6 +22,7 @@ from .model import (
     MigrationState,
     Purpose,
     RecordInKubeadm,
+    Rescue,
     Rewrite,
     Step,
     Target,
@@ -69,7 +70,7 @@ def _refuse_the_unsafe(situation: Situation) -> None:
 def _make_readable(situation: Situation) -> Step | None:
     # Those that are down come first, so that none that works is restarted while another does not.
     for member in sorted(situation.members, key=lambda member: (member.ready, member.loaded)):
-        reads_all = member.mounted and situation.opens(member.config, situation.needed)
+        reads_all = member.reaches_plugins and situation.opens(member.config, situation.needed)
         if not reads_all or not (member.loaded or situation.is_safe_to_load(member)):
             config = situation.everything(functools.partial(situation.present_writer, member))
             return (
@@ -99,6 +100,9 @@ def next_step(observed: MigrationState, target: Target) -> Step | None:
     situation = Situation(observed, target)
     # 1. Refuse what no file can serve. Invariant: every stored value opens with a known key, and no two keys clash.
     _refuse_the_unsafe(situation)
+    #    What only a running server can still read is stored again, before any restart.
+    if lost := tuple(group for group in observed.groups if group.has_lost_its_key):
+        return Rescue(lost)
     # 2. Every member learns all keys in use and the new one, and loads each file that it is given before the next
     #    member gets one. Invariant: every member reads whatever any member writes.
     if step := _make_readable(situation):
@@ -138,7 +142,9 @@ def expected_after(observed: MigrationState, step: Step) -> MigrationState:
     if isinstance(step, Write):
         # As it is written, a file may give a resource more readers, and later files keep them.
         config = with_providers_once(step.config)
-        members = with_member(step.host, config=config, marked=step.marked, tidy=True, mounted=True, loaded=False)
+        members = with_member(
+            step.host, config=config, marked=step.marked, tidy=True, reaches_plugins=True, loaded=False
+        )
         if step.purpose is Purpose.RETIRE:
             return replace(observed, members=members)
         return replace(observed, members=members, counted_under=None, compacted=False, rewritten=False)
@@ -148,6 +154,10 @@ def expected_after(observed: MigrationState, step: Step) -> MigrationState:
         return replace(observed, counted_under=step.under, compacted=False)
     if isinstance(step, Rewrite):
         return replace(observed, counted_under=None, rewritten=True, owes_compaction=bool(observed.key_id))
+    if isinstance(step, Rescue):
+        groups = tuple(replace(group, closed_on=(), key_id=observed.key_id) for group in step.lost)
+        groups += tuple(group for group in observed.groups if group not in step.lost)
+        return replace(observed, groups=groups, counted_under=None, owes_compaction=bool(observed.key_id))
     if isinstance(step, AwaitKeyId):
         return replace(observed, key_id_adopted=True, counted_under=None, rewritten=False)
     return replace(observed, compacted=True) if isinstance(step, Compact) else replace(observed, recorded=True)

@@ -19,7 +19,7 @@ from ..._model.etcd import StoredGroup
 from ..._transport.fleet import HostFailure, Request
 from ..storage_rewrite.job import RewriteJob, Stopped
 from .control_plane import ControlPlane, missing_manifest
-from .model import MigrationState, Rewrite, Step, Target
+from .model import MigrationState, Rescue, Rewrite, Step, Target
 from .situation import Situation
 
 # A server renews its leases every 10 s, and the one in etcd lasts 15 s.
@@ -43,10 +43,10 @@ def require_provable_servers(plane: ControlPlane) -> None:
 def require_healthy_servers(plane: ControlPlane, observed: MigrationState, target: Target) -> None:
     """Refuse if an API server is down, unless the migration is its cure."""
     situation = Situation(observed, target)
-    if not any(member.ready for member in observed.members):
+    if not any(member.ready for member in observed.members) or any(group.closed_on for group in observed.groups):
         return
     for member in observed.members:
-        if not member.ready and situation.opens(member.config, situation.in_use):
+        if not member.ready and member.reaches_plugins and situation.opens(member.config, situation.in_use):
             server = plane.statuses()[member.name]
             if member.loaded or server.process is None:
                 raise Refusal(
@@ -81,6 +81,7 @@ def _require_room(member: Mapping[str, Any], growth: float, assumed_quota: int |
 def require_healthy_etcd(plane: ControlPlane, steps: Sequence[Step]) -> None:
     host = plane.best_host()
     sizes = [sum(group.size for group in step.needs_rewrite) for step in steps if isinstance(step, Rewrite)]
+    sizes += [sum(group.size for group in step.lost) for step in steps if isinstance(step, Rescue)]
     growth = GROWTH * max(sizes, default=0)
     for etcd in plane.etcd_stores():
         members = plane.fleet.call(host, Request("etcd_health", etcd=etcd), plane.timeout * 2)

@@ -84,8 +84,13 @@ class Situation:
 
     def for_a_snapshot(self) -> Config:
         """Return a file that opens what etcd holds. It has no needless KMS provider, whose plugin would have to run."""
+
+        def writer(pattern: str) -> Key:
+            # Resources that share a KMS provider fit into one file if they all write with it.
+            return min((key for key in self.in_use(pattern) if key.is_kms), default=self.needed(pattern)[0])
+
         entries = []
-        for entry in self.everything(lambda pattern: self.needed(pattern)[0]).entries:
+        for entry in self.everything(writer).entries:
             used = self.in_use(entry.resources[0])
             entries.append(Entry(entry.resources, tuple(key for key in entry.keys if key in used or not key.is_kms)))
         return Config(tuple(entries))

@@ -19,6 +19,7 @@ from ..._kube.static_pod import StaticPod
 from ..._model.etcd import StoredGroup
 from ..._model.history import FinishedMigration, retired_keys
 from ..._model.kms import settings_of
+from .kms_plugins import is_same_plugin
 from .model import MigrationState, Target, own_name
 from .records import Journal
 from .request import KEY_BYTES, MigrationRequest
@@ -121,17 +122,6 @@ def choose_target(
     return Target(key, resources, reads_plaintext=request.installer_variables is not None or keeps_identity)
 
 
-def _is_same_plugin(one: Key, other: Key) -> bool:
-    return one == other and settings_of(one).socket == settings_of(other).socket
-
-
-def with_requested_timeout(journal: Journal, request: MigrationRequest) -> Journal:
-    """Return the journal with this run's timeout for the plugin. A slow plugin may be why the last run stopped."""
-    if journal.target.key.is_kms and request.kms and settings_of(request.kms).timeout:
-        return replace(journal, target=replace(journal.target, key=request.kms))
-    return journal
-
-
 def require_same_request(request: MigrationRequest, journal: Journal, used_labels: Collection[str | None]) -> None:
     target = journal.target
     differs = (
@@ -141,7 +131,7 @@ def require_same_request(request: MigrationRequest, journal: Journal, used_label
         or request.label not in (None, journal.label, *used_labels)
         or (bool(target.resources) and request.key_name not in (None, target.key.name))
         or request.place not in (None, journal.place)
-        or (target.key.is_kms and request.kms is not None and not _is_same_plugin(request.kms, target.key))
+        or (target.key.is_kms and request.kms is not None and not is_same_plugin(request.kms, target.key))
     )
     if differs:
         label = f", rotation '{journal.label}'" if journal.label else ""

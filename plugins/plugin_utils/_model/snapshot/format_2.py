@@ -20,6 +20,7 @@ from ..control_plane import ControlPlaneHost, HostFile, ServerStatus
 from ..etcd import EtcdMember, EtcdScan, FoundKeys, StoredGroup
 from ..history import FinishedMigration
 from ..host import EtcdInstallation, Host, KernelSettings, Routes, Traces
+from ..kms import KmsPlugin, PluginState
 from ..objects import ApiService, DisruptionBudget, DnsAnswers, Namespace, NetworkPlugin, Webhooks
 from ..trust import BundlePurpose, CertificateRole, HostTrust, KeyPair, Kubeconfig, KubeletCredentials
 from .format_2_health import HEALTH, PROGRAMS
@@ -120,6 +121,14 @@ _CONTROL_PLANE_HOST = record(
     traces=_TRACES,
     history=or_unknown(many(_MIGRATION)),
     kms_sockets=or_unknown(TEXTS),
+)
+_KMS_PLUGIN = record(
+    "KmsPluginState",
+    PluginState,
+    plugin=record("KmsPlugin", KmsPlugin, host=TEXT, provider=("key", _KEY), socket=TEXT, out_of_reach=TEXT),
+    **dict.fromkeys(("problem", "doubt", "key_id"), TEXT),
+    cannot_unwrap=TEXT_BY_NAME,
+    static_pods=TEXTS,
 )
 
 # Any host.
@@ -338,6 +347,7 @@ CLUSTER_SHAPE = record(
     found_keys=or_unknown(
         record("FoundKeys", FoundKeys, groups=_STORED_GROUPS, places=by_name(many(TEXT, list)), not_searched=TEXTS)
     ),
+    kms_plugins=or_unknown(many(_KMS_PLUGIN)),
     kubeadm_config=or_unknown(or_null(_KUBEADM_CONFIG)),
     kubelet_config=or_unknown(_COMPONENT_CONFIG),
     kube_proxy_config=or_unknown(_COMPONENT_CONFIG),
