@@ -286,6 +286,7 @@ def test_every_check_fires_somewhere():
     names = {check.id.partition(".")[2] for check in all_checks() if check.id.startswith("encryption.")}
     # These need Ansible's own reading, or a real migration: see test_variables, test_predicted_server and
     # test_migration_advice.
+    names = {name for name in names if not name.startswith("kms_")}  # test_kms_checks.py has real plugins for them.
     assert names - fired == {"variable_misread", "flag_repeated", "retired_key", "resource_unknown"}
 
 

@@ -9,7 +9,7 @@ from .shapes import NUMBER, SWITCH, TEXT, by_name, many, or_null, or_unknown
 
 _TOKENS = record("Tokens", Tokens, key=TEXT, issuer=TEXT, audiences=TEXTS, holders=TEXTS)
 _UNIT = record(
-    "Unit",
+    "UnitState",
     Unit,
     **dict.fromkeys(("name", "state", "file_state"), TEXT),
     **dict.fromkeys(("will_restart", "has_failed", "runs_otherwise", "starts_at_boot"), SWITCH),

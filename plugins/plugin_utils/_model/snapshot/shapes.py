@@ -140,6 +140,8 @@ class Records:
 
     def add(self, title: str, model: Callable[..., Any], /, **keys: Shape | tuple[str, Shape]) -> Shape:
         """Define a record. A key holds the field of the same name, or the one that is given with its shape."""
+        if title in self.definitions:
+            raise ValueError(f"the schema has two records named {title}")
         fields = {key: given if isinstance(given, tuple) else (key, given) for key, given in keys.items()}
 
         def write(record: Any) -> dict[str, Any]:
