@@ -132,7 +132,10 @@ def _containerd(host):
     text = text_of(host, "/etc/containerd/config.toml")
     # Another file may override this one, and containerd 2 tells the kubelet its driver.
     is_decisive = not re.search(r"(?m)^\s*(imports\s*=\s*\[\s*[\"']|version\s*=\s*3)", text)
-    driver = "systemd" if re.search(r"(?m)^\s*SystemdCgroup\s*=\s*true", text) else "cgroupfs"
+    # Without a version, containerd 1 looks for the table `plugins.cri` alone. Only that major has this shim.
+    is_old = any(find_files(host, folder, "containerd-shim-runc-v1") for folder in ("/usr/bin", "/usr/local/bin"))
+    is_read = not is_old or re.search(r"(?m)^\s*(version\s*=\s*2|\[plugins\.\"?cri\b)", text)
+    driver = "systemd" if is_read and re.search(r"(?m)^\s*SystemdCgroup\s*=\s*true", text) else "cgroupfs"
     return {
         "serves_cri": not re.search(r"(?m)^\s*disabled_plugins\s*=\s*\[[^\]]*\bcri[\"']", text),
         "cgroup_driver": driver if is_decisive and (text or host.root == "/") else None,

@@ -176,7 +176,8 @@ def cgroups(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
             needs.host,
             "The kubelet and containerd 1 use different cgroup drivers, so pods will fail to start or keep restarting.",
             [f"the kubelet's is {driver}", f"containerd's is {other}"],
-            f"Change containerd's SystemdCgroup, or {needs.set_in_kubelet('cgroupDriver', other)}",
+            "Change containerd's SystemdCgroup, in a file that has `version = 2`, "
+            f"or {needs.set_in_kubelet('cgroupDriver', other)}",
         )
 
 

@@ -15,7 +15,7 @@ from ..._model.check import PREFLIGHT, VERIFY, Results
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, Severity
 from ..._model.machine import Interface, Machine, Network
-from ..._model.needs import RESOLV_CONF, AddressRange, HostNeeds
+from ..._model.needs import RESOLV_CONF, RESOLVED_CONF, RESOLVED_STUB, AddressRange, HostNeeds
 from ..._model.run import Run
 from .machines import fleet_check, machine_check, machines_of, on_each_machine
 
@@ -45,6 +45,24 @@ def _forwarding(needs: HostNeeds, path: str, servers: tuple[str, ...]) -> Iterat
         yield Finding(severity, needs.host, message, evidence, needs.forward_elsewhere())
 
 
+def _only_the_clusters_dns(needs: HostNeeds, network: Network) -> Iterator[Finding]:
+    servers = network.name_servers.get(RESOLV_CONF) or ()
+    if servers == (RESOLVED_STUB,):
+        servers = network.name_servers.get(RESOLVED_CONF) or ()
+    services = [parsed for one in needs.ranges() if one.of == "Services" and (parsed := parse_network(one.network))]
+    addresses = [ipaddress.ip_address(address) for address in map(address_in, servers) if address]
+    if addresses and all(any(address in one for one in services) for address in addresses):
+        yield Finding(
+            Severity.WARNING,
+            needs.host,
+            "This host resolves names only through the cluster's own DNS. While its network plugin is being replaced, "
+            "it finds no registry to pull the new one from, and stays without a network.",
+            [f"its only name servers, {listed(servers)}, are in the range of Services"],
+            "Give the host a name server outside the cluster as well. With systemd-resolved, set it on the interface, "
+            "since FallbackDNS counts only where there is no other.",
+        )
+
+
 @machine_check(
     "host.resolver",
     "No host's resolver settings make the cluster's DNS loop, or break during the run.",
@@ -65,6 +83,8 @@ def resolver(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
             [f"resolvConf is {path}"],
             f"Create {path}." if path == RESOLV_CONF else f"Start systemd-resolved, if that writes it. {fix}",
         )
+    if needs.has_joined:
+        yield from _only_the_clusters_dns(needs, network)
     if needs.loses_name_servers():
         own = [server for server in network.name_servers.get(RESOLV_CONF) or () if not _is_loopback(server)]
         yield Finding(
