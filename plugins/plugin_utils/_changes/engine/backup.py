@@ -15,6 +15,11 @@ from .journal import FORMAT
 SNAPSHOT = "etcd.db"
 
 
+def snapshot_name(number: int) -> str:
+    """Return the file of an etcd cluster: the main one is 0, and those of --etcd-servers-overrides follow."""
+    return f"etcd-{number}.db" if number else SNAPSHOT
+
+
 @dataclass(frozen=True)
 class Backup:
     fleet: Fleet
@@ -33,7 +38,7 @@ class Backup:
     def save_etcd(self, host: str, stores: Sequence[Mapping[str, Any]]) -> None:
         """Take a snapshot of each etcd. The main one comes last, since its presence means that the backup is whole."""
         for number, etcd in reversed(list(enumerate(stores))):
-            path = f"{self.folder}/etcd-{number}.db" if number else f"{self.folder}/{SNAPSHOT}"
+            path = f"{self.folder}/{snapshot_name(number)}"
             self.fleet.call(host, Change("etcd_snapshot", etcd=etcd, path=path), self.timeout + SLOW_SECONDS)
 
     def snapshot_holder(self, hosts: Iterable[str]) -> str | None:
