@@ -3,7 +3,7 @@ WORKERS ?= 3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo test test-unit test-upstream test-exhaustive test-hosts test-host-failures test-kubespray test-rotation benchmark benchmark-kubespray docs lint
+.PHONY: setup demo test test-unit test-upstream test-exhaustive test-hosts test-host-failures test-kubespray test-rotation benchmark benchmark-kubespray docs site changelog lint
 
 setup: .venv/ready
 
@@ -60,6 +60,14 @@ benchmark-kubespray: setup
 
 docs: setup
 	$(BIN)/python -m tests.catalogue
+
+# The reference of the roles and modules, in build/site/html.
+site: setup
+	$(BIN)/python -m tests.site
+
+# Puts the fragments into the release that galaxy.yml names. It can be run again after more are added or edited.
+changelog: setup
+	$(BIN)/antsibull-changelog release --refresh
 
 lint: setup
 	$(BIN)/ruff check .
