@@ -1,9 +1,12 @@
 """The short way of decoding one of etcd's values gives what the message says, and so does the general one."""
 
+import base64
+import json
 import random
 
 from plugins.module_utils._grpc import protobuf
 from plugins.module_utils._grpc.etcd_grpc import _value
+from plugins.module_utils._portable.etcd import _parse_page
 from plugins.module_utils._portable.etcd_pages import HEAD_BYTES
 
 
@@ -15,3 +18,11 @@ def test_any_key_revision_size_and_lease():
         fields = {1: key, 2: first, 3: last, 4: version, 5: value, 6: chooser.choice((0, lease))}
         message = protobuf.encode({number: field for number, field in fields.items() if field})
         assert _value(message) == (key, value[:HEAD_BYTES], len(value), last)
+
+
+def test_a_value_under_kms_is_kept_whole_by_every_client():
+    value = b"k8s:enc:kms:v2:a:" + bytes(range(256)) * 10
+    for lease in ({}, {6: 1}):
+        assert _value(protobuf.encode({1: b"k", 2: 1, 3: 1, 4: 1, 5: value, **lease})).head == value
+    pair = {"key": "aw==", "mod_revision": "1", "value": base64.b64encode(value).decode()}
+    assert _parse_page([json.dumps({"header": {"revision": "1"}, "kvs": [pair]}).encode()]).values[0].head == value

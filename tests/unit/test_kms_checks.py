@@ -3,6 +3,7 @@
 import base64
 import json
 import shutil
+import subprocess
 
 import jsonschema
 import pytest
@@ -11,6 +12,8 @@ from plugins.plugin_utils._model.snapshot.file import snapshot_schema
 from tests.fake.cluster import MANIFESTS
 from tests.fake.kms import FOLDER, KmsCluster
 from tests.fake.result import pasted
+from tests.lab import binaries
+from tests.lab.collection import CHECKOUT
 from tests.lab.encryption import KEY_A, config, provider
 from tests.lab.kms import Kms, abstract_socket
 
@@ -202,3 +205,16 @@ def test_a_snapshot_has_the_verdicts_and_no_seed(cluster, kms, tmp_path):
     jsonschema.validate(json.loads(saved), snapshot_schema())
     assert len(live.found) == 4 and judged(cluster, belay_from_snapshot=str(path)).findings == live.findings
     assert not [seed for seed in cluster.seeds if base64.b64encode(seed).decode()[:40] in saved or seed.hex() in saved]
+
+
+def test_the_oldest_python_of_a_host_calls_a_plugin(plugins, kms):
+    script = f"""
+from plugins.module_utils._portable.host import Host
+from plugins.module_utils._reads.kms import kms_probe, kms_unwrap
+host = Host(None, {{"root": "{plugins[0]}/cp1"}})
+plugin = {{"socket": "{kms.socket}", "version": "v2", "seconds": 30}}
+probe = kms_probe(host, plugin)
+print(probe["key_id"], *kms_unwrap(host, plugin, [probe["envelope"]])[probe["envelope"]])
+"""
+    output = subprocess.check_output([binaries.python("3.6"), "-Bc", script], cwd=CHECKOUT, text=True)
+    assert output.split() == [kms.key_id, "seed"]

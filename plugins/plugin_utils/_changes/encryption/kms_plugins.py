@@ -168,7 +168,8 @@ class KmsPlugins:
         current = self._plane.hosts[self._plane.best_host()]
         if not (group.has_lost_its_key and current.member.server.ready and current.config):
             return False
-        return current.config.writer(group.resource) != group.key or group.key_id != self._key_ids.get(group.key)
+        is_stale = current.config.writer(group.resource) != group.key or group.key_id != self._key_ids.get(group.key)
+        return is_stale and current.config.opens(group.resource, group.key)
 
     def require_opened(self, scan: EtcdScan, groups: Iterable[StoredGroup]) -> None:
         """Refuse unless the plugin of every member was seen to open these values."""
