@@ -57,9 +57,9 @@ def unix_socket(address: str, seconds: float) -> socket.socket:
             connection.connect("\0" + address[1:])
             return connection
         # An address has 107 bytes at most, and the path on the host may be longer than the one in the pod.
-        descriptor = os.open(address, os.O_PATH)
+        descriptor = os.open(os.path.dirname(address), os.O_RDONLY | os.O_DIRECTORY)
         try:
-            connection.connect(f"/proc/self/fd/{descriptor}")
+            connection.connect(f"/proc/self/fd/{descriptor}/{os.path.basename(address)}")
         finally:
             os.close(descriptor)
         return connection
