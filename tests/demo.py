@@ -1,16 +1,22 @@
-"""`make demo`: the guard and the migration on a real control plane, on loopback, which is removed afterwards."""
+"""`make demo`: a plan, a stopped run and a migration on a real control plane, on loopback, which is then removed."""
 
+import json
+import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from tests.lab import collection
+from tests.lab import collection, kubespray, stand_in
 from tests.lab.cluster import Lab
 from tests.lab.controller import Controller
 from tests.lab.encryption import KEY_A, config, provider
+from tests.lab.rehearsals import kubespray_tools, os_release
 
-PIN = "kube_encryption_algorithm: aescbc\n"
+RELEASE = "v2.30.0"
+SITE = "inventory/group_vars/all/site.yml"
+PINNED = {"kube_encryption_algorithm": "aescbc"}
 
 
 def say(text):
@@ -26,33 +32,68 @@ def play(controller, *playbooks, passes):
         sys.exit("The demo did not go as it should.")
 
 
+def use_stand_in(controller, lab):
+    say("The installer is a small stand-in for Kubespray. Set KUBESPRAY_DIR to a clone to see the real one")
+    # It installs no etcd.
+    controller.write(controller.inventory, "[kube_control_plane]\ncp[1:3]\n[kube_node]\ncp[1:3]\n")
+    stand_in.write_checkout(controller, lab.version)
+    stand_in.write_kubelet_config(lab.hosts)
+
+
+def use_kubespray(controller, lab, clone):
+    say(f"The installer is Kubespray {RELEASE}, from {clone}. Giving the hosts the files that it would have written")
+    try:
+        checkout = kubespray.export(Path(clone), RELEASE, controller.folder / "kubespray", keep_links=True)
+    except subprocess.CalledProcessError:
+        sys.exit(f"KUBESPRAY_DIR is {clone}, which is not a clone of Kubespray with the tag {RELEASE}.")
+    controller.tools = kubespray_tools(checkout)
+    controller.environment["PYTHONDONTWRITEBYTECODE"] = ""
+    for host in lab.hosts:
+        host.write("/etc/os-release", os_release("ubuntu-2404"))
+    controller.play("belay.k8s.plan").succeeded()
+    for change in json.loads((controller.report_file.parent / "plan.json").read_bytes())["changes"]:
+        if change["diff"].startswith("--- /dev/null") and "/manifests/" not in change["target"]:
+            text = "".join(f"{line[1:]}\n" for line in change["diff"].splitlines()[3:] if line[0] == "+")
+            for host in (host for host in lab.hosts if host.name in change["hosts"]):
+                host.write(change["target"], text)
+
+
 def main():
     say("Starting etcd and three API servers, with 25 Secrets under aescbc, as Kubespray 2.18 leaves them")
     with tempfile.TemporaryDirectory() as folder, Lab(3, config(provider("aescbc", key=KEY_A))) as lab:
         lab.api.create_secrets(25)
+        stand_in.register_nodes(lab)
         controller = Controller(Path(folder), collection.install(Path(folder, "collections")))
         shutil.copytree(collection.CHECKOUT / "examples/inventory", controller.inventory.parent)
         controller.inventory = controller.inventory.with_name("hosts.ini")
+        controller.write(controller.credentials, KEY_A)
         for host in lab.hosts:
-            controller.write(f"inventory/host_vars/{host.name}.yml", host.variables())
-        # The demo has no Kubespray: this stands in for its playbook, and only says that it started.
-        installer = controller.installer()
-        controller.write(
-            "inventory/group_vars/all.yml", {"belay_kubespray_version": "2.30.0", "kube_version": lab.version}
-        )
+            controller.write(f"inventory/host_vars/{host.name}.yml", {**host.variables(), "ip": host.advertised})
+        # These hosts have no kubelet and no network, so the checks of those are left out.
+        settings = {"belay_kubespray_dir": "kubespray", "belay_checks": ["encryption.*", "installer.*"]}
+        controller.write("inventory/group_vars/all/demo.yml", {**settings, "kube_version": lab.version})
+        controller.write(SITE, PINNED)
+        if clone := os.environ.get("KUBESPRAY_DIR"):
+            use_kubespray(controller, lab, clone)
+        else:
+            use_stand_in(controller, lab)
+        # Either installer is only rehearsed, since its hosts would be this machine.
+        installer = controller.installer("say-started.yml")
 
-        say("Kubespray's default is now secretbox. The guard stops the upgrade")
+        say("1. A plan. The inventory now has kubelet_max_pods: 150")
+        controller.write(SITE, {**PINNED, "kubelet_max_pods": 150})
+        play(controller, "belay.k8s.plan", passes=True)
+        if "+maxPods: 150" not in (controller.report_file.parent / "plan.md").read_text():
+            sys.exit("The plan lacks that edit.")
+
+        say(f"2. A stopped run. kube_encryption_algorithm is left to its default. {installer} takes the run's place")
+        controller.write(SITE, {})
         play(controller, "belay.k8s.preflight", installer, passes=False)
 
-        say(f"With its fix in the inventory, {PIN.strip()}, the upgrade starts")
-        pin = controller.write("inventory/group_vars/k8s_cluster/pin.yml", PIN)
-        play(controller, "belay.k8s.preflight", installer, passes=True)
-
         before = dict(lab.stored_prefixes())
-        say(f"Or move to secretbox for good. etcd holds {before}")
-        pin.write_text(PIN.replace("aescbc", "secretbox"))
+        say(f"3. A migration to that default, secretbox, after which the run starts. etcd holds {before}")
         play(controller, "belay.k8s.migrate_encryption", passes=True)
-        play(controller, "belay.k8s.preflight", installer, "belay.k8s.verify", passes=True)
+        play(controller, "belay.k8s.preflight", installer, passes=True)
         say(f"Secrets in etcd, as etcdctl counts them. Before: {before}. After: {dict(lab.stored_prefixes())}")
 
 
