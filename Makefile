@@ -68,7 +68,7 @@ site: setup
 
 # Puts the fragments into the release that galaxy.yml names. It can be run again after more are added or edited.
 changelog: setup
-	$(BIN)/antsibull-changelog release --refresh
+	$(BIN)/antsibull-changelog release --refresh --reload-plugins
 
 lint: setup
 	$(BIN)/ruff check .
