@@ -3,6 +3,8 @@ all:
   vars:
     scenario_installer: kubeadm
     kubeadm_version: "{{ scenario_new_version }}"
+    # The lab's image lacks /etc/protocols. With nftables, a kube-proxy that restarts would then delete its own entries.
+    kubeadm_proxy_mode: iptables
 
     scenario_clients: /var/lib/rotation-clients
     scenario_ask: python3 {{ scenario_clients }}/api_client.py {{ scenario_clients }}

@@ -5,6 +5,7 @@ kubeadm_upgrade_version: 1.34.3
 kubeadm_encryption: aescbc
 # An API server otherwise waits for its watches until it is killed, 30 s after each change to its manifest.
 kubeadm_quick_shutdown: true
+kubeadm_proxy_mode: nftables
 
 kubeadm_address: "{{ ip | default(ansible_host) }}"
 kubeadm_first_host: "{{ groups['kube_control_plane'] | first }}"
