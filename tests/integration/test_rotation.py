@@ -1,15 +1,13 @@
 """Rotations and renewals on real API servers, a real controller manager and real etcd."""
 
 import base64
-import http.client
-import ssl
 import subprocess
 
 import pytest
 
 from tests.lab import pki
 from tests.lab.cluster import wait_for
-from tests.lab.credentials import ALL_FOUR, MANAGER, Custodian, PkiLab
+from tests.lab.credentials import ALL_FOUR, Custodian, PkiLab
 from tests.lab.layouts import PKI, Root, kubeconfig
 
 DEFAULT = "/api/v1/namespaces/default"
@@ -146,7 +144,7 @@ def test_what_cannot_be_rotated_is_refused_and_expired_leaves_are_revived(lab):
     root, expired = Root("cp1", host.root, host.address), {"days": -1, "starts": -366}
     root.write_pair(f"{PKI}/apiserver", pki.issue("kube-apiserver", lab.authority, addresses=[host.address], **expired))
     root.write_pair(
-        f"{PKI}/etcd/server", pki.issue("etcd", lab._etcd_authority, addresses=[f"{lab.network}.2"], **expired)
+        f"{PKI}/etcd/server", pki.issue("member", lab._etcd_authority, addresses=[f"{lab.network}.2"], **expired)
     )
     admin = pki.issue("admin", lab.authority, "system:masters", **expired)
     root.write(
@@ -164,21 +162,10 @@ def works(lab, tokens):
     """Tell whether the files as they are would serve these tokens and the first kubeconfig, after any restart."""
     lab.restart_pod("etcd")
     lab.restart()
-    lab.restart_pod(MANAGER)
-    manager = ssl._create_unverified_context()
-    wait_for("the controller manager", lambda: _answers(lab.first.address, manager), 60)
+    lab.restart_manager()
     return all(statuses(lab, token=token) == {200} for token in tokens) and all(
         lab.client(host).is_ready() for host in lab.hosts
     )
-
-
-def _answers(address, context):
-    try:
-        connection = http.client.HTTPSConnection(address, 10257, context=context, timeout=5)
-        connection.request("GET", "/healthz")
-        return connection.getresponse().status == 200
-    except OSError:
-        return False
 
 
 def run_killed_after_each_change(custodian, phase, after_each_edit):
@@ -249,3 +236,21 @@ def test_a_renewal_works_while_a_rotation_rests(lab):
     renewed = lab.hosts[0].path(f"{PKI}/apiserver.crt").read_text()
     assert renewed != serving and renewed.count("-----BEGIN") == 2 and works(lab, [token])
     custodian.rotate("complete", ALL_FOUR).succeeded("Proved")
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("edits", [2, 3])
+def test_a_prepare_that_has_broken_the_only_api_server_is_rolled_back(lab, edits):
+    custodian, host, token = Custodian(lab.host_variables()), lab.hosts[0], token_for(lab.api)
+    custodian.kill_after(edits, "edit_credentials")
+    custodian.rotate("prepare", ["cluster_ca"]).refused()
+    host.stop()
+    restart = custodian.hosts["cp1"]["belay_apiserver_restart_command"]
+    key, copy = host.path(f"{PKI}/apiserver.key"), lab.folder / "new.key"
+    copy.write_bytes(key.read_bytes())
+    # The server does not start for as long as the edit is there.
+    edited = f"grep -q bundle {host.manifest}" if edits == 2 else f"cmp -s {key} {copy}"
+    custodian.hosts["cp1"]["belay_apiserver_restart_command"] = f"{edited} || {restart}"
+    custodian.rotate("prepare", ["cluster_ca"], belay_timeout=10).refused("did not come back")
+    custodian.rotate("rollback", ["cluster_ca"]).succeeded("Rolled back")
+    assert works(lab, [token])

@@ -9,6 +9,7 @@ import shlex
 import ssl
 import sys
 from dataclasses import dataclass, field
+from http.client import HTTPSConnection
 from pathlib import Path
 from typing import Any
 
@@ -50,8 +51,23 @@ class PkiLab(Lab):
 
     def __enter__(self) -> PkiLab:
         super().__enter__()
-        self.restart_pod(MANAGER)
+        self.restart_manager()
         return self
+
+    def restart_manager(self) -> None:
+        def is_healthy() -> bool:
+            assert kubelet.running(self.first.path(f"{MANAGER}.pid")), self.first.path(f"{MANAGER}.log").read_text()
+            context = ssl._create_unverified_context()
+            with (
+                contextlib.suppress(OSError),
+                contextlib.closing(HTTPSConnection(self.first.address, 10257, context=context)) as connection,
+            ):
+                connection.request("GET", "/healthz")
+                return connection.getresponse().status == 200
+            return False
+
+        self.restart_pod(MANAGER)
+        wait_for("the controller manager", is_healthy)
 
     def restart_pod(self, name: str) -> None:
         kubelet.restart(self.first.folder, name)
@@ -65,7 +81,7 @@ class PkiLab(Lab):
         peer = f"https://{self.network}.2:2380"
         self.first.write_pair(f"{PKI}/etcd/ca", self._etcd_authority)
         self.first.write_pair(
-            f"{PKI}/etcd/server", pki.issue("etcd", self._etcd_authority, addresses=[f"{self.network}.2"])
+            f"{PKI}/etcd/server", pki.issue("member", self._etcd_authority, addresses=[f"{self.network}.2"])
         )
         flags = {"data-dir": f"{PKI}/../../../../etcd-data", "initial-cluster": f"default={peer}"}
         flags |= {"listen-client-urls": self.etcd_url, "advertise-client-urls": self.etcd_url}

@@ -8,10 +8,12 @@ import yaml
 from cryptography import x509
 
 from plugins.module_utils._changes import credentials as host_code
+from plugins.plugin_utils._changes.rotation.model import Journal
 from plugins.plugin_utils._guard.guard import guard
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from plugins.plugin_utils._model.changes import ENDPOINT_MOVE, MIGRATION, RENEWAL, RESTORE, ROTATION
 from tests.lab import pki
+from tests.lab.collection import CHECKOUT
 from tests.lab.credentials import Custodian
 from tests.lab.layouts import CURRENT, PKI, Kubeadm, kubeconfig, node_pair, pems
 from tests.lab.migration import Killed
@@ -233,3 +235,15 @@ def test_a_new_member_may_join_while_a_rotation_rests(cluster, tmp_path):
     cluster.custodian.hosts["cp3"] = {"belay_root": str(tmp_path / "cp3")}
     finding = findings(cluster, "cluster")["trust.change_unfinished"]
     assert finding.severity.name == "WARNING" and "Right after this run" in finding.fix
+
+
+def test_the_records_of_format_1_are_read(cluster):
+    formats = CHECKOUT / "tests/released/formats"
+    for name in ("certificates-1/history.json", "credentials-1/journal.json"):
+        cluster.hosts["cp1"].write(f"/var/lib/belay/{name.replace('-1', '')}", (formats / name).read_bytes())
+    record = json.loads((formats / "credentials-1/journal.json").read_bytes())
+    assert {"format": 1, **Journal.read(record).as_record(), "revision": record["revision"]} == record
+    cluster.custodian.rotate("prepare", ["etcd_ca"]).refused("with the label 'one' is unfinished")
+    cluster.custodian.renew(400).succeeded()
+    (earlier,) = json.loads((formats / "certificates-1/history.json").read_bytes())["finished"]
+    assert earlier in json.loads(cluster.hosts["cp2"].path(f"{RENEWAL.folder}/history.json").read_bytes())["finished"]

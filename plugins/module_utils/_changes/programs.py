@@ -10,7 +10,7 @@ import os
 import socket
 import struct
 import time
-from typing import Any, Dict, List, Optional
+from typing import Any, Dict, List, Optional, Tuple
 from urllib.parse import urlsplit
 
 from .._portable import web
@@ -38,24 +38,30 @@ def _address(digits: str) -> Any:
     return getattr(address, "ipv4_mapped", None) or address
 
 
-def _listener(host: Host, url: str) -> Optional[str]:
-    """Return the number of the socket that listens at a URL. Each start has a new one, however it is run."""
-    parts = urlsplit(url)
+def _listener(host: Host, url: str, at_any_address: bool) -> Tuple[Optional[str], str]:
+    """Return the number of the socket that listens at a URL, and a URL that reaches it.
+
+    Each start of a program has a new socket, however the program is run.
+    """
+    parts, sockets = urlsplit(url), []
     try:
         wanted = {ipaddress.ip_address(found[4][0]) for found in socket.getaddrinfo(parts.hostname, None)}
     except (OSError, ValueError):
-        return None
-    rows = [
-        row.split()
-        for name in ("tcp", "tcp6")
-        for row in whole_text_of(host.machine(), f"/proc/net/{name}").splitlines()[1:]
-    ]
-    sockets = []
-    for row in (row for row in rows if row[3] == _LISTENING):
-        digits, _colon, port = row[1].partition(":")
-        if int(port, 16) == parts.port and (_address(digits).is_unspecified or _address(digits) in wanted):
-            sockets.append(int(row[9]))
-    return str(min(sockets)) if sockets else None  # While two run, the older one may still be serving.
+        return None, url
+    for table in ("/proc/net/tcp", "/proc/net/tcp6"):
+        for row in map(str.split, whole_text_of(host.machine(), table).splitlines()[1:]):
+            digits, _colon, port = row[1].partition(":")
+            if row[3] != _LISTENING or int(port, 16) != parts.port:
+                continue
+            address = _address(digits)
+            if address.is_unspecified or address in wanted:
+                sockets.append((int(row[9]), url))
+            elif at_any_address:
+                sockets.append(
+                    (int(row[9]), f"https://{f'[{address}]' if address.version == 6 else address}:{parts.port}")
+                )
+    # While two run, the older one may still be serving.
+    return (str(min(sockets)[0]), min(sockets)[1]) if sockets else (None, url)
 
 
 def _health_problem(host: Host, program: Json) -> Optional[str]:
@@ -100,8 +106,9 @@ def program_status(host: Host, program: Json, api: Any = None) -> Json:
     if program.get("server"):
         status = server_status(host, program["server"], api)
     elif program["url"]:
-        process = _listener(host, program["url"])
-        problem = _health_problem(host, program) if process else f"nothing listens at {program['url']}"
+        # The address of a kubelet that was down when it was read is not known.
+        process, url = _listener(host, program["url"], at_any_address=program["name"] == "kubelet")
+        problem = _health_problem(host, {**program, "url": url}) if process else f"nothing listens at {program['url']}"
         status = {"ready": problem is None, "answers": bool(process), "problem": problem, "process": process}
     else:
         pods = running_pods(host, program["name"]) if host.root == "/" and "/" in program["name"] else []

@@ -12,6 +12,7 @@ from ...module_utils._portable.flags import parse_flags
 from ...module_utils._portable.paths import OWED_RESTARTS, PENDING_EDIT
 from .._base.errors import Unknown
 from .._base.text import unique
+from .._kube.documents import dig
 from .._kube.static_pod import APISERVER, StaticPod, read_static_pod
 from .._model.credentials import (
     CONTROLLER_MANAGER,
@@ -123,7 +124,7 @@ class _Description:
             path = pod.on_host(value) or value if value.startswith("/") else ""
             folder, name = posixpath.split(path)
             path = posixpath.join(self._links.get(folder, folder), name)
-            if path and flag.endswith(("file", "certificate", "key", "kubeconfig")):
+            if path and flag.endswith(("file", "certificate", "authority", "key", "kubeconfig")):
                 files[flag] = path if reading.host.kubeconfig(path) else reading.real(path)
         return files
 
@@ -166,7 +167,8 @@ class _Description:
             if pod and manifest in own:
                 yield self._program(own[manifest], pod, manifest)
             elif pod and pod.name and pod.name.rpartition("/")[2] not in names:
-                yield self._other_static_pod(manifest, pod)
+                if (other := self._other_static_pod(manifest, pod)).other_files:
+                    yield other
             elif manifest not in own:  # The kubelet passes over it too.
                 self._reading.note(files=before)
 
@@ -178,7 +180,8 @@ class _Description:
         files |= {path for pair in host.pairs if pair.role in _KUBELET_ROLES for path in (pair.certificate, pair.key)}
         files |= set(filter(None, [host.bundles.get(BundlePurpose.KUBELET_CLIENTS)]))
         address = host.kubelet.address or "127.0.0.1"
-        port = parse_flags(self._reading.reply["kubelet"]).get("port", "10250")
+        flags = parse_flags(self._reading.reply["kubelet"])
+        port = flags.get("port") or (flags.get("config") and dig(self._reading.parse(flags["config"]), "port")) or 10250
         url = f"https://[{address}]:{port}" if ":" in address else f"https://{address}:{port}"
         yield Program(KUBELET, self._kubelet_unit, url=url, other_files=frozenset(files))
 

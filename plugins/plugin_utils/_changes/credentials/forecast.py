@@ -26,17 +26,16 @@ def _identity(link: Link) -> tuple[object, ...]:
     return link.presenter, link.pair.certificate, link.verifier, link.verifier_title, link.usage
 
 
-def flawed_links(hosts: Hosts, dormant_too: bool = True) -> dict[tuple[object, ...], str]:
-    """Describe each link that does not hold."""
+def flawed_links(hosts: Hosts) -> dict[tuple[object, ...], tuple[Link, Flaw]]:
     graph = Graph({name: host.trust for name, host in hosts.items()})
     return {
-        _identity(
-            link
-        ): f"on {link.verifier}, {link.verifier_title} refuses {link.pair.certificate} of {link.presenter}, "
-        f"which {_FLAWS[next(iter(verdict.flaws))]}"
-        for link, verdict in graph.verdicts.items()
-        if verdict.flaws and (dormant_too or not link.dormant)
+        (*_identity(link), flaw): (link, flaw) for link, verdict in graph.verdicts.items() for flaw in verdict.flaws
     }
+
+
+def describe_flaw(link: Link, flaw: Flaw) -> str:
+    presented = f"{link.pair.certificate} of {link.presenter}"
+    return f"on {link.verifier}, {link.verifier_title} refuses {presented}, which {_FLAWS[flaw]}"
 
 
 def forecast(hosts: Hosts, planner: Planner) -> Iterator[tuple[Step, Hosts]]:
@@ -48,7 +47,7 @@ def forecast(hosts: Hosts, planner: Planner) -> Iterator[tuple[Step, Hosts]]:
         seen.add(step)
         hosts = after_step(hosts, step)
         now = flawed_links(hosts)
-        if new := [text for link, text in now.items() if link not in broken]:
+        if new := [describe_flaw(*flawed) for identity, flawed in now.items() if identity not in broken]:
             raise Refusal(f"The step '{step.title}' would break trust: {new[0]}.")
         broken = now
         yield step, hosts

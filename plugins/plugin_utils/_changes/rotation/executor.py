@@ -41,7 +41,9 @@ def hosts_with_renewal_timer(site: Site) -> list[str]:
 class Executor:
     def __init__(self, site: Site, journal: Journal) -> None:
         self._site, self._change, self._api, self.journal = site, site.change, site.change.api, journal
-        self.planner = RotationPlanner(journal.underway, journal.is_rollback, site.batch_size)
+        down = (host for host, name in site.programs.states if host in site.hosts and site.programs.is_down(host, name))
+        broken = frozenset(host for host in down if journal.is_rollback and not site.hosts[host].is_worker)
+        self.planner = RotationPlanner(journal.underway, journal.is_rollback, site.batch_size, broken)
         self._trials = Trials(site, journal.underway)
 
     def _save(self, **fields: Any) -> None:
@@ -92,6 +94,14 @@ class Executor:
     def _discard_uploaded_keys(self) -> None:
         self._api.call(Change, "api_send", method="DELETE", path=_UPLOADED_KEYS, tolerated=[404])
 
+    def _prove_both_trusted(self) -> None:
+        published.update_cluster_info(self._api, self.with_both)
+        if in_use := [change for change in self.journal.underway if is_in_use(self._site.hosts, change)]:
+            trials = Trials(self._site, in_use)
+            self._wait(lambda: trials.not_accepting_both([APISERVER, ETCD, ETCD_EVENTS]))
+            trials.end()
+            self._wait(lambda: self._unpublished(self.with_both, "it does not have both CAs yet"))
+
     def switch(self) -> None:
         """Make both trusted, and the one that stays used."""
         site, folder = self._site, self.journal.backup_folder
@@ -105,13 +115,12 @@ class Executor:
             phase=PREPARING, timers=timers, untouched=[host for host in self.journal.untouched if host in site.away]
         )
         self._switch_timers(on=False)
+        if self.journal.is_rollback and not self.journal.was_used:
+            return
         site.carry_out(self.planner.trusting, folder)
-        published.update_cluster_info(self._api, self.with_both)
-        if in_use := [change for change in self.journal.underway if is_in_use(site.hosts, change)]:
-            trials = Trials(site, in_use)
-            self._wait(lambda: trials.not_accepting_both([APISERVER, ETCD, ETCD_EVENTS]))
-            trials.end()
-            self._wait(lambda: self._unpublished(self.with_both, "it does not have both CAs yet"))
+        if not self.journal.is_rollback:
+            self._prove_both_trusted()
+            self._save(was_used=True)
         site.carry_out(self.planner.switching, folder)
         site.prove_served()
         self._discard_uploaded_keys()
@@ -126,6 +135,7 @@ class Executor:
         self._save(phase=PREPARED)
 
     def _prune(self) -> list[Awaited]:
+        published.update_cluster_info(self._api, self._without_old)
         published.prune_authentication(self._api, self._without_old)
         return self._unpublished(self._without_old, "it still has the CA that is to go")
 
@@ -133,10 +143,10 @@ class Executor:
         """Take the credential that goes from every host and from the cluster, prove it, and end the rotation."""
         site = self._site
         if self.journal.phase != PROVED:
-            if self.journal.is_rollback and SERVICE_ACCOUNT in self.journal.kinds and self.journal.phase != DROPPING:
+            has_given_tokens = SERVICE_ACCOUNT in self.journal.kinds and self.journal.was_used
+            if self.journal.is_rollback and has_given_tokens and self.journal.phase != DROPPING:
                 let_pods_read_their_tokens(site)
             self._save(phase=DROPPING)
-            published.update_cluster_info(self._api, self._without_old)
             site.carry_out(self.planner.dropping, self.journal.backup_folder)
             site.prove_served()
             self._discard_uploaded_keys()

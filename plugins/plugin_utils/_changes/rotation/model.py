@@ -83,6 +83,8 @@ class Journal:
     began: float
     phase: str = PREPARING
     is_rollback: bool = False
+    # Whether anything may have come to use the new credential. Until then, a rollback needs no API.
+    was_used: bool = False
     # From when on every server has used only the credential that stays.
     switched: float | None = None
     # The hosts on which Kubespray's renewal timer was on, and is off until the end.
@@ -109,6 +111,7 @@ class Journal:
             "began": self.began,
             "phase": self.phase,
             "is_rollback": self.is_rollback,
+            "was_used": self.was_used,
             "switched": self.switched,
             "timers": self.timers,
             "untouched": self.untouched,
@@ -125,6 +128,7 @@ class Journal:
             record["began"],
             record["phase"],
             record["is_rollback"],
+            record["was_used"],
             record["switched"],
             list(record["timers"]),
             list(record["untouched"]),

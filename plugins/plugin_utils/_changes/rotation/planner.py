@@ -132,6 +132,9 @@ class RotationPlanner:
     changes: Sequence[Replacement]
     is_rollback: bool
     batch_size: int
+    # In a rollback, the members on which something is down. An edit may be the cause, so each is undone before it
+    # is restarted, and before any other host.
+    broken: frozenset[str] = frozenset()
 
     def _keep(self, host: HostCredentials, change: Replacement) -> Iterator[Edit]:
         if host.key_files(change.old) or host.key_files(change.new):
@@ -175,6 +178,11 @@ class RotationPlanner:
                 yield Reissue(pair, change.new_ca.certificate, chain, new_key=True)
             elif chain and not tail and change.is_from_new(leaf) and not (self.is_rollback or pair.rotates):
                 yield SetCertificates(pair.certificate, (leaf, *chain))  # An installer has issued it meanwhile.
+
+    def _use_and_mend(self, host: HostCredentials, change: Replacement) -> Iterator[Edit]:
+        yield from self._use(host, change)
+        if host.name in self.broken:
+            yield from self._sign(host, change)
 
     def _sign(self, host: HostCredentials, change: Replacement) -> Iterator[Edit]:
         for path, key in _signers(host, change).items():
@@ -226,9 +234,15 @@ class RotationPlanner:
     ) -> Step | None:
         steps = [
             host_step(host, dict.fromkeys(edit for change in changes for edit in edits(host, change)))
-            for host in hosts.values()
+            for host in sorted(hosts.values(), key=lambda host: host.name not in self.broken)
         ]
-        return owed_restarts(hosts, self.batch_size) or in_turn(title, hosts, steps, self.batch_size)
+        mending = [step for step in steps if step.host in self.broken]
+        others = {name: host for name, host in hosts.items() if name not in self.broken}
+        return (
+            in_turn(title, hosts, mending, self.batch_size)
+            or owed_restarts(others, self.batch_size)
+            or in_turn(title, hosts, steps, self.batch_size)
+        )
 
     def keeping(self, hosts: Hosts) -> Step:
         """Return the first stage, for all hosts at once."""
@@ -247,14 +261,16 @@ class RotationPlanner:
         which = "earlier" if self.is_rollback else "new"
         return (
             self.trusting(hosts)
-            or self._stage(f"Use the {which} one", self._use, hosts, self.changes)
+            or self._stage(f"Use the {which} one", self._use_and_mend, hosts, self.changes)
             or self._stage(f"Sign kubelets' certificates with the {which} CA", self._sign, hosts, self.changes)
         )
 
     def dropping(self, hosts: Hosts) -> Step | None:
         title = "Drop the new one" if self.is_rollback else "Drop the old one"
-        return self._stage(title, self._drop, hosts, self.changes) or self._stage(
-            "Remove stale copies", self._tidy, hosts, self.changes
+        return (
+            self._stage(title, self._drop, hosts, self.changes)
+            or owed_restarts(hosts, self.batch_size)
+            or self._stage("Remove stale copies", self._tidy, hosts, self.changes)
         )
 
     def to_the_end(self) -> Planner:

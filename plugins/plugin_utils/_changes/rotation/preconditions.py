@@ -7,10 +7,11 @@ from ..._base.text import listed
 from ..._kube.documents import is_ready
 from ..._kube.node import CONTROL_PLANE_ROLE
 from ..._kube.static_pod import APISERVER
+from ..._kube.x509.chains import Flaw
 from ..._model.credentials import ETCD
 from ..._transport.fleet import Change, HostFailure, Request
 from ..credentials.edits import Reissue, Step
-from ..credentials.forecast import flawed_links
+from ..credentials.forecast import describe_flaw, flawed_links
 from ..credentials.site import Site
 from ..engine.programs import node_name
 from .model import Journal
@@ -40,8 +41,10 @@ def leave_out_workers_that_are_not_ready(site: Site) -> None:
 
 def require_sound_trust(site: Site) -> None:
     members = {name: host for name, host in site.hosts.items() if not host.is_worker}
-    if broken := list(flawed_links(members, dormant_too=False).values()):
-        raise Refusal(f"Trust is broken already: {broken[0]}. belay.k8s.preflight says how to mend it.")
+    for link, flaw in flawed_links(members).values():
+        # A missing name or usage stays as it is.
+        if flaw in (Flaw.AUTHORITY, Flaw.TIME) and not link.dormant:
+            raise Refusal(f"Trust is broken already: {describe_flaw(link, flaw)}. belay.k8s.preflight has the fix.")
 
 
 def require_all_of_etcd(site: Site, journal: Journal) -> None:

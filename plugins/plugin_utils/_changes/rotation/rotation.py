@@ -111,10 +111,11 @@ class Rotation:
             return {"changed": has_leftovers, "holders": [], **result}
         resumed = self._unfinished and self._resumed(self._unfinished)
         site = Site(change)
-        site.require_healthy_members()
+        if self._phase != ROLLBACK:
+            site.require_healthy_members()
         if any(site.programs.states[host.name, APISERVER].status.ready for host in site.servers):
             preconditions.leave_out_workers_that_are_not_ready(site)
-        elif not any(host.owed for host in site.servers):
+        elif self._phase != ROLLBACK and not any(host.owed for host in site.servers):
             raise Refusal(
                 "No API server is ready. If certificates have expired, run belay.k8s.renew_certificates first."
             )
@@ -132,7 +133,7 @@ class Rotation:
         steps = site.plan(
             planner.dropping if has_begun_to_drop else planner.to_the_end() if to_the_end else planner.switching
         )
-        if steps and not any(host.owed for host in site.hosts.values()):
+        if steps and not planner.broken and not any(host.owed for host in site.hosts.values()):
             preconditions.require_all_of_etcd(site, journal)
         preconditions.require_openssl(site, steps)
         kinds = listed([f"{change.kind} (key {change.old} to {change.new})" for change in journal.underway])
@@ -236,7 +237,7 @@ class Rotation:
     def _end(self, site: Site, executor: Executor, check_mode: bool) -> Result:
         """Complete the rotation, or its rollback."""
         is_behind, journal = self._planned(site, executor, to_the_end=True), executor.journal
-        looks_for_holders = journal.phase not in (DROPPING, PROVED)
+        looks_for_holders = journal.was_used and journal.phase not in (DROPPING, PROVED)
         evicts = self._change.settings["belay_rotate_restart_pods"]
         holders = self._holders(site, journal, []) if looks_for_holders and not journal.is_rollback else []
         to_evict = [holder for holder in holders if evicts and can_be_evicted(holder)]
@@ -264,5 +265,7 @@ class Rotation:
         )
         if journal.is_rollback:
             message = "Rolled back. Kubeconfigs and tokens that were handed out during the rotation no longer work."
+        if site.away and CLUSTER_CA in journal.kinds:
+            message += f" {listed(list(site.away))} may still trust what was dropped. Run belay.k8s.repair_trust there."
         phase = "rolled_back" if journal.is_rollback else "complete"
         return {"changed": True, "phase": phase, "holders": [], "backup": journal.backup_folder, "msg": message}
