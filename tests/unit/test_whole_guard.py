@@ -40,6 +40,8 @@ NOTHING_TO_JUDGE = {
     "host.path_closed",
     "trust.redeploy_stops",
     "trust.serving_secret",
+    "upgrade.endpoint_change",
+    "upgrade.endpoint_leaves",
     "upgrade.old_taint",
     "upgrade.tags",
 }

@@ -14,14 +14,20 @@ if PACKED:
         credentials,
         endpoints,
         etcd_admin,
+        etcd_data,
         etcd_room,
+        etcd_scratch,
+        host_files,
         lease,
+        outage,
         programs,
         restart,
         rewrite,
         rewrite_survey,
         webhooks,
+        work_folders,
     )
+    from .._reads import etcd_contents, etcd_services
     from . import api, node_repair, serving_certs, serving_secrets, writes
 
 CHANGES = operations_in(
@@ -42,8 +48,18 @@ CHANGES = operations_in(
         "_changes.credentials": ["can_make_keys", "edit_credentials", "finish_edit", "make_keys", "read_private_key"],
         "_changes.endpoints": ["pin_name", "repoint_kubeadm_file", "repoint_object"],
         "_changes.etcd_admin": ["etcd_compact", "etcd_defragment", "etcd_snapshot"],
+        "_changes.etcd_data": [
+            "discard_staged_data",
+            "etcd_abilities",
+            "etcd_clear_alarms",
+            "exchange_data",
+            "stage_data",
+        ],
         "_changes.etcd_room": ["etcd_make_room"],
+        "_changes.etcd_scratch": ["start_scratch_etcd", "stop_scratch_etcd"],
+        "_changes.host_files": ["collect_files", "public_views", "put_files", "put_staged_files"],
         "_changes.lease": ["release_lease", "take_lease"],
+        "_changes.outage": ["load_units", "outage_obstacle", "start_programs", "stop_programs"],
         "_changes.programs": [
             "note_restarts",
             "program_state",
@@ -56,6 +72,19 @@ CHANGES = operations_in(
         "_changes.rewrite": ["rewrite_slice"],
         "_changes.rewrite_survey": ["rewrite_survey"],
         "_changes.webhooks": ["edit_webhook_configurations"],
+        "_changes.work_folders": [
+            "describe_place",
+            "list_backups",
+            "measure_files",
+            "publish_work",
+            "read_pieces",
+            "remove_work",
+            "require_room",
+            "write_pieces",
+        ],
+        # Only a backup or a restore asks these, so a guard's module need not carry them.
+        "_reads.etcd_contents": ["etcd_contents", "etcd_differences"],
+        "_reads.etcd_services": ["etcd_services"],
     }
 )
 # What each request runs within. A migration, which takes the lease, needs Python 3.

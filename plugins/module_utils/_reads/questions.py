@@ -198,6 +198,8 @@ def _unit(host: Host, verb: str, name: str) -> Answer:
 def _version(host: Host, path: str, option: str) -> Answer:
     if _is_image(host) or os.path.basename(path) not in VERSIONED_PROGRAMS or option != "--version":
         raise HostError(f"{path} is not started")
+    if not os.access(path, os.X_OK):
+        raise HostError(f"there is no program {path}")
     return _output(host, [path, option])
 
 

@@ -157,10 +157,24 @@ class ModuleCall:
     is_secret: Callable[..., bool] = field(default=lambda *_names: False, repr=False)
     # The operator's variables that lead the run to it.
     switches: Callable[[], list[Setting]] = field(default=list, repr=False)
+    # Whether its keyword `become` is false.
+    is_unprivileged: bool = False
 
     def argument(self, *names: str, otherwise: Any = None) -> Any:
         """Return the first of these arguments that is given."""
         return next((self.arguments[name] for name in names if name in self.arguments), otherwise)
+
+
+@dataclass(frozen=True)
+class UnseenSetting:
+    """A variable that would make a `run_once` task run, but that the one host which judges the task does not have."""
+
+    setting: Setting
+    # A host that has it, and the one that decides.
+    host: str
+    deciding_host: str
+    title: str
+    place: str
 
 
 @dataclass(frozen=True)
@@ -203,6 +217,7 @@ class Rehearsal:
     unread: Sequence[Unknown] = ()
     # The failures that may only come from the guard's own version of Ansible.
     undecided: Sequence[Unknown] = ()
+    unseen_settings: Sequence[UnseenSetting] = ()
     # By host: what the tasks asked, and the cluster has no answer to.
     questions: Mapping[str, Sequence[Question]] = field(default_factory=dict)
 

@@ -62,12 +62,7 @@ class Executor:
         )
 
     def with_both(self, certificates: Chain) -> Chain:
-        changes = [
-            change
-            for change in self.journal.underway
-            if not self.journal.is_rollback or is_in_use(self._site.hosts, change)
-        ]
-        return functools.reduce(with_both, changes, certificates)
+        return functools.reduce(with_both, self.journal.underway, certificates)
 
     def _without_old(self, certificates: Chain) -> Chain:
         return functools.reduce(without_old, self.journal.underway, certificates)
