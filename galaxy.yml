@@ -1,11 +1,11 @@
 ---
 namespace: belay
 name: k8s
-version: 0.1.0
+version: 0.2.0
 readme: README.md
 authors:
   - The belay.k8s maintainers
-description: Guards and safe migrations to put in front of Kubespray, kubeadm and openshift-ansible runs
+description: Plans, guards and verifies Kubespray, kubeadm and openshift-ansible runs, and makes the changes that they cannot
 license:
   - GPL-3.0-or-later
 tags:
@@ -21,6 +21,8 @@ build_ignore:
   - "*/__pycache__"
   - Makefile
   - build
+  - changelogs/.plugin-cache.yaml
+  - changelogs/fragments
   - extensions
   - pyproject.toml
   - requirements-dev.txt

@@ -1,0 +1,182 @@
+---
+ancestor: null
+releases:
+  0.1.0:
+    changes:
+      major_changes:
+        - Reports as JSON, JUnit XML and an HTML page, and snapshots that can be judged
+          with no cluster.
+        - The ``encryption.*`` checks, and the module ``encryption_config_info``.
+        - The ``hardening.*`` and ``upgrade.*`` checks, and ``site.*`` rules of your
+          own.
+        - The ``ordering.*`` and ``csr.*`` checks, the modules ``taint_order_check``
+          and ``csr_approver_wait``, and the playbook ``approve_serving_certs``.
+        - The ``preflight`` and ``verify`` playbooks and roles, for Kubespray, kubeadm
+          and openshift-ansible 3.10 and 3.11, with waivers.
+        - The ``trust.*`` checks, the module ``trust_info``, and the playbook ``repair_trust``.
+        - The ``webhooks.*`` checks, the module ``webhook_check``, and the playbooks
+          ``open_webhook_window`` and ``close_webhook_window``.
+        - The playbook ``migrate_encryption``, its role ``encryption_migrate``, and
+          the module ``storage_rewrite``.
+      release_summary: The first release.
+    fragments:
+      - 0.1.0.yml
+    release_date: '2026-12-25'
+  0.2.0:
+    changes:
+      breaking_changes:
+        - A count of etcd that disagrees with the API, and a version past the bundled
+          data, are unknown.
+        - A known defect of the installer's release stops a run that would meet it.
+        - A migration waits 40 s between any two restarts, for load balancers. ``belay_balancer_delay``
+          changes that. It refuses a retired key, a resource name that matches nothing,
+          and a member that has lost its static pod.
+        - A rewrite compacts etcd on its way, and stops before etcd is full. ``belay_etcd_quota``
+          is for members that hide theirs.
+        - Hosts with traces of a cluster are no first install. New hosts need no Python.
+        - Snapshots are saved in format 2, which 0.1.0 cannot read. Format 1 is still
+          read, and what it lacks is unknown.
+        - Static pods and the kubelet's configuration travel whole to the controller,
+          in the module's hidden reply. Only what the checks need is kept.
+        - The preflight reads every host of the run, new ones too, and stops for one
+          that is not fit. It also probes the paths between hosts and the sources
+          of downloads, unless ``belay_probe`` is false.
+        - The text report starts with its verdict, where it used to end with it. Information
+          and waived findings take a line or two, unless you run with ``-v``. The
+          JSON, JUnit and HTML reports still have every finding in full.
+        - Under a callback that programs read, text goes to standard error, and the
+          task's result has the ``report``.
+        - Verify also judges units, processes, leases and tokens. With a checkout
+          it rehearses the run, to compare every setting.
+        - With a Kubespray checkout, the preflight rehearses the run, and stops one
+          whose tasks would fail or whose files a program would refuse. That takes
+          some seconds more, and asks the hosts about the files that those tasks look
+          at. Findings on ``reset.yml`` are warnings.
+      bugfixes:
+        - A crash costs only the checks that need that code.
+        - Reading etcd costs it little memory, whatever the size of the values.
+        - Secrets in flags, arguments and URLs are hidden by one rule, in reports,
+          messages and snapshots.
+      major_changes:
+        - The ``advisory.*`` checks know each release's defects, and ``belay_advisory_dirs``
+          takes your own. A plan of an upgrade lists those that it meets and leaves
+          behind.
+        - The ``config.*`` checks find values that the kubelet, kubeadm, the control
+          plane, etcd or containerd would refuse. With a checkout, ``upgrade.setting_stranded``
+          compares every flag and rendered file.
+        - The ``host.*`` checks tell whether machines, firewalls and mirrors are fit
+          for the run.
+        - The ``installer.*`` checks name the variable that would make one of Kubespray's
+          tasks fail. ``belay_playbook`` names the playbook that they judge.
+        - The playbook ``belay.k8s.move_endpoint`` moves a Kubespray or kubeadm cluster
+          to a new address, name or load balancer for its API, without restarting
+          an API server. With it, the first control-plane host can be replaced, also
+          when it is dead.
+        - The playbook ``belay.k8s.plan`` shows the files, flags, versions, restarts
+          and drains of a run before it starts. ``belay_plan_fail_on_changes`` makes
+          it a drift check.
+        - The playbook ``belay.k8s.waive`` turns today's findings into waivers with
+          a reason and an expiry, so that only new ones stop a run. It never waives
+          a finding that can mean lost data.
+        - The playbook ``renew_certificates`` renews the certificates that end soon,
+          etcd's and the kubelets' included, and revives a cluster whose certificates
+          have expired.
+        - The playbook ``rotate_credentials`` replaces the cluster's CAs and its service-account
+          key in two phases, and proves that every server refuses the old ones.
+        - migrate_encryption - moves to KMS v2 from plaintext, a local key, KMS v1
+          or another plugin, and back, with ``belay_encryption_provider=kms`` and
+          ``belay_encryption_kms``. After a new key in the KMS it rewrites without
+          a restart, and says that the old key may go and which backups still need
+          it.
+      minor_changes:
+        - A report lists the things to do, and shows a fix or an unreachable host
+          once. A guard that takes more than 10 s says which hosts it is waiting for.
+        - Each check has a heading in the manual, with what it means, when it is an
+          error, and the fix. Every finding points to it, and ``report.json`` has
+          the link under the new key ``docs``.
+        - New checks are ``encryption.flag_repeated``, ``encryption.resource_unknown``,
+          ``encryption.retired_key``, ``upgrade.flag_repeated``, ``upgrade.no_cluster``
+          and ``upgrade.node_unlisted``.
+        - Reports name the cluster, the inventory, and the present and target version.
+        - Site rules have the functions ``is_on``, ``version_in``, ``matches``, ``overlaps``
+          and ``minors_between``.
+        - The check ``trust.change_unfinished`` stops the installer while a renewal,
+          a rotation, a move of the endpoint or a restore is unfinished.
+        - The check ``upgrade.endpoint_leaves`` stops the removal of a control-plane
+          host at whose address the cluster calls its API. ``upgrade.endpoint_change``
+          warns when the inventory has another endpoint than ``cluster-info``.
+        - The manual has pages by task, and a glossary. Snapshots have a JSON Schema.
+        - The migration finds a missing key in its own backups, and reads the data
+          with it.
+        - The role ``belay.k8s.publish`` gives the reports and the plan to ``set_stats``,
+          for AWX and ansible-runner.
+        - Verify quotes the line of a log that gives the cause, and starts a pod on
+          each node with ``belay_verify_canary``.
+        - '``belay_plan_fail_on_findings`` makes a plan fail where the preflight would.
+          The examples have a job for merge requests and a nightly drift check.'
+        - encryption_config_info - returns ``kms_plugins``, and counts values under
+          KMS v2 by ``key_id``. Such values are now ``readable`` only if the host's
+          plugin opens them.
+        - preflight - probes the paths between a joining host and up to seven workers
+          outside ``--limit``.
+        - preflight - under kubeadm, probes the ports of the network plugin that runs,
+          for Calico, Cilium, Flannel, Canal, Antrea, kube-router, Kube-OVN, OVN-Kubernetes
+          and Weave.
+        - preflight, verify - the checks ``encryption.kms_plugin``, ``encryption.kms_key_lost``,
+          ``encryption.kms_not_mounted`` and ``encryption.kms_old_key`` call the KMS
+          plugin of each member and of each joining host.
+        - verify - reads logs, tokens, Secrets and kubelets once, however long the
+          cluster takes to settle.
+        - verify - watches units and static pods that have only just started, and
+          reports loops of system workloads' pods, containers that their liveness
+          probe kills, a leader's or a node's lease that is missing, and programs
+          without a unit.
+      release_summary: The guard now rehearses your own Kubespray checkout, shows
+        a plan, and checks hosts, configuration and known defects. Playbooks, variables
+        and stored files of 0.1.0 keep working, but the new checks can stop a run
+        that 0.1.0 let through. On an existing cluster, start with ``belay.k8s.plan``
+        and ``belay.k8s.waive``.
+    fragments:
+      - 0.2.0.yml
+      - certificates.yml
+      - guard.yml
+      - kms.yml
+      - migration.yml
+      - move-endpoint.yml
+      - reports-and-pipelines.yml
+      - verify.yml
+    modules:
+      - description: Renew the certificates that end soon (internal)
+        name: certificate_renewal
+        namespace: ''
+      - description: Rotate CAs and the key that signs tokens (internal)
+        name: credential_rotation
+        namespace: ''
+      - description: Return the reports and the plan of this run so far (internal)
+        name: documents
+        namespace: ''
+      - description: Move the cluster to another endpoint of the API (internal)
+        name: endpoint_move
+        namespace: ''
+    objects:
+      role:
+        - description: Renew the certificates that end soon
+          name: certificates_renew
+          namespace: null
+        - description: Rotate CAs and the key that signs tokens
+          name: credentials_rotate
+          namespace: null
+        - description: Move the cluster to another endpoint of the API
+          name: endpoint_move
+          namespace: null
+        - description: Show what an installer's run will change
+          name: plan
+          namespace: null
+        - description: Hand the reports and the plan to AWX or ansible\-runner
+          name: publish
+          namespace: null
+        - description: Accept today's findings for a while, so that only new ones
+            stop a run
+          name: waive
+          namespace: null
+    release_date: '2026-12-31'
