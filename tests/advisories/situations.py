@@ -5,6 +5,8 @@ from pathlib import Path
 
 import yaml
 
+from plugins.plugin_utils._analysis.advisories.database import bundled_advisories
+from plugins.plugin_utils._analysis.advisories.facts import file_question
 from plugins.plugin_utils._base.versions import parse_version
 from plugins.plugin_utils._installers.kubespray import releases
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
@@ -41,6 +43,10 @@ USUAL = {
     # Of an existing cluster: how etcd is deployed, and the hosts whose names are not those of the inventory.
     "etcd": "host",
     "hostnames": {},
+    # What the network plugin says of itself.
+    "plugin": {},
+    # The texts of the files that every host has, by path.
+    "files": {},
     # With any of these, or with another operation, there is a cluster already.
     "now": {},
     "new_hosts": [],
@@ -105,7 +111,8 @@ def _existing_cluster(case, hosts):
         etcd_members=tuple(EtcdMember(host, host, version=now.get("etcd")) for host in groups["etcd"] if host in old),
         nodes=nodes_by_name(_node(host, case, info) for host in nodes),
         network_plugin=NetworkPlugin(
-            versions={f"{name}_version": now[name] for name in ("calico", "cilium") if name in now}
+            settings=case["plugin"],
+            versions={f"{name}_version": now[name] for name in ("calico", "cilium") if name in now},
         ),
         workloads={
             kind: tuple(_workload(kind, one) for one in case[f"{kind.lower()}s"])
@@ -123,6 +130,11 @@ def _inventory(case, nodes):
         return {**groups, **own}, {"belay_openshift_ansible_version": release}
     source = {"belay_kubespray_dir": str(case["checkout"])} if case["checkout"] else {}
     return {**groups, "k8s_cluster": nodes}, source or {"belay_kubespray_version": release}
+
+
+def _answers(files):
+    texts = {path: files.get(path) for advisory in bundled_advisories() for path in advisory.host_files}
+    return {file_question(path): {"kind": text and "file", "text": text} for path, text in texts.items()}
 
 
 def run_of(changes):
@@ -144,7 +156,10 @@ def run_of(changes):
         cluster = Cluster(bare, is_openshift=case["installer"] == "openshift3")
     cluster = cluster.found_by(installer.operation, installer.control_plane, installer.etcd)
     system = System(**case["system"], architecture=case["architecture"], kernel=case["kernel"])
-    return installer.plan(replace(cluster, machines=dict.fromkeys(hosts, Machine(system=system))), Keyring())
+    cluster = replace(cluster, machines=dict.fromkeys(hosts, Machine(system=system)))
+    if case["files"]:
+        cluster = replace(cluster, answers=dict.fromkeys(hosts, _answers(case["files"])))
+    return installer.plan(cluster, Keyring())
 
 
 def firing_case(advisory):

@@ -359,3 +359,16 @@ def test_each_decision_is_made_once_and_names_what_exists():
         if outcome == "check":
             path, *_classes, name = decision["test"].partition("[")[0].split("::")
             assert f"def {name}(" in (CHECKOUT / path).read_text(), key
+
+
+def test_a_reset_meets_advisories_without_a_host_being_read(cluster, own):
+    result = cluster.judge("reset", risky=True, **own(operations=["reset"]))
+    assert result.only("own", "error") and not result.report.stops_the_run and not cluster.module_runs
+    for needs_a_host in ("length(nodes)", "host.is_new", 'files."/etc/motd".exists'):
+        advisory = own(operations=["reset"], each_host="all", when=[needs_a_host], defaults=None)
+        assert cluster.judge("reset", belay_checks=["advisory.own", "advisory.matched"], **advisory).is_clean()
+
+
+def test_a_file_of_a_host_needs_its_whole_path(cluster, own):
+    with pytest.raises(Refusal, match="files takes a whole path"):
+        cluster.judge(**own(when=["files.motd.exists"]))

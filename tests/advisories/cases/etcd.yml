@@ -13,3 +13,6 @@ etcd_fails_to_replay_a_promotion:
     groups: {kube_control_plane: [cp1, cp2, cp3], etcd: [cp1, cp2, cp3]}
     variables: {etcd_deployment_type: kubeadm, etcd_version: 3.6.3}
   near_misses: [{variables: {etcd_version: 3.6.4}}, {variables: {etcd_deployment_type: host}}]
+etcd_defragmentation_races_with_a_snapshot:
+  fires: {variables: {etcd_version: 3.5.22}, groups: {etcd: [cp1, w1, w2]}}
+  near_misses: [{variables: {etcd_version: 3.5.23}}, {groups: {etcd: [cp1]}}]

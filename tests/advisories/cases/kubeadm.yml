@@ -16,3 +16,22 @@ upgrade_restarts_stateful_sets:
   near_misses:
     - variables: {kube_version: 1.34.2}
     - now: {kubernetes: 1.34.0}
+kubeadm_refuses_empty_flags_file:
+  fires:
+    now: {kubernetes: 1.34.2}
+    variables: {belay_kube_version: 1.35.0}
+    files: {/var/lib/kubelet/kubeadm-flags.env: "KUBELET_KUBEADM_ARGS=\"\"\n"}
+  near_misses:
+    - files: {/var/lib/kubelet/kubeadm-flags.env: "KUBELET_KUBEADM_ARGS=\"--node-ip=192.0.2.4\"\n"}
+    - files: {/var/lib/kubelet/kubeadm-flags.env: null}
+    - variables: {belay_kube_version: "1.35"}
+kubeadm_job_needs_the_only_node:
+  fires: {now: {kubernetes: 1.29.4}, variables: {belay_kube_version: 1.30.0}, groups: {kube_node: []}}
+  near_misses: [{groups: {kube_node: [w1]}}]
+kubeadm_does_not_know_this_coredns:
+  fires: {now: {kubernetes: 1.32.4}, deployments: [{name: coredns, images: ["images.example.test:5000/coredns:v1.11.3-4"]}]}
+  near_misses:
+    - deployments: [{name: coredns, images: ["images.example.test:5000/coredns:v1.11.3"]}]
+    - deployments: [{name: coredns, images: ["images.example.test:5000/coredns:v1.12.0@sha256:00"]}]
+    - deployments: [{name: coredns, images: ["images.example.test:5000/coredns@sha256:00"]}]
+    - deployments: [{name: coredns, namespace: shop, images: ["coredns:latest"]}]

@@ -20,3 +20,12 @@ openshift_upgrade_unmounts_crio_storage:
 openshift_redeploy_restarts_missing_docker:
   fires: {release: 3.11.98, variables: {openshift_use_crio_only: true}}
   near_misses: [{variables: {openshift_use_crio_only: false}}]
+openshift_redeploy_reads_unset_metrics_variable:
+  fires: {release: 3.11.146}
+  near_misses: [{operation: redeploy_ca}, {release: 3.11.135}]
+openshift_upgrade_installs_unwanted_brokers:
+  fires: {release: 3.11.16, variables: {template_service_broker_install: false}}
+  near_misses: [{variables: {template_service_broker_install: true}}, {variables: {openshift_enable_service_catalog: false}}]
+openshift_waits_forever_under_later_ansible:
+  fires: {release: 3.11.98}
+  near_misses: [{operation: upgrade}]

@@ -38,7 +38,7 @@
 "c1c52002c": {no_effect: removes two defaults that nothing read}
 "cde6e815d": {advisory: hubble_relay_wrong_domain}
 "8d7cbe732": {check: config.control_plane, test: 'tests/integration/rehearsal/test_kubespray_defects_since_2_28.py::test_each_is_found'}
-"3311ceaa7": {no_effect: 'a reset deleted dnsmasq''s files; whether a host has its own cannot be told, and nothing stops a reset'}
+"3311ceaa7": {advisory: reset_deletes_dnsmasq_settings}
 "15c8a4768": {advisory: load_balancer_name_not_in_hosts_file}
 "1e523a267": {no_effect: mends a flag that was never in a tagged release; its faulty backport is ad7ab2cd3}
 "d02910c67": {no_effect: new option for headers of registry mirrors}
@@ -84,7 +84,7 @@
 "8e401f94e": {no_effect: adds Calico 3.30 with its permissions}
 "6b973d072": {no_effect: newer HAProxy}
 "13c70d3a5": {no_effect: new option for CoreDNS's replicas without the autoscaler}
-"51a1f0862": {no_effect: 'a reset kept iptables'' default policies; those cannot be told, and nothing stops a reset'}
+"51a1f0862": {advisory: reset_keeps_dropping_policies}
 "8b62a71f3": {no_effect: newer images for Cilium's helpers}
 "270ff6599": {advisory: crio_switches_from_runc_to_crun}
 "f8e74aafb": {advisory: cilium_audit_mode_ignored}

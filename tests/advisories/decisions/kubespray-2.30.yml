@@ -37,7 +37,7 @@
 "20ab9179a": {advisory: kube_vip_too_new_for_its_manifest}
 "51304d57e": {no_effect: computes the same addresses in fewer tasks}
 "17c72367b": {advisory: kube_vip_too_old_for_its_manifest}
-"851abbc2e": {no_effect: containerd only logged a warning and pulled in its older way}
+"851abbc2e": {advisory: containerd_keeps_unpacked_layers}
 "63a43cf6d": {check: installer.task_fails, test: 'tests/integration/rehearsal/test_kubespray_defects_since_2_28.py::test_each_is_found'}
 "82c4c0afd": {advisory: haproxy_refuses_ipv6_bind}
 "52b68bcca": {no_effect: mends a condition that was never in a tagged release}

@@ -1,6 +1,6 @@
 ---
 # Model-labelled. The required actions and removals in the proposals for release notes, by the number that each cites.
-# No proposal for 2.30 was found.
+# Those of 2.30 are from a copy of its notes, and from its pull requests.
 note-9929:
   release: 2.22.0
   no_effect: only drops from the docs a value that Cilium had removed
@@ -122,6 +122,13 @@ note-12475:
 note-12233:
   release: 2.29.0
   advisory: crio_dropped_on_ubuntu_20
+note-12821:
+  release: 2.30.0
+  advisory: containerd_keeps_unpacked_layers
+note-12624:
+  release: 2.30.0
+  check: host.balancer_unreachable
+  test: tests/integration/test_path_probes.py::test_the_load_balancer
 note-12812:
   release: 2.31.0
   check: host.cgroups

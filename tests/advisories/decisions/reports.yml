@@ -12,3 +12,5 @@ source-etcdctl-restore: {release: 2.31.0, advisory: recovery_needs_removed_etcdc
 source-kube-proxy-remove: {release: 2.31.0, advisory: kube_proxy_removed_without_replacement}
 source-cilium-steps: {release: 2.28.0, advisory: cilium_skips_a_minor}
 source-cilium-removal: {release: 2.29.1, advisory: cilium_deleted_at_every_run}
+issue-7156: {release: 2.31.0, advisory: new_node_takes_other_calico_datastore}
+issue-12536: {release: 2.31.0, advisory: rsync_cannot_become_root}

@@ -78,6 +78,13 @@ class Advisory:
     def error_conditions(self) -> list[Expression]:
         return self._compiled(self.error_when)
 
+    @cached_property
+    def host_files(self) -> list[str]:
+        """Return the paths on a host that its conditions ask for."""
+        if not any("files" in text for text in (*self.when, *self.error_when)):
+            return []
+        return [path for one in (*self.conditions, *self.error_conditions) for path in one.fields_of("files")]
+
     def _compiled(self, texts: tuple[str, ...]) -> list[Expression]:
         facts = [name for name in FACTS if self.each_host or name != "host"]
         conditions = [Expression(text, f"{self.id} ({self.place})", facts) for text in texts]

@@ -18,7 +18,7 @@ from ..expressions import HAS_JMESPATH
 from .advisory import FAMILY, PRODUCTS, Advisory, FileTest
 
 BUNDLED = Path(__file__).parent / "data"
-OPERATIONS = ("cluster", *NEEDING_A_CLUSTER)
+OPERATIONS = ("cluster", *NEEDING_A_CLUSTER, "reset")
 REQUIRED = ("id", "operations", "severity", "message", "source")
 OPTIONAL = (
     "installer",
@@ -156,6 +156,8 @@ def _advisory(fields: _Fields, is_tried: bool) -> Advisory:
         raise fields.refusal("error_when", "error_when goes only with the severity error.")
     if is_tried and HAS_JMESPATH:
         _compiled = advisory.conditions, advisory.error_conditions
+        if relative := [path for path in advisory.host_files if not path.startswith("/")]:
+            raise fields.refusal("when", f'files takes a whole path in quotes, as in files."/etc/{relative[0]}".')
     return advisory
 
 

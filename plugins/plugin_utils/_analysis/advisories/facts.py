@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from ..._base.errors import NOT_READ, Unknown, known
+from ..._base.errors import NOT_READ, Undecided, Unknown, known
 from ..._base.text import unique
 from ..._base.versions import Version, parse_version
 from ..._kube.documents import Json, section_of
+from ..._model.answers import Question, question
 from ..._model.cluster import Part
 from ..._model.finding import NotApplicable
 from ..._model.run import Run, node_names
@@ -28,6 +29,9 @@ _OWN: dict[str, tuple[Part, ...]] = {
     "stacks_etcd": (Part.HOSTS,),
     "host": (Part.NODES, Part.HOSTS, Part.MACHINES),
     "daemonsets": (Part.WORKLOADS,),
+    "image_tags": (Part.WORKLOADS,),
+    "plugin": (Part.NETWORK_PLUGIN,),
+    "files": (Part.ANSWERS,),
 }
 # The variables that give a version which the cluster can be asked for.
 _COMPONENTS = {
@@ -38,6 +42,7 @@ _COMPONENTS = {
 FIELDS = {
     "variables": None,
     "is_set": None,
+    "files": None,
     "now": ("kubelet", *_COMPONENTS.values()),
     "planned": ("kubernetes", "etcd"),
     "host": (
@@ -58,6 +63,14 @@ FACTS = tuple(unique([*_OWN, *of_site_rules.FACTS]))
 
 def parts_for(names: Iterable[str]) -> list[Part]:
     return [part for name in names for part in _OWN.get(name, of_site_rules.parts_for([name]))]
+
+
+def file_question(path: str) -> Question:
+    return question("content", path)
+
+
+def _tag_of(image: str) -> str:
+    return image.partition("@")[0].rpartition("/")[2].partition(":")[2]
 
 
 def _text(version: Version | None) -> str | None:
@@ -95,10 +108,24 @@ class Facts:
             "variables": OnDemand(value),
             "is_set": OnDemand(lambda name: self._run.inventory.is_set(name, host)),
             "host": OnDemand(lambda name: self._of_host(name, host)),
+            "files": OnDemand(lambda path: self._file(path, self.owner_of_files(host))),
             "now": noted("now", "the cluster has {} {}"),
             "planned": noted("planned", "the run installs {} {}"),
         }
         return OnDemand(lambda name: own[name] if name in own else self._shared.get(name))
+
+    def owner_of_files(self, host: str) -> str:
+        """Return the host whose files a condition sees. Without `each_host`, it is the first of the control plane."""
+        return host or next((one for one in self._run.control_plane if one not in self._run.lost), "")
+
+    def _file(self, path: str, host: str) -> Json:
+        answers = {} if self._cluster.answers is NOT_READ else known(self._cluster.answers)
+        answer = known(answers.get(host, {})).get(file_question(path))
+        if answer is None:
+            raise NotApplicable("the file was not read")
+        if "unknown" in answer:
+            raise Undecided(f"{path} cannot be read: {answer['unknown']}", host)
+        return {"exists": answer["kind"] is not None, "text": answer.get("text")}
 
     def _set_inputs(self, name: str, host: str) -> list[str]:
         """Return the operator's variables that this one is, or that its default is made of."""
@@ -126,9 +153,12 @@ class Facts:
 
     def _fact(self, name: str) -> Any:
         cluster, run = self._cluster, self._run
+        if run.operation.name == "reset" and parts_for([name]):
+            raise NotApplicable("nothing is read for a reset")
         own: dict[str, Callable[[], Any]] = {
             "groups": lambda: self.groups,
             "stacks_etcd": lambda: run.stacks_etcd,
+            "plugin": lambda: {} if cluster.is_first_install else dict(known(cluster.network_plugin).settings),
             "now": lambda: OnDemand(self._now),
             "planned": lambda: OnDemand(self._planned),
         }
@@ -142,6 +172,9 @@ class Facts:
                 {"name": one.name, "namespace": one.namespace, "labels": one.labels, "images": one.images}
                 for one in daemons
             ]
+        if name == "image_tags":
+            workloads = [] if cluster.is_first_install else cluster.workloads_of("Deployment", detail="images")
+            return {one.full_name: _tag_of(one.images[0]) for one in workloads if one.images}
         return own[name]() if name in own else of_site_rules.fact(cluster, run, name)
 
     @cached_property
@@ -176,7 +209,8 @@ class Facts:
         if self._keeps_versions:
             return self._now(component)
         # Most defects are those of some patches, and here only the minor is known.
-        if run.target_is_assumed or (component == "etcd" and not run.tasks_are_known):
+        names_only_the_minor = str(run.inventory.value_or("belay_kube_version")).count(".") == 1
+        if run.target_is_assumed or (not run.tasks_are_known and (component == "etcd" or names_only_the_minor)):
             raise NotApplicable("its patch is not known")
         return _text(run.etcd_version()[0] if component == "etcd" else known(run.target))
 
@@ -195,6 +229,8 @@ class Facts:
             return host
         if name == "groups":
             return [group for group, hosts in self.groups.items() if host in hosts]
+        if run.operation.name == "reset":
+            raise NotApplicable("nothing is read for a reset")
         if name in ("hostname", "node_name"):
             read = known(cluster.existing_hosts.get(host))
             return self._node_names.get(host) if name == "node_name" else read and read.hostname.lower()

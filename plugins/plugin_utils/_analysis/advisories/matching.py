@@ -6,15 +6,17 @@ import functools
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from ..._base.errors import Undecided, Unknown
+from ..._base.errors import Undecided, Unknown, attempted
 from ..._base.text import pasted, unique
+from ..._model.answers import Question
 from ..._model.cluster import Cluster
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.operation import Tags
 from ..._model.run import NAME_THE_RELEASE, Run
 from ..expressions import HAS_JMESPATH, NEEDS_JMESPATH, OnDemand
 from .advisory import PRODUCTS, Advisory
-from .facts import Facts
+from .database import advisories
+from .facts import Facts, file_question
 
 
 def obstacle(cluster: Cluster, run: Run) -> str:
@@ -96,6 +98,12 @@ class Matcher:
         members = set(self._facts.groups.get(advisory.each_host, ()))
         return [host for host in visited if host in members]
 
+    def questions(self, advisory: Advisory) -> Iterator[tuple[str, Question]]:
+        """Yield each file that it will ask for, with the host."""
+        if self._concerns_the_run(advisory) and advisory.host_files and attempted(self.has_defect, advisory) is True:
+            for host in map(self._facts.owner_of_files, self._hosts(advisory)):
+                yield from ((host, file_question(path)) for path in advisory.host_files)
+
     def conditions_met(self, advisory: Advisory) -> Match:
         """Judge the conditions alone, whatever the release and the operation are."""
         match = Match()
@@ -156,6 +164,14 @@ class Matcher:
             ending = f"{product} {fixed}, the next release without this defect."
             return f"{own}\nOr use {ending}" if own else f"Use {ending}"
         return own or f"Bring the fix into your checkout. See {advisory.source}"
+
+
+def questions_of_advisories(run: Run) -> Iterator[tuple[str, Question]]:
+    # The hosts of OpenShift 3 may have only Python 2, which does not answer them.
+    if not obstacle(run.cluster, run) and not run.cluster.is_openshift:
+        matcher = Matcher(run)
+        for advisory in advisories(run.options.advisory_folders):
+            yield from matcher.questions(advisory)
 
 
 @functools.lru_cache(maxsize=1)

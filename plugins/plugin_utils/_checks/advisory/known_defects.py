@@ -18,7 +18,7 @@ MATCHED = "advisory.matched"
 _registered: list[Advisory] = []
 
 
-@check(MATCHED, "Each advisory about this release can be decided.", stages=PREFLIGHT)
+@check(MATCHED, "Each advisory about this release can be decided.", stages=PREFLIGHT, judges_reset=True)
 def matched(cluster: Cluster, run: Run) -> Results:
     require_inputs(cluster, run)
     if run.tasks_are_known and run.doubt is not None and not run.checkout:
@@ -32,7 +32,7 @@ def _register(advisory: Advisory) -> None:
     # Going by their words spares compiling the conditions of other releases.
     words = re.findall(r"(?<![\w.'\"])\w+", " ".join([*advisory.when, *advisory.error_when]))
 
-    @check(advisory.id, advisory.message, uses=parts_for(words), stages=PREFLIGHT, part_of=MATCHED)
+    @check(advisory.id, advisory.message, uses=parts_for(words), stages=PREFLIGHT, judges_reset=True, part_of=MATCHED)
     def judge(cluster: Cluster, run: Run) -> Results:
         require_inputs(cluster, run)
         yield from matcher_of(run).match(advisory).findings

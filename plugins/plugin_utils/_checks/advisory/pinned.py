@@ -55,6 +55,22 @@ def _judge(run: Run, name: str, component: Mapping[str, Any], host: str) -> Iter
         yield Finding(Severity.WARNING, name, message, evidence, f"Set a version that is supported. Or: {fix}")
 
 
+def _kubernetes_ahead(run: Run) -> Iterator[Finding]:
+    """A release gets the checksums of the next minor before its templates are made fit for that."""
+    target, installable = run.target, run.installable
+    if not (isinstance(target, Version) and isinstance(installable, tuple) and target in installable):
+        return
+    usual = parse_version(run.variables.default("kube_version", ""))
+    if usual and target[:2] > usual[:2]:
+        message = (
+            f"The run installs Kubernetes {target} with templates that were written for {usual.series} at most. This "
+            "release of Kubespray has its checksums, but was not tested with it."
+        )
+        evidence = [*run.target_evidence(), f"the release defaults to {usual}"]
+        fix = f"Use a release of Kubespray whose default is in {target.series}, or later."
+        yield Finding(Severity.WARNING, "kube_version", message, evidence, fix)
+
+
 @check(
     "advisory.pinned_component",
     "Each pinned component fits Kubespray's templates and the target version of Kubernetes.",
@@ -66,6 +82,7 @@ def pinned_component(cluster: Cluster, run: Run) -> Results:
     if run.purpose == "remove_node":
         raise NotApplicable("the run installs nothing")
     require_inputs(cluster, run)
+    yield from _kubernetes_ahead(run)
     facts = Facts(run)
     for name, component in bundled(COMPONENTS)["components"].items():
         for host in (host for host in run.hosts if run.variables.is_set(name, host)):

@@ -13,7 +13,7 @@ from ..._ansible.settings import Settings
 from ..._base.crashes import isolated
 from ..._base.errors import Unknown, known
 from ..._base.text import unique
-from ..._model.answers import FACTS, Question, question
+from ..._model.answers import FACTS, Answers, Question, question
 from ..._model.cluster import LACKING, Cluster
 from ..._model.finding import NotApplicable
 from ..._model.operation import Operation
@@ -69,6 +69,11 @@ def _script_after_the_run(
     script = _script(run, settings, checkout, after or "cluster", playbook, basedir)
     # Its plays are over, and the facts that they have set are not those that a run starts with.
     return script and replace(script, is_this_run=False)
+
+
+def _lack_facts(answers: Mapping[str, Answers | Unknown]) -> bool:
+    """Tell whether the hosts were only asked what advisories need, and nothing for the tasks."""
+    return bool(answers) and all(not isinstance(own, Unknown) and FACTS not in own for own in answers.values())
 
 
 class KubesprayRehearsal:
@@ -132,7 +137,7 @@ class KubesprayRehearsal:
     def _rehearse(self, cluster: Cluster) -> Rehearsal | NotApplicable:
         try:
             rehearser = self._rehearser
-            if isinstance(cluster.answers, Unknown):
+            if isinstance(cluster.answers, Unknown) or (cluster.is_saved and _lack_facts(cluster.answers)):
                 return NotApplicable("the snapshot has no answers for its tasks. Save one with belay_kubespray_dir set")
             read = {host: own for host, own in cluster.answers.items() if not isinstance(own, Unknown)}
             unread = {host: Unknown(LACKING, host) for host in self._askable if host not in cluster.answers}

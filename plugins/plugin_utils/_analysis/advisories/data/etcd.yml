@@ -43,3 +43,16 @@ advisories:
       promotion from its log.
     fix: Set etcd_version to 3.6.4 or later, adding its checksum if this release lacks it.
     source: https://github.com/etcd-io/etcd/blob/main/CHANGELOG/CHANGELOG-3.6.md#v364-2025-07-25
+
+  - id: etcd_defragmentation_races_with_a_snapshot
+    operations: [cluster, upgrade]
+    tags: [etcd]
+    when:
+      - is_set.etcd_version && length(groups.etcd) > `1`
+      - version_in(planned.etcd, '>=3.5.6 <3.5.23') || version_in(planned.etcd, '>=3.6.0 <3.6.5')
+    severity: info
+    message: >-
+      If a member of this version of etcd is defragmented while it catches up from the leader's snapshot, its data may be
+      damaged.
+    fix: Set etcd_version to 3.5.23 or 3.6.5, or later. Until then, defragment only members that are up to date.
+    source: https://github.com/etcd-io/etcd/blob/main/CHANGELOG/CHANGELOG-3.5.md#v3523-2025-09-19

@@ -56,3 +56,50 @@ advisories:
       pods anew as soon as the control plane is upgraded.
     fix: Upgrade to Kubernetes 1.34.2 or later.
     source: https://github.com/kubernetes/kubernetes/pull/135087
+
+  - id: kubeadm_refuses_empty_flags_file
+    installer: kubeadm
+    operations: [upgrade]
+    each_host: k8s_cluster
+    when:
+      - version_in(planned.kubernetes, '>=1.35.0 <1.35.1')
+      - matches(files."/var/lib/kubelet/kubeadm-flags.env".text, '^KUBELET_KUBEADM_ARGS=" *"\s*$')
+    severity: error
+    message: >-
+      kubeadm gives this host's kubelet no flag, and kubeadm 1.35.0 takes that for a damaged file. The upgrade fails in
+      its last phase.
+    set: {belay_kube_version: 1.35.1}
+    fix: "Upgrade to a later patch, and name it:"
+    source: https://github.com/kubernetes/kubeadm/issues/3279
+
+  - id: kubeadm_job_needs_the_only_node
+    installer: kubeadm
+    operations: [upgrade]
+    when:
+      - version_in(planned.kubernetes, '>=1.30.0 <1.30.1')
+      - length(nodes) == `1`
+    severity: warning
+    message: >-
+      kubeadm 1.30.0 runs a Job before it upgrades, even where no node takes pods. If your playbook drains the only node
+      first, the upgrade fails.
+    set: {belay_kube_version: 1.30.1}
+    fix: "Upgrade to a later patch, and name it:"
+    source: https://github.com/kubernetes/kubeadm/issues/3049
+
+  - id: kubeadm_does_not_know_this_coredns
+    installer: kubeadm
+    operations: [upgrade]
+    when:
+      - image_tags."kube-system/coredns"
+      - >-
+        !matches(image_tags."kube-system/coredns", '^v?\d+\.\d+\.\d+$')
+        || (version_in(image_tags."kube-system/coredns", '>=1.12') && version_in(now.kubernetes, '<1.32'))
+        || (version_in(image_tags."kube-system/coredns", '>=1.13') && version_in(now.kubernetes, '<1.34'))
+    severity: warning
+    message: >-
+      kubeadm takes CoreDNS's version from its image's tag, and does not know this one. It cannot migrate the Corefile:
+      it stops at its check CoreDNSMigration, or goes on and puts its own image under the Corefile as it is.
+    fix: >-
+      Put back the image of CoreDNS that kubeadm installed. If you manage CoreDNS yourself, have the upgrade skip the
+      phase addon/coredns and ignore the checks CoreDNSMigration and CoreDNSUnsupportedPlugins.
+    source: https://github.com/kubernetes/kubernetes/issues/84326

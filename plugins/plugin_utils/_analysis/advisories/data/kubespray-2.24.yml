@@ -123,7 +123,7 @@ advisories:
     defect:
       - file: roles/reset/tasks/main.yml
         has: '- reset_restart_network$'
-    operations: [remove_node]
+    operations: [remove_node, reset]
     tags: [reset, services, network]
     when:
       - type(variables.reset_restart_network) == 'string' && matches(variables.reset_restart_network, '^(false|no)$')

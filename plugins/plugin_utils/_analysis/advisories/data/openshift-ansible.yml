@@ -100,3 +100,52 @@ advisories:
     message: The run restarts Docker, which this node does not have. It fails there, with the certificates half replaced.
     set: {openshift_node_restart_docker_required: false}
     source: https://github.com/openshift/openshift-ansible/commit/e2e4b16d0
+
+  - id: openshift_redeploy_reads_unset_metrics_variable
+    releases: [">=3.11.143 <3.11.154"]
+    installer: openshift3
+    defect:
+      - file: playbooks/metrics-server/private/redeploy-certificates.yml
+        has: 'when: openshift_metrics_server_install \| bool'
+    operations: [redeploy_certificates]
+    when: '!(is_set.openshift_metrics_server_install)'
+    severity: error
+    message: >-
+      The play for metrics-server reads a variable that has no default there. The run fails before it renews the
+      certificates of the monitoring stack and the service catalog.
+    fix: "If the cluster has no metrics-server, set:"
+    set: {openshift_metrics_server_install: false}
+    source: https://github.com/openshift/openshift-ansible/commit/a319fabfb
+
+  - id: openshift_upgrade_installs_unwanted_brokers
+    releases: [">=3.10.1 <3.10.77", ">=3.11.1 <3.11.45"]
+    installer: openshift3
+    defect:
+      - file: playbooks/common/openshift-cluster/upgrades/upgrade_components.yml
+        has: 'name: ansible_service_broker'
+        lacks: ansible_service_broker_install
+    operations: [upgrade]
+    when:
+      - '!(is_set.openshift_enable_service_catalog) || is_on(variables.openshift_enable_service_catalog)'
+      - >-
+        (is_set.ansible_service_broker_install && !is_on(variables.ansible_service_broker_install))
+        || (is_set.template_service_broker_install && !is_on(variables.template_service_broker_install))
+    severity: warning
+    message: The upgrade runs the tasks of both service brokers, also of one that the inventory turns off.
+    source: https://github.com/openshift/openshift-ansible/commit/06b0dbf8d
+
+  - id: openshift_waits_forever_under_later_ansible
+    releases: [">=3.10.1 <3.10.149", ">=3.11.1 <3.11.116"]
+    installer: openshift3
+    defect:
+      - file: roles/openshift_control_plane/tasks/main.yml
+        has: control_plane_pods\.results
+      - file: roles/lib_utils/callback_plugins/aa_version_requirement.py
+        lacks: 2\.8\.0
+    operations: [cluster]
+    severity: info
+    message: >-
+      Under Ansible 2.8 or later, this release never sees the control plane's pods, and fails after a long wait. It does
+      not refuse those versions, and the guard cannot tell which one will run it.
+    fix: Run it with Ansible 2.7 or earlier.
+    source: https://github.com/openshift/openshift-ansible/commit/3c3204335

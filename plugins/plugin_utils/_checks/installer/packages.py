@@ -1,0 +1,72 @@
+"""Packages that the installer's tasks ask for under a name which the host's distribution does not have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ..._base.bundled import bundled
+from ..._base.errors import Unknown
+from ..._model.answers import FACTS
+from ..._model.check import PREFLIGHT, Results, check
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, Severity
+from ..._model.machine import System, os_release_fields
+from ..._model.rehearsal import ModuleCall
+from ..._model.run import Run
+
+TABLE = "_checks/installer/packages.yml"
+MODULES = ("package", "apt", "dnf", "dnf5", "yum", "zypper")
+
+
+def _installed_by(call: ModuleCall) -> list[str]:
+    state, names = call.argument("state", otherwise="present"), call.argument("name", "pkg")
+    if call.may_fail or not isinstance(state, str) or state not in ("present", "installed", "latest"):
+        return []
+    given = names if isinstance(names, list) else [names]
+    return [name.strip() for entry in given if isinstance(entry, str) for name in entry.split(",")]
+
+
+def _lacking(system: System) -> dict[str, str | None]:
+    """Return the names that it does not have, each with the one to use instead, if there is one."""
+    table = bundled(TABLE)
+    family = next(filter(None, map(table["families"].get, (system.id, *system.id_like))), None)
+    lacking = dict(table["foreign"].get(family, {}))
+    for name, entry in table["dropped"].items():
+        since = entry["since"].get(system.id)
+        if since and system.major.isdigit() and int(system.major) >= since:
+            lacking[name] = entry.get("instead")
+    return lacking
+
+
+def _systems(cluster: Cluster) -> Iterator[tuple[str, System]]:
+    """Yield each host with the system that the rehearsal took it for. installer.task_fails reports the others."""
+    for host, answers in {}.items() if isinstance(cluster.answers, Unknown) else cluster.answers.items():
+        if not isinstance(answers, Unknown) and (text := answers.get(FACTS, {}).get("os_release")):
+            fields = os_release_fields(text)
+            like = tuple(fields.get("ID_LIKE", "").split())
+            yield host, System(fields.get("ID", ""), like, fields.get("VERSION_ID", ""), fields.get("PRETTY_NAME", ""))
+
+
+@check(
+    "installer.package_missing",
+    "The run installs no package that the host's distribution is known to lack.",
+    uses=[Part.ANSWERS],
+    stages=PREFLIGHT,
+)
+def package_missing(cluster: Cluster, run: Run) -> Results:
+    rehearsal = run.rehearsal
+    for host, system in _systems(cluster):
+        lacking = _lacking(system)
+        for call in rehearsal.calls_on(host, *MODULES):
+            for name in (name for name in _installed_by(call) if name in lacking and not call.doubt):
+                settings = [*call.settings("name", "pkg"), *call.switches()]
+                instead = f"There, it is {lacking[name]}. " if lacking[name] else ""
+                yield Finding(
+                    Severity.WARNING,
+                    host,
+                    f"The run installs the package {name}, which {system} does not have. It fails there, unless the "
+                    "package is left from an earlier release or comes from a repository of your own.",
+                    [*map(str, settings), f"the task is at {call.place}"],
+                    f"{instead}Change the variable that asks for it, or use a release of the installer that knows "
+                    "this distribution.",
+                )
