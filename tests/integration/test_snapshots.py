@@ -91,8 +91,8 @@ def test_the_tarball_holds_only_what_users_need_and_all_of_it_is_documented(tmp_
     with tarfile.open(collection.build(tmp_path)) as tarball:
         names = tarball.getnames()
     assert {name.partition("/")[0] for name in names} == {
-        *"CHANGELOG.md COPYING FILES.json MANIFEST.json README.md requirements.txt".split(),
-        *"docs examples meta playbooks plugins roles".split(),
+        *"CHANGELOG.rst COPYING FILES.json MANIFEST.json README.md requirements.txt".split(),
+        *"changelogs docs examples meta playbooks plugins roles".split(),
     }
     assert not [name for name in names if "__pycache__" in name]
     for kind, folder in (("module", "plugins/modules"), ("role", "roles")):

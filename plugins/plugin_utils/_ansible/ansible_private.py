@@ -301,9 +301,7 @@ class AnsibleRun:
             return default if variables.get(name) is None else templar.template(variables[name])
 
         play_context.connection = setting("ansible_connection", self._task.connection)
-        connection = plugins.connection_loader.get(
-            play_context.connection, play_context, new_stdin=None, task_uuid=self.task_id
-        )
+        connection = _connection_plugin(play_context.connection, play_context, new_stdin=None, task_uuid=self.task_id)
         if connection is None:
             raise LookupError(f"the connection plugin {play_context.connection} was not found")
         configured = [("connection", connection), ("shell", connection._shell)]
@@ -325,13 +323,22 @@ class AnsibleRun:
         return connection
 
 
+def _connection_plugin(name: str, *arguments: Any, **options: Any) -> Any:
+    """Load a connection plugin as Ansible itself would.
+
+    Mitogen replaces this method on the loader. Its connections take their address from the task's own host.
+    """
+    loader = plugins.connection_loader
+    return type(loader).get_with_context(loader, name, *arguments, **options).object
+
+
 def connection_name(action: ActionBase) -> str:
     return str(action._connection._load_name)
 
 
 def ssh_setting(name: str, variables: Mapping[str, Any]) -> Any:
     """Return an option of the ssh connection plugin, from these variables, the environment or ansible.cfg."""
-    plugins.connection_loader.get("ssh", class_only=True)
+    _connection_plugin("ssh", class_only=True)
     return constants.config.get_config_value(name, plugin_type="connection", plugin_name="ssh", variables=variables)
 
 

@@ -6,9 +6,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from .._analysis.advisories.matching import questions_of_advisories
 from .._base.crashes import isolated
 from .._base.errors import Unknown
 from .._base.secrecy import safe_text
+from .._base.text import unique
 from .._model.answers import Answers, Question
 from .._model.cluster import Cluster
 from .._model.run import Run
@@ -20,6 +22,20 @@ MAX_ROUNDS = 3
 
 def questions_request(questions: Sequence[Question]) -> Request:
     return Request("answer_questions", questions=list(questions))
+
+
+def open_questions(run: Run) -> dict[str, list[Question]]:
+    """Return, by host, what the tasks and the advisories ask, and the cluster has no answer to yet."""
+    asked = {host: list(own) for host, own in run.questions().items()}
+    for host, one in questions_of_advisories(run):
+        asked.setdefault(host, []).append(one)
+    answers = {} if isinstance(run.cluster.answers, Unknown) else run.cluster.answers
+    unanswered = {
+        host: [one for one in unique(own) if one not in answered]
+        for host, own in asked.items()
+        if not isinstance(answered := answers.get(host, {}), Unknown)
+    }
+    return {host: own for host, own in unanswered.items() if own}
 
 
 def _kept(answer: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -44,7 +60,7 @@ def read_answers(
 ) -> Cluster:
     """`silent` are the hosts that have not answered before, and are not waited for again."""
     for rounds_left in range(MAX_ROUNDS, -1, -1):
-        questions = isolated("rehearsing the run", plan(cluster).questions)
+        questions = isolated("rehearsing the run", open_questions, plan(cluster))
         if isinstance(questions, Unknown) or not questions or not rounds_left:
             break
         requests = {host: [questions_request(asked)] for host, asked in questions.items() if host not in silent}

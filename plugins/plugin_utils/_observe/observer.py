@@ -31,7 +31,7 @@ from .._model.objects import DnsAnswers
 from .._model.run import Run
 from .._model.trust import CLUSTER
 from .._transport.fleet import Fleet, HostFailure, Request
-from .answers import questions_request, read_answers, with_answers
+from .answers import open_questions, questions_request, read_answers, with_answers
 from .api import API_SECONDS, Api
 from .certificate_layouts import certificate_rounds
 from .certificates import HostRounds, finish_rounds
@@ -178,7 +178,7 @@ class Observer:
 
     def _begin_new(self, hosts: Sequence[str]) -> dict[str, dict[str, Request]]:
         """Return what is asked even of hosts that are not part of a cluster yet."""
-        questions = self._run.questions() if Part.ANSWERS in self._wanted and hosts else {}
+        questions = open_questions(self._run) if Part.ANSWERS in self._wanted and hosts else {}
         requests: dict[str, dict[str, Request]] = {host: {} for host in hosts}
         for host in hosts:
             if host in questions:
