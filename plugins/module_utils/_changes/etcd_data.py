@@ -12,6 +12,7 @@ from .._portable.files import find_files
 from .._portable.host import Host
 from .._portable.writes import make_private_folder, sync_folder
 from .._reads.etcd_members import admin_client
+from .._reads.etcd_services import member_runs
 from .etcd_programs import etcd_programs
 
 OURS = "belay-"
@@ -103,6 +104,8 @@ def _exchange(folder: str, restore_id: str, is_data: Callable[[str], bool]) -> N
 
 def exchange_data(host: Host, member: Dict[str, Any], restore_id: str) -> None:
     """Move the present data aside, and the restored data in. Wherever this is cut off, calling it again finishes it."""
+    if member_runs(host, member):
+        raise HostError(f"{member['program']} runs again, although it was stopped. See to it that nothing starts it")
     _exchange(host.path(member["data_dir"]), restore_id, lambda name: name == "member")
     if member["wal_dir"]:
         _exchange(host.path(member["wal_dir"]), restore_id, lambda name: name.endswith((".wal", ".tmp")))

@@ -8,7 +8,7 @@ import json
 import os
 import pwd
 import stat
-from typing import Any, Dict, List, Optional, Set
+from typing import Any, Dict, List, Optional, Set, Union
 
 from .._portable.compat import ABSENT, ignoring_os_errors
 from .._portable.errors import HostError
@@ -107,14 +107,14 @@ def public_views(host: Host, paths: List[str]) -> Dict[str, Optional[Dict[str, A
     return {path: view(path) for path in paths}
 
 
-def _set_ownership(real_path: str, entry: Entry) -> None:
+def _set_ownership(target: Union[str, int], entry: Entry) -> None:
     if "mode" not in entry:
         return
     user, group = entry["user"], entry["group"]
     with contextlib.suppress(KeyError):  # A user that this host lacks leaves the file to root.
         uid = user if isinstance(user, int) else pwd.getpwnam(user).pw_uid
-        os.chown(real_path, uid, group if isinstance(group, int) else grp.getgrnam(group).gr_gid)
-    os.chmod(real_path, entry["mode"])
+        os.chown(target, uid, group if isinstance(group, int) else grp.getgrnam(group).gr_gid)
+    os.chmod(target, entry["mode"])
 
 
 def _keep(host: Host, path: str, kept_in: str) -> None:
@@ -143,7 +143,7 @@ def put_files(host: Host, entries: Dict[str, Entry], kept_in: Optional[str]) -> 
         else:
             with replacing(host.path(path)) as file:
                 file.write(base64.b64decode(entry["content"]))
-            _set_ownership(host.path(path), entry)
+                _set_ownership(file.fileno(), entry)
 
 
 def put_staged_files(host: Host, record: str, kept_in: str) -> None:

@@ -139,6 +139,7 @@ def list_backups(host: Host, parent: str) -> Dict[str, Any]:
                 record = None if mark is None else dict(json.loads(mark.decode()))
             except (TypeError, ValueError):
                 record = {}
-            if record is not None and ("kind" in record or find_files(host, folder, "etcd.db")):
-                marks[folder] = record
+            is_set = "kind" in (record or ()) or find_files(host, folder, "manifest.json")
+            if is_set or (record is not None and find_files(host, folder, "etcd.db")):
+                marks[folder] = record or {}
     return marks

@@ -38,15 +38,14 @@ def _answers(host: Host, etcd: Dict[str, Any], member: Dict[str, Any]) -> bool:
 
 
 def etcd_contents(host: Host, etcd: Dict[str, Any], own_peers: Optional[List[str]] = None) -> Dict[str, Any]:
-    """Return what tells this cluster from others. With `own_peers`, also the members that answer and are not those."""
+    """Return what tells this cluster from others. With `own_peers`, names or URLs, also who else answers."""
     client, root = _answering(host, etcd), root_of(etcd)
     namespace = client.value(root + b"namespaces/kube-system")
     uid = _UID.search(namespace or b"")
     # In JSON, a line ends in a backslash and an n.
     published = b"".join(client.value(root + key) or b"" for key in _PUBLISHED).replace(b"\\n", b"\n")
-    others = (
-        [] if own_peers is None else [one for one in client.members() if not set(one["peer_urls"]) & set(own_peers)]
-    )
+    members = [] if own_peers is None else client.members()
+    others = [one for one in members if not {one["name"], *one["peer_urls"]}.intersection(own_peers or ())]
     return {
         "cluster_id": format(client.cluster_id, "x"),
         "revision": client.keys(root, root + b"\0", 1).revision,

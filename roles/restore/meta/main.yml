@@ -1,0 +1,8 @@
+---
+galaxy_info:
+  author: The belay.k8s maintainers
+  description: Restore a cluster from a backup
+  license: GPL-3.0-or-later
+  min_ansible_version: "2.15"
+# A playbook may use it more than once.
+allow_duplicates: true
