@@ -3,7 +3,21 @@
   ansible.builtin.import_playbook: belay.k8s.renew_certificates
   vars:
     ansible_become: true
+    # What the later playbooks issue lasts a year too, so 400 days would have the second run renew that.
+    belay_renew_within_days: "{{ scenario_is_first_run | bool | ternary(400, 300) }}"
+
+- name: Renew them again
+  hosts: kube_control_plane[0]
+  gather_facts: false
+  vars:
+    ansible_become: true
     belay_renew_within_days: 400
+  tasks:
+    - name: Expect that the same request changes nothing now
+      belay.k8s.certificate_renewal:
+      register: again
+      failed_when: again is failed or again is changed
+      when: scenario_is_first_run | bool
 
 - name: Make both the old and the new credentials trusted
   ansible.builtin.import_playbook: belay.k8s.rotate_credentials
@@ -22,6 +36,13 @@
       vars:
         kubeconfig_name: 2-rotated
         kubeconfig_text: "{{ lookup('ansible.builtin.file', belay_rotate_kubeconfig) }}"
+
+    - name: Expect that another prepare changes nothing
+      belay.k8s.credential_rotation:
+      vars:
+        belay_rotate_phase: prepare
+      register: again
+      failed_when: again is failed or again is changed
 
     - name: Expect that the first credentials are still accepted
       ansible.builtin.import_tasks: tasks/expect_first_credentials.yml
