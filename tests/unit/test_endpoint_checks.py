@@ -78,6 +78,7 @@ def test_a_dead_endpoint_can_be_removed_but_no_host_can_join_through_it(cluster)
 
 def test_a_new_balancer_in_the_inventory_asks_for_the_move(cluster):
     assert "belay.k8s.move_endpoint" in cluster.judge(**BALANCER).only("endpoint_change", "warning").fix
+    assert cluster.judge("upgrade", None, **BALANCER).status("endpoint_change") == "not_applicable"
     cluster.publish("198.51.100.5:443")
     assert cluster.judge(**BALANCER).is_clean()
     assert cluster.judge(**BALANCER, apiserver_loadbalancer_domain_name="api.example.com").is_clean()

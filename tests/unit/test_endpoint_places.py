@@ -1,13 +1,22 @@
 """What host code finds and edits for a move, and how the controller reads an endpoint and judges calls to it."""
 
 import copy
+import os
+import socket
+import subprocess
+import sys
+from types import SimpleNamespace
 
 import pytest
 
 from plugins.module_utils._changes.endpoints import pin_name, repoint_kubeadm_file
 from plugins.module_utils._reads.endpoint_mentions import collected, replacing, visit_object
-from plugins.module_utils._reads.endpoints import endpoint_files
+from plugins.module_utils._reads.endpoints import endpoint_callers, endpoint_files
+from plugins.plugin_utils._changes.endpoint.model import Proof
+from plugins.plugin_utils._changes.endpoint.proofs import judge_calls, proxied
 from plugins.plugin_utils._kube.endpoint import parse_endpoint
+from plugins.plugin_utils._kube.x509.certificates import read_certificate
+from tests.lab import pki
 from tests.lab.serving import host_at
 
 OLD, NEW = "192.0.2.1:6443", "[2001:db8::1]:443"
@@ -129,3 +138,49 @@ def test_a_pinned_name_leaves_its_neighbours_their_address(tmp_path):
     host = write(tmp_path, {"etc/hosts": "# lb\n192.0.2.1 LB other # ours\n192.0.2.2\tlb\n192.0.2.3  lb2"})
     pin_name(host, "lb", "192.0.2.9")
     assert (tmp_path / "etc/hosts").read_text() == "# lb\n192.0.2.1 other # ours\n192.0.2.3  lb2\n192.0.2.9 lb\n"
+
+
+def test_a_program_that_still_has_a_connection_to_the_old_endpoint_is_found():
+    name = f"caller-{os.getpid()}"
+    script = "import socket, sys; held = socket.create_connection(('127.0.0.1', int(sys.argv[1]))); input()"
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        port = server.getsockname()[1]
+        argv = [name, "-S", "-c", script, str(port)]
+        home = {"PYTHONHOME": sys.base_prefix}
+        with subprocess.Popen(argv, executable=sys.executable, stdin=subprocess.PIPE, env=home) as caller:
+
+            def callers(old, new):
+                return endpoint_callers(host_at("/"), [name], [old], [new])
+
+            server.settimeout(60)
+            with server.accept()[0]:
+                assert callers(["localhost", port], ["127.0.0.2", port]) == {name: f"localhost:{port}"}
+                assert callers(["localhost", port], ["127.0.0.1", port]) == {}
+                assert callers(["127.0.0.2", port], ["127.0.0.3", port]) == {}
+            caller.communicate(b"\n")
+
+
+def call(pair, status=200):
+    return {"certificate": "".join(pair.certificate_pem.decode().splitlines()[1:-1]), "status": status}
+
+
+def test_calls_prove_an_endpoint_only_if_each_reaches_one_of_our_servers():
+    authority = pki.issue("ca")
+    named, nameless, stranger = (pki.issue("api", authority, names=[name]) for name in ("new", "old", "new"))
+    ours = {read_certificate(call(pair)["certificate"]).fingerprint for pair in (named, nameless)}
+
+    def judged(*calls):
+        return judge_calls(calls, "new", ours)
+
+    assert judged(call(named), call(named, 401)) == Proof()
+    assert judged(call(named), call(nameless)) == Proof(is_covered=False)
+    assert "none of the inventory's" in judged(call(named), call(stranger)).problem
+    assert judged(call(named), {"problem": "timed out"}).problem == "some calls fail, with: timed out"
+    assert "503" in judged(call(named, 503)).problem
+
+
+@pytest.mark.parametrize(("no_proxy", "is_refused"), [("old.example", True), (".example", False), ("other", False)])
+def test_a_kubelet_must_not_start_to_call_the_api_through_its_proxy(no_proxy, is_refused):
+    view = SimpleNamespace(found={"no_proxy": {"kubelet": no_proxy}})
+    problem = proxied(view, parse_endpoint("new.example"), [parse_endpoint("old.example")])
+    assert ("Add new.example to its NO_PROXY" in problem) == is_refused

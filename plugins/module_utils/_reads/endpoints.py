@@ -7,6 +7,7 @@ import glob
 import os
 import re
 import socket
+import struct
 from typing import Any, Dict, Iterator, List, Optional, Set
 
 from .._portable import web
@@ -17,9 +18,19 @@ from .._portable.errors import HostError
 from .._portable.files import digest, read_bytes, whole_text_of
 from .._portable.host import Host
 from .._portable.processes import command_lines
-from .endpoint_mentions import Object, collected, containers, pod_spec, visit_kubeadm_fields, visit_object, visit_urls
+from .endpoint_mentions import (
+    Object,
+    authority,
+    collected,
+    containers,
+    pod_spec,
+    visit_kubeadm_fields,
+    visit_object,
+    visit_urls,
+)
 
 CALL_SECONDS = 5
+_ESTABLISHED = "01"
 # Copies that Kubespray, Ansible and editors leave, and that nothing reads.
 _STALE_COPY = re.compile(r"(\.(old|bak|orig|backup)|~)$")
 _SERVER = re.compile(r"""(?<![\w-])server["']?\s*:\s*["']?(https://[\w.:\[\]-]+/?)(?=["',}\s]|\Z)""")
@@ -70,6 +81,37 @@ def endpoint_files(host: Host, patterns: List[str], default_port: int, programs:
     }
 
 
+def _peers(program: str, established: Dict[str, str]) -> Iterator[str]:
+    for pid, _argv in command_lines(program):
+        for descriptor in glob.glob(f"/proc/{pid}/fd/*"):
+            with ignoring_os_errors():  # It may be closed while we look.
+                yield established.get(os.readlink(descriptor), "")
+
+
+def _resolved(endpoint: List[Any]) -> Set[str]:
+    """Return its addresses with its port, as /proc/net writes them: in words of 32 bits, in the machine's order."""
+    found = set()
+    with contextlib.suppress(OSError):
+        for family, _kind, _protocol, _name, address in socket.getaddrinfo(endpoint[0], None):
+            words = struct.iter_unpack("=I", socket.inet_pton(family, str(address[0])))
+            found.add("".join(f"{word:08X}" for (word,) in words) + f":{endpoint[1]:04X}")
+    return found
+
+
+def endpoint_callers(host: Host, programs: List[str], old: List[List[Any]], new: List[List[Any]]) -> Dict[str, str]:
+    """Return each of these programs that has a connection to an `old` endpoint, with that. Both are [HOST, PORT].
+
+    Where an old endpoint and a new one have the same address, a connection tells nothing.
+    """
+    if host.root != "/":
+        return {}
+    kept = {address for endpoint in new for address in _resolved(endpoint)}
+    leaving = {address: authority(*endpoint) for endpoint in old for address in _resolved(endpoint) - kept}
+    lines = (line for table in ("tcp", "tcp6") for line in whole_text_of(host, f"/proc/net/{table}").splitlines()[1:])
+    established = {f"socket:[{row[9]}]": row[2] for row in map(str.split, lines) if row[3] == _ESTABLISHED}
+    return {program: leaving[peer] for program in programs for peer in _peers(program, established) if peer in leaving}
+
+
 def _config_maps_of(workload: Object) -> Set[str]:
     sources = []  # type: List[Any]
     for volume in pod_spec(workload).get("volumes") or []:
@@ -90,6 +132,7 @@ def _summary(kind: str, item: Object) -> Object:
         "owner": next(
             (owner["kind"] for owner in metadata.get("ownerReferences") or [] if owner.get("controller")), ""
         ),
+        "is_immutable": bool(item.get("immutable")),
         "is_helms": (metadata.get("labels") or {}).get("app.kubernetes.io/managed-by") == "Helm",
     }
     if "spec" in item:

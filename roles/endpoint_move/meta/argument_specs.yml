@@ -12,7 +12,9 @@ argument_specs:
         description: On kubeadm, the new endpoint, such as V(api.example.com:6443). Without a port, it has that of the API servers.
         type: str
       belay_endpoint_ignore:
-        description: Places that may go on naming an old endpoint, as the playbook prints them. V(*) stands for any text.
+        description:
+          - Places that may go on naming an old endpoint, as the playbook prints them. V(*) stands for any text.
+          - They are neither moved nor reported. kubeadm's own kubeconfigs and ConfigMaps are always moved.
         type: list
         elements: str
         default: []

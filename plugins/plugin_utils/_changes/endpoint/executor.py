@@ -184,5 +184,6 @@ class Executor:
             ]
 
         self._wait(
-            look, "The controller manager signs it, if its bootstrapsigner is on. Mend that, and run this again."
+            look,
+            "The controller manager's bootstrapsigner signs it. Mend that or delete the token, and run this again.",
         )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fnmatch
 import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -113,13 +112,8 @@ class EndpointMove:
 
     def _remaining(self, check_mode: bool) -> dict[str, str]:
         moved = {str(move.holder) for move in self._planner.moves} if check_mode else set()
-        ignored = self._change.settings["belay_endpoint_ignore"]
         found = self._survey.places_naming(self._planner.old)
-        return {
-            place: remark
-            for place, remark in found.items()
-            if place not in moved and not any(fnmatch.fnmatchcase(place, pattern) for pattern in ignored)
-        }
+        return {place: remark for place, remark in found.items() if place not in moved}
 
     def _notes(self) -> Iterator[str]:
         summaries, moves = self._survey.objects.summaries, self._planner.moves

@@ -79,6 +79,7 @@ class SystemObjects:
             # An operator would put its own value back. kubeadm-config has URLs that only look like the endpoint.
             if (
                 summary["owner"]
+                or summary["is_immutable"]
                 or name == KUBEADM_CONFIG
                 or (summary["namespace"] == "kube-public") != (name == CLUSTER_INFO)
             ):

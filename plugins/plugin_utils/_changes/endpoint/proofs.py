@@ -17,7 +17,7 @@ from .model import Pin, Proof, Route
 CALLS_PER_SERVER = 2
 
 
-def _proxied(view: HostView, endpoint: Endpoint, before: Collection[Endpoint]) -> str:
+def proxied(view: HostView, endpoint: Endpoint, before: Collection[Endpoint]) -> str:
     """Name a program that calls the API directly now, and would go through its proxy, which our own call does not."""
     for program, no_proxy in view.found["no_proxy"].items():
         was_direct = any(bypasses(no_proxy, old.host, str(old.port)) for old in before)
@@ -71,8 +71,8 @@ def prove(
     def proof(route: Route, reply: Any) -> Proof:
         if isinstance(reply, HostFailure):
             return Proof(f"it could not be tried: {reply.reason.rstrip('.')}")
-        proxied = _proxied(views[route.host], route.endpoint, old)
-        return Proof(proxied) if proxied else judge_calls(reply, route.endpoint.host, ours)
+        detour = proxied(views[route.host], route.endpoint, old)
+        return Proof(detour) if detour else judge_calls(reply, route.endpoint.host, ours)
 
     replies = fleet.ask_by_name(requests, seconds)
     return {route: proof(route, reply) for own in replies.values() for route, reply in own.items()}

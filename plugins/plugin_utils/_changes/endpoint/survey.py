@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fnmatch
 import posixpath
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -124,13 +125,17 @@ class Survey:
     def unsigned_tokens(self) -> list[str]:
         return unsigned_tokens(self.call_api, self.site.clock)
 
+    def _is_ignored(self, place: str) -> bool:
+        return any(fnmatch.fnmatchcase(place, pattern) for pattern in self._change.settings["belay_endpoint_ignore"])
+
     def situation(self) -> Situation:
         self.objects = objects = read_system_objects(self.call_api, self.port)
         views, pin, mounts = self.views, self.target.pin, objects.mounts
+        holders = [*(holder for view in views.values() for holder in view.holders(mounts)), *objects.holders()]
         situation = Situation(
             tuple(views),
             {host.name: self._server(host) for host in self.site.servers},
-            (*(holder for view in views.values() for holder in view.holders(mounts)), *objects.holders()),
+            tuple(one for one in holders if one.kind.is_the_installers or not self._is_ignored(str(one))),
             {host: view.addresses_of(pin.name) for host, view in views.items()} if pin else {},
             tuple(self._absent()),
             is_unsigned=bool(self._change.journal and self.unsigned_tokens()),
@@ -149,4 +154,4 @@ class Survey:
         for summary in objects_naming(self._search, old):
             remark = f", and its {summary['owner']} decides that" if summary["owner"] else ""
             found[name_of(summary)] = f"names {listed([one for one in endpoints_of(summary) if one in old])}{remark}"
-        return found
+        return {place: remark for place, remark in found.items() if not self._is_ignored(place)}

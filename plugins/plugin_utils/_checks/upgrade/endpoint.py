@@ -12,7 +12,7 @@ from ..._model.changes import ENDPOINT_MOVE
 from ..._model.check import Results, require_cluster
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable, Severity
-from ..._model.run import Run, node_names
+from ..._model.run import NAME_THE_RELEASE, Run, node_names
 from ..._model.trust import CLUSTER, CertificateRole, HostTrust, endpoint
 from .common import require_tasks, upgrade_check
 
@@ -103,6 +103,8 @@ def _keeping(published: Endpoint) -> str:
 
 
 def _against_balancer(published: Endpoint, members: set[str], run: Run) -> Results:
+    if run.release is None and not run.variables.is_set("apiserver_loadbalancer_domain_name"):
+        raise NotApplicable(f"how Kubespray calls a load balancer depends on its release. {NAME_THE_RELEASE}")
     name, port = run.api_endpoint()
     address = run.variables.mapping("loadbalancer_apiserver").get("address")
     names = {normal_name(one) for one in (name, address) if one}
