@@ -43,6 +43,7 @@ NOTHING_TO_JUDGE = {
     "upgrade.endpoint_change",
     "upgrade.endpoint_leaves",
     "upgrade.old_taint",
+    "upgrade.recovery_cannot_restore",
     "upgrade.tags",
 }
 

@@ -75,9 +75,15 @@ READS = operations_in(
         "_reads.daemon_settings": ["daemon_settings"],
         "_reads.discovery": ["deprecated_requests", "helm_releases", "stored_resources"],
         "_reads.disruption_budgets": ["blocking_budgets"],
-        "_reads.endpoints": ["endpoint_files", "endpoint_objects", "try_endpoint"],
+        "_reads.endpoints": ["endpoint_callers", "endpoint_files", "endpoint_objects", "try_endpoint"],
         "_reads.etcd_copies": ["etcd_copy_holds"],
-        "_reads.etcd_members": ["etcd_cluster_id", "etcd_health", "etcd_keys", "etcd_largest_value"],
+        "_reads.etcd_members": [
+            "etcd_cluster_id",
+            "etcd_health",
+            "etcd_keys",
+            "etcd_largest_value",
+            "snapshot_restorers",
+        ],
         "_reads.installation": [
             "installed_state",
             "irreplaceable_files",

@@ -1,6 +1,7 @@
 """Asks etcd's members who they are, how they are, and what they hold."""
 
 import contextlib
+import os
 import re
 from typing import Any, Dict, Iterator, List, Optional, Tuple, Union
 from urllib.parse import urlsplit
@@ -113,3 +114,15 @@ def quota_of(host: Host, etcd: Dict[str, Any], endpoint: str) -> Optional[int]:
     """Return the quota in bytes, a negative number if there is none, or None if it is not known."""
     # With --listen-client-http-urls, the client port has no metrics.
     return _in_metrics(host, etcd, endpoint) or _of_a_local_member(etcd)
+
+
+def snapshot_restorers(host: Host) -> List[str]:
+    """Return those of etcd's tools in the installer's folder that have the command `snapshot restore`."""
+    able = []
+    for name in ("etcdctl", "etcdutl"):
+        path = host.path(f"{host.bin_dir}/{name}")
+        # Asked for help on a command that it lacks, it lists the others and ends well.
+        argv = ["env", "-i", "ETCDCTL_API=3", path, "snapshot", "restore", "--help"]
+        if os.path.isfile(path) and b"--initial-cluster" in host.run(argv, f"{name} snapshot restore --help"):
+            able.append(name)
+    return able

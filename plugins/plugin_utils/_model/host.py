@@ -55,6 +55,8 @@ class Host:
     # The names of kubeadm's patches, and of the kubelets that the installer has downloaded.
     patches: tuple[str, ...] = ()
     downloads: tuple[str, ...] = ()
+    # Those of etcd's tools that can restore a snapshot. Read only where a recovery would.
+    snapshot_restorers: tuple[str, ...] | Unknown = NOT_READ
     # Read only by verify.
     programs: Programs | Unknown = NOT_READ
     # The rest is read only on the control plane.

@@ -134,6 +134,10 @@ def _no_proxy(host: str, reply: Any) -> str | Unknown | None:
     return reply["no_proxy"] if reply["proxied"] else None
 
 
+def _restorers(host: str, reply: Any) -> tuple[str, ...] | Unknown:
+    return Unknown(reply.reason, host) if isinstance(reply, HostFailure) else tuple(reply)
+
+
 def tokens_from(reply: Json) -> Tokens:
     return Tokens(reply["key"], reply["issuer"], tuple(reply["audiences"]), tuple(reply.get("holders", ())))
 
@@ -183,6 +187,7 @@ def host_from(host: str, replies: Mapping[str, Any]) -> Host | Unknown:
         own_containerd=installed["own_containerd"],
         patches=tuple(installed["patches"]),
         downloads=tuple(installed["downloads"]),
+        snapshot_restorers=_restorers(host, replies["restorers"]) if "restorers" in replies else NOT_READ,
         programs=programs_from(host, replies["programs"], pods) if "programs" in replies else NOT_READ,
         runc=parse_version(replies.get("runc")),
         no_proxy=_no_proxy(host, replies["proxy"]) if "proxy" in replies else NOT_READ,

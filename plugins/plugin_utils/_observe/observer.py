@@ -172,6 +172,8 @@ class Observer:
         for host in hosts:
             if not isinstance(folders, Unknown):
                 requests[host].update(host_requests(folders, host in control_plane, Part.HEALTH in wanted))
+            if self._run.operation.name == "recover" and host in self._run.etcd[:1]:
+                requests[host]["restorers"] = Request("snapshot_restorers")
             if host in control_plane:
                 requests[host].update(self._reader.first_requests(host), cni=CNI_FILES)
         return requests

@@ -159,6 +159,7 @@ _HOST = record(
     own_containerd=SWITCH,
     patches=TEXTS,
     downloads=TEXTS,
+    snapshot_restorers=or_unknown(TEXTS),
     programs=or_unknown(PROGRAMS),
     runc=or_null(VERSION),
     no_proxy=or_unknown(OPTIONAL_TEXT),
