@@ -43,8 +43,8 @@ def _short(name: str) -> str:
     return name.rpartition(".")[2]
 
 
-def _mutates(template: nodes.Template) -> bool:
-    called = (call.node for call in template.find_all(nodes.Call))
+def _mutates(node: nodes.Node) -> bool:
+    called = (call.node for call in node.find_all(nodes.Call))
     return any(isinstance(method, nodes.Getattr) and method.attr in MUTATING_METHODS for method in called)
 
 
@@ -99,6 +99,7 @@ class _Tracing(CodeGenerator):
         self._result_keys: dict[int, str] = {}
         self._tests: set[int] = set()
         self._mutates, self._depth = _mutates(node), 0
+        self._has_mutating_macro = any(map(_mutates, node.find_all(nodes.Macro)))
         blocks = [block for block in node.find_all(nodes.AssignBlock) if _may_have_holes(block, node)]
         self._with_holes = {id(output) for block in blocks for output in block.find_all(nodes.Output)}
         self._assigned = {name for statement in node.find_all(nodes.Assign) for name in _targets(statement)}
@@ -199,8 +200,11 @@ class _Tracing(CodeGenerator):
 
     # A statement that is not known leaves a hole, so that a fault further down a template is still met.
 
+    def _may_mutate(self, statement: nodes.Node) -> bool:
+        return self._mutates and (self._has_mutating_macro or _mutates(statement))
+
     def blockvisit(self, body: Iterable[nodes.Node], frame: Frame) -> None:
-        if frame.buffer is not None or self._mutates or self._depth >= MAX_GUARDED_DEPTH:
+        if frame.buffer is not None or self._depth >= MAX_GUARDED_DEPTH:
             super().blockvisit(body, frame)
             return
         self.writeline("pass")
@@ -214,7 +218,7 @@ class _Tracing(CodeGenerator):
                 self._statement(node, frame, is_text=False)
 
     def visit_Output(self, node: nodes.Output, frame: Frame) -> None:
-        if id(node) not in self._with_holes or self._mutates:
+        if id(node) not in self._with_holes or self._may_mutate(node):
             super().visit_Output(node, frame)
             return
         for part in node.nodes:
@@ -229,6 +233,12 @@ class _Tracing(CodeGenerator):
 
     def _statement(self, statement: nodes.Node, frame: Frame, is_text: bool) -> None:
         can_be_left_out = _can_be_left_out(statement)
+        if self._mutates:  # What goes into a list is not traced, so no line gets a signature.
+            if can_be_left_out and not is_text and not self._may_mutate(statement):
+                self._or_hole(statement, frame)
+            else:
+                super().blockvisit([statement], frame)
+            return
         is_bare_expression = isinstance(statement, nodes.Assign) and id(statement.node) in self._tests
         if is_text or is_bare_expression or not (can_be_left_out or _assigns_only_names(statement)):
             super().blockvisit([statement], frame)

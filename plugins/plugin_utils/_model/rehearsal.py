@@ -132,6 +132,8 @@ class Action:
     # The handlers that it notifies, and the names that it answers to as a handler.
     notifies: tuple[str, ...] = ()
     listens: tuple[str, ...] = ()
+    # What only the real run will have, if the content or a part of it depends on such a thing.
+    awaits: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -116,11 +116,12 @@ def test_each_program_refuses_with_the_variable_and_takes_the_near_miss(configur
     assert configured({name: right for name, (*_others, right) in edits.items()}).is_clean()
 
 
-def test_a_file_that_cannot_be_rendered_leaves_its_check_unknown(judge):
+def test_a_file_that_only_the_run_can_render_is_not_predicted_and_any_other_is_unknown(judge, controller):
     sources = {
-        "/etc/kubernetes/kubelet-config.yaml": "{{ generated.stdout }}",
+        "/etc/kubernetes/kubelet-config.yaml": "{% set all = generated.stdout %}{{ all }}",
+        "/etc/containerd/config.toml": "oom_score = 0\n[{{ generated.stdout }}",
         "/etc/etcd.env": "ETCD_NAME={{ not_set }}",
-        "/etc/containerd/config.toml": "oom_score = {{ generated.stdout }}",
+        "/etc/kubernetes/kubeadm-client.conf": "{{ lookup('pipe', 'true') }}",
         "/etc/motd": "{{ generated.stdout }}",
         "/etc/systemd/system/a.timer": "[Timer]\nOnCalendar={{ generated.stdout }}",
     }
@@ -128,7 +129,46 @@ def test_a_file_that_cannot_be_rendered_leaves_its_check_unknown(judge):
     tasks = [TASKS[0], *({"template": {"src": str(number), "dest": path}} for number, path in enumerate(sources))]
     run = judge(tasks, files=files, belay_checks=["config.*"])
     unknown = {check["id"] for check in run.report["checks"] if check["status"] == "unknown"}
-    assert unknown == {"config.kubelet", "config.etcd", "config.containerd"} and not run.ids("error"), run.output
+    assert unknown == {"config.kubeadm", "config.etcd"} and not run.ids("error"), run.output
+    for check in map(run.check, ("config.kubelet", "config.containerd")):
+        assert check["status"] == "not_applicable" and "depends on the result of cluster.yml" in str(check)
+    controller.play("belay.k8s.plan", belay_kubespray_dir="kubespray").succeeded()
+    plan = json.loads((controller.report_file.parent / "plan.json").read_text())
+    assert "/etc/kubernetes/kubelet-config.yaml" in [
+        one["target"] for one in plan["not_predicted"] if not one["routine"]
+    ]
+
+
+def test_what_is_known_is_judged_beside_what_is_not(judge):
+    """The unknown parts: one of a set block, in a template that appends to a list; a bare value; a file's name."""
+    unit = "/etc/systemd/system/kubelet.service"
+    files = {
+        "templates/env": (
+            "{% set own %}--v={{ generated.stdout }}{% endset %}{% set more = [] %}{% set _ = more.append(pods) %}\n"
+            'KUBELET_ARGS="{{ own }} --max-pods={{ more[0] }}"\n'
+        ),
+        "templates/toml": 'oom_score = {{ generated.stdout }}\n[debug]\nlevel = "{{ level }}"\n',
+        "vars/system.yml": {"level": "{{ log_level }}"},
+    }
+    tasks = [
+        TASKS[0],
+        {"include_vars": "{{ item }}", "with_first_found": [{"files": ["a-{{ generated.stdout }}.yml", "system.yml"]}]},
+        {"copy": {"content": FILES[unit], "dest": unit}},
+        {"template": {"src": "env", "dest": "/etc/kubernetes/kubelet.env"}},
+        {"template": {"src": "toml", "dest": "/etc/containerd/config.toml"}},
+    ]
+
+    def judged():
+        return judge(
+            tasks, None, {"pods": "many", "log_level": "loud"}, files=files, belay_checks=["config.*"]
+        ).failed()
+
+    run = judged()
+    assert found(run) == {("config.kubelet", "error", "pods"), ("config.containerd", "error", "log_level")}
+    assert "--v " not in run.text
+    # Now the name that is not known may be the one that is found.
+    files["vars/a-b.yml"] = {"level": "info"}
+    assert judged().ids() == {"config.kubelet"}
 
 
 def test_flags_beside_one_that_is_not_known_in_a_set_block_are_judged(judge):

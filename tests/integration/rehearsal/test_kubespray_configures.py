@@ -77,6 +77,15 @@ def test_an_admission_plugin_whose_file_has_only_a_comment(preflight):
     assert preflight("v2.28.0", {**plugin, "kube_pod_security_use_default": True}).is_clean()
 
 
+def test_a_template_that_a_lookup_names_and_the_release_lacks(preflight):
+    settings = ("compartment", "vcn", "load_balancer_subnet1", "load_balancer_subnet2")
+    variables = {"cloud_provider": "external", "external_cloud_provider": "oci"}
+    variables["external_oracle_auth_use_instance_principals"] = True
+    variables.update({f"external_oracle_{name}": "example" for name in settings})
+    run = preflight("v2.30.0", variables).failed("external-oci-cloud-config.j2", "could not be found")
+    assert "installer.task_fails" in run.ids("error")
+
+
 def test_a_cloud_provider_without_its_credentials(preflight):
     run = preflight("v2.30.0", {"cloud_provider": "external", "external_cloud_provider": "oci"}).failed()
     assert "installer.task_fails" in run.ids("error") and "external_oracle_auth_key" in run.text

@@ -156,21 +156,29 @@ def _in_unit(path: str, text: str, files: Mapping[str, WrittenText]) -> Iterator
         yield PlacedDefect("systemd", spelled(defect.path) or "the unit", value, defect, (lines,))
 
 
+def readers_of(path: str) -> list[str]:
+    """Return the programs that read a file, going by its path."""
+    return next((own for pattern, own in bundled(RULES)["readers_by_path"].items() if re.search(pattern, path)), [])
+
+
+def is_not_predicted(write: Action, rehearsal: Rehearsal) -> bool:
+    """Tell whether the unknown parts of a file are the real run's to fill in, and not a failure of the guard."""
+    return bool(write.awaits) and not any(gap.subject in write.hosts for gap in rehearsal.unread)
+
+
 @functools.lru_cache(maxsize=1)
-def unrendered(rehearsal: Rehearsal) -> list[tuple[ModuleCall, str, list[str]]]:
-    """Return each task that writes a program's file of which nothing can be judged, with that file and its readers."""
-    texts = {(one.place, one.target, one.hosts): one.content.text for one in rehearsal.actions if one.content}
-    found: list[tuple[ModuleCall, str, list[str]]] = []
+def unrendered(rehearsal: Rehearsal) -> list[tuple[ModuleCall, str, Action | None]]:
+    """Return each task that writes a file of which nothing can be judged, with its path and that write."""
+    writes = {(one.place, one.target, one.hosts): one for one in rehearsal.actions if one.verb is Verb.WRITES}
+    found: list[tuple[ModuleCall, str, Action | None]] = []
     for call in rehearsal.calls:
         path = call.argument("dest")
         if isinstance(path, str) and (call.module == "template" or "content" in call.arguments):
-            text = texts.get((call.place, posixpath.normpath(path), call.hosts), HOLE)
+            write = writes.get((call.place, posixpath.normpath(path), call.hosts))
+            text = write.content.text if write and write.content else HOLE
             mark = "apiVersion" if re.search(r"\.ya?ml$", path) and "/patches/" not in path else r"(?m)^\s*\w+ *[:=]"
             if HOLE in text and not re.search(mark, text) and is_on(call.argument("force", otherwise=True)):
-                readers = (
-                    own for pattern, own in bundled(RULES)["readers_by_path"].items() if re.search(pattern, path)
-                )
-                found.append((call, path, next(readers, [])))
+                found.append((call, path, write))
     return found
 
 

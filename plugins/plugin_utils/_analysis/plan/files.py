@@ -15,6 +15,7 @@ from ..._model.plan import NotPredicted, PlannedChange
 from ..._model.rehearsal import Action, Rehearsal, Verb, WrittenText
 from ..configuration.diff import file_diff, saved_text
 from ..configuration.host_files import present_file
+from ..configuration.written import readers_of
 from .origins import Edit, History, Witness, explained
 
 MAX_COMPARED_HOSTS = 5
@@ -123,6 +124,9 @@ def file_changes(
                 yield PlannedChange("file", path, (host,), reason=f"{action.place} removes it", wave=action.wave)
             elif present:
                 yield NotPredicted(path, (host,), f"{action.place} may remove it", is_routine=True)
+        elif action.awaits:
+            reason = f"what {action.place} writes depends on {action.awaits}"
+            yield NotPredicted(path, (host,), reason, is_routine=not readers_of(path))
         elif action.changes and not action.doubt and question("file", path) not in answers:
             yield PlannedChange("file", path, (host,), reason="the run brings a new one", wave=action.wave)
         elif action.changes is not False:

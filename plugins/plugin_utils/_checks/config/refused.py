@@ -10,11 +10,21 @@ from typing import Any
 
 from ..._analysis.configuration.host_files import hollow_file
 from ..._analysis.configuration.manifests import Manifest, edited_manifests, makes_namespace
-from ..._analysis.configuration.written import PlacedDefect, defects_in, is_containerds, last_writes, unrendered
+from ..._analysis.configuration.written import (
+    PlacedDefect,
+    defects_in,
+    is_containerds,
+    is_not_predicted,
+    last_writes,
+    readers_of,
+    unrendered,
+)
 from ..._base.bundled import KUBERNETES, spans
-from ..._base.errors import Unknown, attempted, known
+from ..._base.errors import Unknown, attempted
 from ..._base.secrecy import safe_value
+from ..._base.text import listed, unique
 from ..._kube.config.containerd import CAN_BE_READ
+from ..._kube.config.defects import UNREADABLE
 from ..._kube.config.files import THE_API
 from ..._kube.config.formats import GENERATED
 from ..._kube.config.values import RULES
@@ -99,17 +109,39 @@ def _judged_writes(rehearsal: Rehearsal, run: Run) -> list[tuple[Action, int, li
     return judged
 
 
-def _refused(programs: Collection[str], cluster: Cluster, run: Run) -> Results:
+def _judged(programs: Collection[str], run: Run, awaited: list[Action]) -> Results:
+    """Add to `awaited` the writes that cannot be judged without something that only the real run will have."""
     rehearsal = run.rehearsal
     for action, minor, defects in _judged_writes(rehearsal, run):
         if "containerd" in programs and is_containerds(action.target) and not CAN_BE_READ:
             raise NotApplicable("the controller's Python reads TOML only from 3.11")
-        for placed in defects:
-            if placed.program in programs and action.content:
+        for placed in (placed for placed in defects if placed.program in programs):
+            if placed.defect == UNREADABLE and is_not_predicted(action, rehearsal):
+                awaited.append(action)
+            elif action.content:
                 yield from _results(run, action, action.content, placed, minor)
-    for call, path, readers in unrendered(rehearsal):
-        if any(reader in programs for reader in readers):
+    for call, path, write in unrendered(rehearsal):
+        if not any(reader in programs for reader in readers_of(path)):
+            continue
+        if write and is_not_predicted(write, rehearsal):
+            awaited.append(write)
+        else:
             yield Unknown(f"what {call.place} writes there could not be rendered", path)
+
+
+def _deny_a_pass(awaited: list[Action]) -> None:
+    """A check that has found nothing has not passed while one of its files is not predicted."""
+    if awaited:
+        files = listed(unique(f"{_place(write)} depends on {write.awaits}" for write in awaited))
+        raise NotApplicable(f"not predicted, and so not judged: {files}. Nothing speaks against the other files")
+
+
+def _refused(programs: Collection[str], cluster: Cluster, run: Run) -> Results:
+    awaited: list[Action] = []
+    found = list(_judged(programs, run, awaited))
+    yield from found
+    if not found:
+        _deny_a_pass(awaited)
 
 
 for _name, _programs, _summary in (
@@ -149,14 +181,24 @@ def dry_run_results(manifest: Manifest, answer: Mapping[str, Any] | None, rehear
         yield Unknown(f"its dry run gives {problem}", _place(manifest.action))
 
 
-@config_check("config.manifests", "The API accepts the add-ons' manifests.", uses=[Part.ANSWERS, Part.DRY_RUNS])
-def manifests(cluster: Cluster, run: Run) -> Results:
-    yield from _refused([THE_API], cluster, run)
-    if cluster.is_first_install or cluster.is_saved:
-        return
+def _dry_runs(cluster: Cluster, run: Run) -> Results:
     rehearsal = run.rehearsal
     judged = _judged_writes(rehearsal, run)
     reported = {action for action, _minor, defects in judged if not all(one.defect.is_ignored for one in defects)}
-    for manifest in edited_manifests(rehearsal):
-        if manifest.action not in reported:
-            yield from dry_run_results(manifest, known(cluster.invalid_manifests).get(manifest.path), rehearsal)
+    for manifest in (one for one in edited_manifests(rehearsal) if one.action not in reported):
+        answers = cluster.invalid_manifests
+        if isinstance(answers, Unknown):
+            yield answers
+            return
+        yield from dry_run_results(manifest, answers.get(manifest.path), rehearsal)
+
+
+@config_check("config.manifests", "The API accepts the add-ons' manifests.", uses=[Part.ANSWERS, Part.DRY_RUNS])
+def manifests(cluster: Cluster, run: Run) -> Results:
+    awaited: list[Action] = []
+    found = list(_judged([THE_API], run, awaited))
+    if not (cluster.is_first_install or cluster.is_saved):
+        found += _dry_runs(cluster, run)
+    yield from found
+    if not found:
+        _deny_a_pass(awaited)

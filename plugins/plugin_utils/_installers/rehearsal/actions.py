@@ -135,6 +135,8 @@ class Actions:
             text = made_of.value.text if isinstance(made_of.value, Gap) else made_of.value
             if isinstance(text, str) and (text or text is made_of.value):
                 content = _Traced(text, made_of, causes)
+        lacking = done.done.unjudged if made_of is None else made_of.value
+        awaited = lacking.reason if isinstance(lacking, Gap) and lacking.is_known_afterwards else ""
         for verb, target in _deeds(task, done):
             action = Action(
                 verb,
@@ -145,6 +147,7 @@ class Actions:
                 is_throttled=bool(task.throttle),
                 doubt=reason,
                 content=content if verb in (Verb.WRITES, Verb.RUNS) else None,
+                awaits=awaited,
                 changes=done.changed if isinstance(done.changed, bool) else None,
                 notifies=tuple(plain(task.notify)),
                 listens=tuple(plain([task.name, *task.listen])),

@@ -56,8 +56,11 @@ def _distribution(answer: Mapping[str, Any]) -> dict[str, Any]:
         facts["distribution_version"] = version
     if name == "Debian" and answer["debian_version"].startswith(f"{major}."):
         facts["distribution_version"] = answer["debian_version"]
-    if release.get("VERSION_CODENAME") and facts["os_family"] == "Debian":
+    # An empty name counts. Without any, Ansible goes on to other files, and the fact is not known.
+    if "VERSION_CODENAME" in release:
         facts["distribution_release"] = release["VERSION_CODENAME"]
+    elif in_brackets := re.search(r"\((\D+)\)", release.get("VERSION", "")):
+        facts["distribution_release"] = in_brackets[1]
     managers = [manager for since, manager in system.get("package_managers", {}).items() if since <= _number(major)]
     if managers and managers[-1] and not answer["is_ostree"]:
         facts["pkg_mgr"] = managers[-1]

@@ -117,9 +117,9 @@ def _writing(call: Call, content: str | Gap | None, made_of: Reading | None = No
 
 
 def _template(call: Call) -> Done:
-    if flaw_in(call.arguments["src"].value) is not None:
+    if isinstance(flaw := flaw_in(call.arguments["src"].value), Gap):
         done = _writing(call, call.gap)
-        done.unjudged = call.gap
+        done.unjudged = flaw
         return done
     name = str(call.get("src"))
     try:

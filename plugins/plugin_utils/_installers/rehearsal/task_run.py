@@ -14,6 +14,7 @@ from ..._ansible.lookups import fetches_content
 from ..._ansible.private_playbooks import APPLIED_TAGS, OTHER_KEYWORDS, Task
 from ..._model.variables import is_on
 from .call import Call, Done, Failure
+from .first_found import possible_terms
 from .modules import COMMANDS, rehearse
 from .scope import HostState, Scope, Variables
 from .values import FETCHED, OMITTED, Fault, Gap, PartialDict, Reading, flaw_in, list_of, mapping_of, without_templates
@@ -128,30 +129,21 @@ class TaskRun:
             kind = "a mapping" if isinstance(stated.value, dict) else "nothing" if stated.value is None else "a text"
             return replace(stated, value=Fault(f"its loop needs a list, and gets {kind}"))
         lookup, terms = plain(task.loop_with).rpartition(".")[2], stated.value
+        # As for the module, first_found looks in the folder that fits the task.
+        folder = next((f"{kind}s" for kind in ("template", "var") if kind in task.action), "files")
+        search_path = [*(f"{path}/{folder}" for path in task.search_path), *task.search_path]
         if lookup == "first_found":
-            terms = self._defined_terms(task.loop)
+            terms = possible_terms(task.loop, scope, search_path)
         if lookup == "items" and isinstance(terms, list):  # The real lookup could not pass on what is partly known.
             flat = (item for term in terms for item in (term if isinstance(term, list) else [term]))
             return replace(stated, value=list_of(flat))
         if flaw_in(terms) is not None:
             return replace(stated, value=flaw_in(terms))
-        # As for the module, first_found looks in the folder that fits the task.
-        folder = next((f"{kind}s" for kind in ("template", "var") if kind in task.action), "files")
-        search_path = [*(f"{path}/{folder}" for path in task.search_path), *task.search_path]
         listed = terms if isinstance(terms, list) else [terms]
         own = {"belay_terms": Reading.of(listed, [stated]), "ansible_search_path": Reading.of(search_path)}
         found = self._variables.evaluator.lookup(task.loop_with, scope.including(own).read)
         inputs = (stated, FETCHED) if fetches_content(task.loop_with) else (stated,)
         return replace(found, inputs=inputs, depends_on=stated.depends_on)
-
-    def _defined_terms(self, terms: Any) -> Any:
-        """first_found passes over the names that have an undefined variable."""
-        if isinstance(terms, dict):
-            return mapping_of({key: self._defined_terms(value) for key, value in terms.items()})
-        if isinstance(terms, list):
-            found = map(self._defined_terms, terms)
-            return list_of(term for term in found if not (isinstance(term, Fault) and term.is_undefined))
-        return self._scope.value(terms).value
 
     def _loop(self) -> Any:
         task, control, items = self._task, self._task.loop_control, self._items()

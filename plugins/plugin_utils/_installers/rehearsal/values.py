@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +12,10 @@ from ..._base.errors import Unknown
 
 # A variable of the task's own host, or a host with a variable of its own.
 Name = Union[str, tuple[str, str]]
+_OF_THE_REAL_RUN = re.compile(
+    r"the result of |the content of |the fact |a fact|the host's (PATH|environment)|the connection's |what `|where "
+    r"|the answer to the prompt |a file on the controller |a condition that is made of "
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,11 @@ class Gap(Unknown):
     is_defined: bool = True
     # Of a text, the parts that are known, with HOLE for the others.
     text: str = ""
+
+    @property
+    def is_known_afterwards(self) -> bool:
+        """Tell whether no guard could know it. Otherwise this one lacks a host's answer, a filter or a password."""
+        return bool(_OF_THE_REAL_RUN.match(self.reason))
 
 
 @dataclass(frozen=True)

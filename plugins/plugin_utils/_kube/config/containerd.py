@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from ..._base.text import HOLE
 from ..documents import Json, section_of
 from .defects import UNREADABLE, Defect, KeyPath
 from .values import entries_in, is_known, rule_problem
@@ -47,7 +48,7 @@ def _problems(path: KeyPath, value: Any, config: Json) -> Iterator[str | None]:
             rule_problem(_RULES[key], str(entry) if _RULES[key] == "duration" else str(entry).lower())
             for entry in entries
         )
-    if isinstance(value, dict) and (name := value.get("default_runtime_name", "runc")) != "runc":
+    if isinstance(value, dict) and (name := value.get("default_runtime_name", "runc")) != "runc" and is_known(value):
         yield (
             None if name in section_of(value, "runtimes") else "has a default_runtime_name that is none of its runtimes"
         )
@@ -63,13 +64,18 @@ def _line_of(text: str, path: KeyPath, value: Any) -> int:
     return text.count("\n", 0, found.end()) if found else 0
 
 
+def _with_quoted_holes(text: str) -> str:
+    """Make a text of each value that is not known, so that the others can be judged."""
+    return re.sub(rf"(?m)(?<==)[ \t]*{HOLE}[ \t]*$", f' "{HOLE}"', text)
+
+
 def toml_defects(text: str) -> list[Defect]:
     if sys.version_info < (3, 11):
         return []
     import tomllib
 
     try:
-        config = tomllib.loads(text)
+        config = tomllib.loads(_with_quoted_holes(text))
     except tomllib.TOMLDecodeError as error:
         if not is_known(text):
             return [UNREADABLE]
@@ -80,6 +86,7 @@ def toml_defects(text: str) -> list[Defect]:
     return [
         Defect(path, problem, line=_line_of(text, path, value))
         for path, value in entries_in(config)
+        if isinstance(value, dict) or is_known(value)
         for problem in _problems(path, value, config)
         if problem
     ]
