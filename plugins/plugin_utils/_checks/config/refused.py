@@ -68,7 +68,7 @@ def _results(run: Run, action: Action, file: WrittenText, placed: PlacedDefect, 
     defect, causes = placed.defect, _causes(placed, file)
     # What the installer itself repeats, or has kept for older versions, is nothing that an operator can mend.
     is_operators = action.verb is Verb.WRITES and any(map(file.settings, placed.lines))
-    if (defect.is_ignored and not is_operators) or (action.doubt and not causes):
+    if (defect.is_ignored and not (is_operators or defect.is_needed)) or (action.doubt and not causes):
         return
     if defect.is_doubt:
         yield Unknown(defect.problem, _place(action))

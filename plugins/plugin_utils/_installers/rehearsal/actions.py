@@ -9,7 +9,7 @@ from typing import Any
 from ..._ansible.ansible_private import plain
 from ..._ansible.private_playbooks import Task
 from ..._base.text import unique
-from ..._model.rehearsal import Action, ModuleCall, Setting, Verb, WrittenText
+from ..._model.rehearsal import Action, ModuleCall, Setting, UnseenSetting, Verb, WrittenText
 from .disclosure import Disclosure, variables_in
 from .lines import TracedText
 from .machine import Effect
@@ -103,7 +103,13 @@ class Actions:
         self._disclosure = disclosure
         self.found: list[Action] = []
         self.calls: list[ModuleCall] = []
+        self.unseen: list[UnseenSetting] = []
         self.wave = 0
+
+    def note_unseen(self, task: Task, place: str, variable: Reading, host: str, deciding_host: str) -> None:
+        self.unseen.append(
+            UnseenSetting(self._disclosure.setting(host, variable), host, deciding_host, task.title, place)
+        )
 
     def note(
         self,
@@ -128,6 +134,7 @@ class Actions:
                 partial(causes.of_arguments, done.arguments),
                 partial(causes.has_secret_argument, done.arguments),
                 causes.switches,
+                is_unprivileged=task.become is False,
             )
             self.calls.append(call)
         content = None

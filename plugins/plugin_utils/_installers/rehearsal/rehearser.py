@@ -149,6 +149,7 @@ class Rehearser:
             values={host.name: _values_of(host) for host in walked},
             actions=stepper.actions.found,
             calls=stepper.actions.calls,
+            unseen_settings=stepper.actions.unseen,
             is_corrected=any(host.corrected for host in variables.hosts.values()),
             groups={name: variables.groups_of(name) for name in machines},
             followers=stepper.followers,

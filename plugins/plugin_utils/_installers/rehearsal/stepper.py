@@ -14,6 +14,7 @@ from ..._model.rehearsal import ModuleCall, Verdict, Visit
 from ..._model.variables import is_on
 from .actions import Actions
 from .causes import Failures
+from .disclosure import variables_in
 from .machine import Change
 from .modules import COMMANDS
 from .scope import HostState, Scope, Variables
@@ -110,6 +111,8 @@ class Stepper:
         for position in positions[:1] if once is True else positions:
             outcome = self._mended(task, position, self._outcome(task, position))
             taken.append((position, outcome))
+            if once is True and position.doubt is None and not outcome.passes:
+                self._find_unseen(task, position, outcome, positions[1:])
         # Ansible's workers all start from the variables as they were before the task.
         for position, outcome in taken:
             if once is True:
@@ -121,6 +124,19 @@ class Stepper:
             self._variables.stage.reconcile()
             self._variables.inventory_changed()
         return taken
+
+    def _find_unseen(self, task: Task, first: Position, skipped: Outcome, others: Sequence[Position]) -> None:
+        """Note a setting of other hosts for which a task would run, where the first host skips it for all of them."""
+        unset = [one for one in variables_in(skipped.readings) if not (one.is_given or one.is_fact or one.host)]
+        for other in (other for other in others if other.doubt is None):
+            scope = self.scope(task, other)
+            given = {one.name: own for one in unset if (own := scope.read(one.name)).is_given and own.key != one.key}
+            # Tried on the first host, so that neither the other's name nor its groups make the difference.
+            passes = self._outcome(task, replace(first, own={**first.own, **given})).passes if given else []
+            if any(one.doubt is None for one in passes):
+                setting = next(iter(given.values()))
+                self.actions.note_unseen(task, self.short(task.place), setting, other.host.name, first.host.name)
+                return
 
     # Failures.
 

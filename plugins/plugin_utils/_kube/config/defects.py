@@ -23,6 +23,8 @@ class Defect:
     line: int | None = None
     # Whether it cannot be told, since a part of the file is not known or the bundled data ends. `problem` says which.
     is_doubt: bool = False
+    # Whether an ignored one does harm even where it is the installer's own, and no variable leads to it.
+    is_needed: bool = False
 
 
 UNREADABLE = Defect((), "it cannot be parsed without a part that only the run will know", line=0, is_doubt=True)
