@@ -1,14 +1,16 @@
 """Writes what the config checks know of single settings: keys, types, choices and ranges.
 
 They come from the real programs, as the tests get them from conda-forge and Debian, from this machine's systemd, and
-from the source of the later minors. Usage: python -m tools.config_data FOLDER
+from the source of the later minors and of containerd. It needs root, for the host lab.
+
+Usage: python -m tools.config_data FOLDER
 """
 
 from __future__ import annotations
 
 import argparse
+import functools
 import re
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -21,10 +23,12 @@ from plugins.plugin_utils._kube.config.values import LIMITS
 from tests.lab import binaries
 
 from . import program_limits
+from .containerd_data import containerd
 from .go_source import REPOSITORIES, package_at
 from .go_types import GoProgram, GoType
-from .program_limits import Asked
+from .program_limits import Asked, run_isolated
 from .unit_data import units
+from .value_rules import value_rules
 
 Structs = dict[str, dict[str, str]]
 FOLDER = Path(__file__).parents[1] / "plugins/plugin_utils"
@@ -35,7 +39,7 @@ NOTES = {
         "# of `read` that lack the key. `ends` has the last minor that was read of each package.\n"
     ),
     LIMITS: "# Rules as in config_rules.yml. `ends` has the last minor that each table was made from.\n",
-    systemd.GENERATED: "# By section: each key, with systemd's name for its type.\n",
+    systemd.GENERATED: "# By section: each key, with systemd's name for its type. The choices are by type.\n",
 }
 # Those whose programs can be had, and the later ones, of which only the source is read.
 MINORS, SOURCE_MINORS = (25, 29, 30, 31, 32, 33, 34), (35, 36)
@@ -163,7 +167,7 @@ def _type_name(go_type: GoType, structs: dict[str, dict[str, str]]) -> str:
 
 
 def _help(program: Path) -> str:
-    printed = subprocess.run([program, "--help"], capture_output=True, text=True, check=False)
+    printed = run_isolated(program, "--help")
     return printed.stdout + printed.stderr
 
 
@@ -172,13 +176,23 @@ def _flag_types(text: str) -> dict[str, str]:
     return {name: kind or "bool" for name, kind in listed if re.fullmatch(r"|bool|duration|ip|u?int\d*|float\d*", kind)}
 
 
+def _flag_helps(text: str) -> dict[str, str]:
+    """etcd has each flag's text in the lines below it."""
+    return dict(re.findall(r"(?m)^ +(?:-\w, )?--([\w-]+)(.*(?:\n {4,}[^-\s].*)*)", text))
+
+
+def _default_paths(text: str) -> dict[str, str]:
+    return dict(re.findall(r'(?m)^ +--([\w-]+) string .*\(default "(/[^"]+)"\)', text))
+
+
+@functools.cache
 def _etcd_flag_types() -> dict[str, str]:
     """Its help has only defaults, so it is asked what it makes of a word."""
     types, etcd = {}, binaries.etcd() / "etcd"
     for name in re.findall(r"(?m)^  --([\w-]+)", _help(etcd)):
 
         def takes(value: str, name: str = name) -> bool:
-            return subprocess.run([etcd, f"--{name}={value}", "--version"], capture_output=True).returncode == 0
+            return run_isolated(etcd, f"--{name}={value}", "--version").returncode == 0
 
         if not takes("word"):
             fitting = (("bool", "true"), ("duration", "5s"), ("float64", "1.5"), ("int64", "-5"), ("uint64", "5"))
@@ -192,6 +206,8 @@ def _settings(struct: str, structs: Structs, path: str = "") -> Iterator[tuple[s
         item = kind.lstrip("[]{}")
         own = path + key + ".*" * ((len(kind) - len(item)) // 2)
         yield from _settings(item, structs, f"{own}.") if item in structs else [(own, item, struct, key)]
+        if kind == "{}string":
+            yield f"{path}{key}.?", "string", struct, f"the keys of {key}"
 
 
 def _programs_asked(folder: Path) -> dict[str, Asked]:
@@ -219,6 +235,17 @@ def _programs_asked(folder: Path) -> dict[str, Asked]:
     }
 
 
+def _asked_one_by_one(kinds: dict[str, str], structs: Structs, helps: dict[str, list[str]], listed: Structs) -> Structs:
+    roots = {kind: root for kind, root in kinds.items() if root in structs}
+    types = {kind: {path: own for path, own, *_place in _settings(root, structs)} for kind, root in roots.items()}
+    texts = {program: _flag_helps(own[-1]) for program, own in helps.items()}
+    texts["etcd"] = _flag_helps(_help(binaries.etcd() / "etcd"))
+    for program, own in texts.items():
+        typed = _etcd_flag_types() if program == "etcd" else _flag_types(helps[program][-1])
+        types[program] = {flag: typed.get(flag, "string") for flag in own}
+    return value_rules(types, texts, listed)
+
+
 def _limits(schemas: dict[str, Any], structs: Structs, source: _Source, helps: dict[str, list[str]]) -> dict[str, Any]:
     tables: dict[str, Structs] = {"source": {}, "help": {}, "programs": {}}
     roots = {name.split()[1]: struct for name, struct in sorted(schemas["kinds"].items(), reverse=True)}
@@ -238,14 +265,15 @@ def _limits(schemas: dict[str, Any], structs: Structs, source: _Source, helps: d
             tables["help"].setdefault("KubeletConfiguration" if key else program, {})[key or flag] = rule
     for name, asked in _programs_asked(binaries.kubernetes(f"1.{MINORS[-1]}")).items():
         if asked.document:
-            kinds = {path: kind for path, kind, *_own in _settings(roots[name], structs) if "*" not in path}
+            kinds = {path: kind for path, kind, *_own in _settings(roots[name], structs) if not {*path} & {*"*?"}}
             found_limits = {**program_limits.ranges(asked, kinds), **program_limits.choices(asked, kinds)}
             tables["programs"][name] = {
                 path: rule for path, rule in found_limits.items() if not CONDITIONAL.match(path)
             }
         else:
             tables["programs"][name] = program_limits.ranges(asked, _flag_types(helps[name][-1]))
-    ends = {"source": SOURCE_MINORS[-1], "help": MINORS[-1], "programs": MINORS[-1]}
+    tables["values"] = _asked_one_by_one(schemas["kinds"], structs, helps, {**tables["source"], **tables["help"]})
+    ends = {"source": SOURCE_MINORS[-1], **dict.fromkeys(("help", "programs", "values"), MINORS[-1])}
     return {"covers": schemas["covers"], "ends": ends, "tables": tables}
 
 
@@ -300,6 +328,8 @@ def generate(clones: Path) -> dict[str, dict[str, Any]]:
         "kinds": kinds,
         "structs": _merged(by_minor),
         "flags": {"etcd": _etcd_flag_types(), **flags},
+        "containerd": containerd(clones / "containerd"),
+        "default_paths": {"kubelet": _default_paths(helps["kubelet"][-1])},
         "ciphers": sorted({name for own in helps.values() for name in re.findall(r"\bTLS_\w+", "".join(own))}),
     }
     return {GENERATED: schemas, LIMITS: _limits(schemas, structs, source, helps), systemd.GENERATED: units()}
@@ -307,6 +337,8 @@ def generate(clones: Path) -> dict[str, dict[str, Any]]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tools.config_data", description=__doc__)
-    parser.add_argument("folder", type=Path, help=f"has clones of Kubernetes' {', '.join(REPOSITORIES)}, with tags")
+    parser.add_argument(
+        "folder", type=Path, help=f"has clones of containerd and of Kubernetes' {', '.join(REPOSITORIES)}"
+    )
     for path, document in generate(parser.parse_args().folder).items():
         (FOLDER / path).write_text(HEADER + NOTES[path] + yaml.dump(document, Dumper=_Indenting, width=400))

@@ -30,7 +30,7 @@ class Package:
     closed: set[str] = field(default_factory=set)
 
 
-def _git(clone: Path, *arguments: str) -> str:
+def git(clone: Path, *arguments: str) -> str:
     return subprocess.run(["git", "-C", clone, *arguments], capture_output=True, text=True, check=True).stdout
 
 
@@ -66,7 +66,7 @@ def package_at(clones: Path, path: str, minor: int) -> Package | None:
     if repository not in REPOSITORIES:
         return None
     clone, tag, package = clones / repository, f"v0.{minor}.0", Package()
-    for name in _git(clone, "ls-tree", "--name-only", tag, f"{folder}/").splitlines():
+    for name in git(clone, "ls-tree", "--name-only", tag, f"{folder}/").splitlines():
         if re.search(r"/types(?!.*(_test|_generated))\w*\.go$", name):
-            _read_file(_git(clone, "show", f"{tag}:{name}"), path, package)
+            _read_file(git(clone, "show", f"{tag}:{name}"), path, package)
     return package

@@ -23,6 +23,12 @@ _CHOICES = re.compile(
 _LEFT_OUT = ("cgroup-driver", "admission-control", "leader-elect-resource-lock")
 
 
+def run_isolated(*argv: str | Path) -> subprocess.CompletedProcess[str]:
+    """Run a program with no network, and with none of this machine's sockets under /run."""
+    isolated = ["unshare", "--net", "--mount", "sh", "-c", 'mount -t tmpfs tmpfs /run && exec "$@"', "sh", *argv]
+    return subprocess.run(isolated, capture_output=True, text=True, check=False, timeout=300)
+
+
 def choices_in_help(text: str) -> Iterator[tuple[str, bool, list[str]]]:
     """Yield each flag whose help lists its values, whether it takes several, and those values."""
     for flag, kind, description in re.findall(r"(?m)^ +--([\w-]+) (strings?) +(.*)", text):
@@ -58,7 +64,7 @@ class Asked:
                 holder[key] = value
             Path(folder, "config").write_text(json.dumps(document))
             arguments.append(f"--config={folder}/config")
-        done = subprocess.run([self.program, *arguments], capture_output=True, text=True, check=False, timeout=300)
+        done = run_isolated(self.program, *arguments)
         return done.stderr.replace('\\"', '"')
 
     def prove_that_it_refuses(self, folder: str) -> None:

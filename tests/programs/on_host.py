@@ -1,4 +1,4 @@
-"""Runs on a lab host. Starts a program for each case on standard input, and prints whether it stays up."""
+"""Runs on a lab host. Starts a program for each line of standard input, and prints a line on whether it stays up."""
 
 import json
 import os
@@ -31,38 +31,50 @@ def start(case, log):
 
 
 def refusal(case):
-    """Return the end of the program's log if it ends with an error, and otherwise nothing."""
+    """Return the end of the program's log if it ends with an error, and otherwise nothing.
+
+    A case may have a `goal`: words after which the program has no more to say against its configuration.
+    """
     log, (words, seconds) = FOLDER / "log", STARTED.get(case["program"], ("\0", 0))
+    words, seconds = (case["goal"], 0) if case["goal"] else (words, seconds)
     process, deadline = start(case, log), time.monotonic() + SILENT_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
-        time.sleep(0.05)
+        time.sleep(0.03)
         if words in log.read_text(errors="replace"):
             deadline = min(deadline, time.monotonic() + seconds)
     status = process.poll()
     process.kill()
     process.wait()
-    lines = log.read_text(errors="replace").splitlines()
+    text = log.read_text(errors="replace")
+    # A program may print its whole help after a complaint.
+    lines = re.sub(r"(?ms)^Usage:.*?(?=^[Ee]rror|\Z)", "", text).splitlines()
     # containerd stays up without the plugin that the kubelet needs.
     without_cri = [line for line in lines if "failed to load plugin io.containerd.grpc.v1.cri" in line]
     errors = (
-        [line for line in lines if re.search("rror|panic|invalid", line) and "stack trace" not in line]
-        or lines
+        [line for line in lines if re.search("rror|panic|invalid|command failed", line) and "stack trace" not in line]
+        or [line for line in lines if "stack trace" not in line]
         or ["?"]
     )
-    return without_cri[0] if without_cri else errors[-1][-400:] if status else ""
+    has_failed = status and not (case["goal"] and words in text)
+    return without_cri[0] if without_cri else errors[-1][-1000:] if has_failed else ""
+
+
+def serve(case, log):
+    server = start(case, log)
+    while STARTED[case["program"]][0] not in log.read_text():
+        assert server.poll() is None, log.read_text()
+        time.sleep(0.1)
+    return server
 
 
 if __name__ == "__main__":
-    work = json.load(sys.stdin)
     servers = []
     try:
-        for number, case in enumerate(work["servers"]):
-            log = FOLDER / f"server-{number}.log"
-            servers.append(start(case, log))
-            while STARTED[case["program"]][0] not in log.read_text():
-                assert servers[-1].poll() is None, log.read_text()
-                time.sleep(0.1)
-        print(json.dumps([refusal(case) for case in work["cases"]]))
+        for line in sys.stdin:
+            case = json.loads(line)
+            if case.get("is_server"):
+                servers.append(serve(case, FOLDER / f"server-{len(servers)}.log"))
+            print(json.dumps("" if case.get("is_server") else refusal(case)), flush=True)
     finally:
         for server in servers:
             server.kill()

@@ -54,6 +54,7 @@ def test_kubeadms_keys_end_earlier_than_the_kubelets():
     ("wrong", "right"),
     [
         ("maxPods: -1", "maxPods: 0"),
+        ("registerWithTaints: [{key: a, value: b c}]", "registerWithTaints: [{key: a, value: ''}]"),
         ("cpuManagerPolicy: Static", "cpuManagerPolicy: none"),
         ("configMapAndSecretChangeDetectionStrategy: watch", "configMapAndSecretChangeDetectionStrategy: Watch"),
     ],

@@ -13,6 +13,7 @@ from ..durations import seconds
 from ..flags import GO_FALSE, GO_TRUE
 
 GENERATED = "_kube/data/config_schemas.yml"
+ANY_CASE = "any case of "
 Network = Union[ipaddress.IPv4Network, ipaddress.IPv6Network]
 _NUMBER = r"(?:\d+\.?\d*|\.\d+)"
 _FACTORS = {
@@ -202,8 +203,8 @@ def problem_with(rule: str, value: Any) -> str | None:
         return _range_problem(rule, value)
     if rule in FORMATS:
         return None if FORMATS[rule].holds(str(value)) else f"must be {FORMATS[rule].description}"
-    choices = [choice for choice in rule.split("|") if choice]
-    if str(value) in choices:
+    choices = [choice for choice in rule.removeprefix(ANY_CASE).split("|") if choice]
+    if (str(value).lower() if rule.startswith(ANY_CASE) else str(value)) in choices:
         return None
     meant = next((choice for choice in choices if choice.lower() == str(value).lower()), str(value))
     return f"must be one of {', '.join(choices)}. {nearest(meant, choices)}".removesuffix(". ")

@@ -11,10 +11,9 @@ from typing import NamedTuple
 from ..._base.bundled import bundled
 from ..._base.errors import nearest
 from .defects import Defect
-from .systemd_values import value_problem
+from .systemd_values import GENERATED, value_problem
 from .values import is_known
 
-GENERATED = "_kube/data/config_units.yml"
 _PATH = re.compile(r".*/systemd/system/(?P<unit>[^/]+\.(?P<kind>service|socket|timer|slice|path))(?:\.d/[^/]+\.conf)?")
 _COMMAND = "PATH [ARGUMENT [...]]"
 

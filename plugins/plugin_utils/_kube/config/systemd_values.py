@@ -14,10 +14,17 @@ from ..._base.bundled import bundled
 from .formats import integer, problem_with
 from .values import RULES
 
+GENERATED = "_kube/data/config_units.yml"
 _NUMBER = r"(?:\d+(?:\.\d+)?|\.\d+)"
 _TIME_UNITS = "usec|us|µs|μs|msec|ms|seconds?|sec|s|minutes?|min|months?|M|m|hours?|hr|h|days?|d|weeks?|w|years?|y"
 _SPAN = rf"infinity|(?:\+?{_NUMBER}(?:\s*(?:{_TIME_UNITS})\s*|\s+|$))+"
 _SIZE = r"(?:\+?\d+(?:\.\d*)?\s*(?:[KMGTPEB]\s*|$))+"
+_LIMITS = {
+    "time": (_SPAN, "a time"),
+    "size": (_SIZE, "a size such as 64M"),
+    "signed": (r"[-+]?\d+", "a number"),
+    "number": (r"\+?\d+", "a number"),
+}
 _KINDS = "service|socket|target|device|mount|automount|swap|timer|path|slice|scope"
 _SPECIFIERS = "aAbBcCdDEfgGhHiIjJlLmMnNopPqrRsStTuUvVwWyY%"
 _SHORTHANDS = "minutely|hourly|daily|weekly|monthly|quarterly|yearly|ann?ually|(?:bi|semi)-?annually"
@@ -84,11 +91,10 @@ def _limit(key: str, value: str) -> str | None:
     if not key.startswith("Limit"):
         is_valid = re.fullmatch(rf"infinity|{_NUMBER}%|{_SIZE}", value)
         return None if is_valid else "must be a size such as 512M or 2G, a percentage, or infinity"
-    is_time, is_size = key in ("LimitCPU", "LimitRTTIME"), key in bundled(RULES)["units"]["size_limits"].split()
-    form = _SPAN if is_time else _SIZE if is_size else r"[-+]?\d+" if key == "LimitNICE" else r"\+?\d+"
+    form, description = _LIMITS[bundled(GENERATED)["limits"][key]]
     parts = value.split(":")
     if len(parts) > 2 or not all(re.fullmatch(f"infinity|{form}", part) for part in parts):
-        return f"must be {'a time' if is_time else 'a size such as 64M' if is_size else 'a number'}, or infinity"
+        return f"must be {description}, or infinity"
     soft, hard = (float("inf") if part == "infinity" else integer(part) for part in (parts[0], parts[-1]))
     return "must not have a soft limit above its hard one" if soft and hard is not None and soft > hard else None
 
@@ -138,7 +144,7 @@ _JUDGES: dict[str, Callable[[str, str], str | None]] = {
 
 def value_problem(key: str, kind: str, value: str) -> str | None:
     """An empty value resets a setting."""
-    if value and (choices := bundled(RULES)["units"]["choices"].get(kind)):
-        return problem_with(choices, value)
+    if value and (choices := bundled(GENERATED)["choices"].get(kind)):
+        return problem_with(f"{choices}|{bundled(RULES)['later_unit_choices'].get(kind, '')}", value)
     judge = _JUDGES.get(key) or _JUDGES.get(kind)
     return judge(key, value) if judge and value else None

@@ -1,4 +1,4 @@
-"""Applies the rules for single values in config_rules.yml."""
+"""Applies the rules for single values."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from .formats import problem_with
 
 RULES = "_kube/data/config_rules.yml"
 LIMITS = "_kube/data/config_limits.yml"
-REQUIRED = "required "
+REQUIRED, LIST_OF = "required ", "list of "
 
 
 def is_known(value: Any) -> bool:
@@ -44,26 +44,26 @@ def rule_problem(rule: str, value: Any) -> str | None:
     if value is None or not is_known(value) or (value == "" and not rule.startswith(REQUIRED)):
         return None
     rule = rule.removeprefix(REQUIRED)
-    if not rule.startswith("list of "):
+    if not rule.startswith(LIST_OF):
         return problem_with(rule, value)
-    problems = (problem_with(rule.removeprefix("list of "), entry) for entry in str(value).split(","))
+    problems = (problem_with(rule.removeprefix(LIST_OF), entry) for entry in str(value).split(","))
     return next((f"has an entry that {problem}" for problem in problems if problem), None)
 
 
 @functools.cache
 def rules_of(name: str) -> Mapping[str, str]:
     """Return the rules for the values in a kind of file, or for a program's flags. One that people wrote wins."""
+    # The table of values comes last: it was asked of the programs one by one.
     tables = (table.get(name, {}) for table in bundled(LIMITS)["tables"].values())
     generated = {key: rule for table in tables for key, rule in table.items()}
-    written = {**bundled(RULES)["files"], **bundled(RULES)["flags"]}.get(name, {})
-    amended = {key: rule.replace("generated", generated[key]) for key, rule in written.items() if "generated" in rule}
-    return {**generated, **written, **amended}
+    return {**generated, **bundled(RULES)["values"].get(name, {})}
 
 
 def value_defects(kind: str, data: Any) -> Iterator[Defect]:
     for pattern, stated in rules_of(kind).items():
         # An item has no default. Only the value of a label may be empty.
-        rule = f"{REQUIRED}{stated}" if pattern.endswith("*") and "nodeSelector" not in pattern else stated
+        is_item = pattern.endswith("*") and "nodeSelector" not in pattern
+        rule = REQUIRED + stated.removeprefix(REQUIRED) if is_item else stated
         for path, value in values_at(data, pattern.split(".")):
             if problem := rule_problem(rule, value):
                 yield Defect(path, f"is a key that {problem}" if pattern.endswith("?") else problem)

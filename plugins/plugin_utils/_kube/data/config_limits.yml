@@ -9,6 +9,7 @@ ends:
   help: 34
   programs: 34
   source: 36
+  values: 34
 tables:
   help:
     KubeletConfiguration:
@@ -298,3 +299,143 @@ tables:
     StorageClass:
       reclaimPolicy: Delete|Recycle|Retain
       volumeBindingMode: Immediate|WaitForFirstConsumer
+  values:
+    AuthenticationConfiguration:
+      jwt.*.issuer.audiences.*: required text
+      jwt.*.issuer.discoveryURL: issuer
+      jwt.*.issuer.url: required issuer
+    AuthorizationConfiguration:
+      authorizers.*.name: required dns_name
+      authorizers.*.type: required ABAC|AlwaysAllow|AlwaysDeny|Node|RBAC|Webhook
+      authorizers.*.webhook.connectionInfo.type: required InClusterConfig|KubeConfigFile
+      authorizers.*.webhook.failurePolicy: required Deny|NoOpinion
+      authorizers.*.webhook.subjectAccessReviewVersion: required v1|v1beta1
+      authorizers.*.webhook.timeout: 0.001s..30s
+    ClusterConfiguration:
+      apiServer.certSANs.*: required san
+      apiServer.extraArgs.*.name: required text
+      certificatesDir: absolute_path
+      controlPlaneEndpoint: endpoint
+      controllerManager.extraArgs.*.name: required text
+      dns.imageRepository: repository
+      encryptionAlgorithm: ECDSA-P256|ECDSA-P384|RSA-2048|RSA-3072|RSA-4096
+      etcd.external.endpoints.*: required url
+      etcd.local.dataDir: absolute_path
+      etcd.local.extraArgs.*.name: required text
+      etcd.local.imageRepository: repository
+      etcd.local.peerCertSANs.*: required etcd_san
+      etcd.local.serverCertSANs.*: required etcd_san
+      imageRepository: repository
+      networking.dnsDomain: dns_name
+      networking.podSubnet: dual_stack
+      networking.serviceSubnet: dual_stack
+      scheduler.extraArgs.*.name: required text
+    Configuration:
+      limits.*.burst: 1..
+      limits.*.cacheSize: 0..
+      limits.*.qps: 1..
+      limits.*.type: required Namespace|Server|SourceAndObject|User
+    InitConfiguration:
+      bootstrapTokens.*.token: required bootstrap_token
+      certificateKey: aes_key
+      localAPIEndpoint.advertiseAddress: ip
+      localAPIEndpoint.bindPort: 0..65535
+      nodeRegistration.criSocket: socket
+      nodeRegistration.imagePullPolicy: Always|IfNotPresent|Never
+      nodeRegistration.name: node_name
+    JoinConfiguration:
+      controlPlane.certificateKey: aes_key
+      controlPlane.localAPIEndpoint.advertiseAddress: ip
+      controlPlane.localAPIEndpoint.bindPort: 0..65535
+      nodeRegistration.criSocket: socket
+      nodeRegistration.imagePullPolicy: Always|IfNotPresent|Never
+      nodeRegistration.name: node_name
+    KubeProxyConfiguration:
+      bindAddress: ip
+      clusterCIDR: dual_stack
+      healthzBindAddress: ip_and_port
+      metricsBindAddress: ip_and_port
+      mode: iptables|ipvs|nftables
+    KubeSchedulerConfiguration:
+      profiles.*.schedulerName: required text
+    KubeletConfiguration:
+      containerLogMaxSize: size
+      cpuCFSQuotaPeriod: 0.001s..1s
+      enforceNodeAllocatable.*: required kube-reserved|kube-reserved-compressible|none|pods|system-reserved|system-reserved-compressible
+      evictionHard.*: required threshold
+      evictionHard.?: required allocatableMemory.available|containerfs.available|containerfs.inodesFree|imagefs.available|imagefs.inodesFree|memory.available|nodefs.available|nodefs.inodesFree|pid.available
+      evictionMinimumReclaim.*: required text
+      evictionMinimumReclaim.?: required allocatableMemory.available|containerfs.available|containerfs.inodesFree|imagefs.available|imagefs.inodesFree|memory.available|nodefs.available|nodefs.inodesFree|pid.available
+      evictionSoft.*: required threshold
+      evictionSoft.?: required allocatableMemory.available|containerfs.available|containerfs.inodesFree|imagefs.available|imagefs.inodesFree|memory.available|nodefs.available|nodefs.inodesFree|pid.available
+      evictionSoftGracePeriod.*: required duration
+      evictionSoftGracePeriod.?: required allocatableMemory.available|containerfs.available|containerfs.inodesFree|imagefs.available|imagefs.inodesFree|memory.available|nodefs.available|nodefs.inodesFree|pid.available
+      kubeReserved.*: required amount
+      kubeReserved.?: required cpu|ephemeral-storage|memory|pid
+      memoryThrottlingFactor: 0.001..1
+      registerWithTaints.*.effect: NoExecute|NoSchedule|PreferNoSchedule
+      registerWithTaints.*.key: required label_key
+      registerWithTaints.*.value: label_value
+      reservedSystemCPUs: cpu_list
+      syncFrequency: 0s..
+      systemReserved.*: required amount
+      systemReserved.?: required cpu|ephemeral-storage|memory|pid
+      tlsCipherSuites.*: required cipher
+      tracing.samplingRatePerMillion: 0..
+    Policy:
+      rules.*.resources.*.group: dns_name
+    TracingConfiguration:
+      samplingRatePerMillion: 0..
+    containerd:
+      debug.format: json|text
+      debug.level: any case of debug|error|fatal|info|panic|trace|warn|warning
+      plugins."io.containerd.grpc.v1.cri".drain_exec_sync_io_timeout: duration
+      plugins."io.containerd.grpc.v1.cri".image_pull_progress_timeout: duration
+      plugins."io.containerd.grpc.v1.cri".stream_idle_timeout: duration
+    etcd:
+      advertise-client-urls: required list of etcd_url
+      auto-compaction-mode: periodic|revision
+      auto-compaction-retention: retention
+      cipher-suites: list of cipher
+      election-timeout: 5..50000
+      heartbeat-interval: 1..
+      initial-advertise-peer-urls: list of etcd_url
+      initial-cluster-state: existing|new
+      listen-client-http-urls: list of etcd_url
+      listen-client-urls: list of etcd_url
+      listen-metrics-urls: list of etcd_url
+      listen-peer-urls: list of etcd_url
+      log-level: any case of debug|dpanic|error|fatal|info|panic|warn
+      tls-max-version: TLS1.2|TLS1.3
+      tls-min-version: TLS1.2|TLS1.3
+    kube-apiserver:
+      audit-log-format: required json|legacy if audit-log-path
+      audit-log-maxage: 0.. if audit-log-path
+      audit-log-maxbackup: 0.. if audit-log-path
+      audit-log-maxsize: 0.. if audit-log-path
+      audit-log-mode: required batch|blocking|blocking-strict if audit-log-path
+      audit-webhook-mode: required batch|blocking|blocking-strict if audit-webhook-config-file
+      goaway-chance: 0..0.02
+      logging-format: required json|text
+      oidc-issuer-url: issuer
+      oidc-signing-algs: list of ES256|ES384|ES512|PS256|PS384|PS512|RS256|RS384|RS512 if oidc-issuer-url
+      oidc-username-claim: required text if oidc-issuer-url
+      runtime-config: list of api_switch
+      service-cluster-ip-range: dual_stack
+      service-node-port-range: port_range
+      storage-backend: etcd3
+      tls-cipher-suites: list of cipher
+      v: required level
+    kube-controller-manager:
+      kube-api-burst: 1..
+      logging-format: required json|text
+      secure-port: 0..65535
+      tls-cipher-suites: list of cipher
+      v: required level
+    kube-scheduler:
+      logging-format: required json|text
+      secure-port: 0..65535
+      tls-cipher-suites: list of cipher
+      v: required level
+    kubelet:
+      v: required level

@@ -1,10 +1,37 @@
 ---
 # Written by `python -m tools.config_data`. Do not edit it.
-# By section: each key, with systemd's name for its type.
+# By section: each key, with systemd's name for its type. The choices are by type.
+choices:
+  ACCESS: all|exec|main|none
+  ACTION: exit|exit-force|none|poweroff|poweroff-force|poweroff-immediate|reboot|reboot-force|reboot-immediate
+  KILLMODE: control-group|mixed|none|process
+  MOUNTFLAG [...]: private|shared|slave
+  POLICY: auto|closed|strict
+  SERVICEEXITTYPE: cgroup|main
+  SERVICERESTART: always|no|on-abnormal|on-abort|on-failure|on-success|on-watchdog
+  SERVICETYPE: dbus|exec|forking|idle|notify|oneshot|simple
+  TIMEOUTMODE: abort|kill|terminate
 covers:
   systemd:
     - '252.0'
     - '252.0'
+limits:
+  LimitAS: size
+  LimitCORE: size
+  LimitCPU: time
+  LimitDATA: size
+  LimitFSIZE: size
+  LimitLOCKS: number
+  LimitMEMLOCK: size
+  LimitMSGQUEUE: size
+  LimitNICE: signed
+  LimitNOFILE: number
+  LimitNPROC: number
+  LimitRSS: size
+  LimitRTPRIO: number
+  LimitRTTIME: time
+  LimitSIGPENDING: number
+  LimitSTACK: size
 sections:
   Install:
     Alias: OTHER
