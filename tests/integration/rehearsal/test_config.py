@@ -254,7 +254,9 @@ def test_files_that_nothing_reads_again_and_values_that_something_keeps(judge, c
     def judged(**edits):
         checks = ["config.fixed_setting", "upgrade.setting_stranded"]
         run = judge(plays, INSTALLED, edits, files=files, belay_checks=checks)
-        return {(one["id"], one["evidence"][0].split()[0]): one for one in run.findings()}
+        # The worker has the same image, and gets a warning for the static pod that it would leave behind.
+        findings = sorted(run.findings(), key=lambda one: one["severity"] == "error")
+        return {(one["id"], one["evidence"][0].split()[0]): one for one in findings}
 
     found = judged(count=2, log_level="debug", listen="https://0.0.0.0:2379")
     assert list(found) == [("upgrade.setting_stranded", "log_level")]
@@ -263,6 +265,19 @@ def test_files_that_nothing_reads_again_and_values_that_something_keeps(judge, c
     found = judged(count=2, listen="https://127.0.0.1:12379", pods="/etc/pods")
     errors = {name: one["evidence"][-1] for (_id, name), one in found.items() if one["severity"] == "error"}
     assert errors.keys() == {"listen", "pods"} and "cp1 keeps https://127.0.0.1:2379" in errors["listen"]
+
+
+def test_the_host_is_asked_what_a_folder_holds_once_its_file_shows_that_it_moves(judge, controller, live):
+    controller.write("image/etc/containerd/config.toml", '[metrics]\nstate = "a"\n[plugins.a]\nstate = "/var/old"\n')
+    controller.write("image/var/old/shim", "")
+    files = {"templates/toml": '[metrics]\nstate = "a"\n[plugins.a]\nstate = "{{ state }}"\n'}
+    tasks = [{"template": {"src": "toml", "dest": "/etc/containerd/config.toml"}}]
+
+    def judged(state):
+        return judge(tasks, None, {"state": state}, files=files, belay_checks=["config.fixed_setting"]).succeeded()
+
+    assert found(judged("/var/new")) == {("config.fixed_setting", "warning", "state")}
+    assert judged("/var/old").is_clean()
 
 
 def test_an_edit_that_only_the_template_shows_is_stranded_until_the_upgrade(configured, controller, live):

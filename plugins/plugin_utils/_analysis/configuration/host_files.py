@@ -8,22 +8,27 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ..._base.bundled import bundled
-from ..._base.errors import Unknown
+from ..._base.errors import Unknown, known
+from ..._base.text import HOLE, unique
 from ..._kube.config import systemd, units
+from ..._kube.config.containerd import toml_settings
 from ..._kube.config.defects import Defect, spelled
-from ..._kube.config.documents import document_of
+from ..._kube.config.documents import ConfigDocument, document_of, documents_in
 from ..._kube.config.values import RULES, entries_in, is_known
 from ..._kube.flags import same_value
 from ..._kube.kubeadm_config import PROGRAMS
 from ..._kube.releases import kubernetes_fact
 from ..._model.answers import Question, present_text, question
-from ..._model.cluster import Cluster
+from ..._model.cluster import LACKING, Cluster
+from ..._model.host import Host
 from ..._model.rehearsal import Action, Rehearsal, WrittenText
 from .in_effect import Difference, builds_pods, shown
 from .static_pods import planned_pods
 from .written import PlacedDefect, is_patch, unit_flags
 
 KUBEADM = "kubeadm"
+# The file of a runtime may be empty, and then stands for its defaults.
+_NEED_SETTINGS = (KUBEADM, "kubelet", "etcd")
 # Of the ClusterConfiguration: what is compared as a flag or a version, and what the installer applies by itself.
 _JUDGED_ELSEWHERE = re.compile(
     r"(apiServer|controllerManager|scheduler)\.extraArgs|apiServer\.certSANs|etcd\.external\.endpoints|dns\b"
@@ -31,7 +36,7 @@ _JUDGED_ELSEWHERE = re.compile(
 )
 
 
-class _Value(NamedTuple):
+class Value(NamedTuple):
     value: Any
     lines: range
 
@@ -84,6 +89,12 @@ def file_questions(rehearsal: Rehearsal, host: str) -> list[Question]:
     return [question("file", path) for path in (*read_at_start(rehearsal, host), *_kubeadm_file(rehearsal, host))]
 
 
+def answer_of(cluster: Cluster, host: str, asked: Question) -> Mapping[str, Any] | Unknown:
+    answers = known(cluster.answers).get(host, {})
+    answer = answers if isinstance(answers, Unknown) else answers.get(asked, Unknown(LACKING, host))
+    return Unknown(answer["unknown"], host) if not isinstance(answer, Unknown) and "unknown" in answer else answer
+
+
 def present_file(cluster: Cluster, host: str, path: str) -> str | Unknown | None:
     """Return the text of a host's file, or None if it has no such file."""
     answers = cluster.answers if isinstance(cluster.answers, Unknown) else cluster.answers.get(host, {})
@@ -96,42 +107,80 @@ def present_file(cluster: Cluster, host: str, path: str) -> str | Unknown | None
     return text
 
 
-def _in_document(text: str, kind: str) -> dict[str, _Value] | None:
-    document = document_of(text, kind)
-    if document is None:
-        return None
+def _in_document(document: ConfigDocument | None) -> dict[str, Value]:
+    if document is None or not isinstance(document.data, dict):
+        return {}
     values = ((path, value) for path, value in entries_in(document.data) if not isinstance(value, dict))
-    return {spelled(path): _Value(value, document.lines_of(path)) for path, value in values}
+    return {spelled(path): Value(value, document.lines_of(path)) for path, value in values}
 
 
-def _settings_in(files: Mapping[str, WrittenText], path: str, program: str) -> dict[str, _Value] | None:
-    """Return None for a file that is not read by its settings."""
+def _settings_in(files: Mapping[str, WrittenText], path: str, program: str) -> dict[str, Value]:
+    """Return nothing for a file that is not read by its settings, or is not what its program expects."""
+    text = files[path].text
     if program == KUBEADM:
-        return _in_document(files[path].text, "ClusterConfiguration")
-    if "apiVersion" in files[path].text:
-        return _in_document(files[path].text, "KubeletConfiguration")
+        return _in_document(document_of(text, "ClusterConfiguration"))
+    if program == "kubelet" and path.endswith((".yaml", ".yml")):
+        return _in_document(document_of(text, "KubeletConfiguration"))
+    if path.endswith("/daemon.json"):
+        return _in_document(next(iter(documents_in(text)), None))
+    if path.endswith(".toml") or "/crio/" in path:
+        return {spelled(keys): Value(value, range(line, line + 1)) for keys, value, line in toml_settings(text)}
     given = next((given for given in unit_flags(files) if given.path == path), None)
     if given is None:
-        return None
-    return {f"--{flag}": _Value(value, given.lines.get(flag, range(0))) for flag, value in given.flags.items()}
+        return {}
+    return {f"--{flag}": Value(value, given.lines.get(flag, range(0))) for flag, value in given.flags.items()}
 
 
-def file_differences(cluster: Cluster, rehearsal: Rehearsal, host: str) -> Iterator[Difference | Unknown]:
-    """Yield each setting of kubeadm, the kubelet and etcd that the run writes otherwise than the host's file has it."""
+def _program_files(rehearsal: Rehearsal, host: str) -> dict[str, str]:
+    """Return, by path, the program that reads a file: kubeadm, or that of a unit."""
+    readers = read_at_start(rehearsal, host).items()
+    of_units = {path: unit.removesuffix("-events") for path, unit in readers if unit not in (KUBEADM, *PROGRAMS)}
+    return {**of_units, **dict.fromkeys(_kubeadm_file(rehearsal, host), KUBEADM)}
+
+
+def unit_settings(rehearsal: Rehearsal, host: str) -> Iterator[tuple[str, str, Any]]:
+    """Yield each program that a unit starts on a host, with the name and the value of each setting after the run."""
     files = rehearsal.files(host)
-    readers = {path: unit for path, unit in read_at_start(rehearsal, host).items() if re.match("kubelet|etcd", unit)}
-    for path, unit in {**readers, **dict.fromkeys(_kubeadm_file(rehearsal, host), KUBEADM)}.items():
-        present, file, program = present_file(cluster, host, path), files[path], unit.removesuffix("-events")
+    for path, program in _program_files(rehearsal, host).items():
+        if program != KUBEADM:
+            yield from ((program, name, one.value) for name, one in _settings_in(files, path, program).items())
+
+
+def _compared(cluster: Cluster, rehearsal: Rehearsal, host: str) -> Iterator[Difference | Unknown]:
+    files = rehearsal.files(host)
+    for path, program in _program_files(rehearsal, host).items():
+        present, file = present_file(cluster, host, path), files[path]
+        if present is None or present == file.text or not (new := _settings_in(files, path, program)):
+            continue
         if isinstance(present, Unknown):
             yield present
-        if not isinstance(present, str) or present == file.text:
             continue
-        old, new = (_settings_in(own, path, program) for own in ({**files, path: WrittenText(present)}, files))
-        for name, (after, lines) in new.items() if new and old is not None else ():
-            before = old[name].value if old and name in old else None
-            is_comparable = is_known([before, after]) and (before is not None or is_known(present))
-            if is_comparable and before != after and not same_value(str(before), str(after)):
+        old = _settings_in({**files, path: WrittenText(present)}, path, program)
+        if not old and (program in _NEED_SETTINGS or re.search(r"(?m)^\s*[^#\s{}]", present)):
+            yield Unknown(f"its {path} is no configuration that {program} could read, so it cannot be compared", host)
+            continue
+        is_applied = program != KUBEADM or builds_pods(rehearsal, host)
+        for name in {**new, **old}:
+            # A setting that one side lacks may be among its lines that are not known.
+            before = old[name].value if name in old else None if is_known(present) else HOLE
+            after, lines = new.get(name) or Value(None if is_known(file.text) else HOLE, range(0))
+            is_judged_here = not (program == KUBEADM and _JUDGED_ELSEWHERE.match(name))
+            if is_judged_here and is_known([before, after]) and not _is_same(before, after):
                 was, will_be = (shown(name, value, any(map(file.is_secret, lines))) for value in (before, after))
-                is_applied = program != KUBEADM or builds_pods(rehearsal, host)
-                if not (program == KUBEADM and _JUDGED_ELSEWHERE.match(name)):
-                    yield Difference(host, program, name, was, will_be, file, lines, is_applied)
+                yield Difference(host, program, name, was, will_be, file, lines, is_applied)
+
+
+def _is_same(before: Any, after: Any) -> bool:
+    return bool(before == after or same_value(str(before), str(after)))
+
+
+def hosts_in_cluster(cluster: Cluster) -> list[str]:
+    # Also one whose static pods are not where the inventory now says.
+    read = {name: host for name, host in cluster.hosts.items() if isinstance(host, Host)}
+    return unique([*cluster.api_servers, *(name for name, host in read.items() if host.kubelet.joined or host.etcd)])
+
+
+@functools.lru_cache(maxsize=1)
+def file_differences(cluster: Cluster, rehearsal: Rehearsal) -> dict[str, list[Difference | Unknown]]:
+    """Return, for each host of the cluster, the settings that the run writes otherwise than its files have them."""
+    return {host: list(_compared(cluster, rehearsal, host)) for host in hosts_in_cluster(cluster)}

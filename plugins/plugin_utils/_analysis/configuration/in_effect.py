@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..._base.errors import Unknown
 from ..._base.secrecy import HIDDEN, safe_value
@@ -51,6 +51,14 @@ class Difference:
         if len(f"{self.before}{self.after}") > MAX_SHOWN:
             return f"{self.name} stays as it is"
         return f"{self.name} stays {self.before or 'unset'}, and does not become {self.after or 'unset'}"
+
+
+class Keeper(NamedTuple):
+    """Something that still has the old value of a setting after the run."""
+
+    sentence: str
+    # Whether the cluster may well get over it.
+    is_risk: bool = False
 
 
 def shown(name: str, value: Any, is_secret: bool = False) -> str | None:

@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..._base.bundled import bundled
+from ..._base.errors import Unknown
 from ..._base.text import unique
 from ..._kube.config.values import RULES
 from ..._kube.kubeadm_config import PROGRAMS
 from ..._kube.static_pod import APISERVER
 from ..._model.cluster import Cluster
-from ..._model.host import ControlPlanePod, Host
+from ..._model.host import ControlPlanePod
 from ..._model.rehearsal import Action, Rehearsal, Setting, Verb, WrittenText
 from ..._model.run import Run
 from .diff import file_diff
-from .host_files import KUBEADM, file_differences, present_file, read_at_start
+from .host_files import KUBEADM, file_differences, hosts_in_cluster, present_file, read_at_start
 from .in_effect import Difference, builds_pods, differences
 from .static_pods import planned_pods
 
@@ -66,10 +67,7 @@ def restarted_by(action: Action) -> str | None:
 def installed_hosts(cluster: Cluster, run: Run) -> list[str]:
     """Return the hosts of the run that are in the cluster, and stay."""
     staying = {*run.hosts} - {*run.operation.removed, *run.operation.wiped}
-    # Also one whose static pods are not where the inventory now says.
-    read = {name: host for name, host in cluster.hosts.items() if isinstance(host, Host)}
-    installed = (name for name, host in read.items() if host.kubelet.joined or host.etcd)
-    return [host for host in unique([*cluster.api_servers, *installed]) if host in staying]
+    return [host for host in hosts_in_cluster(cluster) if host in staying]
 
 
 def _changed_lines(cluster: Cluster, host: str, write: Action) -> list[range]:
@@ -138,6 +136,9 @@ def unused_settings(cluster: Cluster, run: Run, rehearsal: Rehearsal) -> Iterato
     """Yield the changes in kubeadm's configuration, other than flags, that the run never has kubeadm apply."""
     never_applied = bundled(RULES)["kept_elsewhere"][KUBEADM]
     for host in (host for host in installed_hosts(cluster, run) if host in cluster.api_servers):
-        for found in file_differences(cluster, rehearsal, host):
-            if isinstance(found, Difference) and not found.is_applied and found.name not in never_applied:
+        for found in file_differences(cluster, rehearsal)[host]:
+            if isinstance(found, Unknown) or found.is_applied or found.name in never_applied:
+                continue
+            # A key that goes may only have moved to another version of kubeadm's API.
+            if found.after is not None:
                 yield found

@@ -3,24 +3,16 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Mapping
-from typing import Any
 
 from ..._analysis.configuration.fixed import kept_values
+from ..._analysis.configuration.host_files import answer_of
 from ..._analysis.configuration.on_host import NamedFile, named_files, policies
-from ..._base.errors import Unknown, attempted, known
-from ..._model.answers import Question
+from ..._base.errors import Unknown, attempted
 from ..._model.check import Results, require_cluster
-from ..._model.cluster import LACKING, Cluster, Part
+from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, Severity
 from ..._model.run import Run
 from .common import DEFERRED, because_of, config_check, stated
-
-
-def _answer(cluster: Cluster, host: str, asked: Question) -> Mapping[str, Any] | Unknown:
-    answers = known(cluster.answers).get(host, {})
-    answer = answers if isinstance(answers, Unknown) else answers.get(asked, Unknown(LACKING, host))
-    return Unknown(answer["unknown"], host) if not isinstance(answer, Unknown) and "unknown" in answer else answer
 
 
 def _not_mounted(named: NamedFile) -> tuple[str, str]:
@@ -38,7 +30,7 @@ def file_missing(cluster: Cluster, run: Run) -> Results:
     rehearsal = run.rehearsal
     for host in run.hosts:
         for named in named_files(rehearsal, host):
-            answer = _answer(cluster, host, named.question) if named.host_path else {"kind": None}
+            answer = answer_of(cluster, host, named.question) if named.host_path else {"kind": None}
             if isinstance(answer, Unknown):
                 yield Unknown(f"whether it has {named.host_path} is not known: {answer.reason}", host)
             elif answer["kind"] is None:
@@ -61,7 +53,7 @@ def checkpoint(cluster: Cluster, run: Run) -> Results:
     rehearsal = run.rehearsal
     for host in run.hosts:
         for policy in policies(rehearsal, host):
-            answer = _answer(cluster, host, policy.question)
+            answer = answer_of(cluster, host, policy.question)
             if isinstance(answer, Unknown):
                 # A host that has no Python yet has been shown to have no kubelet.
                 yield from () if "no Python" in answer.reason else [answer]
@@ -83,7 +75,7 @@ def checkpoint(cluster: Cluster, run: Run) -> Results:
 @config_check(
     "config.fixed_setting",
     "The run changes no setting of which the cluster keeps the old value elsewhere.",
-    uses=[Part.ANSWERS, Part.HOSTS],
+    uses=[Part.ANSWERS, Part.HOSTS, Part.CERTIFICATES, Part.NODES],
 )
 def fixed_setting(cluster: Cluster, run: Run) -> Results:
     rehearsal = run.rehearsal
@@ -97,11 +89,12 @@ def fixed_setting(cluster: Cluster, run: Run) -> Results:
         names = [cause.name for cause in causes] or (found.file.defaults(found.lines) if found.lines else [])
         if names and names[0] in run.fact("fixed"):  # upgrade.fixed_setting reports it.
             continue
+        before, keepers = found.before or "its default", [keeper.sentence for keeper in kept.keepers]
         what = "may not take" if kept.is_risk else "cannot take"
         yield Finding(
             Severity.WARNING if kept.is_risk else Severity.ERROR,
             found.host,
             f"A live cluster {what} the new {found.name} of {found.program}{because_of(causes)}.",
-            [*stated(causes), f"it has {found.before}, and the run writes {found.after or 'none'}", kept.keeper],
-            f"Set {' or '.join(names) or 'the inventory'} so that it stays {found.before}.",
+            [*stated(causes), f"it has {before}, and the run writes {found.after or 'none'}", *keepers],
+            f"Set {' or '.join(names) or 'the inventory'} so that it stays {before}.",
         )

@@ -27,9 +27,9 @@ def possible_terms(terms: Any, scope: Scope, folders: Sequence[str]) -> Any:
     """Leave out each name with an undefined variable, and each whose known parts fit no file in the folders."""
     if isinstance(terms, dict):
         options = {key: possible_terms(value, scope, ()) for key, value in terms.items()}
-        paths = options.get("paths") or [""]
+        paths = options.get("paths", [])
         if "files" in terms and flaw_in(paths) is None:
-            listed = paths if isinstance(paths, list) else re.split("[,:;]", str(paths))
+            listed = paths if isinstance(paths, list) and paths else re.split("[,:;]", str(paths or ""))
             within = [os.path.join(folder, str(path)) for folder in folders for path in listed]
             options["files"] = possible_terms(terms["files"], scope, within)
         return mapping_of(options)
