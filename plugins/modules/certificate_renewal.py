@@ -26,6 +26,11 @@ renewed:
   returned: success
   type: list
   elements: dict
+pods:
+  description: The pods that mount a renewed file of their host, as namespace/name. They are not restarted.
+  returned: success
+  type: list
+  elements: str
 backup:
   description: The folder in which each host has its files from before.
   returned: when files were changed

@@ -11,7 +11,9 @@ from plugins.module_utils._changes import credentials as host_code
 from plugins.plugin_utils._changes.rotation.model import Journal
 from plugins.plugin_utils._guard.guard import guard
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
+from plugins.plugin_utils._kube.static_pod import StaticPod
 from plugins.plugin_utils._model.changes import ENDPOINT_MOVE, MIGRATION, RENEWAL, RESTORE, ROTATION
+from plugins.plugin_utils._model.credentials import listening_url
 from tests.lab import pki
 from tests.lab.collection import CHECKOUT
 from tests.lab.credentials import Custodian
@@ -218,6 +220,7 @@ def test_an_unfinished_change_blocks_a_rotation_and_never_a_renewal(cluster, kin
         ("prepared", "scale", "WARNING"),
         ("prepared", "verify", "WARNING"),
         ("preparing", "verify", "ERROR"),
+        ("preparing", "scale", "ERROR"),
         ("preparing", "remove_node", "WARNING"),
     ],
 )
@@ -247,3 +250,22 @@ def test_the_records_of_format_1_are_read(cluster):
     cluster.custodian.renew(400).succeeded()
     (earlier,) = json.loads((formats / "certificates-1/history.json").read_bytes())["finished"]
     assert earlier in json.loads(cluster.hosts["cp2"].path(f"{RENEWAL.folder}/history.json").read_bytes())["finished"]
+
+
+def test_an_expired_copy_of_the_admin_kubeconfig_on_a_worker_is_not_revived(cluster):
+    admin = pki.issue("admin", cluster.ca, "system:masters", days=-3)
+    cluster.hosts["w1"].write("/etc/kubernetes/admin.conf", kubeconfig(cluster.endpoint, pems(cluster.ca), admin))
+    assert not cluster.custodian.renew().succeeded("a worker gets only its kubelet's").changed
+
+
+@pytest.mark.parametrize(
+    ("listening", "reached"),
+    [
+        ("https://192.0.2.1:2379,https://127.0.0.1:2379", "https://192.0.2.1:2379"),
+        ("https://127.0.0.1:2379,https://203.0.113.1:2379", "https://203.0.113.1:2379"),
+        ("https://0.0.0.0:2379", "https://203.0.113.1:2379"),
+    ],
+)
+def test_etcd_is_asked_where_it_listens(listening, reached):
+    flags = {"advertise-client-urls": "https://203.0.113.1:2379", "listen-client-urls": listening}
+    assert listening_url(StaticPod(flags), "client") == reached

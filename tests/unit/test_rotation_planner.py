@@ -215,3 +215,29 @@ def test_a_renewal_keeps_trust_at_any_point_of_a_rotation(seed):
     }
     assert changed == due
     simulation.prepare()
+
+
+def test_a_worker_that_has_a_shared_key_does_not_get_the_new_one():
+    hosts, change = Cluster(0, workers=1).hosts, replacement(CLUSTER_CA)
+    hosts["w0"] = replace(hosts["w0"], trust=hosts["w0"].trust.with_files({"/pki/ca.key": Pem(keys=(change.old,))}))
+    planner = RotationPlanner([change], False, 20)
+    *_earlier, (_step, after) = forecast(hosts, planner.to_the_end())
+    assert "w0" not in [own.host for own in planner.keeping(hosts).hosts]
+    assert not any(change.new in pem.keys for pem in after["w0"].files.values())
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_a_rollback_undoes_a_broken_host_before_it_restarts_it(seed):
+    simulation = Simulation(seed)
+    simulation.prepare(steps=simulation.random.randint(1, 12))
+    simulation.away = set()
+    step = simulation.planner().switching(simulation.hosts) or Step("", ())
+    for own in step.hosts:
+        simulation.hosts[own.host] = after_edits(simulation.hosts[own.host], own)
+    broken = frozenset(name for name, host in simulation.hosts.items() if host.owed)
+    planner = replace(simulation.planner(is_rollback=True), broken=broken)
+    steps = list(forecast(simulation.hosts, planner.to_the_end()))
+    for name in broken:
+        assert next(own for step, _hosts in steps for own in step.hosts if own.host == name).edits
+    simulation.hosts = steps[-1][1] if steps else simulation.hosts
+    simulation.require_gone(planner.changes)

@@ -34,11 +34,16 @@ def _is_accepted(trial: Json) -> bool:
         with contextlib.closing(plain), context.wrap_socket(plain) as secured:
             with contextlib.suppress(ConnectionError, ssl.SSLEOFError):  # Its alert may still be there to read.
                 secured.sendall(f"{request}\r\n".encode())
-            return secured.recv(64).split()[1:2] != [b"401"]
+            reply = secured.recv(64)
     except ssl.SSLError as error:
         if "ALERT" not in str(error):  # etcd refuses in the handshake.
             raise
         return False
+    # A port that speaks only gRPC answers with something else, once it has accepted the client.
+    status = reply.split()[1].decode("ascii", "replace") if reply.startswith(b"HTTP/1") else ""
+    if not reply or status == "429" or status.startswith("5"):
+        raise OSError(f"it gave {status or 'nothing'}")
+    return status != "401"
 
 
 def try_credentials(host: Host, trials: List[Json]) -> List[Any]:

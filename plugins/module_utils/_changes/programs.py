@@ -181,6 +181,9 @@ def switch_timer(host: Host, unit: str, on: Optional[bool]) -> bool:
     """Return whether a timer is enabled. Unless `on` is None, enable or disable it first."""
     if host.root != "/" or not os.path.isdir("/run/systemd/system"):
         return False
+    stamp = f"/var/lib/systemd/timers/stamp-{unit}"
+    if on and os.path.exists(stamp):  # Else it would make up for a missed time at once, and on all hosts together.
+        os.utime(stamp)
     if on is not None:
         host.run(["systemctl", "enable" if on else "disable", "--now", unit], f"switching {unit}")
     return host.run_command(["systemctl", "is-enabled", "--quiet", unit])[0] == 0

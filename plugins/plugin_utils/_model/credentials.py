@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from .._kube.static_pod import APISERVER, StaticPod
 from .._kube.x509.certificates import Pem
 from .changes import ROTATION
-from .trust import CertificateRole, HostTrust, KeyPair, file_of
+from .trust import CertificateRole, HostTrust, KeyPair, endpoint, file_of
 
 ETCD, ETCD_EVENTS = "etcd", "etcd-events"
 CONTROLLER_MANAGER, SCHEDULER, KUBELET = "kube-controller-manager", "kube-scheduler", "kubelet"
@@ -23,6 +23,17 @@ KEPT_KEYS = f"{ROTATION.folder}/keys"
 
 def in_restart_order(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(set(names), key=lambda name: (_ORDER.index(name if name in _ORDER else None), name)))
+
+
+def listening_url(etcd: StaticPod, kind: str) -> str:
+    """Return where a member's own host reaches its `client` or `peer` port. It may advertise an address behind NAT."""
+    flag = "advertise-client-urls" if kind == "client" else "initial-advertise-peer-urls"
+    advertised, listening = (
+        [url.strip() for url in etcd.flags.get(name, "").split(",")] for name in (flag, f"listen-{kind}-urls")
+    )
+    if any(endpoint(url)[0] in ("", "0.0.0.0", "::") for url in listening):
+        return advertised[0]
+    return next((url for url in advertised if url in listening), listening[0])
 
 
 @dataclass(frozen=True)
@@ -99,8 +110,9 @@ class HostCredentials:
         return {path: pem for path, pem in self.files.items() if pem.leaf and pem.leaf.can_sign and path not in others}
 
     def key_files(self, key: str) -> list[str]:
-        """Return the files that hold this private key, but for those that a rotation keeps."""
-        return [path for path, pem in self.files.items() if key in pem.keys and posixpath.dirname(path) != KEPT_KEYS]
+        """Return where a member has this shared key, but for the copy that a rotation keeps. A worker needs none."""
+        files = {} if self.is_worker else self.files
+        return [path for path, pem in files.items() if key in pem.keys and posixpath.dirname(path) != KEPT_KEYS]
 
     def holders_of(self, paths: Iterable[str]) -> tuple[str, ...]:
         """Return the programs that must be restarted when these files change."""

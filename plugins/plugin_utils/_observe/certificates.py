@@ -115,8 +115,8 @@ class HostReading:
             return None
         answer, context = self.answer("kubeconfig", path), _named(config, "context", dig(config, "current-context"))
         cluster, user = _named(config, "cluster", context.get("cluster")), _named(config, "user", context.get("user"))
-        if self.host.name == CLUSTER and not context and len(clusters := mappings(dig(config, "clusters"))) == 1:
-            cluster = _named(config, "cluster", clusters[0].get("name"))  # cluster-info has no context.
+        if dormant and not context and len(clusters := mappings(dig(config, "clusters"))) == 1:
+            cluster = _named(config, "cluster", clusters[0].get("name"))  # cluster-info and its copies have no context.
 
         def material(section: Mapping[str, Any], field: str) -> str | None:
             if str(section.get(f"{field}-data")).isdigit():

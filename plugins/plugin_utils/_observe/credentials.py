@@ -25,6 +25,7 @@ from .._model.credentials import (
     HostCredentials,
     Program,
     in_restart_order,
+    listening_url,
 )
 from .._model.layout import Layout
 from .._model.trust import BundlePurpose, CertificateRole, KeyPair, file_of
@@ -146,7 +147,7 @@ class _Description:
         elif name in _PORTS:
             url = replace(pod, flags={"secure-port": _PORTS[name], **pod.flags}).own_server()["url"]
         else:
-            url = pod.flags.get("advertise-client-urls", "").split(",")[0].strip()
+            url = listening_url(pod, "client")
         return Program(name, unit, manifest, pod, url, files, frozenset(others))
 
     def _other_static_pod(self, manifest: str, pod: StaticPod) -> Program:

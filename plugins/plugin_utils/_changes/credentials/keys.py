@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from ..._base.errors import Refusal
-from ..._kube.x509.certificates import Certificate
+from ..._kube.approver.rules import NODE_PREFIX
+from ..._kube.x509.certificates import CLIENT, Certificate
 from ..._kube.x509.chains import is_signed_by
 from ..._kube.x509.issuing import PrivateKey
-from ..._model.trust import file_of
+from ..._model.credentials import HostCredentials
+from ..._model.trust import CertificateRole, KeyPair, file_of
 from ..._transport.fleet import Change
 from ..engine.change import ChangeRun
 from .edits import Hosts
@@ -27,6 +29,18 @@ def authorities(hosts: Hosts) -> list[Certificate]:
 
 def issuer_of(leaf: Certificate, candidates: list[Certificate]) -> Certificate | None:
     return next((authority for authority in candidates if is_signed_by(leaf, authority)), None)
+
+
+def may_have(host: HostCredentials, pair: KeyPair, is_of_etcd: bool) -> bool:
+    """Tell whether a host gets this leaf anew. A worker must not get any that it has copied, or that was left there."""
+    leaf = host.trust.pem(pair.certificate).certificates[0]
+    if not host.is_worker or leaf.common_name.startswith(NODE_PREFIX):
+        return True
+    is_only_a_server = leaf.usages is not None and CLIENT not in leaf.usages
+    # Kubespray gives workers clients of etcd, for network plugins that keep their state there.
+    return (pair.role is CertificateRole.KUBELET and is_only_a_server) or (
+        is_of_etcd and pair.role is CertificateRole.OTHER
+    )
 
 
 class SharedKeys:

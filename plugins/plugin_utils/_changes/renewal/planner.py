@@ -9,9 +9,9 @@ from ..._kube.x509.certificates import Certificate, day
 from ..._kube.x509.chains import Chain
 from ..._kube.x509.issuing import DAY, was_renewed_today
 from ..._model.credentials import HostCredentials
-from ..._model.trust import KeyPair
+from ..._model.trust import BundlePurpose, KeyPair
 from ..credentials.edits import Edit, Hosts, Reissue, Remove, SetCertificates, Step, host_step, in_turn, owed_restarts
-from ..credentials.keys import authorities, issuer_of, key_places
+from ..credentials.keys import authorities, issuer_of, key_places, may_have
 
 TITLE = "Renew what ends soon"
 
@@ -56,7 +56,12 @@ class RenewalPlanner:
     def __init__(self, hosts: Hosts, extended: Sequence[Certificate], window: float, batch_size: int) -> None:
         self._window, self._batch_size = window, batch_size
         self._authorities = [*extended, *authorities(hosts)]
+        bundles = (host.trust.pem(host.trust.bundles.get(BundlePurpose.ETCD)) for host in hosts.values())
+        self._of_etcd = {authority.key for pem in bundles for authority in pem.certificates}
         self._can_sign = {authority.key for authority in self._authorities if key_places(hosts, authority.key)}
+
+    def _may_have(self, host: HostCredentials, pair: KeyPair, issuer: Certificate) -> bool:
+        return may_have(host, pair, issuer.key in self._of_etcd)
 
     def renewed(self, certificates: Chain, clock: float) -> Chain:
         """Return a bundle with the later certificate in place of each CA that ends soon."""
@@ -89,7 +94,8 @@ class RenewalPlanner:
                 yield SetCertificates(path, renewed)
         for pair, chain, issuer in self._due(host):
             if issuer and issuer.key in self._can_sign and not host.trust.has_wrong_key(pair):
-                yield Reissue(pair, issuer, self.renewed(chain[1:], clock), is_renewal=True)
+                if self._may_have(host, pair, issuer):
+                    yield Reissue(pair, issuer, self.renewed(chain[1:], clock), is_renewal=True)
             elif pair.self_made and not issuer:  # The kubelet makes another as it starts.
                 yield from (Remove(pair.certificate), Remove(pair.key))
 
@@ -99,6 +105,8 @@ class RenewalPlanner:
             why = f"no host has the key of its CA, '{chain[0].issuer}'. Have that CA issue it"
             if host.trust.has_wrong_key(pair):
                 why = f"{pair.key} is not its key. Put the right one back"
+            elif issuer and not self._may_have(host, pair, issuer):
+                why = "a worker gets only its kubelet's certificates anew. Replace it, or remove it"
             elif issuer is None and pair.rotates:
                 why = "it is from a CA that the control plane does not know. Run belay.k8s.repair_trust"
             yield Leftover(

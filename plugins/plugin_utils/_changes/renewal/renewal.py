@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from ..._base.errors import Refusal
-from ..._base.text import listed
+from ..._base.text import listed, printable, unique
 from ..._kube.static_pod import APISERVER
 from ..._kube.x509.issuing import DAY, extended_authority
 from ..._model.credentials import KUBELET
 from ..credentials.edits import Step, after_step
+from ..credentials.mounts import mountable, mounted, running_pods
 from ..credentials.published import update_cluster_info
 from ..credentials.site import Site
 from ..engine.change import ChangeRun
@@ -48,7 +49,12 @@ class Renewal:
         site.programs.look(members)
         down = {host: [name for name in names if site.programs.is_down(host, name)] for host, names in members.items()}
         # A kubelet waits minutes before it starts a pod that has crashed often, unless it is restarted itself.
-        wanted = {host: list({*names, *({KUBELET} & set(members[host]))}) for host, names in down.items() if names}
+        # Another static pod, such as kube-vip, may seem to run and yet be shut out of the API.
+        wanted = {
+            host: unique([*names, *(name for name in members[host] if name == KUBELET or "/" in name)])
+            for host, names in down.items()
+            if names
+        }
         if wanted:
             self._change.narrator.say(f"Start again what is down: {listed(list(wanted))}", indent=4)
             site.programs.restart_together(wanted)
@@ -61,11 +67,20 @@ class Renewal:
             self._revive()
         site.carry_out(self._planner, self._journal["backup_folder"])
         site.prove_served()
-        has_api = any(not site.programs.states[host.name, APISERVER].is_stopped for host in site.servers)
-        if self._journal["extends_a_ca"] and has_api:
+        if self._journal["extends_a_ca"] and self._has_api():
             update_cluster_info(change.api, lambda present: self._planner.renewed(present, site.clock))
         site.programs.pacing.at_the_end()
         change.finish({key: self._journal[key] for key in ("id", "backup_folder")})
+
+    def _has_api(self) -> bool:
+        return any(self._site.programs.states[host.name, APISERVER].status.ready for host in self._site.servers)
+
+    def _pods_mounting(self, renewed: list[dict[str, str]]) -> list[str]:
+        """Return the pods that mount a renewed file. Nothing here can tell whether they load it."""
+        hosts = self._site.hosts
+        paths = {path for own in renewed for path in mountable(hosts[own["host"]], [own["path"]])}
+        pods = running_pods(self._change.api) if paths and self._has_api() else []
+        return [f"{pod['metadata']['namespace']}/{pod['metadata']['name']}" for pod in pods if mounted(pod, paths)]
 
     def _changes_members(self, steps: list[Step]) -> bool:
         return any(not self._site.hosts[own.host].is_worker for step in steps for own in step.hosts)
@@ -92,6 +107,9 @@ class Renewal:
                     change.finish(None)
         for leftover in leftovers:
             change.narrator.say(leftover.text, "Left: ", "warning")
+        if pods := self._pods_mounting(renewed):
+            text = f"{', '.join(map(printable, pods))} mount renewed files. Restart them before the old ones end."
+            change.narrator.say(text, "Pods: ", "warning")
         if self._extended:
             change.narrator.say(
                 "Users' kubeconfigs and running pods still hold the CA's earlier certificate. It works until its own "
@@ -107,4 +125,4 @@ class Renewal:
         if site.away:
             outcome += f" Run this again for {listed(list(site.away))}."
         backup = {"backup": self._journal["backup_folder"]} if steps and not check_mode else {}
-        return {"changed": changed, "msg": outcome, "renewed": renewed, **backup}
+        return {"changed": changed, "msg": outcome, "renewed": renewed, "pods": pods, **backup}

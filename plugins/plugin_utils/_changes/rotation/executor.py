@@ -38,11 +38,21 @@ def hosts_with_renewal_timer(site: Site) -> list[str]:
     return [host for host, is_on in replies.items() if is_on]
 
 
+def _to_undo_first(site: Site) -> frozenset[str]:
+    """Return the hosts that an edit may have broken, and that a restart would then not bring back."""
+    is_resumed = site.change.journal and site.change.journal["is_rollback"]
+    return frozenset(
+        name
+        for name, host in site.hosts.items()
+        if (host.owed and (host.is_worker or not is_resumed))
+        or (not host.is_worker and any(site.programs.is_down(name, program) for program in host.programs))
+    )
+
+
 class Executor:
     def __init__(self, site: Site, journal: Journal) -> None:
         self._site, self._change, self._api, self.journal = site, site.change, site.change.api, journal
-        down = (host for host, name in site.programs.states if host in site.hosts and site.programs.is_down(host, name))
-        broken = frozenset(host for host in down if journal.is_rollback and not site.hosts[host].is_worker)
+        broken = _to_undo_first(site) if journal.is_rollback else frozenset()
         self.planner = RotationPlanner(journal.underway, journal.is_rollback, site.batch_size, broken)
         self._trials = Trials(site, journal.underway)
 
@@ -151,6 +161,8 @@ class Executor:
             self._change.narrator.say(
                 f"{self._trials.tried} ports of servers refuse what was dropped, and accept what stays.", "Proved: "
             )
+            for server in self._trials.open:
+                self._change.narrator.say(f"{server} accepts a stranger's credential too.", "Not proved: ", "warning")
             self._save(phase=PROVED)
         kept = {
             name: [Remove(path) for path in host.files if path.startswith(f"{KEPT_KEYS}/")]

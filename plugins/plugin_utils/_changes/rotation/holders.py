@@ -4,40 +4,29 @@ from __future__ import annotations
 
 import base64
 import binascii
-import posixpath
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ..._kube.documents import dig, mappings
-from ..._kube.x509.certificates import seconds_of
+from ..._kube.x509.certificates import Pem, seconds_of
 from ..._kube.x509.tokens import token_key_id
 from ..._model.trust import file_of
 from ..._transport.fleet import Change, Request
+from ..credentials.keys import may_have
+from ..credentials.mounts import container_starts, controller_of, mountable, mounted, running_pods, values_at
 from ..credentials.published import certificates_in
 from ..credentials.site import Site
 from ..engine.programs import node_name
-from .model import CLUSTER_CA, SERVICE_ACCOUNT, Journal, Replacement
-from .planner import may_reissue
+from .model import CLUSTER_CA, ETCD_CA, SERVICE_ACCOUNT, Journal, Replacement
 
 Json = Mapping[str, Any]
 CANNOT_BE_SEEN = (
     "users' kubeconfigs and those of pipelines; tokens and CA files that were copied out of the cluster; certificates "
     "that were signed by hand or through the API, also those in Secrets; outside verifiers of tokens"
 )
-POD_FIELDS = [
-    *(
-        f"metadata.{name}"
-        for name in ("name", "namespace", "uid", "creationTimestamp", "deletionTimestamp", "ownerReferences")
-    ),
-    *(f"spec.volumes.{name}" for name in ("hostPath.path", "secret.secretName", "configMap.name", "projected.sources")),
-    "spec.nodeName",
-    "status.phase",
-    "status.startTime",
-    "status.containerStatuses.state.running.startedAt",
-    "status.initContainerStatuses.state.running.startedAt",
-]
+# A network plugin's pod writes its token into this folder, for the plugin.
+_CNI_FOLDER = "/etc/cni/net.d"
 _ROOT_CA = "kube-root-ca.crt"
 _ADMISSION = "/apis/admissionregistration.k8s.io/v1"
 # Each kind of object that has CAs, with its list and the field.
@@ -62,20 +51,6 @@ class Holder:
     reason: str
     fix: str
     pod: Json | None = None
-
-
-def _values(item: Any, field: str) -> list[Any]:
-    """Return the values at a dotted path, which passes through lists."""
-    if isinstance(item, list):
-        return [value for entry in item for value in _values(entry, field)]
-    if not field:
-        return [] if item is None else [item]
-    name, _dot, rest = field.partition(".")
-    return _values(item.get(name), rest) if isinstance(item, dict) else []
-
-
-def controller_of(pod: Json) -> Json:
-    return next((owner for owner in mappings(dig(pod, "metadata", "ownerReferences")) if owner.get("controller")), {})
 
 
 def _pod_fix(pod: Json) -> str:
@@ -130,10 +105,14 @@ class Holders:
 
     def _files(self) -> Iterator[Holder]:
         for host in self._site.hosts.values():
+            for path, pem in host.files.items() if host.is_worker else ():
+                for change in (change for change in self._changes.values() if change.old in pem.keys):
+                    reason = f"it is the key of {change.kind}, which a worker does not need and does not get anew"
+                    yield Holder(f"file/{host.name}{file_of(path)}", reason, "Remove it.")
             for pair in host.leaves:
                 leaf = host.trust.pem(pair.certificate).certificates[0]
                 for change in self._changes.values():
-                    if change.is_from_old(leaf) and not may_reissue(host, pair, change):
+                    if change.is_from_old(leaf) and not may_have(host, pair, change.kind == ETCD_CA):
                         reason = (
                             f"it is a certificate for '{leaf.common_name}', and a worker gets only its kubelet's anew"
                         )
@@ -163,7 +142,7 @@ class Holders:
         for kind, (path, field) in _BUNDLES.items() if changes else ():
             for item in self._api.call(Request, "api_list", path=path, fields=["metadata.name", field]):
                 for change in changes:
-                    if any(change.old in _keys_in(bundle) for bundle in _values(item, field)):
+                    if any(change.old in _keys_in(bundle) for bundle in values_at(item, field)):
                         fix = "Give its server a certificate from another CA, and put only that CA into the caBundle."
                         yield Holder(
                             f"{kind}/{item['metadata']['name']}",
@@ -172,66 +151,49 @@ class Holders:
                         )
 
     def _changed_paths(self, change: Replacement) -> set[str]:
-        """Return the files of this credential on any host, and their folders, under each name that they have."""
-        paths: set[str] = set()
-        for host in self._site.hosts.values():
-            files = {
-                file_of(path)
-                for path, pem in host.files.items()
-                if change.new in pem.keys
-                or any(own.key == change.new or change.is_from_new(own) for own in pem.certificates)
-            }
-            for link, real in host.links.items():
-                names = [posixpath.basename(path) for path in files if posixpath.dirname(path) == real]
-                paths |= {
-                    posixpath.join(folder, name).rstrip("/")
-                    for folder in (link, real)
-                    for name in ([*names, ""] if names else [])
-                }
-        # Many pods mount the system's CAs, and none takes ours from there.
-        return {path for path in paths if not path.startswith(("/etc/ssl/certs", "/etc/pki", "/usr/"))}
+        """Return the files of this credential on any host, and their folders."""
+
+        def is_changed(pem: Pem) -> bool:
+            return change.new in pem.keys or any(
+                own.key == change.new or change.is_from_new(own) for own in pem.certificates
+            )
+
+        hosts = self._site.hosts.values()
+        return {
+            path
+            for host in hosts
+            for path in mountable(host, (path for path, pem in host.files.items() if is_changed(pem)))
+        }
 
     def _held(self, pod: Json, secrets: set[tuple[str, str]], paths: set[str]) -> str:
         """Say what a pod may still hold. A program may read its files only as it starts."""
-        starts = [
-            seconds_of(time)
-            for kind in ("container", "initContainer")
-            for time in _values(pod, f"status.{kind}Statuses.state.running.startedAt")
-        ]
-        mounted = {posixpath.normpath(path) for path in _values(pod, "spec.volumes.hostPath.path")} & paths
-        if mounted and any(self._since <= start <= self._switched for start in starts):
-            return f"it has run since before its host's {min(mounted)} changed"
-        if self._journal.is_rollback or seconds_of(pod["metadata"]["creationTimestamp"]) > self._switched:
+        if (files := mounted(pod, paths)) and any(
+            self._since <= start <= self._switched for start in container_starts(pod)
+        ):
+            return f"it has run since before its host's {min(files)} changed"
+        if seconds_of(pod["metadata"]["creationTimestamp"]) > self._switched:
             return ""
         namespace = pod["metadata"]["namespace"]
-        has_secret = any((namespace, name) in secrets for name in _values(pod, "spec.volumes.secret.secretName"))
+        has_secret = any((namespace, name) in secrets for name in values_at(pod, "spec.volumes.secret.secretName"))
+        has_token = SERVICE_ACCOUNT in self._changes and (
+            has_secret or values_at(pod, "spec.volumes.projected.sources.serviceAccountToken")
+        )
+        if self._journal.is_rollback:  # Other pods are given new tokens by their kubelets.
+            is_plugin = has_token and mounted(pod, {_CNI_FOLDER})
+            return "it may have given its network plugin a token of the key that is to go" if is_plugin else ""
         config_maps = [
-            *_values(pod, "spec.volumes.configMap.name"),
-            *_values(pod, "spec.volumes.projected.sources.configMap.name"),
+            *values_at(pod, "spec.volumes.configMap.name"),
+            *values_at(pod, "spec.volumes.projected.sources.configMap.name"),
         ]
         if CLUSTER_CA in self._changes and _ROOT_CA in config_maps:
             return "it was started before, and may know only the old CA"
-        if SERVICE_ACCOUNT in self._changes and (
-            has_secret or _values(pod, "spec.volumes.projected.sources.serviceAccountToken")
-        ):
-            return "it was started before, and may hold a token of the old key"
-        return ""
+        return "it was started before, and may hold a token of the old key" if has_token else ""
 
     def _pods(self, secrets: list[Json]) -> Iterator[Holder]:
         names = {(secret["namespace"], secret["name"]) for secret in secrets}
         paths = {path for change in self._changes.values() for path in self._changed_paths(change)}
-        for pod in self._api.call(Request, "api_list", path="/api/v1/pods", fields=POD_FIELDS):
-            has_started = dig(pod, "spec", "nodeName") or dig(pod, "status", "startTime")
-            has_ended = dig(pod, "status", "phase") in ("Succeeded", "Failed") or dig(
-                pod, "metadata", "deletionTimestamp"
-            )
-            # A static pod was restarted with its files.
-            if (
-                has_started
-                and not has_ended
-                and controller_of(pod).get("kind") != "Node"
-                and (reason := self._held(pod, names, paths))
-            ):
+        for pod in running_pods(self._api):
+            if reason := self._held(pod, names, paths):
                 yield Holder(
                     f"pod/{pod['metadata']['namespace']}/{pod['metadata']['name']}", reason, _pod_fix(pod), pod
                 )

@@ -20,11 +20,10 @@ import posixpath
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..._kube.approver.rules import NODE_PREFIX
-from ..._kube.x509.certificates import CLIENT, Certificate, Pem
+from ..._kube.x509.certificates import Certificate, Pem
 from ..._kube.x509.chains import Chain
 from ..._model.credentials import CONTROLLER_MANAGER, KEPT_KEYS, HostCredentials
-from ..._model.trust import CertificateRole, KeyPair, file_of
+from ..._model.trust import CertificateRole, file_of
 from ..credentials.edits import (
     Edit,
     EmbedAuthorities,
@@ -41,6 +40,7 @@ from ..credentials.edits import (
     owed_restarts,
 )
 from ..credentials.forecast import Planner
+from ..credentials.keys import may_have
 from .model import ETCD_CA, Replacement
 
 BUNDLE_SUFFIX = ".bundle"
@@ -101,18 +101,6 @@ def _idle_keys(host: HostCredentials, change: Replacement) -> Iterator[Edit]:
             yield InstallKey(path, change.new)
 
 
-def may_reissue(host: HostCredentials, pair: KeyPair, change: Replacement) -> bool:
-    """Tell whether a host gets this leaf for a key of its own. A worker must not get any that it has copied."""
-    leaf = host.trust.pem(pair.certificate).certificates[0]
-    if not host.is_worker or leaf.common_name.startswith(NODE_PREFIX):
-        return True
-    is_only_a_server = leaf.usages is not None and CLIENT not in leaf.usages
-    # Kubespray gives workers clients of etcd, for network plugins that keep their state there.
-    return (pair.role is CertificateRole.KUBELET and is_only_a_server) or (
-        change.kind == ETCD_CA and pair.role is CertificateRole.OTHER
-    )
-
-
 def is_in_use(hosts: Hosts, change: Replacement) -> bool:
     """Tell whether anything still presents the old credential, or signs with it."""
     for host in hosts.values():
@@ -132,8 +120,8 @@ class RotationPlanner:
     changes: Sequence[Replacement]
     is_rollback: bool
     batch_size: int
-    # In a rollback, the members on which something is down. An edit may be the cause, so each is undone before it
-    # is restarted, and before any other host.
+    # In a rollback, the hosts that an edit may have broken. Each is undone before it is restarted, and before any
+    # other host.
     broken: frozenset[str] = frozenset()
 
     def _keep(self, host: HostCredentials, change: Replacement) -> Iterator[Edit]:
@@ -174,7 +162,7 @@ class RotationPlanner:
             leaf, *tail = host.trust.pem(pair.certificate).certificates
             has_chain = with_chain and pair.role not in _WITHOUT_CHAIN and file_of(pair.certificate) == pair.certificate
             chain = (change.new_ca.cross,) if has_chain else ()
-            if change.is_from_old(leaf) and may_reissue(host, pair, change):
+            if change.is_from_old(leaf) and may_have(host, pair, change.kind == ETCD_CA):
                 yield Reissue(pair, change.new_ca.certificate, chain, new_key=True)
             elif chain and not tail and change.is_from_new(leaf) and not (self.is_rollback or pair.rotates):
                 yield SetCertificates(pair.certificate, (leaf, *chain))  # An installer has issued it meanwhile.

@@ -14,9 +14,10 @@ from ..._kube.x509.tokens import token_key_id
 from ..._model.credentials import KUBELET
 from ..._transport.fleet import Change, HostFailure, Request
 from ..credentials.edits import HostStep, in_turn
+from ..credentials.mounts import controller_of
 from ..credentials.site import Site
 from ..engine.waiting import GRACE, TIMEOUT, Waiter
-from .holders import Holder, controller_of
+from .holders import Holder
 
 # A kubelet that has started mounts its pods' volumes again within this time.
 REMOUNT_SECONDS = 120

@@ -260,9 +260,7 @@ class Rotation:
                     self._refuse_for(holders)
             executor.drop()
         self._hand_out_kubeconfig(site, journal)
-        message = (
-            f"Complete. {journal.backup_folder} has the old keys, which open nothing now. Remove it when you like."
-        )
+        message = f"Complete. {journal.backup_folder} has the old keys, and a snapshot of etcd with every Secret."
         if journal.is_rollback:
             message = "Rolled back. Kubeconfigs and tokens that were handed out during the rotation no longer work."
         if site.away and CLUSTER_CA in journal.kinds:

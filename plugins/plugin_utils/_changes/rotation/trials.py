@@ -12,7 +12,7 @@ from ..._kube.static_pod import APISERVER
 from ..._kube.x509.certificates import Certificate, Pem
 from ..._kube.x509.issuing import PrivateKey, client_certificate, new_authority
 from ..._kube.x509.tokens import signed_token
-from ..._model.credentials import CONTROLLER_MANAGER, KUBELET, SCHEDULER, HostCredentials
+from ..._model.credentials import CONTROLLER_MANAGER, KUBELET, SCHEDULER, HostCredentials, listening_url
 from ..._model.trust import BundlePurpose
 from ..._transport.fleet import Change, HostFailure
 from ..credentials.site import Site
@@ -52,7 +52,7 @@ def _doors(host: HostCredentials, change: Replacement) -> Iterator[_Door]:
     if KUBELET in programs and has_it(trust.bundles.get(BundlePurpose.KUBELET_CLIENTS)):
         yield _Door(KUBELET, f"{programs[KUBELET].url}/healthz")
     for etcd in (program for program in programs.values() if program.is_etcd):
-        peer = etcd.pod.flags.get("initial-advertise-peer-urls", "").split(",")[0].strip()
+        peer = listening_url(etcd.pod, "peer")
         for url, prefix in ((etcd.url, ""), (peer, "peer-")):
             if url.startswith("https://") and has_it(etcd.files.get(f"{prefix}trusted-ca-file")):
                 yield _Door(
@@ -68,6 +68,8 @@ class Trials:
         self._claims = ""
         # How many servers' ports the last look has put to the test.
         self.tried = 0
+        # And those that let a stranger in too, which proves nothing.
+        self.open: list[str] = []
 
     def _certificate(self, door: _Door, issuer: Certificate, key: PrivateKey) -> dict[str, Any]:
         certificate = client_certificate(door.name, self._key.public_key, issuer, key, self._site.clock)
@@ -106,11 +108,12 @@ class Trials:
                 )
 
     def _awaited(self, old_is_accepted: bool, only: Sequence[str] | None = None) -> list[Awaited]:
-        awaited, self.tried = [], 0
+        awaited, self.tried, self.open = [], 0, []
         for subject, change, (old, new, stranger) in self._verdicts(only):
             if problem := next((verdict for verdict in (old, new, stranger) if isinstance(verdict, str)), None):
                 awaited.append(Awaited(subject, problem))
-            elif stranger:  # It asks for no credential.
+            elif stranger:
+                self.open.append(subject)
                 continue
             elif not new:
                 awaited.append(Awaited(subject, f"it refuses the {change.kind} that is to stay"))

@@ -19,17 +19,20 @@ _HARM = {
 }
 
 
-def _replaces_a_host(cluster: Cluster, run: Run) -> bool:
-    if run.operation.name in ("remove_node", "recover", "reset", "scale"):
+def _may_replace_a_host(cluster: Cluster, run: Run, is_settled: bool) -> bool:
+    """Tell whether the run takes a host away, or adds one where all the others agree on what it is to trust."""
+    if run.operation.name in ("remove_node", "recover", "reset"):
         return True
+    if run.operation.name == "scale":
+        return is_settled or bool(run.operation.lost)
     is_joining = [member.pod is None and member.name in run.hosts for member in cluster.readable]
-    return run.operation.name == "cluster" and (any(is_joining) or bool(run.etcd_joining))
+    return is_settled and run.operation.name == "cluster" and (any(is_joining) or bool(run.etcd_joining))
 
 
 def _fix(kind: ChangeKind, rests: bool) -> str:
     if rests:
         return f"Run {kind.playbook} with belay_rotate_phase=complete, or with rollback."
-    return f"Wait for it or, if it was interrupted, run {kind.playbook} again: it goes on from where it stopped."
+    return f"Wait for it or, if it was interrupted, run {kind.playbook} again, with any dead host in belay_lost_hosts."
 
 
 @trust_check("trust.change_unfinished", "No renewal, rotation, move of the endpoint or restore is unfinished.")
@@ -50,7 +53,7 @@ def change_unfinished(cluster: Cluster, run: Run) -> Results:
         )
         if rests and run.operation.name == "verify":
             severity = Severity.WARNING
-        elif _replaces_a_host(cluster, run):
+        elif _may_replace_a_host(cluster, run, is_settled=rests or kind is RENEWAL):
             severity = Severity.WARNING
             evidence.append("this is only a warning because a dead host must be removed or replaced")
             fix = f"Right after this run, run {kind.playbook} again as before, so that any new host is brought in line."
