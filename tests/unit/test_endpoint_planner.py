@@ -309,6 +309,7 @@ def simulate(seed):
     for host in sorted(world.lost):
         world.come_back(host)
     world.kills = 0
+    world.firewalled.clear()
     world.run()
     world.require_moved()
     return "moved, with hosts that came back"

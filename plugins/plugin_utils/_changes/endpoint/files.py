@@ -32,6 +32,7 @@ ONLY_SEARCHED = (
     "/etc/systemd/system/*.service.d/*.conf",
 )
 _CONTROLLERS = (CONTROLLER_MANAGER, SCHEDULER)
+PROGRAMS = (KUBELET, "kube-proxy", *_CONTROLLERS)
 # It mounts admin.conf, but calls the server beside it. Its restart would take the virtual address away.
 _KEEPS_RUNNING = "kube-system/kube-vip"
 
@@ -53,8 +54,7 @@ def files_request(layout: Layout, host: HostCredentials, port: int) -> Request:
     # Of several links to one file, only the first is returned.
     known = [own.path for own in sorted(host.trust.kubeconfigs, key=lambda own: own.dormant) if own.server]
     patterns = [*known, f"{folder}/*", f"{manifests}/*", OWN_KUBECONFIG, *PLUGIN_KUBECONFIGS, *ONLY_SEARCHED]
-    programs = [KUBELET, "kube-proxy", *_CONTROLLERS]
-    return Request("endpoint_files", patterns=patterns, default_port=port, programs=programs)
+    return Request("endpoint_files", patterns=patterns, default_port=port, programs=PROGRAMS)
 
 
 @dataclass(frozen=True)

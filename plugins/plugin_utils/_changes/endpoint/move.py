@@ -110,9 +110,12 @@ class EndpointMove:
             self._take(step)
             is_fresh = False
 
-    def _remaining(self, check_mode: bool) -> dict[str, str]:
-        moved = {str(move.holder) for move in self._planner.moves} if check_mode else set()
+    def _remaining(self, is_only_planned: bool) -> dict[str, str]:
+        """Return what needs an old endpoint after the move, each with a remark."""
         found = self._survey.places_naming(self._planner.old)
+        if not is_only_planned:
+            return {**found, **self._survey.callers_of(self._planner.old)}
+        moved = {str(move.holder) for move in self._planner.moves}
         return {place: remark for place, remark in found.items() if place not in moved}
 
     def _notes(self) -> Iterator[str]:
@@ -133,16 +136,17 @@ class EndpointMove:
                 self._carry_out()
                 if self._change.has_leftovers:
                     self._change.finish(None)
-        old, remaining = sorted(self._planner.old), self._remaining(check_mode)
+        is_only_planned = check_mode and bool(plan)
+        old, remaining = sorted(self._planner.old), self._remaining(is_only_planned)
         if remaining:
             places = [f"{place} {remark}." for place, remark in remaining.items()]
             self._narrator.items("These are not moved:", places, tone="warning")
-        if remaining and not (check_mode and plan):
+        if remaining and not is_only_planned:
             raise Refusal(
                 f"The cluster is at {target}, and the installer may run. But {listed(old)} must stay in service for "
                 "the places above. Change them, or list them in belay_endpoint_ignore, and run this again."
             )
-        if check_mode and plan:
+        if is_only_planned:
             message = f"The cluster would be moved to {target}."
         else:
             message = f"The cluster {'has moved to' if plan else 'is at'} {target}."

@@ -19,7 +19,7 @@ from ..._transport.fleet import Request
 from ..credentials.keys import authorities, issuer_of, key_places
 from ..credentials.site import Site
 from ..engine.api import ApiHosts
-from .files import CNI_FOLDER, HostView, files_request, own_endpoints, served_certificate
+from .files import CNI_FOLDER, PROGRAMS, HostView, files_request, own_endpoints, served_certificate
 from .model import Reader, Server, Situation, Target
 from .objects import endpoints_of, name_of, objects_naming, read_system_objects, unsigned_tokens
 from .records import with_records
@@ -142,6 +142,19 @@ class Survey:
             owed_on_hosts=frozenset(Reader(host, name) for host in views for name in self.site.hosts[host].owed),
         )
         return with_records(situation, self._change.journal, self._change.history)
+
+    def callers_of(self, old: Collection[Endpoint]) -> dict[str, str]:
+        """Return each of Kubernetes' programs that is connected to one of these, whatever its files say by now."""
+        requests = {}
+        for host in self.nodes if old else ():
+            kept = [*self.target.endpoints, *own_endpoints(self.site.hosts[host].trust)]
+            requests[host] = Request("endpoint_callers", programs=PROGRAMS, old=sorted(old), new=kept)
+        found = {
+            f"{program} on {host}": f"is connected to {endpoint}, until it is restarted"
+            for host, callers in self._change.fleet.call_all(requests, self._change.timeout).items()
+            for program, endpoint in callers.items()
+        }
+        return {place: remark for place, remark in found.items() if not self._is_ignored(place)}
 
     def places_naming(self, old: Collection[Endpoint]) -> dict[str, str]:
         """Return each file and object that names one of these, with a remark. A host may go on calling itself."""
