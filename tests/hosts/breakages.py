@@ -147,6 +147,51 @@ AFTER_A_GREEN_RUN = {
         NODE_GRACE,
     ),
 }
+PAUSE, TOOLS = "registry.k8s.io/pause:3.10", "127.0.0.1:1/tools:1"
+LIVENESS = {"tcpSocket": {"host": "127.0.0.1", "port": 1}, "periodSeconds": 5, "terminationGracePeriodSeconds": 1}
+KILLED = {
+    **NGINX_PROXY,
+    "metadata": {"name": "killed", "namespace": "kube-system"},
+    "spec": {"hostNetwork": True, "containers": [{"name": "killed", "image": PAUSE, "livenessProbe": LIVENESS}]},
+}
+CRASHING = "sh -c 'sleep 25; echo panic: nil map; exit 2'"
+UNIT = "/etc/systemd/system/kubelet.service"
+# In these, a first look may find nothing that is down.
+HIDDEN = {
+    "liveness probe": Breakage(
+        "worker1",
+        f"mkdir -p {MANIFESTS} && {printed(KILLED)} > {MANIFESTS}/killed.yml",
+        "upgrade.restart_loop|upgrade.workload_down",
+        "killed-worker1.* Liveness probe failed.*refused",
+        undo=f"rm {MANIFESTS}/killed.yml",
+        seconds=30,
+    ),
+    "workload between crashes": Breakage(
+        "cp1",
+        f"{KUBECTL} -n kube-system create deployment crashing --image {TOOLS} -- {CRASHING}",
+        "upgrade.restart_loop|upgrade.workload_down",
+        "crashing.* its log says: panic: nil map",
+        undo=f"{KUBECTL} -n kube-system delete deployment crashing --cascade=foreground",
+        seconds=55,
+    ),
+    "no unit": Breakage(
+        "worker1",
+        f"systemctl stop kubelet && rm {UNIT} && systemctl daemon-reload",
+        "upgrade.service_down",
+        "no process of kubelet runs",
+        (UNIT,),
+        f"systemctl daemon-reload && {RESTART_KUBELET}",
+        seconds=0,
+    ),
+    "no leader's lease": Breakage(
+        "cp1",
+        add_flag(SCHEDULER, "--leader-elect-resource-namespace=nowhere"),
+        "upgrade.controller_idle",
+        "no kube-scheduler has taken its leader's lease.*nowhere",
+        (SCHEDULER,),
+        seconds=30,
+    ),
+}
 # These were chosen by a model that had not yet seen verify's checks.
 TWENTY = {
     "containerd stopped": Breakage(

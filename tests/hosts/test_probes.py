@@ -9,6 +9,7 @@ import pytest
 from tests.hostlab import kubeadm, kubespray, network
 from tests.hostlab.build import software
 from tests.hostlab.lab import Lab
+from tests.hosts.breakages import create
 from tests.lab import namespaces
 from tests.lab.controller import Controller
 from tests.lab.mirror import Mirror
@@ -18,10 +19,10 @@ from tests.lab.rehearsals import made_up_checkout, play
 CHECKS = ["host.path_closed", "host.balancer_unreachable", "host.*_unavailable"]
 
 
-def guard(lab, playbook="preflight", **variables):
+def guard(lab, playbook="preflight", *arguments, **variables):
     """Return the findings of the probes, and each check's status."""
     given = {"belay_report_dir": lab.folder / "report", "belay_checks": CHECKS, **variables}
-    done = lab.playbook(f"belay.k8s.{playbook}", variables=given, check=False)
+    done = lab.playbook(f"belay.k8s.{playbook}", *arguments, variables=given, check=False)
     assert "met an unexpected" not in done.stdout, done.stdout
     report = json.loads((lab.folder / "report/report.json").read_text())
     assert not any(lab.run(host, "pgrep -x belay-probe", check=False).stdout for host in lab.hosts)
@@ -48,6 +49,43 @@ def test_a_worker_cannot_join_through_a_firewall_until_the_fix_is_run():
         findings, _statuses = guard(lab, belay_operation="upgrade", belay_kube_version="1.34.99")
         assert {(one["id"], one["severity"]) for one in findings} == {("host.image_unavailable", "warning")}
         assert guard(lab, "verify") == ([], {"path_closed": "passed", "balancer_unreachable": "not_applicable"})
+
+        lab.add_hosts({"worker2": ["kube_node"]})
+        the_plugins_port_is_closed_to_a_worker_outside_the_limit(lab)
+        a_clone_cannot_join_under_the_name_of_a_node(lab)
+
+
+def the_plugins_port_is_closed_to_a_worker_outside_the_limit(lab):
+    # Only Cilium's objects are there, with pods that do nothing.
+    pod = {"containers": [{"name": "agent", "image": "registry.k8s.io/pause:3.10"}], "hostNetwork": True}
+    template = {"metadata": {"labels": {"a": "b"}}, "spec": {**pod, "tolerations": [{"operator": "Exists"}]}}
+    spec = {"selector": {"matchLabels": {"a": "b"}}, "template": template}
+    lab.run("cp1", create("apps/v1", "DaemonSet", "cilium", spec=spec))
+    kubeadm.kubectl(lab, "create configmap cilium-config --from-literal tunnel-port=8473")
+    kubeadm.kubectl(lab, "rollout status daemonset cilium --timeout 120s")
+    rule = f"ip saddr {lab.host('worker1').address} udp dport 8473 reject"
+    chain = f"chain input {{ type filter hook input priority 0; {rule}; }}"
+    lab.run("worker2", "nft -f -", input=f"table inet site {{ {chain}; }}\n")
+    (finding,), _statuses = guard(lab, "preflight", "--limit", "worker2", belay_operation="scale")
+    assert "8473/udp, for Cilium's VXLAN, from worker1: refused" in finding["evidence"]
+    lab.run("worker2", "\n".join(line for line in finding["fix"].splitlines() if line.startswith("  ")))
+    assert guard(lab, "preflight", "--limit", "worker2", belay_operation="scale")[0] == []
+
+
+def a_clone_cannot_join_under_the_name_of_a_node(lab):
+    def findings():
+        return guard(lab, "preflight", "--limit", "worker2", belay_operation="scale", belay_checks=["host.identity"])[0]
+
+    lab.run("worker2", "hostname worker1")
+    (finding,) = findings()
+    assert finding["subject"] == "worker2" and "the Node worker1 has" in finding["evidence"][0]
+    lab.run("worker2", "cat >/run/balancer.cfg", input=lab.run("cp1", "cat /etc/api-balancer.cfg").stdout)
+    lab.run("worker2", "systemd-run haproxy -db -f /run/balancer.cfg")
+    invitation = lab.run("cp1", "kubeadm token create --print-join-command").stdout.removeprefix("kubeadm join")
+    done = lab.run("worker2", f"/opt/lab/kubernetes/1.33.4/kubeadm join phase kubelet-start {invitation}", check=False)
+    assert 'a Node with name "worker1" and status "Ready" already exists' in done.stderr
+    lab.run("worker2", "hostname worker2")
+    assert findings() == []
 
 
 @pytest.mark.skipif(not os.path.isfile(f"{os.environ.get('KUBESPRAY_DIR')}/cluster.yml"), reason="needs a checkout")

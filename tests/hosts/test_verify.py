@@ -10,12 +10,13 @@ from tests.hostlab import kubeadm
 from tests.hostlab.build import debian, images, software
 from tests.hostlab.lab import Lab
 from tests.hostlab.process import wait_for
-from tests.hosts.breakages import AFTER_A_GREEN_RUN, TWENTY
+from tests.hosts.breakages import AFTER_A_GREEN_RUN, HIDDEN, RESTART_KUBELET, TOOLS, TWENTY, restart
 from tests.hosts.test_encryption import play
+from tests.lab import binaries
 from tests.lab.collection import CHECKOUT
 
-BREAKAGES = {**AFTER_A_GREEN_RUN, **TWENTY}
-VERIFY, TOOLS = "belay.k8s.verify", "127.0.0.1:1/tools:1"
+BREAKAGES = {**HIDDEN, **AFTER_A_GREEN_RUN, **TWENTY}
+VERIFY, COREDNS = "belay.k8s.verify", "127.0.0.1:1/coredns:1"
 CANARY = {"belay_checks": ["upgrade.canary"], "belay_verify_canary": True, "belay_verify_canary_image": TOOLS}
 
 
@@ -29,9 +30,13 @@ def lab():
 
 
 def import_busybox(lab):
-    root, archive = debian.root_file_system(), lab.folder / "tools.tar"
     links = {f"bin/{name}": "busybox" for name in ("sh", "nslookup", "sleep", "ssl_client", "timeout", "wget")}
-    images.write(images.Image([TOOLS], {"bin/busybox": root / "bin/busybox"}, links), root, archive)
+    import_image(lab, images.Image([TOOLS], {"bin/busybox": debian.root_file_system() / "bin/busybox"}, links))
+
+
+def import_image(lab, image):
+    archive = lab.folder / "image.tar"
+    images.write(image, debian.root_file_system(), archive)
     for host in lab.hosts:
         command = [*lab.ssh_command(host), "sudo ctr -n k8s.io images import -"]
         subprocess.run(command, input=archive.read_bytes(), check=True, capture_output=True)
@@ -69,6 +74,32 @@ def test_the_canary_with_a_shell_crosses_the_network(lab):
         kubeadm.kubectl(lab, "-n kube-system delete service dns")
     assert {"A pod cannot resolve a Service's name.", "A pod cannot reach a pod on another node."} <= messages
     assert canary_objects(lab) == []
+
+
+def test_the_canary_resolves_a_name_through_coredns(lab):
+    program = binaries.conda_prefix("coredns", ["coredns"]) / "bin/coredns"
+    import_image(lab, images.Image([COREDNS], {"coredns": program}, entrypoint=["/coredns"]))
+    lab.run("cp1", "sed '/^dns:/,+1d' /root/kubeadm-init.yaml > /root/with-dns.yaml")
+    manifest = lab.run("cp1", "kubeadm init phase addon coredns --print-manifest --config /root/with-dns.yaml").stdout
+    # The lab has no name server to forward to, and conda-forge's CoreDNS is older than the cache's options.
+    manifest = re.sub(r" *(forward \.|cache 30) [^}]*}\n", "", re.sub(r"image: .*", f"image: {COREDNS}", manifest))
+    kubeadm.kubectl(lab, "apply -f -", manifest)
+    try:
+        kubeadm.kubectl(lab, "-n kube-system rollout status deployment coredns --timeout 180s")
+        run = play(lab, VERIFY, **CANARY)
+    finally:
+        kubeadm.kubectl(lab, "delete --cascade=foreground -f -", manifest)
+    shown = evidence(run)["cp1, worker1"]
+    assert run.is_clean() and "names resolve" in shown and "not tried" not in shown
+
+
+def test_programs_that_were_restarted_on_purpose_are_clean(lab):
+    for programs in (["kube-controller-manager", "kube-scheduler"],) * 3 + (["etcd", "kube-apiserver"],):
+        lab.run("cp1", f"{restart(*programs)}; sleep 15")
+    lab.run("worker1", RESTART_KUBELET)
+    wait_for("the API", lambda: not lab.run("cp1", f"{kubeadm.KUBECTL} get --raw /readyz", check=False).returncode, 180)
+    run = play(lab, VERIFY)
+    assert run.is_clean() and not run.findings("upgrade.restart_loop"), run.output
 
 
 def test_the_cluster_removes_the_canary_of_a_verify_that_was_killed(lab):
