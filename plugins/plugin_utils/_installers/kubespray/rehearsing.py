@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from ..._analysis.configuration.kept_paths import path_questions
 from ..._analysis.configuration.on_host import questions_for
 from ..._ansible.ansible_private import AnsibleRun
 from ..._ansible.settings import Settings
@@ -126,6 +127,7 @@ class KubesprayRehearsal:
         for host in self._askable:
             if not isinstance(answered := answers.get(host, {}), Unknown):
                 asked = [*result.questions.get(host, ()), *questions_for(result, host)]
+                asked += path_questions(cluster, result, host)
                 open_questions[host] = [one for one in unique([FACTS, *asked] if asked else []) if one not in answered]
         return {host: own for host, own in open_questions.items() if own}
 
