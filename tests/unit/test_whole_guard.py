@@ -42,6 +42,7 @@ NOTHING_TO_JUDGE = {
     "trust.serving_secret",
     "upgrade.endpoint_change",
     "upgrade.endpoint_leaves",
+    "upgrade.kubelet_installed",
     "upgrade.old_taint",
     "upgrade.recovery_cannot_restore",
     "upgrade.tags",

@@ -15,9 +15,10 @@ from .._kube.kubeadm_config import KubeadmConfig
 from .._kube.pod_security import PodSecurityConfig
 from .._kube.static_pod import StaticPod
 from .advice import Advice
-from .answers import Question
+from .answers import Question, question
 from .checkout import Checkout
 from .cluster import Cluster
+from .controller import ControllerFault
 from .encryption import PredictedEncryption
 from .finding import NotApplicable
 from .history import FinishedMigration
@@ -30,6 +31,10 @@ from .traffic import Traffic
 from .variables import Variables
 
 NAME_THE_RELEASE = "Set belay_kubespray_dir or belay_kubespray_version."
+# By the path of the kubelet, as packages and as tarballs place it.
+KUBELET_VERSIONS = {
+    path: question("version", path, "--version") for path in ("/usr/bin/kubelet", "/usr/local/bin/kubelet")
+}
 
 
 @dataclass(frozen=True)
@@ -351,8 +356,9 @@ class Run:
     # The installer's own tasks.
 
     def questions(self) -> Mapping[str, Sequence[Question]]:
-        """Return, by host, what the tasks ask and the cluster has no answer to yet."""
-        return {}
+        """Return, by host, what the tasks ask. Tasks that are not known are taken to use the kubelet that is there."""
+        installs = self.operation.name in ("cluster", "scale", "upgrade") and not self.cluster.is_openshift
+        return dict.fromkeys(self.hosts if installs else (), tuple(KUBELET_VERSIONS.values()))
 
     @property
     def rehearsal(self) -> Rehearsal:
@@ -365,6 +371,10 @@ class Run:
             return self.rehearsal
         except (NotApplicable, Undecided):
             return None
+
+    def controller_faults(self) -> Sequence[ControllerFault]:
+        """Return what the tasks cannot do on the controller."""
+        raise NotApplicable("only Kubespray's tasks are rehearsed")
 
     @property
     def idle_variables(self) -> IdleVariables:

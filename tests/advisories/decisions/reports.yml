@@ -14,3 +14,7 @@ source-cilium-steps: {release: 2.28.0, advisory: cilium_skips_a_minor}
 source-cilium-removal: {release: 2.29.1, advisory: cilium_deleted_at_every_run}
 issue-7156: {release: 2.31.0, advisory: new_node_takes_other_calico_datastore}
 issue-12536: {release: 2.31.0, advisory: rsync_cannot_become_root}
+issue-11682:
+  release: 2.31.0
+  check: installer.variable_unseen
+  test: tests/integration/rehearsal/test_reports.py::test_dedicated_etcd_hosts_do_not_see_the_network_plugin

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._model.check import PREFLIGHT, Results, check
-from ..._model.cluster import Cluster
+from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, Severity
 from ..._model.run import Run
 
@@ -44,3 +44,24 @@ def yaml_in_ini(cluster: Cluster, run: Run) -> Results:
         evidence = [f"{idle.place} has a colon after the name, so Ansible takes more of the line for the name"]
         fix = f"Write it with an equals sign:\n  {idle.instead}=VALUE"
         yield Finding(Severity.WARNING, idle.name, "This line sets no variable of that name.", evidence, fix)
+
+
+@check(
+    "installer.variable_unseen",
+    "Each setting reaches the host that decides on a task for all the others.",
+    uses=[Part.ANSWERS],
+    stages=PREFLIGHT,
+)
+def variable_unseen(cluster: Cluster, run: Run) -> Results:
+    first_of_each = {unseen.setting.name: unseen for unseen in reversed(run.rehearsal.unseen_settings)}
+    for name, unseen in sorted(first_of_each.items()):
+        evidence = [
+            f"for {unseen.host}, {unseen.setting}",
+            f"the task '{unseen.title}' at {unseen.place} has run_once, so {unseen.deciding_host} judges its condition",
+        ]
+        message = (
+            f"A task that this setting asks for is skipped for all hosts, because {unseen.deciding_host} does not have "
+            "the setting. Later tasks may fail without its work."
+        )
+        fix = f"Set {name} for {unseen.deciding_host} too, as by moving it to group_vars/all."
+        yield Finding(Severity.WARNING, name, message, evidence, fix)

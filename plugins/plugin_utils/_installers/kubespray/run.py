@@ -18,6 +18,7 @@ from ..._kube.encryption.keyring import Keyring
 from ..._kube.pod_security import PodSecurityConfig
 from ..._kube.static_pod import APISERVER, StaticPod, kubeadm_api_server
 from ..._model.answers import Question
+from ..._model.controller import ControllerFault
 from ..._model.encryption import PredictedEncryption
 from ..._model.finding import NotApplicable
 from ..._model.history import FinishedMigration
@@ -36,12 +37,14 @@ from ..._model.rehearsal import IdleVariables, Rehearsal
 from ..._model.run import NAME_THE_RELEASE, Run
 from ..._model.steps import RunOrder
 from ..._model.traffic import Traffic
+from ..._model.variables import is_on
 from ..checkout import CheckoutOnDisk
 from . import moved_defaults, releases
 from .add_ons import planned_add_ons, planned_charts, serving_plan, written_pod_security
 from .addresses import FilterPlanner, HostAddresses, filtered_hosts, host_addresses
 from .advice import KubesprayAdvice
 from .balancer import balancer_endpoint
+from .controller import controller_faults
 from .encryption_role import ControlPlaneRole, EncryptionPrediction, credentials_file_of, failed_joins, read_encryption
 from .flags import own_flag, planned_names, wanted_flags
 from .ignored_variables import find_ignored
@@ -463,6 +466,9 @@ class KubesprayRun(Run):
     @property
     def rehearsal(self) -> Rehearsal:
         return self._rehearsal.of(self.cluster)
+
+    def controller_faults(self) -> Sequence[ControllerFault]:
+        return controller_faults(self.rehearsal, is_on(self.variables.value_or("ansible_become")))
 
     @property
     def idle_variables(self) -> IdleVariables:

@@ -1,0 +1,15 @@
+---
+minor_changes:
+  - >-
+    preflight - ``installer.controller`` finds tasks that the controller's user cannot carry out,
+    ``installer.package_missing`` finds packages that a distribution lacks, and ``installer.variable_unseen`` finds a
+    setting that the host which judges a ``run_once`` task does not have.
+  - >-
+    preflight - ``upgrade.node_identity`` finds a kubelet's certificate that names no Node, and
+    ``upgrade.kubelet_installed`` finds a kubelet on disk that is ahead of the control plane.
+  - >-
+    preflight - warns of a node whose only name server is the cluster's DNS, of containerd's runtimes in a table that it
+    does not read, and of a minor of Kubernetes for which Kubespray only has the checksums.
+  - advisories - a condition can ask for a file on a host, and an advisory can be about a reset.
+bugfixes:
+  - advisories - a ``belay_kube_version`` that names only a minor is no longer taken for its first patch.
