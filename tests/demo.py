@@ -16,6 +16,8 @@ from tests.lab.rehearsals import kubespray_tools, os_release
 
 RELEASE = "v2.30.0"
 SITE = "inventory/group_vars/all/site.yml"
+# The hosts have no programs but the API server, so a plan of the whole run would install all the others.
+KUBELET_ONLY = ("--tags", "kubelet")
 PINNED = {"kube_encryption_algorithm": "aescbc"}
 
 
@@ -41,7 +43,7 @@ def use_stand_in(controller, lab):
 
 
 def use_kubespray(controller, lab, clone):
-    say(f"The installer is Kubespray {RELEASE}, from {clone}. Giving the hosts the files that it would have written")
+    say(f"The installer is Kubespray {RELEASE}, from {clone}. Giving the hosts its kubelet's files")
     try:
         checkout = kubespray.export(Path(clone), RELEASE, controller.folder / "kubespray", keep_links=True)
     except subprocess.CalledProcessError:
@@ -50,12 +52,13 @@ def use_kubespray(controller, lab, clone):
     controller.environment["PYTHONDONTWRITEBYTECODE"] = ""
     for host in lab.hosts:
         host.write("/etc/os-release", os_release("ubuntu-2404"))
-    controller.play("belay.k8s.plan").succeeded()
+    controller.play("belay.k8s.plan", *KUBELET_ONLY).succeeded()
     for change in json.loads((controller.report_file.parent / "plan.json").read_bytes())["changes"]:
-        if change["diff"].startswith("--- /dev/null") and "/manifests/" not in change["target"]:
+        if change["diff"].startswith("--- /dev/null"):
             text = "".join(f"{line[1:]}\n" for line in change["diff"].splitlines()[3:] if line[0] == "+")
             for host in (host for host in lab.hosts if host.name in change["hosts"]):
                 host.write(change["target"], text)
+                host.path(change["target"]).chmod(0o600)
 
 
 def main():
@@ -82,7 +85,7 @@ def main():
 
         say("1. A plan. The inventory now has kubelet_max_pods: 150")
         controller.write(SITE, {**PINNED, "kubelet_max_pods": 150})
-        play(controller, "belay.k8s.plan", passes=True)
+        play(controller, "belay.k8s.plan", *KUBELET_ONLY, passes=True)
         if "+maxPods: 150" not in (controller.report_file.parent / "plan.md").read_text():
             sys.exit("The plan lacks that edit.")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 import datetime
 import functools
 import json
@@ -68,7 +69,9 @@ class ActionModule(Action):
     def _judged(self, stage: str, context: RunContext, inventory: Sequence[str]) -> GuardResult:
         progress = Progress()
         context.watch_hosts(progress.waiting_for)
-        with progress.shown(functools.partial(Display().display, stderr=self.read_by_program)):
+        # A copy, since the rehearsal silences Ansible's own display while it walks.
+        display = copy.copy(Display())
+        with progress.shown(functools.partial(display.display, stderr=self.read_by_program)):
             return guard(context, stage, self.keyring, inventory, progress)
 
     def _guard(self, stage: str, context: RunContext, inventory: Sequence[str] = ()) -> Result:

@@ -37,7 +37,7 @@ def write_checkout(controller: Controller, version: str) -> Path:
     task = {"template": {"src": "kubelet.j2", "dest": KUBELET_CONFIG, "mode": "0600"}, "notify": "Restart"}
     handler = {"name": "Restart", "service": {"name": "kubelet", "state": "restarted"}}
     files = {"templates/kubelet.j2": TEMPLATE}
-    return made_up_checkout(controller, [play(task, handlers=[handler])], defaults, **files)
+    return made_up_checkout(controller, [play(task, handlers=[handler], tags="kubelet")], defaults, **files)
 
 
 def write_kubelet_config(hosts: Sequence[Host]) -> None:

@@ -1,11 +1,16 @@
 """The guard's task, on the fake cluster."""
 
+import functools
 import json
+import threading
+from unittest import mock
 
 import pytest
+from ansible.utils.display import Display
 
 from plugins.action import guard
-from tests.fake.action import run_action
+from plugins.plugin_utils._ansible.ansible_private import output_overheard
+from tests.fake.action import action_of, run_action
 from tests.fake.cluster import FakeCluster
 
 
@@ -35,3 +40,21 @@ def test_a_run_replaces_the_reports_of_its_own_stage(reports):
     assert not result.get("failed"), result
     assert json.loads((reports / "report.json").read_text())["status"] == "passed"
     assert (reports / "verify.json").read_text() == "earlier"
+
+
+def test_progress_is_shown_while_the_rehearsal_silences_ansible(monkeypatch):
+    queue, told = mock.Mock(), threading.Event()
+    queue.send_display.side_effect = lambda *_arguments, **_options: told.set()
+
+    def rehearse(*_arguments):
+        with output_overheard():
+            told.clear()
+            assert told.wait(30)
+
+    monkeypatch.setattr(Display(), "_final_q", queue)
+    monkeypatch.setattr(guard, "guard", rehearse)
+    monkeypatch.setattr(guard.Progress, "shown", functools.partialmethod(guard.Progress.shown, pauses=[0.05]))
+    action = action_of(guard, {})
+    action.keyring = None
+    action._judged("preflight", mock.Mock(), ())
+    assert " s: starting" in str(queue.send_display.call_args)
