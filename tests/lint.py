@@ -47,6 +47,9 @@ def main():
         subprocess.run([binaries.python(OLDEST_HOST_PYTHON), "-c", compiles, *host_code], check=True)
 
         run(tools / "ansible-lint", "--offline", cwd=collection.CHECKOUT, ANSIBLE_COLLECTIONS_PATH=str(collections))
+        run(tools / "antsibull-changelog", "lint", cwd=collection.CHECKOUT)
+        docs = [tools / "antsibull-docs", "lint-collection-docs", "--plugin-docs", "--validate-collection-refs=self"]
+        run(*docs, "--disallow-unknown-collection-refs", ".", cwd=installed)
         python = "{}.{}".format(*sys.version_info)
         sanity = [tools / "ansible-test", "sanity", "--local", "--python", python, "--color", "no"]
         run(*sanity, cwd=installed, HOME=str(sanity_home()))

@@ -157,7 +157,7 @@ def test_findings_are_waived_by_one_command_and_a_new_one_still_stops_the_run(si
     edit(site, kubelt_max_pods=150, belay_fail_on="warning", belay_kubespray_dir="kubespray")
     # With a folder as the inventory, Ansible must not take the waivers for a part of it.
     site.inventory = site.inventory.rename(site.inventory.with_name("hosts")).parent
-    site.credentials.unlink()
+    shutil.rmtree(site.credentials.parent)
     waived = site.play("belay.k8s.waive", belay_waive_reason="CHG-7").succeeded("Waived 1 finding", "changed=1")
     assert (site.inventory / ".belay-waivers.hosts.yml").exists() and waived.report["status"] == "passed"
     run = site.preflight(kube_encryption_algoritm="aescbc").failed("WAIVED WARNING", "CHG-7")

@@ -15,6 +15,7 @@ AT_ANY_SEVERITY = (
     "host.old_cluster",
     "installer.too_many_hosts",
     "upgrade.first_host",
+    "upgrade.recovery_cannot_restore",
 )
 # Their warnings are about other settings than their errors.
 AS_ERRORS = ("upgrade.fixed_setting", "upgrade.variable_removed")
