@@ -1,7 +1,12 @@
 """Migrations with KMS that are killed, that lose their plugin on the way, and that start from other set-ups."""
 
+import shutil
+
 import pytest
 
+from plugins.module_utils._portable.changes import CHANGES
+from plugins.module_utils._portable.errors import HostError
+from plugins.module_utils._portable.reads import READS
 from plugins.plugin_utils._changes.encryption import migration
 from tests.integration.migrating import (
     AESCBC,
@@ -162,3 +167,28 @@ def test_from_plaintext_to_vault_through_a_new_version_of_its_key_and_back(tmp_p
 
             operator.migrate(belay_encryption_provider="identity", belay_encryption_allow_decrypt=True).succeeded()
         assert lab.stored_prefixes() == {"plaintext": COUNT} and readable_after_a_restart(lab, before)
+
+
+def test_a_new_key_outlasts_one_slow_call_and_is_remembered_after_a_late_failure(tmp_path):
+    def failing(operation, times, kind):
+        left = [None] * times
+
+        def stand_in(host, **arguments):
+            if left and (operation == "etcd_compact" or stored_key_ids(lab) == {kms.key_id: COUNT}):
+                left.pop()
+                raise HostError("timed out", kind)
+            return {**READS, **CHANGES}[operation](host, **arguments)
+
+        operator.operations[operation] = stand_in
+
+    with Lab(1, config(), layout="kubeadm") as lab, lab_kms.for_lab(lab, socket=abstract_socket()) as kms:
+        lab.configure(config(kms.provider()))
+        lab.restart()
+        filled(lab), kms.rotate()
+        operator = Operator(lab, tmp_path, "kubeadm")
+        failing("kms_unwrap", 1, "kms_plugin"), failing("etcd_compact", 1, "failed")
+        operator.migrate().refused("Step", "compact etcd", "timed out. The migration is unfinished")
+        aside = lab.hosts[0].path("/var/lib/etcd/belay-before-1")
+        shutil.copytree(next(lab.hosts[0].path("/var/lib/belay/backups").iterdir()), aside)
+        run = operator.migrate().succeeded("1. compact etcd", "the key ID 'lab-1'. The old key may go")
+        assert "belay-before-1" in run.text.partition("still need the old key")[2].partition("Earlier data")[0]

@@ -84,7 +84,7 @@ def test_a_stopped_server_that_only_its_mirror_pod_tells_of(lab, controller):
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [
-        (config(provider("aescbc", key=KEY_A), KMS), "cp1: /run/kms.sock does not answer"),
+        (config(provider("aescbc", key=KEY_A), KMS), "has no mount for /run/kms.sock"),
         (config(provider("aescbc", key=KEY_B)), "Restart no API server"),
     ],
 )

@@ -129,10 +129,10 @@ def test_values_whose_key_is_lost_are_saved_before_any_member_is_touched():
     assert kinds(forecast(MigrationState(members, groups), Target(LOCAL, ("secrets",))))[:2] == ["Rescue", "READ"]
 
 
-def test_a_key_that_the_new_provider_uses_too_is_not_called_old():
+def test_a_key_id_that_the_new_provider_has_too_is_searched_for_by_the_old_prefix():
     journal = Journal("1", Target(OTHER, ("secrets",)), FilePlace("/a", "/a"), "/b", old_keys=(ONE, V1))
     journal = journal.having_seen([StoredGroup("secrets", ONE, 1, key_id=name) for name in ("first", "shared")])
-    assert old_kms_keys(journal, "shared") == [OldKey(ONE, "first"), OldKey(V1)]
+    assert old_kms_keys(journal, "shared") == [OldKey(ONE, "first"), OldKey(ONE), OldKey(V1)]
 
 
 def test_a_key_id_is_found_in_a_database_across_chunks_and_not_as_the_start_of_another(tmp_path, monkeypatch):
@@ -201,8 +201,9 @@ def test_other_wishes_that_cannot_be_met(cluster):
         plan(cluster, belay_encryption_key=KEY_A.decode())
     with pytest.raises(Refusal, match="Change the resources in a run of their own"):
         plan(cluster, belay_encryption_resources=["*.*"])
-    with pytest.raises(Refusal, match="would hide what it needs"):
-        plan(cluster, belay_encryption_kms={"name": "new", "endpoint": "unix:///etc/a.sock"})
+    for folder in ("/etc", "/etc/kubernetes", "/var/run"):
+        with pytest.raises(Refusal, match="a folder of its own"):
+            plan(cluster, belay_encryption_kms={"name": "new", "endpoint": f"unix://{folder}/a.sock"})
     cluster.install("cp2", config(cluster.kms.provider()), version="1.26.3")
     with pytest.raises(Refusal, match="at most an alpha"):
         plan(cluster)

@@ -13,8 +13,8 @@ from typing import Dict, Union
 from .._portable.errors import HostError
 from . import protobuf
 from .grpc_channel import Channel, unix_socket
+from .kms_envelope import ANNOTATIONS, KEY_ID, WRAPPED_SEED
 
-KEY_ID, WRAPPED_SEED, ANNOTATIONS, SEED_TYPE = 2, 3, 4, 5
 _V1_VERSION = b"v1beta1"
 _V2_VERSIONS = ("v2", "v2beta1")
 # The API server's limits, for a key ID and for a wrapped seed.

@@ -97,6 +97,7 @@ class OldCopies:
 
 def _installer_places(context: RunContext, host: str, copies: OldCopies) -> list[tuple[str, str]]:
     places = [KUBEADM_BACKUPS, (KUBESPRAY_BACKUP_PREFIX, "etcd-*")]
+    places.append((context.installer.etcd_data_dir(host), "belay-before-*"))  # What a restore has moved aside.
     for place in context.installer.etcd_snapshot_places(host):
         if isinstance(place, Unknown):
             copies.not_searched.append(f"{host}: {place.reason}")

@@ -69,6 +69,7 @@ class Executor:
     scan: EtcdScan
     kms: KmsPlugins
     store: JournalStore
+    has_rewritten: bool = False
     # Since the writers last changed.
     _rounds: int = 0
     _first_round: float = 0
@@ -146,6 +147,10 @@ class Executor:
     def _count(self) -> None:
         kms = self.kms
         self.scan = count_etcd(self.plane, kms, self.journal, self.options.timeout)
+        if self.scan.plugin_problems:  # One slow call is enough for that.
+            stored = unique(group.key for group in self.scan.groups if group.key.is_kms)
+            kms.require_working(stored, waits=True, before_restart=False)
+            self.scan = count_etcd(self.plane, kms, self.journal, self.options.timeout)
         if (journal := self.journal.having_seen(self.scan.groups)) != self.journal:
             self.journal = journal
             self.store.save("journal", journal.to_record(self.plane.keyring))
@@ -191,6 +196,7 @@ class Executor:
 
     def _store_again(self, resources: Sequence[str]) -> list[str]:
         """Return what the API server refused."""
+        self.has_rewritten = True
         job, refused = self.plane.rewrite_job(self.plane.fleet, self.options, self.narrator.progress), []
         for resource in resources:
             try:

@@ -20,6 +20,8 @@ from .texts import config_text
 
 # A mount of one of these would hide the API server's program, or what it needs.
 _NEEDED_FOLDERS = ("/", "/bin", "/dev", "/etc", "/lib", "/proc", "/sys", "/usr", "/usr/local", "/usr/local/bin", "/var")
+# And one of these would give the API server the sockets and secrets of other programs, such as containerd's.
+_CROWDED_FOLDERS = ("/root", "/run", "/var/lib", "/var/run")
 
 
 def other_providers(plane: ControlPlane, steps: Sequence[Step], target: Key) -> list[Key]:
@@ -52,10 +54,11 @@ def require_mountable_sockets(plane: ControlPlane, kms: KmsPlugins, keys: Sequen
     for plugin in kms.plugins(keys):
         pod, folder = plane.hosts[plugin.host].pod, socket_folder(plugin.key)
         hides = folder in _NEEDED_FOLDERS or any(mount.path.startswith(f"{folder}/") for mount in pod.mounts)
-        if lacks_mount(pod, plugin.key) and hides:
+        if lacks_mount(pod, plugin.key) and (hides or folder in _CROWDED_FOLDERS):
             raise Refusal(
                 f"{plugin.host}: the API server's pod has no mount for {settings_of(plugin.key).socket}, and one of "
-                f"{folder} would hide what it needs. Give the socket a folder of its own, such as /run/kms."
+                f"{folder} would {'hide what it needs' if hides else 'expose too much of the host'}. Give the socket a "
+                "folder of its own, such as /run/kms, or mount it yourself."
             )
 
 

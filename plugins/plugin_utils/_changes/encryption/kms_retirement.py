@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from ....module_utils._grpc import protobuf
 from ....module_utils._grpc.etcd_grpc import SLOW_SECONDS
-from ....module_utils._grpc.kms_grpc import KEY_ID
+from ....module_utils._grpc.kms_envelope import KEY_ID
 from ..._base.text import listed
 from ..._kube.encryption.config import Key
 from ..._model.etcd import described
@@ -38,9 +38,10 @@ def old_kms_keys(journal: Journal, key_id: str) -> list[OldKey]:
     """Return what a finished migration has moved away from. `key_id` is that of the key which it ended on."""
     old = []
     for provider in (key for key in journal.as_config().keys if key.is_kms):
-        key_ids = [own for own in journal.key_ids.get(provider.prefix, []) if own != key_id]
-        old += [OldKey(provider, own) for own in key_ids]
-        if provider != journal.target.key and not journal.key_ids.get(provider.prefix):
+        key_ids = journal.key_ids.get(provider.prefix, [])
+        old += [OldKey(provider, own) for own in key_ids if own != key_id]
+        # Two plugins may give one ID to different keys. Only the prefix then tells their values apart.
+        if provider != journal.target.key and (not key_ids or key_id in key_ids):
             old.append(OldKey(provider))
     return old
 
@@ -60,7 +61,7 @@ def _backups_needing(fleet: Fleet, copies: OldCopies, old: list[OldKey]) -> list
             elif reply:
                 needed = [str(key) for key in old if key.pattern in reply]
                 lines.append(f"{host}:{path}" + (f" ({listed(needed)})" if len(old) > 1 else ""))
-    return [*lines, "any other backup of etcd that you took while it was in use"]
+    return [*lines, "any other backup that you took or fetched while it was in use"]
 
 
 def show_retirement(narrator: Narrator, fleet: Fleet, journal: Journal, key_id: str, copies: OldCopies) -> None:
@@ -70,6 +71,9 @@ def show_retirement(narrator: Narrator, fleet: Fleet, journal: Journal, key_id: 
         narrator.say(f"No API server uses the {listed(dropped)} any more, so its plugin may be stopped{both}.")
     if not (old := old_kms_keys(journal, key_id)):
         return
+    if any(key_id in journal.key_ids.get(key.provider.prefix, []) for key in old if key.provider != target):
+        same = f"The old and the new plugin both report the key ID '{key_id}'. If that is one key, it must stay."
+        narrator.say(same, "Warning: ", "warning")
     unless = "unless another cluster or a backup that you keep needs it"
     if target.is_kms:
         # Two plugins may well use one key, and some stores keep all versions of a key as one.

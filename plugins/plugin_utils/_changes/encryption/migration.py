@@ -39,7 +39,7 @@ from .executor import Executor, count_etcd
 from .inventory import InventoryUpdate
 from .kms_on_kubespray import require_kubespray_to_keep
 from .kms_plugins import KmsPlugins, with_timeout_of
-from .kms_retirement import show_retirement
+from .kms_retirement import old_kms_keys, show_retirement
 from .kubeadm_record import KubeadmRecord
 from .member_steps import MemberSteps
 from .model import MigrationState, Rewrite, Step, Write
@@ -418,7 +418,9 @@ class Migration:
             if not journal.target.resources:
                 self._members.remove_unused_files()
         except Refusal as refusal:
-            raise Refusal(f"{str(refusal).rstrip('.')}. {self._after_failure(refusal)}") from None
+            raise Refusal(
+                f"{str(refusal).rstrip('.')}. {self._after_failure(refusal, executor.has_rewritten)}"
+            ) from None
 
     def _back_up(self, opens_everything: Config) -> None:
         try:
@@ -431,10 +433,10 @@ class Migration:
                 advice = "A snapshot needs etcd's role root. Grant it to the API server's user for this run."
             raise Refusal(f"{str(failure).rstrip('.')}. {advice}") from None
 
-    def _after_failure(self, refusal: Refusal) -> str:
+    def _after_failure(self, refusal: Refusal, stays_open: bool) -> str:
         try:
             # After an earlier run, data may be under the journal's key even where the files are as they began.
-            if not self._resumes and getattr(refusal, "kind", "") not in OUT_OF_REACH:
+            if not (self._resumes or stays_open) and getattr(refusal, "kind", "") not in OUT_OF_REACH:
                 self._plane.observe()
                 if self._plane.digests() == self._journal.originals:
                     self._history.append(FinishedMigration(self._journal.id, self._journal.backup_folder))
@@ -463,7 +465,8 @@ class Migration:
         if migrated:
             narrator.items("etcd now holds:", describe_groups(self._scan.groups, journal.target))
         elif journal.target.key.is_kms:
-            narrator.say(f"No value in etcd needs another key in the KMS than '{self._kms.key_id}'.", "Proven: ")
+            only = f"No value in etcd needs another key in the KMS than '{self._kms.key_id}'."
+            narrator.say(f"{only} Backups from before that key still need the earlier ones.", "Proven: ")
         kept = ("", journal.target.key.fingerprint)
         retired = [key for key in journal.old_keys if migrated and key.fingerprint not in kept]
         if purged or retired or (migrated and (journal.target.key != IDENTITY or journal.old_keys)):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote
 
 from ....module_utils._grpc import protobuf
-from ....module_utils._grpc.kms_grpc import KEY_ID, SEED_TYPE, WRAPPED_SEED
+from ....module_utils._grpc.kms_envelope import KEY_ID, SEED_TYPE, WRAPPED_SEED
 from ....module_utils._portable.errors import HostError
 
 DEFAULT_SECONDS = 3.0
