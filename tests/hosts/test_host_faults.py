@@ -48,6 +48,33 @@ def kubelet(settings):
     )
 
 
+ETCD = "tar -xzf /opt/lab/downloads/etcd.tgz -C /run; PATH=$(echo /run/etcd-*):$PATH"
+OLD_ETCD = f"""{ETCD}; etcd --name old --data-dir /var/lib/etcd 2>/dev/null &
+until etcdctl put kept 1; do sleep 0.5; done; kill $!; wait"""
+POD = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "a"}}
+POD["spec"] = {"containers": [{"name": "a", "image": "registry.k8s.io/pause:3.10"}]}
+NO_EVICTION = "evictionHard: {nodefs.available: 0%}"
+SERVICES = "/etc/systemd/system"
+
+
+def cni(plugin, **more):
+    return json.dumps({"cniVersion": "1.0.0", "name": plugin, "type": plugin, **more})
+
+
+def service(name, command, socket):
+    """Start a unit, and wait until `ss` shows its socket."""
+    unit = f"[Service]\nExecStart={command}\n[Install]\nWantedBy=multi-user.target"
+    return (
+        f"echo '{unit}' >{SERVICES}/{name}.service\n"
+        f"systemctl enable --now {name}; timeout 60 sh -c 'until ss -ln | grep -q {socket}; do sleep 0.2; done'"
+    )
+
+
+def only(check, **variables):
+    """The lab's kernel lacks what some of these settings need, and one fault may show in several checks."""
+    return {"belay_checks": [f"host.{check}"], **variables}
+
+
 @dataclass
 class Fault:
     check: str
@@ -96,6 +123,74 @@ FAULTS = {
         "mkdir -p /var/lib/etcd/lost+found",
         {"etcd_deployment_type": "kubeadm"},
         host="cp1",
+    ),
+    "old_etcd_data": Fault(
+        "old_cluster",
+        f"{ETCD}; etcd --name etcd1 --data-dir /var/lib/etcd 2>/dev/null &\n"
+        "until etcdctl get '' --prefix >/run/keys; do sleep 0.5; done; kill $!; wait\n"
+        "cat /run/keys; test ! -s /run/keys",
+        "kept",
+        OLD_ETCD,
+        host="cp1",
+        undo="rm -rf /var/lib/etcd /var/lib/etcd.old",
+        severity="warning",
+    ),
+    "old_etcd_data_for_kubeadm": Fault(
+        "old_cluster",
+        INIT,
+        "[ERROR DirAvailable--var-lib-etcd]",
+        OLD_ETCD,
+        {"etcd_deployment_type": "kubeadm"},
+        host="cp1",
+        undo="rm -rf /var/lib/etcd /var/lib/etcd.old",
+    ),
+    "old_cni_file": Fault(
+        "old_network",
+        f"echo '{cni('loopback')}' >/etc/cni/net.d/10-flannel.conf; cp /opt/lab/cni/loopback /opt/cni/bin/\n"
+        f"mkdir -p /run/pods; echo '{json.dumps(POD)}' >/run/pods/a.json\n"
+        + kubelet(f"staticPodPath: /run/pods\n{NO_EVICTION}")
+        + " 2>&1 | grep -m1 'failed to setup network'; rm /etc/cni/net.d/10-flannel.conf; false",
+        "weave-net",
+        f"mkdir -p /etc/cni/net.d; echo '{cni('weave-net')}' >/etc/cni/net.d/00-weave.conf",
+        only("old_network", kube_network_plugin="flannel"),
+        undo="rm -f /etc/cni/net.d/00-weave.*",
+    ),
+    "other_runtime": Fault(
+        "other_installation",
+        JOIN,
+        "found multiple CRI endpoints",
+        # A second containerd stands in for CRI-O, under its unit's name and at its socket.
+        f"echo '[Service]' >{UNIT}; mkdir -p /run/crio\n"
+        + service(
+            "crio",
+            "/usr/bin/env containerd --address /run/crio/crio.sock --root /run/crio/root --state /run/crio/state",
+            "crio.sock",
+        ),
+        {"belay_installer": "kubeadm"},
+        undo=f"systemctl disable --now crio; rm -f {UNIT} {SERVICES}/crio.service",
+        severity="warning",
+    ),
+    "other_kubelet": Fault(
+        "other_installation",
+        kubelet(NO_EVICTION),
+        "address already in use",
+        # A real kubelet stands in for that of k3s.
+        kubelet(NO_EVICTION).rpartition("\n")[0]
+        + "\n"
+        + service("k3s", f"{PROGRAMS}/kubelet --config /run/kubelet.yaml --root-dir /run/k3s", ":10250"),
+        only("other_installation"),
+        undo=f"systemctl disable --now k3s; rm -f {SERVICES}/k3s.service",
+    ),
+    "range": Fault(
+        "range_overlap",
+        "ip netns add pod; export CNI_COMMAND=ADD CNI_CONTAINERID=a CNI_NETNS=/run/netns/pod CNI_IFNAME=eth0\n"
+        f"echo '{cni('bridge', isGateway=True, ipam={'type': 'host-local', 'subnet': '10.77.0.8/29'})}' |\n"
+        "  CNI_PATH=/opt/lab/cni /opt/lab/cni/bridge\n"
+        "ping -c1 -W2 10.77.0.11; status=$?; ip link delete cni0; ip netns delete pod; exit $status",
+        "100% packet loss",
+        variables=only("range_overlap", kube_network_plugin="flannel", kube_pods_subnet="10.77.0.0/18"),
+        host="cp1, worker1",
+        block=None,
     ),
     "noexec": Fault(
         "mount",
@@ -225,8 +320,8 @@ def lab():
     with Lab("host-faults").temporary() as lab:
         lab.install_collection()
         kubeadm.add_hosts(lab, control_planes=1, workers=1)
-        for host in lab.hosts:  # The lab links this folder to its read-only software.
-            lab.run(host, "rm /opt/cni/bin; mkdir /opt/cni/bin; sysctl -w net.ipv4.ip_forward=1")
+        for host in lab.hosts:  # The lab links the plugins to its read-only software, and gives them a network.
+            lab.run(host, "rm /opt/cni/bin /etc/cni/net.d/*; mkdir /opt/cni/bin; sysctl -w net.ipv4.ip_forward=1")
             lab.run(host, "echo nameserver 10.77.0.1 >/etc/resolv.conf")
         yield lab
 
@@ -265,3 +360,12 @@ def test_a_fault_is_named_beforehand_and_its_fix_clears_it(lab, tmp_path, fault)
         assert findings(lab, tmp_path, mended) == []
     finally:
         lab.run(host, fault.undo, check=False)
+
+
+def test_a_cloned_machine_id_is_named_and_its_fix_clears_it(lab, tmp_path):
+    """It does its harm through DHCP and udev, which the lab's hosts lack."""
+    lab.run("worker1", "cat >/etc/machine-id", input=lab.run("cp1", "cat /etc/machine-id").stdout)
+    (finding,) = findings(lab, tmp_path, {})
+    assert (finding["id"], finding["subject"]) == ("host.identity", "cp1, worker1")
+    lab.run("worker1", "set -e\n" + finding["fix"].partition("\n")[2])
+    assert findings(lab, tmp_path, {}) == []
