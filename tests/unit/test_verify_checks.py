@@ -3,15 +3,19 @@
 import functools
 import shutil
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from ansible import context
 
+from plugins.module_utils._reads.programs import running_programs
 from plugins.plugin_utils._analysis.diagnosis.chains import Symptom, chains
 from plugins.plugin_utils._analysis.diagnosis.diagnosis import diagnose
+from plugins.plugin_utils._checks.upgrade import after_the_run
 from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.health import Health, ServerState
 from plugins.plugin_utils._model.operation import Operation, Tags
+from plugins.plugin_utils._model.plan import PlannedChange
 from plugins.plugin_utils._model.run import Run
 from plugins.plugin_utils._observe.settling import settle
 from tests.fake.cluster import CONTROL_PLANE, KUBEADM
@@ -397,3 +401,18 @@ def test_calico_under_its_operator_is_a_system_workload(cluster):
     metadata, parts = {"namespace": "calico-system", "uid": "a"}, {key: item[key] for key in ("spec", "status")}
     cluster.put("/apis/apps/v1/namespaces/calico-system/daemonsets", "calico-node", metadata, **parts)
     assert cluster.verify(release=KUBEADM).only("workload_down", "error").subject == "calico-system/calico-node"
+
+
+def test_a_planned_file_that_a_real_host_lacks(cluster, monkeypatch):
+    path = "/etc/kubernetes/audit-policy.yaml"
+    new = PlannedChange("file", path, ("cp1",), diff=f"--- /dev/null\n+++ {path}\n+a", causes=("kubernetes_audit",))
+    monkeypatch.setattr(after_the_run, "file_changes", lambda *_: [new])
+
+    def messages(is_machine, **given):
+        cluster.operations["running_programs"] = lambda host: {**running_programs(host), "is_machine": is_machine}
+        cluster.verify(**given)
+        found = after_the_run._unwritten_files(cluster.run.cluster, cluster.run, SimpleNamespace(groups=["cp1"]))
+        return [finding.message for finding in found]
+
+    assert messages(True, kubernetes_audit=True)[0].startswith(f"The host lacks {path}")
+    assert messages(False, kubernetes_audit=True) == messages(True) == []
