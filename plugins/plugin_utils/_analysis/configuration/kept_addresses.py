@@ -111,13 +111,13 @@ def _after_the_run(cluster: Cluster, rehearsal: Rehearsal) -> list[Caller]:
 @functools.lru_cache(maxsize=1)
 def _in_the_run(rehearsal: Rehearsal) -> list[Caller]:
     """Return every URL that a task is sure to call or to write."""
-    texts = [(call, str(list(call.arguments.values()))) for call in rehearsal.calls if not call.doubt]
-    written = [(one, one.content.text) for one in rehearsal.actions if one.content and not one.doubt]
+    texts = [(one.place, one.hosts, str(list(one.arguments.values()))) for one in rehearsal.calls if not one.doubt]
+    texts += ((one.place, one.hosts, one.content.text) for one in rehearsal.actions if one.content and not one.doubt)
     return [
-        Caller(host, source.place, url, "")
-        for source, text in (*texts, *written)
+        Caller(host, place, url, "")
+        for place, hosts, text in texts
         for url in unique(_URL.findall(text))
-        for host in source.hosts
+        for host in hosts
     ]
 
 

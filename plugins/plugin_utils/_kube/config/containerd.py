@@ -58,7 +58,7 @@ def _ignored_tables(config: Json) -> Iterator[Defect]:
     version, plugins = config.get("version", 1), section_of(config, "plugins")
     if isinstance(version, int) and version >= 3:
         for key in (key for key in _MOVED if key in section_of(plugins, _CRI)):
-            problem = f"is not read there in a file of version {version}"
+            problem = f"stands under {_CRI}, where a file of version {version} no longer has it"
             # The runtimes' table has the cgroup driver, without which pods keep restarting.
             yield Defect(("plugins", _CRI, key), problem, is_ignored=True, is_needed=key == "containerd")
 
