@@ -57,6 +57,8 @@ releases:
         - Reading etcd costs it little memory, whatever the size of the values.
         - Secrets in flags, arguments and URLs are hidden by one rule, in reports,
           messages and snapshots.
+        - advisories - a ``belay_kube_version`` that names only a minor is no longer
+          taken for its first patch.
       major_changes:
         - The ``advisory.*`` checks know each release's defects, and ``belay_advisory_dirs``
           takes your own. A plan of an upgrade lists those that it meets and leaves
@@ -83,11 +85,17 @@ releases:
           have expired.
         - The playbook ``rotate_credentials`` replaces the cluster's CAs and its service-account
           key in two phases, and proves that every server refuses the old ones.
+        - backup - the new playbook and role keep one set of etcd's snapshots, the
+          certificates, the encryption keys and the static pods, prove it in a scratch
+          etcd, and can fetch it encrypted.
         - migrate_encryption - moves to KMS v2 from plaintext, a local key, KMS v1
           or another plugin, and back, with ``belay_encryption_provider=kms`` and
           ``belay_encryption_kms``. After a new key in the KMS it rewrites without
           a restart, and says that the old key may go and which backups still need
           it.
+        - restore - the new playbook and role restore a cluster from such a set, from
+          a migration's backup or from a plain snapshot, without a quorum or the API,
+          and onto replaced hosts.
       minor_changes:
         - A report lists the things to do, and shows a fix or an unreachable host
           once. A guard that takes more than 10 s says which hosts it is waiting for.
@@ -114,14 +122,36 @@ releases:
           each node with ``belay_verify_canary``.
         - '``belay_plan_fail_on_findings`` makes a plan fail where the preflight would.
           The examples have a job for merge requests and a nightly drift check.'
+        - advisories - a condition can ask for a file on a host, and an advisory can
+          be about a reset.
+        - config checks - a file that only the real run can render is listed as not
+          predicted, and no longer makes its check unknown.
+        - config checks - the formats, choices and ranges of single values are now
+          read from the real programs.
+        - config.fixed_setting - looks for whatever keeps the old address, range or
+          path of any setting that changes, also in the files of containerd, CRI-O
+          and Docker. It is unknown where a host's present file cannot be compared.
         - encryption_config_info - returns ``kms_plugins``, and counts values under
           KMS v2 by ``key_id``. Such values are now ``readable`` only if the host's
           plugin opens them.
+        - preflight - ``installer.controller`` finds tasks that the controller's user
+          cannot carry out, ``installer.package_missing`` finds packages that a distribution
+          lacks, and ``installer.variable_unseen`` finds a setting that the host which
+          judges a ``run_once`` task does not have.
+        - preflight - ``upgrade.node_identity`` finds a kubelet's certificate that
+          names no Node, and ``upgrade.kubelet_installed`` finds a kubelet on disk
+          that is ahead of the control plane.
         - preflight - probes the paths between a joining host and up to seven workers
           outside ``--limit``.
+        - preflight - the new check ``upgrade.recovery_cannot_restore`` stops Kubespray's
+          ``recover-control-plane.yml`` where it would delete etcd's data and then
+          call a command that etcd 3.6 lacks.
         - preflight - under kubeadm, probes the ports of the network plugin that runs,
           for Calico, Cilium, Flannel, Canal, Antrea, kube-router, Kube-OVN, OVN-Kubernetes
           and Weave.
+        - preflight - warns of a node whose only name server is the cluster's DNS,
+          of containerd's runtimes in a table that it does not read, and of a minor
+          of Kubernetes for which Kubespray only has the checksums.
         - preflight, verify - the checks ``encryption.kms_plugin``, ``encryption.kms_key_lost``,
           ``encryption.kms_not_mounted`` and ``encryption.kms_old_key`` call the KMS
           plugin of each member and of each joining host.
@@ -132,22 +162,33 @@ releases:
           probe kills, a leader's or a node's lease that is missing, and programs
           without a unit.
       release_summary: The guard now rehearses your own Kubespray checkout, shows
-        a plan, and checks hosts, configuration and known defects. Playbooks, variables
-        and stored files of 0.1.0 keep working, but the new checks can stop a run
-        that 0.1.0 let through. On an existing cluster, start with ``belay.k8s.plan``
-        and ``belay.k8s.waive``.
+        a plan, and checks hosts, configuration and known defects. New playbooks renew
+        certificates, rotate CAs, move the API endpoint, back up and restore, and
+        the migration reaches KMS v2. Playbooks, variables and stored files of 0.1.0
+        keep working, but the new checks can stop a run that 0.1.0 let through. On
+        an existing cluster, start with ``belay.k8s.plan`` and ``belay.k8s.waive``.
     fragments:
       - 0.2.0.yml
+      - backup.yml
       - certificates.yml
+      - configuration.yml
       - guard.yml
       - kms.yml
       - migration.yml
       - move-endpoint.yml
       - reports-and-pipelines.yml
+      - reports.yml
       - verify.yml
     modules:
       - description: Renew the certificates that end soon (internal)
         name: certificate_renewal
+        namespace: ''
+      - description: Back up etcd, the keys and the control plane's files, and prove
+          the backup (internal)
+        name: cluster_backup
+        namespace: ''
+      - description: Restore a cluster from a backup (internal)
+        name: cluster_restore
         namespace: ''
       - description: Rotate CAs and the key that signs tokens (internal)
         name: credential_rotation
@@ -160,6 +201,10 @@ releases:
         namespace: ''
     objects:
       role:
+        - description: Back up etcd, the keys and the control plane's files, and prove
+            the backup
+          name: backup
+          namespace: null
         - description: Renew the certificates that end soon
           name: certificates_renew
           namespace: null
@@ -174,6 +219,9 @@ releases:
           namespace: null
         - description: Hand the reports and the plan to AWX or ansible\-runner
           name: publish
+          namespace: null
+        - description: Restore a cluster from a backup
+          name: restore
           namespace: null
         - description: Accept today's findings for a while, so that only new ones
             stop a run
