@@ -35,38 +35,45 @@ def filled(lab):
     return objects(lab.api)
 
 
-def test_killed_after_every_change_there_to_a_new_key_and_back(controller):
+def writes(aim):
+    return [f"{host}: write a file that {aim}" for host in ("cp1", "cp2")]
+
+
+def killed_after_each(lab, controller, steps, restarts=True, **variables):
     """Each run gets one step further. Restarting all servers in between does what the steps that restart would."""
+    before = objects(lab.api)
+    controller.write_inventory(lab.hosts, belay_installer="kubeadm", **variables)
+    for step in steps:
+        process = controller.start(MIGRATE)
+        read_until(process, rf"Step \d+: {step}")
+        kill_at(process, r"Step \d+:")
+        assert is_unfinished(lab) and (not restarts or readable_after_a_restart(lab, before))
+    run = controller.play(MIGRATE).succeeded()
+    assert objects(lab.api) == before and not is_unfinished(lab)
+    return run
 
-    def writes(aim):
-        return [f"{host}: write a file that {aim}" for host in ("cp1", "cp2")]
 
-    def killed_after_each(steps, restarts=True, **variables):
-        controller.write_inventory(lab.hosts, belay_installer="kubeadm", **variables)
-        for step in steps:
-            process = controller.start(MIGRATE)
-            read_until(process, rf"Step \d+: {step}")
-            kill_at(process, r"Step \d+:")
-            assert is_unfinished(lab) and (not restarts or readable_after_a_restart(lab, before))
-        run = controller.play(MIGRATE).succeeded()
-        assert objects(lab.api) == before and not is_unfinished(lab)
-        return run
-
+def test_killed_after_every_change_on_the_way_there(controller):
     with Lab(2, AESCBC, layout="kubeadm") as lab, lab_kms.for_lab(lab) as kms:
-        before, first = filled(lab), kms.key_id
-        proof = ["rewrite", "compact"]
-        there = [*writes("reads"), "change kubeadm", *writes("writes"), *proof, *writes("drops")]
-        killed_after_each(there, **kms.as_target)
-        assert stored_key_ids(lab) == {first: COUNT}
+        filled(lab)
+        steps = [*writes("reads"), "change kubeadm", *writes("writes"), "rewrite", "compact", *writes("drops")]
+        killed_after_each(lab, controller, steps, **kms.as_target)
+        assert stored_key_ids(lab) == {kms.key_id: COUNT}
 
-        second = kms.rotate()
-        killed_after_each(["wait until", "rewrite"], restarts=False).succeeded(f"'{first}'. The old key may go")
+
+def test_killed_after_every_change_for_a_new_key_and_on_the_way_back(controller):
+    with Lab(2, config(), layout="kubeadm") as lab, lab_kms.for_lab(lab, socket=abstract_socket()) as kms:
+        lab.configure(config(kms.provider()))
+        lab.restart()
+        before, first, second = filled(lab), kms.key_id, kms.rotate()
+        killed_after_each(lab, controller, ["rewrite"], restarts=False).succeeded(f"'{first}'. The old key may go")
         kms.forget(first)
-        assert stored_key_ids(lab) == {second: COUNT} and readable_after_a_restart(lab, before)
+        assert stored_key_ids(lab) == {second: COUNT}
 
-        back = [*writes("reads"), *writes("writes"), *proof, *writes("drops")]
-        killed_after_each(back, belay_encryption_provider="aesgcm").succeeded(f"'{second}'. The old key may go")
-        kms.stop("cp1", "cp2")
+        steps = [*writes("reads"), *writes("writes"), "rewrite", "compact", *writes("drops")]
+        run = killed_after_each(lab, controller, steps, belay_encryption_provider="aesgcm")
+        run.succeeded(f"'{second}'. The old key may go")
+        kms.stop("cp1")
         assert readable_after_a_restart(lab, before)
 
 

@@ -418,9 +418,9 @@ class Migration:
             if not journal.target.resources:
                 self._members.remove_unused_files()
         except Refusal as refusal:
-            raise Refusal(
-                f"{str(refusal).rstrip('.')}. {self._after_failure(refusal, executor.has_rewritten)}"
-            ) from None
+            # A new key in a KMS changes no file, and after the rewrite only the journal knows the old one.
+            stays_open = executor.has_rewritten and bool(old_kms_keys(executor.journal, self._kms.key_id))
+            raise Refusal(f"{str(refusal).rstrip('.')}. {self._after_failure(refusal, stays_open)}") from None
 
     def _back_up(self, opens_everything: Config) -> None:
         try:
