@@ -161,13 +161,22 @@ def test_a_fetched_set_is_encrypted_and_opens_only_whole_and_with_the_password(m
     operator.back_up(belay_backup_fetch_dir=str(tmp_path)).refused("Give a vault password")
 
 
-def test_another_clusters_backup_is_refused_although_it_has_the_same_key(operator, tmp_path):
+def test_another_clusters_backup_is_refused_although_it_has_the_same_key(lab, made, operator, tmp_path):
     with RecoveryLab(1, AESCBC) as other:
-        made = Recoverer(other, tmp_path).back_up().succeeded()
-        folder = shutil.copytree(other.folder / "cp1" / BACKUPS / made.values["id"], tmp_path / "foreign")
+        theirs = Recoverer(other, tmp_path).back_up().succeeded()
+        folder = shutil.copytree(other.folder / "cp1" / BACKUPS / theirs.values["id"], tmp_path / "foreign")
     operator.restore(folder).refused("the backup of another cluster", "another cluster CA, another service-account key")
     operator.restore(shutil.copy(folder / "etcd.db", tmp_path)).refused("the backup of another cluster")
-    operator.restore(folder, confirm=False, belay_restore_certificates="hosts").succeeded("the cluster CA was replaced")
+    consent = {"belay_restore_certificates": "hosts"}
+    operator.restore(folder, confirm=False, **consent).succeeded("the cluster CA was replaced", "would be refused")
+    # In a shared folder, `latest` is the set that these hosts have made, or else it is refused.
+    shutil.copytree(folder, lab.folder / "cp1/shared" / theirs.values["id"])
+    shutil.copytree(lab.folder / "cp1" / BACKUPS, lab.folder / "cp1/shared", dirs_exist_ok=True)
+    operator.restore("latest", confirm=False, belay_backup_dir="/shared").succeeded("CAs: They match")
+    histories = [path.rename(path.with_suffix(".away")) for path in lab.folder.glob("*/var/lib/belay/backup/*.json")]
+    operator.restore("latest", belay_backup_dir="/shared", **consent).refused("The sets are of 2 clusters")
+    for path in histories:
+        path.rename(path.with_suffix(".json"))
     operator.restore(folder, belay_restore_certificates="backup").refused("e1 is not in the backup with the same name")
 
 

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from tests.lab import binaries
+from tests.lab import binaries, kms
 from tests.lab.encryption import KEY_A, KEY_B, config, forms_of, provider
 from tests.lab.recovery import BACKUPS, SECRETS, Recoverer, RecoveryLab
 
@@ -166,6 +166,12 @@ def test_hosts_that_were_replaced_get_their_files_back_one_or_all(tmp_path):
         operator.restore("latest").succeeded("Backup: cp2:", "Put back the files that cp1 has lost")
         assert lab.secrets() == before and files() == had
 
+        lab.configure(config(provider("secretbox", new=KEY_B)))
+        lab.replace_host("cp1")
+        operator.restore("latest", belay_restore_label="after a rotation").succeeded()
+        lab.store("later")
+        assert lab.secrets(1) == lab.secrets() and lab.stored_prefixes() == {"aescbc:key": 1, "secretbox:new": 1}
+
         for name in lab.names:
             lab.replace_host(name)
         operator.restore(made["fetched"], confirm=False).succeeded("The hosts have none")
@@ -262,3 +268,29 @@ def test_a_migration_that_is_unfinished_is_finished_on_the_restored_data(tmp_pat
         operator.migrate(**target).succeeded()
         assert lab.secrets() == before and not journal.exists() and operator.credentials.read_bytes().strip() != KEY_A
         assert operator.guard("verify") == {}
+
+
+@exhaustive
+def test_data_under_an_earlier_key_id_is_migrated_and_a_dead_plugin_stops_the_restore(tmp_path):
+    with RecoveryLab(1, AESCBC, layout="kubeadm") as lab, kms.for_lab(lab) as plugins:
+        operator = Recoverer(lab, tmp_path, "kubeadm")
+        lab.store("one")
+        before, local = lab.secrets(), operator.back_up().succeeded().values["id"]
+        operator.migrate(**plugins.as_target).succeeded()
+        operator.back_up().succeeded("only while the KMS keeps the key")
+        with plugins.dead_on("cp1"):
+            operator.restore(local).refused("cp1: the plugin of the KMS v2 provider", "does not work")
+        plugins.rotate()
+        assert operator.restore("latest").succeeded("Keys: They match").values["migrate"] and lab.secrets() == before
+
+
+@exhaustive
+def test_with_consent_it_ends_although_secrets_cannot_be_read(tmp_path):
+    with RecoveryLab(1, AESCBC) as lab:
+        operator = Recoverer(lab, tmp_path)
+        lab.store("one")
+        lab.etcdctl("snapshot", "save", lab.folder / "cp1/plain.db")
+        lab.configure(config(provider("secretbox", new=KEY_B)))
+        operator.restore("/plain.db").refused("No key of the backup")
+        operator.restore("/plain.db", belay_restore_allow_unreadable=True).succeeded("/registry/secrets/default/one")
+        assert leftovers(lab) == []

@@ -16,6 +16,7 @@ from plugins.module_utils._reads.etcd_services import etcd_services
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.backup import machines, sealed, shelf, transfer
 from plugins.plugin_utils._changes.backup.machines import CLUSTER_CA, SERVICE_ACCOUNT_KEY, Machine
+from plugins.plugin_utils._changes.restore.hosts import member_obstacles
 from plugins.plugin_utils._changes.restore.keys import plan_keys
 from plugins.plugin_utils._changes.restore.ownership import Identity, why_foreign
 from plugins.plugin_utils._kube.encryption.config import IDENTITY, Config, Entry, Key
@@ -252,3 +253,27 @@ def test_retention_spares_other_clusters_other_changes_the_newest_and_the_last_p
     assert shelf.surplus({**marks, "d": unproved}, unproved, 1) == ["c", "a"]
     assert shelf.surplus({**marks, "d": clock_set_back}, clock_set_back, 1) == ["c", "b", "a"]
     assert shelf.surplus({**marks, "d": unproved}, unproved, 0) == []
+
+
+def test_a_host_that_reads_the_data_but_not_what_another_writes_gets_a_new_file():
+    present = {"cp1": secrets_under(BOX, OLD), "cp2": secrets_under(OLD)}
+    assert plan_keys(present, [StoredGroup("secrets", OLD, 1)], []).config == secrets_under(BOX, OLD, IDENTITY)
+
+
+def test_members_of_two_clusters_are_named():
+    running = {"cp1": {"cluster_id": "a", "revision": 5}, "cp2": {"cluster_id": "b", "revision": 900}}
+    assert "cp1 has a at revision 5, cp2 has b at revision 900" in machines.split_of(running)
+    assert machines.split_of({**running, "cp1": running["cp2"]}) is None
+
+
+def test_a_snapshot_above_etcds_default_quota_is_an_obstacle():
+    members = {"cp1": machines.Member("etcd", "one", ["http://a:1"], [], "/data")}
+    assert "the quota of etcd is 2048" in next(member_obstacles("etcd", members, 3 << 30))
+    assert list(member_obstacles("etcd", members, 1 << 30)) == []
+
+
+def test_no_data_is_laid_ready_on_a_disk_that_it_would_fill(tmp_path, monkeypatch):
+    write(tmp_path, {"snapshot": "x"})
+    monkeypatch.setattr(work_folders, "SPARE_BYTES", 1 << 60)
+    with pytest.raises(HostError, match="MiB free"):
+        etcd_data.stage_data(host_at(tmp_path), {"data_dir": "/data", "wal_dir": None}, None, "", "1", "/snapshot", [])

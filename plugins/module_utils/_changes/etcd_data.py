@@ -14,6 +14,7 @@ from .._portable.writes import make_private_folder, sync_folder
 from .._reads.etcd_members import admin_client
 from .._reads.etcd_services import member_runs
 from .etcd_programs import etcd_programs
+from .work_folders import require_room
 
 OURS = "belay-"
 
@@ -59,6 +60,8 @@ def stage_data(
 ) -> None:
     """Restore the snapshot for this member, which may go on running meanwhile."""
     discard_staged_data(host, member)
+    # Copies of the snapshot may have taken the room since it was checked, and a member ends on a full disk.
+    require_room(host, member["data_dir"], os.path.getsize(host.path(snapshot)), "the restored data beside the present")
     folders = [host.path(folder) for folder in _folders(member)]
     for folder in folders:
         if not os.path.isdir(folder):
@@ -102,8 +105,13 @@ def _exchange(folder: str, restore_id: str, is_data: Callable[[str], bool]) -> N
         raise HostError(f"the data that was laid ready in {folder} is gone", "not_staged")
 
 
-def exchange_data(host: Host, member: Dict[str, Any], restore_id: str) -> None:
+def exchange_data(host: Host, member: Dict[str, Any], restore_id: str, only_checks: bool = False) -> None:
     """Move the present data aside, and the restored data in. Wherever this is cut off, calling it again finishes it."""
+    for folder in _folders(member):
+        if not find_files(host, folder, f"{OURS}*-{restore_id}"):
+            raise HostError(f"the data that was laid ready in {folder} is gone", "not_staged")
+    if only_checks:
+        return
     if member_runs(host, member):
         raise HostError(f"{member['program']} runs again, although it was stopped. See to it that nothing starts it")
     _exchange(host.path(member["data_dir"]), restore_id, lambda name: name == "member")

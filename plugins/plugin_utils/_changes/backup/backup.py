@@ -35,7 +35,7 @@ from ..engine.change import ChangeRun
 from ..engine.journal import new_change_id
 from ..engine.restart import OUT_OF_REACH
 from . import sealed, shelf, transfer
-from .machines import Machine, authorities_of, read_machines
+from .machines import Machine, authorities_of, read_machines, running_etcd, split_of
 from .manifest import ENCRYPTION_CONFIG, KUBEADM_CONFIG, MANIFEST, Manifest, SavedHost, file_name
 from .scratch import ABANDONED_SECONDS, Keys, Tried, Workshop, unopened
 
@@ -178,6 +178,11 @@ class BackupRun:
         )
 
     def _take_snapshots(self) -> tuple[Machine, list[dict[str, Any]]]:
+        if split := split_of(running_etcd(self._change, self._machines)):
+            raise Refusal(
+                f"It is not known which data to keep, since {split}. "
+                "Add the host whose member is wrong to belay_lost_hosts."
+            )
         problems = []
         for machine in self._servers:
             stores = machine.api_server.etcd_stores() if machine.api_server else []

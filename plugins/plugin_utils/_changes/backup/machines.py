@@ -18,7 +18,7 @@ from ..._kube.documents import mappings, section_of
 from ..._kube.static_pod import APISERVER, StaticPod, main_container, read_static_pod
 from ..._kube.x509.certificates import Pem, pem_of
 from ..._model.credentials import CONTROLLER_MANAGER, ETCD, ETCD_EVENTS, SCHEDULER
-from ..._transport.fleet import Change, Request, successful
+from ..._transport.fleet import Change, HostFailure, Request, successful
 from ..engine.change import ChangeRun
 
 CLUSTER_CA, SERVICE_ACCOUNT_KEY = "cluster CA", "service-account key"
@@ -232,3 +232,25 @@ def read_machines(change: ChangeRun) -> dict[str, Machine]:
         machines[host].files = {path: view and pem_of(path, view) for path, view in views.items()}
         machines[host].encryption_file = base64.b64decode(file[0]["content"]) if any(file) else None
     return machines
+
+
+def running_etcd(
+    change: ChangeRun, machines: Mapping[str, Machine], number: int = 0, own_peers: list[str] | None = None
+) -> dict[str, Any]:
+    """Return the reply to `etcd_contents` from each API server's host that gets one."""
+    stores = {host: machine.api_server.etcd_stores() for host, machine in machines.items() if machine.api_server}
+    requests = {
+        host: [Change("etcd_contents", etcd=own[number], own_peers=own_peers)]
+        for host, own in stores.items()
+        if number < len(own)
+    }
+    replies = change.fleet.ask(requests, 2 * change.timeout)
+    return {host: reply for host, (reply,) in replies.items() if not isinstance(reply, HostFailure)}
+
+
+def split_of(running: Mapping[str, Any]) -> str | None:
+    """Describe members that are not of one cluster, as when the first was emptied and has begun a new one."""
+    if len({contents["cluster_id"] for contents in running.values()}) < 2:
+        return None
+    each = (f"{host} has {one['cluster_id']} at revision {one['revision']}" for host, one in running.items())
+    return f"the API servers use different etcd clusters ({', '.join(each)})"

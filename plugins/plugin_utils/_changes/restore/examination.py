@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from urllib.parse import urlsplit
 
 from ....module_utils._grpc.etcd_grpc import SLOW_SECONDS
@@ -21,11 +20,12 @@ from ..._model.changes import MIGRATION, ROTATION
 from ..._model.control_plane import ControlPlaneHost
 from ..._model.credentials import ETCD
 from ..._model.history import history_from, merged
-from ..._model.kms import plugin_of
+from ..._model.kms import PluginState, plugin_of
 from ..._observe.hosts import HOST_IDENTITY
 from ..._observe.key_search import KeySearch
+from ..._observe.kms import probe_plugins
 from ..._transport.fleet import Change, HostFailure
-from ..backup.machines import CLUSTER_CA, Machine, Member, authorities_of, key_ids
+from ..backup.machines import CLUSTER_CA, Machine, Member, authorities_of, key_ids, running_etcd, split_of
 from ..backup.manifest import SavedHost
 from ..backup.scratch import Keys, NoPrograms, Tried, Workshop, unopened
 from ..encryption.texts import FilePlace
@@ -50,20 +50,6 @@ class Store:
     members: Mapping[str, Member]
 
 
-def live_contents(change: ChangeRun, machines: hosts.Machines, number: int, peers: list[str] | None = None) -> Any:
-    """Return the reply to `etcd_contents` through the first API server's host that gets one, or else None."""
-    for machine in machines.values():
-        stores = machine.api_server.etcd_stores() if machine.api_server else []
-        try:
-            if number < len(stores):
-                request = Change("etcd_contents", etcd=stores[number], own_peers=peers)
-                return change.fleet.call(machine.name, request, 2 * change.timeout)
-        except HostFailure as failure:
-            if failure.kind == "locked":
-                raise
-    return None
-
-
 class Examination:
     """Creating it refuses a backup that is of no use. What the hosts still lack is in `obstacles`."""
 
@@ -75,7 +61,10 @@ class Examination:
         machines: hosts.Machines,
         keyring: Keyring,
         refilled: list[str],
+        returned: Sequence[str] = (),
     ) -> None:
+        """The hosts `refilled` are about to get files from the set, and those `returned` have just got them."""
+        self._returned = returned
         self._change, self._workshop, self._keyring = change, workshop, keyring
         self.source, self.machines, self._settings = source, machines, change.settings
         self.notes: list[str] = []
@@ -93,13 +82,16 @@ class Examination:
             )
         self._pod = next((machine.api_server for machine in self.servers if machine.api_server), StaticPod())
         self.stores = list(self._stores())
-        self.live = {store.number: self._live(store.number, store.program) for store in self.stores}
-        self.live.setdefault(0, None if self.stores else live_contents(change, machines, 0))
+        programs = {0: ETCD, **{store.number: store.program for store in self.stores}}
+        running = {n: running_etcd(change, machines, n, self._peers(program)) for n, program in programs.items()}
+        self.split = split_of(running[0])
+        self.live = {n: max(own.values(), key=lambda one: one["revision"], default=None) for n, own in running.items()}
         self.now = Identity((self.live[0] or {}).get("uid"), authorities_of(machines.values()))
         if source.manifest:
             self.identity = Identity(source.manifest.uid, source.manifest.authorities)
             self._require_own()
         self.saved = [read_config(text, keyring).config for text in source.encryption_files]
+        self._searched = [] if source.manifest else [self._search()]
         self.tried = self._try_out()
         if not source.manifest:
             published = key_ids(pem_of("", self.tried[0].contents["authorities"]))
@@ -108,9 +100,15 @@ class Examination:
             self.identity = Identity(self.tried[0].contents["uid"], {CLUSTER_CA: sorted(own or published)})
             self._require_own()
         self.changed = {} if self.replaces_files else changed_authorities(self.identity, self.now)
+        self.unreadable = unopened(self.tried)
         self.keys = self._plan_keys()
+        self._plugins = self._probe_plugins()
+        if self._has_old_key_id():
+            self.keys = replace(self.keys, needs_migration=True)
         self.can_bump = True
-        self.obstacles = unique([*self._set_obstacles(), *self._host_obstacles(), *self._etcd_obstacles()])
+        self.obstacles = unique(
+            [*self._set_obstacles(), *self._host_obstacles(), *self._plugin_obstacles(), *self._etcd_obstacles()]
+        )
 
     def _stores(self) -> Iterator[Store]:
         served, snapshots = self._pod.etcd_stores(), list(self.source.snapshots)
@@ -131,15 +129,15 @@ class Examination:
         present = map(asdict, hosts.members_of(self.machines, program).values())
         return [url for member in [*present, *coming] for url in (member["name"], *member["peer_urls"])]
 
-    def _live(self, number: int, program: str) -> Any:
-        return live_contents(self._change, self.machines, number, self._peers(program))
-
     def _require_own(self) -> None:
         is_blank = not self.now.authorities and self.refilled
-        if is_blank or self._settings["belay_restore_certificates"]:
-            return
         retired = [key for entry in finished(self._change, ROTATION) for key in entry.get("retired", {}).values()]
-        if reason := why_foreign(self.identity, self.now, retired):
+        reason = None if is_blank else why_foreign(self.identity, self.now, retired)
+        if reason and self._settings["belay_restore_certificates"]:
+            self.notes.append(
+                f"Without belay_restore_certificates, this would be refused as another cluster's: {reason}."
+            )
+        elif reason:
             from_set = f", or to {FROM_BACKUP} to give them those of the backup" if self.source.manifest else ""
             raise Refusal(
                 f"{self.source.place} seems to be the backup of another cluster: {reason}. If these hosts were "
@@ -164,8 +162,8 @@ class Examination:
 
     def _try_out(self) -> list[Tried]:
         present = [read_config(machine.encryption_file or b"", self._keyring).config for machine in self.servers]
-        configs = [*present, *self.saved, *([] if self.source.manifest else [self._search()])]
-        providers = unique(key for config in [*present, *self.saved] for key in config.kms_keys)
+        configs = [*present, *self.saved, *self._searched]
+        providers = unique(key for config in configs for key in config.kms_keys)
         plugins = [
             plugin_of(one.name, one.api_server, key) for one in self.servers if one.api_server for key in providers
         ]
@@ -191,19 +189,49 @@ class Examination:
         return tried
 
     def _plan_keys(self) -> KeyPlan:
-        if closed := unopened(self.tried):
+        if closed := self.unreadable:
             if not self._settings["belay_restore_allow_unreadable"]:
                 raise Refusal(
                     f"No key of the backup, of the hosts or of their backups opens {'; '.join(closed)}. Make the "
                     "KMS plugin work or, for a plain snapshot, put a file with that key into belay_backup_dir. To "
                     "restore with objects that cannot be read, set belay_restore_allow_unreadable: true."
                 )
-            self.notes.append(f"These cannot be read after the restore: {'; '.join(closed)}.")
+            keys = [key for one in self.tried for group in one.groups if not group.is_opened for key in group.examples]
+            self.notes.append(
+                f"These cannot be read after the restore: {'; '.join(closed)}. The API servers may not get ready until "
+                f"they are deleted with etcdctl. Among their keys are {listed(keys)}."
+            )
         groups = [group for one in self.tried for group in one.groups if group.is_opened]
         if self.replaces_files:
             return KeyPlan(needs_migration=any(config.entries for config in self.saved))
         present = {one.name: present_config(one, self._keyring) for one in self.servers if one.name in self._whole}
-        return plan_keys(present, groups, self.saved) if self.tried and present else KeyPlan()
+        # A file that has just come from the backup does not say which key is the present one.
+        stayed = [config for host, config in present.items() if host not in self._returned]
+        present = {host: config if not stayed or config in stayed else None for host, config in present.items()}
+        return plan_keys(present, groups, [*self._searched, *self.saved]) if self.tried and present else KeyPlan()
+
+    def _probe_plugins(self) -> list[PluginState]:
+        """Call each plugin that an API server will need. Without it, that server never gets ready."""
+        plugins = []
+        for machine in self.servers:
+            config = self.keys.config or present_config(machine, self._keyring) or Config()
+            configs = self.saved if self.replaces_files else [config]
+            if machine.api_server and machine.name in self._whole:
+                keys = unique(key for config in configs for key in config.kms_keys)
+                plugins += [plugin_of(machine.name, machine.api_server, key) for key in keys]
+        return probe_plugins(self._change.fleet, plugins, self._change.timeout)[0] if plugins else []
+
+    def _has_old_key_id(self) -> bool:
+        present = {state.plugin.key: state.key_id for state in self._plugins if state.key_id}
+        return any(present.get(group.key, group.key_id) != group.key_id for one in self.tried for group in one.groups)
+
+    def _plugin_obstacles(self) -> Iterator[str]:
+        for state in self._plugins:
+            subject = f"{state.plugin.host}: the plugin of the {state.plugin.key}"
+            if state.doubt:
+                self.notes.append(f"{subject} could not be tried: {state.doubt}.")
+            for problem in filter(None, [state.problem, *state.cannot_unwrap.values()]):
+                yield f"{subject} does not work: {problem}."
 
     def files_for(self, machine: Machine) -> Entries:
         """Return the files that a host gets while everything is stopped."""

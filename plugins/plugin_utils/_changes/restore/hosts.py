@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ....module_utils._changes.outage import parked_path
+from ....module_utils._reads.etcd_members import DEFAULT_QUOTA
 from ..._base.errors import Refusal, nearest
 from ..._base.text import listed
 from ..._installers.context import RunContext
@@ -98,9 +99,8 @@ def member_obstacles(program: str, members: Mapping[str, Member], size: int) -> 
         if twice := sorted({value for value in values if values.count(value) > 1}):
             yield f"Several members of {program} have the {what} {listed(twice)}."
     for host, member in members.items():
-        if member.quota and 0 < member.quota < size:
-            quota = member.quota >> 20
-            yield f"{host}: the snapshot has {size >> 20} MiB, and the quota of {program} is {quota}. Raise it."
+        if 0 < (quota := member.quota or DEFAULT_QUOTA) < size:
+            yield f"{host}: the snapshot has {size >> 20} MiB, and the quota of {program} is {quota >> 20}. Raise it."
 
 
 def _command(context: RunContext, host: str, variable: str, program: str) -> str | None:

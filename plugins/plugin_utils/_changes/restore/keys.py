@@ -44,7 +44,9 @@ def present_config(machine: Machine, keyring: Keyring) -> Config | None:
 def plan_keys(present: Mapping[str, Config | None], groups: Sequence[StoredGroup], saved: Sequence[Config]) -> KeyPlan:
     """Keep writing with the present key where that can be, since the backup's may have been retired for a leak."""
     configs = [config for config in present.values() if config is not None]
-    if len(configs) == len(present) and all(c.opens(group.resource, group.key) for c in configs for group in groups):
+    needed = [(group.resource, group.key) for group in groups]
+    needed += [(pattern, config.writer(pattern)) for config in configs for pattern in config.patterns]
+    if len(configs) == len(present) and all(config.opens(*one) for config in configs for one in needed):
         stale = (config.writer(group.resource) != group.key for config in configs for group in groups)
         return KeyPlan(needs_migration=any(stale))
     # Only a file says how a KMS provider is reached.

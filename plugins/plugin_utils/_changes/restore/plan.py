@@ -45,6 +45,7 @@ def _counts(entries: Sequence[Mapping[str, Any]]) -> list[str]:
 
 def _show_losses(narrator: Narrator, found: Examination) -> None:
     differences = found.tried[0].differences if found.tried else "the hosts have yet to get their files"
+    differences = found.split or differences
     if isinstance(differences, str):
         narrator.say(f"All that was written after the backup. It cannot be listed: {differences}.", "Lost: ", "warning")
         return

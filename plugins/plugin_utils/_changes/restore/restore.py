@@ -15,12 +15,12 @@ from ..._base.text import listed
 from ..._kube.encryption.keyring import Keyring
 from ..._model.changes import ENDPOINT_MOVE, JOURNALLED, MIGRATION, RESTORE, ROTATION
 from ..._transport.fleet import Change
-from ..backup.machines import SERVICE_ACCOUNT_KEY, read_machines
+from ..backup.machines import SERVICE_ACCOUNT_KEY, read_machines, running_etcd
 from ..backup.scratch import Workshop
 from ..engine.change import ChangeRun
 from ..engine.journal import FORMAT, new_change_id
 from . import hosts
-from .examination import Examination, Store, live_contents
+from .examination import Examination, Store
 from .plan import show_plan
 from .source import Source, SourceFinder, finished, time_of
 from .steps import REVISION_BUMP, STAGED_FILES, Steps
@@ -106,8 +106,8 @@ class Restore:
         last = self._change.history[-1] if self._change.history and not self._change.journal else None
         if last is None or last["snapshot"] != digest or self._label not in (None, last["label"]):
             return None
-        running = live_contents(self._change, self._machines, 0)
-        return last if running and running["cluster_id"] == last["cluster"] and self._has_quorum() else None
+        clusters = {contents["cluster_id"] for contents in running_etcd(self._change, self._machines).values()}
+        return last if clusters == {last["cluster"]} and self._has_quorum() else None
 
     def _has_quorum(self) -> bool:
         stores = {host: one.api_server.etcd_stores()[0] for host, one in self._machines.items() if one.api_server}
@@ -154,6 +154,11 @@ class Restore:
         ]
         if moves and ENDPOINT_MOVE not in self._others and not found.replaces_files:
             yield f"Run {ENDPOINT_MOVE.playbook} again: the backup's ConfigMaps name the endpoint from before the move."
+        if self._change.settings["belay_restore_certificates"] == "hosts":
+            yield (
+                "If the API has another address now, put that into the ConfigMaps kubeadm-config, kube-proxy and "
+                "cluster-info, which are the backup's, and delete the Nodes that are gone."
+            )
         if SERVICE_ACCOUNT_KEY in found.changed and ROTATION not in self._others:
             yield "Create the Secrets of the type service-account-token anew: an earlier key signed the backup's."
         if found.replaces_files:
@@ -184,7 +189,7 @@ class Restore:
                 units = Change("load_units", units=hosts.units_of(source.manifest, host))
                 self._fleet.call(host, units, change.timeout + COMMAND_SECONDS)
             self._machines = read_machines(change)
-            again = Examination(change, self._workshop, source, self._machines, self._keyring, refilled=[])
+            again = Examination(change, self._workshop, source, self._machines, self._keyring, [], found.refilled)
             self._require_no_obstacle(again)
         except Refusal as refusal:
             raise Refusal(f"{str(refusal).rstrip('.')}. Nothing was stopped. {_AGAIN}") from None
@@ -234,6 +239,7 @@ class Restore:
                 "stores": stores,
                 "rewritten": rewritten,
                 "units": {host: hosts.units_of(manifest, host) for host in rewritten} if manifest else {},
+                "unreadable": bool(found.unreadable),
                 "publishes": bool(found.changed),
                 "migrate": found.keys.needs_migration,
                 "advice": list(self._advice(found)),
@@ -270,8 +276,8 @@ class Restore:
                 raise
             self._narrator.say(f"{str(refusal).rstrip('.')}. Starting everything again.", tone="warning")
             steps.start_as_before()
-            steps.discard()
             self._change.finish(None)
+            steps.discard()
             raise
 
     def _carry_on(self, is_fresh: bool) -> dict[str, Any]:
@@ -279,6 +285,8 @@ class Restore:
         steps = Steps(change, self._machines, journal["id"], journal["stores"])
         try:
             if journal["phase"] == EXCHANGE:
+                if not is_fresh:
+                    steps.require_staged()
                 self._stop(steps, is_fresh)
                 say("Moving the present data aside, and the restored data in.")
                 steps.exchange(journal["rewritten"], journal["units"])
@@ -287,7 +295,7 @@ class Restore:
                 say("Starting etcd.")
                 cluster = steps.start_etcd()
                 say("Starting the API servers and the controllers.")
-                steps.start_control_plane()
+                steps.start_control_plane(journal["unreadable"])
                 change.save(journal := {**journal, "phase": NODES, "cluster": cluster})
             if journal["publishes"]:
                 steps.publish_authorities()

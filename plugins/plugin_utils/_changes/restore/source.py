@@ -122,6 +122,12 @@ class SourceFinder:
             # A damaged one is not passed over in silence. Other clusters may keep theirs in the same folder.
             sets = [path for path, mark in marks.items() if mark.get("kind") == SET or not mark]
             found = [path for path in sets if posixpath.basename(path) in self.recorded] or sets
+            newest = {marks[path]["uid"]: posixpath.basename(path) for path in found if marks[path].get("uid")}
+            if len(newest) > 1:
+                raise Refusal(
+                    f"The sets are of {len(newest)} clusters, whose newest are {listed(list(newest.values()))}. "
+                    "One may be what an API server made of an empty etcd. Name an id in belay_restore_from."
+                )
         if found:
             return found[-1]
         raise Refusal(f"belay_restore_from is {wanted}, and no host has such a backup set. {self._choices()}")

@@ -79,6 +79,9 @@ class Steps:
 
         self._on_all(requests)
 
+    def require_staged(self) -> None:
+        self._for_members("exchange_data", restore_id=self._id, only_checks=True)
+
     def discard(self) -> None:
         self._for_members("discard_staged_data")
         self.forget_staged_files()
@@ -139,13 +142,14 @@ class Steps:
         own_server = self._change.context.installer.own_server
         return {machine.name: own_server(machine.name, machine.pods[APISERVER]) for machine in self._servers}
 
-    def _unready_servers(self) -> Iterator[Awaited]:
+    def _unready_servers(self, has_unreadable: bool) -> Iterator[Awaited]:
         requests = {
             host: Change("wait_for_server", server=server, unlike={}, seconds=min(10, self._patience))
             for host, server in self._own_servers().items()
         }
         for host, status in self._fleet.call_all(requests, self._change.timeout).items():
-            if not status["ready"]:
+            # A server never gets ready over Secrets that it cannot read.
+            if not status["answers" if has_unreadable else "ready"]:
                 yield Awaited(f"the API server of {host}", str(status.get("problem")))
 
     def _unelected(self) -> Iterator[Awaited]:
@@ -160,12 +164,13 @@ class Steps:
                 if lease and int(dig(lease, "metadata", "resourceVersion")) <= in_backup:
                     yield Awaited(program, "none has taken over the lease from the backup yet")
 
-    def start_control_plane(self) -> None:
-        self._for_programs("start_programs", [APISERVER])
-        self._wait(self._unready_servers)
+    def start_control_plane(self, has_unreadable: bool) -> None:
+        """The controllers start at once, so that one server that is not ready does not leave the cluster without."""
+        self._for_programs("start_programs", hosts.CLIENTS)
+        self._wait(lambda: self._unready_servers(has_unreadable))
         self._change.api.use_own_servers(self._own_servers())
-        self._for_programs("start_programs", hosts.CONTROLLERS)
-        self._wait(self._unelected)
+        if not has_unreadable:
+            self._wait(self._unelected)
 
     def publish_authorities(self) -> None:
         """Make the CAs in the restored ConfigMaps those of the hosts. Else a retired one would be trusted again."""
