@@ -39,7 +39,7 @@ from .executor import Executor, count_etcd
 from .inventory import InventoryUpdate
 from .kms_on_kubespray import require_kubespray_to_keep
 from .kms_plugins import KmsPlugins, with_timeout_of
-from .kms_retirement import show_retirement
+from .kms_retirement import old_kms_keys, show_retirement
 from .kubeadm_record import KubeadmRecord
 from .member_steps import MemberSteps
 from .model import MigrationState, Rewrite, Step, Write
