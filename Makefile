@@ -50,6 +50,7 @@ benchmark: setup
 	$(BIN)/python -m tests.benchmarks.rewrite --large
 	$(BIN)/python -m tests.benchmarks.kms
 	$(BIN)/python -m tests.benchmarks.backup
+	$(BIN)/python -m tests.benchmarks.rotation
 	$(BIN)/python -m tests.benchmarks.webhooks
 	$(BIN)/python -m tests.benchmarks.hosts
 	$(BIN)/python -m tests.benchmarks.cluster
