@@ -91,7 +91,10 @@ def restore(lab, before, *texts, **variables):
 def destroy_the_static_pods_data(lab):
     """The first member then makes a new, empty cluster, and the second keeps crashing."""
     for host in ("cp1", "cp2"):
-        lab.run(host, "rm -r /var/lib/etcd/member; crictl -t 30s stopp $(crictl pods -q --label component=etcd)")
+        pods = "crictl pods -q --state ready --label component=etcd"
+        lab.run(host, f"rm -r /var/lib/etcd/member; crictl -t 30s stopp $({pods})")
+    # One that has not reached the API since its start leaves a pod running when the static pod goes.
+    lab.run("cp2", "systemctl restart kubelet")
 
 
 def test_kubeadm_comes_back_after_all_data_is_destroyed(kubeadm_lab):

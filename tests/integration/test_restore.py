@@ -131,8 +131,8 @@ def test_a_restore_killed_in_each_module_run_finishes_when_run_again(tmp_path):
             operator.restore(made, belay_restore_label=label).succeeded()
             assert lab.secrets() == before and revision(lab) > seen and leftovers(lab) == [], killed
             assert len(list(lab.folder.glob("*/var/lib/etcd/belay-before-*/member/snap/db"))) >= 2 * len(killed)
+            print(f"finished after a kill in {killed[-1]}, run {len(killed)}", flush=True)
         assert set(killed) == changing
-        print(f"killed in {len(killed)} module runs: {killed}")
 
 
 @exhaustive

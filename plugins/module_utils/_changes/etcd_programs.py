@@ -77,7 +77,7 @@ def _in_container(program: str, inside: str, outside: str, opened: contextlib.Ex
 
 def _pod_manifest(name: str, image: str, folder: str) -> bytes:
     # The image has no shell. This waits for a socket that never appears, and opens no port.
-    waiting = ["etcdctl", "get", "-", "--endpoints=unix:///belay/none", "--dial-timeout=5m", "--command-timeout=5m"]
+    waiting = ["etcdctl", "get", "-", "--endpoints=unix:///belay/none", "--dial-timeout=1m", "--command-timeout=1m"]
     mounts = [{"name": "mark", "mountPath": "/belay", "readOnly": True}]
     spec = {
         "hostNetwork": True,

@@ -1,5 +1,6 @@
 """Stops the programs of a host's control plane so that they stay down, and starts them again."""
 
+import contextlib
 import os
 import time
 from typing import Any, Dict, List, Optional
@@ -11,9 +12,12 @@ from .._portable.host import Host, run_detached
 from .._portable.processes import command_lines
 from .._portable.writes import make_private_folder, sync_folder
 from .._reads.etcd_services import member_runs
+from .restart import restart_server
 
 # The kubelet may have begun to start a container just before its static pod went.
 QUIET_SECONDS = 2
+# A kubelet that has not reached the API since its start removes no pod. After this long, the runtime is told to.
+REMOVAL_SECONDS = 8
 # After this long, a kubelet is taken to be backing off from a pod that kept crashing, or to be stuck on it.
 KUBELET_SECONDS = 25
 
@@ -75,13 +79,19 @@ def stop_programs(host: Host, programs: List[Program], seconds: float) -> None:
             quiet = QUIET_SECONDS if host.root == "/" else 0
         else:
             host.run(["systemctl", "stop", program["unit"]], f"systemctl stop {program['unit']}")
-    deadline, last_seen = time.monotonic() + seconds, time.monotonic()
+    deadline, last_seen, last_told = time.monotonic() + seconds, time.monotonic(), time.monotonic()
+    pods = [program["name"] for program in programs if program["manifest"] and not program["stop"]]
     while True:
         running = [program["name"] for program in programs if _runs(host, program)]
         if running:
             last_seen = time.monotonic()
         elif time.monotonic() - last_seen >= quiet:
             return
+        if quiet and time.monotonic() - last_told > REMOVAL_SECONDS:
+            for name in (name for name in running if name in pods):
+                with contextlib.suppress(HostError):  # The kubelet may be at it too. The deadline decides.
+                    restart_server(host, None, None, name)  # Without its static pod, nothing starts it again.
+            last_told = time.monotonic()
         if running and time.monotonic() > deadline:
             raise HostError(f"{', '.join(running)} still runs {seconds:g} s after it was told to stop")
         time.sleep(0.25)
