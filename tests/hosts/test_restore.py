@@ -53,6 +53,8 @@ def kubespray_lab():
 
 def objects(lab):
     items = json.loads(kubeadm.kubectl(lab, f"get {KINDS} -A -o json"))["items"]
+    # Bootstrap tokens expire meanwhile, and cluster-info has a signature of each.
+    items = [item for item in items if not item["metadata"]["name"].startswith(("bootstrap-token-", "cluster-info"))]
     return {item["metadata"]["uid"]: (item["kind"], item["metadata"]["name"], item.get("data")) for item in items}
 
 

@@ -260,7 +260,7 @@ def test_a_migration_that_is_unfinished_is_finished_on_the_restored_data(tmp_pat
         lab.store("one")
         before = lab.secrets()
         operator.back_up().succeeded()
-        assert operator.migrate(killed_at="ompact", **target).stopped
+        assert operator.migrate(killed_at="Step 6:", **target).stopped
         journal = lab.hosts[0].path("/var/lib/belay/encryption/journal.json")
         lab.destroy_data()
         operator.restore("latest").succeeded()

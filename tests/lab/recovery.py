@@ -212,7 +212,7 @@ class Recoverer(Operator):
             raise Killed
         first = next(iter(batches))
         if self.is_killed_in([request["operation"] for request in json.loads(batches[first])["requests"]]):
-            self.is_dead = True
+            self.is_dead, self._lock_files = True, list(self.folder.glob("belay/*"))
             self._transport(module, {first: batches[first]}, seconds)
             raise Killed
         return self._transport(module, batches, seconds)
@@ -234,6 +234,8 @@ class Recoverer(Operator):
                 shown.append(values.get("msg", ""))
             except Refusal as refusal:
                 shown.append(str(refusal))
+        for path in self._lock_files if self.is_dead else ():  # A process that is killed tidies nothing up.
+            path.touch()
         text = " ".join(" ".join(shown).split())
         return Result(text, values is None, bool(values and values.get("changed")), values=values or {})
 
