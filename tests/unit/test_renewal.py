@@ -269,3 +269,9 @@ def test_an_expired_copy_of_the_admin_kubeconfig_on_a_worker_is_not_revived(clus
 def test_etcd_is_asked_where_it_listens(listening, reached):
     flags = {"advertise-client-urls": "https://203.0.113.1:2379", "listen-client-urls": listening}
     assert listening_url(StaticPod(flags), "client") == reached
+
+
+def test_a_label_in_a_history_of_format_1_is_remembered(cluster):
+    history = CHECKOUT / "tests/released/formats/credentials-1/history.json"
+    cluster.hosts["cp2"].write(f"{ROTATION.folder}/history.json", history.read_bytes())
+    assert not cluster.custodian.rotate("prepare", belay_rotate_label="one").succeeded("complete already").changed
