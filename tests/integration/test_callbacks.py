@@ -75,7 +75,7 @@ def test_no_action_writes_between_the_lines_of_jsonl(lab, tmp_path, collections)
     tasks = [
         *({"ansible.builtin.import_role": {"name": f"belay.k8s.{role}", "rolespec_validate": False}} for role in roles),
         {"belay.k8s.storage_rewrite": {}, "check_mode": False},
-        {"belay.k8s.csr_approver_wait": {"timeout": 1}, "check_mode": False},
+        {"belay.k8s.csr_approver_wait": {"timeout": 8}, "check_mode": False},
         {"belay.k8s.webhook_check": {}},
     ]
     book = controller.write("all.yml", [{"hosts": "cp1", "gather_facts": False, "ignore_errors": True, "tasks": tasks}])
