@@ -315,7 +315,7 @@ def simulate(seed):
     return "moved, with hosts that came back"
 
 
-@pytest.mark.parametrize("seeds", [range(2000), pytest.param(range(2000, 12000), marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("seeds", [range(500), pytest.param(range(500, 12000), marks=pytest.mark.exhaustive)])
 def test_no_client_that_works_ever_stops_working(seeds):
     endings = Counter()
     for seed in seeds:

@@ -12,7 +12,7 @@ from plugins.plugin_utils._model.answers import WHOLE, question
 from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.plan import Plan, PlannedAdvisory
 from plugins.plugin_utils._model.rehearsal import Action, Rehearsal, Verb, WrittenText
-from plugins.plugin_utils._report.plan import as_json, as_markdown, as_text
+from plugins.plugin_utils._report.plan import as_json, as_markdown, as_text, summary
 
 
 class WithJournal(Host):
@@ -55,7 +55,7 @@ def test_advisories_stand_in_each_format_and_are_no_changes():
     left = [PlannedAdvisory(f"advisory.old{number}", "left behind", "error", "", "", "Assumed.") for number in (1, 2)]
     plan = Plan(advisories=[met, *left])
     text = " ".join(" ".join(block for block, _tone in as_text(plan)).split())
-    assert "It meets advisory.new (warning): It <breaks>." in text and "Plan: no changes." in text
-    assert "It leaves behind advisory.old1, advisory.old2. Assumed. Plan" in text
+    assert "It meets advisory.new (warning): It <breaks>." in text and "Plan: no changes." in summary(plan)
+    assert "It leaves behind advisory.old1, advisory.old2. Assumed." in text
     assert "It &lt;breaks&gt;." in as_markdown(plan, "")
     assert [one["outcome"] for one in json.loads(as_json(plan))["advisories"]] == ["met", "left behind", "left behind"]

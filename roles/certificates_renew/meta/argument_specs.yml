@@ -32,7 +32,8 @@ argument_specs:
       belay_restart_commands:
         description:
           - For each host, shell commands that restart its programs. Each may return at once. By default, systemctl or the container runtime is used.
-          - The keys are V(etcd), V(etcd-events), V(kube-apiserver), V(kube-controller-manager), V(kube-scheduler) and V(kubelet), or the namespace/name of another static pod.
+          - The keys are V(etcd), V(etcd-events), V(kube-apiserver), V(kube-controller-manager), V(kube-scheduler) and V(kubelet), or the
+            namespace/name of another static pod.
         type: dict
         default: {}
       belay_balancer_delay:

@@ -5,7 +5,8 @@ argument_specs:
     version_added: 0.2.0
     description:
       - Replaces the cluster's CAs and its service-account key in two phases, so that at every step everyone who must trust another does.
-      - V(prepare) makes both trusted and the new one used. V(complete) drops the old one, and proves that every server refuses it. V(rollback) undoes V(prepare).
+      - V(prepare) makes both trusted and the new one used. V(complete) drops the old one, and proves that every server refuses it.
+        V(rollback) undoes V(prepare).
     options:
       belay_rotate:
         description: What to rotate. It may be left out while a rotation is unfinished.
@@ -58,7 +59,8 @@ argument_specs:
       belay_restart_commands:
         description:
           - For each host, shell commands that restart its programs. Each may return at once. By default, systemctl or the container runtime is used.
-          - The keys are V(etcd), V(etcd-events), V(kube-apiserver), V(kube-controller-manager), V(kube-scheduler) and V(kubelet), or the namespace/name of another static pod.
+          - The keys are V(etcd), V(etcd-events), V(kube-apiserver), V(kube-controller-manager), V(kube-scheduler) and V(kubelet), or the
+            namespace/name of another static pod.
         type: dict
         default: {}
       belay_balancer_delay:

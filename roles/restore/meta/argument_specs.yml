@@ -45,7 +45,8 @@ argument_specs:
         type: dict
         default: {}
       belay_start_commands:
-        description: For each host, shell commands that start those programs again. Each may return at once. By default, a program with a stop command is started by its restart command.
+        description: For each host, shell commands that start those programs again. Each may return at once. By default, a program with a
+          stop command is started by its restart command.
         type: dict
         default: {}
       belay_etcd_programs:
@@ -64,7 +65,8 @@ argument_specs:
       belay_restart_commands:
         description:
           - For each host, shell commands that restart its programs. Each may return at once. By default, systemctl or the container runtime is used.
-          - The keys are V(etcd), V(etcd-events), V(kube-apiserver), V(kube-controller-manager), V(kube-scheduler) and V(kubelet), or the namespace/name of another static pod.
+          - The keys are V(etcd), V(etcd-events), V(kube-apiserver), V(kube-controller-manager), V(kube-scheduler) and V(kubelet), or the
+            namespace/name of another static pod.
         type: dict
         default: {}
       belay_apiserver_restart_command:

@@ -132,7 +132,7 @@ class Kubespray(Installer):
         return f"{self.variables.value_or('kube_config_dir', KUBERNETES_DIR, host)}/admin.conf"
 
     def bin_dir(self, host: str) -> str | None:
-        return self.variables.value_or("bin_dir", host=host) or None
+        return str(self.variables.value_or("bin_dir", host=host) or "") or None
 
     def applies_patches(self, host: str) -> bool:
         patches = self.variables.value_or("kubeadm_patches", [], host)
