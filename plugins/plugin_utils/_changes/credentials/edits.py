@@ -186,8 +186,7 @@ def _after_edit(host: HostCredentials, edit: Edit) -> HostCredentials:
         certificates = tuple(own for own in before.certificates if edit.is_wanted or own.key != edit.key)
         trust = trust.with_files({edit.path: replace(before, certificates=certificates, public_keys=tuple(keys))})
     elif isinstance(edit, SetServer):
-        own = trust.kubeconfig(edit.path)
-        assert own is not None
+        own = next(own for own in trust.kubeconfigs if own.path == edit.path)
         # A tls-server-name stays.
         name = endpoint(edit.url)[0] if own.name == endpoint(own.server)[0] else own.name
         moved = replace(own, server=edit.url, name=name)

@@ -132,8 +132,7 @@ class _HostWrite:
             yield self._of_kubeconfig(edit)
 
     def _of_kubeconfig(self, edit: SetServer | EmbedAuthorities) -> Json:
-        kubeconfig = self._host.trust.kubeconfig(edit.path)
-        assert kubeconfig is not None
+        kubeconfig = next(own for own in self._host.trust.kubeconfigs if own.path == edit.path)
         if isinstance(edit, SetServer):
             return {"path": edit.path, "field": "server", "was": kubeconfig.server, "text": edit.url}
         was, text = posixpath.basename(kubeconfig.authorities or ""), Pem(edit.certificates).text

@@ -88,10 +88,12 @@ class Executor:
         site = self._site
         trust = site.hosts[step.host].trust
         pair = trust.pair(CertificateRole.API)
-        assert pair is not None
+        if pair is None:
+            raise Refusal(f"{step.host}: the API server's static pod names no certificate.")
         leaf, *chain = trust.pem(pair.certificate).certificates
         issuer = issuer_of(leaf, authorities(site.hosts))
-        assert issuer is not None  # Else the planner has stopped.
+        if issuer is None:
+            raise Refusal(f"{step.host}: {pair.certificate} is from a CA that no host has.")
         if not all(covers(leaf, name) for name in step.names):
             edit = edits.Reissue(pair, issuer, tuple(chain), more_names=step.names)
             site.write(edits.Step(str(step), (edits.HostStep(step.host, (edit,)),)), self.backup_folder)

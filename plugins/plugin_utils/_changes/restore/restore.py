@@ -174,7 +174,8 @@ class Restore:
     def _refill(self, found: Examination, restore_id: str) -> Examination:
         """Put back the files that hosts have lost, and look at everything again."""
         change, source = self._change, found.source
-        assert source.manifest
+        if source.manifest is None:
+            raise Refusal("This backup has no hosts' files to put back.")
         change.has_begun = True
         # A restore whose place this one takes may have raised the revision already.
         stores = (change.journal or {}).get("stores", [])
