@@ -52,7 +52,7 @@ class ActionModule(Action):
         return self.once(run, lambda: self._guard(stage, self._context(stage, run, variables), inventory))
 
     def _context(self, stage: str, run: AnsibleRun, variables: dict[str, Any]) -> RunContext:
-        for name in {stage, "preflight" if stage == "plan" else stage}:
+        for name in ("plan", "preflight") if stage == "plan" else (stage,):
             remove(published.path_of(run.scratch_folder, name))
         try:
             context = RunContext(run, variables, after_the_run=stage == "verify", is_planned=stage == "plan")

@@ -156,7 +156,8 @@ class _Reader:
         if version == "v2" and ":" in name:
             self.reject(f"{where}.name must not hold a colon with KMS v2")
         # Left out of a file that we write, a value that the server would refuse gives way to the default.
-        size = size if version == "v1" and type(size) is int and size else None
+        is_number = isinstance(size, int) and not isinstance(size, bool)
+        size = size if version == "v1" and is_number and size else None
         settings = KmsSettings(endpoint, timeout if positive_seconds(timeout) else "", size)
         return Key("kms", name, version=version, settings=settings)
 
