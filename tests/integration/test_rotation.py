@@ -182,8 +182,9 @@ def run_killed_after_each_change(custodian, phase, after_each_edit):
         made = [operation for _host, operation in custodian.requests[before:] if operation in CHANGES]
         if made[-1] == "edit_credentials":
             after_each_edit()
-        # What it has finished is not done again, so the next run begins at one again.
-        kills, count = kills + 1, 1 if made[-1] in ("edit_credentials", "note_restarts") else count + 1
+        # Once there is a journal, what is finished is not done again, so the next run may die as early as the first.
+        has_finished = "put_record" in made and made[-1] in ("edit_credentials", "note_restarts")
+        kills, count = kills + 1, 1 if has_finished else count + 1
 
 
 @pytest.mark.exhaustive

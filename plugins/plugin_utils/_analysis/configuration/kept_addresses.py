@@ -141,6 +141,12 @@ def callers_left(cluster: Cluster, run: Run, rehearsal: Rehearsal, change: Diffe
     stated = (change.host, *run.addresses_of(change.host), pod.flags.get("advertise-address", "") if pod else "")
     own = (change.host, {address_in(one) or one for one in stated})
     if not change.is_applied:
+        # The server of an image has an address of the loopback network to itself, which stands for its host's.
+        old |= {
+            Endpoint(EVERY_ADDRESS[0], one.port)
+            for one in old
+            if one.address.startswith("127.") and one.address != LOOPBACK
+        }
         early = (one for one in _in_the_run(rehearsal) if _reaches(one, new, *own) and not _reaches(one, old, *own))
         if first := next(early, None):
             yield Keeper(f"its static pod stays as it is, but {first.name} already uses {first.url}")
