@@ -17,6 +17,7 @@ from tests.lab.collection import CHECKOUT
 from tests.lab.endpoint import CLUSTER_INFO, SECRET, Balancer, Killed, MovingLab
 
 NUMBERS = itertools.count(100)
+SERVICE = "/api/v1/namespaces/default/services/api"
 SAMPLE = CHECKOUT / "tests/released/formats/endpoint-1"
 
 
@@ -117,6 +118,12 @@ def test_each_refusal_comes_before_any_change(moving, old):
         moving.api.ok("POST", "/api/v1/nodes", {"metadata": {"name": "stray"}})
         refused("no host for the Node stray", belay_endpoint=new.endpoint)
         moving.api.ok("DELETE", "/api/v1/nodes/stray")
+        moving.put(SERVICE, {"spec": {"type": "LoadBalancer", "ports": [{"port": new.port}]}})
+        status = {"loadBalancer": {"ingress": [{"ip": new.address}]}}
+        moving.api.ok("PUT", f"{SERVICE}/status", {**moving.api.ok("GET", SERVICE), "status": status})
+        refused("that is the Service default/api", belay_endpoint=new.endpoint)
+        assert moving.move(True, belay_endpoint=new.endpoint, belay_endpoint_ignore=["Service default/api"])["changed"]
+        moving.api.ok("DELETE", SERVICE)
         key.write_bytes(pki.issue("another").key_pem)
         refused("no host has the key of its CA", belay_endpoint=new.endpoint)
         key.write_bytes(moving.lab.authority.key_pem)

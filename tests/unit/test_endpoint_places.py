@@ -8,12 +8,15 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+import yaml
 
 from plugins.module_utils._changes.endpoints import pin_name, repoint_kubeadm_file
 from plugins.module_utils._reads.endpoint_mentions import collected, replacing, visit_object
-from plugins.module_utils._reads.endpoints import endpoint_callers, endpoint_files
-from plugins.plugin_utils._changes.endpoint.model import Proof
-from plugins.plugin_utils._changes.endpoint.proofs import judge_calls, proxied
+from plugins.module_utils._reads.endpoints import _summary, endpoint_callers, endpoint_files
+from plugins.plugin_utils._changes.endpoint.model import Holder, Kind, Proof, Server, Situation, Target
+from plugins.plugin_utils._changes.endpoint.objects import SystemObjects, name_of, service_endpoints
+from plugins.plugin_utils._changes.endpoint.planner import Planner
+from plugins.plugin_utils._changes.endpoint.proofs import judge_calls, proxied, through_service
 from plugins.plugin_utils._kube.endpoint import parse_endpoint
 from plugins.plugin_utils._kube.x509.certificates import read_certificate
 from tests.lab import pki
@@ -132,6 +135,85 @@ def test_kubeadms_file_keeps_its_issuer_and_its_quotes(tmp_path):
     host = write(tmp_path, {"c.yaml": text.format(OLD, "192.0.2.1")})
     repoint_kubeadm_file(host, "/c.yaml", 6443, OLD, "new.example:443")
     assert (tmp_path / "c.yaml").read_text() == text.format("new.example:443", "new.example:443")
+
+
+@pytest.mark.parametrize("quote", ["", "'", '"'])
+def test_kubeadms_file_is_still_yaml_with_an_ipv6_address(tmp_path, quote):
+    host = write(tmp_path, {"c.yaml": f"controlPlaneEndpoint: {quote}{OLD}{quote}\n"})
+    repoint_kubeadm_file(host, "/c.yaml", 6443, OLD, NEW)
+    assert yaml.safe_load((tmp_path / "c.yaml").read_text()) == {"controlPlaneEndpoint": NEW}
+
+
+LOCAL, ROLE = "localhost:6443", "node-role.kubernetes.io/control-plane"
+
+
+def on_nodes(*terms):
+    terms = [{"matchExpressions": [{"key": key, "operator": operator}]} for key, operator in terms]
+    return {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": terms}}}
+
+
+def moves_of(pod, old, cluster, add_ons):
+    """Return where a DaemonSet and its ConfigMap go, which both name `old`."""
+    container = {"args": [f"--url=https://{old}"], "envFrom": [{"configMapRef": {"name": "a"}}]}
+    items = {
+        "ConfigMap": {"data": {"url": f"https://{old}"}},
+        "DaemonSet": {"spec": {"template": {"spec": {**pod, "containers": [container]}}}},
+    }
+    metadata = {"namespace": "kube-system", "name": "a"}
+    summaries = [_summary(kind, {"metadata": metadata, **item}) for kind, item in items.items()]
+    objects = SystemObjects({name_of(summary): summary for summary in summaries}, None, 6443)
+    old, cluster, add_ons = map(parse_endpoint, (old, cluster, add_ons))
+    holders = (Holder(Kind.CLUSTER_INFO, "", "cluster-info", old), *objects.holders())
+    situation = Situation(("cp1",), {"cp1": Server(frozenset(), frozenset())}, holders)
+    planner = Planner(situation, Target(cluster, add_ons, add_ons, {"cp1": add_ons}), 1, "id")
+    return [str(to) for holder, to in planner.moves if holder.kind is not Kind.CLUSTER_INFO]
+
+
+@pytest.mark.parametrize(
+    ("pod", "old", "is_moved"),
+    [
+        ({"hostNetwork": True}, LOCAL, True),
+        ({}, LOCAL, False),
+        ({}, OLD, True),
+        ({"hostNetwork": True, "nodeSelector": {ROLE: ""}}, LOCAL, False),
+        ({"hostNetwork": True, "nodeSelector": {ROLE: ""}}, "localhost:8443", True),
+        ({"hostNetwork": True, "affinity": on_nodes((ROLE, "Exists"))}, LOCAL, False),
+        ({"hostNetwork": True, "affinity": on_nodes((ROLE, "DoesNotExist"))}, LOCAL, True),
+        ({"hostNetwork": True, "affinity": on_nodes((ROLE, "Exists"), ("zone", "In"))}, LOCAL, True),
+    ],
+)
+def test_loopback_is_moved_only_where_it_means_the_balancer_on_a_host(pod, old, is_moved):
+    assert moves_of(pod, old, NEW, NEW) == [NEW, NEW] * is_moved
+
+
+def test_a_pod_with_its_own_network_is_never_pointed_at_loopback():
+    assert moves_of({"hostNetwork": True}, OLD, NEW, LOCAL) == [LOCAL, LOCAL]
+    assert moves_of({}, OLD, NEW, LOCAL) == [NEW, NEW]
+    assert moves_of({}, OLD, LOCAL, LOCAL) == []
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "address", "is_refused"),
+    [
+        ("api.example:443", "2001:db8::1", True),
+        ("api.example:443", "192.0.2.7", True),
+        ("192.0.2.8:443", "192.0.2.8", True),
+        ("lb.example:443", "192.0.2.99", True),
+        ("192.0.2.8:6443", "192.0.2.8", False),
+        ("192.0.2.9:443", "192.0.2.9", False),
+    ],
+)
+def test_a_service_of_the_cluster_is_no_endpoint_for_it(endpoint, address, is_refused):
+    ports = [{"port": 443, "protocol": "TCP"}, {"port": 6443, "protocol": "UDP"}]
+    service = {
+        "metadata": {"namespace": "default", "name": "api"},
+        "spec": {"clusterIPs": ["2001:db8::1"], "externalIPs": ["192.0.2.7"], "ports": ports},
+        "status": {"loadBalancer": {"ingress": [{"ip": "192.0.2.8"}, {"hostname": "lb.example"}]}},
+    }
+    external_name = {"metadata": {"namespace": "default", "name": "far"}, "spec": {}}
+    services = service_endpoints(lambda *_arguments, **_options: [service, external_name])
+    problem = through_service([{"problem": "timed out"}, {"address": address}], parse_endpoint(endpoint), services)
+    assert ("the Service default/api" in problem) == is_refused
 
 
 def test_a_pinned_name_leaves_its_neighbours_their_address(tmp_path):

@@ -19,9 +19,10 @@ from plugins.plugin_utils._changes.endpoint.model import (
 )
 from plugins.plugin_utils._changes.endpoint.planner import Planner
 from plugins.plugin_utils._changes.endpoint.records import history_entry, journal_record, with_records
-from plugins.plugin_utils._changes.endpoint.target import kubeadm_target
+from plugins.plugin_utils._changes.endpoint.target import KubesprayEndpoints, kubeadm_target
 from plugins.plugin_utils._kube.endpoint import Endpoint
 from plugins.plugin_utils._model.credentials import KUBELET
+from tests.fake.ansible import FakeAnsible
 
 PORT, BATCH = 6443, 2
 OWN, LOCAL = Endpoint("127.0.0.1", PORT), Endpoint("localhost", PORT)
@@ -364,3 +365,19 @@ def test_one_worker_goes_first_and_the_others_in_batches():
 def test_on_kubeadm_a_kubelet_keeps_a_balancer_on_its_own_host_but_no_third_endpoint():
     assert [move.holder.name for move in cluster_with(LOCAL).moves] == ["cluster-info"]
     assert [move.holder.name for move in cluster_with(OLD_NAME).moves] == ["kubelet.conf", "cluster-info"]
+
+
+@pytest.mark.parametrize(("obstacle", "added"), [("", [(NEW_VIP.host,)]), ("its CA is external", [])])
+def test_certificates_get_the_balancers_address_too_so_that_kubespray_keeps_them(obstacle, added):
+    inventory = {
+        "belay_kubespray_version": "2.31.0",
+        "loadbalancer_apiserver": {"address": NEW_VIP.host, "port": NEW_NAME.port},
+        "apiserver_loadbalancer_domain_name": NEW_NAME.host,
+    }
+    installer = FakeAnsible({"kube_control_plane": ["cp1"]}, {"cp1": {}}, inventory).context().installer
+    endpoints = KubesprayEndpoints(installer.variables, installer.source.release, ["cp1"], {"cp1": direct("cp1")})
+    servers = {"cp1": Server(frozenset([OWN]), frozenset([NEW_NAME.host]), obstacle)}
+    situation = Situation(("cp1",), servers, (Holder(Kind.CLUSTER_INFO, "", "cluster-info", OLD_NAME),))
+    plan = list(Planner(situation, endpoints.target(["cp1"]), 1, "id").forecast())
+    assert [step.names for step in plan if isinstance(step, steps.ExtendNames)] == added
+    assert isinstance(plan[-1], steps.Finish)

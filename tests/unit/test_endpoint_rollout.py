@@ -14,6 +14,9 @@ class DaemonSet:
         self.nodes, self._successors, self.now = nodes, successors, 0
         self.pods = {node: {"uid": f"old-{node}", "age": 9} for node in [*nodes, "lost"]}
         self.deleted, self.most_away = [], 0
+        # The nodes that the inventory has hosts for, and until when the Node `lost` is Ready.
+        self.in_inventory, self.dies_at = nodes, 0
+        self.rolls_by_itself = False
         self.spec = {"updateStrategy": {"rollingUpdate": {"maxUnavailable": max_unavailable}}}
 
     def _listed(self, node, pod):
@@ -32,6 +35,12 @@ class DaemonSet:
     def call(self, _kind, operation, path, **_arguments):
         if "/daemonsets" in path:
             return [{"metadata": {"name": "proxy", "namespace": "kube-system", "uid": "own"}, "spec": self.spec}]
+        if path == "/api/v1/nodes":
+            states = {**dict.fromkeys(self.nodes, True), "lost": self.now < self.dies_at}
+            return [
+                {"metadata": {"name": node}, "status": {"conditions": [{"type": "Ready", "status": str(is_ready)}]}}
+                for node, is_ready in states.items()
+            ]
         if operation == "api_send":
             self.deleted.append(node := path.rpartition("/")[2])
             self.pods[node] = {"uid": f"new-{node}", "age": -1}
@@ -45,10 +54,13 @@ class DaemonSet:
 
     def sleep(self, seconds):
         self.now += seconds
+        old = [node for node in self.nodes if self.pods[node]["uid"].startswith("old")]
+        if self.rolls_by_itself and old and all(self.pods[node]["age"] > 0 for node in self.nodes):
+            self.pods[old[0]] = {"uid": f"new-{old[0]}", "age": -1}
 
     def roll(self):
         waiter = Waiter(60, 15, lambda _text: None, lambda: self.now, self.sleep)
-        Rollout(self.call, "DaemonSet kube-system/proxy", self.nodes).run(waiter)
+        Rollout(self.call, "DaemonSet kube-system/proxy", self.in_inventory).run(waiter)
 
 
 @pytest.mark.parametrize(("allowed", "most_away"), [(1, 1), (3, 3), ("25%", 3), (0, 1)])
@@ -64,3 +76,24 @@ def test_a_new_pod_that_fails_is_the_only_one(successors):
     with pytest.raises(Refusal, match="No other pod was replaced"):
         daemons.roll()
     assert daemons.deleted == ["a"]
+
+
+def test_a_workload_that_rolls_by_itself_has_time_for_as_long_as_it_advances():
+    daemons = DaemonSet([f"n{number}" for number in range(60)])
+    daemons.rolls_by_itself = True
+    daemons.roll()
+    assert daemons.now > 3 * 60 and daemons.deleted == ["n0", "lost"]
+
+
+def test_ready_nodes_outside_the_inventory_lose_their_pods_at_the_same_pace():
+    daemons = DaemonSet([f"n{number}" for number in range(10)])
+    daemons.in_inventory = ["n0"]
+    daemons.roll()
+    assert daemons.deleted == [*daemons.nodes, "lost"] and daemons.most_away == 1
+
+
+def test_a_node_that_has_only_just_died_is_waited_for_until_it_is_not_ready():
+    daemons = DaemonSet(["a"])
+    daemons.dies_at = 50
+    daemons.roll()
+    assert daemons.deleted == ["a", "lost"] and daemons.now >= 50

@@ -29,7 +29,11 @@ def _visit_matches(pattern: Any, text: str, default_port: int, visitor: Visitor)
     def replacement(match: Any) -> str:
         found = authority(match.group("host"), match.group("port") or default_port)
         new = visitor(found)
-        return match.group() if new == found else match.group("before") + new
+        if new == found:
+            return match.group()
+        # To YAML, a value that begins with an IPv6 address's bracket is a list.
+        needs_quotes = new.startswith("[") and match.group("before").rstrip().endswith(":")
+        return match.group("before") + (f'"{new}"' if needs_quotes else new)
 
     return pattern.sub(replacement, text)
 

@@ -122,6 +122,17 @@ def _config_maps_of(workload: Object) -> Set[str]:
     return {source["name"] for source in sources if source and source.get("name")}
 
 
+def _labels_of_nodes(pod: Object) -> List[List[str]]:
+    """Return the labels that a node must have for this pod: a list for each alternative."""
+    affinity = (pod.get("affinity") or {}).get("nodeAffinity") or {}
+    terms = (affinity.get("requiredDuringSchedulingIgnoredDuringExecution") or {}).get("nodeSelectorTerms") or [{}]
+    return [
+        list(pod.get("nodeSelector") or {})
+        + [rule["key"] for rule in term.get("matchExpressions") or [] if rule["operator"] in ("Exists", "In")]
+        for term in terms
+    ]
+
+
 def _summary(kind: str, item: Object) -> Object:
     metadata = item["metadata"]
     summary = {
@@ -139,6 +150,8 @@ def _summary(kind: str, item: Object) -> Object:
         volumes = pod_spec(item).get("volumes") or []
         summary["host_paths"] = [volume["hostPath"]["path"] for volume in volumes if "hostPath" in volume]
         summary["config_maps"] = sorted(_config_maps_of(item))
+        summary["is_on_host_network"] = bool(pod_spec(item).get("hostNetwork"))
+        summary["node_labels"] = _labels_of_nodes(pod_spec(item))
     return summary
 
 
@@ -160,8 +173,9 @@ def _call(context: Any, address: str, name: str, port: int) -> Dict[str, Any]:
         with contextlib.closing(connection), socket.create_connection((address, port), CALL_SECONDS) as plain:
             connection.sock = context.wrap_socket(plain, server_hostname=name)
             certificate = base64.b64encode(connection.sock.getpeercert(binary_form=True)).decode()
+            peer = connection.sock.getpeername()[0]
             connection.request("GET", "/version", headers={"User-Agent": "belay.k8s"})
-            return {"certificate": certificate, "status": connection.getresponse().status}
+            return {"certificate": certificate, "address": peer, "status": connection.getresponse().status}
     except web.NETWORK_ERRORS as error:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             return {"problem": "what answers there has no valid certificate from this cluster's CA"}

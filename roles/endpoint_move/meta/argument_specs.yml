@@ -15,6 +15,7 @@ argument_specs:
         description:
           - Places that may go on naming an old endpoint, as the playbook prints them. V(*) stands for any text.
           - They are neither moved nor reported. kubeadm's own kubeconfigs and ConfigMaps are always moved.
+          - A Service that is named here, such as V(Service default/api), may be the new endpoint.
         type: list
         elements: str
         default: []

@@ -45,9 +45,8 @@ class Executor:
         """Take the step, and return the situation after it."""
         situation = planner.situation
         if isinstance(step, steps.Prove):
-            proofs = prove(
-                self._fleet, step.routes, self._survey.views, planner.pins, planner.old, self._change.timeout
-            )
+            views, services = self._survey.views, self._survey.services()
+            proofs = prove(self._fleet, step.routes, views, planner.pins, planner.old, services, self._change.timeout)
             return replace(situation, proofs={**situation.proofs, **proofs})
         if isinstance(step, steps.Record):
             self._change.save(journal_record(step.journal))
@@ -162,7 +161,7 @@ class Executor:
         """Return programs that did not come back to the endpoint from before, before their pods are evicted."""
         moves = [move for move in step.moves if set(move.holder.readers) & set(step.restarts)]
         routes = unique(Route(holder.host, holder.endpoint) for holder, _to in moves if holder.endpoint)
-        proofs = prove(self._fleet, routes, self._survey.views, {}, (), self._change.timeout)
+        proofs = prove(self._fleet, routes, self._survey.views, {}, (), {}, self._change.timeout)
         if not moves or any(proof.problem for proof in proofs.values()):
             return "Mend that, and run this again."
         hosts = unique(move.holder.host for move in moves)

@@ -33,8 +33,10 @@ ONLY_SEARCHED = (
 )
 _CONTROLLERS = (CONTROLLER_MANAGER, SCHEDULER)
 PROGRAMS = (KUBELET, "kube-proxy", *_CONTROLLERS)
-# It mounts admin.conf, but calls the server beside it. Its restart would take the virtual address away.
-_KEEPS_RUNNING = "kube-system/kube-vip"
+# It mounts admin.conf, and its restart would take its virtual addresses away. It calls the server beside it, unless it
+# has only Services' addresses. Then the search at the end finds its connection.
+KUBE_VIP = "kube-vip"
+_KEEPS_RUNNING = f"kube-system/{KUBE_VIP}"
 
 
 def own_endpoints(trust: HostTrust) -> list[Endpoint]:

@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 from ..._kube.endpoint import Endpoint
 
+# How installers name a balancer or an API server on the caller's own host. In a pod's network, they name the pod.
+THIS_HOST = ("localhost", "127.0.0.1", "::1")
+
 
 class Kind(enum.Enum):
     """What a holder is. The objects are moved in this order."""
@@ -50,9 +53,14 @@ class Holder:
     # None only for a kubeadm-config without controlPlaneEndpoint.
     endpoint: Endpoint | None
     readers: tuple[Reader, ...] = ()
+    # False for an add-on's object, unless a pod with hostNetwork is known to read it.
+    is_on_host_network: bool = True
 
     def __str__(self) -> str:
         return f"{self.host}:{self.name}" if self.host else self.name
+
+    def can_use(self, endpoint: Endpoint) -> bool:
+        return self.is_on_host_network or endpoint.host not in THIS_HOST
 
 
 @dataclass(frozen=True)
@@ -85,6 +93,8 @@ class Target:
     adds_pin: bool = False
     # Whether a client of a balancer on its own host was set apart on purpose. An inventory of Kubespray would say so.
     keeps_local_balancers: bool = False
+    # No client calls these. But Kubespray would issue a certificate that lacks one again, without the old endpoint.
+    other_names: tuple[str, ...] = ()
 
     @functools.cached_property
     def endpoints(self) -> frozenset[Endpoint]:
@@ -95,7 +105,9 @@ class Target:
             return self.cluster
         if holder.host:
             return self.hosts[holder.host]
-        return self.kube_proxy if holder.kind is Kind.KUBE_PROXY else self.add_ons
+        if holder.kind is Kind.KUBE_PROXY:
+            return self.kube_proxy
+        return self.add_ons if holder.can_use(self.add_ons) else self.cluster
 
 
 class Route(NamedTuple):

@@ -151,6 +151,8 @@ class EndpointMove:
         else:
             message = f"The cluster {'has moved to' if plan else 'is at'} {target}."
             message += f" Nothing in sight needs {listed(old)}. {UNSEEN}" if old else ""
+            if old and (lost := self._change.context.lost):
+                message += f" What was left out may still need it: {listed(lost)}."
         result = {
             "changed": bool(plan),
             "msg": message,

@@ -10,13 +10,15 @@ from typing import Any
 import yaml
 
 from ..._base.errors import known
+from ..._kube.addresses import normal_name
 from ..._kube.documents import Json, dig
 from ..._kube.endpoint import Endpoint, parse_endpoint
 from ..._kube.kubeadm_config import DOCUMENTS, KUBEADM, document_in, path_of
+from ..._kube.node import CONTROL_PLANE_ROLE, MASTER_ROLE
 from ..._kube.workload import WORKLOAD_PATHS
 from ..._kube.x509.certificates import seconds_of
 from ..._transport.fleet import Change, Request
-from .model import Holder, Kind, Reader
+from .model import THIS_HOST, Holder, Kind, Reader
 from .steps import Move
 
 # Sends an operation to the API, through a member's own server: (Request or Change, operation, **arguments).
@@ -31,6 +33,9 @@ PATHS = {
 }
 KUBE_PROXY, CLUSTER_INFO = f"{CONFIG_MAP} kube-system/kube-proxy", f"{CONFIG_MAP} kube-public/cluster-info"
 KUBEADM_CONFIG = f"{CONFIG_MAP} kube-system/{KUBEADM}"
+_CONTROL_PLANE_ROLES = {CONTROL_PLANE_ROLE, MASTER_ROLE}
+_SERVICE_FIELDS = "metadata.name metadata.namespace spec.clusterIPs spec.externalIPs spec.ports.port".split()
+_SERVICE_FIELDS += ["spec.ports.protocol", "status.loadBalancer.ingress"]
 TOKENS = "/api/v1/namespaces/kube-system/secrets?fieldSelector=type%3Dbootstrap.kubernetes.io%2Ftoken"
 
 
@@ -70,9 +75,30 @@ class SystemObjects:
     def mounts(self) -> dict[Reader, list[str]]:
         return {Reader("", name_of(summary)): summary["host_paths"] for summary in self._workloads}
 
-    def _readers_of(self, config_map: Json) -> tuple[Reader, ...]:
-        beside = (summary for summary in self._workloads if summary["namespace"] == config_map["namespace"])
-        return tuple(Reader("", name_of(one)) for one in beside if config_map["name"] in one["config_maps"])
+    def _readers_of(self, summary: Json) -> list[Json]:
+        """Return the workloads that are known to read an object."""
+        if summary["kind"] != CONFIG_MAP:
+            return [summary]
+        beside = (one for one in self._workloads if one["namespace"] == summary["namespace"])
+        return [one for one in beside if summary["name"] in one["config_maps"]]
+
+    def _meets_a_balancer(self, workload: Json, port: int) -> bool:
+        """Tell whether this port of loopback may be the balancer on a pod's host.
+
+        In a pod's own network it is that pod. On the control plane it is the API server beside the pod, which kube-vip
+        and keepalived must go on calling, since the new endpoint may be theirs to serve.
+        """
+        is_on_members = all(_CONTROL_PLANE_ROLES.intersection(labels) for labels in workload["node_labels"])
+        return workload["is_on_host_network"] and not (is_on_members and port == self.port)
+
+    def named_by(self, summary: Json) -> list[Endpoint]:
+        """Return an object's endpoints, without loopback where that is known to mean something else."""
+        readers = self._readers_of(summary)
+        return [
+            at
+            for at in endpoints_of(summary)
+            if at.host not in THIS_HOST or not readers or any(self._meets_a_balancer(one, at.port) for one in readers)
+        ]
 
     def holders(self) -> Iterator[Holder]:
         for name, summary in self.summaries.items():
@@ -84,12 +110,12 @@ class SystemObjects:
                 or (summary["namespace"] == "kube-public") != (name == CLUSTER_INFO)
             ):
                 continue
-            if summary["kind"] == CONFIG_MAP:
-                kind = {KUBE_PROXY: Kind.KUBE_PROXY, CLUSTER_INFO: Kind.CLUSTER_INFO}.get(name, Kind.ADD_ON_CONFIG)
-                readers = self._readers_of(summary)
-            else:
-                kind, readers = Kind.ADD_ON, (Reader("", name),)
-            yield from (Holder(kind, "", name, endpoint, readers) for endpoint in endpoints_of(summary))
+            add_on = Kind.ADD_ON_CONFIG if summary["kind"] == CONFIG_MAP else Kind.ADD_ON
+            kind = {KUBE_PROXY: Kind.KUBE_PROXY, CLUSTER_INFO: Kind.CLUSTER_INFO}.get(name, add_on)
+            workloads = self._readers_of(summary)
+            readers = tuple(Reader("", name_of(one)) for one in workloads)
+            is_on_hosts = kind.is_the_installers or any(one["is_on_host_network"] for one in workloads)
+            yield from (Holder(kind, "", name, at, readers, is_on_hosts) for at in self.named_by(summary))
         if self.cluster_configuration is not None:
             endpoint = parse_endpoint(self.cluster_configuration.get("controlPlaneEndpoint") or "", self.port)
             yield Holder(Kind.KUBEADM_CONFIG, "", KUBEADM_CONFIG, endpoint)
@@ -110,6 +136,19 @@ def objects_naming(call: ApiCall, endpoints: Collection[Endpoint]) -> list[Json]
     naming = sorted(map(str, endpoints))
     found = call(Request, "endpoint_objects", lists=list(PATHS.items()), naming=naming) if naming else []
     return [summary for summary in found if name_of(summary) != KUBEADM_CONFIG]
+
+
+def service_endpoints(call: ApiCall) -> dict[Endpoint, str]:
+    """Return each address and port of a Service, with `Service namespace/name`."""
+    found = {}
+    for service in call(Request, "api_list", path="/api/v1/services", fields=_SERVICE_FIELDS):
+        spec, ingress = service.get("spec", {}), dig(service, "status", "loadBalancer", "ingress") or []
+        hosts = [*spec.get("clusterIPs", ()), *spec.get("externalIPs", ())]
+        hosts += [entry[key] for entry in ingress for key in ("ip", "hostname") if key in entry]
+        ports = [port["port"] for port in spec.get("ports", ()) if port.get("protocol", "TCP") == "TCP"]
+        name = name_of({"kind": "Service", **service["metadata"]})
+        found.update({Endpoint(normal_name(host), port): name for host in hosts for port in ports})
+    return found
 
 
 def unsigned_tokens(call: ApiCall, now: float) -> list[str]:

@@ -30,12 +30,12 @@ from .steps import (
 )
 
 _ORDER = {kind: number for number, kind in enumerate(Kind)}
-_THIS_HOST = ("localhost", "127.0.0.1")
+_SPELLINGS = ("localhost", "127.0.0.1")
 
 
 def _in_both_spellings(endpoints: Collection[Endpoint]) -> frozenset[Endpoint]:
-    ports = {endpoint.port for endpoint in endpoints if endpoint.host in _THIS_HOST}
-    return frozenset(endpoints).union(Endpoint(name, port) for name in _THIS_HOST for port in ports)
+    ports = {endpoint.port for endpoint in endpoints if endpoint.host in _SPELLINGS}
+    return frozenset(endpoints).union(Endpoint(name, port) for name in _SPELLINGS for port in ports)
 
 
 @dataclass(frozen=True)
@@ -80,6 +80,8 @@ class Planner:
     @functools.cached_property
     def moves(self) -> tuple[Move, ...]:
         def has_to_move(holder: Holder) -> bool:
+            if not holder.can_use(self.target.of(holder)):  # The search at the end reports it.
+                return False
             if holder.endpoint is None or holder.endpoint in self.old:
                 return True
             return holder.kind.is_the_installers and holder.endpoint in self.target.endpoints
@@ -142,7 +144,7 @@ class Planner:
     @functools.cached_property
     def extensions(self) -> list[ExtendNames]:
         servers = self.situation.servers
-        needed: dict[str, set[str]] = {host: set() for host in servers}
+        needed = {host: set(() if own.obstacle else self.target.other_names) for host, own in servers.items()}
         doubtful = {at for at in self.target.endpoints if any(at.host not in own.covers for own in servers.values())}
         for route in self._routes(one for one in self._wanted if one[1] in doubtful):
             for host in self._servers_behind(route):

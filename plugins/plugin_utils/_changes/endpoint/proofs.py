@@ -28,6 +28,17 @@ def proxied(view: HostView, endpoint: Endpoint, before: Collection[Endpoint]) ->
     return ""
 
 
+def through_service(calls: Sequence[Mapping[str, Any]], endpoint: Endpoint, services: Mapping[Endpoint, str]) -> str:
+    """Name a Service that is the endpoint. It answers today, and would not after all hosts have been restarted."""
+    reached = [endpoint, *(Endpoint(call["address"], endpoint.port) for call in calls if "address" in call)]
+    name = next((services[one] for one in reached if one in services), "")
+    return name and (
+        f"that is the {name}, which works only once kubelets and kube-proxy have reached the API. After a restart of "
+        f"all hosts, none would. If a balancer outside the cluster serves it directly, add '{name}' to "
+        "belay_endpoint_ignore"
+    )
+
+
 def judge_calls(calls: Sequence[Mapping[str, Any]], name: str, ours: Collection[str]) -> Proof:
     """Judge the replies to try_endpoint. `ours` has the fingerprints of the API servers' certificates."""
     if failed := [call["problem"] for call in calls if "problem" in call]:
@@ -50,6 +61,7 @@ def prove(
     views: Mapping[str, HostView],
     pins: Mapping[str, Pin],
     old: Collection[Endpoint],
+    services: Mapping[Endpoint, str],
     seconds: float,
 ) -> dict[Route, Proof]:
     """`pins` has the lines that /etc/hosts is yet to get."""
@@ -71,7 +83,7 @@ def prove(
     def proof(route: Route, reply: Any) -> Proof:
         if isinstance(reply, HostFailure):
             return Proof(f"it could not be tried: {reply.reason.rstrip('.')}")
-        detour = proxied(views[route.host], route.endpoint, old)
+        detour = proxied(views[route.host], route.endpoint, old) or through_service(reply, route.endpoint, services)
         return Proof(detour) if detour else judge_calls(reply, route.endpoint.host, ours)
 
     replies = fleet.ask_by_name(requests, seconds)

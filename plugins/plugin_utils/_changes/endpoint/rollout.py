@@ -33,16 +33,26 @@ def _is_owned_by(pod: Json, workload: Json) -> bool:
     )
 
 
-def _wait(waiter: Waiter, look: Callable[[], Sequence[Awaited]]) -> None:
-    ending = waiter.wait(look)
-    if ending.cause:
-        raise Refusal(f"{ending.message} No other pod was replaced. See the log of its newest pod, and run this again.")
+def _is_ending(pod: Json) -> bool:
+    return bool(pod["metadata"].get("deletionTimestamp"))
+
+
+def _wait(waiter: Waiter, look: Callable[[], Sequence[Awaited]], left: Callable[[], int] = lambda: 0) -> None:
+    """Wait for as long as ever fewer pods are `left`. A workload whose template was edited rolls at its own pace."""
+    while True:
+        before, ending = left(), waiter.wait(look)
+        if not ending.cause:
+            return
+        if left() >= before:
+            advice = "No other pod was replaced. See the log of its newest pod, and run this again."
+            raise Refusal(f"{ending.message} {advice}")
 
 
 class Rollout:
     def __init__(self, call: ApiCall, name: str, nodes: Collection[str]) -> None:
-        """Only pods on these `nodes` are waited for."""
+        """Only pods on these `nodes` are waited for, and on any other for as long as that is Ready."""
         self._call, self._name, self._nodes = call, name, nodes
+        self._others: set[str] = set()
         self._last_look: object = None
 
     def _workload(self) -> Json | None:
@@ -59,8 +69,15 @@ class Rollout:
         running = (pod for pod in pods if dig(pod, "status", "phase") not in ("Failed", "Succeeded"))
         return [pod for pod in running if _is_owned_by(pod, workload)]
 
+    def _look_at_other_nodes(self, pods: Sequence[Json]) -> None:
+        """Note those that are Ready. A Node may be called lost only because the inventory has no host for it."""
+        if names := {dig(pod, "spec", "nodeName") for pod in pods} - {None, *self._nodes}:
+            nodes = self._call(Request, "api_list", path="/api/v1/nodes", fields=["metadata.name", "status.conditions"])
+            self._others = names & {node["metadata"]["name"] for node in nodes if is_ready(node)}
+
     def _is_here(self, pod: Json) -> bool:
-        return dig(pod, "spec", "nodeName") in self._nodes
+        node = dig(pod, "spec", "nodeName")
+        return node in self._nodes or node in self._others
 
     def _delete(self, workload: Json, pods: Sequence[Json]) -> None:
         for pod in pods:
@@ -70,7 +87,7 @@ class Rollout:
             self._call(Change, "api_send", method="DELETE", path=path, body=options, tolerated=[404, 409])
 
     def _unsettled(self, pods: Sequence[Json], old: Collection[str], expected: int) -> list[Awaited]:
-        staying = [pod for pod in pods if not pod["metadata"].get("deletionTimestamp")]
+        staying = [pod for pod in pods if not _is_ending(pod)]
         for pod in staying:
             if pod["metadata"]["uid"] not in old and not is_ready(pod):
                 return [Awaited(self._name, f"the new pod {pod['metadata']['name']} is not ready")]
@@ -89,30 +106,33 @@ class Rollout:
         workload = self._workload()
         if workload is None:
             return
-        pods = self._pods(workload)
-        old = {pod["metadata"]["uid"] for pod in pods}
-        here = list(filter(self._is_here, pods))
-        # A pod that is on its way out has a successor, which a DaemonSet starts only afterwards.
-        replicas = dig(workload, "spec", "replicas")
-        expected = len({pod["spec"]["nodeName"] for pod in here}) if replicas is None else min(replicas, len(here))
-        size = 1
+        first = self._pods(workload)
+        old = {pod["metadata"]["uid"] for pod in first}
+        # The old pods that nobody has deleted yet.
+        left = [pod for pod in first if not _is_ending(pod)]
+        size, replicas = 1, dig(workload, "spec", "replicas")
+
+        def expected() -> int:
+            # A pod that is on its way out has a successor, which a DaemonSet starts only afterwards.
+            here = list(filter(self._is_here, first))
+            return len({pod["spec"]["nodeName"] for pod in here}) if replicas is None else min(replicas, len(here))
 
         def look() -> list[Awaited]:
-            pods[:] = self._pods(workload)
-            return self._unsettled(list(filter(self._is_here, pods)), old, expected)
+            pods = self._pods(workload)
+            self._look_at_other_nodes([*first, *pods])
+            left[:] = [pod for pod in pods if pod["metadata"]["uid"] in old and not _is_ending(pod)]
+            return self._unsettled(list(filter(self._is_here, pods)), old, expected())
 
         while True:
-            _wait(waiter, look)
-            left = [
-                pod for pod in pods if pod["metadata"]["uid"] in old and not pod["metadata"].get("deletionTimestamp")
-            ]
+            _wait(waiter, look, lambda: len(left))
             # Those that are not ready serve nobody, and go first.
-            due = sorted(filter(self._is_here, left), key=is_ready)
+            due = sorted(filter(self._is_here, left), key=is_ready)[:size]
             if not due:
                 self._delete(workload, left)  # On a lost host, so that it gets a new pod if it does come back.
                 break
-            self._delete(workload, due[:size])
-            size = _at_once(workload, expected)
+            self._delete(workload, due)
+            left[:] = [pod for pod in left if pod not in due]
+            size = _at_once(workload, expected())
         if replicas is not None:
             _wait(waiter, self._of_earlier_templates)
 

@@ -19,9 +19,9 @@ from ..._transport.fleet import Request
 from ..credentials.keys import authorities, issuer_of, key_places
 from ..credentials.site import Site
 from ..engine.api import ApiHosts
-from .files import CNI_FOLDER, PROGRAMS, HostView, files_request, own_endpoints, served_certificate
+from .files import CNI_FOLDER, KUBE_VIP, PROGRAMS, HostView, files_request, own_endpoints, served_certificate
 from .model import Reader, Server, Situation, Target
-from .objects import endpoints_of, name_of, objects_naming, read_system_objects, unsigned_tokens
+from .objects import name_of, objects_naming, read_system_objects, service_endpoints, unsigned_tokens
 from .records import with_records
 from .target import KubesprayEndpoints, kubeadm_target
 
@@ -91,7 +91,7 @@ class Survey:
         if served is None or stored is None:
             raise Refusal(f"{host.name}: the API server's certificate cannot be read.")
         # A name that only the running process has would be gone after its restart.
-        names = {endpoint.host for endpoint in self.target.endpoints}
+        names = {*(endpoint.host for endpoint in self.target.endpoints), *self.target.other_names}
         covered = frozenset(name for name in names if covers(served, name) and covers(stored, name))
         issuer = issuer_of(stored, authorities(self.site.hosts))
         can_sign = issuer is not None and bool(key_places(self.site.hosts, issuer.key))
@@ -128,6 +128,9 @@ class Survey:
     def _is_ignored(self, place: str) -> bool:
         return any(fnmatch.fnmatchcase(place, pattern) for pattern in self._change.settings["belay_endpoint_ignore"])
 
+    def services(self) -> dict[Endpoint, str]:
+        return {at: name for at, name in service_endpoints(self._search).items() if not self._is_ignored(name)}
+
     def situation(self) -> Situation:
         self.objects = objects = read_system_objects(self.call_api, self.port)
         views, pin, mounts = self.views, self.target.pin, objects.mounts
@@ -148,7 +151,7 @@ class Survey:
         requests = {}
         for host in self.nodes if old else ():
             kept = [*self.target.endpoints, *own_endpoints(self.site.hosts[host].trust)]
-            requests[host] = Request("endpoint_callers", programs=PROGRAMS, old=sorted(old), new=kept)
+            requests[host] = Request("endpoint_callers", programs=[*PROGRAMS, KUBE_VIP], old=sorted(old), new=kept)
         found = {
             f"{program} on {host}": f"is connected to {endpoint}, until it is restarted"
             for host, callers in self._change.fleet.call_all(requests, self._change.timeout).items()
@@ -166,5 +169,6 @@ class Survey:
                     found[f"{host}:{path}"] = f"names {endpoint}{remark}"
         for summary in objects_naming(self._search, old):
             remark = f", and its {summary['owner']} decides that" if summary["owner"] else ""
-            found[name_of(summary)] = f"names {listed([one for one in endpoints_of(summary) if one in old])}{remark}"
+            if named := [one for one in self.objects.named_by(summary) if one in old]:
+                found[name_of(summary)] = f"names {listed(named)}{remark}"
         return {place: remark for place, remark in found.items() if not self._is_ignored(place)}

@@ -83,8 +83,12 @@ class KubesprayEndpoints:
         given = self.variables.stated(name, host)
         return _checked(given, name) if given else None
 
+    @property
+    def _balancer_address(self) -> str | None:
+        return address_in(self.variables.mapping("loadbalancer_apiserver").get("address"))
+
     def _pin(self, balancer: Endpoint) -> tuple[Pin | None, bool]:
-        address = address_in(self.variables.mapping("loadbalancer_apiserver").get("address"))
+        address = self._balancer_address
         if not address or address_in(balancer.host) or balancer.is_loopback:
             return None, False
         switch = self.variables.stated("populate_loadbalancer_apiserver_to_hosts_file")
@@ -101,7 +105,8 @@ class KubesprayEndpoints:
         }
         add_ons = self._overridden("kube_apiserver_global_endpoint")
         if balancer:
-            return Target(balancer, balancer, add_ons or balancer, hosts, *self._pin(balancer))
+            names = (self._balancer_address,) if self._balancer_address else ()
+            return Target(balancer, balancer, add_ons or balancer, hosts, *self._pin(balancer), other_names=names)
         first, local = self._first(), self._local_balancer()
         if local is None or local.port != first.port:
             # With two ports, no one endpoint on loopback is right for both workers and the control plane.
