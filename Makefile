@@ -3,7 +3,7 @@ WORKERS ?= 3
 BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 
-.PHONY: setup demo test test-unit test-upstream test-exhaustive test-hosts test-host-failures test-kubespray test-rotation benchmark benchmark-kubespray docs site changelog lint
+.PHONY: setup demo test test-unit test-upstream test-exhaustive test-hosts test-host-failures test-kubespray test-rotation test-year benchmark benchmark-kubespray docs site changelog lint
 
 setup: .venv/ready
 
@@ -42,6 +42,9 @@ test-kubespray: setup
 
 test-rotation: setup
 	$(BIN)/python -m tests.hostlab scenario rotation
+
+test-year: setup
+	$(BIN)/python -m tests.hostlab scenario year
 
 benchmark: setup
 	$(BIN)/python -m tests.benchmarks.preflight

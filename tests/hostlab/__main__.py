@@ -26,6 +26,8 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("steps", nargs="*", type=step, help=f"{', '.join(scenario.STEPS)}; default: all")
     command.add_argument("--inventory", type=Path, help="use these machines instead of a lab")
     command.add_argument("--baseline", action="store_true", help="leave out the collection's playbooks")
+    command.add_argument("--from", dest="first", default="", metavar="STAGE", help="where the year begins")
+    command.add_argument("--until", dest="last", default="", metavar="STAGE", help="the year's last stage")
 
     command = add("up", help="start a lab with fresh hosts, in place of any earlier one")
     command.add_argument("installer", choices=["kubeadm", "kubespray"], help="what the hosts are made ready for")
@@ -44,6 +46,7 @@ def parser() -> argparse.ArgumentParser:
     command = add("add", help="boot a fresh host that runs containerd")
     command.add_argument("host")
     command.add_argument("groups", nargs="+")
+    command.add_argument("--no-runtime", dest="runtime", action="store_false", help="leave containerd to Kubespray")
 
     add("power-off", help="cut a host's power").add_argument("host")
     add("power-on", help="boot a host again").add_argument("host")
@@ -72,9 +75,11 @@ def clear(lab: Lab, restart: bool) -> None:
 
 
 def run_scenario(lab: Lab, options: argparse.Namespace) -> int:
-    chosen = scenario.Scenario(options.name, options.baseline)
+    chosen = scenario.Scenario(options.name, options.baseline, options.first, options.last)
     if not options.inventory:
         return chosen.run_in_lab(lab, options.steps)
+    if options.name == "year":
+        raise LabError("The year adds and removes hosts, and so runs only in a lab.")
     if not options.inventory.exists():
         raise LabError(f"There is no inventory at {options.inventory}.")
     return chosen.run_on_machines(options.inventory, options.steps)
@@ -104,7 +109,7 @@ def main(options: argparse.Namespace) -> int:
             "build": build,
             "down": lambda: clear(lab, restart=False),
             "install-collection": lab.install_collection,
-            "add": lambda: lab.add_hosts({options.host: options.groups}),
+            "add": lambda: lab.add_hosts({options.host: options.groups}, options.runtime),
             "power-off": lambda: lab.power_off(options.host),
             "power-on": lambda: lab.power_on(options.host),
             "retire": lambda: lab.retire(options.host),

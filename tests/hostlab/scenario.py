@@ -20,7 +20,7 @@ from tests.hostlab.lab import Lab, build
 from tests.hostlab.process import say
 from tests.lab import collection
 
-NAMES = ["upgrade", "rotation", "kubespray"]
+NAMES = ["upgrade", "rotation", "kubespray", "year"]
 STEPS = ["create", "prepare", "converge", "idempotence", "verify", "destroy"]
 
 
@@ -29,6 +29,9 @@ class Scenario:
     name: str
     # Leaves out the collection's playbooks, to tell a fault of the lab from one of the collection.
     baseline: bool = False
+    # The stages of the year with which it begins and ends.
+    first_stage: str = ""
+    last_stage: str = ""
 
     def run_in_lab(self, lab: Lab, steps: Sequence[str]) -> int:
         """Run the given steps and leave the lab up, or with no steps run them all and remove it."""
@@ -52,12 +55,14 @@ class Scenario:
             "MOLECULE_EPHEMERAL_DIRECTORY": str(folder / "molecule"),
             "SCENARIO_CONVERGE": "baseline.yml" if self.baseline else "converge.yml",
             "SCENARIO_FOLDER": str(folder),
+            "SCENARIO_FROM": self.first_stage,
             "SCENARIO_INVENTORY": str(inventory),
             "SCENARIO_PYTHON": sys.executable,
+            "SCENARIO_UNTIL": self.last_stage,
         }
         if not sys.stdout.isatty():
             settings["NO_COLOR"] = "1"
-        if self.name == "kubespray":
+        if self.name in ("kubespray", "year"):
             settings["KUBESPRAY_DIR"] = str(kubespray.checkout())
             settings["KUBESPRAY_VIRTUALENV"] = str(kubespray.virtualenv())
         else:

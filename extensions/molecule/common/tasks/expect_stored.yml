@@ -10,6 +10,6 @@
   ansible.builtin.assert:
     that:
       - stored.stdout | from_json | list == [expected_provider]
-      - (stored.stdout | from_json)[expected_provider] >= scenario_seeded
+      - (stored.stdout | from_json)[expected_provider] >= scenario_seeded | int
     success_msg: etcd holds {{ stored.stdout }}
     fail_msg: etcd holds {{ stored.stdout }}
