@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from plugins.module_utils._portable import certificates
 from tests.lab import pki
 from tests.lab.cluster import wait_for
 from tests.lab.credentials import ALL_FOUR, Custodian, PkiLab
@@ -130,7 +131,7 @@ def test_all_four_are_rotated_and_the_old_ones_are_refused(lab, tmp_path):
     custodian.rotate("rollback").refused("cannot be undone")
 
 
-def test_what_cannot_be_rotated_is_refused_and_expired_leaves_are_revived(lab):
+def test_what_cannot_be_rotated_is_refused_and_expired_leaves_are_revived(lab, monkeypatch):
     custodian, host = Custodian(lab.host_variables()), lab.hosts[0]
     host.path(f"{PKI}/front-proxy-ca.key").unlink()
     before = files(lab)
@@ -156,6 +157,23 @@ def test_what_cannot_be_rotated_is_refused_and_expired_leaves_are_revived(lab):
     custodian.rotate("prepare", ["cluster_ca"]).refused("is not healthy")
     custodian.renew().succeeded("Certificates have expired", "Renewed 3 certificates")
     assert lab.client(host).is_ready() and not custodian.renew().succeeded().changed
+
+    # etcd is not restarted for a new leaf, so only a handshake shows that it has loaded it.
+    soon = pki.issue("member", lab._etcd_authority, addresses=[f"{lab.network}.2"], days=3)
+    root.write_pair(f"{PKI}/etcd/server", soon)
+    mount = {"name": "etcd", "hostPath": {"path": f"{PKI}/etcd"}}
+    container = {"name": "c", "image": "none", "volumeMounts": [{"name": "etcd", "mountPath": "/etcd"}]}
+    spec = {"nodeName": "cp1", "containers": [container], "volumes": [mount], "automountServiceAccountToken": False}
+    lab.client(host).ok("POST", f"{DEFAULT}/pods", {"metadata": {"name": "etcd-client"}, "spec": spec})
+    served = certificates._served
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            certificates, "_served", lambda *asked: {"doubt": "reset"} if ":2379" in asked[1] else served(*asked)
+        )
+        custodian.renew().refused("the certificate that etcd presents was not seen")
+    custodian.renew().succeeded()
+    root.write_pair(f"{PKI}/etcd/server", soon)
+    custodian.renew().succeeded("default/etcd-client mount renewed files")
 
 
 def works(lab, tokens):

@@ -8,6 +8,7 @@ import yaml
 from cryptography import x509
 
 from plugins.module_utils._changes import credentials as host_code
+from plugins.plugin_utils._changes.engine.programs import Programs
 from plugins.plugin_utils._changes.rotation.model import Journal
 from plugins.plugin_utils._guard.guard import guard
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
@@ -275,3 +276,26 @@ def test_a_label_in_a_history_of_format_1_is_remembered(cluster):
     history = CHECKOUT / "tests/released/formats/credentials-1/history.json"
     cluster.hosts["cp2"].write(f"{ROTATION.folder}/history.json", history.read_bytes())
     assert not cluster.custodian.rotate("prepare", belay_rotate_label="one").succeeded("complete already").changed
+
+
+def test_a_revival_restarts_a_static_pod_that_seems_to_run(cluster, monkeypatch):
+    host, restarted = cluster.hosts["cp1"], []
+    path, admin = "/etc/kubernetes/admin.conf", pki.issue("admin", cluster.ca, days=-1, starts=-366)
+    host.write(path, kubeconfig(cluster.endpoint, pems(cluster.ca), admin))
+    spec = {
+        "containers": [{"name": "kube-vip", "volumeMounts": [{"name": "own", "mountPath": path}]}],
+        "volumes": [{"name": "own", "hostPath": {"path": path}}],
+    }
+    metadata = {"name": "kube-vip", "namespace": "kube-system"}
+    host.write("/etc/kubernetes/manifests/kube-vip.yml", {"kind": "Pod", "metadata": metadata, "spec": spec})
+    host.write_pair(f"{PKI}/apiserver", cluster.serving(host, days=-1, starts=-366))
+    monkeypatch.setattr(Programs, "is_down", lambda _self, *program: program == ("cp1", "kube-apiserver"))
+    together = Programs.restart_together
+
+    def note(self, wanted, **more):
+        restarted.append(wanted)
+        together(self, wanted, **more)
+
+    monkeypatch.setattr(Programs, "restart_together", note)
+    cluster.custodian.renew().succeeded("Certificates have expired")
+    assert set(restarted[0]["cp1"]) == {"kube-apiserver", "kubelet", "kube-system/kube-vip"}

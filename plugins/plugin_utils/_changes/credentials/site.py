@@ -14,6 +14,7 @@ from ..._model.credentials import ETCD, KUBELET, HostCredentials, in_restart_ord
 from ..._model.trust import CertificateRole
 from ..._observe.credentials import CredentialReader
 from ..._transport.fleet import Change
+from ..engine.backup import Backup
 from ..engine.change import ChangeRun
 from ..engine.programs import Programs
 from .edits import HostStep, Step
@@ -32,6 +33,21 @@ def _not_serving_their_files(host: HostCredentials) -> tuple[str, ...]:
         if pair and served and served != trust.pem(pair.certificate).leaf and program in host.programs:
             behind.append(program)
     return in_restart_order(behind)
+
+
+def _unseen(host: HostCredentials) -> dict[str, str]:
+    """Return the servers whose handshake gave no certificate, each with the reason."""
+    trust, unseen = host.trust, {}
+    for role, program in _SERVERS.items():
+        pair = trust.pair(role)
+        if pair is None or program not in host.programs:
+            continue
+        if pair.certificate in trust.served:
+            if (served := trust.pem(trust.served[pair.certificate])).leaf is None:
+                unseen[program] = served.doubt or "it presents no certificate"
+        elif program == KUBELET and not host.is_image and trust.pem(pair.certificate).leaf:
+            unseen[program] = "its port does not answer"
+    return unseen
 
 
 class Site:
@@ -132,6 +148,7 @@ class Site:
 
     def prove_served(self) -> None:
         """See that each server presents the certificate in its file. One that has not loaded it is restarted."""
+        self.read([name for name in self.hosts if self._running_unseen(name)])
         for name in list(self.hosts):
             if behind := _not_serving_their_files(self.hosts[name]):
                 self.take(Step("Restart what has not loaded its certificate", (HostStep(name, (), behind),)), "")
@@ -139,6 +156,25 @@ class Site:
                 raise Refusal(
                     f"{name}: {behind[0]} does not present the certificate in its file, even after a restart."
                 )
+            for program, reason in self._running_unseen(name).items():
+                text = f"{name}: the certificate that {program} presents was not seen: {reason}."
+                # A kubelet is restarted for each new certificate. The others are trusted to load theirs.
+                if program != KUBELET:
+                    raise Refusal(f"{text} Run this again when it answers.")
+                self.change.narrator.say(text, "Not proved: ", "warning")
+
+    def _running_unseen(self, host: str) -> dict[str, str]:
+        unseen = _unseen(self.hosts[host]).items()
+        return {name: reason for name, reason in unseen if not self.programs.states[host, name].is_stopped}
+
+    def back_up_etcd(self, change_id: str, folder: str) -> str:
+        """Take a snapshot of each etcd, unless an earlier attempt has. Return the host that has them."""
+        backup, first = Backup(self.change.fleet, folder, self.change.timeout), self.servers[0]
+        if holder := backup.snapshot_holder(host.name for host in self.servers):
+            return holder
+        backup.save_files(change_id, {first.name: {}})
+        backup.save_etcd(first.name, first.programs[APISERVER].pod.etcd_stores())
+        return first.name
 
     def write(self, step: Step, backup_folder: str) -> None:
         """Make a step's edits, and no restart. The hosts keep a list of those that they owe."""
@@ -163,8 +199,9 @@ class Site:
         taken: set[Step] = set()
         while True:
             # A kubelet may have renewed its certificate since its host was read.
-            if step := planner(self.hosts):
-                self.read([own.host for own in step.hosts if self._was_read_long_ago(own.host)])
+            step = planner(self.hosts)
+            if step and (aged := [own.host for own in step.hosts if self._was_read_long_ago(own.host)]):
+                self.read(aged)
                 step = planner(self.hosts)
             if step is None:
                 return

@@ -12,7 +12,6 @@ from ....module_utils._portable.paths import BACKUP_MARK
 from ..._analysis.serving.progress import Awaited
 from ..._base.errors import Refusal
 from ..._base.text import listed, unique
-from ..._kube.static_pod import APISERVER
 from ..._kube.x509.chains import covers
 from ..._model.trust import CertificateRole
 from ..._transport.fleet import Change, Request, successful
@@ -51,7 +50,7 @@ class Executor:
         if isinstance(step, steps.Record):
             self._change.save(journal_record(step.journal))
         elif isinstance(step, steps.BackUp):
-            self._back_up_etcd()
+            self._say(f"Backup: {self._site.back_up_etcd(self._id, self.backup_folder)}:{self.backup_folder}")
         elif isinstance(step, steps.ExtendNames):
             self._extend_names(step)
         elif isinstance(step, steps.MoveHosts):
@@ -73,15 +72,6 @@ class Executor:
         ending = self._waiter().wait(look)
         if ending.cause:
             raise Refusal(f"{ending.message} {advice}")
-
-    def _back_up_etcd(self) -> None:
-        backup, members = Backup(self._fleet, self.backup_folder, self._change.timeout), self._site.servers
-        holder = backup.snapshot_holder(host.name for host in members)
-        if holder is None:
-            holder = members[0].name
-            backup.save_files(self._id, {holder: {}})
-            backup.save_etcd(holder, members[0].programs[APISERVER].pod.etcd_stores())
-        self._say(f"Backup: {holder}:{self.backup_folder}")
 
     def _extend_names(self, step: steps.ExtendNames) -> None:
         site = self._site

@@ -17,7 +17,6 @@ from ..._transport.fleet import Change
 from ..credentials import published
 from ..credentials.edits import HostStep, Remove, Step
 from ..credentials.site import Site
-from ..engine.backup import Backup
 from ..engine.waiting import GRACE, TIMEOUT, Waiter
 from .holders import Holder
 from .model import DROPPING, PREPARING, PROVED, SERVICE_ACCOUNT, Journal
@@ -78,7 +77,7 @@ class Executor:
         return functools.reduce(without_old, self.journal.underway, certificates)
 
     def _unpublished(self, wanted: Callable[[Chain], Chain], text: str) -> list[Awaited]:
-        """Return the ConfigMaps that controllers have yet to bring up to date."""
+        """Return the ConfigMaps that controllers have yet to bring up to date. A missing one is made with both CAs."""
         bundles = {
             f"{name} in extension-apiserver-authentication": own
             for name, own in published.authentication_bundles(self._api).items()
@@ -89,12 +88,6 @@ class Executor:
                 f"{namespace}/kube-root-ca.crt": own for namespace, own in published.bundles_of_pods(self._api).items()
             }
         return [Awaited(name, text) for name, own in bundles.items() if wanted(own) != own]
-
-    def _back_up(self) -> None:
-        server = self._site.servers[0]
-        backup = Backup(self._change.fleet, self.journal.backup_folder, self._change.timeout)
-        backup.save_files(self.journal.id, {server.name: {}})
-        backup.save_etcd(server.name, server.programs[APISERVER].pod.etcd_stores())
 
     def _discard_uploaded_keys(self) -> None:
         self._api.call(Change, "api_send", method="DELETE", path=_UPLOADED_KEYS, tolerated=[404])
@@ -112,7 +105,7 @@ class Executor:
         site, folder = self._site, self.journal.backup_folder
         site.finish_pending_edits()
         if self._change.journal is None:
-            self._back_up()
+            site.back_up_etcd(self.journal.id, folder)
         # The journal names keys that only these files have.
         site.write(self.planner.keeping(site.hosts), folder)
         timers = sorted({*self.journal.timers, *hosts_with_renewal_timer(site)})
