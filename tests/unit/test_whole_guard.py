@@ -40,6 +40,9 @@ NOTHING_TO_JUDGE = {
     "host.path_closed",
     "trust.redeploy_stops",
     "trust.serving_secret",
+    # It lacks the annotations of a real kubeadm.
+    *(f"upgrade.{name}" for name in "edit_reverted endpoint_missing join_refused".split()),
+    *(f"upgrade.kubeadm_{name}" for name in ("config", "node", "pods")),
     "upgrade.endpoint_change",
     "upgrade.endpoint_leaves",
     "upgrade.kubelet_installed",

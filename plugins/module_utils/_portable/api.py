@@ -151,14 +151,14 @@ def api_send(host, server, method, path, body=None, tolerated=()):
 
 def trimmed(value, fields):
     # type: (Any, List[str]) -> Any
-    """Return only the fields with these dotted paths, which pass through lists."""
+    """Return only the fields with these dotted paths, which pass through lists. A path's last key may have dots."""
     if isinstance(value, list):
         return [trimmed(item, fields) for item in value]
     if "" in fields or not isinstance(value, dict):
         return value
     below = {}  # type: Dict[str, List[str]]
     for path in fields:
-        name, _dot, rest = path.partition(".")
+        name, _dot, rest = (path, "", "") if path in value else path.partition(".")
         below.setdefault(name, []).append(rest)
     return {name: trimmed(value[name], rest) for name, rest in below.items() if name in value}
 

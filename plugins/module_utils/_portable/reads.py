@@ -10,6 +10,7 @@ if PACKED:
     # pylint: disable=unused-import
     from .._changes import lease, restart
     from .._reads import (
+        access,
         cluster_health,
         daemon_settings,
         discovery,
@@ -71,6 +72,7 @@ READS = operations_in(
         "_portable.serving_certs": ["serving_certificates", "serving_state"],
         "_portable.serving_secrets": ["serving_secrets"],
         "_portable.traces": ["cluster_traces"],
+        "_reads.access": ["denied_access"],
         "_reads.cluster_health": ["cluster_health", "server_state", "unavailable_apiservices"],
         "_reads.daemon_settings": ["daemon_settings"],
         "_reads.discovery": ["deprecated_requests", "helm_releases", "stored_resources"],

@@ -1,5 +1,6 @@
 """How the kubelet will be started next. A flag's value leaves the host only if it is known to be no secret."""
 
+import os
 from typing import Any, Dict, List, Tuple
 
 from .._portable.files import read_bytes, text_of
@@ -10,6 +11,8 @@ from .unit_files import assignments, command_flags, layered, listed, unit_settin
 
 FLAG_VALUES = """cgroup-driver cloud-provider config fail-cgroupv1 fail-swap-on feature-gates hostname-override node-ip
     protect-kernel-defaults resolv-conf root-dir""".split()
+# kubeadm writes them here, whatever the kubelet's --root-dir.
+KUBEADM_DIR, KUBEADM_FILES = "/var/lib/kubelet", ("config.yaml", "instance-config.yaml", "kubeadm-flags.env")
 
 
 def _flags_without_a_unit(host: Host, config_dir: str) -> List[Tuple[str, str, str]]:
@@ -35,4 +38,5 @@ def kubelet_files(host: Host, config_dir: str) -> Dict[str, Any]:
         "flags": [(file, name, value if name in FLAG_VALUES else "") for file, name, value in flags],
         "configs": [(path, text_of(host, path)) for path in configs],
         "kubeconfig": without_secrets(kubeconfig)["text"] if kubeconfig else None,
+        "kubeadm_files": [name for name in KUBEADM_FILES if os.path.exists(host.path(f"{KUBEADM_DIR}/{name}"))],
     }

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .._base.errors import Unknown, known
+from .._base.errors import NOT_READ, Unknown, known
 from .._base.versions import Version, parse_version
 from . import go_yaml
 from .documents import Json, dig, section_of, split_list
 from .flags import Argument, competing_values, flags_from, is_encryption_flag, same_value, spell_flag
-from .kubelet import gate_entries
+from .kubelet import gate_entries, kept_settings
 from .static_pod import APISERVER, StaticPod, extra_arguments, kubeadm_api_server
 
 KUBEADM, KUBELET, KUBE_PROXY = "kubeadm-config", "kubelet-config", "kube-proxy"
@@ -26,6 +26,12 @@ class RepeatedFlag(NamedTuple):
     name: str
     # Each as it may be printed, such as --v=2.
     arguments: tuple[str, ...]
+
+
+class StoredEtcd(NamedTuple):
+    # The folder on the host, of a member in a static pod. Empty where etcd is external.
+    data_dir: str
+    endpoints: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,10 @@ class KubeadmConfig:
     repeated: tuple[RepeatedFlag, ...] = ()
     # kubeadm's own, as Name=value.
     feature_gates: tuple[str, ...] | Unknown = ()
+    # controlPlaneEndpoint and kubernetesVersion. Each is empty where it is not set.
+    endpoint: str | Unknown = NOT_READ
+    kubernetes_version: str | Unknown = NOT_READ
+    etcd: StoredEtcd | Unknown = NOT_READ
 
     @property
     def pod_ranges(self) -> tuple[str, ...]:
@@ -56,7 +66,7 @@ class ComponentConfig:
 
     feature_gates: tuple[str, ...] | Unknown = ()
     server_tls_bootstrap: bool | Unknown = False
-    # All of kube-proxy's. The kubelet's may have headers with secrets.
+    # All of kube-proxy's, and of the kubelet's the KEPT_SETTINGS.
     settings: Json | Unknown = field(default_factory=dict)
 
 
@@ -83,6 +93,15 @@ def _repeated(program: str, arguments: list[Argument]) -> Iterator[RepeatedFlag]
             yield RepeatedFlag(program, flag, tuple(spell_flag(flag, {flag: value}) for value in values))
 
 
+def _stored_etcd(configuration: Json) -> StoredEtcd:
+    external = dig(configuration, "etcd", "external")
+    if isinstance(external, dict):
+        endpoints = external.get("endpoints")
+        return StoredEtcd("", tuple(map(str, endpoints)) if isinstance(endpoints, list) else ())
+    given = dict(extra_arguments(dig(configuration, "etcd", "local", "extraArgs"))).get("data-dir")
+    return StoredEtcd(given or str(dig(configuration, "etcd", "local", "dataDir") or "/var/lib/etcd"))
+
+
 def kubeadm_config_in(configuration: Json) -> KubeadmConfig:
     server, version = section_of(configuration, "apiServer"), parse_version(configuration.get("kubernetesVersion"))
     cert_dir = str(configuration.get("certificatesDir") or "/etc/kubernetes/pki")
@@ -100,6 +119,9 @@ def kubeadm_config_in(configuration: Json) -> KubeadmConfig:
         etcd_version=parse_version(dig(configuration, "etcd", "local", "imageTag")),
         repeated=tuple(flag for program, given in arguments.items() for flag in _repeated(program, given)),
         feature_gates=gate_entries(configuration),
+        endpoint=str(configuration.get("controlPlaneEndpoint") or ""),
+        kubernetes_version=str(configuration.get("kubernetesVersion") or ""),
+        etcd=_stored_etcd(configuration),
     )
 
 
@@ -112,6 +134,5 @@ def component_config_from(config_map: Json | Unknown | None, name: str) -> Compo
     config = {} if config_map is None else document_in(config_map, name)
     if isinstance(config, Unknown):
         return config
-    return ComponentConfig(
-        gate_entries(config), config.get("serverTLSBootstrap") is True, config if name == KUBE_PROXY else {}
-    )
+    settings = config if name == KUBE_PROXY else kept_settings(config)
+    return ComponentConfig(gate_entries(config), config.get("serverTLSBootstrap") is True, settings)

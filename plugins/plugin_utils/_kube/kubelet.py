@@ -7,7 +7,7 @@ import posixpath
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from .._base.errors import Unknown, known
+from .._base.errors import NOT_READ, Unknown, known
 from . import go_yaml
 from .address_filter import AddressFilter, unit_filter
 from .documents import Json, dig, section_of
@@ -23,6 +23,18 @@ DEMANDED_SYSCTLS = {
     "vm.overcommit_memory": "1",
     "vm.panic_on_oom": "0",
 }
+# The rest of a kubelet's configuration may hold secrets.
+KEPT_SETTINGS = (
+    "cgroupDriver",
+    "evictionHard",
+    "failCgroupV1",
+    "failSwapOn",
+    "featureGates",
+    "kubeReserved",
+    "protectKernelDefaults",
+    "resolvConf",
+    "systemReserved",
+)
 
 
 class KubeletFlag(NamedTuple):
@@ -35,6 +47,10 @@ class KubeletFlag(NamedTuple):
 def gate_entries(config: Json) -> tuple[str, ...]:
     """Return a configuration's featureGates as Name=value."""
     return tuple(f"{name}={str(value).lower()}" for name, value in section_of(config, "featureGates").items())
+
+
+def kept_settings(config: Json) -> Json:
+    return {key: config[key] for key in KEPT_SETTINGS if key in config}
 
 
 @functools.lru_cache(maxsize=64)
@@ -56,6 +72,8 @@ class KubeletSettings:
     # Whether it has a kubeconfig, and the host in that file's URL.
     joined: bool = False
     api_host: str | None = None
+    # The names of the files that kubeadm has left for it in /var/lib/kubelet.
+    kubeadm_files: tuple[str, ...] | Unknown = NOT_READ
 
     def flag(self, name: str) -> str | None:
         return next((flag.value for flag in reversed(self.flags) if flag.name == name), None)

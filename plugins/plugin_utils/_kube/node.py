@@ -14,10 +14,12 @@ EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 
 CONDITION = "node.kubernetes.io/"
 CONTROL_PLANE_ROLE, MASTER_ROLE = "node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"
+CRI_SOCKET = "kubeadm.alpha.kubernetes.io/cri-socket"
 # The fields of a Node that are sent to the controller.
 NODE_FIELDS = (
     "metadata.name",
     "metadata.labels",
+    f"metadata.annotations.{CRI_SOCKET}",
     *(f"spec.{name}" for name in ("podCIDRs", "taints", "unschedulable")),
     *(f"status.{name}" for name in ("addresses", "capacity.pods", "conditions", "daemonEndpoints", "nodeInfo")),
 )
@@ -99,6 +101,11 @@ class Node:
     def runtime(self) -> str:
         """Return the container runtime with its version, such as containerd://2.1.5."""
         return dig(self.source, "status", "nodeInfo", "containerRuntimeVersion") or ""
+
+    @property
+    def cri_socket(self) -> str | None:
+        """Return the socket of the runtime, as kubeadm has noted it."""
+        return dig(self.source, "metadata", "annotations", CRI_SOCKET)
 
     @property
     def pod_ranges(self) -> list[str]:

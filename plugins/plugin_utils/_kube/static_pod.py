@@ -20,7 +20,8 @@ from .flags import CONFIG_FLAG, GO_TRUE, Argument, competing_values, expand_flag
 APISERVER = "kube-apiserver"
 RELOAD_FLAG = "encryption-provider-config-automatic-reload"
 # Volumes that kubeadm or Kubespray add by themselves, depending on the host and on other settings.
-_INSTALLER_VOLUMES = tuple("ca-certs etc-ca-cert etc-pki etc-ssl usr- audit- admission-control token-auth".split())
+_KUBEADM_VOLUMES = tuple("ca-certs etc-ca-cert etc-pki etc-ssl usr-".split())
+_INSTALLER_VOLUMES = (*_KUBEADM_VOLUMES, "audit-", "admission-control", "token-auth")
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,11 @@ class StaticPod:
 
     def keeping_installer_mounts(self, before: StaticPod) -> StaticPod:
         kept = tuple(mount for mount in before.mounts if mount.name.startswith(_INSTALLER_VOLUMES))
+        return replace(self, mounts=self.mounts + kept)
+
+    def keeping_kubeadm_mounts(self, before: StaticPod) -> StaticPod:
+        """Add those that kubeadm gives by itself: for the host's trust stores, and for an external etcd's files."""
+        kept = tuple(mount for mount in before.mounts if mount.name.startswith((*_KUBEADM_VOLUMES, "etcd-certs")))
         return replace(self, mounts=self.mounts + kept)
 
     def own_server(self) -> dict[str, Any]:

@@ -22,6 +22,7 @@ from .etcd import EtcdMember, EtcdScan, FoundKeys
 from .health import Health
 from .host import ControlPlanePod, Host, Routes, Traces
 from .kms import PluginState
+from .kubeadm import INSTANCE_CONFIG, KubeadmState
 from .machine import Machine
 from .objects import ApiService, DisruptionBudget, DnsAnswers, Namespace, NetworkPlugin, Webhooks
 from .operation import Operation
@@ -44,6 +45,7 @@ class Part(enum.Enum):
     MACHINES = "each host's operating system, room and network"
     CERTIFICATES = "each host's certificates"
     CONFIG_MAPS = "kubeadm's ConfigMaps"
+    KUBEADM = "what else kubeadm reads before an upgrade or a join"
     NODES = "the Nodes"
     NAMESPACES = "the namespaces"
     WORKLOADS = "the Deployments and DaemonSets"
@@ -108,6 +110,7 @@ class Cluster:
     kubeadm_config: KubeadmConfig | Unknown | None = None
     kubelet_config: ComponentConfig | Unknown = NOT_READ
     kube_proxy_config: ComponentConfig | Unknown = NOT_READ
+    kubeadm: KubeadmState | Unknown = NOT_READ
     # The PodSecurityConfiguration that the API server has, and the one that the run's flags would give it.
     pod_security: dict[str, Any] | Unknown = NOT_READ
     planned_pod_security: dict[str, Any] | Unknown = NOT_READ
@@ -257,6 +260,14 @@ class Cluster:
     def read_hosts(self) -> dict[str, Host]:
         """Return those of `existing_hosts` that could be read."""
         return {name: host for name, host in self.existing_hosts.items() if isinstance(host, Host)}
+
+    @property
+    def has_kubeadms_marks(self) -> bool:
+        """Tell whether any Node, mirror pod or host has what kubeadm notes for its later runs."""
+        pods = known(known(self.kubeadm).mirror_pods)
+        if any(pod.address for pod in pods) or any(node.cri_socket for node in known(self.nodes).values()):
+            return True
+        return any(INSTANCE_CONFIG in known(host.kubelet.kubeadm_files) for host in self.read_hosts.values())
 
     def control_plane_pods(self) -> Iterator[ControlPlanePod | Unknown]:
         """Yield the static pods of each installed API server, and of the controller manager and scheduler beside it."""

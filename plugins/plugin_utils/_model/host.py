@@ -21,6 +21,8 @@ class EtcdInstallation:
     deployment_type: str
     name: str | None = None
     data_dir: str | None = None
+    # Of a static pod: the folder that is mounted there.
+    data_dir_on_host: str | None = None
 
 
 @dataclass(frozen=True)

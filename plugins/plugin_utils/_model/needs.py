@@ -20,6 +20,7 @@ from .._kube.releases import host_fact
 from .host import Routes
 from .layout import KUBERNETES_DIR
 from .machine import Machine
+from .operation import JOINING
 
 if TYPE_CHECKING:
     from .run import Run
@@ -194,7 +195,7 @@ class HostNeeds:
     @property
     def joins(self) -> bool:
         """Tell whether the coming run makes the host a node."""
-        return self._run.operation.name in ("cluster", "scale", "recover") and self.is_node and not self.has_joined
+        return self._run.operation.name in JOINING and self.is_node and not self.has_joined
 
     @property
     def has_kubelet(self) -> bool:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 # The operations whose playbooks have the control plane, etcd and the add-ons.
 INSTALLING = ("cluster", "upgrade", "recover")
+# Those that join the hosts which are not nodes yet.
+JOINING = ("cluster", "scale", "recover")
 # Those that work on a cluster, and make none.
 NEEDING_A_CLUSTER = ("upgrade", "recover", "scale", "remove_node", "redeploy_certificates", "redeploy_ca")
 

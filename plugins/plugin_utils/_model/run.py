@@ -23,7 +23,7 @@ from .encryption import PredictedEncryption
 from .finding import NotApplicable
 from .history import FinishedMigration
 from .needs import HostNeeds
-from .operation import INSTALLING, Operation, Tags
+from .operation import INSTALLING, JOINING, Operation, Tags
 from .planned import AddOn, CertificatePlan, IgnoredVariables, KubeletFilters, PlannedNames, ServingPlan, WantedFlag
 from .rehearsal import IdleVariables, Rehearsal
 from .steps import RunOrder
@@ -184,6 +184,27 @@ class Run:
         """Return what the run needs of each machine that it works on, or has just worked on."""
         hosts = () if self.purpose in ("remove_node", "reset") else self.hosts
         return {host: self.needs_of(host) for host in hosts if host not in self.operation.expendable}
+
+    @functools.cached_property
+    def _joins(self) -> dict[str, bool | Unknown]:
+        if self.operation.name not in JOINING or self.cluster.is_first_install:
+            return {}
+        return {host: attempted(lambda own: own.joins, needs) for host, needs in self.needs.items()}
+
+    @property
+    def joining(self) -> list[str]:
+        """Return the hosts that the coming run is known to add to a cluster that exists."""
+        return [host for host, joins in self._joins.items() if joins is True]
+
+    @property
+    def adds_unlisted_hosts(self) -> bool:
+        """Tell whether hosts join whatever the inventory shows, as with an operator's own playbook for that."""
+        return self.operation.name == "scale" and not self.tasks_are_known
+
+    @property
+    def may_join(self) -> bool:
+        """Tell whether a host may join. One that could not be read may."""
+        return self.adds_unlisted_hosts or any(joins is not False for joins in self._joins.values())
 
     def needs_of(self, host: str) -> HostNeeds:
         return HostNeeds(self, host)

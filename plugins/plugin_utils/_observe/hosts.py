@@ -14,7 +14,7 @@ from .._base.versions import parse_version
 from .._kube import go_yaml
 from .._kube.documents import Json, dig, mappings
 from .._kube.kubeadm_config import PROGRAMS
-from .._kube.kubelet import DEMANDED_SYSCTLS, KubeletFlag, KubeletSettings, read_kubelet_config
+from .._kube.kubelet import DEMANDED_SYSCTLS, KubeletFlag, KubeletSettings, kept_settings, read_kubelet_config
 from .._kube.static_pod import APISERVER, StaticPod, read_static_pod
 from .._model.host import EtcdInstallation, Host, KernelSettings, Routes
 from .._model.programs import Process, Programs, Tokens, Unit
@@ -24,18 +24,6 @@ from .._transport.fleet import HostFailure, Request
 HOST_IDENTITY = Request("host_identity")
 RUNNING_PROGRAMS = Request("running_programs")
 CNI_FILES = Request("find_files", folder="/etc/cni/net.d", pattern="*")
-# The rest of a kubelet's configuration may hold secrets.
-_KEPT_SETTINGS = (
-    "cgroupDriver",
-    "evictionHard",
-    "failCgroupV1",
-    "failSwapOn",
-    "featureGates",
-    "kubeReserved",
-    "protectKernelDefaults",
-    "resolvConf",
-    "systemReserved",
-)
 
 
 def host_requests(folders: Mapping[str, str], is_control_plane: bool, is_verified: bool = False) -> dict[str, Request]:
@@ -88,8 +76,10 @@ def _kept(path: str, pod: StaticPod | Unknown) -> StaticPod | Unknown:
 def _etcd(pods: Mapping[str, StaticPod | Unknown], service: Mapping[str, Any] | None) -> EtcdInstallation | None:
     for path, pod in pods.items():
         if posixpath.basename(path) == "etcd.yaml":
-            flags = pod.flags if isinstance(pod, StaticPod) else {}
-            return EtcdInstallation("kubeadm", flags.get("name"), flags.get("data-dir"))
+            if isinstance(pod, Unknown):
+                return EtcdInstallation("kubeadm")
+            data_dir = pod.flags.get("data-dir")
+            return EtcdInstallation("kubeadm", pod.flags.get("name"), data_dir, data_dir and pod.on_host(data_dir))
     return EtcdInstallation(**service) if service else None
 
 
@@ -108,7 +98,7 @@ def _kubelet_configs(host: str, texts: Iterable[Sequence[str]]) -> dict[str, Jso
         configs = {path: read_kubelet_config(text) for path, text in texts}
     except go_yaml.YamlError as error:
         return Unknown(f"its kubelet's configuration cannot be read: {error}", host)
-    return {path: {key: config[key] for key in _KEPT_SETTINGS if key in config} for path, config in configs.items()}
+    return {path: kept_settings(config) for path, config in configs.items()}
 
 
 def _kubelet(host: str, reply: Any) -> KubeletSettings:
@@ -119,6 +109,7 @@ def _kubelet(host: str, reply: Any) -> KubeletSettings:
         tuple(map(tuple, reply["filter"])),
         joined=reply["kubeconfig"] is not None,
         api_host=reply["kubeconfig"] and _api_host(reply["kubeconfig"]),
+        kubeadm_files=tuple(reply["kubeadm_files"]),
     )
 
 

@@ -12,7 +12,7 @@ from .._analysis.encryption.losses import needs_discovery
 from .._analysis.pod_security import may_enforce
 from .._analysis.serving.forecast import approvers_in, asks_for_certificates
 from .._base.crashes import isolated
-from .._base.errors import Unknown, attempted
+from .._base.errors import Unknown, attempted, known
 from .._base.versions import Version, parse_version
 from .._kube.addresses import hosts_entries
 from .._kube.documents import Json, dig, mappings, section_of
@@ -27,6 +27,7 @@ from .._model.run import Run
 from .._model.trust import CLUSTER, HostTrust
 from .api import Api, ApiRequest, config_map, listing, parsed
 from .certificates import trust_in_cluster_info, trust_in_secrets
+from .kubeadm import ACCESS_REVIEWS, MIRROR_PODS, kubeadm_state_from, with_access
 from .webhooks import WEBHOOK_REQUESTS, backend_requests, with_webhook_replies
 
 _NAMESPACE_FIELDS = "metadata.name metadata.labels metadata.deletionTimestamp status.phase status.conditions"
@@ -108,6 +109,7 @@ _OF_PARTS: dict[Part, dict[str, ApiRequest]] = {
         "kubelet_config": config_map(KUBELET),
         "kube_proxy_config": config_map(KUBE_PROXY),
     },
+    Part.KUBEADM: {"mirror_pods": MIRROR_PODS, "cluster_info": _CLUSTER_INFO},
     Part.NODES: {"nodes": LIST_NODES},
     Part.NAMESPACES: {"namespaces": LIST_NAMESPACES},
     Part.WORKLOADS: {kind: ("list_workloads", workload_query(kind)) for kind in ("Deployment", "DaemonSet")},
@@ -175,11 +177,14 @@ def read_objects(api: Api, run: Run, wanted: Collection[Part], for_any_run: bool
         for_any_run or is_needed(lambda: (step := minor_step(run)) and removed_apis(*step))
     ):
         requests["helm_releases"] = ("helm_releases", {})
+    certificates = "serving_secrets" if run.cluster.is_openshift else "cluster_info"
     if Part.CERTIFICATES in wanted:
-        requests["certificates"] = ("serving_secrets", {}) if run.cluster.is_openshift else _CLUSTER_INFO
+        requests[certificates] = ("serving_secrets", {}) if run.cluster.is_openshift else _CLUSTER_INFO
     replies = api.ask(requests)
     cluster = with_replies(run.cluster, replies)
-    return _with_certificates(cluster, replies["certificates"]) if "certificates" in replies else cluster
+    if Part.KUBEADM in wanted:
+        cluster = replace(cluster, kubeadm=kubeadm_state_from(replies, cluster.oldest_version))
+    return _with_certificates(cluster, replies[certificates]) if Part.CERTIFICATES in wanted else cluster
 
 
 def read_named_objects(api: Api, run: Run, wanted: Collection[Part], for_any_run: bool = False) -> Cluster:
@@ -202,4 +207,10 @@ def read_named_objects(api: Api, run: Run, wanted: Collection[Part], for_any_run
             }
             requests["serving_certificates"] = ("serving_certificates", arguments)
             requests["coredns_hosts"] = config_map("coredns")
-    return with_replies(cluster, api.ask(requests))
+    joins = Part.KUBEADM in wanted and (for_any_run or is_needed(lambda: run.may_join))
+    if joins and attempted(lambda: cluster.has_kubeadms_marks) is True:
+        requests["denied"] = ACCESS_REVIEWS
+    replies = api.ask(requests)
+    if "denied" in replies:
+        cluster = replace(cluster, kubeadm=with_access(known(cluster.kubeadm), replies["denied"]))
+    return with_replies(cluster, replies)

@@ -22,6 +22,16 @@ since:
   fatal_health_job: "1.30"
   # kubeadm's extraArgs are a list.
   kubeadm_v1beta4: "1.31"
+  # kubeadm's ConfigMap for the kubelet has no version in its name.
+  one_kubelet_config_map: "1.24"
+  # Until NodeLocalCRISocket, `kubeadm upgrade node` no longer reads a worker's Node.
+  upgrade_skips_workers_node: "1.26"
+  # kubeadm's upgrade fails unless it can back up the kubelet's config.yaml.
+  backs_up_kubelet_config: "1.29"
+  # kubeadm's upgrade loads the cluster's configuration even if it is given a file.
+  upgrade_loads_from_cluster: "1.30"
+  # NodeLocalCRISocket is no gate any more. What kubeadm does without instance-config.yaml is not known from then.
+  no_cri_socket_gate: "1.36"
   # The encryption configuration has the kind EncryptionConfiguration.
   encryption_configuration_v1: "1.13"
   encrypts_custom_resources: "1.26"
@@ -38,10 +48,18 @@ since:
   no_service_ip_record: "1.34"
   # These are feature gates, on by default from then.
   ControlPlaneKubeletLocalMode: "1.33"
+  NodeLocalCRISocket: "1.34"
   ExcludeAdmissionWebhookVirtualResources: "1.37"
   ManifestBasedAdmissionControlConfig: "1.37"
 # By kubeadm's version: the minor of the etcd that it installs.
 kubeadm_etcd: {"1.0": "3.4", "1.22": "3.5", "1.34": "3.6"}
+# By the version of its configuration: the first kubeadm that cannot read it.
+kubeadm_drops: {v1beta1: "1.22", v1beta2: "1.27"}
+# By runtime, as a Node names it: a word that its socket has, and its usual socket.
+cri_sockets:
+  containerd: {word: containerd, usual: "unix:///run/containerd/containerd.sock"}
+  cri-o: {word: crio, usual: "unix:///var/run/crio/crio.sock"}
+  docker: {word: docker, usual: "unix:///var/run/cri-dockerd.sock"}
 # kubeadm versions whose health-check Job fails the upgrade when no node takes pods.
 job_needs_a_node: [1.30.0]
 

@@ -10,7 +10,7 @@ from ..._kube.encryption.config import Config, Entry, Key
 from ..._kube.encryption.kms import KmsSettings
 from ..._kube.encryption.reader import ConfigFile
 from ..._kube.encryption.validation import Problem
-from ..._kube.kubeadm_config import ComponentConfig, KubeadmConfig, RepeatedFlag
+from ..._kube.kubeadm_config import ComponentConfig, KubeadmConfig, RepeatedFlag, StoredEtcd
 from ..._kube.kubelet import KubeletFlag, KubeletSettings
 from ..._kube.node import Node
 from ..._kube.static_pod import Mount, StaticPod
@@ -21,6 +21,7 @@ from ..etcd import EtcdMember, EtcdScan, FoundKeys, StoredGroup
 from ..history import FinishedMigration
 from ..host import EtcdInstallation, Host, KernelSettings, Routes, Traces
 from ..kms import KmsPlugin, PluginState
+from ..kubeadm import KubeadmState, MirrorPod, StoredDocument
 from ..objects import ApiService, DisruptionBudget, DnsAnswers, Namespace, NetworkPlugin, Webhooks
 from ..trust import BundlePurpose, CertificateRole, HostTrust, KeyPair, Kubeconfig, KubeletCredentials
 from .format_2_health import HEALTH, PROGRAMS
@@ -142,6 +143,7 @@ _KUBELET = record(
     filter_settings=many(TEXTS),
     joined=SWITCH,
     api_host=OPTIONAL_TEXT,
+    kubeadm_files=or_unknown(TEXTS),
 )
 _HOST = record(
     "Host",
@@ -152,7 +154,14 @@ _HOST = record(
     kubelet=_KUBELET,
     kernel=or_unknown(record("KernelSettings", KernelSettings, now=TEXT_BY_NAME, boot=many(TEXTS))),
     etcd=or_null(
-        record("EtcdInstallation", EtcdInstallation, deployment_type=TEXT, name=OPTIONAL_TEXT, data_dir=OPTIONAL_TEXT)
+        record(
+            "EtcdInstallation",
+            EtcdInstallation,
+            deployment_type=TEXT,
+            name=OPTIONAL_TEXT,
+            data_dir=OPTIONAL_TEXT,
+            data_dir_on_host=added_later(OPTIONAL_TEXT),
+        )
     ),
     has_etcd_ca_key=SWITCH,
     containerd_root=OPTIONAL_TEXT,
@@ -278,6 +287,17 @@ _KUBEADM_CONFIG = record(
     etcd_version=or_null(VERSION),
     repeated=many(record("RepeatedFlag", RepeatedFlag, program=TEXT, name=TEXT, arguments=TEXTS)),
     feature_gates=or_unknown(TEXTS),
+    endpoint=or_unknown(TEXT),
+    kubernetes_version=or_unknown(TEXT),
+    etcd=or_unknown(record("StoredEtcd", StoredEtcd, data_dir=TEXT, endpoints=TEXTS)),
+)
+_STORED_DOCUMENT = record("StoredDocument", StoredDocument, unparsable=TEXT, undecodable=TEXTS, invalid=TEXTS)
+_KUBEADM_STATE = record(
+    "KubeadmState",
+    KubeadmState,
+    documents=by_name(or_unknown(or_null(_STORED_DOCUMENT))),
+    mirror_pods=or_unknown(many(record("MirrorPod", MirrorPod, program=TEXT, node=TEXT, address=TEXT))),
+    denied=or_unknown(TEXTS),
 )
 _COMPONENT_CONFIG = record(
     "ComponentConfig",
@@ -352,6 +372,7 @@ CLUSTER_SHAPE = record(
     kubeadm_config=or_unknown(or_null(_KUBEADM_CONFIG)),
     kubelet_config=or_unknown(_COMPONENT_CONFIG),
     kube_proxy_config=or_unknown(_COMPONENT_CONFIG),
+    kubeadm=or_unknown(_KUBEADM_STATE),
     pod_security=or_unknown(OBJECT),
     planned_pod_security=or_unknown(OBJECT),
     nodes=or_unknown(by_name(_NODE)),
