@@ -1,10 +1,12 @@
 """Turns a test case of an advisory into a cluster, and the real installer's run on it."""
 
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import yaml
 
+from plugins.module_utils._portable.pem import public_view
 from plugins.plugin_utils._analysis.advisories.database import bundled_advisories
 from plugins.plugin_utils._analysis.advisories.facts import file_question
 from plugins.plugin_utils._base.versions import parse_version
@@ -13,13 +15,16 @@ from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from plugins.plugin_utils._kube.node import nodes_by_name
 from plugins.plugin_utils._kube.static_pod import StaticPod
 from plugins.plugin_utils._kube.workload import Workload
+from plugins.plugin_utils._kube.x509.certificates import pem_of
 from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.control_plane import ControlPlaneHost
 from plugins.plugin_utils._model.etcd import EtcdMember
 from plugins.plugin_utils._model.host import EtcdInstallation, Host
 from plugins.plugin_utils._model.machine import Machine, System
 from plugins.plugin_utils._model.objects import NetworkPlugin
+from plugins.plugin_utils._model.trust import CertificateRole, HostTrust, KeyPair
 from tests.fake.ansible import FakeAnsible
+from tests.lab import pki
 
 CASES = {
     name: cases
@@ -55,6 +60,10 @@ USUAL = {
     "flags": {},
     "not_ready": [],
     "taints": {},
+    # Of the StorageClasses.
+    "provisioners": [],
+    # By the path of an API server's certificate, the days that it has left.
+    "certificates": {},
 }
 
 
@@ -81,6 +90,13 @@ def _node(host, case, info):
         "spec": {"taints": case["taints"].get(host, [])},
         "status": {"nodeInfo": info, "conditions": conditions},
     }
+
+
+def _trust(host, case):
+    days_left = case["certificates"] if host in case["groups"]["kube_control_plane"] else {}
+    files = {path: pem_of(path, public_view(pki.issue(host, days=days).pem)) for path, days in days_left.items()}
+    pairs = tuple(KeyPair(CertificateRole.API, path, path) for path in files)
+    return HostTrust(host, time.time(), files=files, pairs=pairs)
 
 
 def _existing_cluster(case, hosts):
@@ -110,6 +126,8 @@ def _existing_cluster(case, hosts):
         },
         etcd_members=tuple(EtcdMember(host, host, version=now.get("etcd")) for host in groups["etcd"] if host in old),
         nodes=nodes_by_name(_node(host, case, info) for host in nodes),
+        certificates={host: _trust(host, case) for host in hosts},
+        storage_classes=[{"metadata": {"name": "usual"}, "provisioner": name} for name in case["provisioners"]],
         network_plugin=NetworkPlugin(
             settings=case["plugin"],
             versions={f"{name}_version": now[name] for name in ("calico", "cilium") if name in now},

@@ -13,8 +13,10 @@ from plugins.plugin_utils._installers.kubespray import releases
 from plugins.plugin_utils._model.finding import Severity
 from tests.advisories.situations import firing_case, run_of
 from tests.lab.rehearsals import CONTROL_PLANE, ETCD, WORKER
-from tools.advisories.candidates import FIRST, commit_candidates, decisions, docs_candidates
+from tools.advisories.candidates import decisions
 from tools.advisories.clone import revision
+from tools.advisories.kubespray import FIRST
+from tools.advisories.projects import candidates_in
 from tools.advisories.ranges import ranges_of
 
 from .rehearsal.test_kubespray_ci import LAYOUTS
@@ -54,10 +56,15 @@ def test_each_range_of_openshift_ansible_is_the_tags_whose_files_have_the_defect
 
 
 def test_every_candidate_has_a_decision(kubespray_dir):
-    decided, candidates = decisions(), [*commit_candidates(kubespray_dir), *docs_candidates(kubespray_dir)]
+    decided, candidates = decisions(), candidates_in(kubespray_dir)
     # What comes after the newest tag depends on the day of the clone.
     released = [one for one in candidates if re.fullmatch(r"[\d.]+", one.release)]
     assert len(released) > 800 and [one for one in released if one.key not in decided] == []
+
+
+def test_every_candidate_of_openshift_ansible_has_a_decision(openshift_ansible_dir):
+    decided, candidates = decisions(), candidates_in(openshift_ansible_dir)
+    assert len(candidates) > 300 and [one for one in candidates if one.key not in decided] == []
 
 
 def test_each_advisory_fires_with_the_files_and_defaults_of_a_checkout(checkout):

@@ -52,3 +52,10 @@ def test_it_can_be_decided_without_a_checkout_and_names_a_way_out(advisory):
         or (advisory.is_fixed_by_release and all(one.end for one in advisory.releases))
     )
     assert advisory.source.startswith("https://")
+
+
+@pytest.mark.parametrize(("release", "is_offered"), [("3.11.92", True), ("3.10.181", False)])
+def test_only_a_release_of_its_own_branch_is_a_way_out_for_openshift(release, is_offered):
+    advisory = next(one for one in bundled_advisories() if one.name == "openshift_upgrade_starts_missing_docker")
+    (finding, *_others) = match(advisory, {**firing_case(advisory), "release": release}).findings
+    assert ("3.11.94" in finding.fix) is is_offered

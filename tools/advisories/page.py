@@ -11,7 +11,7 @@ from plugins.plugin_utils._base.versions import Version
 from plugins.plugin_utils._installers.kubespray import releases
 from plugins.plugin_utils._model.finding import Severity
 
-from .candidates import FIRST
+from .kubespray import FIRST
 
 OPENING = """# Advisories by release
 

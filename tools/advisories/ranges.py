@@ -16,6 +16,7 @@ from plugins.plugin_utils._base.versions import Version, known_version
 from plugins.plugin_utils._installers.kubespray import releases
 
 from .clone import MASTER, Revision, git, revision
+from .projects import KUBESPRAY, OPENSHIFT_ANSIBLE, project_in
 
 
 @functools.cache
@@ -31,7 +32,10 @@ def _openshift_tags(clone: Path) -> dict[Version, Revision]:
 
 
 def _installer_in(clone: Path) -> str:
-    return "openshift3" if git(clone, "tag", "--list", "openshift-ansible-*") else "kubespray"
+    installers = {KUBESPRAY: "kubespray", OPENSHIFT_ANSIBLE: "openshift3"}
+    if (project := project_in(clone)) not in installers:
+        raise SystemExit(f"{clone} is a clone of {project}. Only Kubespray and openshift-ansible have ranges.")
+    return installers[project]
 
 
 def ranges_of(advisory: Advisory, clone: Path) -> tuple[VersionRange, ...]:
@@ -41,7 +45,9 @@ def ranges_of(advisory: Advisory, clone: Path) -> tuple[VersionRange, ...]:
         tags = {tag: revision(clone, f"v{tag}") for tag in releases.tags()}
     runs = itertools.groupby(tags, lambda tag: advisory.is_in_files(tags[tag]))
     starts = [(has_it, next(members)) for has_it, members in runs]
-    ends = [*(start for _has_it, start in starts[1:]), None]
+    # A branch's first tag may have any patch. What ends with one branch is in no build of the next.
+    firsts = {next(members) for _series, members in itertools.groupby(tags, lambda tag: tag.series)}
+    ends = [*(start._replace(patch=0) if start in firsts else start for _has_it, start in starts[1:]), None]
     return tuple(VersionRange(start, end) for (has_it, start), end in zip(starts, ends) if has_it)
 
 

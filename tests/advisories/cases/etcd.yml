@@ -16,3 +16,6 @@ etcd_fails_to_replay_a_promotion:
 etcd_defragmentation_races_with_a_snapshot:
   fires: {variables: {etcd_version: 3.5.22}, groups: {etcd: [cp1, w1, w2]}}
   near_misses: [{variables: {etcd_version: 3.5.23}}, {groups: {etcd: [cp1]}}]
+etcdctl_refuses_its_environment:
+  fires: {variables: {etcd_version: 3.6.0}}
+  near_misses: [{variables: {etcd_version: 3.6.1}}, {variables: {etcd_deployment_type: kubeadm}}]

@@ -35,3 +35,24 @@ kubeadm_does_not_know_this_coredns:
     - deployments: [{name: coredns, images: ["images.example.test:5000/coredns:v1.12.0@sha256:00"]}]
     - deployments: [{name: coredns, images: ["images.example.test:5000/coredns@sha256:00"]}]
     - deployments: [{name: coredns, namespace: shop, images: ["coredns:latest"]}]
+new_api_server_cannot_reach_kubelets:
+  fires:
+    installer: kubeadm
+    operation: scale
+    groups: {kube_control_plane: [cp1, cp2]}
+    new_hosts: [cp2]
+    now: {kubernetes: 1.35.4}
+    variables: {belay_kube_version: 1.35.5}
+  near_misses: [{now: {kubernetes: 1.35.5}}, {variables: {belay_kube_version: 1.35.4}}, {new_hosts: [w2]}]
+upgrade_removes_ceph_volumes:
+  fires: {release: 2.27.0, now: {kubernetes: 1.30.4}, provisioners: [ceph.com/rbd]}
+  near_misses: [{provisioners: [rbd.csi.ceph.com]}, {now: {kubernetes: 1.31.0}}, {variables: {kube_version: v1.30.8}}]
+upgrade_removes_volume_plugins:
+  fires: {release: 2.21.0, now: {kubernetes: 1.24.6}, provisioners: [kubernetes.io/quobyte]}
+  near_misses: [{provisioners: [kubernetes.io/no-provisioner]}, {now: {kubernetes: 1.25.0}}]
+kubelet_cannot_read_resize_state:
+  fires: {release: 2.28.0, now: {kubernetes: 1.31.4}, variables: {kube_feature_gates: [InPlacePodVerticalScaling=true]}}
+  near_misses: [{now: {kubernetes: 1.32.0}}, {variables: {kubelet_feature_gates: [RotateKubeletServerCertificate=true]}}]
+evented_pleg_breaks_static_pods:
+  fires: {release: 2.25.0, variables: {kubelet_feature_gates: [EventedPLEG=true]}}
+  near_misses: [{variables: {kubelet_feature_gates: [EventedPLEG=false]}}, {release: 2.26.0}]

@@ -65,3 +65,31 @@ kube_vip_too_old_for_its_manifest:
   near_misses:
     - variables: {kube_vip_version: 0.8.9}
     - variables: {kube_vip_image_tag: v0.9.2}
+anonymous_binding_removed_without_waiting:
+  fires: {variables: {remove_anonymous_access: true}}
+  near_misses: [{variables: {remove_anonymous_access: false}}, {operation: cluster}]
+image_export_lacks_layers:
+  fires: {variables: {download_run_once: true, download_localhost: true}}
+  near_misses: [{variables: {download_localhost: false}}, {variables: {container_manager_on_localhost: docker}}]
+etcd_members_stop_together_before_3_6:
+  fires: {groups: {etcd: [cp1, w1, w2]}, now: {etcd: 3.5.26}}
+  near_misses: [{now: {etcd: 3.6.5}}, {groups: {etcd: [cp1]}}, {variables: {etcd_version: 3.5.26}}]
+gateway_api_too_large_to_apply:
+  fires: {release: 2.31.0, variables: {gateway_api_enabled: true, gateway_api_channel: experimental}}
+  near_misses: [{variables: {gateway_api_channel: standard}}, {variables: {gateway_api_version: 1.3.0}}]
+cilium_gets_no_ipsec_key:
+  fires: {variables: {kube_network_plugin: cilium, cilium_encryption_enabled: true}}
+  only_warns: {operation: upgrade}
+  near_misses: [{variables: {cilium_encryption_enabled: false}}, {release: 2.27.1}]
+calico_assigns_ipv4_without_that_stack:
+  fires: {variables: {ipv4_stack: false, ipv6_stack: true}}
+  near_misses: [{variables: {ipv4_stack: true}}, {variables: {kube_network_plugin: cilium}}]
+metallb_controller_tolerations_ignored:
+  fires: {variables: {metallb_enabled: true, metallb_controller_tolerations: [{key: edge, operator: Exists}]}}
+  near_misses: [{variables: {metallb_controller_tolerations: []}}, {variables: {metallb_enabled: false}}]
+reset_needs_the_cni_archive:
+  fires: {variables: {kube_network_plugin: flannel}}
+  near_misses: [{variables: {kube_network_plugin: calico}}]
+upgrade_given_a_phase_of_init:
+  fires: {release: 2.31.0, variables: {kubeadm_init_phases_skip: [addon/coredns, mark-control-plane]}}
+  near_misses: [{variables: {kubeadm_init_phases_skip: [addon/coredns, addon/kube-proxy]}}, {operation: cluster}]

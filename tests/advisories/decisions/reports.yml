@@ -18,3 +18,7 @@ issue-11682:
   release: 2.31.0
   check: installer.variable_unseen
   test: tests/integration/rehearsal/test_reports.py::test_dedicated_etcd_hosts_do_not_see_the_network_plugin
+issue-13410: {release: 2.29.1, advisory: anonymous_binding_removed_without_waiting}
+issue-13235: {release: 2.31.0, advisory: image_export_lacks_layers}
+issue-13086: {release: 2.30.0, advisory: gateway_api_too_large_to_apply}
+source-etcd-v2-cleanup: {release: 2.31.0, advisory: etcd_members_stop_together_before_3_6}

@@ -160,7 +160,10 @@ class Matcher:
         own = advisory.fix
         if advisory.settings:
             own = f"{own or 'Set:'}\n{pasted(advisory.settings)}"
-        if (fixed := advisory.fixed_in(self._run.release)) and advisory.is_fixed_by_release:
+        release = self._run.release
+        fixed = advisory.fixed_in(release) if advisory.is_fixed_by_release else None
+        # Each branch of openshift-ansible serves one version of OpenShift, so another branch is no way out.
+        if fixed and release and (fixed.series == release.series or not self._run.cluster.is_openshift):
             ending = f"{product} {fixed}, the next release without this defect."
             return f"{own}\nOr use {ending}" if own else f"Use {ending}"
         return own or f"Bring the fix into your checkout. See {advisory.source}"

@@ -56,3 +56,14 @@ advisories:
       damaged.
     fix: Set etcd_version to 3.5.23 or 3.6.5, or later. Until then, defragment only members that are up to date.
     source: https://github.com/etcd-io/etcd/blob/main/CHANGELOG/CHANGELOG-3.5.md#v3523-2025-09-19
+
+  - id: etcdctl_refuses_its_environment
+    operations: [cluster, upgrade]
+    tags: [etcd]
+    when: version_in(planned.etcd, '>=3.6.0 <3.6.1') && groups.etcd && !stacks_etcd
+    severity: error
+    message: >-
+      `etcdctl endpoint health` of etcd 3.6.0 fails when it gets its options from the environment, as it does here. The run
+      takes etcd for unhealthy, and stops.
+    fix: Remove etcd_version, or set it to a later patch.
+    source: https://github.com/etcd-io/etcd/blob/main/CHANGELOG/CHANGELOG-3.6.md#v361-2025-06-06

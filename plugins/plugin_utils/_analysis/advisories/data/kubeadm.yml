@@ -103,3 +103,72 @@ advisories:
       Put back the image of CoreDNS that kubeadm installed. If you manage CoreDNS yourself, have the upgrade skip the
       phase addon/coredns and ignore the checks CoreDNSMigration and CoreDNSUnsupportedPlugins.
     source: https://github.com/kubernetes/kubernetes/issues/84326
+
+  - id: new_api_server_cannot_reach_kubelets
+    installer: [kubespray, kubeadm]
+    operations: [cluster, scale]
+    each_host: kube_control_plane
+    when:
+      - '!(operation.first_install) && host.is_new'
+      - >-
+        (version_in(now.kubernetes, '>=1.33 <1.33.12') && version_in(planned.kubernetes, '>=1.33.12'))
+        || (version_in(now.kubernetes, '>=1.34 <1.34.8') && version_in(planned.kubernetes, '>=1.34.8'))
+        || (version_in(now.kubernetes, '>=1.35 <1.35.5') && version_in(planned.kubernetes, '>=1.35.5'))
+        || (version_in(now.kubernetes, '>=1.36 <1.36.1') && version_in(planned.kubernetes, '>=1.36.1'))
+    severity: warning
+    message: >-
+      This patch of kubeadm gives the new API server a client certificate that needs the ClusterRoleBinding
+      kubeadm:apiserver-kubelet-client. A join does not create it, and the cluster's older kubeadm did not. Kubelets will
+      refuse `kubectl logs` and `kubectl exec` through this server.
+    fix: Upgrade the cluster first, or add the host with the version that the cluster has.
+    source: https://github.com/kubernetes/kubernetes/pull/138957
+
+  - id: upgrade_removes_ceph_volumes
+    installer: [kubespray, kubeadm]
+    operations: [upgrade]
+    when:
+      - version_in(now.kubernetes, '<1.31') && version_in(planned.kubernetes, '>=1.31')
+      - storage_classes[?contains(['kubernetes.io/rbd', 'ceph.com/rbd', 'ceph.com/cephfs'], provisioner)]
+    severity: warning
+    message: >-
+      A StorageClass makes volumes of the type rbd or cephfs, which kubelets no longer mount from Kubernetes 1.31 on. A
+      pod with such a volume does not start on an upgraded node.
+    fix: Move those volumes to Ceph's CSI driver first, and delete the StorageClass.
+    source: https://github.com/kubernetes/kubernetes/pull/124546
+
+  - id: upgrade_removes_volume_plugins
+    installer: [kubespray, kubeadm]
+    operations: [upgrade]
+    when:
+      - version_in(now.kubernetes, '<1.25') && version_in(planned.kubernetes, '>=1.25')
+      - storage_classes[?contains(['kubernetes.io/flocker', 'kubernetes.io/quobyte', 'kubernetes.io/storageos'], provisioner)]
+    severity: warning
+    message: >-
+      A StorageClass makes volumes of the type flocker, quobyte or storageos, which Kubernetes 1.25 no longer has. A pod
+      with such a volume does not start on an upgraded node.
+    fix: Move those volumes to a CSI driver first, and delete the StorageClass.
+    source: https://github.com/kubernetes/kubernetes/pull/111619
+
+  - id: kubelet_cannot_read_resize_state
+    operations: [upgrade]
+    each_host: k8s_cluster
+    when:
+      - matches(variables.kubelet_feature_gates || variables.kube_feature_gates, 'InPlacePodVerticalScaling=[Tt]rue')
+      - version_in(host.node.kubeletVersion, '<1.32') && version_in(planned.kubernetes, '>=1.32')
+    severity: warning
+    message: >-
+      Kubernetes 1.32 has another format for the state of InPlacePodVerticalScaling. The new kubelet does not start on the
+      file that the old one left.
+    fix: Delete /var/lib/kubelet/pod_status_manager_state on each node when its kubelet is replaced.
+    source: https://github.com/kubernetes/kubernetes/pull/126620
+
+  - id: evented_pleg_breaks_static_pods
+    operations: [cluster, upgrade]
+    each_host: kube_control_plane
+    when:
+      - matches(variables.kubelet_feature_gates || variables.kube_feature_gates, 'EventedPLEG=[Tt]rue')
+      - version_in(planned.kubernetes, '>=1.29 <1.30')
+    severity: warning
+    message: With the feature gate EventedPLEG, the kubelet of Kubernetes 1.29 can fail to run static pods, and so the control plane.
+    fix: Remove the gate.
+    source: https://github.com/kubernetes/kubernetes/issues/121349

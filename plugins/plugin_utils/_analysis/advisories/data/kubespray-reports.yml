@@ -232,3 +232,181 @@ advisories:
       length of its address's prefix as vip_subnet in place of vip_cidr, and may not bring the address up.
     fix: Give the version in kube_vip_version, without a v, and remove kube_vip_image_tag.
     source: https://github.com/kubernetes-sigs/kubespray/pull/12835
+
+  - id: anonymous_binding_removed_without_waiting
+    releases: [">=2.25.0"]
+    defect:
+      - file: roles/kubernetes/control-plane/tasks/kubeadm-setup.yml
+        has: '^- name: Remove binding to anonymous user\n  command: .*\n  when: .*\n\n'
+    operations: [upgrade]
+    tags: [master, control-plane]
+    when: is_on(variables.remove_anonymous_access)
+    defaults: {remove_anonymous_access: false}
+    severity: info
+    message: >-
+      Soon after it has upgraded the first control-plane host's runtime and kubelet, the run calls that host's API server
+      once, without waiting for it. If the server is not back, the run fails at "Remove binding to anonymous user", and
+      the node stays cordoned.
+    fix: If it fails there, uncordon the node and run it again.
+    source: https://github.com/kubernetes-sigs/kubespray/issues/13410
+
+  - id: image_export_lacks_layers
+    releases: [">=2.18.1 <2.24.0", ">=2.27.1"]
+    defect:
+      - file: roles/download/tasks/set_container_facts.yml
+        has: 'image_save_command_on_localhost: .*/ctr -n k8s\.io image export'
+      - file: [roles/kubespray?defaults/*/main/download.yml, roles/download/defaults/main.yml, roles/download/defaults/main/main.yml]
+        has: '^nerdctl_image_pull_command: .*/nerdctl '
+    operations: [cluster, upgrade, scale]
+    tags: [download]
+    when:
+      - is_on(variables.download_run_once) && is_on(variables.download_localhost)
+      - (variables.container_manager_on_localhost || variables.container_manager) == 'containerd'
+      - is_on(variables.download_container) && !is_on(variables.skip_downloads)
+    defaults:
+      download_run_once: false
+      download_localhost: false
+      container_manager_on_localhost: null
+      download_container: true
+      skip_downloads: false
+    severity: warning
+    message: >-
+      The run pulls images on the controller with nerdctl, and exports them with ctr. If the controller has containerd 2.1
+      or later, ctr may ask for content that nerdctl did not fetch, and the run fails with "content digest not found".
+    fix: Let a node download the images, or keep the controller at a containerd before 2.1.
+    source: https://github.com/kubernetes-sigs/kubespray/issues/13235
+
+  - id: etcd_members_stop_together_before_3_6
+    releases: [">=2.31.0"]
+    defect:
+      - file: roles/etcd/tasks/clean_v2_store.yml
+        has: 'name: Stop etcd\n +service:'
+      - file: playbooks/install_etcd.yml
+        lacks: 'serial:'
+    operations: [cluster, upgrade]
+    tags: [etcd]
+    when:
+      - length(groups.etcd) > `1` && !stacks_etcd
+      - version_in(now.etcd, '<3.6') && version_in(planned.etcd, '>=3.6')
+    severity: info
+    message: >-
+      Before it installs etcd 3.6, the run stops all members and then starts them again. Requests to the API fail until
+      they have a quorum again.
+    fix: Upgrade at a quiet time.
+    source: https://github.com/kubernetes-sigs/kubespray/blob/v2.31.0/roles/etcd/tasks/clean_v2_store.yml
+
+  - id: gateway_api_too_large_to_apply
+    releases: [">=2.30.0"]
+    defect:
+      - file: roles/kubernetes-apps/common_crds/gateway_api/tasks/main.yml
+        has: '^  kube:'
+        lacks: server.side
+      - file: roles/kubespray_defaults/vars/main/checksums.yml
+        has: '^gateway_api_experimental_crds_checksums:\n  no_arch:\n    1\.([4-9]|\d\d)\.'
+    operations: [cluster]
+    tags: [gateway_api]
+    when:
+      - is_on(variables.gateway_api_enabled) && variables.gateway_api_channel == 'experimental'
+      - version_in(variables.gateway_api_version, '>=1.4')
+    defaults: {gateway_api_enabled: false, gateway_api_channel: standard, gateway_api_version: 1.4.1}
+    severity: error
+    message: >-
+      From Gateway API 1.4 on, the experimental definition of HTTPRoute does not fit into the annotation that `kubectl
+      apply` writes. The API refuses it, and the run stops before it installs the network plugin.
+    fix: "Apply the definitions yourself with `kubectl apply --server-side`, and set:"
+    set: {gateway_api_enabled: false}
+    source: https://github.com/kubernetes-sigs/kubespray/issues/13086
+
+  - id: cilium_gets_no_ipsec_key
+    releases: [">=2.28.0"]
+    defect:
+      - file: roles/network_plugin/cilium/templates/values.yaml.j2
+        has: cilium_encryption_enabled
+      - file: [roles/network_plugin/cilium/templates/*.j2, roles/network_plugin/cilium/templates/*/*.j2]
+        lacks: cilium_ipsec_key
+    operations: [cluster, upgrade]
+    tags: [network, cilium]
+    when:
+      - variables.kube_network_plugin == 'cilium'
+      - is_on(variables.cilium_encryption_enabled) && variables.cilium_encryption_type == 'ipsec'
+    defaults: {cilium_encryption_enabled: false, cilium_encryption_type: ipsec}
+    severity: error
+    error_when: operation.first_install
+    message: >-
+      The run demands cilium_ipsec_key, but writes it to no Secret. Cilium's agents do not start, and a new key has no
+      effect, unless you make the Secret cilium-ipsec-keys in kube-system yourself.
+    fix: "Create that Secret before Cilium is installed, and waive this. Or use WireGuard:"
+    set: {cilium_encryption_type: wireguard}
+    source: https://github.com/kubernetes-sigs/kubespray/pull/13055
+
+  - id: calico_assigns_ipv4_without_that_stack
+    releases: [">=2.28.0"]
+    defect:
+      - file: roles/network_plugin/calico/templates/calico-config.yml.j2
+        has: 'if ipv4_stack %\}\n +"assign_ipv4": "true"'
+    operations: [cluster]
+    tags: [network, calico]
+    when:
+      - variables.kube_network_plugin == 'calico' && !is_on(variables.ipv4_stack)
+      - '!is_on(variables.calico_ipam_host_local)'
+    defaults: {ipv4_stack: true, calico_ipam_host_local: false}
+    severity: warning
+    message: >-
+      The run does not tell Calico that IPv4 is off. Calico makes an IPv4 pool of its own, and gives each pod an address
+      from it.
+    fix: Apply the change of Kubespray's pull request 13225 to your checkout.
+    source: https://github.com/kubernetes-sigs/kubespray/pull/13225
+
+  - id: metallb_controller_tolerations_ignored
+    releases: [">=2.22.0"]
+    defect:
+      - file: roles/kubernetes-apps/metallb/defaults/main.yml
+        has: ^metallb_controller_tolerations
+      - file: roles/kubernetes-apps/metallb/templates/*.j2
+        lacks: metallb_controller_tolerations
+    operations: [cluster, upgrade]
+    tags: [metallb]
+    when: is_on(variables.metallb_enabled) && variables.metallb_controller_tolerations
+    defaults: {metallb_enabled: false, metallb_controller_tolerations: []}
+    severity: warning
+    message: No template reads metallb_controller_tolerations. MetalLB's controller does not start on a node with those taints.
+    fix: Move the list to metallb_config.controller.tolerations.
+    source: https://github.com/kubernetes-sigs/kubespray/pull/13384
+
+  - id: reset_needs_the_cni_archive
+    releases: [">=2.19.0"]
+    defect:
+      - file: roles/reset/tasks/main.yml
+        has: 'include_role:\n +name: "network_plugin/\{\{ kube_network_plugin \}\}"'
+      - file: roles/network_plugin/flannel/meta/main.yml
+        has: network_plugin/cni
+    operations: [reset]
+    tags: [reset, network]
+    when: contains(['flannel', 'kube-router'], variables.kube_network_plugin)
+    severity: warning
+    message: >-
+      Before it removes the plugin's interfaces, the reset unpacks the archive of the CNI plugins again. It fails on a
+      host that no longer has that file in local_release_dir, as after a reboot that empties /tmp.
+    fix: Delete the dependency on network_plugin/cni from the plugin's meta/main.yml for the reset.
+    source: https://github.com/kubernetes-sigs/kubespray/pull/12766
+
+  - id: upgrade_given_a_phase_of_init
+    releases: [">=2.29.0"]
+    defect:
+      - file: roles/kubernetes/control-plane/templates/kubeadm-config.v1beta4.yaml.j2
+        has: ^apply:\n(?:(?!node:).*\n)*?.*for skip_phase in kubeadm_init_phases_skip
+    operations: [upgrade]
+    tags: [master, control-plane]
+    when:
+      - is_set.kubeadm_init_phases_skip || is_set.kubeadm_init_phases_skip_default
+      - >-
+        matches(variables.kubeadm_init_phases_skip || variables.kubeadm_init_phases_skip_default,
+        'mark-control-plane|upload-certs|kubelet-start|kubelet-finalize|show-join-command')
+      - version_in(planned.kubernetes, '>=1.32')
+    defaults: {kubeadm_init_phases_skip: [], kubeadm_init_phases_skip_default: [addon/coredns]}
+    severity: warning
+    message: >-
+      The phases that `kubeadm init` skips are given to `kubeadm upgrade` too. It does not have one of yours, and refuses
+      a phase that it does not know.
+    fix: Take that phase out of the list for the upgrade.
+    source: https://github.com/kubernetes-sigs/kubespray/pull/13066
