@@ -15,7 +15,7 @@ from plugins.plugin_utils._analysis.configuration.stranded import unused_setting
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._kube.node import Node
 from plugins.plugin_utils._kube.static_pod import StaticPod
-from plugins.plugin_utils._model.answers import WHOLE, question
+from plugins.plugin_utils._model.answers import FACTS, WHOLE, question
 from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.control_plane import ControlPlaneHost
 from plugins.plugin_utils._model.host import Host
@@ -151,6 +151,7 @@ def test_the_list_of_members():
 
     assert "list of members keeps 192.0.2.11:2380" in moved(f"{ADDRESS}:2380", "192.0.2.12:2380")[0][2]
     assert moved("0.0.0.0:2380", "0.0.0.0:2381")
+    assert "keeps [2001:db8::1]:2380" in moved("[2001:db8::1]:2380", "[2001:db8::2]:2380")[0][2]
     assert moved(f"{ADDRESS}:2380", "0.0.0.0:2380") == moved("0.0.0.0:2380", f"{ADDRESS}:2380") == []
 
 
@@ -173,6 +174,27 @@ def test_a_task_that_calls_a_port_which_a_static_pod_does_not_get():
 
     assert "main.yml:1 already uses https://127.0.0.1:11257" in judged("https://127.0.0.1:11257/metrics")[0][2]
     assert judged("https://192.0.2.99:11257") == []
+
+
+@pytest.mark.parametrize(
+    ("facts", "listened", "called", "is_kept"),
+    [
+        ({"is_image": True}, "127.8.0.1", "127.0.0.1", False),
+        ({"is_image": True}, "127.8.0.1", ADDRESS, False),
+        ({"is_image": True}, "127.0.0.1", ADDRESS, True),
+        ({"is_image": True}, "::1", ADDRESS, True),
+        ({"is_image": False}, "127.8.0.1", "127.0.0.1", True),
+        ({"is_image": False}, "127.8.0.1", "127.8.0.1", False),
+        ({"unknown": "it timed out"}, "127.8.0.1", ADDRESS, True),
+    ],
+)
+def test_only_on_an_image_does_a_loopback_address_of_its_own_stand_for_all(facts, listened, called, is_kept):
+    coming = {KUBEADM: kubeadm(manager={"secure-port": "10257", "bind-address": "::"})}
+    coming["/etc/scrape"] = f"url: https://{called}:10257"
+    cluster, rehearsal = situation({}, coming, manager={"secure-port": "10257", "bind-address": listened})
+    cluster.answers["cp1"][FACTS] = facts
+    sentence = f"its static pod stays as it is, but main.yml:1 already uses https://{called}:10257"
+    assert kept(cluster, rehearsal) == [("--bind-address", False, sentence)] * is_kept
 
 
 def test_a_socket_that_another_program_goes_on_calling():

@@ -18,7 +18,7 @@ from ..._kube.config.values import RULES, entries_in, is_known
 from ..._kube.flags import same_value
 from ..._kube.kubeadm_config import PROGRAMS
 from ..._kube.releases import kubernetes_fact
-from ..._model.answers import Question, present_text, question
+from ..._model.answers import FACTS, Question, present_text, question
 from ..._model.cluster import LACKING, Cluster
 from ..._model.host import Host
 from ..._model.rehearsal import Action, Rehearsal, WrittenText
@@ -93,6 +93,11 @@ def answer_of(cluster: Cluster, host: str, asked: Question) -> Mapping[str, Any]
     answers = known(cluster.answers).get(host, {})
     answer = answers if isinstance(answers, Unknown) else answers.get(asked, Unknown(LACKING, host))
     return Unknown(answer["unknown"], host) if not isinstance(answer, Unknown) and "unknown" in answer else answer
+
+
+def is_image(cluster: Cluster, host: str) -> bool:
+    facts = answer_of(cluster, host, FACTS)
+    return not isinstance(facts, Unknown) and bool(facts.get("is_image"))
 
 
 def present_file(cluster: Cluster, host: str, path: str) -> str | Unknown | None:

@@ -11,29 +11,20 @@ from ..._base.errors import Unknown
 from ..._base.text import listed, unique
 from ..._kube.addresses import address_in
 from ..._kube.config.formats import Network, network
+from ..._kube.endpoint import Endpoint
 from ..._kube.kubeadm_config import PROGRAMS
 from ..._model.cluster import Cluster
 from ..._model.host import ControlPlanePod
 from ..._model.rehearsal import Rehearsal, Verb
 from ..._model.run import Run
 from ..._model.trust import CLUSTER, HostTrust, endpoint
-from .host_files import unit_settings
+from .host_files import is_image, unit_settings
 from .in_effect import Difference, Keeper, builds_pods
 from .static_pods import planned_pods
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
 LOOPBACK = "127.0.0.1"
 _URL = re.compile(r"https?://(?:\[[\da-fA-F:]+\]|[\w.-]+)(?::\d+)?|(?:/[\w.-]+)+\.sock\b")
-
-
-class Endpoint(NamedTuple):
-    # That of a socket is its path, and its port is 0.
-    address: str
-    port: int
-
-    @property
-    def is_on_own_host(self) -> bool:
-        return self.address.startswith(("/", "127.")) or self.address == "::1"
 
 
 class Caller(NamedTuple):
@@ -47,10 +38,15 @@ class Caller(NamedTuple):
 
 
 def _endpoint(url: str) -> Endpoint:
+    """A socket has its path for a host, and the port 0."""
     if url.startswith("/"):
         return Endpoint(url.replace("/var/run/", "/run/", 1), 0)
     host, port = endpoint(url)
     return Endpoint(LOOPBACK if host == "localhost" else address_in(host) or host, port)
+
+
+def _is_on_own_host(called: Endpoint) -> bool:
+    return called.is_loopback or called.host.startswith("/")
 
 
 def _is_for_listening(name: str) -> bool:
@@ -73,9 +69,9 @@ def _listeners(cluster: Cluster, change: Difference, value: str | None) -> set[E
 def _reaches(caller: Caller, listeners: set[Endpoint], host: str, addresses: set[str]) -> bool:
     """Tell whether a caller gets to a program on `host`, which has these addresses."""
     called = _endpoint(caller.url)
-    if not (caller.host == host if called.is_on_own_host else called.address in addresses or called in listeners):
+    if not (caller.host == host if _is_on_own_host(called) else called.host in addresses or called in listeners):
         return False
-    return any(one.port == called.port and one.address in (called.address, *EVERY_ADDRESS) for one in listeners)
+    return any(one.port == called.port and one.host in (called.host, *EVERY_ADDRESS) for one in listeners)
 
 
 def _in_pods(cluster: Cluster, rehearsal: Rehearsal) -> Iterator[Caller]:
@@ -125,10 +121,10 @@ def _members(run: Run, change: Difference, old: set[Endpoint], new: set[Endpoint
     """etcd's list of members has the URLs with which they joined, and those are among the old ones."""
     is_alone = len(run.etcd) == 1
     for one in sorted(old):
-        same_port = [other.address for other in new if other.port == one.port]
-        stays = same_port and (one.address in EVERY_ADDRESS or {one.address, *EVERY_ADDRESS} & {*same_port})
-        if not stays and (is_alone or not one.is_on_own_host):
-            sentence = f"etcd's list of members keeps {one.address}:{one.port}, and the others go on calling that"
+        same_port = [other.host for other in new if other.port == one.port]
+        stays = same_port and (one.host in EVERY_ADDRESS or {one.host, *EVERY_ADDRESS} & {*same_port})
+        if not stays and (is_alone or not _is_on_own_host(one)):
+            sentence = f"etcd's list of members keeps {one}, and the others go on calling that"
             yield Keeper(sentence, is_risk=is_alone)
 
 
@@ -141,12 +137,10 @@ def callers_left(cluster: Cluster, run: Run, rehearsal: Rehearsal, change: Diffe
     stated = (change.host, *run.addresses_of(change.host), pod.flags.get("advertise-address", "") if pod else "")
     own = (change.host, {address_in(one) or one for one in stated})
     if not change.is_applied:
-        # The server of an image has an address of the loopback network to itself, which stands for its host's.
-        old |= {
-            Endpoint(EVERY_ADDRESS[0], one.port)
-            for one in old
-            if one.address.startswith("127.") and one.address != LOOPBACK
-        }
+        if is_image(cluster, change.host):
+            # Its server has an address of the loopback network to itself, which stands for all of its host's.
+            apart = [one for one in old if one.is_loopback and one.host not in (LOOPBACK, "::1")]
+            old |= {Endpoint(EVERY_ADDRESS[0], one.port) for one in apart}
         early = (one for one in _in_the_run(rehearsal) if _reaches(one, new, *own) and not _reaches(one, old, *own))
         if first := next(early, None):
             yield Keeper(f"its static pod stays as it is, but {first.name} already uses {first.url}")

@@ -11,10 +11,10 @@ from ..._base.bundled import bundled
 from ..._base.errors import Unknown
 from ..._kube.config.flags import files_in
 from ..._kube.config.formats import GENERATED
-from ..._model.answers import FACTS, Question, question
+from ..._model.answers import Question, question
 from ..._model.cluster import LACKING, Cluster
 from ..._model.rehearsal import Rehearsal, Verb
-from .host_files import answer_of, file_differences, unit_settings
+from .host_files import answer_of, file_differences, is_image, unit_settings
 from .in_effect import Difference, Keeper
 
 # A program makes these files by itself, and needs nothing that is in them.
@@ -70,9 +70,9 @@ def _is_filled_by_the_run(rehearsal: Rehearsal, host: str, path: str, kind: str)
 
 def _is_harmless(cluster: Cluster, rehearsal: Rehearsal, change: Difference, old: str, new: str) -> bool:
     """Tell whether the setting has only got another name, or names a part of the system that an image leaves out."""
-    facts, settings = answer_of(cluster, change.host, FACTS), unit_settings(rehearsal, change.host)
-    if not isinstance(facts, Unknown) and facts.get("is_image") and _OF_THE_SYSTEM.match(new):
+    if is_image(cluster, change.host) and _OF_THE_SYSTEM.match(new):
         return True
+    settings = unit_settings(rehearsal, change.host)
     return any(program == change.program and str(value).rstrip("/") == old for program, _name, value in settings)
 
 
