@@ -23,7 +23,7 @@ from plugins.plugin_utils._kube.config.values import LIMITS
 from tests.lab import binaries
 
 from . import program_limits
-from .containerd_data import containerd
+from .containerd_data import containerd, registry_choices
 from .go_source import REPOSITORIES, package_at
 from .go_types import GoProgram, GoType
 from .program_limits import Asked, run_isolated
@@ -36,7 +36,8 @@ HEADER = "---\n# Written by `python -m tools.config_data`. Do not edit it.\n"
 NOTES = {
     GENERATED: (
         "# A type is a scalar, a struct's name, []TYPE for a list, or {}TYPE for a mapping. After it stand the minors\n"
-        "# of `read` that lack the key. `ends` has the last minor that was read of each package.\n"
+        "# of `read` that lack the key. `ends` has the last minor that was read of each package, and `kinds_end`\n"
+        "# that of which all kinds are listed. `absent_until` has the last minor that is known to lack a newer kind.\n"
     ),
     LIMITS: "# Rules as in config_rules.yml. `ends` has the last minor that each table was made from.\n",
     systemd.GENERATED: "# By section: each key, with systemd's name for its type. The choices are by type.\n",
@@ -68,6 +69,10 @@ KINDS = {
         "k8s.io/kubernetes/plugin/pkg/admission/eventratelimit/apis/eventratelimit": (
             "eventratelimit.admission.k8s.io",
             "Configuration",
+        ),
+        "k8s.io/pod-security-admission/admission/api": (
+            "pod-security.admission.config.k8s.io",
+            "PodSecurityConfiguration",
         ),
         "k8s.io/api/core": ("", "ConfigMap Pod Secret Service"),
         "k8s.io/api/apps": ("apps", "DaemonSet Deployment StatefulSet"),
@@ -290,6 +295,8 @@ def _merged(by_minor: dict[int, Structs]) -> Structs:
 def generate(clones: Path) -> dict[str, dict[str, Any]]:
     """Return each file's content by its path."""
     kinds: dict[str, str] = {}
+    # By kind and version: the last minor that was read before the first that has it.
+    absent_until: dict[str, int] = {}
     in_source: set[str] = set()
     by_minor: dict[int, Structs] = {}
     helps: dict[str, list[str]] = {}
@@ -304,7 +311,10 @@ def generate(clones: Path) -> dict[str, dict[str, Any]]:
                 kind = go_type.name.partition(".")[2]
                 is_served = version == "v1" or not package.startswith("k8s.io/api/")
                 if kind in names.split() and is_served:
-                    kinds[f"{group}/{version} {kind}".lstrip("/")] = _type_name(go_type, structs)
+                    name = f"{group}/{version} {kind}".lstrip("/")
+                    if name not in kinds and minor != MINORS[0]:
+                        absent_until[name] = MINORS[MINORS.index(minor) - 1]
+                    kinds[name] = _type_name(go_type, structs)
                     in_source.update([f"{go_type.package}.{kind}"] if minor == MINORS[-1] else [])
     for minor in (MINORS[-1], *SOURCE_MINORS):
         source = _Source(clones, minor, structs)
@@ -326,13 +336,17 @@ def generate(clones: Path) -> dict[str, dict[str, Any]]:
         "read": list(by_minor),
         "ends": {name.rpartition(".")[0]: minor for minor, own in by_minor.items() for name in own},
         "kinds": kinds,
+        "kinds_end": MINORS[-1],
+        "absent_until": absent_until,
         "structs": _merged(by_minor),
         "flags": {"etcd": _etcd_flag_types(), **flags},
         "containerd": containerd(clones / "containerd"),
         "default_paths": {"kubelet": _default_paths(helps["kubelet"][-1])},
         "ciphers": sorted({name for own in helps.values() for name in re.findall(r"\bTLS_\w+", "".join(own))}),
     }
-    return {GENERATED: schemas, LIMITS: _limits(schemas, structs, source, helps), systemd.GENERATED: units()}
+    limits = _limits(schemas, structs, source, helps)
+    limits["tables"]["source"]["containerd"] = registry_choices(clones / "containerd")
+    return {GENERATED: schemas, LIMITS: limits, systemd.GENERATED: units()}
 
 
 if __name__ == "__main__":

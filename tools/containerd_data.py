@@ -1,10 +1,12 @@
-"""Lists the types of the keys in containerd's TOML files, from the tags of its clone."""
+"""Lists the types and choices of the keys in containerd's TOML files, from the tags of its clone."""
 
 from __future__ import annotations
 
 import re
 from pathlib import Path
 from typing import Any
+
+from plugins.plugin_utils._kube.config.formats import ANY_CASE
 
 from .go_source import git
 
@@ -25,3 +27,12 @@ def containerd(clone: Path) -> dict[str, Any]:
             found.setdefault(key, set()).add(_TYPES.get(kind, ""))
     types = {key: kind for key, (kind, *others) in found.items() if kind and not others}
     return {"releases": [RELEASES[0], RELEASES[-1]], "types": types}
+
+
+def registry_choices(clone: Path) -> dict[str, str]:
+    """Return the rule for `capabilities` in a registry's hosts.toml, which containerd reads only when it pulls."""
+    words: set[str] = set()
+    for release in RELEASES:
+        code = git(clone, "grep", "-h", "-B1", "capabilities |= ", f"v{release}", "--", "*/docker/config/hosts.go")
+        words.update(re.findall(r'case "(\w+)":', code))
+    return {"capabilities": ANY_CASE + "|".join(sorted(words))}

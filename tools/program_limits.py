@@ -19,6 +19,7 @@ _CHOICES = re.compile(
     r"(?:Known (?:formats|modes) are|Possible values:|Permitted formats:|(?:Valid|Supported) (?:options|values) are"
     r"|Comma-delimited list of:) (.*?)(?:\.? \(|\.\s|\.?$)"
 )
+_IN_BRACKETS = re.compile(r'\(((?:[\w-]+, ){2,}[\w-]+)\).*\(default "([\w-]+)"\)')
 # The runtime's answer wins over the first, the second is for names.yml, and a file wins over the third.
 _LEFT_OUT = ("cgroup-driver", "admission-control", "leader-elect-resource-lock")
 
@@ -33,6 +34,9 @@ def choices_in_help(text: str) -> Iterator[tuple[str, bool, list[str]]]:
     """Yield each flag whose help lists its values, whether it takes several, and those values."""
     for flag, kind, description in re.findall(r"(?m)^ +--([\w-]+) (strings?) +(.*)", text):
         found = _CHOICES.search(re.sub(r" \(gated by \w+\)", "", description))
+        # Words in brackets may be mere examples, unless the default is among them.
+        if not found and (listing := _IN_BRACKETS.search(description)) and listing[2] in listing[1].split(", "):
+            found = listing
         if found and flag not in _LEFT_OUT and "cipher" not in flag:
             yield (
                 flag,

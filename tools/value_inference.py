@@ -112,7 +112,7 @@ class Setting:
 def _quoted_numbers(complaint: str, is_duration: bool) -> Iterator[Decimal]:
     factors = {"ms": Decimal("0.001"), "s": 1, "m": 60, "h": 3600} if is_duration else {}
     # What stands before the message is the time and the place in the source.
-    message = re.split(r'"error":|err=|[Ee]rror: ', complaint, maxsplit=1)[-1]
+    message = re.split(r'"error":|err=|[Ee]rror: ', complaint, maxsplit=1)[-1].replace("one million", "1000000")
     for number, unit in re.findall(r"(?<![\w.:])(\d{1,7}(?:\.\d{1,3})?)(ms|s|m|h)?(?!\w|\.\d)", message):
         yield Decimal(number) * factors.get(unit, 1)
 

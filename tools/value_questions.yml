@@ -8,6 +8,9 @@
 # goal:     what the program logs once it has no more to say against these settings
 # switch:   the flag without which the program does not look at them
 # guesses:  words to try beside those that its help and its complaints list. Only those that it takes become choices
+# unlisted: flags that its help leaves out
+# path:     where the file, which is an object, is sent to a running API server as a dry run
+# copied_from: by setting, the settings of other kinds of files from which a program copies it. They get its rule
 - &kubeadm
   about: ClusterConfiguration
   program: kubeadm
@@ -60,7 +63,7 @@
   fixed: [--root-dir=/opt/asked/state, --cert-dir=/opt/asked/kubelet-serving]
   file_flag: config
   # What depends on the host, or is an address that the kubelet would call, is left out.
-  texts: (?!.*(?i:cgroup|file$|path$|url|endpoint|swap)|resolvConf|volumePluginDir|logging|authorization)
+  texts: (?!.*(?i:cgroup|file$|path$|url|endpoint|swap)|address|resolvConf|volumePluginDir|logging|authorization)
   numbers: memoryThrottlingFactor
   guesses:
     '^eviction.*\?$': >-
@@ -91,7 +94,18 @@
     featureGates: {CustomCPUCFSQuotaPeriod: true}
 - <<: *kubelet
   about: kubelet
-  texts: node-ip$|v$
+  texts: v$
+  numbers: null
+# It looks at these two only once it runs.
+- <<: *kubelet
+  goal: null
+  texts: address$
+  numbers: null
+  file: {<<: *kubelet_file, address: 127.0.0.1}
+- <<: *kubelet
+  about: kubelet
+  goal: null
+  texts: node-ip$
   numbers: null
 
 - about: KubeProxyConfiguration
@@ -99,6 +113,7 @@
   fixed: [--write-config-to=/opt/asked/written]
   file_flag: config
   texts: (?!logging|winkernel|detectLocal)
+  numbers: iptables.masqueradeBit
   file: {apiVersion: kubeproxy.config.k8s.io/v1alpha1, kind: KubeProxyConfiguration}
 
 - &scheduler
@@ -140,6 +155,11 @@
     service-cluster-ip-range: 10.233.0.0/18
   texts: (logging-format|runtime-config|service-.*-range|storage-backend|tls-cipher-suites|v)$
   numbers: goaway-chance
+- <<: *api_server
+  flags: {<<: *api_flags, apiserver-count: "1", service-node-port-range: 1-65535}
+  unlisted: [apiserver-count]
+  texts: apiserver-count
+  numbers: kubernetes-service-node-port
 - <<: *api_server
   switch: audit-log-path
   flags: {<<: *api_flags, audit-log-path: "-"}
@@ -203,6 +223,55 @@
     apiVersion: eventratelimit.admission.k8s.io/v1alpha1
     kind: Configuration
     limits: [{type: Namespace, qps: 1, burst: 1}]
+- <<: *api_server
+  about: PodSecurityConfiguration
+  goal: mutating admission controller(s) successfully
+  fixed: [--admission-control-config-file=/opt/asked/pod-security]
+  texts: defaults
+  numbers: null
+  file:
+    apiVersion: pod-security.admission.config.k8s.io/v1
+    kind: PodSecurityConfiguration
+    defaults: {enforce-version: v1.30, audit-version: v1.30, warn-version: v1.30}
+
+- &workload
+  about: Deployment
+  program: the API
+  path: /apis/apps/v1/namespaces/default/deployments
+  texts: spec.template.spec.(nodeSelector|volumes.\*.name)
+  numbers: spec.replicas
+  # kubeadm takes any name for a volume, and the kubelet then refuses the static pod.
+  copied_from:
+    spec.template.spec.volumes.*.name:
+      ClusterConfiguration: [apiServer.extraVolumes.*.name, controllerManager.extraVolumes.*.name, scheduler.extraVolumes.*.name]
+  file: &workload_file
+    apiVersion: apps/v1
+    kind: Deployment
+    metadata: {name: a}
+    spec:
+      selector: {matchLabels: {app: a}}
+      template:
+        metadata: {labels: {app: a}}
+        spec: {containers: [{name: a, image: a}], nodeSelector: {zone: a}, volumes: [{name: a}]}
+- <<: *workload
+  about: DaemonSet
+  path: /apis/apps/v1/namespaces/default/daemonsets
+  file: {<<: *workload_file, kind: DaemonSet}
+- <<: *workload
+  about: StatefulSet
+  path: /apis/apps/v1/namespaces/default/statefulsets
+  texts: spec.template.spec.nodeSelector
+  file: {<<: *workload_file, kind: StatefulSet}
+- about: Service
+  program: the API
+  path: /api/v1/namespaces/default/services
+  numbers: spec.ports.\*.port
+  file: {apiVersion: v1, kind: Service, metadata: {name: a}, spec: {ports: [{port: 80}]}}
+- about: StorageClass
+  program: the API
+  path: /apis/storage.k8s.io/v1/storageclasses
+  texts: metadata.name$|reclaimPolicy
+  file: {apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: a}, provisioner: a}
 
 - &etcd
   about: etcd

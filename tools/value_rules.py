@@ -29,7 +29,7 @@ class Programs:
     """Keeps each answer in the cache, so that a second run asks only what is new, and starts no lab if nothing is."""
 
     def __init__(self, stack: contextlib.ExitStack) -> None:
-        self._stack = stack
+        self._stack, self._has_servers = stack, False
         self._file = binaries.CACHE / f"answers-{binaries.kubernetes().parent.name}.jsonl"
         self._answers = dict(map(json.loads, self._file.read_text().splitlines())) if self._file.exists() else {}
 
@@ -41,6 +41,9 @@ class Programs:
         case = for_the_host(question)
         key = json.dumps(case, sort_keys=True)
         if key not in self._answers:
+            if "path" in case and not self._has_servers:
+                self._host.start_servers()
+                self._has_servers = True
             self._answers[key] = self._host.ask(case)
             with self._file.open("a") as file:
                 print(json.dumps([key, self._answers[key]]), file=file)
@@ -97,7 +100,8 @@ def _types(question: Question, types: Table) -> Mapping[str, str]:
     if "toml" in question:
         return dict.fromkeys(question["toml"], "string")
     about = question["about"]
-    return types[about if about == question["program"] else f"{question['file']['apiVersion']} {about}"]
+    listed = types[about if about == question["program"] else f"{question['file']['apiVersion']} {about}"]
+    return {**listed, **dict.fromkeys(question.get("unlisted", ()), "string")}
 
 
 def _asked(question: Question, types: Table) -> Iterator[tuple[str, str]]:
@@ -131,4 +135,6 @@ def value_rules(types: Table, helps: Table, earlier: Table) -> Table:
                 rule = _rule(programs, question, name, kind, helps.get(about, {}).get(name, ""), earlier)
                 if rule and (rule != earlier.get(about, {}).get(name) or "switch" in question):
                     rules.setdefault(about, {})[name] = _with_switch(rule, name, question.get("switch"))
+                for kind, sources in question.get("copied_from", {}).get(name, {}).items() if rule else ():
+                    rules.setdefault(kind, {}).update(dict.fromkeys(sources, str(rule).removeprefix(REQUIRED)))
     return rules

@@ -8,3 +8,14 @@ minor_changes:
   - >-
     config checks - a file that only the real run can render is listed as not predicted, and no longer makes its check
     unknown.
+  - >-
+    config checks - judge PodSecurity's file, a file's ``apiVersion`` for the target version, and a file that lacks the
+    document which its program looks for. ``config.file_missing`` also follows the paths within such files.
+  - >-
+    config checks - a ``--node-ip`` that is no address and a relative ``podLogsDir`` are no longer errors, since the
+    kubelet starts with them. Neither is a file that a kubeadm patch may mount, which is unknown.
+  - >-
+    upgrade.setting_stranded - with a checkout, it is unknown where a host's present file cannot be compared.
+  - >-
+    plan - ``belay_plan_fail_on_changes`` also fails where a program's file could not be read or rendered, or a part of
+    the plan could not be made.

@@ -49,6 +49,8 @@ def file_of(settings: dict) -> str:
 
 
 def for_the_host(settings: dict, number: int = 0) -> dict:
+    if "path" in settings:  # An object, for a dry run in the API server of `start_servers`.
+        return {"program": settings["program"], "path": settings["path"], "file": json.dumps(settings["file"])}
     program, flags, environment = settings["program"], flags_of(settings), {}
     if "file_flag" in settings:
         flags[settings["file_flag"]] = f"{FOLDER}/config"
@@ -74,7 +76,10 @@ def _equip(lab: Lab) -> None:
         "ask.py": (HERE / "on_host.py").read_text(),
         "kubeconfig": json.dumps({"apiVersion": "v1", "kind": "Config", **kubeconfig}),
         "sa.key": pki.issue("accounts").key_pem.decode(),
-        "admission": json.dumps({**admission, "plugins": [{"name": "EventRateLimit", "path": f"{FOLDER}/config"}]}),
+        **{
+            name: json.dumps({**admission, "plugins": [{"name": plugin, "path": f"{FOLDER}/config"}]})
+            for name, plugin in (("admission", "EventRateLimit"), ("pod-security", "PodSecurity"))
+        },
         "tokens": "lab,lab,lab,system:masters\n",
     }
     for name, content in files.items():

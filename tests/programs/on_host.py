@@ -1,9 +1,11 @@
 """Runs on a lab host. Starts a program for each line of standard input, and prints a line on whether it stays up."""
 
+import http.client
 import json
 import os
 import re
 import shutil
+import ssl
 import subprocess
 import sys
 import time
@@ -59,6 +61,22 @@ def refusal(case):
     return without_cri[0] if without_cri else errors[-1][-1000:] if has_failed else ""
 
 
+def dry_run(case):
+    """Return what this host's API server has against an object. It needs a moment to make its namespaces."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+    headers, deadline = {"Authorization": "Bearer lab", "Content-Type": "application/json"}, time.monotonic() + 60
+    while True:
+        connection = http.client.HTTPSConnection("127.0.0.1", 16443, context=context)
+        connection.request("POST", case["path"] + "?dryRun=All", case["file"], headers)
+        response = connection.getresponse()
+        reply = json.load(response)
+        if response.status in (201, 422):
+            return reply["message"] if response.status == 422 else ""
+        assert time.monotonic() < deadline, reply
+        time.sleep(0.5)
+
+
 def serve(case, log):
     server = start(case, log)
     while STARTED[case["program"]][0] not in log.read_text():
@@ -74,7 +92,8 @@ if __name__ == "__main__":
             case = json.loads(line)
             if case.get("is_server"):
                 servers.append(serve(case, FOLDER / f"server-{len(servers)}.log"))
-            print(json.dumps("" if case.get("is_server") else refusal(case)), flush=True)
+            answer = "" if case.get("is_server") else dry_run(case) if "path" in case else refusal(case)
+            print(json.dumps(answer), flush=True)
     finally:
         for server in servers:
             server.kill()

@@ -63,6 +63,34 @@ def test_a_limit_from_each_generated_table(wrong, right):
     assert defects(KUBELET + wrong) and not defects(KUBELET + right)
 
 
+@pytest.mark.parametrize(
+    ("version", "minor", "expected"),
+    [
+        ("v1", 33, [("must be one that Kubernetes 1.33 has, such as apiserver.config.k8s.io/v1beta1", False)]),
+        ("v1", 34, []),
+        ("v1beta1", 33, []),
+        ("v2", 34, [("must be one that Kubernetes 1.34 has, such as apiserver.config.k8s.io/v1", False)]),
+        ("v2", 35, [("whether 1.35 knows its apiVersion is not known: belay.k8s lists them up to 1.34", True)]),
+    ],
+)
+def test_an_api_version_is_judged_for_the_target(version, minor, expected):
+    text = f"apiVersion: apiserver.config.k8s.io/{version}\nkind: TracingConfiguration\n"
+    assert [(defect.problem, defect.is_doubt) for defect in defects(text, minor)] == expected
+
+
+def test_a_kind_of_the_same_name_in_another_group_has_no_reader():
+    assert reader_of(*documents_in("apiVersion: kyverno.io/v1\nkind: Policy\n")) is None
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [("enforce: Baseline", "enforce: baseline"), ("warn-version: '1.34'", "warn-version: v1.34")],
+)
+def test_the_defaults_of_pod_security(wrong, right):
+    text = "apiVersion: pod-security.admission.config.k8s.io/v1\nkind: PodSecurityConfiguration\ndefaults:\n  "
+    assert defects(text + wrong) and not defects(text + right)
+
+
 def test_an_empty_node_mask_is_for_the_controller_manager_to_refuse():
     mask = {"controllerManager": {"extraArgs": [{"name": "node-cidr-mask-size-ipv4", "value": ""}]}}
     assert defects(yaml.safe_dump(as_document("kubeadm", mask))) == []

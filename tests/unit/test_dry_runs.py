@@ -26,6 +26,8 @@ def results(answer, *others):
     [
         (200, "", []),
         (422, "spec.clusterIP: may not change once set", []),
+        (422, 'is invalid: [spec.a: Invalid value: {"b", "c"}: field is immutable, spec.d: may not change]', []),
+        (422, "is invalid: [spec.a: Invalid value: 1: field is immutable, spec.ports: Required value]", ["unknown"]),
         (422, "spec.ports: Required value", ["error"]),
         (400, 'admission webhook "a" denied the request', ["warning"]),
         (403, "User cannot patch resource", ["unknown"]),
@@ -37,7 +39,20 @@ def test_only_an_acceptance_passes(status, problem, expected):
     assert results({"status": status, "problem": problem}) == expected
 
 
-def test_no_answer_is_unknown_and_a_namespace_that_the_run_makes_is_no_fault():
+def test_no_answer_and_a_namespace_that_nobody_makes_are_unknown():
     missing = {"status": 404, "problem": "not found"}
     assert results(None) == results(missing, "kind: Namespace\nmetadata: {name: other}\n") == ["unknown"]
-    assert results(missing, "kind: Namespace\nmetadata: {name: shop}\n") == []
+
+
+@pytest.mark.parametrize(
+    ("status", "problem", "expected"),
+    [
+        (201, "", []),
+        (400, 'admission webhook "no-default" denied the request', []),
+        (403, "User cannot patch resource", ["unknown"]),
+        (500, "failed calling webhook", ["unknown"]),
+    ],
+)
+def test_in_a_namespace_that_the_run_makes_the_answer_for_default_counts(status, problem, expected):
+    answer = {"status": 404, "problem": "not found", "in_default": {"status": status, "problem": problem}}
+    assert results(answer, "kind: Namespace\nmetadata: {name: shop}\n") == expected

@@ -11,7 +11,7 @@ from plugins.module_utils._reads.questions import answer_questions
 from plugins.plugin_utils._analysis.configuration import host_files
 from plugins.plugin_utils._analysis.configuration.fixed import kept_values
 from plugins.plugin_utils._analysis.configuration.kept_paths import path_questions
-from plugins.plugin_utils._analysis.configuration.stranded import unused_settings
+from plugins.plugin_utils._analysis.configuration.stranded import uncompared_files, unused_settings
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._kube.node import Node
 from plugins.plugin_utils._kube.static_pod import StaticPod
@@ -223,6 +223,9 @@ def test_a_node_whose_range_lies_outside_the_new_one(new, is_kept):
 def test_a_file_without_what_its_program_expects_is_unknown(present, path, text):
     (gap,) = kept(*situation({path: present}, {path: text}))
     assert path in gap.reason and gap.subject == "cp1"
+    for before, expected in ((present, [gap]), (text, [])):
+        cluster, rehearsal = situation({path: before}, {path: text})
+        assert list(uncompared_files(cluster, RUN, rehearsal)) == expected
 
 
 def test_a_changed_file_is_compared_once_for_all_checks(monkeypatch):

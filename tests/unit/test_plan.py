@@ -1,12 +1,14 @@
 """What a plan tells without a checkout, and what its diffs hide."""
 
 import random
+from types import SimpleNamespace
 
 import pytest
 
 from plugins.plugin_utils._analysis.configuration.diff import file_diff, saved_text
+from plugins.plugin_utils._analysis.plan.disruptions import restarts
 from plugins.plugin_utils._base.text import HOLE
-from plugins.plugin_utils._model.rehearsal import WrittenText
+from plugins.plugin_utils._model.rehearsal import Action, Rehearsal, Verb, WrittenText
 from tests.fake.cluster import KUBEADM
 from tests.fake.installed import InstalledCluster
 
@@ -95,3 +97,23 @@ def test_the_lines_of_a_diff_turn_the_old_file_into_the_new(seed):
     lines = file_diff("/etc/a", old, WrittenText(new)).unified.splitlines(keepends=True)[3:]
     sides = ["".join(line[1:] for line in lines if line[0] in signs) for signs in (" -", " +")]
     assert sides == ([old, new] if old != new else ["", ""])
+
+
+@pytest.mark.parametrize(
+    ("program", "together", "consequence"),
+    [
+        ("etcd", 2, "etcd has no quorum meanwhile: these members restart at once."),
+        ("etcd", 1, ""),
+        ("kube-apiserver", 3, "The API is down meanwhile: all its servers restart at once."),
+        ("kube-apiserver", 2, ""),
+    ],
+)
+def test_a_restart_that_takes_too_many_at_once(program, together, consequence):
+    hosts = ("cp1", "cp2", "cp3")
+    cluster = SimpleNamespace(api_servers=hosts, is_first_install=False)
+    actions = [
+        Action(Verb.RESTARTS, program, (host,), "a.yml:1", wave=0 if index < together else index)
+        for index, host in enumerate(hosts)
+    ]
+    first, *_others = restarts(cluster, SimpleNamespace(etcd=hosts), Rehearsal((), actions=actions), [])
+    assert first.consequence == consequence

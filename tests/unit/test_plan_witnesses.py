@@ -8,6 +8,7 @@ import pytest
 from plugins.module_utils._portable.host import Host
 from plugins.module_utils._reads.questions import answer_questions
 from plugins.plugin_utils._analysis.plan.files import file_changes
+from plugins.plugin_utils._analysis.plan.origins import Edit, Witness, explained
 from plugins.plugin_utils._model.answers import WHOLE, question
 from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.plan import Plan, PlannedAdvisory
@@ -48,6 +49,27 @@ def test_the_journal_decides_the_origin(is_ansibles, origin):
     rehearsal = Rehearsal((), actions=[Action(Verb.WRITES, "/a", ("w1",), "a.yml:1", content=WrittenText("a: 2\n"))])
     (change,) = file_changes(Cluster(answers={"w1": answers}), rehearsal, "w1")
     assert change.origins == (origin,)
+
+
+class UnderASwitch(WrittenText):
+    def defaults(self, lines):
+        return ["switch"]
+
+
+@pytest.mark.parametrize(
+    ("before", "is_by_hand", "origin"),
+    [
+        ("", None, "moved_default"),
+        ("other: 1\n", False, "moved_default"),
+        ("", True, "by_hand"),
+        ("limit: 7\n", None, "unknown"),
+        ("7", None, "unknown"),
+    ],
+)
+def test_a_switch_that_has_moved_explains_only_lines_that_come_or_go(before, is_by_hand, origin):
+    file, edits = UnderASwitch("limit: 5\n"), [Edit(range(1), before)]
+    found = explained(lambda _name: {"False": "Kubespray 2.20.0"}, file, edits, before, Witness(is_by_hand))
+    assert found.origins == (origin,)
 
 
 def test_advisories_stand_in_each_format_and_are_no_changes():

@@ -18,7 +18,10 @@ def _try(api: Api, path: str, manifest: Dict[str, Any]) -> Dict[str, Any]:
 
 
 def try_manifests(host: Host, server: Dict[str, Any], manifests: Dict[str, Any]) -> Dict[str, Dict[str, Any]]:
-    """Take objects by their path. Return for each the status of the answer, and its message if that is an error."""
+    """Take objects by their path. Return for each the status of the answer, and its message if that is an error.
+
+    Where the namespace is missing, `in_default` has the answer for the same object in the namespace `default`.
+    """
     api, answers = connect(host, server), {}
     for path, manifest in manifests.items():
         answers[path] = _try(api, path, manifest)
@@ -26,5 +29,5 @@ def try_manifests(host: Host, server: Dict[str, Any], manifests: Dict[str, Any])
         if answers[path]["status"] == NOT_FOUND and "/namespaces/" in path:
             moved = {**manifest, "metadata": {**manifest["metadata"], "namespace": "default"}}
             elsewhere = _try(api, re.sub("/namespaces/[^/]*", "/namespaces/default", path), moved)
-            answers[path] = elsewhere if elsewhere["status"] == INVALID else answers[path]
+            answers[path] = elsewhere if elsewhere["status"] == INVALID else {**answers[path], "in_default": elsewhere}
     return answers

@@ -57,6 +57,8 @@ class NotPredicted:
     reason: str
     # Whether it is only a path that some module or command is given. Every run has many of those.
     is_routine: bool = False
+    # Whether the plan should have known it, and has failed to. A change may hide behind it.
+    is_blind_spot: bool = False
 
 
 @dataclass(frozen=True)

@@ -132,6 +132,12 @@ def unread_files(cluster: Cluster, run: Run, rehearsal: Rehearsal) -> Iterator[U
                     yield UnreadFile(host, program, path, write.content, changed, doubts[-1] or "")
 
 
+def uncompared_files(cluster: Cluster, run: Run, rehearsal: Rehearsal) -> Iterator[Unknown]:
+    """Yield why a present file could not be compared with the run's, so that an edit to it may go unseen."""
+    for host in () if cluster.is_saved else installed_hosts(cluster, run):  # A snapshot may not hold the file.
+        yield from (one for one in file_differences(cluster, rehearsal)[host] if isinstance(one, Unknown))
+
+
 def unused_settings(cluster: Cluster, run: Run, rehearsal: Rehearsal) -> Iterator[Difference]:
     """Yield the changes in kubeadm's configuration, other than flags, that the run never has kubeadm apply."""
     never_applied = bundled(RULES)["kept_elsewhere"][KUBEADM]

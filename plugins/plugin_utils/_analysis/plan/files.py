@@ -7,7 +7,8 @@ import itertools
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ..._base.errors import Unknown, known
+from ..._base.errors import NOT_READ, Unknown, known
+from ..._kube.config.files import THE_API
 from ..._kube.config.values import is_known
 from ..._model.answers import SAVED, WHOLE, Answers, present_text, question
 from ..._model.cluster import LACKING, Cluster
@@ -15,7 +16,7 @@ from ..._model.plan import NotPredicted, PlannedChange
 from ..._model.rehearsal import Action, Rehearsal, Verb, WrittenText
 from ..configuration.diff import file_diff, saved_text
 from ..configuration.host_files import present_file
-from ..configuration.written import readers_of
+from ..configuration.written import is_not_predicted, readers_of, unrendered
 from .origins import Edit, History, Witness, explained
 
 MAX_COMPARED_HOSTS = 5
@@ -66,7 +67,10 @@ def _written(
 ) -> Iterator[PlannedChange | NotPredicted]:
     path, hosts = action.target, (host,)
     if "unknown" in answer or (answer["kind"] and present_text(answer) is None):
-        yield NotPredicted(path, hosts, f"the host's file is not known: {answer.get('unknown', LACKING)}")
+        reason = answer.get("unknown", LACKING)
+        # A file with a private key is never sent, but no program's configuration holds one.
+        has_failed = reason not in (LACKING, NOT_READ.reason) and readers_of(path) not in ([], [THE_API])
+        yield NotPredicted(path, hosts, f"the host's file is not known: {reason}", is_blind_spot=has_failed)
         return
     present = present_text(answer) if answer["kind"] else None
     if action.doubt and present is None:
@@ -109,9 +113,7 @@ def file_changes(
         return
     for path, action in _final(rehearsal, host).items():
         if action.content:
-            answer = answers.get(
-                question("file", path), {"unknown": LACKING if cluster.is_saved else "it was not read"}
-            )
+            answer = answers.get(question("file", path), {"unknown": LACKING if cluster.is_saved else NOT_READ.reason})
             touching = (
                 one
                 for one in rehearsal.actions_on(host, Verb.WRITES, Verb.REMOVES)
@@ -133,6 +135,14 @@ def file_changes(
             yield NotPredicted(path, (host,), f"what {action.place} writes is only known afterwards", is_routine=True)
     for action in rehearsal.actions_on(host, Verb.MAY_CHANGE):
         yield NotPredicted(action.target, (host,), f"{action.place} may change it", is_routine=True)
+
+
+def unrendered_files(rehearsal: Rehearsal) -> Iterator[NotPredicted]:
+    """Yield the programs' files that the guard could not render, although they await nothing from the real run."""
+    for call, path, write in unrendered(rehearsal):
+        if readers_of(path) and not (write and is_not_predicted(write, rehearsal)):
+            reason = f"what {call.place} writes there could not be rendered"
+            yield from (NotPredicted(path, (host,), reason, is_blind_spot=True) for host in call.hosts)
 
 
 def answers_to_save(cluster: Cluster, rehearsal: Rehearsal | None) -> dict[str, Answers | Unknown] | Unknown:

@@ -47,13 +47,22 @@ def _has_value(text: str, value: str) -> bool:
     return bool(value and re.search(rf"(?i)(?<![\w.-])v?{re.escape(value.removeprefix('v'))}(?![\w.])", text))
 
 
-def _moved(history: History, file: WrittenText, edit: Edit) -> Explanation | None:
+def _has_only_other_values(before: str, coming: str) -> bool:
+    old, new = (re.findall(r"(?m)^\W*([\w.-]+) *[:=]", text) for text in (before, coming))
+    # Of a flag, `before` is the bare value.
+    return bool(before.strip() and coming.strip()) and (old == new or not old)
+
+
+def _moved(history: History, file: WrittenText, edit: Edit, witness: Witness) -> Explanation | None:
     """Name the variable of which the host has an earlier default."""
     coming = "\n".join(file.text.splitlines()[edit.lines.start : edit.lines.stop])
+    # A switch may show only by the lines that it brings or takes away. It is not taken to explain a line that merely
+    # has another value, nor a file that somebody is known to have edited.
+    may_be_switched = not (witness.is_by_hand or _has_only_other_values(edit.before, coming))
+    may_be_switched = may_be_switched and not re.search("(?i)true|false", coming + edit.before)
     for name in file.defaults(edit.lines):
         for value, release in history(name).items():
-            # A switch may show only by the lines that it brings.
-            is_switch = value in ("True", "False") and not re.search("(?i)true|false", coming + edit.before)
+            is_switch = may_be_switched and value in ("True", "False")
             if is_switch or (_has_value(edit.before, value) and not _has_value(coming, value)):
                 reason = f"the default of {name} has moved: up to {release} it was {value}"
                 return Explanation((name,), reason, (Origin.MOVED_DEFAULT,))
@@ -83,7 +92,7 @@ def explained(
     settings += file.switches() if present is None else []
     parts = [Explanation((one.name,), str(one), (Origin.SETTING,)) for one in settings]
     for edit in (edit for edit in edits if present is not None and not file.settings(edit.lines)):
-        parts.append(_moved(history, file, edit) or without_a_setting(file.defaults(edit.lines), witness))
+        parts.append(_moved(history, file, edit, witness) or without_a_setting(file.defaults(edit.lines), witness))
     if witness.is_by_hand and not any(Origin.BY_HAND in part.origins for part in parts):
         parts.append(Explanation((), f"{BY_HAND}: {witness.why}", (Origin.BY_HAND,)))
     return Explanation(

@@ -15,7 +15,7 @@ from ..._model.rehearsal import Rehearsal
 from ..._model.run import Run
 from ..advisories.upgrade import advisory_steps
 from . import disruptions, programs
-from .files import file_changes
+from .files import file_changes, unrendered_files
 
 PARTS = (
     Part.ANSWERS,
@@ -54,10 +54,12 @@ class _Entries:
         self._hosts = hosts
         self._found: list[Any] = []
 
-    def add(self, what: str, find: Callable[..., Iterable[Any]], *arguments: Any) -> None:
+    def add(self, what: str, find: Callable[..., Iterable[Any]], *arguments: Any, has_changes: bool = True) -> None:
         """A crash costs only this part of the plan."""
         found = isolated(f"planning {what}", lambda: list(find(*arguments)))
-        self._found += [NotPredicted(what, self._hosts, found.reason)] if isinstance(found, Unknown) else found
+        if isinstance(found, Unknown):
+            found = [NotPredicted(what, self._hosts, found.reason, is_blind_spot=has_changes)]
+        self._found += found
 
     def of(self, kind: type[_T]) -> list[_T]:
         return [entry for entry in self._found if isinstance(entry, kind)]
@@ -69,6 +71,10 @@ def _rehearsal(run: Run) -> tuple[Rehearsal | None, str]:
         return run.rehearsal, ""
     except (NotApplicable, Undecided) as reason:
         return None, str(reason).removesuffix(".")
+
+
+def _advisories(cluster: Cluster, run: Run) -> list[PlannedAdvisory]:
+    return [PlannedAdvisory(**asdict(one)) for one in advisory_steps(cluster, run)]
 
 
 def _not_predicted(entries: _Entries, changes: list[PlannedChange]) -> list[NotPredicted]:
@@ -94,6 +100,7 @@ def plan_of(cluster: Cluster, run: Run) -> Plan:
         entries.add("the versions", programs.version_changes, cluster, run)
         entries.add("the flags", programs.recorded_flags, cluster, run)
     if rehearsal:
+        entries.add("the files", unrendered_files, rehearsal)
         for host in rehearsal.groups:
             entries.add(f"the files of {host}", file_changes, cluster, rehearsal, host, run.earlier_defaults)
         entries.add("the flags", programs.rehearsed_flags, cluster, run, rehearsal)
@@ -104,12 +111,13 @@ def plan_of(cluster: Cluster, run: Run) -> Plan:
         entries.add("the files", lambda: [NotPredicted("files, flags and restarts", run.hosts, lack)])
     entries.add("the restarts of static pods", disruptions.rebuilt_pods, cluster, run, entries.of(PlannedChange))
     entries.add("the drains and joins", disruptions.node_changes, cluster, run, rehearsal)
-    entries.add("the advisories", lambda: (PlannedAdvisory(**asdict(one)) for one in advisory_steps(cluster, run)))
+    entries.add("the advisories", _advisories, cluster, run, has_changes=False)
     changes = sorted(entries.of(PlannedChange), key=lambda change: change.wave)
     limit = f"It has no files, and only the restarts that follow from versions and flags: {lack}." if lack else ""
     if rehearsal and rehearsal.failures:
         limit = "A task of this run fails. The plan shows what it would do once that is mended."
     is_blind = bool(cluster.unread or (rehearsal.unread if rehearsal else run.tasks_are_known))
+    is_blind = is_blind or any(entry.is_blind_spot for entry in entries.of(NotPredicted))
     return Plan(
         _merged_changes(changes),
         _merged(entries.of(NotApplied)),

@@ -6,7 +6,7 @@ import posixpath
 
 from ..._analysis.configuration.fixed import kept_values
 from ..._analysis.configuration.host_files import answer_of
-from ..._analysis.configuration.on_host import NamedFile, named_files, policies
+from ..._analysis.configuration.on_host import NamedFile, may_be_mounted_by_a_patch, named_files, policies
 from ..._base.errors import Unknown, attempted
 from ..._model.check import Results, require_cluster
 from ..._model.cluster import Cluster, Part
@@ -17,7 +17,9 @@ from .common import DEFERRED, because_of, config_check, stated
 
 def _not_mounted(named: NamedFile) -> tuple[str, str]:
     folder = posixpath.dirname(named.path)
-    volume = f"{{name: {named.flag}, hostPath: {folder}, mountPath: {folder}}}"
+    # The flag's own file may have a volume of the flag's name.
+    name = f"{named.flag}-files" if named.key else named.flag
+    volume = f"{{name: {name}, hostPath: {folder}, mountPath: {folder}}}"
     variable = {"kube-apiserver": "apiserver"}.get(named.program, named.program.removeprefix("kube-").replace("-", "_"))
     return (
         "no volume of its static pod has that path",
@@ -25,7 +27,7 @@ def _not_mounted(named: NamedFile) -> tuple[str, str]:
     )
 
 
-@config_check("config.file_missing", "Each file that a new flag names is on the host, and is mounted into the pod.")
+@config_check("config.file_missing", "Each file that a new flag or file names is on the host, and in the pod.")
 def file_missing(cluster: Cluster, run: Run) -> Results:
     rehearsal = run.rehearsal
     for host in run.hosts:
@@ -33,12 +35,15 @@ def file_missing(cluster: Cluster, run: Run) -> Results:
             answer = answer_of(cluster, host, named.question) if named.host_path else {"kind": None}
             if isinstance(answer, Unknown):
                 yield Unknown(f"whether it has {named.host_path} is not known: {answer.reason}", host)
+            elif not named.host_path and may_be_mounted_by_a_patch(rehearsal, host, named.program):
+                yield Unknown(f"whether a patch gives {named.program} a volume with {named.path} is not known", host)
             elif answer["kind"] is None:
                 problem = f"the host has no {named.host_path}, and the run does not write it"
                 fix = f"Put the file there before the run, or correct {named.settings[0].name}."
                 problem, fix = (problem, fix) if named.host_path else _not_mounted(named)
                 is_deferred = named.program != "kubelet" and attempted(lambda: run.applies_configuration) is False
-                evidence = [*stated(named.settings), f"--{named.flag} is {named.path}, but {problem}"]
+                name = f"{named.key} in the file of --{named.flag}" if named.key else f"--{named.flag}"
+                evidence = [*stated(named.settings), f"{name} is {named.path}, but {problem}"]
                 yield Finding(
                     Severity.WARNING if is_deferred else Severity.ERROR,
                     host,

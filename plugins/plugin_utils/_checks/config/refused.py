@@ -8,6 +8,7 @@ import re
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from ..._analysis.configuration.given_files import absent_documents
 from ..._analysis.configuration.host_files import hollow_file
 from ..._analysis.configuration.manifests import Manifest, edited_manifests, makes_namespace
 from ..._analysis.configuration.written import (
@@ -27,7 +28,7 @@ from ..._kube.config.containerd import CAN_BE_READ
 from ..._kube.config.defects import UNREADABLE
 from ..._kube.config.files import THE_API
 from ..._kube.config.formats import GENERATED
-from ..._kube.config.values import RULES
+from ..._kube.config.values import RULES, is_known
 from ..._model.check import Results
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable, Severity
@@ -36,6 +37,9 @@ from ..._model.run import Run
 from .common import DEFERRED, because_of, config_check, correction, stated
 
 OK, CREATED, NOT_FOUND, INVALID = 200, 201, 404, 422
+_IMMUTABLE = re.compile("immutable|may not change|Forbidden: updates")
+_DENIED = re.compile("denied (the )?request|exceeded quota|is being terminated")
+_NEXT_COMPLAINT = re.compile(r", (?=[\w.\[\]/-]+: (?:Invalid|Required|Unsupported|Duplicate|Forbidden|Not found|Too ))")
 
 
 def _sentence(placed: PlacedDefect, file: WrittenText) -> str:
@@ -102,10 +106,13 @@ def _results(run: Run, action: Action, file: WrittenText, placed: PlacedDefect, 
 @functools.lru_cache(maxsize=1)
 def _judged_writes(rehearsal: Rehearsal, run: Run) -> list[tuple[Action, int, list[PlacedDefect]]]:
     """Return each write with its target's minor and its defects. All these checks share one pass over the files."""
-    judged = []
-    for action in last_writes(rehearsal):
+    judged, writes = [], last_writes(rehearsal)
+    absent = {host: list(absent_documents(rehearsal, host)) for host in unique(one.hosts[0] for one in writes)}
+    for action in writes:
         minor = (run.target_of(action.hosts[0]) or spans(GENERATED, KUBERNETES)[0].last).minor
-        judged.append((action, minor, [*defects_in(action, rehearsal, minor), *hollow_file(action, rehearsal)]))
+        lacks = [placed for file, placed in absent[action.hosts[0]] if file is action.content]
+        lacks = list(hollow_file(action, rehearsal)) or lacks
+        judged.append((action, minor, [*defects_in(action, rehearsal, minor), *lacks]))
     return judged
 
 
@@ -120,6 +127,11 @@ def _judged(programs: Collection[str], run: Run, awaited: list[Action]) -> Resul
                 awaited.append(action)
             elif action.content:
                 yield from _results(run, action, action.content, placed, minor)
+    for gap in rehearsal.unread:  # What its files lack would be passed over, as if only the real run had it.
+        writes = rehearsal.actions_on(gap.subject, Verb.WRITES)
+        partial = (one.target for one in writes if one.content and not is_known(one.content.text))
+        if any(reader in programs for path in partial for reader in readers_of(path)):
+            yield Unknown(f"its files were rendered only in part: {gap.reason}", gap.subject)
     for call, path, write in unrendered(rehearsal):
         if not any(reader in programs for reader in readers_of(path)):
             continue
@@ -162,11 +174,19 @@ for _name, _programs, _summary in (
 
 def dry_run_results(manifest: Manifest, answer: Mapping[str, Any] | None, rehearsal: Rehearsal) -> Results:
     status, problem = (answer["status"], answer["problem"]) if answer else (None, "no answer")
-    # Kubespray applies with --force, which makes such an object anew.
-    is_replaced = status == INVALID and re.search("immutable|may not change|Forbidden: updates", problem)
-    if status in (OK, CREATED) or is_replaced or (status == NOT_FOUND and makes_namespace(rehearsal, manifest)):
+    if answer and status == NOT_FOUND and makes_namespace(rehearsal, manifest):
+        elsewhere = answer.get("in_default", answer)
+        status, problem = elsewhere["status"], elsewhere["problem"]
+        if _DENIED.search(problem):  # A policy for `default` says nothing about the new namespace.
+            return
+    if status in (OK, CREATED):
         return
-    is_denied = re.search("denied (the )?request|exceeded quota|is being terminated", problem)
+    if status == INVALID and _IMMUTABLE.search(problem):
+        # Kubespray applies with --force, which makes such an object anew. The other complaints may or may not go then.
+        if not all(map(_IMMUTABLE.search, _NEXT_COMPLAINT.split(problem))):
+            yield Unknown(f"the run makes it anew, and a dry run of an update gives {problem}", _place(manifest.action))
+        return
+    is_denied = _DENIED.search(problem)
     if status == INVALID or is_denied:
         causes = _named_by(problem, manifest) or manifest.settings
         evidence = [*stated(causes), f"a dry run of {_place(manifest.action)} gives: {problem}"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ..._analysis.configuration.in_effect import builds_proxy, differences
-from ..._analysis.configuration.stranded import unread_files, unused_settings
+from ..._analysis.configuration.stranded import uncompared_files, unread_files, unused_settings
 from ..._base.errors import Undecided, Unknown, known, unknowns
 from ..._base.secrecy import safe_flags
 from ..._base.text import listed
@@ -181,6 +181,7 @@ def _stranded_by_rehearsal(cluster: Cluster, run: Run) -> Results:
 
 def _never_read(cluster: Cluster, run: Run) -> Results:
     rehearsal = run.rehearsal_if_any
+    yield from uncompared_files(cluster, run, rehearsal) if rehearsal else ()
     for unread in unread_files(cluster, run, rehearsal) if rehearsal else ():
         if settings := unread.settings:
             message = f"The run will end green, but {unread.program} will not get this setting."

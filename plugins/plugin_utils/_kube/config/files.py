@@ -12,7 +12,7 @@ from . import control_plane
 from .defects import UNREADABLE, Defect
 from .documents import ConfigDocument
 from .kubelet import kubelet_defects
-from .schema import struct_of, type_defects
+from .schema import struct_of, type_defects, version_defect, versions_beside
 from .values import is_known, value_defects, values_at
 
 THE_API = "the API"
@@ -35,7 +35,9 @@ READERS = {
     "AuthenticationConfiguration": Reader("kube-apiserver", True, control_plane.authentication_defects),
     "AuthorizationConfiguration": Reader("kube-apiserver", True, control_plane.authorization_defects),
     "Configuration": Reader("kube-apiserver", False, control_plane.event_limit_defects),
-    **dict.fromkeys(("AdmissionConfiguration", "TracingConfiguration"), Reader("kube-apiserver")),
+    **dict.fromkeys(
+        ("AdmissionConfiguration", "PodSecurityConfiguration", "TracingConfiguration"), Reader("kube-apiserver")
+    ),
 }
 
 
@@ -44,7 +46,9 @@ def reader_of(document: ConfigDocument) -> Reader | None:
     if document.error:
         kind = re.search(r"(?m)^kind: *(\w+)", document.text)
         return READERS.get(kind[1], Reader(THE_API)) if kind and re.search(r"(?m)^apiVersion:", document.text) else None
-    return READERS.get(document.kind, Reader(THE_API)) if document.kind and struct_of(document.data) else None
+    if document.kind in READERS:
+        return READERS[document.kind] if versions_beside(document.data) else None
+    return Reader(THE_API) if document.kind and struct_of(document.data) else None
 
 
 def _repeated_keys(document: ConfigDocument) -> Iterator[Defect]:
@@ -63,6 +67,10 @@ def document_defects(document: ConfigDocument, reader: Reader, minor: int) -> li
         problem = f"is not valid YAML: {place[2] if place else document.error}"
         return [UNREADABLE] if document.has_holes else [Defect((), problem, line=line)]
     data = document.data
+    if unserved := version_defect(data, minor):
+        return [unserved]
+    if not struct_of(data):
+        return []
     found = [*type_defects(struct_of(data) or "any", data, minor), *_repeated_keys(document)]
     if all(defect.is_ignored for defect in found):  # Otherwise it is not decoded, and so not validated.
         found += value_defects(document.kind, data)

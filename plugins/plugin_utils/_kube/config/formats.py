@@ -171,6 +171,7 @@ FORMATS = {
     "bootstrap_token": _matching(
         r"[a-z0-9]{6}\.[a-z0-9]{16}", "6 and 16 lower-case letters or digits, with a dot between"
     ),
+    "policy_version": _matching(r"latest|v1\.(0|[1-9]\d*)", "latest, or v1. and a minor version"),
     "cpu_list": _matching(r"\d+(-\d+)?(,\d+(-\d+)?)*", "a list of CPUs, such as 0-1,4"),
     "label_key": Format(is_label_key, "a label's name"),
     "label_value": _matching(_NAME, "at most 63 letters, digits, dots, hyphens and underscores"),

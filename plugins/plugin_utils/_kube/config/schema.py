@@ -17,6 +17,33 @@ def struct_of(document: Json) -> str | None:
     return bundled(GENERATED)["kinds"].get(f"{document.get('apiVersion')} {document.get('kind')}")
 
 
+def versions_beside(document: Json) -> list[str]:
+    """Return each known apiVersion of a document's kind and group."""
+    group = str(document.get("apiVersion")).rpartition("/")[0]
+    known = (name.split() for name in bundled(GENERATED)["kinds"])
+    return [version for version, kind in known if (version.rpartition("/")[0], kind) == (group, document.get("kind"))]
+
+
+def version_defect(document: Json, minor: int) -> Defect | None:
+    """Say whether the program of a minor cannot decode this version of its file at all."""
+    data, given = bundled(GENERATED), document.get("apiVersion")
+
+    def is_absent(version: Any) -> bool:
+        return bool(minor <= data["absent_until"].get(f"{version} {document.get('kind')}", 0))
+
+    if HOLE in str(given) or minor < data["read"][0] or (struct_of(document) and not is_absent(given)):
+        return None
+    if minor > data["kinds_end"]:
+        problem = (
+            f"whether 1.{minor} knows its apiVersion is not known: belay.k8s lists them up to 1.{data['kinds_end']}"
+        )
+        return Defect(("apiVersion",), problem, is_doubt=True)
+    valid = [version for version in versions_beside(document) if not is_absent(version)]
+    # The newest: a stable one, and else the last beta.
+    best = max(valid, key=lambda version: (version[-2:] == "v1", version), default=None)
+    return Defect(("apiVersion",), f"must be one that Kubernetes 1.{minor} has" + (f", such as {best}" if best else ""))
+
+
 def _lacks(minors: list[str], minor: int) -> bool:
     """Tell whether a key is sure to be missing. A minor that was not read lies between two that were."""
     read = bundled(GENERATED)["read"]

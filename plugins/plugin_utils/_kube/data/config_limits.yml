@@ -26,6 +26,7 @@ tables:
       audit-log-mode: batch|blocking|blocking-strict
       audit-webhook-mode: batch|blocking|blocking-strict
       authorization-mode: list of ABAC|AlwaysAllow|AlwaysDeny|Node|RBAC|Webhook
+      endpoint-reconciler-type: lease|master-count|none
       logging-format: json|text
       tls-min-version: VersionTLS10|VersionTLS11|VersionTLS12|VersionTLS13
     kube-controller-manager:
@@ -299,6 +300,8 @@ tables:
     StorageClass:
       reclaimPolicy: Delete|Recycle|Retain
       volumeBindingMode: Immediate|WaitForFirstConsumer
+    containerd:
+      capabilities: any case of pull|push|referrers|resolve
   values:
     AuthenticationConfiguration:
       jwt.*.issuer.audiences.*: required text
@@ -314,9 +317,11 @@ tables:
     ClusterConfiguration:
       apiServer.certSANs.*: required san
       apiServer.extraArgs.*.name: required text
+      apiServer.extraVolumes.*.name: dns_label
       certificatesDir: absolute_path
       controlPlaneEndpoint: endpoint
       controllerManager.extraArgs.*.name: required text
+      controllerManager.extraVolumes.*.name: dns_label
       dns.imageRepository: repository
       encryptionAlgorithm: ECDSA-P256|ECDSA-P384|RSA-2048|RSA-3072|RSA-4096
       etcd.external.endpoints.*: required url
@@ -330,11 +335,21 @@ tables:
       networking.podSubnet: dual_stack
       networking.serviceSubnet: dual_stack
       scheduler.extraArgs.*.name: required text
+      scheduler.extraVolumes.*.name: dns_label
     Configuration:
       limits.*.burst: 1..
       limits.*.cacheSize: 0..
       limits.*.qps: 1..
       limits.*.type: required Namespace|Server|SourceAndObject|User
+    DaemonSet:
+      spec.template.spec.nodeSelector.*: label_value
+      spec.template.spec.nodeSelector.?: required label_key
+      spec.template.spec.volumes.*.name: required dns_label
+    Deployment:
+      spec.replicas: 0..
+      spec.template.spec.nodeSelector.*: label_value
+      spec.template.spec.nodeSelector.?: required label_key
+      spec.template.spec.volumes.*.name: required dns_label
     InitConfiguration:
       bootstrapTokens.*.token: required bootstrap_token
       certificateKey: aes_key
@@ -354,11 +369,13 @@ tables:
       bindAddress: ip
       clusterCIDR: dual_stack
       healthzBindAddress: ip_and_port
+      iptables.masqueradeBit: 0..31
       metricsBindAddress: ip_and_port
       mode: iptables|ipvs|nftables
     KubeSchedulerConfiguration:
       profiles.*.schedulerName: required text
     KubeletConfiguration:
+      address: ip
       containerLogMaxSize: size
       cpuCFSQuotaPeriod: 0.001s..1s
       enforceNodeAllocatable.*: required kube-reserved|kube-reserved-compressible|none|pods|system-reserved|system-reserved-compressible
@@ -381,11 +398,27 @@ tables:
       systemReserved.*: required amount
       systemReserved.?: required cpu|ephemeral-storage|memory|pid
       tlsCipherSuites.*: required cipher
-      tracing.samplingRatePerMillion: 0..
+      tracing.samplingRatePerMillion: 0..1000000
+    PodSecurityConfiguration:
+      defaults.audit: baseline|privileged|restricted
+      defaults.audit-version: policy_version
+      defaults.enforce: baseline|privileged|restricted
+      defaults.enforce-version: policy_version
+      defaults.warn: baseline|privileged|restricted
+      defaults.warn-version: policy_version
     Policy:
       rules.*.resources.*.group: dns_name
+    Service:
+      spec.ports.*.port: 1..65535
+    StatefulSet:
+      spec.replicas: 0..
+      spec.template.spec.nodeSelector.*: label_value
+      spec.template.spec.nodeSelector.?: required label_key
+    StorageClass:
+      metadata.name: required dns_name
+      reclaimPolicy: Delete|Retain
     TracingConfiguration:
-      samplingRatePerMillion: 0..
+      samplingRatePerMillion: 0..1000000
     containerd:
       debug.format: json|text
       debug.level: any case of debug|error|fatal|info|panic|trace|warn|warning
@@ -409,6 +442,7 @@ tables:
       tls-max-version: TLS1.2|TLS1.3
       tls-min-version: TLS1.2|TLS1.3
     kube-apiserver:
+      apiserver-count: required count
       audit-log-format: required json|legacy if audit-log-path
       audit-log-maxage: 0.. if audit-log-path
       audit-log-maxbackup: 0.. if audit-log-path
@@ -416,6 +450,7 @@ tables:
       audit-log-mode: required batch|blocking|blocking-strict if audit-log-path
       audit-webhook-mode: required batch|blocking|blocking-strict if audit-webhook-config-file
       goaway-chance: 0..0.02
+      kubernetes-service-node-port: 0..65535
       logging-format: required json|text
       oidc-issuer-url: issuer
       oidc-signing-algs: list of ES256|ES384|ES512|PS256|PS384|PS512|RS256|RS384|RS512 if oidc-issuer-url

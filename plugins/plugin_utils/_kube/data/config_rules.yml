@@ -6,45 +6,11 @@
 # A flag of the kubelet that has a key in its file follows that key's rule.
 covers: {Kubernetes: ["1.25", "1.36"]}
 
-# By the kind of a file or the name of a program: the rules that tools/value_questions.yml does not bring out.
+# By the kind of a file: rules between a value and its host, which a program on another host cannot be asked for.
 values:
   KubeletConfiguration:
     kubeReserved.cpu: cpus
     systemReserved.cpu: cpus
-    address: ip
-    podLogsDir: absolute_path
-    tracing.samplingRatePerMillion: 0..1000000
-  KubeProxyConfiguration:
-    iptables.masqueradeBit: 0..31
-  # kubeadm takes any name, and the kubelet then refuses the static pod.
-  ClusterConfiguration:
-    apiServer.extraVolumes.*.name: dns_label
-    controllerManager.extraVolumes.*.name: dns_label
-    scheduler.extraVolumes.*.name: dns_label
-  # The complaint spells this bound in words.
-  TracingConfiguration:
-    samplingRatePerMillion: 0..1000000
-  # Only a server that runs applies the rest.
-  kubelet:
-    node-ip: list of ip
-  kube-apiserver:
-    apiserver-count: required count
-    endpoint-reconciler-type: master-count|lease|none
-    kubernetes-service-node-port: 0..65535
-  Deployment: &workload
-    spec.replicas: 0..
-    spec.template.spec.nodeSelector.*: label_value
-    spec.template.spec.nodeSelector.?: label_key
-  DaemonSet: *workload
-  StatefulSet: *workload
-  Service:
-    spec.ports.*.port: 1..65535
-  StorageClass:
-    metadata.name: dns_name
-    reclaimPolicy: Delete|Retain
-  # Of a registry's hosts.toml, which containerd reads when it pulls.
-  containerd:
-    capabilities: any case of pull|resolve|push|referrers
 
 # The flags whose file must exist when the program starts.
 files_in_flags:
@@ -60,6 +26,23 @@ files_in_flags:
     service-account-private-key-file tls-cert-file tls-private-key-file
   kube-scheduler: client-ca-file config requestheader-client-ca-file tls-cert-file tls-private-key-file
   kubelet: client-ca-file image-credential-provider-bin-dir image-credential-provider-config tls-cert-file tls-private-key-file
+
+# By flag: the kind of document that its file must have, and the keys in it that name other files. The kubelet's
+# clientCAFile and the scheduler's kubeconfig are left out, since kubeadm sees to those.
+given_files:
+  kube-apiserver:
+    admission-control-config-file: {paths: plugins.*.path}
+    audit-policy-file: {kind: Policy}
+    audit-webhook-config-file: &kubeconfig
+      paths: clusters.*.cluster.certificate-authority users.*.user.client-certificate users.*.user.client-key
+    authentication-config: {kind: AuthenticationConfiguration}
+    authentication-token-webhook-config-file: *kubeconfig
+    authorization-config: {kind: AuthorizationConfiguration, paths: authorizers.*.webhook.connectionInfo.kubeConfigFile}
+    authorization-webhook-config-file: *kubeconfig
+  kube-scheduler:
+    config: {kind: KubeSchedulerConfiguration}
+  kubelet:
+    config: {kind: KubeletConfiguration, paths: tlsCertFile tlsPrivateKeyFile}
 
 # By type: the choices that systemd has added since the version from which config_units.yml was made.
 later_unit_choices:

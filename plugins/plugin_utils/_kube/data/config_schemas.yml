@@ -1,7 +1,21 @@
 ---
 # Written by `python -m tools.config_data`. Do not edit it.
 # A type is a scalar, a struct's name, []TYPE for a list, or {}TYPE for a mapping. After it stand the minors
-# of `read` that lack the key. `ends` has the last minor that was read of each package.
+# of `read` that lack the key. `ends` has the last minor that was read of each package, and `kinds_end`
+# that of which all kinds are listed. `absent_until` has the last minor that is known to lack a newer kind.
+absent_until:
+  apiserver.config.k8s.io/v1 AuthenticationConfiguration: 33
+  apiserver.config.k8s.io/v1 AuthorizationConfiguration: 31
+  apiserver.config.k8s.io/v1 TracingConfiguration: 33
+  apiserver.config.k8s.io/v1alpha1 AuthenticationConfiguration: 25
+  apiserver.config.k8s.io/v1alpha1 AuthorizationConfiguration: 25
+  apiserver.config.k8s.io/v1beta1 AuthenticationConfiguration: 29
+  apiserver.config.k8s.io/v1beta1 AuthorizationConfiguration: 29
+  apiserver.config.k8s.io/v1beta1 TracingConfiguration: 25
+  kubeadm.k8s.io/v1beta4 ClusterConfiguration: 25
+  kubeadm.k8s.io/v1beta4 InitConfiguration: 25
+  kubeadm.k8s.io/v1beta4 JoinConfiguration: 25
+  kubeadm.k8s.io/v1beta4 UpgradeConfiguration: 29
 ciphers:
   - TLS_AES_128_GCM_SHA256
   - TLS_AES_256_GCM_SHA384
@@ -222,6 +236,9 @@ default_paths:
     root-dir: /var/lib/kubelet
     volume-plugin-dir: /usr/libexec/kubernetes/kubelet-plugins/volume/exec/
 ends:
+  admission.v1: 34
+  admission.v1alpha1: 34
+  admission.v1beta1: 34
   apiserver.v1: 36
   apiserver.v1alpha1: 36
   apiserver.v1beta1: 36
@@ -633,11 +650,15 @@ kinds:
   kubescheduler.config.k8s.io/v1 KubeSchedulerConfiguration: kube-scheduler.v1.KubeSchedulerConfiguration
   kubescheduler.config.k8s.io/v1beta2 KubeSchedulerConfiguration: kube-scheduler.v1beta2.KubeSchedulerConfiguration
   kubescheduler.config.k8s.io/v1beta3 KubeSchedulerConfiguration: kube-scheduler.v1beta3.KubeSchedulerConfiguration
+  pod-security.admission.config.k8s.io/v1 PodSecurityConfiguration: admission.v1.PodSecurityConfiguration
+  pod-security.admission.config.k8s.io/v1alpha1 PodSecurityConfiguration: admission.v1alpha1.PodSecurityConfiguration
+  pod-security.admission.config.k8s.io/v1beta1 PodSecurityConfiguration: admission.v1beta1.PodSecurityConfiguration
   storage.k8s.io/v1 StorageClass: storage.v1.StorageClass
   v1 ConfigMap: core.v1.ConfigMap
   v1 Pod: core.v1.Pod
   v1 Secret: core.v1.Secret
   v1 Service: core.v1.Service
+kinds_end: 34
 read:
   - 25
   - 29
@@ -649,6 +670,54 @@ read:
   - 35
   - 36
 structs:
+  admission.v1.PodSecurityConfiguration:
+    apiVersion: string
+    defaults: admission.v1.PodSecurityDefaults
+    exemptions: admission.v1.PodSecurityExemptions
+    kind: string
+  admission.v1.PodSecurityDefaults:
+    audit: string
+    audit-version: string
+    enforce: string
+    enforce-version: string
+    warn: string
+    warn-version: string
+  admission.v1.PodSecurityExemptions:
+    namespaces: '[]string'
+    runtimeClasses: '[]string'
+    usernames: '[]string'
+  admission.v1alpha1.PodSecurityConfiguration:
+    apiVersion: string
+    defaults: admission.v1alpha1.PodSecurityDefaults
+    exemptions: admission.v1alpha1.PodSecurityExemptions
+    kind: string
+  admission.v1alpha1.PodSecurityDefaults:
+    audit: string
+    audit-version: string
+    enforce: string
+    enforce-version: string
+    warn: string
+    warn-version: string
+  admission.v1alpha1.PodSecurityExemptions:
+    namespaces: '[]string'
+    runtimeClasses: '[]string'
+    usernames: '[]string'
+  admission.v1beta1.PodSecurityConfiguration:
+    apiVersion: string
+    defaults: admission.v1beta1.PodSecurityDefaults
+    exemptions: admission.v1beta1.PodSecurityExemptions
+    kind: string
+  admission.v1beta1.PodSecurityDefaults:
+    audit: string
+    audit-version: string
+    enforce: string
+    enforce-version: string
+    warn: string
+    warn-version: string
+  admission.v1beta1.PodSecurityExemptions:
+    namespaces: '[]string'
+    runtimeClasses: '[]string'
+    usernames: '[]string'
   apiserver.v1.AdmissionConfiguration:
     apiVersion: string
     kind: string
