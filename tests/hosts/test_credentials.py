@@ -16,6 +16,8 @@ from tests.lab.encryption import forms_of
 PKI, CURRENT = "/etc/kubernetes/pki", "/var/lib/kubelet/pki/kubelet-client-current.pem"
 ROTATE, RENEW, VERIFY = "belay.k8s.rotate_credentials", "belay.k8s.renew_certificates", "belay.k8s.verify"
 ALL_FOUR = ["service_account", "front_proxy_ca", "etcd_ca", "cluster_ca"]
+NO_PAUSES = {"belay_pause": 0, "belay_encryption_pause": 0}
+OPTIONS = {"belay_rotate": ALL_FOUR, **NO_PAUSES}
 CERTIFICATE = re.compile(r"(?s)-----BEGIN CERTIFICATE-----\n(.*?)-----END CERTIFICATE-----\n")
 LEAVES = {
     "ca": ["apiserver", "apiserver-kubelet-client"],
@@ -81,18 +83,32 @@ def private_keys(lab):
     }
 
 
-def test_no_key_shows_at_the_highest_verbosity_and_a_member_joins_while_the_rotation_rests(lab):
-    keys, options = private_keys(lab), {"belay_rotate": ALL_FOUR, "belay_pause": 0}
-    run = play(lab, ROTATE, "-vvvv", env={"ANSIBLE_PIPELINING": "false"}, **options).succeeded("Prepared")
+def test_no_key_shows_at_the_highest_verbosity(lab):
+    kubeadm.kubectl(lab, "create secret generic kept --from-literal=value=intact")
+    play(lab, "belay.k8s.backup").succeeded()
+    keys = private_keys(lab)
+    run = play(lab, ROTATE, "-vvvv", env={"ANSIBLE_PIPELINING": "false"}, **OPTIONS).succeeded("Prepared")
     keys |= private_keys(lab)
     forms = [form for key in keys for form in (key, *forms_of(key.encode()))]
     places = [run.output, *(lab.run(host, f"({LEFTOVERS}) | tr -cd '[:print:]\\n'").stdout for host in lab.hosts)]
     assert len(keys) > 30 and "AnsiballZ_host_change" in run.output
     assert [number for number, place in enumerate(places) if any(form in place for form in forms)] == []
     assert lab.run("worker1", "ls /var/lib/belay/credentials/keys", check=False).returncode != 0
-
     play(lab, "belay.k8s.preflight", belay_operation="upgrade").failed("trust.change_unfinished")
+
+
+def test_while_it_rests_the_provider_is_changed_and_a_backup_from_before_both_is_restored(lab):
+    play(lab, "belay.k8s.migrate_encryption", belay_encryption_provider="secretbox", **NO_PAUSES).succeeded()
+    lab.run("cp1", "rm -r /var/lib/etcd/member; crictl -t 30s stopp $(crictl pods -q --label component=etcd)")
+    restore = {"belay_restore_from": "latest", "belay_restore_confirm": True, **NO_PAUSES}
+    play(lab, "belay.k8s.restore", **restore).succeeded("The cluster is restored", f"Run {ROTATE} again")
+    assert base64.b64decode(kubeadm.kubectl(lab, "get secret kept -o jsonpath={.data.value}")) == b"intact"
+    assert set(kubeadm.stored_secrets(lab)) == {"secretbox"}
+    play(lab, ROTATE, **OPTIONS).succeeded("Prepared")
+
+
+def test_a_member_joins_while_it_rests_and_then_it_is_completed(lab):
     kubeadm.join_control_plane(lab, "cp2", before=["belay.k8s.preflight"])
-    play(lab, ROTATE, **options).succeeded("Trust both: cp2")
-    play(lab, ROTATE, belay_rotate_phase="complete", belay_rotate_restart_pods=True, **options).succeeded("Proved")
+    play(lab, ROTATE, **OPTIONS).succeeded("Trust both: cp2")
+    play(lab, ROTATE, belay_rotate_phase="complete", belay_rotate_restart_pods=True, **OPTIONS).succeeded("Proved")
     assert play(lab, VERIFY).is_clean()

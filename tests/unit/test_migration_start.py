@@ -1,6 +1,7 @@
 """What a migration makes of the hosts before its first change. The hosts are folders, and etcd is a stand-in."""
 
 import base64
+import json
 
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
@@ -91,3 +92,14 @@ def test_another_unfinished_change_comes_first(without_flag):
     without_flag.write("cp1", "/var/lib/belay/endpoint/journal.json", "{}")
     with pytest.raises(Refusal, match="The move of the API endpoint is unfinished"):
         plan(without_flag)
+
+
+@pytest.mark.parametrize("phase", ["preparing", "prepared", "dropping"])
+def test_only_a_rotation_that_rests_lets_it_begin(without_flag, phase):
+    without_flag.write("cp1", USUAL, document(entry(provider("aescbc", mine=KEY_A))))
+    without_flag.write("cp1", "/var/lib/belay/credentials/journal.json", json.dumps({"format": 1, "phase": phase}))
+    if phase == "prepared":
+        assert "under aescbc key 'mine'" in plan(without_flag)
+    else:
+        with pytest.raises(Refusal, match="The rotation of credentials is unfinished"):
+            plan(without_flag)

@@ -26,7 +26,7 @@ from ..._model.history import (
 )
 from ..._observe.key_search import KeySearch
 from ..._transport.fleet import HostFailure, Request
-from ..engine.journal import JournalStore, new_change_id, refuse_if_another_is_unfinished
+from ..engine.journal import JournalStore, new_change_id, refuse_if_another_is_unfinished, rotation_rests
 from ..engine.lock import Lock
 from ..engine.narration import Narrator
 from ..engine.pacing import Pacing
@@ -93,7 +93,7 @@ class Migration:
         unfinished, self._history = read_records(states, keyring)
         self._resumes = unfinished is not None
         if not self._resumes:
-            refuse_if_another_is_unfinished(MIGRATION, states)
+            refuse_if_another_is_unfinished(MIGRATION, states, rotation_rests(fleet, states, timeout))
         self._kms = kms = KmsPlugins(plane, request.kms, self._options.timeout, narrator.progress)
         kms.learn([*(unfinished.as_config().keys if unfinished else ()), *plane.keys_with(()), request.kms or IDENTITY])
         # A count is proof only if the servers had taken up the present key before it.

@@ -9,10 +9,17 @@ from typing import Any
 from ..._base.errors import Refusal
 from ..._base.text import listed, unique
 from ..._installers.context import RunContext
-from ..._model.changes import ChangeKind
+from ..._model.changes import ENDPOINT_MOVE, ChangeKind
 from ..._transport.fleet import HostFailure
 from .api import ApiHosts
-from .journal import Record, put_records, read_stored, refuse_if_another_is_unfinished, state_request
+from .journal import (
+    Record,
+    hosts_with_journal,
+    put_records,
+    read_stored,
+    refuse_if_another_is_unfinished,
+    state_request,
+)
 from .lock import Lock
 from .narration import Narrator
 
@@ -57,7 +64,8 @@ class ChangeRun:
         # The replies to `state_request`, from the start of the run.
         self.states = self._read_states()
         self._lock.refuse_if_held(self._leases())
-        refuse_if_another_is_unfinished(kind, self.states, replaces_a_host=bool(context.lost))
+        # The endpoint may be a dead host's, without which the rotation cannot go on.
+        refuse_if_another_is_unfinished(kind, self.states, kind is ENDPOINT_MOVE and bool(context.lost))
         entries = [entry for own in read_stored(self.states, kind.folder, "history", _entries) for entry in own]
         finished = {entry["id"]: entry for entry in entries}
         # Oldest first, since an id begins with its time.
@@ -84,7 +92,7 @@ class ChangeRun:
         return {host: state["lease"] for host, state in self.states.items()}
 
     def is_unfinished(self, kind: ChangeKind) -> bool:
-        return any(kind.folder in state["unfinished"] for state in self.states.values())
+        return bool(hosts_with_journal(kind, self.states))
 
     @contextlib.contextmanager
     def _claiming(self) -> Iterator[None]:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from ....module_utils._portable.paths import LAST_WRITE
 from ..._base.errors import Refusal
 from ..._base.text import listed
-from ..._model.changes import ENDPOINT_MOVE, JOURNALLED, ROTATION, ChangeKind
+from ..._model.changes import JOURNALLED, PREPARED, ROTATION, ChangeKind
 from ..._transport.fleet import Change, Fleet, Request, successful
 
 FORMAT = 1
@@ -39,14 +39,24 @@ def state_request(folder: str) -> Request:
     return Request("migration_state", folder=folder)
 
 
+def hosts_with_journal(kind: ChangeKind, states: Mapping[str, Record]) -> list[str]:
+    return [host for host, state in states.items() if kind.folder in state.get("unfinished", ())]
+
+
+def rotation_rests(fleet: Fleet, states: Mapping[str, Record], timeout: float) -> bool:
+    """Tell whether a rotation is prepared on every host that knows of it. It may stay so for weeks."""
+    hosts = hosts_with_journal(ROTATION, states)
+    replies = fleet.call_all(dict.fromkeys(hosts, state_request(ROTATION.folder)), timeout) if hosts else {}
+    return set(read_stored(replies, ROTATION.folder, "journal", lambda journal: journal["phase"])) == {PREPARED}
+
+
 def refuse_if_another_is_unfinished(
-    kind: ChangeKind, states: Mapping[str, Record], replaces_a_host: bool = False
+    kind: ChangeKind, states: Mapping[str, Record], despite_a_rotation: bool = False
 ) -> None:
     """Refuse while a change of another kind has a journal, by the replies to `state_request`."""
-    # The endpoint may be a dead host's, and a rotation may rest for weeks.
-    excused = (kind, ROTATION) if kind is ENDPOINT_MOVE and replaces_a_host else (kind,)
+    excused = (kind, ROTATION) if despite_a_rotation else (kind,)
     for other in JOURNALLED:
-        hosts = [host for host, state in states.items() if other.folder in state.get("unfinished", ())]
+        hosts = hosts_with_journal(other, states)
         if hosts and other not in excused and not kind.is_never_blocked:
             raise Refusal(
                 f"The {other.title} is unfinished: {other.journal} exists on {listed(hosts)}. "

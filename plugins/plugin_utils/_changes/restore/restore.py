@@ -18,7 +18,7 @@ from ..._transport.fleet import Change
 from ..backup.machines import SERVICE_ACCOUNT_KEY, read_machines, running_etcd
 from ..backup.scratch import Workshop
 from ..engine.change import ChangeRun
-from ..engine.journal import FORMAT, new_change_id
+from ..engine.journal import FORMAT, new_change_id, rotation_rests
 from . import hosts
 from .examination import Examination, Store
 from .plan import show_plan
@@ -38,6 +38,7 @@ class Restore:
         self._machines = read_machines(change)
         # The changes that keep a migration from running.
         self._others = [kind for kind in JOURNALLED if kind is not RESTORE and change.is_unfinished(kind)]
+        self._rotation_rests = rotation_rests(change.fleet, change.states, change.timeout)
 
     def _resumable(self) -> Mapping[str, Any]:
         """Return the journal, if these hosts can go on with it. If it is empty, a new restore takes its place."""
@@ -136,7 +137,7 @@ class Restore:
         return len({entry["id"] for entry in finished(self._change, MIGRATION, "migrations") if entry.get("key")})
 
     def _migrates(self, is_needed: bool) -> bool:
-        is_free = all(kind is MIGRATION for kind in self._others)
+        is_free = all(kind is MIGRATION or (kind is ROTATION and self._rotation_rests) for kind in self._others)
         return bool(is_needed and is_free and self._change.settings["belay_restore_migrate"])
 
     def _advice(self, found: Examination) -> Iterator[str]:
