@@ -1,6 +1,9 @@
 """After the run, verify makes a plan's comparisons. The checkout is the made-up one of the config checks."""
 
+import yaml
+
 from tests.integration.rehearsal.test_config import configured, live  # noqa: F401
+from tests.lab import pki
 
 CHECK = "upgrade.not_in_effect"
 
@@ -20,3 +23,33 @@ def test_a_flag_and_a_file_that_only_the_templates_show(configured, controller, 
         ("warning", 'it lacks: level = "debug"'),
     }
     assert verified({"event_ttl": "2h"}, "upgrade") == {("error", flag)}
+
+
+def test_a_name_for_the_api_is_in_effect_once_the_certificate_has_it(judge, controller, live):  # noqa: F811
+    """A move of the endpoint issues the certificate, and leaves the list in Kubespray's file as it is."""
+    path, certificate = "/etc/kubernetes/kubeadm-config.yaml", "/etc/kubernetes/ssl/apiserver.crt"
+    head = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n"
+    head += "controllerManager: {}\napiServer:\n  certSANs:\n"
+    template = head + '{% for name in names %}\n  - "{{ name }}"\n{% endfor %}\n'
+    controller.write(f"image{path}", head + '  - "old.example"\n')
+    authority = pki.issue("ca")
+    pair = pki.issue("api", authority, names=["old.example", "new.example"])
+    controller.write(f"image{certificate}", (pair.pem + authority.certificate_pem).decode())
+    manifest = controller.folder / "image/etc/kubernetes/manifests/kube-apiserver.yaml"
+    pod = yaml.safe_load(manifest.read_text())
+    pod["spec"]["containers"][0]["command"] += [
+        f"--tls-cert-file={certificate}",
+        f"--tls-private-key-file={certificate}",
+    ]
+    pod["spec"]["containers"][0]["volumeMounts"] = [{"name": "ssl", "mountPath": "/etc/kubernetes/ssl"}]
+    pod["spec"]["volumes"] = [{"name": "ssl", "hostPath": {"path": "/etc/kubernetes/ssl"}}]
+    manifest.write_text(yaml.safe_dump(pod))
+
+    def lacking(name):
+        tasks, files = [{"template": {"src": "kubeadm", "dest": path}}], {"templates/kubeadm": template}
+        judge(tasks, {}, {"names": [name]}, files=files, belay_checks=["upgrade.no_cluster"], belay_fail_on="never")
+        run = controller.play("belay.k8s.verify", belay_kubespray_dir="kubespray", belay_checks=[CHECK])
+        return [one["evidence"] for one in run.findings() if path in one["message"] and one["subject"] == "cp1"]
+
+    assert lacking("new.example") == []
+    assert lacking("other.example") == [['it lacks: - "other.example"']]

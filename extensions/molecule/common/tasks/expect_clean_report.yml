@@ -8,7 +8,9 @@
     fail_msg: "{{ (unknown + alarms) | to_json }}"
   vars:
     unknown: "{{ scenario_report.checks | selectattr('status', 'eq', 'unknown') | list }}"
-    alarms: "{{ scenario_report.findings | selectattr('severity', 'in', ['error', 'warning']) | rejectattr('waived') | list }}"
+    standing: "{{ scenario_report.findings | rejectattr('waived') | list }}"
+    warnings: "{{ standing | selectattr('severity', 'eq', 'warning') | rejectattr('id', 'in', scenario_due_warnings | default([])) | list }}"
+    alarms: "{{ standing | selectattr('severity', 'eq', 'error') | list + warnings }}"
 
 - name: Discard the report
   ansible.builtin.import_tasks: discard_report.yml

@@ -24,4 +24,7 @@ all:
     year_hostlab: ["{{ scenario_python }}", -m, tests.hostlab]
     year_secrets: 50
 
+    # Only upgrade-cluster.yml applies some of the edits, and the guard says so until then.
+    scenario_due_warnings: "{{ [] if 'edit' not in year_so_far or 'upgrade' in year_so_far else ['upgrade.setting_stranded', 'upgrade.not_in_effect'] }}"
+
     kubespray_common_settings: "{{ year_so_far | map('extract', year_edits) | combine({'belay_report_dir': belay_report_dir}) }}"

@@ -172,20 +172,27 @@ def recorded_flags(cluster: Cluster, run: Run) -> Iterator[PlannedChange | NotPr
                 )
 
 
+def api_certificates(cluster: Cluster) -> dict[str, tuple[str, set[str]]]:
+    """Return the path of each API server's certificate and the names in it, by host."""
+    paths = {host: pod.on_host(pod.flags.get("tls-cert-file", "")) for host, pod in cluster.api_servers.items()}
+    return {
+        row["host"]: (row["path"], set(map(normal_name, row["sans"])))
+        # A file's first certificate is the server's own.
+        for row in reversed(describe_certificates(present_graph(cluster)))
+        if row["path"] == paths.get(row["host"])
+    }
+
+
 def certificate_changes(cluster: Cluster, run: Run, rehearsal: Rehearsal) -> Iterator[PlannedChange]:
     """Yield the API servers' certificates that lack a name, and so are issued again."""
-    rows = describe_certificates(present_graph(cluster))
-    for host in (host for host in run.certificates().named_anew if host in cluster.api_servers):
-        pod, planned = cluster.api_servers[host], planned_pods(rehearsal, host).get(APISERVER)
-        path = pod.on_host(pod.flags.get("tls-cert-file", ""))
-        present = next((row["sans"] for row in rows if (row["host"], row["path"]) == (host, path)), None)
+    certificates = api_certificates(cluster)
+    for host in (host for host in run.certificates().named_anew if host in certificates):
+        (path, present), planned = certificates[host], planned_pods(rehearsal, host).get(APISERVER)
         document = planned and document_of(planned.file.text, "ClusterConfiguration")
-        if not (planned and document and path and present):
+        if not (planned and document and present):
             continue
         wanted = [str(name) for name in dig(document.data, "apiServer", "certSANs") or ()]
-        missing = {
-            index: name for index, name in enumerate(wanted) if normal_name(name) not in map(normal_name, present)
-        }
+        missing = {index: name for index, name in enumerate(wanted) if normal_name(name) not in present}
         if missing and is_known(missing):
             settings = planned.file.settings(document.lines_of(("apiServer", "certSANs")))
             causes = tuple(one.name for one in settings if any(name in one.value for name in missing.values()))
