@@ -186,13 +186,13 @@ def works(lab, tokens):
     )
 
 
-def run_killed_after_each_change(custodian, phase, after_each_edit):
+def run_killed_after_each_change(custodian, change, after_each_edit):
     """Each run gets further than the last, and dies."""
     kills, count = 0, 1
     while True:
         before = len(custodian.requests)
         custodian.kill_after(count, *CHANGES)
-        outcome = custodian.rotate(phase)
+        outcome = change()
         if custodian.after_request:
             custodian.after_request = None
             outcome.succeeded()
@@ -214,10 +214,10 @@ def test_a_rotation_that_is_killed_after_each_change_is_finished():
         def still_works():
             assert all(host.client.is_ready() for host in lab.hosts) and statuses(lab, token=token) == {200}
 
-        kills = run_killed_after_each_change(custodian, "prepare", still_works)
+        kills = run_killed_after_each_change(custodian, lambda: custodian.rotate("prepare"), still_works)
         assert works(lab, [token])
         new_token = token_for(lab.client(lab.hosts[0]))
-        kills += run_killed_after_each_change(custodian, "complete", lambda: None)
+        kills += run_killed_after_each_change(custodian, lambda: custodian.rotate("complete"), lambda: None)
         print(f"killed {kills} times")
         assert kills > 30 and statuses(lab, token=token) == {401} and statuses(lab, token=new_token) == {200}
 
@@ -244,6 +244,21 @@ def test_a_prepare_is_rolled_back_from_any_point(lab, count, operation):
     assert works(lab, [token]) and published(lab.api) == info
     if not count:
         assert lab.client(lab.hosts[0], handed_out).request("GET", "/api")[0] == 401
+
+
+@pytest.mark.exhaustive
+def test_a_renewal_that_is_killed_after_each_change_is_finished():
+    with PkiLab(2) as lab:
+        custodian, token, before = Custodian(lab.host_variables()), token_for(lab.api), files(lab)
+
+        def still_works():
+            assert all(host.client.is_ready() for host in lab.hosts) and statuses(lab, token=token) == {200}
+
+        kills = run_killed_after_each_change(custodian, lambda: custodian.renew(400), still_works)
+        print(f"killed {kills} times")
+        leaves = [host.path(f"{PKI}/{name}.crt") for host in lab.hosts for name in ("apiserver", "front-proxy-client")]
+        assert kills > 8 and all(leaf.read_bytes() != before[leaf] for leaf in leaves)
+        assert not custodian.renew(400).succeeded().changed and works(lab, [token])
 
 
 @pytest.mark.exhaustive
