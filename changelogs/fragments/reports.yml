@@ -10,6 +10,10 @@ minor_changes:
   - >-
     preflight - warns of a node whose only name server is the cluster's DNS, of containerd's runtimes in a table that it
     does not read, and of a minor of Kubernetes for which Kubespray only has the checksums.
+  - >-
+    preflight - ``installer.file_missing`` and ``installer.unit_missing`` find a file or a unit that a task needs and its
+    host lacks, ``installer.package_missing`` finds a package task that cannot work under OSTree, and ``config.name_lost``
+    finds names that an API server's certificate loses when the run issues it again.
   - advisories - a condition can ask for a file on a host, and an advisory can be about a reset.
 bugfixes:
   - advisories - a ``belay_kube_version`` that names only a minor is no longer taken for its first patch.

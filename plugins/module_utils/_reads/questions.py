@@ -20,6 +20,7 @@ from .._portable.errors import HostError
 from .._portable.files import read_bytes, text_of
 from .._portable.host import Host
 from .._portable.identity import host_identity, interface_addresses
+from .unit_files import PREFIXES
 
 Answer = Dict[str, Any]
 MAX_CONTENT_BYTES = 64 * 1024
@@ -195,6 +196,18 @@ def _unit(host: Host, verb: str, name: str) -> Answer:
     return _output(host, ["systemctl", verb, "--", name])
 
 
+def _has_unit(host: Host, name: str) -> Answer:
+    """Tell whether systemd would find a unit. None for an image that has none of the system's units."""
+    if not any(os.path.isdir(host.path(f"{prefix}/systemd/system")) for prefix in ("/usr/lib", "/lib")):
+        return {"exists": None}
+    unit = name if "." in name else f"{name}.service"
+    folders = [f"{prefix}/systemd/system" for prefix in PREFIXES]
+    folders += [f"/run/systemd/{kind}" for kind in ("transient", "generator", "generator.early", "generator.late")]
+    paths = [f"{folder}/{file}" for folder in folders for file in (unit, re.sub(r"@.*\.", "@.", unit))]
+    paths.append(f"/etc/init.d/{unit.rpartition('.')[0]}")
+    return {"exists": any(_status(host, path, follow=False) for path in paths)}
+
+
 def _version(host: Host, path: str, option: str) -> Answer:
     if _is_image(host) or os.path.basename(path) not in VERSIONED_PROGRAMS or option != "--version":
         raise HostError(f"{path} is not started")
@@ -219,6 +232,7 @@ _KINDS: Dict[str, Any] = {
     "find": _find,
     "which": _which,
     "unit": _unit,
+    "has_unit": _has_unit,
     "version": _version,
 }
 

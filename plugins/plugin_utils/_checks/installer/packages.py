@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ..._base.bundled import bundled
 from ..._base.errors import Unknown
@@ -26,11 +27,14 @@ def _installed_by(call: ModuleCall) -> list[str]:
     return [name.strip() for entry in given if isinstance(entry, str) for name in entry.split(",")]
 
 
+def _family(system: System) -> str | None:
+    return next(filter(None, map(bundled(TABLE)["families"].get, (system.id, *system.id_like))), None)
+
+
 def _lacking(system: System) -> dict[str, str | None]:
     """Return the names that it does not have, each with the one to use instead, if there is one."""
     table = bundled(TABLE)
-    family = next(filter(None, map(table["families"].get, (system.id, *system.id_like))), None)
-    lacking = dict(table["foreign"].get(family, {}))
+    lacking = dict(table["foreign"].get(_family(system), {}))
     for name, entry in table["dropped"].items():
         since = entry["since"].get(system.id)
         if since and system.major.isdigit() and int(system.major) >= since:
@@ -44,7 +48,26 @@ def _systems(cluster: Cluster) -> Iterator[tuple[str, System]]:
         if not isinstance(answers, Unknown) and (text := answers.get(FACTS, {}).get("os_release")):
             fields = os_release_fields(text)
             like = tuple(fields.get("ID_LIKE", "").split())
-            yield host, System(fields.get("ID", ""), like, fields.get("VERSION_ID", ""), fields.get("PRETTY_NAME", ""))
+            system = System(fields.get("ID", ""), like, fields.get("VERSION_ID", ""), fields.get("PRETTY_NAME", ""))
+            yield host, replace(system, is_ostree=bool(answers[FACTS].get("is_ostree")))
+
+
+def _on_ostree(host: str, run: Run) -> Iterator[Finding]:
+    """There, Ansible hands `package` to a module for containers, which refuses its arguments whatever is installed.
+
+    https://github.com/ansible/ansible/blob/v2.18.0/lib/ansible/module_utils/facts/system/pkg_mgr.py
+    """
+    if any(run.variables.is_set(name, host) for name in ("ansible_package_use", "ansible_pkg_mgr")):
+        return
+    for call in run.rehearsal.calls_on(host, "package"):
+        if not (call.doubt or call.may_fail) and call.argument("use", otherwise="auto") == "auto":
+            yield Finding(
+                Severity.ERROR,
+                host,
+                "A task will fail: it manages packages with Ansible's module `package`, which fails under OSTree.",
+                [f"the task is at {call.place}", *(f"the run gets there since {one}" for one in call.switches())],
+                "Switch off what leads to the task, or use a release of the installer that leaves it out there.",
+            )
 
 
 @check(
@@ -52,10 +75,12 @@ def _systems(cluster: Cluster) -> Iterator[tuple[str, System]]:
     "The run installs no package that the host's distribution is known to lack.",
     uses=[Part.ANSWERS],
     stages=PREFLIGHT,
+    softened_for=("remove_node", "recover"),
 )
 def package_missing(cluster: Cluster, run: Run) -> Results:
     rehearsal = run.rehearsal
     for host, system in _systems(cluster):
+        yield from _on_ostree(host, run) if system.is_ostree and _family(system) == "rpm" else ()
         lacking = _lacking(system)
         for call in rehearsal.calls_on(host, *MODULES):
             for name in (name for name in _installed_by(call) if name in lacking and not call.doubt):

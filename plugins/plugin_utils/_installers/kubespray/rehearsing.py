@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ..._analysis.configuration.kept_paths import path_questions
 from ..._analysis.configuration.on_host import questions_for
+from ..._analysis.task_needs import need_questions
 from ..._ansible.ansible_private import AnsibleRun
 from ..._ansible.settings import Settings
 from ..._base.crashes import isolated
@@ -128,6 +129,7 @@ class KubesprayRehearsal:
             if not isinstance(answered := answers.get(host, {}), Unknown):
                 asked = [*result.questions.get(host, ()), *questions_for(result, host)]
                 asked += path_questions(cluster, result, host)
+                asked += need_questions(result, host) if self._operation.name != "verify" else []
                 open_questions[host] = [one for one in unique([FACTS, *asked] if asked else []) if one not in answered]
         return {host: own for host, own in open_questions.items() if own}
 

@@ -1,0 +1,157 @@
+"""What a task takes for granted on its host, and what an API server's new certificate loses."""
+
+from types import SimpleNamespace
+
+import pytest
+import yaml
+
+from plugins.module_utils._portable.reads import READS
+from plugins.module_utils._reads.questions import answer_questions
+from plugins.plugin_utils._analysis.task_needs import need_questions
+from plugins.plugin_utils._base.errors import Unknown
+from plugins.plugin_utils._base.text import HOLE
+from plugins.plugin_utils._checks.config.names import name_lost
+from plugins.plugin_utils._checks.installer.needs import file_missing, unit_missing
+from plugins.plugin_utils._checks.installer.packages import package_missing
+from plugins.plugin_utils._model.answers import FACTS
+from plugins.plugin_utils._model.cluster import Cluster
+from plugins.plugin_utils._model.operation import Tags
+from plugins.plugin_utils._model.rehearsal import Action, ModuleCall, Rehearsal, Verb, WrittenText
+from tests.fake.whole import FEATURES, WholeCluster
+from tests.lab import layouts, pki
+from tests.lab.serving import host_at
+
+ARCHIVE, OWN, UNITS = "/tmp/releases/tools.tgz", "roles/first/tasks/main.yml:1", "/usr/lib/systemd/system"
+
+
+def call(module, place="roles/last/tasks/main.yml:1", doubt="", may_fail=False, **arguments):
+    return ModuleCall(module, ("w1",), place, arguments, doubt=doubt, may_fail=may_fail)
+
+
+def change(target, place=OWN):
+    return Action(Verb.MAY_CHANGE, target, ("w1",), place)
+
+
+def severities(check, folder, last, before=(), actions=(), files=(f"{UNITS}/basic.target",), answers=None, given=()):
+    for path in (folder / path.lstrip("/") for path in files):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    rehearsal = Rehearsal((), calls=[*before, last], actions=actions)
+    answers = answer_questions(host_at(folder), need_questions(rehearsal, "w1")) if answers is None else answers
+    variables = SimpleNamespace(is_set=lambda name, _host: name in given)
+    run = SimpleNamespace(rehearsal=rehearsal, lost=(), operation=SimpleNamespace(tags=Tags()), variables=variables)
+    results = check(Cluster(answers={"w1": answers}), run)
+    return ["unknown" if isinstance(one, Unknown) else one.severity.value for one in results]
+
+
+UNPACK = {"src": ARCHIVE, "dest": "/tmp/releases", "remote_src": True}
+
+
+@pytest.mark.parametrize(
+    ("changed", "situation", "expected"),
+    [
+        ({}, {}, ["error"]),
+        ({}, {"actions": [change("/tmp/releases", call("").place), change("/tmp/releases/tools")]}, ["error"]),
+        ({}, {"before": [call("command", OWN)]}, ["error"]),
+        ({}, {"before": [call("command", "/srv/site.yml:3")]}, ["warning"]),
+        ({}, {"before": [call("include_tasks", OWN, doubt="a result")]}, ["warning"]),
+        ({}, {"answers": {}}, ["unknown"]),
+        ({}, {"files": [ARCHIVE]}, []),
+        ({}, {"actions": [change(ARCHIVE)]}, []),
+        ({}, {"actions": [change("/tmp/releases")]}, []),
+        ({"src": "/opt/tools/"}, {"actions": [change("/opt/tools/one")]}, []),
+        ({"src": "/opt/tools"}, {"before": [call("file", path="/opt/tools/bin")]}, []),
+        ({"src": "/usr/share/tools.tgz"}, {}, []),
+        ({"src": Unknown("a result")}, {}, []),
+        ({"src": "https://example.test/tools.tgz"}, {}, []),
+        ({"remote_src": False}, {}, []),
+        ({"creates": "/opt/tools"}, {}, []),
+        ({"may_fail": True}, {}, []),
+        ({"doubt": "a result"}, {}, []),
+    ],
+)
+def test_a_file_that_is_unpacked(tmp_path, changed, situation, expected):
+    assert severities(file_missing, tmp_path, call("unarchive", **{**UNPACK, **changed}), **situation) == expected
+
+
+@pytest.mark.parametrize(
+    ("changed", "situation", "expected"),
+    [
+        ({}, {}, ["error"]),
+        ({"state": "", "enabled": True}, {}, ["error"]),
+        ({}, {"actions": [change("/etc/systemd/system/other.service"), change("/var/lib/links")]}, ["error"]),
+        ({}, {"before": [call("package", name="links", state="absent")]}, ["error"]),
+        ({}, {"before": [call("package", name="curl")]}, ["warning"]),
+        ({}, {"files": [f"{UNITS}/links.service"]}, []),
+        ({}, {"files": [f"{UNITS}/basic.target", "/etc/init.d/links"]}, []),
+        ({}, {"files": [f"{UNITS}/basic.target", "/run/systemd/generator/links.service"]}, []),
+        ({"name": "links@eth0"}, {"files": [f"{UNITS}/links@.service"]}, []),
+        ({}, {"files": []}, []),
+        ({}, {"actions": [change("/etc/systemd/system/links.service")]}, []),
+        ({}, {"actions": [change("/etc/systemd")]}, []),
+        ({}, {"before": [call("apt", name=["curl", "linkd"])]}, []),
+        ({}, {"before": [call("dnf", name=Unknown("a result"))]}, []),
+        ({}, {"before": [call("raw", OWN, _raw_params="rpm-ostree install links")]}, []),
+        ({"state": "stopped", "enabled": False}, {}, []),
+        ({"scope": "user"}, {}, []),
+        ({"may_fail": True}, {}, []),
+    ],
+)
+def test_a_unit_that_is_started(tmp_path, changed, situation, expected):
+    last = call("service", **{"name": "links", "state": "restarted", **changed})
+    assert severities(unit_missing, tmp_path, last, **situation) == expected
+
+
+@pytest.mark.parametrize(
+    ("changed", "is_ostree", "given", "expected"),
+    [
+        ({}, True, (), ["error"]),
+        ({}, False, (), []),
+        ({}, True, ("ansible_package_use",), []),
+        ({"use": "rpm_ostree_pkg"}, True, (), []),
+        ({"may_fail": True}, True, (), []),
+    ],
+)
+def test_a_package_for_a_host_with_ostree(tmp_path, changed, is_ostree, given, expected):
+    answers = {FACTS: {"os_release": "ID=fedora\nVERSION_ID=41\n", "is_ostree": is_ostree}}
+    last = call("package", name="python3-pyyaml", **changed)
+    assert severities(package_missing, tmp_path, last, answers=answers, given=given) == expected
+
+
+@pytest.fixture(scope="module")
+def lost_with(tmp_path_factory):
+    """A function from the names that are asked for to the findings. 203.0.113.1 is the default address of cp1."""
+    fake = WholeCluster(tmp_path_factory.mktemp("cluster"))
+    pair = pki.issue("api", pki.issue("ca"), addresses=["203.0.113.1"], names=["api.example.com", "left", "*.wide"])
+    fake.write("cp1", f"{layouts.PKI}/apiserver.crt", pair.certificate_pem.decode())
+    identity = READS["host_identity"]
+    fake.operations["host_identity"] = lambda host: {**identity(host), "default_address": "203.0.113.1"}
+    fake.judge(belay_checks=["config.name_lost"], **FEATURES)
+
+    def findings(names, **more):
+        config = {"apiVersion": "kubeadm.k8s.io/v1beta4", "kind": "ClusterConfiguration", **more}
+        text = WrittenText(
+            yaml.safe_dump({**config, "apiServer": {"certSANs": names}, "controllerManager": {}}, allow_unicode=True)
+        )
+        write = Action(Verb.WRITES, "/etc/kubernetes/kubeadm-config.yaml", ("cp1",), OWN, content=text)
+        rehearsal = Rehearsal((), actions=[write])
+        run = SimpleNamespace(rehearsal=rehearsal, control_plane=["cp1"], certificates=fake.run.certificates)
+        return [(one.severity.value, one.evidence[1:]) for one in name_lost(fake.run.cluster, run)]
+
+    return findings
+
+
+def test_names_that_a_new_certificate_loses(lost_with):
+    ((severity, uses),) = lost_with(["::1", "api.example.com", "left", "*.wide"])
+    assert severity == "warning" and list(uses) == ["203.0.113.1 is the default address of cp1"]
+    ((severity, (use,)),) = lost_with(["::1", "203.0.113.1"])
+    assert severity == "warning" and "calls it as api.example.com" in use
+    ((severity, _uses),) = lost_with(["::1", "203.0.113.1"], controlPlaneEndpoint="api.example.com:6443")
+    assert severity == "info"
+
+
+@pytest.mark.parametrize(
+    "names", [["left"], ["one.wide"], ["::1", HOLE], ["::1", "203.0.113.1", "API.example.com", "left", "*.wide"]]
+)
+def test_a_certificate_that_stays_or_loses_nothing(lost_with, names):
+    assert lost_with(names) == []
