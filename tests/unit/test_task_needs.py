@@ -13,6 +13,7 @@ from plugins.plugin_utils._base.text import HOLE
 from plugins.plugin_utils._checks.config.names import name_lost
 from plugins.plugin_utils._checks.installer.needs import file_missing, unit_missing
 from plugins.plugin_utils._checks.installer.packages import package_missing
+from plugins.plugin_utils._installers.rehearsal.facts import gathered
 from plugins.plugin_utils._model.answers import FACTS
 from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.operation import Tags
@@ -116,6 +117,16 @@ def test_a_package_for_a_host_with_ostree(tmp_path, changed, is_ostree, given, e
     answers = {FACTS: {"os_release": "ID=fedora\nVERSION_ID=41\n", "is_ostree": is_ostree}}
     last = call("package", name="python3-pyyaml", **changed)
     assert severities(package_missing, tmp_path, last, answers=answers, given=given) == expected
+
+
+@pytest.mark.parametrize(("redhat_release", "name"), [("", "Uos"), ("UnionTech OS Server release 20\n", None)])
+def test_a_system_that_ansible_names_by_another_file(tmp_path, redhat_release, name):
+    (tmp_path / "etc").mkdir()
+    (tmp_path / "etc/os-release").write_text('NAME="UOS Server 20"\nID=uos\nVERSION_ID="20"\n')
+    if redhat_release:
+        (tmp_path / "etc/redhat-release").write_text(redhat_release)
+    answer = answer_questions(host_at(tmp_path), [FACTS])[FACTS]
+    assert gathered(answer, ["min"], [], "w1", []).get("ansible_distribution") == name
 
 
 @pytest.fixture(scope="module")

@@ -50,6 +50,7 @@ def _facts(host: Host) -> Answer:
         "is_image": not is_running,
         "os_release": text_of(system, "/etc/os-release"),
         "debian_version": text_of(system, "/etc/debian_version").strip(),
+        "has_redhat_release": os.path.exists(system.path("/etc/redhat-release")),
         "is_ostree": os.path.exists(host.path("/run/ostree-booted")),
         "machine": platform.machine(),
         "kernel": platform.release(),

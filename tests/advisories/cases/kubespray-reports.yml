@@ -93,3 +93,10 @@ reset_needs_the_cni_archive:
 upgrade_given_a_phase_of_init:
   fires: {release: 2.31.0, variables: {kubeadm_init_phases_skip: [addon/coredns, mark-control-plane]}}
   near_misses: [{variables: {kubeadm_init_phases_skip: [addon/coredns, addon/kube-proxy]}}, {operation: cluster}]
+argocd_image_has_no_registry_under_crio:
+  fires:
+    variables: {argocd_enabled: true, container_manager: crio, crio_registries: [{location: quay.io, unqualified: false}]}
+  near_misses:
+    - variables: {container_manager: containerd}
+    - variables: {argocd_enabled: false}
+    - variables: {argocd_version: 3.1.0}

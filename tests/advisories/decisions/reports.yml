@@ -22,3 +22,4 @@ issue-13410: {release: 2.29.1, advisory: anonymous_binding_removed_without_waiti
 issue-13235: {release: 2.31.0, advisory: image_export_lacks_layers}
 issue-13086: {release: 2.30.0, advisory: gateway_api_too_large_to_apply}
 source-etcd-v2-cleanup: {release: 2.31.0, advisory: etcd_members_stop_together_before_3_6}
+issue-13303: {release: 2.31.0, advisory: argocd_image_has_no_registry_under_crio}

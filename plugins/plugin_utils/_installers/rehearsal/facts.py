@@ -46,7 +46,7 @@ def _distribution(answer: Mapping[str, Any]) -> dict[str, Any]:
     # https://github.com/ansible/ansible/blob/v2.18.0/lib/ansible/module_utils/facts/system/distribution.py
     release = os_release_fields(answer["os_release"])
     system = bundled(SYSTEMS).get(release.get("ID", ""))
-    if system is None:
+    if system is None or (system.get("unless_redhat_release") and answer.get("has_redhat_release", True)):
         return {}
     name, version = system["name"], release.get("VERSION_ID", "")
     facts: dict[str, Any] = {"distribution": name, "os_family": Distribution.OS_FAMILY.get(name, name)}

@@ -15,3 +15,5 @@ opensuse-tumbleweed: {name: openSUSE Tumbleweed, package_managers: {0: zypper}}
 rhel: {name: RedHat, package_managers: {8: dnf}}
 rocky: {name: Rocky, package_managers: {8: dnf}}
 ubuntu: {name: Ubuntu, package_managers: {0: apt}}
+# Some editions have /etc/redhat-release, whose first word Ansible takes instead.
+uos: {name: Uos, unless_redhat_release: true}

@@ -410,3 +410,25 @@ advisories:
       a phase that it does not know.
     fix: Take that phase out of the list for the upgrade.
     source: https://github.com/kubernetes-sigs/kubespray/pull/13066
+
+  - id: argocd_image_has_no_registry_under_crio
+    releases: [">=2.19.0"]
+    defect:
+      - file: roles/container-engine/cri-o/templates/unqualified.conf.j2
+      - file: roles/kubernetes-apps/argocd/tasks/main.yml
+        lacks: docker\.io
+    operations: [cluster, upgrade]
+    tags: [apps, argocd]
+    when:
+      - is_on(variables.argocd_enabled)
+      - variables.container_manager == 'crio'
+      - "!(variables.crio_registries[?is_on(unqualified)])"
+      - version_in(variables.argocd_version, '<3.0')
+    defaults: {argocd_enabled: false, argocd_version: 2.14.5, crio_registries: []}
+    severity: warning
+    message: >-
+      Argo CD's manifest names the image of Redis without a registry, and the run gives CRI-O none in which to look for
+      such names. The run ends green, but that pod cannot pull its image.
+    fix: "Give CRI-O a registry for short names, beside any that you have:"
+    set: {crio_registries: [{prefix: docker.io, location: docker.io, unqualified: true}]}
+    source: https://github.com/kubernetes-sigs/kubespray/issues/13303
