@@ -7,6 +7,7 @@ import yaml
 
 from plugins.module_utils._portable.reads import READS
 from plugins.module_utils._reads.questions import answer_questions
+from plugins.plugin_utils._analysis.plan.programs import certificate_changes
 from plugins.plugin_utils._analysis.task_needs import need_questions
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._base.text import HOLE
@@ -147,6 +148,8 @@ def lost_with(tmp_path_factory):
         write = Action(Verb.WRITES, "/etc/kubernetes/kubeadm-config.yaml", ("cp1",), OWN, content=text)
         rehearsal = Rehearsal((), actions=[write])
         run = SimpleNamespace(rehearsal=rehearsal, control_plane=["cp1"], certificates=fake.run.certificates)
+        reasons = [one.reason for one in certificate_changes(fake.run.cluster, run, rehearsal)]
+        assert reasons == (["it is issued again, since it lacks ::1"] if "::1" in names else [])
         return [(one.severity.value, one.evidence[1:]) for one in name_lost(fake.run.cluster, run)]
 
     return findings

@@ -10,18 +10,16 @@ from ..._base.secrecy import HIDDEN
 from ..._base.text import listed
 from ..._base.versions import Version, parse_version
 from ..._kube.addresses import normal_name
-from ..._kube.config.documents import document_of
 from ..._kube.config.values import is_known
-from ..._kube.documents import dig
 from ..._kube.flags import same_value
 from ..._kube.kubeadm_config import PROGRAMS, KubeadmConfig
-from ..._kube.static_pod import APISERVER
 from ..._model.cluster import Cluster
 from ..._model.finding import NotApplicable
 from ..._model.host import ControlPlanePod
 from ..._model.plan import NotApplied, NotPredicted, Origin, PlannedChange
 from ..._model.rehearsal import Rehearsal, Verb
 from ..._model.run import Run, node_names
+from ..configuration.api_names import reissues
 from ..configuration.in_effect import KUBE_PROXY, Difference, differences, shown
 from ..configuration.static_pods import flag_changes, planned_pods
 from ..configuration.stranded import unused_settings
@@ -185,18 +183,8 @@ def api_certificates(cluster: Cluster) -> dict[str, tuple[str, set[str]]]:
 
 def certificate_changes(cluster: Cluster, run: Run, rehearsal: Rehearsal) -> Iterator[PlannedChange]:
     """Yield the API servers' certificates that lack a name, and so are issued again."""
-    certificates = api_certificates(cluster)
-    for host in (host for host in run.certificates().named_anew if host in certificates):
-        (path, present), planned = certificates[host], planned_pods(rehearsal, host).get(APISERVER)
-        document = planned and document_of(planned.file.text, "ClusterConfiguration")
-        if not (planned and document and present):
-            continue
-        wanted = [str(name) for name in dig(document.data, "apiServer", "certSANs") or ()]
-        missing = {index: name for index, name in enumerate(wanted) if normal_name(name) not in present}
-        if missing and is_known(missing):
-            settings = planned.file.settings(document.lines_of(("apiServer", "certSANs")))
-            causes = tuple(one.name for one in settings if any(name in one.value for name in missing.values()))
-            reason = f"it is issued again, since it lacks {listed(list(missing.values()))}"
-            yield PlannedChange(
-                "file", path, (host,), True, "", causes, reason, wave=wave_of(rehearsal, host, "phase certs")
-            )
+    for one in reissues(cluster, run, rehearsal):
+        causes = tuple(setting.name for setting in one.settings if any(name in setting.value for name in one.added))
+        reason = f"it is issued again, since it lacks {listed(one.added)}"
+        wave = wave_of(rehearsal, one.host, "phase certs")
+        yield PlannedChange("file", one.path, (one.host,), True, "", causes, reason, wave=wave)
