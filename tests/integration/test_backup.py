@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.lab import pki
 from tests.lab.cluster import wait_for
 from tests.lab.encryption import KEY_A, KEY_B, config, forms_of, provider
 from tests.lab.recovery import BACKUPS, Recoverer, RecoveryLab
@@ -143,6 +144,15 @@ def test_a_plain_snapshot_must_be_whole_and_hold_this_cluster(operator, copy):
     os.truncate(copy / "etcd.db", 8192)
     operator.restore("/copy/etcd.db").refused("cut short or no snapshot")
     operator.restore("/copy/etcd.db", belay_restore_skip_hash_check=True).refused("snapshot restore ended with status")
+
+
+def test_a_plain_snapshot_that_trusts_a_retired_ca_does_not_match(lab, operator, tmp_path):
+    path = "/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication"
+    before = lab.api.ok("GET", path)["data"].get("requestheader-client-ca-file")
+    lab.api.ok("PATCH", path, {"data": {"requestheader-client-ca-file": pki.issue("retired").certificate_pem.decode()}})
+    lab.etcdctl("snapshot", "save", str(tmp_path / "plain.db"))
+    lab.api.ok("PATCH", path, {"data": {"requestheader-client-ca-file": before}})
+    operator.restore(tmp_path / "plain.db", confirm=False).succeeded("CAs: They do not match", "clients' CAs")
 
 
 def test_a_fetched_set_is_encrypted_and_opens_only_whole_and_with_the_password(made, operator, tmp_path):

@@ -2,10 +2,12 @@
 
 import base64
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from plugins.module_utils._portable import certificates
+from plugins.plugin_utils._changes.rotation.beginning import BEGINNING
 from tests.lab import pki
 from tests.lab.cluster import wait_for
 from tests.lab.credentials import ALL_FOUR, Custodian, PkiLab
@@ -86,8 +88,14 @@ def test_all_four_are_rotated_and_the_old_ones_are_refused(lab, tmp_path):
     assert plan.changed and files(lab) == before and not host.path("/var/lib/belay").exists()
     custodian.rotate("complete").refused("No rotation is prepared")
 
+    custodian.kill_after(1, "edit_credentials")
+    custodian.rotate("prepare").refused()
+    abandoned = set(host.path("/var/lib/belay").glob("backups/*"))
+    assert abandoned and not has_record(custodian, "journal")
     custodian.kill_after(3, "restart_program")
     custodian.rotate("prepare", belay_rotate_label="first").refused()
+    assert not any(folder.exists() for folder in abandoned) and not host.path(BEGINNING).exists()
+    assert len(list(host.path("/var/lib/belay/credentials/keys").iterdir())) == 2 * len(ALL_FOUR)
     custodian.rotate("prepare", ["etcd_ca"]).refused("with the label 'first' is unfinished")
     custodian.rotate("complete").refused("not prepared yet")
     custodian.rotate("prepare", belay_rotate_kubeconfig=str(tmp_path / "new.conf")).succeeded(
@@ -186,6 +194,10 @@ def works(lab, tokens):
     )
 
 
+def has_record(custodian, name):
+    return any(any(Path(own["belay_root"]).glob(f"var/lib/belay/*/{name}.json")) for own in custodian.hosts.values())
+
+
 def run_killed_after_each_change(custodian, change, after_each_edit):
     """Each run gets further than the last, and dies."""
     kills, count = 0, 1
@@ -200,8 +212,11 @@ def run_killed_after_each_change(custodian, change, after_each_edit):
         made = [operation for _host, operation in custodian.requests[before:] if operation in CHANGES]
         if made[-1] == "edit_credentials":
             after_each_edit()
+        has_journal = has_record(custodian, "journal")
+        if has_record(custodian, "beginning") and not has_journal:  # Else the next run's count includes the clearing.
+            assert custodian.rotate("rollback").succeeded("nothing to undo").changed
         # Once there is a journal, what is finished is not done again, so the next run may die as early as the first.
-        has_finished = "put_record" in made and made[-1] in ("edit_credentials", "note_restarts")
+        has_finished = has_journal and "put_record" in made and made[-1] in ("edit_credentials", "note_restarts")
         kills, count = kills + 1, 1 if has_finished else count + 1
 
 
@@ -225,7 +240,7 @@ def test_a_rotation_that_is_killed_after_each_change_is_finished():
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("count", "operation"),
-    [(1, "put_record"), *((n, "edit_credentials") for n in range(1, 5)), (7, "restart_program"), (0, "")],
+    [(2, "put_record"), *((n, "edit_credentials") for n in range(1, 5)), (7, "restart_program"), (0, "")],
 )
 def test_a_prepare_is_rolled_back_from_any_point(lab, count, operation):
     custodian, token, before = Custodian(lab.host_variables()), token_for(lab.api), files(lab)

@@ -15,10 +15,10 @@ from plugins.module_utils._portable.errors import HostError
 from plugins.module_utils._reads.etcd_services import etcd_services
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.backup import machines, sealed, shelf, transfer
-from plugins.plugin_utils._changes.backup.machines import CLUSTER_CA, SERVICE_ACCOUNT_KEY, Machine
+from plugins.plugin_utils._changes.backup.machines import CLUSTER_CA, FRONT_PROXY_CA, SERVICE_ACCOUNT_KEY, Machine
 from plugins.plugin_utils._changes.restore.hosts import member_obstacles
 from plugins.plugin_utils._changes.restore.keys import plan_keys
-from plugins.plugin_utils._changes.restore.ownership import Identity, why_foreign
+from plugins.plugin_utils._changes.restore.ownership import Identity, no_longer_trusted, why_foreign
 from plugins.plugin_utils._kube.encryption.config import IDENTITY, Config, Entry, Key
 from plugins.plugin_utils._model.etcd import StoredGroup
 from tests.fake.ansible import FakeAnsible
@@ -277,3 +277,12 @@ def test_no_data_is_laid_ready_on_a_disk_that_it_would_fill(tmp_path, monkeypatc
     monkeypatch.setattr(work_folders, "SPARE_BYTES", 1 << 60)
     with pytest.raises(HostError, match="MiB free"):
         etcd_data.stage_data(host_at(tmp_path), {"data_dir": "/data", "wal_dir": None}, None, "", "1", "/snapshot", [])
+
+
+@pytest.mark.parametrize(
+    ("published", "is_changed"),
+    [({"ca", "proxy"}, False), ({"ca"}, False), ({"ca", "old proxy"}, True), ({"old ca", "ca", "proxy"}, True)],
+)
+def test_a_snapshot_that_publishes_a_retired_ca_is_noticed(published, is_changed):
+    now = Identity("uid", {CLUSTER_CA: ["ca"], FRONT_PROXY_CA: ["proxy"]})
+    assert bool(no_longer_trusted(published, now)) == is_changed

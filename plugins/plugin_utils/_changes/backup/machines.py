@@ -21,12 +21,12 @@ from ..._model.credentials import CONTROLLER_MANAGER, ETCD, ETCD_EVENTS, SCHEDUL
 from ..._transport.fleet import Change, HostFailure, Request, successful
 from ..engine.change import ChangeRun
 
-CLUSTER_CA, SERVICE_ACCOUNT_KEY = "cluster CA", "service-account key"
+CLUSTER_CA, FRONT_PROXY_CA, SERVICE_ACCOUNT_KEY = "cluster CA", "front-proxy CA", "service-account key"
 # The API server's flags for what makes a cluster this one, and no other.
 _AUTHORITY_FLAGS = {
     CLUSTER_CA: "client-ca-file",
     "etcd CA": "etcd-cafile",
-    "front-proxy CA": "requestheader-client-ca-file",
+    FRONT_PROXY_CA: "requestheader-client-ca-file",
     SERVICE_ACCOUNT_KEY: "service-account-key-file",
 }
 _FILE_FLAGS = ("file", "key", "certificate", "config")

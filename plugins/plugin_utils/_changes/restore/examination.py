@@ -18,7 +18,7 @@ from ..._kube.static_pod import StaticPod
 from ..._kube.x509.certificates import pem_of
 from ..._model.changes import MIGRATION, ROTATION
 from ..._model.control_plane import ControlPlaneHost
-from ..._model.credentials import ETCD
+from ..._model.credentials import CONTROLLER_MANAGER, ETCD
 from ..._model.history import history_from, merged
 from ..._model.kms import PluginState, plugin_of
 from ..._observe.hosts import HOST_IDENTITY
@@ -33,7 +33,7 @@ from ..engine.change import ChangeRun
 from ..engine.journal import read_stored, state_request
 from . import hosts
 from .keys import Entries, KeyPlan, files_for, plan_keys, present_config
-from .ownership import Identity, changed_authorities, why_foreign
+from .ownership import Identity, changed_authorities, no_longer_trusted, why_foreign
 from .source import Source, finished
 
 FROM_BACKUP = "backup"
@@ -93,13 +93,15 @@ class Examination:
         self.saved = [read_config(text, keyring).config for text in source.encryption_files]
         self._searched = [] if source.manifest else [self._search()]
         self.tried = self._try_out()
+        dropped = {}
         if not source.manifest:
             published = key_ids(pem_of("", self.tried[0].contents["authorities"]))
             # They are the CAs of all clients, so only the cluster's own is held against them.
             own = published & set(self.now.authorities.get(CLUSTER_CA, ()))
             self.identity = Identity(self.tried[0].contents["uid"], {CLUSTER_CA: sorted(own or published)})
             self._require_own()
-        self.changed = {} if self.replaces_files else changed_authorities(self.identity, self.now)
+            dropped = no_longer_trusted(published - self._given_to_pods(), self.now)
+        self.changed = {} if self.replaces_files else changed_authorities(self.identity, self.now) or dropped
         self.unreadable = unopened(self.tried)
         self.keys = self._plan_keys()
         self._plugins = self._probe_plugins()
@@ -121,6 +123,13 @@ class Examination:
                 self.notes.append(f"The etcd at {listed(store['endpoints'])} stays as it is, since {why}.")
         if len(snapshots) > len(served) and self.servers:
             self.notes.append(f"{listed(snapshots[1:])} is not restored: the API servers use other etcd clusters now.")
+
+    def _given_to_pods(self) -> set[str]:
+        """Return the CAs that the hosts publish for pods. An operator may have added a load balancer's."""
+        files = (
+            one.files.get(path) for one in self.servers for path in one.paths_in(CONTROLLER_MANAGER, "root-ca-file")
+        )
+        return {key for pem in filter(None, files) for key in key_ids(pem)}
 
     def _peers(self, program: str) -> list[str]:
         """Return the names and peer URLs of the members that are restored."""

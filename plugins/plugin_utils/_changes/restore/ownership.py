@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ..backup.machines import CLUSTER_CA, SERVICE_ACCOUNT_KEY, Authorities
+from ..backup.machines import CLUSTER_CA, FRONT_PROXY_CA, SERVICE_ACCOUNT_KEY, Authorities
 
 
 @dataclass(frozen=True)
@@ -45,3 +45,9 @@ def changed_authorities(backup: Identity, now: Identity) -> dict[str, str]:
         elif set(then) - present:
             changed[title] = "has lost one that was trusted beside it"
     return changed
+
+
+def no_longer_trusted(published: Collection[str], now: Identity) -> dict[str, str]:
+    """Return the same for a snapshot alone, which tells only which CAs of clients its cluster has `published`."""
+    trusted = {key for title in (CLUSTER_CA, FRONT_PROXY_CA) for key in now.authorities.get(title, ())}
+    return {"list of the clients' CAs": "has lost one"} if set(published) - trusted else {}

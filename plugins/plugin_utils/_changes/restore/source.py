@@ -19,7 +19,7 @@ from ....module_utils._portable.paths import BACKUP_MARK
 from ..._base.errors import Refusal
 from ..._base.text import listed, unique
 from ..._kube.x509.certificates import day
-from ..._model.changes import BACKUP, ChangeKind
+from ..._model.changes import BACKUP, ENDPOINT_MOVE, ROTATION, ChangeKind
 from ..._observe.key_search import DEFAULT_BACKUP_DIR
 from ..._transport.fleet import Change
 from ..backup import sealed, shelf, transfer
@@ -42,6 +42,8 @@ from ..engine.journal import state_request
 LATEST = "latest"
 LISTED_BACKUPS = 10
 _CHANGE_ID = re.compile(r"(\d{8}T\d{6})Z-[0-9a-f]{4}")
+# The other changes that take a snapshot, by how the names of their backups end.
+_SUFFIXES = {f"-{posixpath.basename(kind.folder)}": kind.title for kind in (ROTATION, ENDPOINT_MOVE)}
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,12 @@ class Source:
 def time_of(change_id: str) -> float | None:
     found = _CHANGE_ID.match(change_id)
     return datetime.datetime.strptime(f"{found[1]}+0000", "%Y%m%dT%H%M%S%z").timestamp() if found else None
+
+
+def _change_behind(name: str) -> str | None:
+    """Return which change gives its backup such a name, if any does."""
+    found = _CHANGE_ID.match(name)
+    return {"": "migration", **_SUFFIXES}.get(name[found.end() :]) if found else None
 
 
 def finished(change: ChangeRun, kind: ChangeKind, key: str = "finished") -> list[dict[str, Any]]:
@@ -103,7 +111,7 @@ class SourceFinder:
         lines = []
         for path, mark in list(self._shelves().items())[-LISTED_BACKUPS:]:
             name = posixpath.basename(path)
-            kind = "from before a migration" if mark else "damaged"
+            kind = f"from before a {_change_behind(name) or 'change'}" if mark else "damaged"
             if shelf.is_set(mark):
                 kind = "proved" if mark.get("proved") else "not proved"
             lines.append(f"\n  {name}  {day(time_of(name) or 0)}, {kind}")
@@ -114,7 +122,7 @@ class SourceFinder:
         )
 
     def _path_of(self, wanted: str) -> str:
-        if wanted != LATEST and not _CHANGE_ID.fullmatch(wanted):
+        if wanted != LATEST and not _change_behind(wanted):
             return wanted
         marks = self._shelves()
         found = [path for path in marks if posixpath.basename(path) == wanted]
@@ -216,7 +224,7 @@ class SourceFinder:
         more = [snapshot_name(number) for number in range(1, len(names)) if snapshot_name(number) in names]
         return Source(
             shown,
-            f"the backup of the migration {mark.get('id')}",
+            f"the backup of the {_change_behind(posixpath.basename(shown)) or 'migration'} {mark.get('id')}",
             folder,
             self._snapshots(folder, [SNAPSHOT, *more]),
             time_of(str(mark.get("id"))) or place["modified"],

@@ -18,6 +18,7 @@ from ..credentials import published
 from ..credentials.edits import HostStep, Remove, Step
 from ..credentials.site import Site
 from ..engine.waiting import GRACE, TIMEOUT, Waiter
+from .beginning import beginnings, clear_away, forget_beginning, note_beginning
 from .holders import Holder
 from .model import DROPPING, PREPARING, PROVED, SERVICE_ACCOUNT, Journal
 from .planner import RotationPlanner, is_in_use, with_both, without_old
@@ -105,6 +106,10 @@ class Executor:
         site, folder = self._site, self.journal.backup_folder
         site.finish_pending_edits()
         if self._change.journal is None:
+            if begun := beginnings(self._change):
+                clear_away(self._change, begun)
+                site.read(self._change.hosts)
+            note_beginning(self._change, self.journal)
             site.back_up_etcd(self.journal.id, folder)
         # The journal names keys that only these files have.
         site.write(self.planner.keeping(site.hosts), folder)
@@ -112,6 +117,8 @@ class Executor:
         self._save(
             phase=PREPARING, timers=timers, untouched=[host for host in self.journal.untouched if host in site.away]
         )
+        if beginnings(self._change):
+            forget_beginning(self._change)
         self._switch_timers(on=False)
         if self.journal.is_rollback and not self.journal.was_used:
             return

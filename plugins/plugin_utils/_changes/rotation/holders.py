@@ -80,7 +80,9 @@ class Holders:
     def _concerns_workers(self) -> bool:
         workers = [host for host in self._site.hosts.values() if host.is_worker]
         keys = {own.key for host in workers for pem in host.bundles.values() for own in pem.certificates}
-        return CLUSTER_CA in self._changes or any(change.new in keys for change in self._changes.values())
+        # With no worker to go by, those that are away may be clients of etcd.
+        may_call_etcd = ETCD_CA in self._changes and bool(self._site.away) and not workers
+        return CLUSTER_CA in self._changes or may_call_etcd or any(own.new in keys for own in self._changes.values())
 
     def _hosts(self) -> Iterator[Holder]:
         site, journal = self._site, self._journal

@@ -139,6 +139,7 @@ class Journal:
         return {
             "id": self.id,
             "label": self.label,
+            "asked": self.asked,
             "is_rollback": self.is_rollback,
             "backup_folder": self.backup_folder,
             "retired": {own.kind: own.old for own in self.underway},

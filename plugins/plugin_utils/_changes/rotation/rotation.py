@@ -20,6 +20,7 @@ from ..engine.change import ChangeRun
 from ..engine.journal import new_change_id
 from ..engine.waiting import SHOWN_AT_MOST
 from . import preconditions
+from .beginning import beginnings, clear_away
 from .executor import Executor
 from .holders import CANNOT_BE_SEEN, Holder, Holders
 from .model import CLUSTER_CA, DROPPING, KINDS, PREPARING, PROVED, Journal
@@ -58,6 +59,12 @@ class Rotation:
                 "msg": "No rotation is unfinished, so there is nothing to undo.",
             }
         if last and not last["is_rollback"] and (self._label or self._phase == COMPLETE):
+            covered = {*last.get("asked", ()), *last["retired"]}
+            if others := [kind for kind in self._kinds if kind not in covered]:
+                raise Refusal(
+                    f"{named} is complete, but {listed(others)} was no part of it. "
+                    "To rotate that, run belay_rotate_phase=prepare with a new belay_rotate_label."
+                )
             return {"phase": "complete", "msg": f"{named} is complete already."}
         if self._phase == COMPLETE:
             raise Refusal("No rotation is prepared. Run this with belay_rotate_phase=prepare first.")
@@ -104,10 +111,14 @@ class Rotation:
     def run(self, check_mode: bool) -> Result:
         change = self._change
         if self._unfinished is None and (result := self._nothing_to_do()):
-            has_leftovers = change.has_leftovers
+            begun = beginnings(change)
+            has_leftovers = change.has_leftovers or bool(begun)
             if has_leftovers and not check_mode:
                 with change.locked():
-                    change.finish(None)
+                    if begun:
+                        clear_away(change, begun)
+                    if change.has_leftovers:
+                        change.finish(None)
             return {"changed": has_leftovers, "holders": [], **result}
         resumed = self._unfinished and self._resumed(self._unfinished)
         site = Site(change)
