@@ -1,5 +1,6 @@
 """Kubespray's own CI installs these configurations, so the rehearsal must find no fault in any."""
 
+import os
 import random
 import re
 
@@ -49,6 +50,9 @@ def preflight(controller, checkout, configuration=None):
     files = [checkout / "tests/common_vars.yml", configuration] if configuration else []
     controller.tools = kubespray_tools(checkout)
     controller.environment["PYTHONDONTWRITEBYTECODE"] = ""
+    # Kubespray's CI has rsync, which some of its configurations need on the controller. Nothing calls this one.
+    controller.write("bin/rsync", "#!/bin/sh\nexit 1\n").chmod(0o755)
+    controller.environment["PATH"] = f"{os.environ['PATH']}:{controller.folder / 'bin'}"
     options = [f"--extra-vars=@{path}" for path in files if path.exists()]
     return controller.preflight(*options, belay_kubespray_dir=str(checkout), belay_checks=["config.*", "installer.*"])
 
