@@ -48,6 +48,8 @@ USUAL = {
     # Of an existing cluster: how etcd is deployed, and the hosts whose names are not those of the inventory.
     "etcd": "host",
     "hostnames": {},
+    # The names of kubeadm's patches on every host.
+    "patches": [],
     # What the network plugin says of itself.
     "plugin": {},
     # The texts of the files that every host has, by path.
@@ -121,6 +123,7 @@ def _existing_cluster(case, hosts):
                 host,
                 case["hostnames"].get(host, host),
                 etcd=EtcdInstallation(case["etcd"]) if host in old and host in groups["etcd"] else None,
+                patches=tuple(case["patches"]),
             )
             for host in hosts
         },

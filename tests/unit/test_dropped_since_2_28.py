@@ -14,6 +14,7 @@ def cluster(tmp_path):
     ("name", "value", "last_with", "first_without"),
     [
         ("weave_mtu", 1376, "2.28.1", "2.29.0"),
+        ("etcd_cert_dir_mode", "0750", "2.29.1", "2.30.0"),
         ("dashboard_enabled", True, "2.30.0", "2.31.0"),
         ("ingress_nginx_enabled", True, "2.30.0", "2.31.0"),
         ("deploy_netchecker", True, "2.30.0", "2.31.0"),

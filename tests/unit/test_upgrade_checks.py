@@ -79,6 +79,12 @@ def test_kubernetes_goes_back(cluster, version, severity):
     assert cluster.judge(**pasted(finding.fix)).is_clean()
 
 
+def test_a_minor_that_the_release_has_dropped(make):
+    cluster = make("1.31.9")
+    assert cluster.judge("cluster", "2.30.0", kube_version="1.31.9").only("version_unknown", "error")
+    assert not cluster.judge("cluster", "2.29.0", kube_version="1.31.9").of("version_unknown")
+
+
 def test_a_version_without_checksums(cluster):
     finding = cluster.judge(kube_version="1.34.9").only("version_unknown", "error")
     assert cluster.judge(**pasted(finding.fix)).is_clean()
@@ -140,10 +146,66 @@ def test_the_floor_of_etcd(make, live):
     assert (finding.subject, pasted(finding.fix)) == ("etcd2", {"etcd_version": "3.5.26"})
     assert cluster.judge(release="2.31.0", etcd_version="3.5.26").is_clean()
     cluster.etcd[1]["version"] = "3.5.26"
-    assert cluster.judge(release="2.31.0").is_clean()
+    assert cluster.judge(release="2.31.0").found == {("etcd_version", "info")}
 
 
-@pytest.mark.parametrize(("live", "found"), [("3.5.16", "error"), ("3.5.21", "warning"), ("3.5.26", None)])
+def test_a_flag_that_etcd_has_removed(cluster):
+    for member in cluster.etcd:
+        member["version"] = "3.5.32"
+    cluster.static_pod("cp1", "etcd")
+    cluster.store(etcd={"local": {"extraArgs": [{"name": "enable-v2", "value": "false"}]}})
+    assert cluster.judge(release=KUBEADM, belay_kube_version="1.34").only("etcd_flag_removed", "error")
+    assert not cluster.judge(release=KUBEADM, belay_kube_version="1.33.8").of("etcd_flag_removed")
+    cluster.store(etcd={"local": {"extraArgs": {"proxy-protocol": "x", "quota-backend-bytes": "1"}}})
+    assert cluster.judge(release=KUBEADM, belay_kube_version="1.34").is_clean()
+
+
+@pytest.mark.parametrize(
+    ("kind", "given", "release", "found"),
+    [
+        ("kubeadm", {"enable-v2": "true"}, "2.31.0", ["error"]),
+        ("kubeadm", {"enable-v2": "true"}, "2.30.0", []),
+        ("host", {"ETCD_ENABLE_V2": True}, "2.31.0", ["warning"]),
+        ("host", {"ETCD_ENABLE_V2": "false"}, "2.31.0", []),
+        ("host", {"ETCD_ENABLE_V2": True}, "2.30.0", []),
+    ],
+)
+def test_a_removed_setting_of_etcd_in_the_inventory(make, kind, given, release, found):
+    cluster = make("1.34.3")
+    if kind == "kubeadm":
+        cluster.static_pod("cp1", "etcd")
+    result = cluster.judge(release=release, etcd_deployment_type=kind, etcd_extra_vars=given)
+    assert [finding.severity for finding in result.of("etcd_flag_removed")] == found
+
+
+@pytest.mark.parametrize(
+    ("container", "spec", "is_refused"),
+    [
+        ({}, {"serviceAccountName": "agent"}, True),
+        ({}, {"imagePullSecrets": [{"name": "registry"}]}, True),
+        ({"envFrom": [{"configMapRef": {"name": "a"}}]}, {}, True),
+        ({"env": [{"name": "A", "valueFrom": {"secretKeyRef": {"name": "a", "key": "a"}}}]}, {}, True),
+        ({}, {"volumes": [{"name": "a", "projected": {"sources": [{"serviceAccountToken": {}}]}}]}, True),
+        ({}, {"volumes": [{"name": "a", "rbd": {"secretRef": {"name": "a"}}}]}, True),
+        ({"env": [{"name": "A", "valueFrom": {"fieldRef": {"fieldPath": "spec.nodeName"}}}]}, {}, False),
+        ({}, {"serviceAccountName": "", "volumes": [{"name": "secret", "hostPath": {"path": "/a"}}]}, False),
+    ],
+)
+def test_a_static_pod_that_refers_to_the_api(cluster, container, spec, is_refused):
+    spec = {"containers": [{"name": "agent", "image": "agent", **container}], **spec}
+    cluster.write("w1", f"{MANIFESTS}/agent.yaml", {"kind": "Pod", "metadata": {"name": "agent"}, "spec": spec})
+    assert cluster.judge().found == ({("static_pod_refused", "error")} if is_refused else set())
+    assert cluster.judge(**SAME).is_clean()
+    if is_refused:
+        gates = ["PreventStaticPodAPIReferences=false"]
+        assert cluster.judge(kubelet_feature_gates=gates).only("static_pod_refused", "warning")
+        cluster.kubelet("w1", config="featureGates: {PreventStaticPodAPIReferences: false}")
+        assert cluster.judge(release=KUBEADM, belay_kube_version="1.34").only("static_pod_refused", "warning")
+
+
+@pytest.mark.parametrize(
+    ("live", "found"), [("3.5.16", "error"), ("3.5.21", "warning"), ("3.5.26", "info"), ("3.5.32", None)]
+)
 def test_the_floor_of_etcd_under_kubeadm(cluster, live, found):
     for member in cluster.etcd:
         member["version"] = live

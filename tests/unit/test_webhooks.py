@@ -214,6 +214,19 @@ def test_a_policy_with_custom_parameters_is_a_risk_when_a_server_starts(paramete
     assert alarms(judged(admission, Operation("kubeadm", "cluster"))) == expected
 
 
+@pytest.mark.parametrize(("parameters", "expected"), [("example.com/v1", {"warning policy_denies"}), ("v1", set())])
+def test_such_a_policy_may_deny_the_job_of_kubeadms_health_check(parameters, expected):
+    spec = {
+        "paramKind": {"apiVersion": parameters, "kind": "Limits"},
+        "matchConstraints": {"resourceRules": [stock.rule("jobs")]},
+        "validations": [{"expression": "true"}],
+    }
+    upgrade = NodeChanges("upgrade")
+    calls = calls_of(upgrade, ADMIN, NODES, [], network_pods([]))
+    admission = Admission(upgrade, policies=[AdmissionPolicy("p", spec, "b", {})], calls=calls)
+    assert alarms(judged(admission, Operation("kubeadm", "upgrade"))) == expected
+
+
 def test_fixes_carry_the_helm_values():
     values = {}
     for (kind, name, webhooks), modern in itertools.product(

@@ -32,6 +32,8 @@ class StoredEtcd(NamedTuple):
     # The folder on the host, of a member in a static pod. Empty where etcd is external.
     data_dir: str
     endpoints: tuple[str, ...] = ()
+    # The names of its extraArgs.
+    flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -98,8 +100,9 @@ def _stored_etcd(configuration: Json) -> StoredEtcd:
     if isinstance(external, dict):
         endpoints = external.get("endpoints")
         return StoredEtcd("", tuple(map(str, endpoints)) if isinstance(endpoints, list) else ())
-    given = dict(extra_arguments(dig(configuration, "etcd", "local", "extraArgs"))).get("data-dir")
-    return StoredEtcd(given or str(dig(configuration, "etcd", "local", "dataDir") or "/var/lib/etcd"))
+    given = dict(extra_arguments(dig(configuration, "etcd", "local", "extraArgs")))
+    data_dir = given.get("data-dir") or str(dig(configuration, "etcd", "local", "dataDir") or "/var/lib/etcd")
+    return StoredEtcd(data_dir, flags=tuple(given))
 
 
 def kubeadm_config_in(configuration: Json) -> KubeadmConfig:

@@ -22,6 +22,12 @@ RELOAD_FLAG = "encryption-provider-config-automatic-reload"
 # Volumes that kubeadm or Kubespray add by themselves, depending on the host and on other settings.
 _KUBEADM_VOLUMES = tuple("ca-certs etc-ca-cert etc-pki etc-ssl usr-".split())
 _INSTALLER_VOLUMES = (*_KUBEADM_VOLUMES, "audit-", "admission-control", "token-auth")
+_API_FIELDS = ("serviceAccountName", "serviceAccount", "imagePullSecrets", "resourceClaims")
+_API_VARIABLES = ("secretRef", "configMapRef", "secretKeyRef", "configMapKeyRef")
+_API_VOLUMES = (
+    *("configMap", "secret", "csi", "glusterfs", "persistentVolumeClaim", "ephemeral", "azureFile"),
+    *("serviceAccountToken", "clusterTrustBundle", "podCertificate"),
+)
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,8 @@ class StaticPod:
     anonymous_probes: tuple[str, ...] = ()
     # Its NO_PROXY. None where it has no proxy for HTTPS.
     no_proxy: str | None = None
+    # The fields by which it refers to objects of the API.
+    api_references: tuple[str, ...] = ()
 
     @property
     def config_path(self) -> str | None:
@@ -161,6 +169,20 @@ def _no_proxy(container: Json) -> str | None:
     return environment.get("NO_PROXY") or environment.get("no_proxy") or ""
 
 
+def _api_references(spec: Json) -> Iterator[str]:
+    """Yield the fields that HasAPIObjectReference, in Kubernetes' pkg/api/pod/util.go, objects to."""
+    yield from (name for name in _API_FIELDS if spec.get(name))
+    for container in (*mappings(spec.get("initContainers")), *mappings(spec.get("containers"))):
+        values = (entry.get("valueFrom") for entry in mappings(container.get("env")))
+        for source in (*values, *mappings(container.get("envFrom"))):
+            yield from (name for name in _API_VARIABLES if dig(source, name))
+    for volume in mappings(spec.get("volumes")):
+        for source in (volume, *mappings(dig(volume, "projected", "sources"))):
+            yield from (f"a volume's {name}" for name in _API_VOLUMES if source.get(name) is not None)
+        if any(dig(source, "secretRef", "name") for source in volume.values()):
+            yield "a volume's secretRef"
+
+
 def _full_name(pod: Json) -> str:
     name, namespace = dig(pod, "metadata", "name"), dig(pod, "metadata", "namespace") or "default"
     return f"{namespace}/{name}" if name and pod.get("kind", "Pod") == "Pod" else ""
@@ -195,6 +217,7 @@ def read_static_pod(content: bytes) -> StaticPod:
         name=_full_name(pod),
         anonymous_probes=tuple(_anonymous_probes(container)),
         no_proxy=_no_proxy(container),
+        api_references=tuple(sorted(set(_api_references(pod["spec"])))),
     )
 
 

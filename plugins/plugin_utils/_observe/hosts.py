@@ -70,7 +70,8 @@ def _kept(path: str, pod: StaticPod | Unknown) -> StaticPod | Unknown:
     if isinstance(pod, Unknown):
         return pod
     program = posixpath.basename(path).removesuffix(".yaml")
-    return StaticPod(pod.flags if program in PROGRAMS and program != APISERVER else {}, name=pod.name)
+    flags = pod.flags if program in PROGRAMS and program != APISERVER else {}
+    return StaticPod(flags, name=pod.name, api_references=pod.api_references)
 
 
 def _etcd(pods: Mapping[str, StaticPod | Unknown], service: Mapping[str, Any] | None) -> EtcdInstallation | None:

@@ -115,5 +115,5 @@ etcd-guide-b5dd26f0: {check: upgrade.etcd_version, test: 'tests/unit/test_upgrad
 etcd-guide-e97e778d: {no_condition: 'depends on what the v2 store holds, which the guard does not read'}
 etcd-guide-7213f466: {no_condition: 'depends on what the v2 store holds, which the guard does not read'}
 etcd-guide-ab8e2ce3: {no_condition: 'depends on what the v2 store holds, which the guard does not read'}
-etcd-guide-ef331da2: {no_condition: the guard has no list of the flags that etcd 3.6 removed}
+etcd-guide-ef331da2: {check: upgrade.etcd_flag_removed, test: 'tests/unit/test_upgrade_checks.py::test_a_flag_that_etcd_has_removed'}
 etcd-guide-06f1c509: {check: upgrade.etcd_version, test: 'tests/unit/test_upgrade_checks.py::test_the_floor_of_etcd'}

@@ -195,7 +195,7 @@ kubernetes-130720: {no_effect: 'concerns those who write plugins, drivers or tes
 kubernetes-130782: {no_condition: a race or a passing fault while a member joins or starts}
 kubernetes-131215: {no_condition: depends on what workloads expect of Kubernetes}
 kubernetes-131563: {no_effect: changes only a message or an output}
-kubernetes-131837: {no_condition: 'depends on the operator''s own static pods, which no condition can ask for'}
+kubernetes-131837: {check: upgrade.static_pod_refused, test: 'tests/unit/test_upgrade_checks.py::test_a_static_pod_that_refers_to_the_api'}
 kubernetes-131845: {no_effect: 'renames a metric, or moves a log'}
 kubernetes-131989: {no_condition: depends on what workloads expect of Kubernetes}
 kubernetes-132000: {no_condition: 'depends on volumes, drivers or alpha objects that the guard does not read'}

@@ -26,7 +26,7 @@
 "fc5937e94": {advisory: gcp_pd_driver_needs_pod_security_policy}
 "ce13699df": {no_effect: a refactoring to the same paths}
 "f8fadf53c": {no_effect: mends package names that no release had yet}
-"775851b00": {no_condition: whether Flatcar's Python has PyYAML cannot be told from the run or the cluster}
+"775851b00": {no_effect: mends a task that was never in a tagged release}
 "a962fa235": {no_effect: the old apiVersion was still accepted; pins the policy's version to the running minor}
 "0f0991b14": {no_effect: a version update of ingress-nginx}
 "54859cb81": {advisory: etcd_image_has_no_cp}
@@ -43,11 +43,11 @@
 "bf31a3a87": {no_effect: moves defaults between files}
 "2fa64f9fd": {no_effect: a new switch that keeps the old default}
 "180df831b": {no_effect: a new option for a proxy's CA}
-"eb31653d6": {no_condition: whether fapolicyd runs on a host cannot be told from the run or the cluster}
+"eb31653d6": {advisory: fapolicyd_blocks_cni_plugins}
 "25cb90bc2": {no_effect: 'needs a newer Ansible, which Kubespray asserts in its first task'}
 "2aafab6c1": {no_effect: mends a use of nerdctl that no release had}
 "77069354c": {no_effect: a new feature that is off by default}
-"37e004164": {no_condition: a longer wait; how fast MetalLB's image is pulled cannot be told beforehand}
+"37e004164": {advisory: metallb_gets_thirty_seconds}
 "4f85b7508": {advisory: calico_etcd_nodes_share_a_name}
 "f8f197e26": {no_effect: changes for the linter}
 "b42757d33": {advisory: rhel_activation_key_refused}
@@ -61,7 +61,7 @@
 "4243003c9": {no_effect: 'mends the reset''s prompt, which was only broken between two releases'}
 "b9e386138": {no_effect: a new option for the kubelet}
 "36e5d742d": {no_effect: 'names of tasks, for the linter'}
-"9613ed878": {no_condition: whether NetworkManager and systemd-resolved's stub meet on a host cannot be told from the run}
+"9613ed878": {advisory: network_manager_given_the_stub_resolver}
 "b5ce69cf3": {no_effect: 'reported for the archive of Kata 3.1.3, which no release before the fix could install'}
 "2fbbb70ba": {no_effect: 'mends youki''s URL, which was only broken between two releases'}
 "7295d13d6": {no_effect: a new option for etcd's metrics}

@@ -8,12 +8,12 @@
 "6b34e3ef0": {no_effect: a newer Calico with its new account; the missing right is decided at its fix}
 "a81c6d544": {no_effect: a new option that keeps the service's name}
 "bc5e33791": {no_effect: a version update of vSphere's driver}
-"09f3caeda": {no_condition: whether a server answers a download with 304 cannot be told beforehand}
+"09f3caeda": {advisory: download_fails_when_not_modified}
 "f964b3438": {no_effect: a new option for NRI}
 "7b2586943": {check: encryption.credentials_mismatch, test: 'tests/unit/test_encryption_checks.py::test_fires'}
 "7919a4716": {check: installer.task_fails, test: 'tests/integration/rehearsal/test_fixed_by_2_25.py::test_settings'}
 "2c132dccb": {advisory: etcdctl_wrapper_has_wrong_paths}
-"c6ab6406c": {no_condition: retries a request; a passing failure of the API cannot be told beforehand}
+"c6ab6406c": {advisory: priority_class_applied_once}
 "1fd31ccc2": {no_effect: renames options that no release had yet; its two defects are decided at their fixes}
 "ddd7aa844": {advisory: kata_cannot_find_virtiofsd}
 "de8d1f1a3": {no_effect: the old apiVersion was served by every Kubernetes that earlier releases could install}
@@ -22,10 +22,10 @@
 "b2d8ec68a": {advisory: reset_restarts_network_anyway}
 "e65050d3f": {no_effect: a new option for Docker's key}
 "513b6dd6a": {no_effect: a version update of ingress-nginx}
-"8cce6df80": {no_condition: only when a load balancer is added later; the address in a worker's kubelet.conf cannot be told from the run}
+"8cce6df80": {advisory: workers_ignore_a_later_load_balancer}
 "401ea552c": {no_effect: 'a filter''s full name, against a deprecation warning'}
 "228efcba0": {advisory: cloud_pods_refuse_the_old_taint}
-"0b2e5b2f8": {no_condition: 'depends on the installer''s forks and on sshd''s limits, which cannot be told from the run'}
+"0b2e5b2f8": {advisory: etcd_certificates_exceed_ssh_sessions}
 "3f1409d87": {advisory: hubble_metrics_announce_wrong_port}
 "fa9e41047": {no_effect: a new option for a shell alias}
 "dcd0edce4": {no_effect: 'spares runs with tags the bootstrap, which changed nothing on a live host'}
@@ -42,9 +42,9 @@
 "6305dd39e": {no_effect: a new option for MetalLB}
 "802da0bcb": {no_effect: 'makes a variable of the IPVS modules, and loads two more'}
 "2d75077d4": {advisory: crio_removal_adds_a_dead_repository}
-"7d221be40": {no_condition: whether CRI-O's old package left a file on a host cannot be told from the run or the cluster}
+"7d221be40": {advisory: crio_keeps_the_packages_runc_setting}
 "32743868c": {no_effect: a new option for CRI-O}
-"a4b15690b": {no_condition: whether a host's resolv.conf is written by dhclient cannot be told from the run or the cluster}
+"a4b15690b": {advisory: dhclient_drops_the_hosts_name_servers}
 "17681a7e3": {no_effect: 'only with a host that is down, which the preflight names when it cannot read it'}
 "eb015c036": {advisory: hubble_relay_lacks_cluster_name}
 "cbd3a83a0": {no_effect: a new option for containerd}
@@ -66,7 +66,7 @@
 "c440106ef": {check: ordering.never_starts, test: 'tests/unit/test_ordering.py::TestFirstInstall::test_a_cloud_controller_that_needs_the_dns_that_needs_it'}
 "5160e7e20": {no_effect: 'a failure of nerdctl''s pulls in upstream''s CI, whose condition was never established'}
 "85f15900a": {no_effect: drops the removal of objects that kubeadm no longer makes}
-"2c3ea84e6": {no_condition: whether a host's swap comes back from a unit after a reboot cannot be told from the run}
+"2c3ea84e6": {advisory: swap_unit_outlives_the_run}
 "eb628efbc": {advisory: assertion_unsafe_for_patched_ansible}
 "17b51240c": {advisory: crio_install_fetches_a_retired_key}
 "51069223f": {no_effect: moves the defaults of downloads to another role}
@@ -79,10 +79,10 @@
 "471326f45": {check: upgrade.variable_removed, test: 'tests/unit/test_upgrade_checks.py::test_registry_variables'}
 "ae780e6a9": {no_effect: new options for etcd's tracing; the wrong name is decided at its fix}
 "29ea790c3": {advisory: calico_etcd_nodes_share_a_name}
-"c3315ac74": {no_condition: whether a host had settings of its own in resolved.conf cannot be told from the run}
+"c3315ac74": {advisory: resolved_settings_overwritten}
 "565eab901": {check: upgrade.variable_removed, test: 'tests/unit/test_upgrade_checks.py::test_registry_variables'}
 "c3b674526": {no_effect: mends a use of modprobe that no release had yet}
-"1a86b4cb6": {no_condition: in 2.23.1 a failed download is not retried; that one will fail cannot be told beforehand}
+"1a86b4cb6": {advisory: failed_download_is_not_retried}
 "08c0b3427": {no_effect: a version update of cert-manager}
 "eda7ea569": {advisory: cilium_1_14_writes_no_cni_file}
 "ddf5c6ee1": {advisory: coredns_rollout_has_no_free_node}

@@ -16,14 +16,14 @@
 "785366c2d": {no_effect: support for Kubernetes 1.29 and its CRI-O}
 "8d53c1723": {no_effect: a version update of CoreDNS}
 "c9a44e408": {no_effect: a version update of Docker}
-"f2bdd4bb2": {no_condition: 'only on a host that has no Python yet, which the preflight cannot read either'}
+"f2bdd4bb2": {advisory: facts_gathered_before_python}
 "989ba207e": {no_effect: the name of a task}
 "c69879012": {no_effect: writes down a default that already held}
 "6f419aa18": {no_effect: 'drops download mirrors, which no download used'}
-"ad565ad92": {no_condition: 'a race with the replacement of MetalLB''s pod, which cannot be told beforehand'}
+"ad565ad92": {advisory: metallb_wait_watches_the_old_pod}
 "4b0a134bc": {no_effect: reverted before the next release}
 "ef7197f92": {no_effect: the check of Ansible's version now also runs under --limit}
-"f5474ec6c": {no_condition: who owns the files in the download cache cannot be told from the run}
+"f5474ec6c": {advisory: image_cache_of_another_user}
 "ffda3656d": {no_effect: a new default that saves disk space}
 "bf42ccee4": {advisory: ingress_nginx_elects_controller_idle}
 "65b0604db": {no_effect: drops a field that kubeadm only warned about}
@@ -47,17 +47,17 @@
 "9ef6678b7": {advisory: crio_outside_the_reserved_slice}
 "c6fcbf6ee": {no_effect: a new feature that is off by default}
 "3067e565c": {advisory: calico_host_local_forgets_addresses}
-"b2cce8d6d": {no_condition: whether a host knows a Helm repository under another URL cannot be told from the run}
-"e87040d5b": {no_condition: which network service a Debian 12 host uses cannot be told from the run or the cluster}
+"b2cce8d6d": {advisory: helm_repository_cannot_move}
+"e87040d5b": {advisory: reset_guesses_the_network_service}
 "7844b8dba": {no_effect: 'a higher priority for nodelocaldns, which was critical before'}
 "8a423abd0": {no_effect: 'a version update of the snapshot controller, with its rights'}
 "1b870a186": {check: hardening.address_filter, test: 'tests/unit/hardening/test_address_filter.py::test_the_old_default_lacks_loopback_and_the_pods'}
-"dd0f42171": {no_condition: 'only on a host that has no Python yet, which the preflight cannot read either'}
-"cc0c3d73d": {no_condition: whether /var/lib/kubelet is a link cannot be told from the run or the cluster}
+"dd0f42171": {advisory: collection_gathers_facts_before_python}
+"cc0c3d73d": {advisory: reset_fails_on_linked_kubelet_folder}
 "8919901ed": {advisory: docker_removal_takes_container_selinux}
 "ed2059395": {advisory: docker_meets_retired_buster_backports}
 "4baa2c870": {no_effect: 'a version update of containerd, and indentation'}
-"929c818b6": {no_condition: 'only if a connection variable cannot be evaluated for a made-up host, which cannot be told from the run'}
+"929c818b6": {advisory: task_delegated_to_a_host_named_item}
 "3d19e744f": {no_effect: a new option for BGP peers}
 "4db3e2c3c": {advisory: calico_workers_cannot_set_their_as}
 "ab0ef182f": {no_effect: new options for containerd's tracing}

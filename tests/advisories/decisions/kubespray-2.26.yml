@@ -22,7 +22,7 @@
 "413572ece": {no_effect: "Adds a log level for calico-kube-controllers."}
 "0bcedd460": {no_effect: "Adds a log level for the local volume provisioner."}
 "464cc716d": {advisory: centos_7_mirrors_gone}
-"2615805da": {no_condition: "Waits longer for a host's connection. Whether a host will be that slow cannot be told beforehand."}
+"2615805da": {advisory: slow_connection_ends_a_host}
 "8f5f75211": {no_effect: "Quotes file modes for the linter. The values stay the same."}
 "242edd14f": {advisory: etcd_access_name_not_in_certificate}
 "2d194af85": {check: upgrade.limit, test: "tests/unit/test_upgrade_checks.py::test_scaling_with_limit_lacks_addresses"}

@@ -29,7 +29,7 @@
 "fbcc8cc33": {no_effect: "Tests the same membership of groups in another way."}
 "15bb5b078": {no_effect: "Makes Kubernetes 1.31 the default."}
 "e355bef79": {advisory: vsphere_images_gone}
-"24e1765ae": {no_condition: "Layers one more package on Fedora CoreOS. Whether an image lacks it cannot be told from the run."}
+"24e1765ae": {advisory: fedora_coreos_lacks_cni_package}
 "8c3b2851f": {no_effect: "Adds an optional setting for Calico's BGP peers."}
 "860c15cec": {no_effect: "Lets Cilium read what its BGP control plane needs, which no earlier release had a setting for."}
 "0eeac591a": {no_effect: "Adds two settings for Cilium, both off by default."}
@@ -108,7 +108,7 @@
 "684f52eaf": {no_effect: "Removes a fact that nothing read."}
 "2fbf4806e": {no_effect: "Adds optional configuration for the ResourceQuota plugin."}
 "d173f1d95": {no_effect: "Mends an assertion that no release had without this fix."}
-"e7a5e3ca5": {no_condition: "A reset restarts whichever network service is active. Which one a host uses cannot be told, since no host is read for a reset."}
+"e7a5e3ca5": {advisory: reset_guesses_the_network_service}
 "25d0380db": {advisory: calico_controllers_cannot_read_tiers}
 "0222a2a63": {no_effect: "Adds none as a choice of network plugin."}
 "9ec9b3a20": {advisory: ingress_nginx_snippets_dropped}

@@ -7,7 +7,7 @@
 "5ca23e3bf": {advisory: certificate_key_from_wrong_host}
 "403a73ac1": {check: config.manifests, test: "tests/integration/rehearsal/test_kubespray_2_25_to_2_28.py::test_it_is_caught[settings_of_2_27_on_2_28]"}
 "b104bb7a5": {check: upgrade.version_unknown, test: "tests/unit/test_kubespray_2_25_to_2_28.py::test_a_kubernetes_that_was_dropped"}
-"2a7b50a01": {no_condition: "Drops calico-node's default CPU limit. Whether the limit throttled it depends on load, which cannot be told beforehand."}
+"2a7b50a01": {advisory: calico_node_is_throttled}
 "9008c40d0": {check: config.manifests, test: "tests/integration/rehearsal/test_kubespray_2_25_to_2_28.py::test_it_is_caught[templates_of_2_27]"}
 "277ab7339": {no_effect: "Renames a task and drops conditions that always held."}
 "f53552e56": {no_effect: "Joins the same assertions into one task."}
@@ -30,8 +30,7 @@
 "c557adf91": {advisory: download_password_in_log}
 "a51e7dd07": {no_effect: "Adds ipv4_stack and ipv6_stack. enable_dual_stack_networks still sets the second."}
 "e24216bed": {no_effect: "Takes default versions from the tables of checksums."}
-"dbb990008":
-  no_condition: "Quotes a pattern that the shell expands only if the login folder holds a file such as kube-apiserver.yaml, which cannot be told from the run."
+"dbb990008": {advisory: restart_misses_pod_named_like_a_file}
 "d7962fb46": {advisory: dhclient_unquoted_domains}
 "31c470137": {advisory: containerd_registry_auth_ignored}
 "a60ec1dbd": {advisory: kata_download_name}
@@ -56,7 +55,7 @@
 "a4843eaf5": {no_effect: "Mends MetalLB's image tags, which were wrong only between releases."}
 "4a5b524b9": {no_effect: "Declares the metrics port of NodeLocal DNS in its pods. The port was served without that."}
 "151325462": {check: installer.too_many_hosts, test: "tests/integration/rehearsal/test_kubespray_fails.py::test_a_removal_without_the_variable_node"}
-"5a6ef1daf": {no_condition: "Adds a timeout for subscription-manager. Whether it will hang cannot be told beforehand."}
+"5a6ef1daf": {advisory: subscription_check_may_hang}
 "8032b8281": {check: upgrade.variable_removed, test: "tests/unit/test_kubespray_2_25_to_2_28.py::test_a_variable_that_is_no_longer_read"}
 "4ce5510c1": {check: upgrade.variable_removed, test: "tests/unit/test_kubespray_2_25_to_2_28.py::test_a_variable_that_is_no_longer_read"}
 "79fbfdf27": {no_effect: "Reshapes the table of checksums for Calico's CRDs, for the script that updates it."}

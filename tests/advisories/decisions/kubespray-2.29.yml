@@ -48,12 +48,12 @@
 "b1cc016cc": {no_effect: 'new option for OpenStack''s member subnet, with the same subnet as default'}
 "8d275dcb4": {no_effect: nodelocaldns gets one capability in place of all; it worked before}
 "97946cfdb": {advisory: containerd_needs_newer_glibc}
-"d198b2ca5": {no_condition: 'depends on whether the controller allows sudo, which cannot be told'}
+"d198b2ca5": {advisory: removal_becomes_root_on_the_controller}
 "5b1334102": {no_effect: new way to leave out the flag anonymous-auth}
 "95640819f": {advisory: cilium_bgp_stays_off}
 "f347c1214": {no_effect: new option for CoreDNS's affinity}
 "5e54fd4da": {advisory: cilium_chart_fetched_without_proxy}
-"502ba663c": {no_condition: 'depends on a backports line in the host''s sources.list, which cannot be told'}
+"502ba663c": {advisory: docker_meets_retired_bullseye_backports}
 "6c147dfe3": {no_effect: new option for any Helm value of Cilium}
 "b4d3be482": {no_effect: new option for the retries of health checks}
 "7f6475859": {advisory: debian_13_lacks_a_package}
@@ -61,7 +61,7 @@
 "3ece592b5": {no_effect: moves the Gateway API's tasks to another role}
 "1e327b474": {no_effect: 'new download of the Prometheus Operator''s CRDs, off by default'}
 "082507cff": {check: hardening.prerequisite, test: 'tests/unit/hardening/test_settings.py::test_each_rule_fires_and_its_fix_clears_it'}
-"fa22f9e5a": {no_condition: a system upgrade could use a stale apt cache; its age cannot be told}
+"fa22f9e5a": {advisory: system_upgrade_uses_old_package_lists}
 "9dca520b3": {no_effect: 'new add-on of the Prometheus Operator''s CRDs, off by default'}
 "7d3e0d4fe": {no_effect: rewrites a condition with the same result}
 "dc9d3bf39": {no_effect: 'only tried a second conntrack module, whose error was ignored'}
@@ -72,7 +72,7 @@
 "f973deb95": {no_effect: netchecker's etcd takes the cluster's image tag; the old one worked}
 "7d79f17b1": {no_effect: only silences a warning of Ansible}
 "72877d68e": {check: config.manifests, test: 'tests/integration/rehearsal/test_kubespray_defects_since_2_28.py::test_each_is_found'}
-"56c830713": {no_condition: a new certificate lacked the default route's address where it is not the host's ip; who calls it so cannot be told}
+"56c830713": {advisory: certificate_lacks_default_address}
 "84504d156": {no_effect: moves the network plugins' apply tasks into their roles}
 "e52e262e7": {advisory: docker_27_5_not_found_on_debian}
 "a01e96e21": {no_effect: facts.yml gains the common first plays; the guarded playbooks had them}
@@ -80,7 +80,7 @@
 "c03c68e8c": {no_effect: shows openssl's output}
 "66cab1549": {no_effect: 'DNS pods restart for a new configuration, which they reloaded before'}
 "4ab213bc4": {no_effect: new option for containerd's runtime section}
-"fe7592dd0": {no_condition: 'new option to ignore unknown sysctl keys; the host''s own sysctl file decides, which cannot be told'}
+"fe7592dd0": {advisory: unknown_sysctl_stops_the_run}
 "8e401f94e": {no_effect: adds Calico 3.30 with its permissions}
 "6b973d072": {no_effect: newer HAProxy}
 "13c70d3a5": {no_effect: new option for CoreDNS's replicas without the autoscaler}

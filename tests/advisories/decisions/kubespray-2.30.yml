@@ -20,7 +20,7 @@
 "9d06ce1a8": {no_effect: shows logs in Kubespray's own CI only}
 "9975b5d52": {no_effect: drops paths for Calico versions that could not be chosen}
 "5789dc839": {advisory: first_control_plane_taken_from_node_name}
-"2342d0cd5": {no_condition: 'helps where a node cannot reach the API''s Service address, which cannot be told before the install'}
+"2342d0cd5": {advisory: calico_needs_the_service_address}
 "4d87ac103": {no_effect: collects the same names for the certificate more simply}
 "633d39448": {no_effect: gives a variable an empty default}
 "4c5eda9f1": {check: upgrade.tags, test: 'tests/unit/test_upgrade_checks.py::test_a_tag_that_changed_its_name'}
@@ -30,7 +30,7 @@
 "20693afe8": {advisory: control_plane_tag_skips_the_upgrade}
 "e80087df9": {advisory: timezone_refused_by_selinux}
 "aaaf82f30": {advisory: cilium_removes_portmap_file}
-"6a517e165": {no_condition: only the retry after a failed kubeadm init; the first failure cannot be told}
+"6a517e165": {advisory: retry_of_kubeadm_init_cannot_succeed}
 "3a3e5d695": {advisory: cilium_bound_to_first_api_server}
 "a0f00761a": {no_effect: drops two keys that containerd ignored}
 "0bffcacbe": {advisory: calico_on_etcd_cannot_read_services}

@@ -4,7 +4,7 @@
 "4d4058ee8": {no_effect: mends a task's name}
 "c5c2cf16a": {no_effect: moves defaults into the defaults file}
 "bf69e6724": {no_effect: loads the network plugin's role dynamically}
-"4245ddcee": {no_condition: 'fails only for a member that etcd has already dropped, which conditions cannot ask'}
+"4245ddcee": {advisory: removal_needs_the_etcd_member}
 "b5b599ecf": {no_effect: drops a permission that was not used}
 "03cfdbf2a": {no_effect: adds an assertion over an empty list of removed variables}
 "3aa0c0cc6": {no_effect: new option for the name of CoreDNS's Service}
@@ -18,15 +18,15 @@
 "46058349c": {no_effect: changes a group that was never in a tagged release}
 "31c33015c": {advisory: calico_crds_url_names_archive}
 "054f7bf07": {no_effect: 'the local kubeconfig gets a certificate of its own, with the same rights'}
-"efdff890e": {no_condition: new timeout for installing packages; how long that takes cannot be told}
+"efdff890e": {no_effect: only ends a stuck installation of packages sooner; the run does not get past it either way}
 "bf3fef05f": {no_effect: drops an edit of kubeconfigs that kubeadm now makes itself}
-"1efd3e4f6": {no_condition: Docker could hit systemd's limit of restarts; that timing cannot be told}
+"1efd3e4f6": {advisory: docker_restarted_too_often}
 "e76eecc44": {no_effect: moves the defaults of a removal}
 "a4215cbef": {no_effect: drops a workaround that kubeadm no longer needs}
 "b41157cad": {no_effect: loads the runtime's role dynamically}
 "8af9f37b2": {check: installer.task_fails, test: 'tests/integration/rehearsal/test_kubespray_defects_since_2_28.py::test_each_is_found'}
 "0bfd43499": {check: upgrade.etcd_version, test: 'tests/unit/test_upgrade_checks.py::test_the_floor_of_etcd'}
-"e7f4c9f9f": {no_condition: 'depends on patch files that an earlier inventory left on the hosts, which conditions cannot ask'}
+"e7f4c9f9f": {advisory: old_kubeadm_patches_stay}
 "9cce89dc5": {no_effect: deletes a template that nothing used}
 "4ca7c2f5c": {no_effect: 'skips an empty call of the package manager, which only sometimes timed out'}
 "ba55ece67": {no_effect: 'renames the variable for the name of the bastion''s template, which only its default fitted'}
@@ -49,12 +49,12 @@
 "fae47ab9e": {advisory: cilium_cluster_mesh_null_range}
 "341da0e8c": {check: installer.task_fails, test: 'tests/integration/rehearsal/test_kubespray_defects_since_2_28.py::test_each_is_found'}
 "6850c731d": {no_effect: mends an option that was never in a tagged release}
-"65352fef3": {no_condition: a race on Flatcar between a restart of the API server and the next task; its timing cannot be told}
+"65352fef3": {advisory: flatcar_does_not_wait_for_api_server}
 "47bb0301e": {check: installer.task_fails, test: 'tests/integration/rehearsal/test_kubespray_defects_since_2_28.py::test_each_is_found'}
 "f0c965f1e": {advisory: oci_template_misnamed}
 "00a047907": {no_effect: moves defaults into the defaults file}
 "817c0a6ed": {advisory: cilium_metrics_stay_off}
 "f81842d0e": {check: config.file_missing, test: 'tests/integration/rehearsal/test_kubespray_defects_since_2_28.py::test_each_is_found'}
-"9c953fffe": {no_condition: raises a limit of inotify; whether workloads reach it cannot be told}
+"9c953fffe": {advisory: few_inotify_instances}
 "8c3ebff2b": {advisory: kata_cannot_create_containers}
 "169eb4201": {release: 2.31.0, advisory: gateway_api_checksum_outdated}

@@ -25,7 +25,7 @@
 "07960e8bb": {no_effect: drops an assertion that only caused a warning}
 "60929432f": {no_effect: Flannel follows kube-proxy to nftables; its iptables rules worked beside it}
 "925f60247": {no_effect: rewords two prompts}
-"c263d746b": {no_condition: 'depends on the variables of inventory hosts outside the run, which conditions cannot ask'}
+"c263d746b": {advisory: multus_written_for_a_host_outside}
 "80b3345ed": {no_effect: 'concerns Kubernetes 1.36, which no tagged release installs'}
 "63bdde2ad": {advisory: new_events_member_fails_run}
 "338d28865": {no_effect: reads facts through ansible_facts}

@@ -1,6 +1,6 @@
 ---
 # Model-labelled. The required actions and removals in the proposals for release notes, by the number that each cites.
-# Those of 2.30 are from a copy of its notes, and from its pull requests.
+# Those of 2.30 are from a copy of its notes, and from the commits between v2.29.0 and v2.30.0.
 note-9929:
   release: 2.22.0
   no_effect: only drops from the docs a value that Cilium had removed
@@ -129,6 +129,40 @@ note-12624:
   release: 2.30.0
   check: host.balancer_unreachable
   test: tests/integration/test_path_probes.py::test_the_load_balancer
+note-12549:
+  release: 2.30.0
+  check: upgrade.version_unknown
+  test: tests/unit/test_upgrade_checks.py::test_a_minor_that_the_release_has_dropped
+note-12735:
+  release: 2.30.0
+  check: installer.task_fails
+  test: tests/integration/rehearsal/test_kubespray_defects_since_2_28.py::test_a_pinned_version_whose_checksum_was_dropped
+note-12771:
+  release: 2.30.0
+  advisory: cilium_cannot_move_to_helm
+note-12908:
+  release: 2.30.0
+  check: upgrade.variable_removed
+  test: tests/unit/test_dropped_since_2_28.py::test_a_setting_for_what_is_gone
+note-12765:
+  release: 2.30.0
+  check: upgrade.tags
+  test: tests/unit/test_upgrade_checks.py::test_a_tag_that_changed_its_name
+note-12872:
+  release: 2.30.0
+  advisory: load_balancer_name_not_in_hosts_file
+note-12815:
+  release: 2.30.0
+  advisory: kube_vip_too_old_for_its_manifest
+note-12724:
+  release: 2.30.0
+  no_effect: drops paths for Calico versions that could not be chosen
+note-12820:
+  release: 2.30.0
+  no_effect: drops two keys that containerd ignored
+note-12639:
+  release: 2.30.0
+  no_effect: despite its title, it only removes a comment from a script in contrib
 note-12812:
   release: 2.31.0
   check: host.cgroups

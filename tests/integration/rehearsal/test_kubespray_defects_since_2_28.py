@@ -56,3 +56,13 @@ def test_each_is_found(controller, whole_checkout, release, operation):
         belay_kubespray_dir=str(checkout), belay_operation=operation, belay_checks=["config.*", "installer.*"]
     )
     assert [word for _own, check, word in defects if word not in json.dumps(run.findings(check))] == [], run.output
+
+
+def test_a_pinned_version_whose_checksum_was_dropped(controller, whole_checkout):
+    checkout = whole_checkout("v2.30.0")
+    controller.tools = kubespray_tools(checkout)
+    controller.environment["PYTHONDONTWRITEBYTECODE"] = ""
+    write_images(controller, NODES, "ubuntu-2204")
+    controller.write("inventory/group_vars/all/site.yml", {"containerd_version": "1.6.38"})
+    run = controller.preflight(belay_kubespray_dir=str(checkout), belay_operation="cluster", belay_checks=[FAILS])
+    assert "1.6.38" in json.dumps(run.findings(FAILS)), run.output

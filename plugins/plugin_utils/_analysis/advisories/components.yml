@@ -26,11 +26,34 @@ components:
     when: variables.kube_network_plugin == 'cilium' || is_on(variables.cilium_deploy_additionally)
     source: https://docs.cilium.io/en/stable/network/kubernetes/compatibility/
     kubernetes:
+      "1.13": ["1.16", "1.26"]
+      "1.14": ["1.19", "1.27"]
+      "1.15": ["1.26", "1.29"]
+      "1.16": ["1.27", "1.30"]
+      "1.17": ["1.29", "1.32"]
       "1.18": ["1.30", "1.33"]
+      # Its pages have given both 1.31 to 1.34 and 1.32 to 1.35.
+      "1.19": ["1.31", "1.35"]
+      "1.20": ["1.33", "1.36"]
   flannel_version: {name: Flannel, when: variables.kube_network_plugin == 'flannel'}
-  kube_ovn_version: {name: Kube-OVN, when: variables.kube_network_plugin == 'kube-ovn'}
+  kube_ovn_version:
+    name: Kube-OVN
+    when: variables.kube_network_plugin == 'kube-ovn'
+    source: https://github.com/kubeovn/docs/blob/master/docs/start/prepare.en.md
+    kubernetes:
+      "1.10": ["1.16", "1.23"]
+      "1.11": ["1.16", ""]
+      "1.12": ["1.23", ""]
+      "1.13": ["1.23", ""]
+      "1.14": ["1.29", ""]
+      "1.15": ["1.29", ""]
+      "1.16": ["1.29", ""]
   kube_router_version: {name: kube-router, when: variables.kube_network_plugin == 'kube-router'}
-  multus_version: {name: Multus, when: is_on(variables.kube_network_plugin_multus)}
+  multus_version:
+    name: Multus
+    when: is_on(variables.kube_network_plugin_multus)
+    source: https://github.com/k8snetworkplumbingwg/multus-cni/blob/v3.8/docs/quickstart.md
+    kubernetes: {"3.8": ["1.16", ""]}
   containerd_version:
     name: containerd
     when: variables.container_manager == 'containerd'
@@ -87,8 +110,20 @@ components:
     name: metrics-server
     when: is_on(variables.metrics_server_enabled)
     source: https://github.com/kubernetes-sigs/metrics-server#compatibility-matrix
-    kubernetes: {"0.7": ["1.27", ""], "0.8": ["1.31", ""], "0.9": ["1.34", ""]}
+    kubernetes: {"0.6": ["1.19", ""], "0.7": ["1.27", ""], "0.8": ["1.31", ""], "0.9": ["1.34", ""]}
   kube_vip_version: {name: kube-vip, when: is_on(variables.kube_vip_enabled)}
-  local_path_provisioner_version: {name: local-path-provisioner, when: is_on(variables.local_path_provisioner_enabled)}
-  metallb_version: {name: MetalLB, when: is_on(variables.metallb_enabled)}
-  node_feature_discovery_version: {name: Node Feature Discovery, when: is_on(variables.node_feature_discovery_enabled)}
+  local_path_provisioner_version:
+    name: local-path-provisioner
+    when: is_on(variables.local_path_provisioner_enabled)
+    source: https://github.com/rancher/local-path-provisioner#requirement
+    kubernetes: {"0.0": ["1.12", ""]}
+  metallb_version:
+    name: MetalLB
+    when: is_on(variables.metallb_enabled)
+    source: https://github.com/metallb/metallb/blob/v0.15.2/charts/metallb/Chart.yaml
+    kubernetes: {"0.13": ["1.19", ""], "0.14": ["1.19", ""], "0.15": ["1.19", ""]}
+  node_feature_discovery_version:
+    name: Node Feature Discovery
+    when: is_on(variables.node_feature_discovery_enabled)
+    source: https://github.com/kubernetes-sigs/node-feature-discovery/blob/v0.18.0/docs/reference/versions.md
+    kubernetes: {"0.16": ["1.24", ""], "0.17": ["1.24", ""], "0.18": ["1.24", ""]}

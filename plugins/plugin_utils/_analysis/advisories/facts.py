@@ -26,6 +26,7 @@ _OWN: dict[str, tuple[Part, ...]] = {
     "groups": (),
     "now": (Part.NODES, Part.NETWORK_PLUGIN, Part.ETCD_MEMBERS),
     "planned": (),
+    "etcd_members": (Part.ETCD_MEMBERS,),
     "stacks_etcd": (Part.HOSTS,),
     "host": (Part.NODES, Part.HOSTS, Part.MACHINES),
     "daemonsets": (Part.WORKLOADS,),
@@ -53,6 +54,7 @@ FIELDS = {
         "node",
         "is_new",
         "joins_etcd",
+        "patches",
         "system",
         "architecture",
         "kernel",
@@ -158,6 +160,7 @@ class Facts:
         own: dict[str, Callable[[], Any]] = {
             "groups": lambda: self.groups,
             "stacks_etcd": lambda: run.stacks_etcd,
+            "etcd_members": lambda: [] if cluster.is_first_install else [m.name for m in known(cluster.etcd_members)],
             "plugin": lambda: {} if cluster.is_first_install else dict(known(cluster.network_plugin).settings),
             "now": lambda: OnDemand(self._now),
             "planned": lambda: OnDemand(self._planned),
@@ -234,6 +237,9 @@ class Facts:
         if name in ("hostname", "node_name"):
             read = known(cluster.existing_hosts.get(host))
             return self._node_names.get(host) if name == "node_name" else read and read.hostname.lower()
+        if name == "patches":
+            read = known(cluster.existing_hosts.get(host))
+            return list(read.patches) if read else []
         if name == "node":
             return self._node(host)
         if name == "joins_etcd":

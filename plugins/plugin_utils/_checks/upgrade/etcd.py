@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
-from ..._base.errors import Unknown, known, unknowns
+from ..._base.errors import NOT_READ, Unknown, known, unknowns
 from ..._base.text import listed, pasted
 from ..._base.versions import Version, known_version
 from ..._kube.releases import kubernetes_fact, version_doubt
@@ -124,8 +125,15 @@ def _step_problem(run: Run, now: Version, planned: Version) -> tuple[Severity, s
             return Severity.ERROR, f"etcd {planned} does not start on the data of {now.series}.", keep
         return Severity.WARNING, f"The run would take etcd back from {now} to {planned}.", keep
     rule = floors.get(planned.series)
-    if not rule or now[:2] >= planned[:2] or now >= known_version(rule["floor"]):
+    if not rule or now[:2] >= planned[:2] or now >= known_version(rule["advised"]):
         return None
+    if now >= known_version(rule["floor"]):
+        message = (
+            f"etcd's guide asks for {rule['advised']} or later before {planned.series}. That matters if the v2 API was "
+            f"ever on: its data stops {planned.series}, and older tools do not find all of it."
+        )
+        fix = f"If it was, run `etcdutl check v2store` of {rule['advised']} or later on each member first."
+        return Severity.INFO, message, fix
     message = f"Every member must run {rule['floor']} or later before {planned.series}"
     fix = run.advice.etcd_version(rule["floor"])
     if run.tasks_are_known and run.doubt is None and run.fact("enforces_etcd_floor") and not run.stacks_etcd:
@@ -146,13 +154,62 @@ def etcd_version(cluster: Cluster, run: Run) -> Results:
         raise NotApplicable("the run does not install etcd")
     yield from unknowns(cluster.etcd_members)
     planned, source = run.etcd_version()
-    for member in known(cluster.etcd_members):
+    members = known(cluster.etcd_members)
+    problems = {one.version: _step_problem(run, one.version, planned) for one in members if one.version}
+    is_grave = any(problem and problem[0] is not Severity.INFO for problem in problems.values())
+    for member in members:
         if member.version is None:
             if not member.learner:
                 yield Unknown(f"its version is not known: {member.problem}", member.label)
-        elif problem := _step_problem(run, member.version, planned):
+        elif problem := problems[member.version]:
             severity, message, fix = problem
+            if severity is Severity.INFO and is_grave:
+                continue
             evidence = [f"the member runs {member.version}", *source]
             yield Finding(unless_assumed(run, severity), member.label, message, evidence, fix)
         elif member.version[:2] < planned[:2] and (doubt := version_doubt(planned, "etcd")) is not None:
             yield Unknown(f"what the members must run first is not known: {doubt.reason}", doubt.subject)
+
+
+def _removed_flags(planned: Version) -> set[str]:
+    by_minor = kubernetes_fact("etcd_removed_flags")
+    return {flag for minor, flags in by_minor.items() if planned >= known_version(minor) for flag in flags}
+
+
+def _given_flags(cluster: Cluster, run: Run) -> tuple[dict[str, Any], str]:
+    """Return what the operator adds to etcd's flags or, for a service, to its environment. And where that is."""
+    if run.tasks_are_known:
+        name, host = "etcd_extra_vars", run.etcd_installed[0]
+        given = known(run.variables.variable(name, host)).value if run.variables.is_set(name, host) else None
+        if not run.stacks_etcd or run.builds_from_inventory:
+            return dict(given) if isinstance(given, Mapping) else {}, name
+    stored = known(cluster.kubeadm_config)
+    flags = known(stored.etcd).flags if stored and stored.etcd is not NOT_READ else ()
+    return dict.fromkeys(flags), "etcd.local.extraArgs in the ConfigMap kubeadm-config"
+
+
+@upgrade_check(
+    "upgrade.etcd_flag_removed",
+    "etcd is given no setting that its new version has removed.",
+    uses=[Part.HOSTS, Part.CONFIG_MAPS],
+)
+def etcd_flag_removed(cluster: Cluster, run: Run) -> Results:
+    require_cluster(cluster)
+    if not run.etcd_installed:
+        raise NotApplicable("the run does not install etcd")
+    given, place = _given_flags(cluster, run)
+    if not given:
+        return
+    planned, source = run.etcd_version()
+    clean_up = "If the v2 API was on, first see that `etcdutl check v2store` finds no data on any member."
+    for flag in sorted(_removed_flags(planned)):
+        variable = f"ETCD_{flag.upper().replace('-', '_')}"
+        if run.stacks_etcd and flag in given:
+            message = f"etcd {planned.series} does not start with --{flag}."
+            fix = f"Remove {flag} from {place}. {clean_up}"
+            yield Finding(unless_assumed(run, Severity.ERROR), flag, message, [f"{place} has it", *source], fix)
+        # etcd only logs a variable that it does not know.
+        elif not run.stacks_etcd and str(given.get(variable, "")).lower() not in ("", "false", "0", "off"):
+            message = f"etcd {planned.series} ignores {variable}, and does not start on data of the v2 API."
+            fix = f"Remove {variable} from {place}. {clean_up}"
+            yield Finding(Severity.WARNING, variable, message, [f"{place} has it", *source], fix)

@@ -43,7 +43,7 @@ DENIED_TEXTS = {
     Level.SOUND: ("This webhook denied a stand-in for a request of the run. The real one may fare better.", ""),
 }
 # What keeps a control plane and its nodes alive while an API server starts.
-VITAL = ("leases", "nodes", "clusterroles", "clusterrolebindings", "roles", "rolebindings")
+VITAL = ("leases", "nodes", "clusterroles", "clusterrolebindings", "roles", "rolebindings", "jobs")
 
 
 @webhook_check("webhooks.blocks_request", "Every fail-closed webhook that the run needs keeps a working backend.")

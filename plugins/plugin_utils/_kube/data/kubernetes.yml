@@ -20,6 +20,8 @@ since:
   no_guessed_node_address: "1.29"
   # kubeadm fails the upgrade if its health-check Job does not finish.
   fatal_health_job: "1.30"
+  # The kubelet refuses a static pod that refers to an object of the API.
+  static_pods_without_api: "1.34"
   # kubeadm's extraArgs are a list.
   kubeadm_v1beta4: "1.31"
   # kubeadm's ConfigMap for the kubelet has no version in its name.
@@ -64,9 +66,13 @@ cri_sockets:
 job_needs_a_node: [1.30.0]
 
 # By the minor to be reached: what every member must run first. Below `fails_below`, members that were once added as
-# learners come back as learners; below `floor`, members that were removed may come back.
+# learners come back as learners; below `floor`, members that were removed may come back. etcd's guide asks for `advised`.
 etcd_floors:
-  "3.6": {floor: 3.5.26, fails_below: 3.5.20}
+  "3.6": {floor: 3.5.26, fails_below: 3.5.20, advised: 3.5.32}
+# By the first minor of etcd that refuses them.
+etcd_removed_flags:
+  "3.6":
+    [enable-v2, experimental-enable-v2v3, proxy, proxy-failure-wait, proxy-refresh-interval, proxy-dial-timeout, proxy-write-timeout, proxy-read-timeout]
 
 # By the release that stops serving them: API versions, each with its kinds and what replaces it.
 removed_apis:

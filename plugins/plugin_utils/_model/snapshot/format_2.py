@@ -79,6 +79,7 @@ _STATIC_POD = record(
     mounts=many(record("Mount", Mount, name=TEXT, host_path=TEXT, path=TEXT)),
     named_certificates=many(_NAMED_CERTIFICATE),
     anonymous_probes=TEXTS,
+    api_references=added_later(TEXTS),
     no_proxy=OPTIONAL_TEXT,
 )
 _SERVER_STATUS = record(
@@ -289,7 +290,7 @@ _KUBEADM_CONFIG = record(
     feature_gates=or_unknown(TEXTS),
     endpoint=or_unknown(TEXT),
     kubernetes_version=or_unknown(TEXT),
-    etcd=or_unknown(record("StoredEtcd", StoredEtcd, data_dir=TEXT, endpoints=TEXTS)),
+    etcd=or_unknown(record("StoredEtcd", StoredEtcd, data_dir=TEXT, endpoints=TEXTS, flags=added_later(TEXTS))),
 )
 _STORED_DOCUMENT = record("StoredDocument", StoredDocument, unparsable=TEXT, undecodable=TEXTS, invalid=TEXTS)
 _KUBEADM_STATE = record(

@@ -1,0 +1,49 @@
+"""Whether the new kubelet still runs the static pods that a host has."""
+
+from __future__ import annotations
+
+from ..._base.errors import known, unknowns
+from ..._base.text import listed
+from ..._kube.documents import dig
+from ..._kube.kubelet import KubeletSettings
+from ..._kube.releases import has_feature
+from ..._kube.static_pod import StaticPod
+from ..._model.check import Results, require_cluster
+from ..._model.cluster import Cluster, Part
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.run import Run
+from .common import unless_assumed, upgrade_check
+
+_GATES = ("kubelet_feature_gates", "kube_feature_gates")
+
+
+def _allows_api_references(kubelet: KubeletSettings) -> bool:
+    gate = "PreventStaticPodAPIReferences"
+    in_files = (dig(config, "featureGates", gate) is False for config in known(kubelet.configs).values())
+    return f"{gate}=false" in (kubelet.flag("feature-gates") or "") or any(in_files)
+
+
+@upgrade_check("upgrade.static_pod_refused", "The new kubelet accepts each static pod of its host.", uses=[Part.HOSTS])
+def static_pod_refused(cluster: Cluster, run: Run) -> Results:
+    require_cluster(cluster)
+    if not run.kubelets:
+        raise NotApplicable("the run upgrades no kubelet")
+    yield from unknowns(*map(cluster.existing_hosts.get, run.kubelets))
+    for host in (host for host in run.kubelets if host in cluster.read_hosts):
+        read = cluster.read_hosts[host]
+        for path, pod in read.static_pods.items():
+            if not (isinstance(pod, StaticPod) and pod.name and pod.api_references):
+                continue
+            if not has_feature(run.target_of(host) or known(run.target), "static_pods_without_api"):
+                continue
+            gates = (run.variables.variable(name, host) for name in _GATES if run.variables.is_set(name, host))
+            is_off = any("PreventStaticPodAPIReferences=false" in str(known(one).value) for one in gates)
+            is_spared = is_off or _allows_api_references(read.kubelet)
+            yield Finding(
+                unless_assumed(run, Severity.WARNING if is_spared else Severity.ERROR),
+                host,
+                "From 1.34, the kubelet does not run a static pod that refers to an object of the API, unless its "
+                "gate PreventStaticPodAPIReferences is off.",
+                [f"{path} has {listed(pod.api_references)}", *run.target_evidence()],
+                "Take those fields out of the manifest, and give the pod files of the host. Or make it a DaemonSet.",
+            )
