@@ -121,7 +121,9 @@ class Facts:
         return host or next((one for one in self._run.control_plane if one not in self._run.lost), "")
 
     def _file(self, path: str, host: str) -> Json:
-        answers = {} if self._cluster.answers is NOT_READ else known(self._cluster.answers)
+        cluster = self._cluster
+        was_not_asked = cluster.answers is NOT_READ or (cluster.is_saved and isinstance(cluster.answers, Unknown))
+        answers = {} if was_not_asked else known(cluster.answers)
         answer = known(answers.get(host, {})).get(file_question(path))
         if answer is None:
             raise NotApplicable("the file was not read")
