@@ -6,7 +6,6 @@ minor_changes:
   - advisories - defects of Kubespray of which only a part of the condition can be seen are notes or warnings that say when they bite.
   - advisory.pinned_component - knows what Cilium 1.13 to 1.20, Kube-OVN, MetalLB and Node Feature Discovery support.
   - upgrade.etcd_flag_removed - new check for settings that etcd 3.6 has removed, such as ``--enable-v2``.
-  - upgrade.etcd_version - notes that etcd's guide asks for 3.5.32 before 3.6.
   - upgrade.static_pod_refused - new check for static pods that refer to objects of the API, which the kubelet refuses from 1.34.
   - webhooks.policy_denies - also warns of a policy with custom parameters that covers the Job of kubeadm's health check.
 bugfixes:

@@ -74,6 +74,15 @@ def test_a_finding_has_its_own_id_the_evidence_and_both_ways_out(cluster, own):
     assert cluster.judge(release="2.31.0", risky=True, **own()).is_clean()
 
 
+def test_one_on_request_is_a_finding_only_if_it_is_named(cluster, own):
+    setting, cluster.checks = own(severity="info", on_request=True), "advisory.*"
+    assert cluster.judge(risky=True, **setting).is_clean()
+    cluster.checks = "advisory.own"
+    assert cluster.judge(risky=True, **setting).only("own", "info")
+    with pytest.raises(Refusal, match="on_request goes only with the severity info"):
+        cluster.judge(**own(on_request=True))
+
+
 def test_those_that_do_not_apply_are_not_listed(cluster):
     cluster.checks = "advisory.*"
     assert ids(cluster.judge()) == {"advisory.matched": "passed", "advisory.pinned_component": "passed"}

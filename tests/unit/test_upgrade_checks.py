@@ -203,9 +203,7 @@ def test_a_static_pod_that_refers_to_the_api(cluster, container, spec, is_refuse
         assert cluster.judge(release=KUBEADM, belay_kube_version="1.34").only("static_pod_refused", "warning")
 
 
-@pytest.mark.parametrize(
-    ("live", "found"), [("3.5.16", "error"), ("3.5.21", "warning"), ("3.5.26", "info"), ("3.5.32", None)]
-)
+@pytest.mark.parametrize(("live", "found"), [("3.5.16", "error"), ("3.5.21", "warning"), ("3.5.26", None)])
 def test_the_floor_of_etcd_under_kubeadm(cluster, live, found):
     for member in cluster.etcd:
         member["version"] = live

@@ -70,8 +70,7 @@ def test_every_check_reaches_a_verdict_and_none_raises_a_false_alarm(cluster):
     assert set(statuses) == {check.id for check in all_checks()}
     # The inventory's approver is not among the cluster's Deployments after the run.
     assert {name: result.found for name, result in results.items() if result.found} == {
-        "verify": {("no_approver", "warning")},
-        "kubeadm": {("etcd_version", "info")},
+        "verify": {("no_approver", "warning")}
     }
     # No process listens on the fake hosts.
     assert {name for name, seen in statuses.items() if "unknown" in seen} == {

@@ -51,6 +51,7 @@ def _entry(advisory: Advisory) -> list[str]:
     products = " and ".join(PRODUCTS[name] for name in advisory.installers)
     ranges = "".join(f" `{bounds}`" for bounds in advisory.releases)
     heading = f"{advisory.severity.value.capitalize()} for {', '.join(advisory.operations)} with {products}{ranges}."
+    heading += " On request." if advisory.is_on_request else ""
     message = advisory.message.replace("<", "&lt;")
     return [f"### {advisory.id}", "", f"{heading} {message} [Source]({advisory.source})", ""]
 

@@ -25,13 +25,15 @@ def test_a_flag_and_a_file_that_only_the_templates_show(configured, controller, 
     assert verified({"event_ttl": "2h"}, "upgrade") == {("error", flag)}
 
 
-def test_a_name_for_the_api_is_in_effect_once_the_certificate_has_it(judge, controller, live):  # noqa: F811
-    """A move of the endpoint issues the certificate, and leaves the list in Kubespray's file as it is."""
+def test_kubeadms_file_may_lack_what_the_static_pod_and_the_certificate_have(judge, controller, live):  # noqa: F811
+    """As after a migration, or a move of the endpoint."""
     path, certificate = "/etc/kubernetes/kubeadm-config.yaml", "/etc/kubernetes/ssl/apiserver.crt"
     head = "apiVersion: kubeadm.k8s.io/v1beta4\nkind: ClusterConfiguration\n"
-    head += "controllerManager: {}\napiServer:\n  certSANs:\n"
-    template = head + '{% for name in names %}\n  - "{{ name }}"\n{% endfor %}\n'
-    controller.write(f"image{path}", head + '  - "old.example"\n')
+    head += "controllerManager: {}\napiServer:\n"
+    template = head + "  extraArgs:\n  - name: event-ttl\n    value: 1h0m0s\n"
+    template += "  extraVolumes:\n  - {name: own, hostPath: {{ folder }}, mountPath: {{ folder }} }\n"
+    template += '  certSANs:\n  - "{{ san }}"\n'
+    controller.write(f"image{path}", head + '  certSANs:\n  - "old.example"\n')
     authority = pki.issue("ca")
     pair = pki.issue("api", authority, names=["old.example", "new.example"])
     controller.write(f"image{certificate}", (pair.pem + authority.certificate_pem).decode())
@@ -45,11 +47,12 @@ def test_a_name_for_the_api_is_in_effect_once_the_certificate_has_it(judge, cont
     pod["spec"]["volumes"] = [{"name": "ssl", "hostPath": {"path": "/etc/kubernetes/ssl"}}]
     manifest.write_text(yaml.safe_dump(pod))
 
-    def lacking(name):
+    def lacking(**variables):
         tasks, files = [{"template": {"src": "kubeadm", "dest": path}}], {"templates/kubeadm": template}
-        judge(tasks, {}, {"names": [name]}, files=files, belay_checks=["upgrade.no_cluster"], belay_fail_on="never")
+        judge(tasks, {}, variables, files=files, belay_checks=["upgrade.no_cluster"], belay_fail_on="never")
         run = controller.play("belay.k8s.verify", belay_kubespray_dir="kubespray", belay_checks=[CHECK])
         return [one["evidence"] for one in run.findings() if path in one["message"] and one["subject"] == "cp1"]
 
-    assert lacking("new.example") == []
-    assert lacking("other.example") == [['it lacks: - "other.example"']]
+    assert lacking(san="new.example", folder="/etc/kubernetes/ssl") == []
+    mount = ["it lacks: extraVolumes:", "it lacks: - {name: own, hostPath: /kms, mountPath: /kms }"]
+    assert lacking(san="other.example", folder="/kms") == [[*mount, 'it lacks: - "other.example"']]

@@ -64,6 +64,8 @@ class Advisory:
     settings: Mapping[str, Any] = field(default_factory=dict)
     # False where later releases lack the defect only because they lack the feature, or have a worse one.
     is_fixed_by_release: bool = True
+    # For one that most runs meet and few suffer from. It is a finding only if belay_checks names it.
+    is_on_request: bool = False
 
     @property
     def id(self) -> str:

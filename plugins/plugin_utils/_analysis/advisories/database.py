@@ -32,6 +32,7 @@ OPTIONAL = (
     "fix",
     "set",
     "fixed",
+    "on_request",
 )
 # The checks of this family that are no advisories.
 RESERVED = ("matched", "pinned_component")
@@ -145,6 +146,7 @@ def _advisory(fields: _Fields, is_tried: bool) -> Advisory:
         fix=fields.text("fix").strip(),
         settings=fields.mapping("set"),
         is_fixed_by_release=fields.switch("fixed", True),
+        is_on_request=fields.switch("on_request", False),
     )
     if not (releases or advisory.defect or advisory.when):
         raise fields.refusal("", "an advisory needs releases, defect or when. This one would meet every run.")
@@ -154,6 +156,8 @@ def _advisory(fields: _Fields, is_tried: bool) -> Advisory:
         raise fields.refusal("", "an advisory needs a way out: fix, set, or releases that end.")
     if advisory.error_when and advisory.severity is not Severity.ERROR:
         raise fields.refusal("error_when", "error_when goes only with the severity error.")
+    if advisory.is_on_request and advisory.severity is not Severity.INFO:
+        raise fields.refusal("on_request", "on_request goes only with the severity info.")
     if is_tried and HAS_JMESPATH:
         _compiled = advisory.conditions, advisory.error_conditions
         if relative := [path for path in advisory.host_files if not path.startswith("/")]:

@@ -18,13 +18,17 @@ MATCHED = "advisory.matched"
 _registered: list[Advisory] = []
 
 
+def _is_wanted(advisory: Advisory, run: Run) -> bool:
+    return not advisory.is_on_request or advisory.id in run.options.patterns
+
+
 @check(MATCHED, "Each advisory about this release can be decided.", stages=PREFLIGHT, judges_reset=True)
 def matched(cluster: Cluster, run: Run) -> Results:
     require_inputs(cluster, run)
     if run.tasks_are_known and run.doubt is not None and not run.checkout:
         yield run.doubt
     for advisory in _registered:
-        if any(fnmatch.fnmatchcase(advisory.id, pattern) for pattern in run.options.patterns):
+        if _is_wanted(advisory, run) and any(fnmatch.fnmatchcase(advisory.id, one) for one in run.options.patterns):
             yield from matcher_of(run).match(advisory).gaps
 
 
@@ -35,7 +39,8 @@ def _register(advisory: Advisory) -> None:
     @check(advisory.id, advisory.message, uses=parts_for(words), stages=PREFLIGHT, judges_reset=True, part_of=MATCHED)
     def judge(cluster: Cluster, run: Run) -> Results:
         require_inputs(cluster, run)
-        yield from matcher_of(run).match(advisory).findings
+        if _is_wanted(advisory, run):
+            yield from matcher_of(run).match(advisory).findings
 
 
 def register_advisories(folders: tuple[str, ...] = ()) -> None:

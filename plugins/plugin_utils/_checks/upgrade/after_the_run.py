@@ -8,20 +8,17 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from ..._analysis.configuration.in_effect import KUBE_PROXY, differences
-from ..._analysis.configuration.static_pods import planned_pods
 from ..._analysis.diagnosis import diagnosis, programs, symptoms, tokens
 from ..._analysis.diagnosis.chains import SymptomChain
 from ..._analysis.diagnosis.diagnosis import diagnose, unread_objects
 from ..._analysis.diagnosis.hosts import IDLE, WORKLOAD
 from ..._analysis.plan.files import file_changes
-from ..._analysis.plan.programs import api_certificates
+from ..._analysis.plan.kubeadm_file import unsettled_lines
 from ..._base.errors import Unknown, attempted, known, unknowns
 from ..._base.text import LISTED_AT_MOST, listed
-from ..._kube.addresses import normal_name
 from ..._kube.documents import Invalid
 from ..._kube.flags import spell_flag
 from ..._kube.node import Node, Taint
-from ..._kube.static_pod import APISERVER
 from ..._model.check import VERIFY, Results, installer_settings, require_cluster, rests_on
 from ..._model.cluster import LACKING, Cluster, Part
 from ..._model.finding import Finding, NotApplicable, Severity
@@ -251,32 +248,19 @@ def _unapplied_flags(cluster: Cluster, run: Run, rehearsal: Rehearsal) -> Result
         yield Finding(severity, host, f"A setting of the inventory has not reached {program}.", evidence, fix)
 
 
-def _is_name_in_effect(line: str, names: set[str]) -> bool:
-    """Tell whether a line of kubeadm's file is an entry of certSANs that the certificate has, as after a move."""
-    dash, _space, entry = line.strip().partition(" ")
-    return dash == "-" and normal_name(entry.strip("\"'")) in names
-
-
 def _unwritten_files(cluster: Cluster, run: Run, rehearsal: Rehearsal) -> Results:
     """Yield the files that a plan would still write or change because of the inventory."""
     fix = "Run the installer for these hosts, with no tags. belay.k8s.plan shows what that changes."
-    certificates = api_certificates(cluster)
     for host in (host for host in rehearsal.groups if host in run.hosts and host in cluster.read_hosts):
-        planned = planned_pods(rehearsal, host).get(APISERVER)
-        names = {planned.path: certificates[host][1]} if planned and host in certificates else {}
         for change in file_changes(cluster, rehearsal, host):
             if not (isinstance(change, PlannedChange) and change.certain):
                 continue
             causes = [name for name in change.causes if run.variables.is_set(name, host)]
             if causes and change.diff.startswith(f"--- {change.target}"):
-                changed = [line for line in change.diff.splitlines()[2:] if line.startswith(("+", "-"))]
-                lines = [
-                    f"it {'lacks' if line[0] == '+' else 'has'}: {line[1:].strip()}"
-                    for line in changed
-                    if not _is_name_in_effect(line[1:], names.get(change.target, set()))
-                ]
+                changed = unsettled_lines(cluster, rehearsal, host, change)
+                lines = [f"it {'lacks' if line[0] == '+' else 'has'}: {line[1:].strip()}" for line in changed]
                 message = f"{change.target} does not have what the inventory says in {listed(causes)}."
-                if lines or not changed:
+                if lines or "\n@@ " not in change.diff:  # A secret's change has no lines.
                     yield Finding(Severity.WARNING, host, message, lines[:LISTED_AT_MOST], fix)
             # An image need not have every file.
             elif (

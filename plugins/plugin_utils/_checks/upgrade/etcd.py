@@ -125,15 +125,8 @@ def _step_problem(run: Run, now: Version, planned: Version) -> tuple[Severity, s
             return Severity.ERROR, f"etcd {planned} does not start on the data of {now.series}.", keep
         return Severity.WARNING, f"The run would take etcd back from {now} to {planned}.", keep
     rule = floors.get(planned.series)
-    if not rule or now[:2] >= planned[:2] or now >= known_version(rule["advised"]):
+    if not rule or now[:2] >= planned[:2] or now >= known_version(rule["floor"]):
         return None
-    if now >= known_version(rule["floor"]):
-        message = (
-            f"etcd's guide asks for {rule['advised']} or later before {planned.series}. That matters if the v2 API was "
-            f"ever on: its data stops {planned.series}, and older tools do not find all of it."
-        )
-        fix = f"If it was, run `etcdutl check v2store` of {rule['advised']} or later on each member first."
-        return Severity.INFO, message, fix
     message = f"Every member must run {rule['floor']} or later before {planned.series}"
     fix = run.advice.etcd_version(rule["floor"])
     if run.tasks_are_known and run.doubt is None and run.fact("enforces_etcd_floor") and not run.stacks_etcd:

@@ -66,9 +66,9 @@ cri_sockets:
 job_needs_a_node: [1.30.0]
 
 # By the minor to be reached: what every member must run first. Below `fails_below`, members that were once added as
-# learners come back as learners; below `floor`, members that were removed may come back. etcd's guide asks for `advised`.
+# learners come back as learners; below `floor`, members that were removed may come back.
 etcd_floors:
-  "3.6": {floor: 3.5.26, fails_below: 3.5.20, advised: 3.5.32}
+  "3.6": {floor: 3.5.26, fails_below: 3.5.20}
 # By the first minor of etcd that refuses them.
 etcd_removed_flags:
   "3.6":

@@ -104,6 +104,7 @@ advisories:
       - "!is_on(variables.skip_downloads)"
     defaults: {skip_downloads: false}
     severity: info
+    on_request: true
     message: >-
       If a file without a checksum is left from an earlier run, and its server answers 304 Not Modified, the run takes
       that for a failed download.
@@ -121,6 +122,7 @@ advisories:
       - "!is_on(variables.skip_downloads)"
     defaults: {skip_downloads: false}
     severity: info
+    on_request: true
     message: >-
       If a download fails without an HTTP status, as on a timeout, it is not retried. The run stops with an error
       about status_code that hides the cause.
@@ -137,6 +139,7 @@ advisories:
     when:
       - operation.first_install && length(groups.kube_control_plane) > `1`
     severity: info
+    on_request: true
     message: >-
       The run creates a PriorityClass from the last control-plane host, and does not retry. It fails if that host's
       new API server does not answer at that moment.
@@ -154,6 +157,7 @@ advisories:
     when:
       - "!(operation.first_install) && is_set.loadbalancer_apiserver"
     severity: info
+    on_request: true
     message: >-
       If loadbalancer_apiserver was added or changed after the workers joined, their kubelets and kube-proxy keep the
       old address of the API.
@@ -219,6 +223,7 @@ advisories:
         !matches(files."/etc/resolv.conf".text, '127[.]0[.]0[.]53')
     defaults: {resolvconf_mode: host_resolvconf, dns_mode: coredns, nameservers: [], disable_host_nameservers: false}
     severity: info
+    on_request: true
     message: >-
       The run tells dhclient only the cluster's name server. If dhclient writes this host's resolv.conf, the host's
       own servers go at the next lease, and it resolves nothing while the cluster's DNS is down.
@@ -350,6 +355,7 @@ advisories:
       - is_on(variables.reset_restart_network) && !(is_set.reset_restart_network_service_name)
     defaults: {reset_nodes: true, reset_restart_network: true}
     severity: info
+    on_request: true
     message: >-
       The reset ends by restarting the network service that it takes to be usual for the distribution. It fails there
       on a host that uses another, such as Debian with systemd-networkd or Ubuntu with NetworkManager.
@@ -368,6 +374,7 @@ advisories:
       - operation.name == 'reset' || is_on(variables.reset_nodes)
     defaults: {reset_nodes: true}
     severity: info
+    on_request: true
     message: >-
       On a host whose /var/lib/kubelet is a symbolic link, the reset fails at lsattr, before it deletes the cluster's
       files.
@@ -385,6 +392,7 @@ advisories:
       - "!(operation.first_install)"
       - is_set.ansible_host || is_set.ansible_user
     severity: info
+    on_request: true
     message: >-
       One task is delegated to a host named `item`, which has only the variables of the group all. The run fails there
       if a connection variable of that group, such as ansible_host, refers to a variable of single hosts.
@@ -402,6 +410,7 @@ advisories:
     when:
       - "!(is_set.ansible_timeout || is_set.ansible_ssh_timeout)"
     severity: info
+    on_request: true
     message: >-
       Kubespray's ansible.cfg leaves the connection's timeout at 10 seconds. A host that takes longer to log in or to
       start sudo, as under load, drops out of the run.
@@ -437,6 +446,7 @@ advisories:
     when:
       - variables.kube_network_plugin == 'calico' && !(is_set.calico_node_cpu_limit)
     severity: info
+    on_request: true
     message: >-
       calico-node is limited to 0.3 CPUs. With many pods or policies it is throttled, applies changes late and may
       fail its probes.
@@ -453,6 +463,7 @@ advisories:
     when:
       - "!(operation.first_install) && variables.container_manager != 'docker'"
     severity: info
+    on_request: true
     message: >-
       If the login folder of a control-plane host has a file such as kube-apiserver.yaml, the shell puts its name into
       the command that restarts that program. The program is then not restarted.
@@ -472,6 +483,7 @@ advisories:
     when:
       - host.system.id == 'rhel'
     severity: info
+    on_request: true
     message: >-
       The run waits without a limit for `subscription-manager status`. If that hangs on this host, the run stands
       still and does not say where.
@@ -485,6 +497,7 @@ advisories:
         has: 'hosts: localhost\n +tasks:'
     operations: [remove_node]
     severity: info
+    on_request: true
     message: >-
       With --become, the removal's first play uses sudo on the controller. It fails there, before any change, if your
       user may not.
@@ -543,6 +556,7 @@ advisories:
     when:
       - is_set.ip || is_set.ip6
     severity: info
+    on_request: true
     message: >-
       A new certificate of the API server lacks the address of this host's default route, if that is not its `ip`.
       Clients that call it there refuse the certificate.
@@ -562,6 +576,7 @@ advisories:
       - host.is_new && !(is_set.sysctl_file_path)
       - matches(files."/etc/sysctl.d/99-sysctl.conf".text, '(?m)^[a-z]')
     severity: info
+    on_request: true
     message: >-
       The run loads all of this host's 99-sysctl.conf, which has settings of its own. It fails if the kernel does not
       know one of them.
@@ -580,6 +595,7 @@ advisories:
       - "!is_on(variables.calico_bpf_enabled) && !(is_set.loadbalancer_apiserver)"
     defaults: {calico_bpf_enabled: false}
     severity: info
+    on_request: true
     message: >-
       Calico calls the API at its Service's address, and not through the node's own load balancer. On a node that
       cannot reach that address, as without a route to it, no pod gets a network.
@@ -598,6 +614,7 @@ advisories:
       - operation.first_install && !contains(to_array(variables.kubeadm_ignore_preflight_errors), 'all')
     defaults: {kubeadm_ignore_preflight_errors: []}
     severity: info
+    on_request: true
     message: >-
       If `kubeadm init` fails once, its retries fail on the files that it left. Their error about existing manifests
       and a port in use is not the cause.
@@ -652,6 +669,7 @@ advisories:
     when:
       - variables.container_manager == 'docker'
     severity: info
+    on_request: true
     message: >-
       The run restarts Docker several times, and its unit allows three starts a minute. On a fast host systemd refuses
       the next, and the run fails.
@@ -690,6 +708,7 @@ advisories:
       - host.system.id == 'flatcar'
     defaults: {resolvconf_mode: host_resolvconf, dns_mode: coredns}
     severity: info
+    on_request: true
     message: >-
       When the run changes this host's resolver, it restarts the API server and, on Flatcar, does not wait for it. A
       task that calls the API right afterwards may fail.
@@ -709,6 +728,7 @@ advisories:
       - matches(files."/proc/sys/fs/inotify/max_user_instances".text, '^128\s*$')
     defaults: {additional_sysctl: []}
     severity: info
+    on_request: true
     message: >-
       The run leaves the kernel's limit of 128 inotify instances for each user. On a node with many pods, programs
       then fail with "too many open files".
@@ -922,6 +942,7 @@ advisories:
       - version_in(planned.kubernetes, '>=1.35')
       - length(groups.k8s_cluster) > length(groups.kube_control_plane)
     severity: info
+    on_request: true
     message: >-
       The run writes `server:` into each worker's kubelet.conf with four spaces before it. If the file is indented
       otherwise, as is reported after upgrades to 1.35, the kubelet finds no server and does not start.
