@@ -8,6 +8,6 @@
 
     - name: Go through the stages
       ansible.builtin.include_tasks: tasks/stage.yml
-      loop: "{{ year_stages[year_stages.index(year_first):year_stages.index(year_last) + 1] }}"
+      loop: "{{ year_stages[year_stages.index(year_first) : year_stages.index(year_last) + 1] }}"
       loop_control:
         loop_var: year_stage

@@ -70,7 +70,9 @@ def find_files(host, folder, pattern, containing=None):
     """Return paths in a folder whose names match, and whose content matches an expression if one is given."""
     names = []  # type: List[str]
     with ignoring_os_errors(*ABSENT):
-        names = fnmatch.filter(os.listdir(host.path(folder)), pattern)
+        names = os.listdir(host.path(folder))
+    # Most patterns are plain names, and compiling each would slow every worker's read.
+    names = fnmatch.filter(names, pattern) if set(pattern) & set("*?[") else [one for one in names if one == pattern]
     paths = sorted(os.path.join(folder, name) for name in names if pattern.startswith(".") or not name.startswith("."))
     return [
         path for path in paths if containing is None or re.search(containing.encode(), read_bytes(host, path) or b"")

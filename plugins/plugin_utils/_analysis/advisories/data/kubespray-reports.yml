@@ -255,7 +255,7 @@ advisories:
     defect:
       - file: roles/download/tasks/set_container_facts.yml
         has: 'image_save_command_on_localhost: .*/ctr -n k8s\.io image export'
-      - file: [roles/kubespray?defaults/*/main/download.yml, roles/download/defaults/main.yml, roles/download/defaults/main/main.yml]
+      - file: ["roles/kubespray?defaults/*/main/download.yml", roles/download/defaults/main.yml, roles/download/defaults/main/main.yml]
         has: '^nerdctl_image_pull_command: .*/nerdctl '
     operations: [cluster, upgrade, scale]
     tags: [download]
