@@ -59,6 +59,8 @@ releases:
           messages and snapshots.
         - advisories - a ``belay_kube_version`` that names only a minor is no longer
           taken for its first patch.
+        - advisories - a release of openshift-ansible 3.11 is no longer offered as
+          the way out of a defect of 3.10.
       major_changes:
         - The ``advisory.*`` checks know each release's defects, and ``belay_advisory_dirs``
           takes your own. A plan of an upgrade lists those that it meets and leaves
@@ -84,7 +86,9 @@ releases:
           etcd's and the kubelets' included, and revives a cluster whose certificates
           have expired.
         - The playbook ``rotate_credentials`` replaces the cluster's CAs and its service-account
-          key in two phases, and proves that every server refuses the old ones.
+          key in two phases, and proves that every server refuses the old ones. It
+          refuses a finished rotation's label for a credential that was no part of
+          that rotation.
         - backup - the new playbook and role keep one set of etcd's snapshots, the
           certificates, the encryption keys and the static pods, prove it in a scratch
           etcd, and can fetch it encrypted.
@@ -99,6 +103,8 @@ releases:
       minor_changes:
         - A report lists the things to do, and shows a fix or an unreachable host
           once. A guard that takes more than 10 s says which hosts it is waiting for.
+        - An encryption migration may run while a rotation rests, also the one that
+          follows a restore.
         - Each check has a heading in the manual, with what it means, when it is an
           error, and the fix. Every finding points to it, and ``report.json`` has
           the link under the new key ``docs``.
@@ -124,8 +130,21 @@ releases:
           The examples have a job for merge requests and a nightly drift check.'
         - advisories - a condition can ask for a file on a host, and an advisory can
           be about a reset.
+        - advisories - defects of Kubespray of which only a part of the condition
+          can be seen are notes or warnings that say when they bite.
+        - advisories - more known defects of openshift-ansible 3.10 and 3.11, of version
+          steps of Kubernetes and etcd, and of Kubespray where no release has the
+          fix yet, such as the experimental Gateway API and Cilium with IPsec.
+        - advisory.pinned_component - knows what Cilium 1.13 to 1.20, Kube-OVN, MetalLB
+          and Node Feature Discovery support.
+        - config checks - a ``--node-ip`` that is no address and a relative ``podLogsDir``
+          are no longer errors, since the kubelet starts with them. Neither is a file
+          that a kubeadm patch may mount, which is unknown.
         - config checks - a file that only the real run can render is listed as not
           predicted, and no longer makes its check unknown.
+        - config checks - judge PodSecurity's file, a file's ``apiVersion`` for the
+          target version, and a file that lacks the document which its program looks
+          for. ``config.file_missing`` also follows the paths within such files.
         - config checks - the formats, choices and ranges of single values are now
           read from the real programs.
         - config.fixed_setting - looks for whatever keeps the old address, range or
@@ -134,15 +153,26 @@ releases:
         - encryption_config_info - returns ``kms_plugins``, and counts values under
           KMS v2 by ``key_id``. Such values are now ``readable`` only if the host's
           plugin opens them.
+        - plan - ``belay_plan_fail_on_changes`` also fails where a program's file
+          could not be read or rendered, or a part of the plan could not be made.
         - preflight - ``installer.controller`` finds tasks that the controller's user
           cannot carry out, ``installer.package_missing`` finds packages that a distribution
           lacks, and ``installer.variable_unseen`` finds a setting that the host which
           judges a ``run_once`` task does not have.
+        - preflight - ``installer.file_missing`` and ``installer.unit_missing`` find
+          a file or a unit that a task needs and its host lacks, ``installer.package_missing``
+          finds a package task that cannot work under OSTree, and ``config.name_lost``
+          finds names that an API server's certificate loses when the run issues it
+          again.
         - preflight - ``upgrade.node_identity`` finds a kubelet's certificate that
           names no Node, and ``upgrade.kubelet_installed`` finds a kubelet on disk
           that is ahead of the control plane.
         - preflight - probes the paths between a joining host and up to seven workers
           outside ``--limit``.
+        - preflight - report the state of a cluster over which ``kubeadm upgrade``
+          or ``kubeadm join`` fails, also under Kubespray, with the checks ``upgrade.kubeadm_config``,
+          ``upgrade.kubeadm_node``, ``upgrade.kubeadm_pods``, ``upgrade.manifest_repeated``,
+          ``upgrade.edit_reverted``, ``upgrade.join_refused`` and ``upgrade.endpoint_missing``.
         - preflight - the new check ``upgrade.recovery_cannot_restore`` stops Kubespray's
           ``recover-control-plane.yml`` where it would delete etcd's data and then
           call a command that etcd 3.6 lacks.
@@ -155,12 +185,20 @@ releases:
         - preflight, verify - the checks ``encryption.kms_plugin``, ``encryption.kms_key_lost``,
           ``encryption.kms_not_mounted`` and ``encryption.kms_old_key`` call the KMS
           plugin of each member and of each joining host.
+        - upgrade.etcd_flag_removed - new check for settings that etcd 3.6 has removed,
+          such as ``--enable-v2``.
+        - upgrade.setting_stranded - with a checkout, it is unknown where a host's
+          present file cannot be compared.
+        - upgrade.static_pod_refused - new check for static pods that refer to objects
+          of the API, which the kubelet refuses from 1.34.
         - verify - reads logs, tokens, Secrets and kubelets once, however long the
           cluster takes to settle.
         - verify - watches units and static pods that have only just started, and
           reports loops of system workloads' pods, containers that their liveness
           probe kills, a leader's or a node's lease that is missing, and programs
           without a unit.
+        - webhooks.policy_denies - also warns of a policy with custom parameters that
+          covers the Job of kubeadm's health check.
       release_summary: The guard now rehearses your own Kubespray checkout, shows
         a plan, and checks hosts, configuration and known defects. New playbooks renew
         certificates, rotate CAs, move the API endpoint, back up and restore, and
@@ -169,11 +207,13 @@ releases:
         an existing cluster, start with ``belay.k8s.plan`` and ``belay.k8s.waive``.
     fragments:
       - 0.2.0.yml
+      - advisories.yml
       - backup.yml
       - certificates.yml
       - configuration.yml
       - guard.yml
       - kms.yml
+      - kubeadm.yml
       - migration.yml
       - move-endpoint.yml
       - reports-and-pipelines.yml

@@ -6,3 +6,4 @@ major_changes:
     It refuses a finished rotation's label for a credential that was no part of that rotation.
 minor_changes:
   - The check ``trust.change_unfinished`` stops the installer while a renewal, a rotation, a move of the endpoint or a restore is unfinished.
+  - An encryption migration may run while a rotation rests, also the one that follows a restore.
