@@ -156,6 +156,7 @@ def test_a_defect_that_cannot_be_looked_for_is_unknown(cluster, own):
     settings = own(releases=None)
     assert cluster.judge(risky=True, **settings).unknown == {"matched"}
     assert cluster.judge(risky=False, **settings).is_clean()
+    assert cluster.judge(risky=True, **own(releases=None, severity="info")).is_clean()
 
 
 def test_a_default_that_is_made_of_a_setting_shares_its_doubt_and_its_secrecy(cluster, own):

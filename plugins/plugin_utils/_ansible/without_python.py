@@ -24,7 +24,7 @@ from ...module_utils._portable.reads import READS
 from ...module_utils._reads.unit_files import PREFIXES
 from .._base.errors import Refusal
 from .._base.text import listed
-from .._model.answers import FACTS
+from .._model.answers import FACTS, NO_PYTHON_YET
 from .._transport.fleet import Request
 
 KUBELET_UNITS = [f"{prefix}/systemd/system/kubelet.service" for prefix in PREFIXES]
@@ -183,7 +183,7 @@ def _no_programs(argv: list[str]) -> tuple[int, bytes, bytes]:
 
 def _told_by_the_files(answers: Mapping[str, Any], has_os_release: bool) -> dict[str, Any]:
     """Keep the facts that the copied files tell. The other answers would be about the controller."""
-    told: dict[str, Any] = {asked: {"unknown": "it has no Python yet"} for asked in answers}
+    told: dict[str, Any] = {asked: {"unknown": NO_PYTHON_YET} for asked in answers}
     if FACTS in answers and has_os_release:
         told[FACTS] = {**answers[FACTS], "machine": None, "kernel": None}
     return told

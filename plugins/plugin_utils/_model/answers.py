@@ -10,6 +10,7 @@ from typing import Any
 Question = str
 # By question. An answer with the key `unknown` has the reason why the host could not tell.
 Answers = Mapping[Question, Mapping[str, Any]]
+NO_PYTHON_YET = "it has no Python yet"
 
 
 def question(kind: str, *arguments: Any) -> Question:

@@ -10,7 +10,7 @@ from ..._base.errors import NOT_READ, Undecided, Unknown, known
 from ..._base.text import unique
 from ..._base.versions import Version, parse_version
 from ..._kube.documents import Json, section_of
-from ..._model.answers import Question, question
+from ..._model.answers import NO_PYTHON_YET, Question, question
 from ..._model.cluster import Part
 from ..._model.finding import NotApplicable
 from ..._model.run import Run, node_names
@@ -125,7 +125,8 @@ class Facts:
         was_not_asked = cluster.answers is NOT_READ or (cluster.is_saved and isinstance(cluster.answers, Unknown))
         answers = {} if was_not_asked else known(cluster.answers)
         answer = known(answers.get(host, {})).get(file_question(path))
-        if answer is None:
+        # The report has a note of the hosts that are not judged for lack of Python.
+        if answer is None or answer.get("unknown") == NO_PYTHON_YET:
             raise NotApplicable("the file was not read")
         if "unknown" in answer:
             raise Undecided(f"{path} cannot be read: {answer['unknown']}", host)

@@ -11,15 +11,12 @@ from ..._analysis.advisories.facts import parts_for
 from ..._analysis.advisories.matching import matcher_of
 from ..._model.check import PREFLIGHT, Results, check, forget_parts_of
 from ..._model.cluster import Cluster
+from ..._model.finding import Severity
 from ..._model.run import Run
 from .common import require_inputs
 
 MATCHED = "advisory.matched"
 _registered: list[Advisory] = []
-
-
-def _is_wanted(advisory: Advisory, run: Run) -> bool:
-    return not advisory.is_on_request or advisory.id in run.options.patterns
 
 
 @check(MATCHED, "Each advisory about this release can be decided.", stages=PREFLIGHT, judges_reset=True)
@@ -28,7 +25,9 @@ def matched(cluster: Cluster, run: Run) -> Results:
     if run.tasks_are_known and run.doubt is not None and not run.checkout:
         yield run.doubt
     for advisory in _registered:
-        if _is_wanted(advisory, run) and any(fnmatch.fnmatchcase(advisory.id, one) for one in run.options.patterns):
+        # A note that may apply is no reason to doubt the verdict.
+        is_serious = advisory.severity is not Severity.INFO
+        if is_serious and any(fnmatch.fnmatchcase(advisory.id, pattern) for pattern in run.options.patterns):
             yield from matcher_of(run).match(advisory).gaps
 
 
@@ -39,7 +38,7 @@ def _register(advisory: Advisory) -> None:
     @check(advisory.id, advisory.message, uses=parts_for(words), stages=PREFLIGHT, judges_reset=True, part_of=MATCHED)
     def judge(cluster: Cluster, run: Run) -> Results:
         require_inputs(cluster, run)
-        if _is_wanted(advisory, run):
+        if not advisory.is_on_request or advisory.id in run.options.patterns:
             yield from matcher_of(run).match(advisory).findings
 
 
