@@ -146,7 +146,7 @@ def test_the_floor_of_etcd(make, live):
     assert (finding.subject, pasted(finding.fix)) == ("etcd2", {"etcd_version": "3.5.26"})
     assert cluster.judge(release="2.31.0", etcd_version="3.5.26").is_clean()
     cluster.etcd[1]["version"] = "3.5.26"
-    assert cluster.judge(release="2.31.0").found == {("etcd_version", "info")}
+    assert cluster.judge(release="2.31.0").is_clean()
 
 
 def test_a_flag_that_etcd_has_removed(cluster):
