@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 
 from plugins.plugin_utils._kube.config.formats import ANY_CASE, FORMATS
-from plugins.plugin_utils._kube.config.values import LIST_OF, REQUIRED, rule_problem
+from plugins.plugin_utils._kube.config.values import LIST_OF, REQUIRED, ZERO_OR, rule_problem
 
 # Takes a value, and returns the program's complaint, or nothing.
 Ask = Callable[[object], str]
@@ -113,6 +113,7 @@ def _quoted_numbers(complaint: str, is_duration: bool) -> Iterator[Decimal]:
     factors = {"ms": Decimal("0.001"), "s": 1, "m": 60, "h": 3600} if is_duration else {}
     # What stands before the message is the time and the place in the source.
     message = re.split(r'"error":|err=|[Ee]rror: ', complaint, maxsplit=1)[-1].replace("one million", "1000000")
+    message = message.replace(" hour", "h")
     for number, unit in re.findall(r"(?<![\w.:])(\d{1,7}(?:\.\d{1,3})?)(ms|s|m|h)?(?!\w|\.\d)", message):
         yield Decimal(number) * factors.get(unit, 1)
 
@@ -149,3 +150,9 @@ class Number:
     def rule(self) -> str | None:
         low, high = self._bound(-1), self._bound(1)
         return f"{low}..{high}" if low or high else None
+
+
+def rule_beside_zero(ask: Ask) -> str | None:
+    """Return the range of a duration for which zero stands for no setting, and so is no bound."""
+    rule = Number(lambda value: "zero" if value == "0s" else ask(value), "duration").rule()
+    return ZERO_OR + rule if rule and not ask("0s") else rule

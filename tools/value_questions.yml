@@ -8,6 +8,7 @@
 # goal:     what the program logs once it has no more to say against these settings
 # switch:   the flag without which the program does not look at them
 # guesses:  words to try beside those that its help and its complaints list. Only those that it takes become choices
+# zero_is_unset: whether the program takes a duration of zero for no setting
 # unlisted: flags that its help leaves out
 # path:     where the file, which is an object, is sent to a running API server as a dry run
 # copied_from: by setting, the settings of other kinds of files from which a program copies it. They get its rule
@@ -160,6 +161,10 @@
   unlisted: [apiserver-count]
   texts: apiserver-count
   numbers: kubernetes-service-node-port
+- <<: *api_server
+  texts: null
+  numbers: service-account-max-token-expiration
+  zero_is_unset: true
 - <<: *api_server
   switch: audit-log-path
   flags: {<<: *api_flags, audit-log-path: "-"}

@@ -17,7 +17,7 @@ from plugins.plugin_utils._kube.config.values import LIST_OF, REQUIRED
 from tests.lab import binaries
 from tests.programs.asking import ProgramHost, for_the_host, program_host
 
-from .value_inference import Number, Setting, listed_words
+from .value_inference import Number, Setting, listed_words, rule_beside_zero
 
 QUESTIONS = Path(__file__).with_name("value_questions.yml")
 Question = dict[str, Any]
@@ -83,7 +83,7 @@ def _rule(programs: Programs, question: Question, name: str, kind: str, help_tex
         return programs.complaint(_with(question, name, value))
 
     if kind != "string":
-        return Number(ask, kind).rule()
+        return rule_beside_zero(ask) if question.get("zero_is_unset") else Number(ask, kind).rule()
     # A key of the same name in another kind of file may have the same choices.
     alike = (rule for own in earlier.values() for path, rule in own.items() if path.endswith(f".{key}"))
     guesses = [*listed_words(help_text), *(word for rule in alike for word in rule.split("|"))]

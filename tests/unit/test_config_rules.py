@@ -114,3 +114,8 @@ def test_a_later_document_has_its_own_lines(line_end):
 def test_toml_that_repeats_a_table_is_refused_without_its_name():
     (defect,) = toml_defects('[registry."kx7Qw9"]\na = 1\n[registry."kx7Qw9"]\n')
     assert defect.line == 2 and "kx7" not in defect.problem
+
+
+@pytest.mark.parametrize(("value", "is_refused"), [("59m", True), ("-1h", True), ("1h", False), ("0", False)])
+def test_a_duration_for_which_zero_stands_for_no_setting(value, is_refused):
+    assert bool(flag_defects("kube-apiserver", {"service-account-max-token-expiration": value})) is is_refused

@@ -42,8 +42,6 @@ def _api_server(flags: Flags) -> Iterator[Defect]:
     for file, start in (("authentication-config", "oidc-"), ("authorization-config", "authorization-[mw]")):
         for flag in (flag for flag in flags if flags.get(file) and re.match(start, flag)):
             yield Defect((flag,), f"cannot be set together with --{file}", related=((file,),))
-    if 0 != (seconds(flags.get("service-account-max-token-expiration")) or 0) < 3600:
-        yield Defect(("service-account-max-token-expiration",), "must be at least 1h")
     overrides = filter(None, flags.get("etcd-servers-overrides", "").split(","))
     if not all(re.fullmatch(r"[^/#]*/[^/#]*#[^#]*", override) for override in overrides):
         yield Defect(("etcd-servers-overrides",), "must be a list of entries such as /events#https://HOST:2383")

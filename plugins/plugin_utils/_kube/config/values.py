@@ -8,12 +8,13 @@ from typing import Any
 
 from ..._base.bundled import bundled
 from ..._base.text import HOLE
+from ..durations import seconds
 from .defects import Defect, KeyPath
 from .formats import problem_with
 
 RULES = "_kube/data/config_rules.yml"
 LIMITS = "_kube/data/config_limits.yml"
-REQUIRED, LIST_OF = "required ", "list of "
+REQUIRED, LIST_OF, ZERO_OR = "required ", "list of ", "zero or "
 
 
 def is_known(value: Any) -> bool:
@@ -43,6 +44,8 @@ def entries_in(table: Mapping[str, Any], path: KeyPath = ()) -> Iterator[tuple[K
 def rule_problem(rule: str, value: Any) -> str | None:
     if value is None or not is_known(value) or (value == "" and not rule.startswith(REQUIRED)):
         return None
+    if rule.startswith(ZERO_OR):
+        return None if seconds(value) == 0 else problem_with(rule.removeprefix(ZERO_OR), value)
     rule = rule.removeprefix(REQUIRED)
     if not rule.startswith(LIST_OF):
         return problem_with(rule, value)

@@ -456,6 +456,7 @@ tables:
       oidc-signing-algs: list of ES256|ES384|ES512|PS256|PS384|PS512|RS256|RS384|RS512 if oidc-issuer-url
       oidc-username-claim: required text if oidc-issuer-url
       runtime-config: list of api_switch
+      service-account-max-token-expiration: zero or 3600s..
       service-cluster-ip-range: dual_stack
       service-node-port-range: port_range
       storage-backend: etcd3

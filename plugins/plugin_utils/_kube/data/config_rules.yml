@@ -2,6 +2,7 @@
 # What the config checks know beside the generated config_limits.yml. Rules between values are in _kube/config/.
 # A rule is a format of formats.py, LOW..HIGH, or choices with | between them, and may start with "list of" or "any case
 # of". An empty field or flag gets the program's default, and so passes unless its rule starts with "required".
+# "zero or" before a range of durations lets 0 pass, which stands for no setting.
 # "if FLAG" limits a rule to where that is set. In a path, * stands for each item or value, and ? for each key.
 # A flag of the kubelet that has a key in its file follows that key's rule.
 covers: {Kubernetes: ["1.25", "1.36"]}
