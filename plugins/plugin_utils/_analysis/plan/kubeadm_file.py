@@ -17,9 +17,10 @@ from ..._kube.static_pod import APISERVER
 from ..._model.cluster import Cluster
 from ..._model.plan import PlannedChange
 from ..._model.rehearsal import Rehearsal
+from ..configuration.api_names import api_certificate
 from ..configuration.host_files import present_file
 from ..configuration.static_pods import planned_pods
-from .programs import api_certificates
+from ..trust.trust import present_graph
 
 _HUNK = re.compile(r"@@ -(\d+)\S* \+(\d+)")
 
@@ -56,7 +57,8 @@ def unsettled_lines(cluster: Cluster, rehearsal: Rehearsal, host: str, change: P
     """Return the added and removed lines of any file's change, but for those of kubeadm's that make no difference."""
     planned, settled = planned_pods(rehearsal, host).get(APISERVER), {}
     if planned and planned.path == change.target and host in cluster.api_servers:
-        _path, names = api_certificates(cluster).get(host, ("", set()))
+        _path, leaf = api_certificate(present_graph(cluster).hosts.get(host))
+        names = set(map(normal_name, leaf.sans or ())) if leaf else set()
         mounts = {(mount.host_path, mount.path) for mount in cluster.api_servers[host].mounts}
         settled["+"] = _settled_lines(planned.file.text, names, mounts)
         if isinstance(present := present_file(cluster, host, planned.path), str):

@@ -9,7 +9,6 @@ from ..._base.errors import Undecided, Unknown
 from ..._base.secrecy import HIDDEN
 from ..._base.text import listed
 from ..._base.versions import Version, parse_version
-from ..._kube.addresses import normal_name
 from ..._kube.config.values import is_known
 from ..._kube.flags import same_value
 from ..._kube.kubeadm_config import PROGRAMS, KubeadmConfig
@@ -23,7 +22,6 @@ from ..configuration.api_names import reissues
 from ..configuration.in_effect import KUBE_PROXY, Difference, differences, shown
 from ..configuration.static_pods import flag_changes, planned_pods
 from ..configuration.stranded import unused_settings
-from ..trust.trust import describe_certificates, present_graph
 from .origins import BY_HAND, Edit, Explanation, Witness, explained, without_a_setting
 
 KUBEADM_BUILDS = r"kubeadm\b.* (init\s+--|join\b|upgrade\b|init phase control-plane)"
@@ -168,17 +166,6 @@ def recorded_flags(cluster: Cluster, run: Run) -> Iterator[PlannedChange | NotPr
                 yield PlannedChange(
                     "flag", f"{live.program} --{flag}", (live.host,), is_certain, diff, (), reason, wave=wave
                 )
-
-
-def api_certificates(cluster: Cluster) -> dict[str, tuple[str, set[str]]]:
-    """Return the path of each API server's certificate and the names in it, by host."""
-    paths = {host: pod.on_host(pod.flags.get("tls-cert-file", "")) for host, pod in cluster.api_servers.items()}
-    return {
-        row["host"]: (row["path"], set(map(normal_name, row["sans"])))
-        # A file's first certificate is the server's own.
-        for row in reversed(describe_certificates(present_graph(cluster)))
-        if row["path"] == paths.get(row["host"])
-    }
 
 
 def certificate_changes(cluster: Cluster, run: Run, rehearsal: Rehearsal) -> Iterator[PlannedChange]:
