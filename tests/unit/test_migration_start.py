@@ -103,3 +103,10 @@ def test_only_a_rotation_that_rests_lets_it_begin(without_flag, phase):
     else:
         with pytest.raises(Refusal, match="The rotation of credentials is unfinished"):
             plan(without_flag)
+
+
+@pytest.mark.parametrize("journal", [{"format": 2, "phase": "prepared"}, {"format": 1}])
+def test_a_rotations_journal_that_is_not_understood_counts_as_unfinished(without_flag, journal):
+    without_flag.write("cp1", "/var/lib/belay/credentials/journal.json", json.dumps(journal))
+    with pytest.raises(Refusal, match="The rotation of credentials is unfinished"):
+        plan(without_flag)

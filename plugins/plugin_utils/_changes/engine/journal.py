@@ -47,7 +47,9 @@ def rotation_rests(fleet: Fleet, states: Mapping[str, Record], timeout: float) -
     """Tell whether a rotation is prepared on every host that knows of it. It may stay so for weeks."""
     hosts = hosts_with_journal(ROTATION, states)
     replies = fleet.call_all(dict.fromkeys(hosts, state_request(ROTATION.folder)), timeout) if hosts else {}
-    return set(read_stored(replies, ROTATION.folder, "journal", lambda journal: journal["phase"])) == {PREPARED}
+    # A journal that cannot be understood must not hold up a restore, so it only counts as not resting.
+    journals = [reply["journal"] or {} for reply in replies.values()]
+    return {(journal.get("format"), journal.get("phase")) for journal in journals} == {(FORMAT, PREPARED)}
 
 
 def refuse_if_another_is_unfinished(
