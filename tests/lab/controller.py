@@ -74,14 +74,15 @@ class Controller:
         self.inventory = folder / "inventory" / "hosts.yml"
         self.credentials = folder / "inventory" / "credentials" / "kube_encrypt_token.creds"
         self.report_file = folder / "report" / "report.json"
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith("ANSIBLE_")}
+        # A local module would inherit PYTHONUNBUFFERED, as no real host does, and then read itself byte by byte.
+        left_out = ("ANSIBLE_", "PYTHONUNBUFFERED")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(left_out)}
         self.environment = {
             **inherited,
             "HOME": str(folder / "home"),
             "LC_ALL": "C.UTF-8",
             "ANSIBLE_COLLECTIONS_PATH": str(collections),
             "PYTHONWARNINGS": "ignore:DSA is deprecated",
-            "PYTHONUNBUFFERED": "1",  # Ansible holds back piped output, and tests act on a line as it comes.
             "ANSIBLE_PIPELINING": "true",
             "ANSIBLE_REMOTE_TEMP": str(folder / "home" / "remote"),
         }
@@ -118,6 +119,8 @@ class Controller:
         variables = json.dumps({"belay_report_dir": str(self.report_file.parent), **self.variables, **extra})
         return subprocess.Popen(
             [
+                self.tools / "python",
+                "-u",  # Ansible holds back piped output, and tests act on a line as it comes.
                 self.tools / "ansible-playbook",
                 "-i",
                 self.inventory,

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 
+from .._base.bundled import read_yaml
 from .._base.errors import Refusal, nearest
 
 ROLES = Path(__file__).parents[3] / "roles"
@@ -19,7 +19,7 @@ ROLES = Path(__file__).parents[3] / "roles"
 def _specification() -> dict[str, Any]:
     options: dict[str, Any] = {}
     for path in sorted(ROLES.glob("*/meta/argument_specs.yml")):
-        options.update(yaml.safe_load(path.read_bytes())["argument_specs"]["main"]["options"])
+        options.update(read_yaml(path)["argument_specs"]["main"]["options"])
     return options
 
 

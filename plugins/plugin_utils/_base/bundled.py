@@ -34,10 +34,13 @@ class Span(NamedTuple):
         return version.series if self.by_minor else str(version)
 
 
+def read_yaml(path: Path) -> Any:
+    return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+
+
 @functools.cache
 def _document(path: str) -> dict[str, Any]:
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return yaml.load((Path(__file__).parents[1] / path).read_bytes(), loader)
+    return read_yaml(Path(__file__).parents[1] / path)
 
 
 @functools.cache
