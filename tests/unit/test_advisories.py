@@ -277,6 +277,7 @@ def test_a_bad_advisory_is_refused_with_its_position_before_any_host_is_read(clu
     [
         (b"advisories:\n  - id: a\n   x: [", r"own.yml:3: this is not YAML"),
         (b"", r"own.yml:1: the file is empty"),
+        (b"advisories: []\nformat: 2\n", r"own.yml:2: the format is 2"),
         (b"- id: a\n", r"own.yml:1: this must be a mapping"),
         (b"advisories: {id: a}\n", r"own.yml:1: advisories must be a list"),
         (b"advisories:\n  - id: a\n    id: b\n", r"own.yml:3: id is given twice"),

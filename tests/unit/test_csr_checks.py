@@ -273,6 +273,12 @@ class TestOnTheHost:
         reply = pod_dns.dns_lookup(host_at(tmp_path), ["w1"], [], ["z.test"])
         assert reply == {"servers": [], "search": ["z.test", "b.test"], "addresses": {"w1": None}}
 
+    @pytest.mark.parametrize("comment", ["", " # old", "; old", " ; old"])
+    def test_a_comment_is_neither_a_server_nor_a_domain(self, tmp_path, comment):
+        (tmp_path / "etc").mkdir()
+        (tmp_path / "etc/resolv.conf").write_text(f"nameserver 192.0.2.53{comment}\r\nsearch a.test{comment}\n")
+        assert pod_dns.resolver_settings(host_at(tmp_path)) == (["192.0.2.53"], ["a.test"])
+
     def test_the_addresses_of_services_are_not_the_hosts(self, monkeypatch):
         assert ("lo", "127.0.0.1") in identity.interface_addresses()
         pairs = [("lo", "127.0.0.1"), ("kube-ipvs0", "198.51.100.1"), ("eth0", "192.0.2.21")]

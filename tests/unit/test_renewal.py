@@ -253,6 +253,17 @@ def test_the_records_of_format_1_are_read(cluster):
     assert earlier in json.loads(cluster.hosts["cp2"].path(f"{RENEWAL.folder}/history.json").read_bytes())["finished"]
 
 
+def test_a_renewal_with_a_journal_and_an_owed_restart_of_format_1_is_finished(cluster, tmp_path):
+    sample = CHECKOUT / "tests/released/formats/certificates-1"
+    cluster.hosts["cp2"].write(RENEWAL.journal, (sample / "journal.json").read_bytes())
+    cluster.hosts["w1"].write("/var/lib/belay/owed-restarts.json", (sample / "owed-restarts.json").read_bytes())
+    cluster.custodian.hosts["w1"]["belay_kubelet_restart_command"] = f"echo restarted >> {tmp_path}/restarts"
+    cluster.custodian.renew().succeeded()
+    (finished,) = json.loads(cluster.hosts["cp1"].path(f"{RENEWAL.folder}/history.json").read_bytes())["finished"]
+    assert finished["id"] == json.loads((sample / "journal.json").read_bytes())["id"]
+    assert (tmp_path / "restarts").read_text() == "restarted\n"
+
+
 def test_an_expired_copy_of_the_admin_kubeconfig_on_a_worker_is_not_revived(cluster):
     admin = pki.issue("admin", cluster.ca, "system:masters", days=-3)
     cluster.hosts["w1"].write("/etc/kubernetes/admin.conf", kubeconfig(cluster.endpoint, pems(cluster.ca), admin))

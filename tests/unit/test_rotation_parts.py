@@ -16,11 +16,13 @@ from plugins.plugin_utils._changes.rotation.holders import Holders
 from plugins.plugin_utils._changes.rotation.model import Journal, Replacement
 from plugins.plugin_utils._model.changes import RESTORE, ROTATION
 from plugins.plugin_utils._model.credentials import KEPT_KEYS
+from tests.lab.collection import CHECKOUT
 from tests.lab.credentials import Custodian
 from tests.lab.layouts import Kubeadm
 
 ID = "20300101T020000Z-3fa9"
 FOLDER = f"/var/lib/belay/backups/{ID}-credentials"
+FROZEN_BEGINNING = (CHECKOUT / "tests/released/formats/credentials-1/beginning.json").read_text()
 
 
 @pytest.fixture
@@ -52,7 +54,7 @@ def test_what_a_rotation_without_a_journal_has_left_is_cleared_away(cluster, has
     first, second, strangers = cluster.hosts["cp1"], cluster.hosts["cp2"], FOLDER.replace("3fa9", "0000")
     write_backup(first, FOLDER)
     write_backup(first, strangers)
-    second.write(BEGINNING, json.dumps({"format": 1, "id": ID, "backup_folder": FOLDER}))
+    second.write(BEGINNING, FROZEN_BEGINNING)
     second.write(f"{KEPT_KEYS}/a.key", "key")
     if has_finished:
         write_history(first, journal("etcd_ca", is_rollback=True))
@@ -61,6 +63,14 @@ def test_what_a_rotation_without_a_journal_has_left_is_cleared_away(cluster, has
     assert first.path(FOLDER).exists() == has_finished and first.path(strangers).exists()
     assert not list(second.path(KEPT_KEYS).iterdir())
     assert not cluster.custodian.rotate("rollback").succeeded().changed
+
+
+def test_a_beginning_of_a_later_format_has_nothing_removed(cluster):
+    host = cluster.hosts["cp1"]
+    write_backup(host, FOLDER)
+    host.write(BEGINNING, json.dumps({**json.loads(FROZEN_BEGINNING), "format": 2}))
+    cluster.custodian.rotate("rollback").refused("beginning.json has format 2")
+    assert host.path(FOLDER).exists()
 
 
 @pytest.mark.parametrize("phase", ["prepare", "complete"])

@@ -161,7 +161,7 @@ def test_the_list_of_data_loss_names_real_checks_and_has_all_that_block_when_unk
     assert guarding and [name for name in guarding if not data_loss.means_data_loss(name, OLD)] == []
 
 
-SAMPLE = Path(__file__).parents[1] / "samples/waivers-format-1.yml"
+SAMPLE = Path(__file__).parents[1] / "released/formats/waivers-1/waivers.yml"
 ENTRY = yaml.safe_load(SAMPLE.read_bytes())["waivers"][0]
 
 
@@ -175,6 +175,7 @@ def test_the_frozen_sample_of_format_1_still_covers_its_finding():
         ("a: [", "file:1: this is not YAML"),
         ({"belay_waivers": []}, "is not a file of belay.k8s.waive"),
         ({"format": 2, "waivers": []}, "has the format 2"),
+        ({"format": "1", "waivers": []}, "has the format '1'"),
         ({"format": 1, "waivers": "all"}, "waivers must be a list"),
         ({"format": 1, "waivers": ["host.*"]}, r"waivers\[0\] must be a mapping"),
         *(

@@ -1,17 +1,16 @@
 """Edits certificates, keys and kubeconfigs in place. A key that is made here never leaves the host."""
 
 import base64
-import json
 import os
 from typing import Any, Dict, List, Optional
 
 from .._portable.errors import HostError
-from .._portable.files import digest, find_files, read_bytes, whole_text_of
+from .._portable.files import digest, find_files, read_bytes
 from .._portable.host import Host
 from .._portable.kubeconfig_text import with_field
 from .._portable.paths import PENDING_EDIT, RECORDS_DIR
 from .._portable.pem import with_blocks
-from .._portable.writes import back_up, copy_ownership, put, put_record, replacing, unlink
+from .._portable.writes import back_up, copy_ownership, pending_record, put, put_record, replacing, unlink
 from .programs import note_restarts
 
 Json = Dict[str, Any]
@@ -86,8 +85,7 @@ def _order(write: Json) -> int:
 
 def finish_edit(host: Host) -> None:
     """Write the files of the pending edit, unless somebody has changed one since."""
-    pending = json.loads(whole_text_of(host, PENDING_EDIT) or "{}")
-    writes = pending.get("writes", [])
+    writes = pending_record(host, PENDING_EDIT).get("writes", [])
     contents = [None if write["content"] is None else base64.b64decode(write["content"]) for write in writes]
     present = [digest(read_bytes(host, write["path"])) for write in writes]
     if all(now in (write["before"], digest(content)) for write, content, now in zip(writes, contents, present)):

@@ -4,7 +4,6 @@ import base64
 import contextlib
 import fnmatch
 import grp
-import json
 import os
 import pwd
 import stat
@@ -16,7 +15,7 @@ from .._portable.files import MAX_FILE_BYTES, read_bytes
 from .._portable.host import Host
 from .._portable.paths import RECORDS_DIR
 from .._portable.pem import public_view
-from .._portable.writes import make_private_folder, put, replacing, unlink
+from .._portable.writes import make_private_folder, pending_record, put, replacing, unlink
 
 TOTAL_BYTES = 16 << 20
 
@@ -148,5 +147,7 @@ def put_files(host: Host, entries: Dict[str, Entry], kept_in: Optional[str]) -> 
 
 def put_staged_files(host: Host, record: str, kept_in: str) -> None:
     """Write the files that a restore has laid ready, so that it can be resumed without the backup."""
-    with open(host.path(record), encoding="utf-8") as file:
-        put_files(host, json.load(file)["entries"], kept_in)
+    staged = pending_record(host, record)
+    if not staged:
+        raise HostError(f"{record} is missing")
+    put_files(host, staged["entries"], kept_in)

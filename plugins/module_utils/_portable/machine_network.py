@@ -98,12 +98,21 @@ def _listeners(host):
     return sorted({(protocol, address, port, holders.get(link, "")) for protocol, address, port, link in sockets})
 
 
+def read_resolv_conf(text):
+    # type: (str) -> Tuple[List[str], List[str]]
+    """Return the servers and the search domains."""
+    lines = [words for words in (re.split("[#;]", line)[0].split() for line in text.splitlines()) if len(words) > 1]
+    searches = [words[1:] for words in lines if words[0] in ("search", "domain")]
+    search = [domain for domain in (searches[-1] if searches else []) if domain != "."]
+    return [words[1] for words in lines if words[0] == "nameserver"], search
+
+
 def _name_servers(host, path):
     # type: (Host, str) -> Optional[List[str]]
     if read_bytes(host, path) is None:
         # An image has the link to the file of systemd-resolved, but nothing under /run.
         return [RESOLVED_STUB] if host.root != "/" and host.path(path).endswith("/stub-resolv.conf") else None
-    return re.findall(r"(?m)^\s*nameserver\s+([^\s#;]+)", text_of(host, path))
+    return read_resolv_conf(text_of(host, path))[0]
 
 
 def machine_network(host, resolvers, pod_interfaces):

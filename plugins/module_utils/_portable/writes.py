@@ -12,7 +12,7 @@ import shutil
 from .apiserver import find_processes
 from .compat import ABSENT, ignoring_os_errors
 from .errors import HostError
-from .files import digest, read_bytes
+from .files import digest, read_bytes, whole_text_of
 from .host import Host
 from .paths import BACKUP_MARK, LAST_WRITE
 
@@ -107,6 +107,19 @@ def unlink(host, path):
 def put_record(host, path, record):
     # type: (Host, str, Optional[Dict[str, Any]]) -> None
     put(host, path, None if record is None else json.dumps(record, indent=1).encode())
+
+
+def pending_record(host, path):
+    # type: (Host, str) -> Dict[str, Any]
+    """Return a record of files that are about to be written, which is empty if there is none."""
+    text = whole_text_of(host, path)
+    record = dict(json.loads(text or "{}"))
+    if text and record.get("format") != 1:
+        raise HostError(
+            "%s has format %s, which this belay.k8s does not know. Use the release that wrote it, or a later one"
+            % (path, record.get("format"))
+        )
+    return record
 
 
 def _encoded(content):

@@ -160,7 +160,7 @@ def _missing_rpms(host: Host, names: Sequence[str]) -> List[str]:
 def _rpm_variables(files: PlannedFiles, manager: str) -> Dict[str, str]:
     """As "Repo Variables" in dnf.conf(5) has them."""
     provided = _output(files.host, "rpm", "--query", "--provides", "--whatprovides", "system-release")
-    version = "".join(re.findall(r'(?m)^VERSION_ID="?([^"\n]*)', files.text("/etc/os-release")))
+    version = "".join(re.findall(r"""(?m)^[ \t]*VERSION_ID=["']?([\w.~-]*)""", files.text("/etc/os-release")))
     stated = re.search(r"(?m)^system-release\(releasever\) = (\S+)", provided)
     release = stated.group(1) if stated else version if manager == "zypper" else version.partition(".")[0]
     found = {"releasever": release, "arch": platform.machine(), "basearch": platform.machine()}

@@ -9,6 +9,7 @@ from typing import Any, Dict, List, Optional, Tuple
 
 from .._portable.files import text_of
 from .._portable.host import Host
+from .._portable.machine_network import read_resolv_conf
 
 # systemd's stub answers from the hosts file too; its own file names the servers behind it.
 RESOLV_CONFS = ("/run/systemd/resolve/resolv.conf", "/etc/resolv.conf")
@@ -89,12 +90,7 @@ def _is_remote(server: str) -> bool:
 def resolver_settings(host: Host) -> Optional[Tuple[List[str], List[str]]]:
     """Return the servers and the search domains."""
     text = next(filter(None, (text_of(host, path) for path in RESOLV_CONFS)), None)
-    if text is None:
-        return None
-    lines = [words for words in (line.split("#")[0].split() for line in text.splitlines()) if len(words) > 1]
-    searches = [words[1:] for words in lines if words[0] in ("search", "domain")]
-    search = [domain for domain in (searches[-1] if searches else []) if domain != "."]
-    return [words[1] for words in lines if words[0] == "nameserver"], search
+    return None if text is None else read_resolv_conf(text)
 
 
 def dns_lookup(host: Host, names: List[str], servers: List[str], search: List[str]) -> Dict[str, Any]:

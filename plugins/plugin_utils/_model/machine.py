@@ -12,7 +12,9 @@ from .._base.errors import Unknown
 
 
 def os_release_fields(text: str) -> dict[str, str]:
-    return dict(re.findall(r"""(?m)^[ \t]*(\w+)=["']?(.*?)["']?\s*$""", text))
+    """Read it as a shell and Ansible's facts do, for which a comment may follow a value."""
+    lines = re.findall(r"""(?m)^[ \t]*(\w+)=(["']?)(.*?)\2(?:[ \t]+#.*)?\s*$""", text)
+    return {name: value for name, _quote, value in lines}
 
 
 @dataclass(frozen=True)

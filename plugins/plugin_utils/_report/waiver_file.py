@@ -115,7 +115,7 @@ def read_file(path: Path) -> list[RecordedWaiver] | None:
     if not (isinstance(document, dict) and set(document) == {"format", "waivers"}):
         raise Refusal(f"{path} is not a file of belay.k8s.waive, which has the keys format and waivers.")
     if document["format"] != FORMAT:
-        raise Refusal(f"{path} has the format {document['format']}, but this release of belay.k8s reads {FORMAT}.")
+        raise Refusal(f"{path} has the format {document['format']!r}, but this release of belay.k8s reads {FORMAT}.")
     entries = document["waivers"] or []
     if not isinstance(entries, list):
         raise Refusal(f"{path}: waivers must be a list.")

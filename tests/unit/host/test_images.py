@@ -27,6 +27,7 @@ def images(tmp_path):
         (DROP_IN, "[Service]\n#ExecStart=/bin/a \\\nExecStart=/bin/kubelet\n", "unit_override", {}),
         ("/etc/os-release", " ID='rhel'\r\n\tVERSION_ID=8.10 \r\n", "python", {"belay_checks": ["host.python"]}),
         ("/etc/modprobe.d/cis.conf", "install ip-vs /usr/bin/false # hardening\r\n", "kernel_module", {}),
+        ("/etc/os-release", 'ID=rhel  # edited\nVERSION_ID="8.10" # 9\n', "python", {"belay_checks": ["host.python"]}),
         ("/usr/lib/os-release", "ID=rhel\nVERSION_ID=8.10\n", "python", {"belay_checks": ["host.python"]}),
     ],
 )

@@ -17,6 +17,7 @@ from ..._model.operation import NEEDING_A_CLUSTER
 from ..expressions import HAS_JMESPATH
 from .advisory import FAMILY, PRODUCTS, Advisory, FileTest
 
+FORMAT = 1
 BUNDLED = Path(__file__).parent / "data"
 OPERATIONS = ("cluster", *NEEDING_A_CLUSTER, "reset")
 REQUIRED = ("id", "operations", "severity", "message", "source")
@@ -180,8 +181,10 @@ def read_file(path: Path, is_tried: bool = True) -> list[Advisory]:
         raise Refusal(f"{path}: this is not YAML: {str(error).splitlines()[0]}.") from None
     if node is None:
         raise Refusal(f"{path}:1: the file is empty, but must have a list under advisories.")
-    entries = _Fields(path, node, document, ["advisories"]).each("advisories", (*REQUIRED, *OPTIONAL))
-    return [_advisory(fields, is_tried) for fields in entries]
+    whole = _Fields(path, node, document, ["advisories", "format"])
+    if (number := whole.given.get("format", FORMAT)) != FORMAT:
+        raise whole.refusal("format", f"the format is {number!r}, but this release of belay.k8s reads {FORMAT}.")
+    return [_advisory(fields, is_tried) for fields in whole.each("advisories", (*REQUIRED, *OPTIONAL))]
 
 
 def _files_in(folder: Path) -> list[Path]:

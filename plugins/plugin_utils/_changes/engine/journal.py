@@ -66,17 +66,21 @@ def refuse_if_another_is_unfinished(
             )
 
 
+def require_known_format(record: Record, place: str) -> None:
+    if record.get("format") != FORMAT:
+        raise Refusal(
+            f"{place} has format {record.get('format')}, which this belay.k8s does not know. "
+            "Use the release that wrote it, or a later one."
+        )
+
+
 def read_stored(states: Mapping[str, Record], folder: str, name: str, parse: Callable[[Record], _T]) -> list[_T]:
     """Parse the record `journal` or `history` of each host that has it, from the replies to `state_request`."""
     parsed = []
     for host, state in states.items():
         if state[name] is None:
             continue
-        if state[name].get("format") != FORMAT:
-            raise Refusal(
-                f"{host}: {folder}/{name}.json has format {state[name].get('format')}, which this belay.k8s does "
-                "not know. Use the release that wrote it, or a later one."
-            )
+        require_known_format(state[name], f"{host}: {folder}/{name}.json")
         try:
             parsed.append(parse(state[name]))
         except (KeyError, TypeError, ValueError):

@@ -12,7 +12,7 @@ from ..._model.credentials import KEPT_KEYS
 from ..._transport.fleet import Request
 from ..engine.backup import Backup
 from ..engine.change import ChangeRun
-from ..engine.journal import put_records
+from ..engine.journal import put_records, require_known_format
 from .model import Journal
 
 # Other clusters may share belay_backup_dir, so only a folder that this record names is known to be ours.
@@ -34,7 +34,8 @@ def beginnings(change: ChangeRun) -> dict[str, str]:
     for host, file in change.fleet.call_all(dict.fromkeys(change.hosts, request), change.timeout).items():
         try:
             if file:
-                record = json.loads(base64.b64decode(file["content"]))
+                record = dict(json.loads(base64.b64decode(file["content"])))
+                require_known_format(record, f"{host}: {BEGINNING}")
                 found[record["id"]] = record["backup_folder"]
         except (KeyError, TypeError, ValueError):
             raise Refusal(f"{host}: {BEGINNING} is damaged. Remove it.") from None
