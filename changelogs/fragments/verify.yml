@@ -6,3 +6,8 @@ minor_changes:
   - preflight - under kubeadm, probes the ports of the network plugin that runs, for Calico, Cilium, Flannel, Canal, Antrea,
     kube-router, Kube-OVN, OVN-Kubernetes and Weave.
   - preflight - probes the paths between a joining host and up to seven workers outside ``--limit``.
+  - preflight - under kubeadm, probes the images of a join and of an upgrade at the ``imageRepository`` of ``kubeadm-config``.
+  - verify - under kubeadm, reports flags of ``kubeadm-config`` that a static pod lacks.
+  - preflight, verify - the report says which sources were not probed, and which settings were not compared.
+  - preflight - the host checks know zram and swap units, IPv6 forwarding, the kubelet's flags for eviction and reservations,
+    and the settings and the folder of images that containerd really uses.

@@ -43,3 +43,11 @@ corrections:
       - "status of webhooks.policy_denies: unknown -> passed"
       - "status of webhooks.too_slow: unknown -> failed"
       - "status of webhooks.window_open: unknown -> passed"
+  - reason: Under kubeadm, the release did not compare the flags in the ConfigMap kubeadm-config with the static pods.
+    samples: [333bac5/kubeadm-*-verify]
+    differences:
+      - "status of upgrade.not_in_effect: not_applicable -> passed"
+  - reason: Only the ConfigMap kubeadm-config has the API server's --feature-gates.
+    samples: [333bac5/kubeadm-faulty-verify]
+    differences:
+      - "finding added: upgrade.not_in_effect, info, on cp1, cp2"

@@ -6,7 +6,7 @@ import pytest
 from plugins.module_utils._portable.api import Api, Response
 from plugins.module_utils._portable.errors import HostError
 from plugins.plugin_utils._base.errors import Refusal, Unknown
-from plugins.plugin_utils._kube.kubeadm_config import StoredEtcd
+from plugins.plugin_utils._kube.kubeadm_config import StoredEtcd, StoredImages
 from plugins.plugin_utils._model.snapshot.file import load_snapshot, render_snapshot
 from plugins.plugin_utils._model.snapshot.scrub import scrubbed
 from plugins.plugin_utils._observe import api as observed
@@ -23,6 +23,7 @@ FILE = config(provider("aescbc", key=KEY_A))
 def test_typed_values_come_back_as_they_were(tmp_path):
     found = Scenario([FILE, "resources: 1", UNREACHABLE], [stored("aescbc", secret=KEY_A)]).run().cluster
     own = replace(found.kubeadm_config, endpoint="api:6443", kubernetes_version="v1.33.4", etcd=StoredEtcd("", ("a",)))
+    own = replace(own, images=StoredImages("mirror.invalid", ("mirror.invalid/etcd:3.6.5-0",), has_proxy=False))
     cluster = replace(found, certificates=read(Kubeadm(tmp_path)).hosts, kubeadm_config=own)
     (tmp_path / "snapshot.json").write_text(render_snapshot(cluster, "kubeadm", {}))
     loaded = load_snapshot(tmp_path / "snapshot.json").cluster

@@ -319,6 +319,41 @@ def test_a_daemon_pulls_by_its_own_mirrors_and_the_proxy_of_its_unit(site, daemo
     assert site.mirror.requests[-1][1].startswith("http://mirror.invalid/v2/")
 
 
+def test_containerd_1_reads_the_folder_of_mirrors_only_if_it_is_told_to(site):
+    site.mirror.serve_images(IMAGE)
+    site.files.update(hosts_toml(site.mirror))
+    task = pull(f"quay.invalid/{IMAGE}", "crictl pull")
+    assert site.judge(task).is_clean()
+    site.outputs["containerd-shim-runc-v1"] = ""
+    assert site.judge(task).only("image_unavailable", "error")
+    site.files["/usr/lib/systemd/system/containerd.service"] = "ExecStart=/usr/bin/containerd -c /opt/own.toml\n"
+    site.files["/opt/own.toml"] = (
+        '[plugins."io.containerd.grpc.v1.cri".registry]\nconfig_path = "/etc/containerd/certs.d"\n'
+    )
+    assert site.judge(task).is_clean()
+
+
+def test_a_daemon_has_the_proxy_that_systemd_gives_every_unit(site):
+    mirror, proxy = site.serve(tls=True), site.serve()
+    mirror.otherwise = proxy.otherwise = 200
+    task = pull(f"mirror.invalid:{mirror.server_port}/{IMAGE}", "crictl pull")
+    variables = f'"HTTPS_PROXY={proxy.url}" "SSL_CERT_FILE={mirror.authority}"'
+    site.files["/etc/systemd/system.conf"] = f"[Manager]\n#DefaultEnvironment={variables}\n"
+    assert site.judge(task).only("image_unavailable", "error")
+    site.files["/etc/systemd/system.conf.d/proxy.conf"] = f"[Manager]\nDefaultEnvironment={variables}\n"
+    assert site.judge(task).is_clean()
+
+
+def test_a_snapshot_does_not_vouch_for_what_another_run_fetches(site):
+    site.mirror.otherwise = 200
+    old, new = get(f"{site.mirror.url}/v1"), get(f"{site.mirror.url}/v2")
+    site.judge(old)
+    saved = replace(site.cluster, is_saved=True)
+    for task, status in ((old, "passed"), (new, "unknown")):
+        site.judge(task)
+        assert Result(judge(saved, first_install({"cp1": {}}), CHECKS)).status("file_unavailable") == status
+
+
 # Packages.
 
 
@@ -374,6 +409,21 @@ def test_apt_has_the_sources_and_the_proxy_that_the_run_adds(apt):
     assert apt.judge(sets_it, *calls, http_proxy=proxy.url).is_clean()
     apt.outputs["apt-config"] = f'Acquire::http::Proxy "{proxy.url}";\nAcquire::http::Proxy::docker.invalid "DIRECT";\n'
     assert apt.judge(*calls).only("packages_unavailable", "error")
+
+
+def test_a_folder_of_packages_may_have_what_the_dead_sources_have(apt):
+    apt.mirror.paths.clear()
+    assert apt.judge(call("apt", name="socat")).only("packages_unavailable", "error")
+    apt.files["/etc/apt/sources.list.d/local.list"] = "deb [trusted=yes] file:/srv/debs ./\n"
+    assert apt.judge(call("apt", name="socat")).only("packages_unavailable", "warning")
+
+
+@pytest.mark.parametrize(("name", "is_read"), [("90ubuntu-advantage", True), ("a.conf", True), ("a.conf.bak", False)])
+def test_which_files_of_credentials_apt_reads(apt, name, is_read):
+    apt.mirror.paths.clear()
+    apt.mirror.otherwise = lambda request: 200 if request.headers["Authorization"] == basic("me:hunter2") else 401
+    apt.files[f"/etc/apt/auth.conf.d/{name}"] = f"machine {apt.mirror.url}/d/ login me password hunter2\n"
+    assert bool(apt.judge(call("apt", update_cache=True)).findings) != is_read
 
 
 def test_dnf_needs_every_repository_that_is_enabled_and_not_optional(site):

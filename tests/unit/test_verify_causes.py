@@ -194,8 +194,8 @@ def test_a_real_process_that_is_older_than_its_kubeconfig(cluster, monkeypatch):
     argv = ["kube-scheduler", "-c", "import sys; sys.stdin.read()", f"--kubeconfig={path}"]
     with subprocess.Popen(argv, executable=os.path.realpath(sys.executable), stdin=subprocess.PIPE) as process:
         assert cluster.verify().is_clean()
-        started = programs._started
-        monkeypatch.setattr(programs, "_started", lambda pid: started(pid) - 600)
+        started = programs.started
+        monkeypatch.setattr(programs, "started", lambda pid: started(pid) - 600)
         finding = cluster.verify().only("process_stale", "warning")
         assert process.poll() is None
     assert finding.evidence == ("on cp1, /etc/kubernetes/scheduler.conf changed after kube-scheduler started",)
@@ -208,8 +208,8 @@ def test_a_real_etcd_process_that_has_its_ca_from_its_environment(cluster, monke
     argv, python = ["etcd", "-c", "import sys; sys.stdin.read()"], os.path.realpath(sys.executable)
     with subprocess.Popen(argv, executable=python, stdin=subprocess.PIPE, env=environment):
         assert cluster.verify().is_clean()
-        started = programs._started
-        monkeypatch.setattr(programs, "_started", lambda pid: started(pid) - 600)
+        started = programs.started
+        monkeypatch.setattr(programs, "started", lambda pid: started(pid) - 600)
         assert "systemctl restart etcd" in cluster.verify().only("process_stale", "warning").fix
 
 

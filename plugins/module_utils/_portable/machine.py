@@ -36,6 +36,8 @@ KERNEL_CONFIGS = (
 )
 MODULE_FOLDERS = ("/lib/modules", "/usr/lib/modules")
 MODPROBE_FOLDERS = ("/etc/modprobe.d", "/run/modprobe.d", "/usr/lib/modprobe.d")
+ZRAM_FOLDERS = ("/etc/systemd", "/usr/lib/systemd")
+ZRAM_GENERATOR = "/usr/lib/systemd/system-generators/zram-generator"
 CGROUPS = "/sys/fs/cgroup"
 # Any of these folders shows a hierarchy of cgroup v1.
 V1_HIERARCHIES = ("memory", "cpu", "cpuacct", "cpu,cpuacct", "cpuset", "devices", "freezer", "pids", "systemd")
@@ -86,15 +88,33 @@ def _cgroups(host):
     return {"version": 1, "controllers": [row[0] for row in rows if row[3:4] == ["1"]] or None}
 
 
+def _swap_units(host):
+    # type: (Host) -> List[str]
+    """Return those that swap.target starts without a line in /etc/fstab."""
+    wanted = find_files(host, "/etc/systemd/system/swap.target.wants", "*.swap")
+    names = [os.path.basename(path) for path in wanted if os.path.isfile(host.path(path))]
+    # An empty file in /etc turns off the distribution's, and a removed package leaves its file behind.
+    configs = [path for folder in ZRAM_FOLDERS for path in find_files(host, folder, "zram-generator.conf")]
+    if configs and os.path.isfile(host.path(configs[0])) and _exists(host, ZRAM_GENERATOR):
+        for device, settings in re.findall(r"(?m)^\[(zram\d+)\]([^\[]*)", text_of(host, configs[0])):
+            if not re.search(r"(?m)^\s*(mount-point|fs-type\s*=\s*(?!swap)\w)", settings):
+                names.append("dev-%s.swap" % device)
+    return [name for name in names if not _is_masked(host, name)]
+
+
+def _is_masked(host, unit):
+    # type: (Host, str) -> bool
+    link = os.path.join(host.path("/etc/systemd/system"), unit)
+    return os.path.islink(link) and os.readlink(link) == os.devnull
+
+
 def _swap(host):
     # type: (Host) -> Dict[str, Any]
     entries = [line.split() for line in text_of(host, "/etc/fstab").splitlines() if not line.lstrip().startswith("#")]
     at_boot = [entry[0] for entry in entries if entry[2:3] == ["swap"] and "noauto" not in "".join(entry[3:4])]
-    target = os.path.join(host.path("/etc/systemd/system"), "swap.target")
-    is_masked = os.path.islink(target) and os.readlink(target) == os.devnull
     return {
         "active": [line.split()[0] for line in text_of(host, "/proc/swaps").splitlines()[1:] if line.strip()],
-        "at_boot": [] if is_masked else at_boot,
+        "at_boot": [] if _is_masked(host, "swap.target") else at_boot + _swap_units(host),
     }
 
 
@@ -154,12 +174,14 @@ def _matching(names, patterns):
 
 def _disabled_modules(host):
     # type: (Host) -> Dict[str, str]
-    """Return, by module, the file that makes modprobe run `false` or `true` in its place."""
+    """Return, by module, the file that makes modprobe run `false` or `true` in its place, or the kernel refuse it."""
     disabled = {}
     for path in (path for folder in reversed(MODPROBE_FOLDERS) for path in find_files(host, folder, "*.conf")):
         text = text_of(host, path) if os.path.isfile(host.path(path)) else ""
         for name in re.findall(r"(?m)^\s*install\s+(\S+)\s+\S*\b(?:false|true)\s*(?:#.*)?$", text):
             disabled[name.replace("-", "_")] = path
+    for names in re.findall(r"(?:^|\s)module_blacklist=(\S+)", text_of(host, "/proc/cmdline")):
+        disabled.update(dict.fromkeys(names.replace("-", "_").split(","), "/proc/cmdline"))
     return disabled
 
 

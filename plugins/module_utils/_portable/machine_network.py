@@ -29,7 +29,10 @@ def _address(text):
     # type: (str) -> str
     """Decode an address as /proc/net writes it: in words of 32 bits, in the machine's order."""
     words = [struct.pack("=I", int(text[start : start + 8], 16)) for start in range(0, len(text), 8)]
-    return socket.inet_ntop(socket.AF_INET if len(words) == 1 else socket.AF_INET6, b"".join(words))
+    packed = b"".join(words)
+    # Java listens on an IPv4 address in this form.
+    packed = packed[12:] if packed.startswith(b"\0" * 10 + b"\xff\xff") else packed
+    return socket.inet_ntop(socket.AF_INET if len(packed) == 4 else socket.AF_INET6, packed)
 
 
 def _interfaces(host, is_kept):

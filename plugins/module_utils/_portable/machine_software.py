@@ -7,16 +7,18 @@ import os
 import re
 
 from .compat import ABSENT, ignoring_os_errors
+from .containerd import SHIM_OF_CONTAINERD_1, containerd_config, containerd_root
 from .files import find_files, read_bytes, text_of, whole_text_of
 from .host import PROGRAM_FOLDERS, Host
+from .processes import started
 from .traces import matching_paths
+from .units import UNIT_FOLDERS as UNIT_FOLDERS
+from .units import drop_ins_of
 
 MYPY = False
 if MYPY:
     from typing import Any, Dict, List, Optional
 
-# The strongest first.
-UNIT_FOLDERS = tuple(prefix + "/systemd/system" for prefix in ("/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib"))
 LOCKED_FILES = (
     "/var/lib/dpkg/lock-frontend",
     "/var/lib/dpkg/lock",
@@ -41,16 +43,36 @@ def _process_name(host, pid):
     return ""
 
 
+def _may_hold(pid, status):
+    # type: (str, os.stat_result) -> bool
+    """Each file system has the same numbers for its inodes, and on btrfs a lock names another device than its file."""
+    with ignoring_os_errors():  # Only root may look.
+        for descriptor in os.listdir("/proc/%s/fd" % pid):
+            with ignoring_os_errors():
+                if os.path.samestat(os.stat("/proc/%s/fd/%s" % (pid, descriptor)), status):
+                    return True
+        return False
+    return True
+
+
 def _lock_holders(host):
     # type: (Host) -> Dict[str, str]
     """Return, by file, the process that holds it. Taking a lock to find that out could fail a run of apt."""
     locks = re.findall(r"(?m)^\d+: \w+ +\w+ +WRITE +(\d+) \w+:\w+:(\d+) ", whole_text_of(host, "/proc/locks"))
-    by_inode = {int(inode): pid for pid, inode in locks}
     pids = {}
-    for path in LOCKED_FILES + PID_FILES:
+    for path in LOCKED_FILES:
         with ignoring_os_errors():
-            pids[path] = by_inode.get(os.stat(path).st_ino, "") if path in LOCKED_FILES else text_of(host, path).strip()
-    names = {path: _process_name(host, pid) for path, pid in pids.items() if pid.isdigit()}
+            status = os.stat(path)
+            for pid, inode in locks:
+                if int(inode) == status.st_ino and _may_hold(pid, status):
+                    pids[path] = pid
+    for path in PID_FILES:
+        with ignoring_os_errors():
+            pid = text_of(host, path).strip()
+            # Such a file outlasts a crash and a reboot, and its number is then another process's.
+            if pid.isdigit() and started(pid) <= os.stat(path).st_mtime + 2:
+                pids[path] = pid
+    names = {path: _process_name(host, pid) for path, pid in pids.items()}
     return {path: "%s (pid %s)" % (name, pids[path]) for path, name in names.items() if name}
 
 
@@ -78,15 +100,10 @@ def _bindings(host):
 def _drop_ins(host, unit):
     # type: (Host, str) -> List[Dict[str, Any]]
     """Return those that give the unit a command. Its arguments may be secret, so only their variables are named."""
-    by_name = {}  # type: Dict[str, str]
-    for folder in UNIT_FOLDERS:
-        for path in find_files(host, "%s/%s.d" % (folder, unit), "*.conf"):
-            by_name.setdefault(os.path.basename(path), path)
     found = []
-    for _name, path in sorted(by_name.items()):
-        text = text_of(host, path) if os.path.isfile(host.path(path)) else ""
+    for path in drop_ins_of(host, unit):
         # A comment neither goes on after a backslash, nor ends a line that does.
-        text = re.sub(r"(?m)^[ \t]*[#;].*\n?", "", text).replace("\\\n", " ")
+        text = re.sub(r"(?m)^[ \t]*[#;].*\n?", "", text_of(host, path)).replace("\\\n", " ")
         commands = [command.strip() for command in re.findall(r"(?m)^[ \t]*ExecStart[ \t]*=(.*)", text)]
         if commands:
             program = (commands[-1].split() or [""])[0].lstrip("-@+!:")
@@ -129,16 +146,19 @@ def _missing_programs(host, names):
 
 def _containerd(host):
     # type: (Host) -> Dict[str, Any]
-    text = text_of(host, "/etc/containerd/config.toml")
+    path = containerd_config(host)
+    text = text_of(host, path) if path else ""
     # Another file may override this one, and containerd 2 tells the kubelet its driver.
-    is_decisive = not re.search(r"(?m)^\s*(imports\s*=\s*\[\s*[\"']|version\s*=\s*3)", text)
+    is_decisive = path and not re.search(r"(?m)^\s*(imports\s*=\s*\[\s*[\"']|version\s*=\s*3)", text)
     # Without a version, containerd 1 looks for the table `plugins.cri` alone. Only that major has this shim.
-    is_old = any(find_files(host, folder, "containerd-shim-runc-v1") for folder in ("/usr/bin", "/usr/local/bin"))
+    is_old = any(find_files(host, folder, SHIM_OF_CONTAINERD_1) for folder in ("/usr/bin", "/usr/local/bin"))
     is_read = not is_old or re.search(r"(?m)^\s*(version\s*=\s*2|\[plugins\.\"?cri\b)", text)
-    driver = "systemd" if is_read and re.search(r"(?m)^\s*SystemdCgroup\s*=\s*true", text) else "cgroupfs"
+    driver = "systemd" if is_read and re.search(r"(?m)^[^#\n]*\bSystemdCgroup\s*=\s*true", text) else "cgroupfs"
     return {
         "serves_cri": not re.search(r"(?m)^\s*disabled_plugins\s*=\s*\[[^\]]*\bcri[\"']", text),
-        "cgroup_driver": driver if is_decisive and (text or host.root == "/") else None,
+        "cgroup_driver": driver if is_decisive and (text or is_old) else None,
+        "config": path or "",
+        "root": containerd_root(host),
     }
 
 

@@ -8,6 +8,7 @@ import re
 import struct
 
 from .compat import ignoring_os_errors
+from .containerd import containerd_root
 from .files import text_of, whole_text_of
 from .host import Host
 
@@ -89,9 +90,12 @@ def _is_immutable(host, path):
 
 def machine_storage(host, folders, files):
     # type: (Host, List[str], List[str]) -> Dict[str, Any]
-    """Return the file system that each folder is on or would be on, and which of the files are immutable."""
-    mounts = _mounts(host)
-    found = {folder: _file_system(host, folder, mounts) for folder in folders}
+    """Return the file system that each folder is on or would be on, and which of the files are immutable.
+
+    The folder that containerd's own settings name comes on top.
+    """
+    mounts, images = _mounts(host), containerd_root(host)
+    found = {folder: _file_system(host, folder, mounts) for folder in folders + ([images] if images else [])}
     return {
         "folders": {folder: system for folder, system in found.items() if system},
         "immutable": [path for path in files if os.path.isfile(host.path(path)) and _is_immutable(host, path)],

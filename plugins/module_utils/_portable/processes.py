@@ -3,6 +3,7 @@
 from __future__ import absolute_import, division, print_function
 
 import os
+import time
 
 from .compat import ignoring_os_errors
 
@@ -28,3 +29,10 @@ def processes_of(programs):
 def command_lines(program):
     # type: (str) -> List[Tuple[str, List[str]]]
     return processes_of([program])[program]
+
+
+def started(pid):
+    # type: (str) -> float
+    with open("/proc/%s/stat" % pid) as stat, open("/proc/uptime") as uptime:
+        since_boot = int(stat.read().rpartition(")")[2].split()[19]) / os.sysconf("SC_CLK_TCK")
+        return time.time() - float(uptime.read().split()[0]) + since_boot

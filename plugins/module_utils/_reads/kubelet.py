@@ -9,8 +9,9 @@ from .._portable.host import Host
 from .._portable.kubeconfig_text import without_secrets
 from .unit_files import assignments, command_flags, layered, listed, unit_settings, words_of
 
-FLAG_VALUES = """cgroup-driver cloud-provider config fail-cgroupv1 fail-swap-on feature-gates hostname-override node-ip
-    protect-kernel-defaults resolv-conf root-dir""".split()
+FLAG_VALUES = """cgroup-driver cloud-provider config eviction-hard fail-cgroupv1 fail-swap-on feature-gates
+    hostname-override kube-reserved node-ip protect-kernel-defaults reserved-cpus resolv-conf root-dir
+    system-reserved""".split()
 # kubeadm writes them here, whatever the kubelet's --root-dir.
 KUBEADM_DIR, KUBEADM_FILES = "/var/lib/kubelet", ("config.yaml", "instance-config.yaml", "kubeadm-flags.env")
 

@@ -29,7 +29,7 @@ _ON = ("1", "true", "yes", "on")
 
 
 class Source(NamedTuple):
-    # Any one of them will do.
+    # Any one of them will do. There are none for a source that cannot be probed.
     urls: Tuple[str, ...]
     way: Way
     # For each of the URLs: the value of Authorization, or None.
@@ -78,7 +78,9 @@ def _apt_entries(files: PlannedFiles, added: Sequence[str]) -> Iterator[Tuple[st
 def _apt_logins(files: PlannedFiles, uri: str) -> Iterator[str]:
     """As apt_auth.conf(5) has them."""
     yield from filter(None, [web.credentials_in(uri)])
-    text = " ".join(map(files.text, files.matching("/etc/apt/auth.conf", "/etc/apt/auth.conf.d/*.conf")))
+    # Ubuntu Pro's file has no ending.
+    parts = [path for path in files.matching("/etc/apt/auth.conf.d/*") if os.path.splitext(path)[1] in ("", ".conf")]
+    text = " ".join(map(files.text, ["/etc/apt/auth.conf", *parts]))
     for machine, user, password in re.findall(r"machine\s+(\S+)\s+login\s+(\S+)\s+password\s+(\S+)", text):
         place = machine if "://" in machine else f"https://{machine}"
         if re.match(rf"{re.escape(place.rstrip('/'))}(?:[:/]|$)", web.shown(uri)):
@@ -128,6 +130,8 @@ def _apt_sources(
             folders = ["/".join(filter(None, (one.rstrip("/"), folder.strip(".")))) for one in uris[:3]]
             urls = tuple(f"{one}/{name}" for one in folders for name in names)
             yield Source(urls, Way(proxy_for, trust), tuple(next(_apt_logins(files, url), None) for url in urls), doubt)
+        else:  # Such as a folder on the host, which may well have the packages.
+            yield Source((), Way(proxy_for), ())
 
 
 def _apt_is_stale(valid_seconds: float) -> bool:
@@ -243,7 +247,7 @@ def _failure_of(source: Source) -> Optional[Failure]:
         except Failure as failure:
             failure.doubt = failure.doubt or source.doubt
             failures.append(failure)
-    return max(failures, key=lambda failure: failure.outcome == "inconclusive")
+    return max(failures, key=lambda failure: failure.outcome == "inconclusive", default=None)
 
 
 def package_failures(

@@ -7,10 +7,11 @@ import time
 from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 from .._portable.compat import ignoring_os_errors
+from .._portable.containerd import CONTAINERD_CONFIG, containerd_config
 from .._portable.files import find_files, text_of
 from .._portable.flags import parse_flags
 from .._portable.host import Host
-from .._portable.processes import processes_of
+from .._portable.processes import processes_of, started
 from .pods import Json
 from .tokens import tokens_of_pods
 
@@ -34,7 +35,6 @@ READ_AT_START = {
     "etcd": ("trusted-ca-file", "peer-trusted-ca-file"),
     "containerd": ("config",),
 }
-CONTAINERD_CONFIG = "/etc/containerd/config.toml"
 # A kubelet that joins writes its own kubeconfig, once its request is signed.
 BOOTSTRAP_SECONDS = 30
 _STARTED_BY = ("WantedBy", "RequiredBy", "TriggeredBy")
@@ -89,24 +89,18 @@ def _units(host: Host, running: Running) -> Iterator[Json]:
         starts = []
         for pid, _argv in running[program] if unit["state"] == "inactive" else ():
             with ignoring_os_errors():  # It may end while we look.
-                starts.append((_started(pid), pid))
+                starts.append((started(pid), pid))
         if starts:
             unit.update(runs_otherwise=True, age=time.time() - min(starts)[0], process=min(starts)[1])
         yield unit
 
 
-def _started(pid: str) -> float:
-    with open(f"/proc/{pid}/stat") as stat, open("/proc/uptime") as uptime:
-        since_boot = int(stat.read().rpartition(")")[2].split()[19]) / os.sysconf("SC_CLK_TCK")
-        return time.time() - float(uptime.read().split()[0]) + since_boot
-
-
-def _newer_files(host: Host, program: str, flags: Dict[str, str], started: float) -> List[str]:
+def _newer_files(host: Host, program: str, flags: Dict[str, str], start: float) -> List[str]:
     newer = set()
     for flag in READ_AT_START[program]:
         path = flags.get(flag, "")
         # A start is known to the second at worst.
-        since = started + (BOOTSTRAP_SECONDS if flag == "kubeconfig" and "bootstrap-kubeconfig" in flags else 1)
+        since = start + (BOOTSTRAP_SECONDS if flag == "kubeconfig" and "bootstrap-kubeconfig" in flags else 1)
         # A time in the future comes from a clock that was set back, and says nothing.
         if os.path.isabs(path) and os.path.isfile(path) and since < os.stat(path).st_mtime <= time.time() + 1:
             newer.add(path[len(host.root.rstrip("/")) :])
@@ -135,7 +129,7 @@ def _processes(host: Host, running: Running) -> Iterator[Json]:
                 if not any(files) or not all(path.startswith(inside) for path in files if path):
                     continue
             with ignoring_os_errors():  # It may end while we look.
-                newer = _newer_files(host, program, flags, _started(pid))
+                newer = _newer_files(host, program, flags, started(pid))
                 is_static = host.root == "/" and program.startswith("kube-")
                 yield {"program": program, "newer": newer, "flags": flags if is_static else None}
 
@@ -143,7 +137,8 @@ def _processes(host: Host, running: Running) -> Iterator[Json]:
 def _runtime_settings(host: Host) -> str:
     folders = (("/etc/containerd/conf.d", "*.toml"), ("/etc/crio/crio.conf.d", "*"))
     drop_ins = [path for folder, pattern in folders for path in find_files(host, folder, pattern)]
-    paths = [path for path in (CONTAINERD_CONFIG, "/etc/crio/crio.conf", *drop_ins) if os.path.isfile(host.path(path))]
+    own = containerd_config(host) or CONTAINERD_CONFIG
+    paths = [path for path in (own, "/etc/crio/crio.conf", *drop_ins) if os.path.isfile(host.path(path))]
     return "\n".join(text_of(host, path) for path in paths)
 
 

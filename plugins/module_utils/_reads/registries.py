@@ -7,6 +7,7 @@ import shlex
 from typing import Any, Dict, Iterator, List, Mapping, NamedTuple, Optional, Sequence, Set, Tuple
 from urllib.parse import urlencode, urlsplit
 
+from .._portable.containerd import CONTAINERD_CONFIG, SHIM_OF_CONTAINERD_1, config_named_in
 from .._portable.errors import HostError
 from . import head_requests as web
 from .head_requests import Failure, Reply, Trust, Way
@@ -34,6 +35,7 @@ _SOCKETS = {
     "containerd": "/run/containerd/containerd.sock",
     "docker": "/run/docker.sock",
 }
+_OF_SYSTEMD = ("/etc/systemd/system.conf", "/etc/systemd/system.conf.d/*.conf")
 Table = Dict[str, Any]
 
 
@@ -117,7 +119,9 @@ class Runtime:
 
     def _environment_of_unit(self) -> Dict[str, str]:
         unit, words = self._unit_text().replace("\\\n", " "), []
-        lines = re.findall(r"(?m)^\s*Environment\s*=(.*)", unit)
+        manager = "\n".join(map(self._files.text, self._files.matching(*_OF_SYSTEMD))).replace("\\\n", " ")
+        lines = re.findall(r"(?m)^\s*DefaultEnvironment\s*=(.*)", manager)
+        lines += re.findall(r"(?m)^\s*Environment\s*=(.*)", unit)
         for path in re.findall(r"(?m)^\s*EnvironmentFile\s*=\s*-?(/\S+)", unit):
             lines += re.findall(r"(?m)^\s*(\w+=.*)", self._files.text(path))
         for line in lines:
@@ -200,7 +204,9 @@ class Runtime:
             tables = {tuple(path[2:]): table for path, table in self._containerd_tables()}
             stated = str(tables.get(("registry",), {}).get("config_path") or "")
             listed = tables.get(("registry", "mirrors", image.registry)) or tables.get(("registry", "mirrors", "*"), {})
-            folders = stated.split(":") if stated else [] if listed else list(HOSTS_FOLDERS)
+            # containerd 1 reads those folders only if it is told to.
+            has_default = not (listed or self._files.host.find_program(SHIM_OF_CONTAINERD_1))
+            folders = stated.split(":") if stated else list(HOSTS_FOLDERS) if has_default else []
             for url in () if stated else (*_listed(listed.get("endpoint")), image.registry):
                 tls = tables.get(("registry", "configs", web.server_of(url), "tls"), {})
                 entry = {"skip_verify": tls.get("insecure_skip_verify"), "ca": tls.get("ca_file")}
@@ -211,7 +217,7 @@ class Runtime:
         return [*mirrors, *plain] if configured is None else [*configured, *(plain if is_insecure else ())]
 
     def _containerd_tables(self) -> List[Tuple[List[str], Table]]:
-        tables = toml_tables(self._files.text("/etc/containerd/config.toml"))
+        tables = toml_tables(self._files.text(config_named_in(self._unit_text()) or CONTAINERD_CONFIG))
         return [(path, table) for path, table in tables if path[2:3] == ["registry"]]
 
     def _of_crio(self, image: Image) -> List[Endpoint]:
@@ -328,19 +334,11 @@ class Runtime:
         ]
 
 
-def image_failures(
-    runtime: Runtime, image: str, options: Sequence[str] = (), is_forced: bool = False, follows_present: bool = False
-) -> List[Failure]:
-    """With `follows_present`, the image comes from where the host has another version of it from."""
-    wanted, present = [image_named(image)], runtime.present or set()
-    if follows_present:
-        name, version = image.split(":")
-        wanted = sorted({one._replace(version=version) for one in present if f"/{one.repository}".endswith(f"/{name}")})
-        if runtime.present is None or len(wanted) > 1:
-            raise HostError("the host's own images do not tell which repository it comes from")
-    if not wanted or (wanted[0] in present and not is_forced):
+def image_failures(runtime: Runtime, image: str, options: Sequence[str] = (), is_forced: bool = False) -> List[Failure]:
+    wanted = image_named(image)
+    if wanted in (runtime.present or ()) and not is_forced:
         return []
-    failures = runtime.failures(wanted[0], options)
+    failures = runtime.failures(wanted, options)
     for failure in failures if runtime.present is None and not is_forced else ():
         failure.doubt = "the host's images cannot be listed, so it may have this one"
     return failures

@@ -28,6 +28,7 @@ from .._report.report import Report, about_cluster
 from .._report.waivers import read_waivers
 from .canary import CANARY_SECONDS, start_canaries
 from .judging import judge
+from .limits import limits_of
 from .progress import Progress
 from .waiving import recorded_waivers
 
@@ -119,6 +120,8 @@ def guard(
         notes.append(f"belay_waivers_file is {settings['belay_waivers_file']}, but there is no such file.")
     if Part.ANSWERS in parts_of(checks) and (rehearsal := run.rehearsal_if_any):
         notes.append(rehearsal.reach())
+    limits = isolated("telling what was not looked at", limits_of, run, checks)
+    notes += [str(limits)] if isinstance(limits, Unknown) else limits
     only_shows = is_planned and not settings["belay_plan_fail_on_findings"]
     fail_on = "never" if only_shows or run.operation.name == "reset" else settings["belay_fail_on"]
     report = judge(

@@ -36,6 +36,7 @@ class KubeadmRun(Run):
     joins_from_config_map = True
     _inventory = Variables()
     _etcd_group: Sequence[str] = ()
+    _exact_target = ""
 
     def __init__(
         self, operation: Operation, cluster: Cluster, hosts: list[str], options: GuardOptions, stated: Version | None
@@ -44,8 +45,8 @@ class KubeadmRun(Run):
         self._stated = stated
         self.target_is_assumed = stated is None and self.purpose == "upgrade"
 
-    def of_inventory(self, variables: Variables, etcd_group: Sequence[str]) -> KubeadmRun:
-        self._inventory, self._etcd_group = variables, etcd_group
+    def of_inventory(self, variables: Variables, etcd_group: Sequence[str], exact_target: str = "") -> KubeadmRun:
+        self._inventory, self._etcd_group, self._exact_target = variables, etcd_group, exact_target
         return self
 
     @property
@@ -54,7 +55,7 @@ class KubeadmRun(Run):
 
     @cached_property
     def traffic(self) -> Traffic:
-        return KubeadmTraffic(self, self._inventory, self._etcd_group, self._stated)
+        return KubeadmTraffic(self, self._inventory, self._etcd_group, self._exact_target)
 
     @cached_property
     def target(self) -> Version | None:
@@ -119,7 +120,9 @@ class Kubeadm(Installer):
         self._target = parse_version(stated)
         if stated is not None and self._target is None:
             raise Refusal(f"belay_kube_version is '{stated}', but must be a version such as 1.34.3.")
+        # A minor alone stands for any of its patches, and so names no image.
+        self._exact_target = str(stated).strip() if str(stated).count(".") > 1 else ""
 
     def plan(self, cluster: Cluster, keyring: Keyring) -> Run:
         run = KubeadmRun(self.operation, cluster, self.control_plane, self.options, self._target)
-        return run.of_inventory(self.variables, self._run.group("etcd"))
+        return run.of_inventory(self.variables, self._run.group("etcd"), self._exact_target)

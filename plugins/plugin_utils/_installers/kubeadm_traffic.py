@@ -10,24 +10,21 @@ from urllib.parse import urlsplit
 
 from .._base.errors import Unknown
 from .._base.text import unique
-from .._base.versions import Version
 from .._kube.addresses import address_in
-from .._kube.kubeadm_config import PROGRAMS
-from .._model.finding import NotApplicable
 from .._model.run import Run, node_names
-from .._model.traffic import Fetch, FetchKind, Flow, Port
+from .._model.traffic import Fetch, Flow, Port
 from .._model.trust import HostTrust
 from .._model.variables import Variables
+from .kubeadm_images import KubeadmImages
 from .traffic import ClusterTraffic, port_number
 
 _WORKER_GROUP = re.compile(r"worker|node|minion|agent")
-_MAY_BE_BROUGHT = "your playbook may bring the image, or change where it comes from"
 
 
 class KubeadmTraffic(ClusterTraffic):
-    def __init__(self, run: Run, inventory: Variables, etcd_group: Sequence[str], stated: Version | None) -> None:
+    def __init__(self, run: Run, inventory: Variables, etcd_group: Sequence[str], exact_target: str) -> None:
         super().__init__(run)
-        self._inventory, self._etcd_group, self._stated = inventory, etcd_group, stated
+        self._inventory, self._etcd_group, self._exact_target = inventory, etcd_group, exact_target
 
     def _has_joined(self, host: str) -> bool:
         read = self._run.cluster.read_hosts.get(host)
@@ -117,16 +114,12 @@ class KubeadmTraffic(ClusterTraffic):
         return self.found_plugin_flows()
 
     @cached_property
+    def _images(self) -> KubeadmImages:
+        return KubeadmImages(self._run, (host for host in self.nodes if host in self.visited), self._exact_target)
+
+    @cached_property
     def fetches(self) -> Mapping[str, Sequence[Fetch]]:
-        """Return the images of an upgrade. They come from the repository of those that each host has now."""
-        if self._run.operation.name != "upgrade" or self._stated is None:
-            raise NotApplicable("what your playbook fetches is not known, but for an upgrade to belay_kube_version")
-        fetches, shared = {}, {"tool": "crictl", "follows_present": True}
-        for host in self.nodes:
-            names = [
-                f"{name}:v{self._stated}" for name in (*(PROGRAMS if host in self.control_plane else ()), "kube-proxy")
-            ]
-            fetches[host] = [
-                Fetch(FetchKind.IMAGE, name, {**shared, "image": name}, doubt=_MAY_BE_BROUGHT) for name in names
-            ]
-        return {host: own for host, own in fetches.items() if host in self.visited}
+        return self._images.fetches()
+
+    def unknown_sources(self) -> str:
+        return self._images.left_out() if self.visited else ""

@@ -20,6 +20,8 @@ DOCUMENTS = {KUBEADM: "ClusterConfiguration", KUBELET: "kubelet", KUBE_PROXY: "c
 # With their sections in the ClusterConfiguration.
 PROGRAMS = {APISERVER: "apiServer", "kube-controller-manager": "controllerManager", "kube-scheduler": "scheduler"}
 
+USUAL_REPOSITORY = "registry.k8s.io"
+
 
 class RepeatedFlag(NamedTuple):
     program: str
@@ -34,6 +36,13 @@ class StoredEtcd(NamedTuple):
     endpoints: tuple[str, ...] = ()
     # The names of its extraArgs.
     flags: tuple[str, ...] = ()
+
+
+class StoredImages(NamedTuple):
+    repository: str
+    # Those of etcd and CoreDNS, where their tags are stated. kubeadm has the usual tags compiled in.
+    pinned: tuple[str, ...] = ()
+    has_proxy: bool = True
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,7 @@ class KubeadmConfig:
     endpoint: str | Unknown = NOT_READ
     kubernetes_version: str | Unknown = NOT_READ
     etcd: StoredEtcd | Unknown = NOT_READ
+    images: StoredImages | Unknown = NOT_READ
 
     @property
     def pod_ranges(self) -> tuple[str, ...]:
@@ -105,6 +115,18 @@ def _stored_etcd(configuration: Json) -> StoredEtcd:
     return StoredEtcd(data_dir, flags=tuple(given))
 
 
+def _stored_images(configuration: Json) -> StoredImages:
+    # https://github.com/kubernetes/kubernetes/blob/v1.34.3/cmd/kubeadm/app/images/images.go
+    repository, pinned = str(configuration.get("imageRepository") or USUAL_REPOSITORY), []
+    for name, keys in (("etcd", ("etcd", "local")), ("coredns", ("dns",))):
+        own = section_of(configuration, *keys)
+        place = str(own.get("imageRepository") or repository)
+        place += "/coredns" if name == "coredns" and place == USUAL_REPOSITORY else ""
+        if own.get("imageTag") and not own.get("disabled"):
+            pinned.append(f"{place}/{name}:{own['imageTag']}")
+    return StoredImages(repository, tuple(pinned), not dig(configuration, "proxy", "disabled"))
+
+
 def kubeadm_config_in(configuration: Json) -> KubeadmConfig:
     server, version = section_of(configuration, "apiServer"), parse_version(configuration.get("kubernetesVersion"))
     cert_dir = str(configuration.get("certificatesDir") or "/etc/kubernetes/pki")
@@ -125,6 +147,7 @@ def kubeadm_config_in(configuration: Json) -> KubeadmConfig:
         endpoint=str(configuration.get("controlPlaneEndpoint") or ""),
         kubernetes_version=str(configuration.get("kubernetesVersion") or ""),
         etcd=_stored_etcd(configuration),
+        images=_stored_images(configuration),
     )
 
 

@@ -31,7 +31,9 @@ KEPT_SETTINGS = (
     "failSwapOn",
     "featureGates",
     "kubeReserved",
+    "mergeDefaultEvictionSettings",
     "protectKernelDefaults",
+    "reservedSystemCPUs",
     "resolvConf",
     "systemReserved",
 )

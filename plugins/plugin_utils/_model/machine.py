@@ -65,7 +65,7 @@ class Cgroups:
 @dataclass(frozen=True)
 class Swap:
     active: tuple[str, ...] = ()
-    # The entries of /etc/fstab that the next boot turns on.
+    # The entries of /etc/fstab, and the swap units, that the next boot turns on.
     at_boot: tuple[str, ...] = ()
 
 
@@ -197,6 +197,9 @@ class Packages:
 class Containerd:
     serves_cri: bool = True
     cgroup_driver: str | None = None
+    # The file of its settings, and the folder of its images if that names one.
+    config: str = ""
+    root: str | None = None
 
 
 @dataclass(frozen=True)

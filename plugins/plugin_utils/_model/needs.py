@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,7 +38,19 @@ NODE_IMAGES, CONTROL_PLANE_IMAGES = 150 * MIB, 350 * MIB
 ETCD_LOG = 128 * MIB
 # The configuration has no key for this flag.
 ROOT_DIR = "--root-dir"
-_KUBELET_FLAGS = {"resolv-conf": "resolvConf", "cgroup-driver": "cgroupDriver", "root-dir": ROOT_DIR}
+_KUBELET_FLAGS = {
+    "resolv-conf": "resolvConf",
+    "cgroup-driver": "cgroupDriver",
+    "root-dir": ROOT_DIR,
+    "reserved-cpus": "reservedSystemCPUs",
+}
+_KUBELET_TABLES = {
+    "eviction-hard": "evictionHard",
+    "kube-reserved": "kubeReserved",
+    "system-reserved": "systemReserved",
+}
+# Such as cpu=1 or nodefs.available<5%.
+_ENTRY = re.compile(r"([\w.-]+)[<=]([\w.%]+)")
 _KUBEADMS_KUBELET: Json = {"cgroupDriver": "systemd"}
 _KUBELET_SWITCHES = {"fail-swap-on": "failSwapOn", "fail-cgroupv1": "failCgroupV1"}
 
@@ -118,7 +131,8 @@ class Support:
 def settings_in_flags(value_of: Callable[[str], str | None]) -> Json:
     """Return, as keys of the kubelet's configuration, what its flags say. They outrank its files."""
     switches = {key: value in GO_TRUE for flag, key in _KUBELET_SWITCHES.items() if (value := value_of(flag))}
-    return {**switches, **{key: value for flag, key in _KUBELET_FLAGS.items() if (value := value_of(flag))}}
+    tables = {key: dict(_ENTRY.findall(value)) for flag, key in _KUBELET_TABLES.items() if (value := value_of(flag))}
+    return {**switches, **tables, **{key: value for flag, key in _KUBELET_FLAGS.items() if (value := value_of(flag))}}
 
 
 def _configuration(kubelet: KubeletSettings) -> Json:
@@ -268,19 +282,31 @@ class HostNeeds:
         if isinstance(unread := self._run.cluster.existing_hosts.get(self.host), Unknown):
             known(unread)
         config = next((_configuration(hosts[name].kubelet) for name in names if name in hosts), _KUBEADMS_KUBELET)
-        # kubeadm chooses resolvConf for each host as it joins.
+        # Unless its ConfigMap has one, kubeadm chooses resolvConf for each host as it joins.
         return config if self.has_joined else {key: config[key] for key in config if key != "resolvConf"}
 
     def set_in_kubelet(self, key: str, value: Any) -> str:
         """Say how to give the kubelet's configuration a value."""
+        if key == "resolvConf" and self._stored_resolver:
+            return "take resolvConf out of the ConfigMap kube-system/kubelet-config. kubeadm then chooses it by itself."
         place = "the ConfigMap kube-system/kubelet-config and in /var/lib/kubelet/config.yaml"
         return f"set this in the KubeletConfiguration, in {place}:\n{pasted({key: value})}"
+
+    @property
+    def _stored_resolver(self) -> str | None:
+        """Return the resolvConf that kubeadm gives a joining host whatever it finds there."""
+        stored = self._run.cluster.kubelet_config
+        is_known = self.joins and not isinstance(stored, Unknown)
+        settings = known(stored).settings if is_known else {}
+        return None if isinstance(settings, Unknown) else settings.get("resolvConf")
 
     @property
     def pods_resolver(self) -> str | None:
         """Return the resolv.conf from which pods with the host's DNS get theirs. None if it cannot be told yet."""
         if self.has_joined:
             return self.kubelet.get("resolvConf", RESOLV_CONF)
+        if stored := self._stored_resolver:
+            return stored
         # kubeadm looks behind the stub of systemd-resolved by itself, and a playbook may still write the file.
         servers = known(self.machine.network).name_servers.get(RESOLV_CONF)
         return RESOLV_CONF if self.joins and servers and RESOLVED_STUB not in servers else None
@@ -356,11 +382,12 @@ class HostNeeds:
         return [folder for folder in self._used_folders() if not (is_moved and folder.holds is Holds.PODS)]
 
     def _used_folders(self) -> list[Folder]:
-        software, runtimes = known(self.machine.software), host_fact("runtimes").values()
-        images = next((one["images"] for one in runtimes if software.has_unit(one["unit"])), None)
-        read = self._run.cluster.read_hosts.get(self.host)
-        if read and read.containerd_root not in (None, images):  # Its file system has not been looked at.
-            images = None
+        software, runtimes = known(self.machine.software), host_fact("runtimes")
+        installed = [name for name, runtime in runtimes.items() if software.has_unit(runtime["unit"])]
+        # Docker brings a containerd, which then holds none of the kubelet's images.
+        in_use = self._node.runtime.partition(":")[0].replace("-", "") if self._node else ""
+        name = in_use if in_use in installed else next(iter(installed), "")
+        images = (name == "containerd" and software.containerd.root) or runtimes.get(name, {}).get("images")
         used = [folder for folder in self.folders() if folder.holds not in (Holds.IMAGES, Holds.ETCD)]
         used += [Folder(images, Holds.IMAGES, self.image_bytes)] if images else []
         return [*used, Folder(self.etcd_dir, Holds.ETCD, ETCD_LOG if self.joins else 0)] if self.is_etcd else used

@@ -94,3 +94,5 @@ class Probes:
     without_python: tuple[str, ...] = ()
     # Whether every host is an image, so that nothing was sent.
     is_of_images: bool = False
+    # By host: the names of all the fetches that the run had for it.
+    asked: dict[str, tuple[str, ...]] = field(default_factory=dict)

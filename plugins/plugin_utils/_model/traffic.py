@@ -153,3 +153,7 @@ class Traffic:
     def fetches(self) -> Mapping[str, Sequence[Fetch]]:
         """Return, by host, what it fetches unless it has it."""
         raise NotApplicable("what the run fetches is not known")
+
+    def unknown_sources(self) -> str:
+        """Name what the run may fetch beside `fetches`, and so is not probed. Empty if there is nothing."""
+        return ""

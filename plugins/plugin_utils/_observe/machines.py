@@ -15,7 +15,13 @@ from .hosts import CNI_FILES, HOST_IDENTITY
 
 _Part = TypeVar("_Part")
 EDITED_FILES = ["/etc/resolv.conf", "/etc/hosts", "/etc/fstab", "/etc/sysctl.conf"]
-SYSCTLS = ["net.ipv4.ip_forward", "net.bridge.bridge-nf-call-iptables", "net.ipv6.conf.all.disable_ipv6"]
+SYSCTLS = [
+    "net.ipv4.ip_forward",
+    "net.bridge.bridge-nf-call-iptables",
+    "net.ipv6.conf.all.disable_ipv6",
+    "net.ipv6.conf.all.forwarding",
+    "kernel.modules_disabled",
+]
 
 
 def _paths(question: Callable[[], Any]) -> list[str]:
@@ -39,7 +45,12 @@ def machine_requests(needs: HostNeeds) -> dict[str, Request]:
         ),
         "software": Request(
             "machine_software",
-            units=[*units, *host_fact("other_distributions"), *host_fact("resolver_managers")],
+            units=[
+                *units,
+                *host_fact("other_distributions"),
+                *host_fact("resolver_managers"),
+                *host_fact("swap_services"),
+            ],
             files=_paths(needs.telling_files),
             certificates=_paths(lambda: needs.authorities),
             unless=[*_paths(lambda: needs.signs_of_joining), ETCD_SETTINGS],

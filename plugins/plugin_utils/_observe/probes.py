@@ -85,4 +85,5 @@ def probe_network(
             failed[host] = _failed(fetches[host], reply)
         elif host not in probes.without_python:
             failed[host] = reply.unknown
-    return replace(run.cluster, probes=replace(probes, fetches=failed))
+    asked = {host: tuple(fetch.name for fetch in own) for host, own in planned.items() if own}
+    return replace(run.cluster, probes=replace(probes, fetches=failed, asked=asked))

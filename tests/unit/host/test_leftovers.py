@@ -1,13 +1,18 @@
 """What another installation has left on a host."""
 
+import os
 import re
+import socket
+import struct
 import subprocess
 
 import pytest
 
+from plugins.module_utils._portable import machine_network, machine_software
 from plugins.plugin_utils._model.operation import Tags
 from tests.fake.cluster import KUBEADM
 from tests.fake.installed import InstalledCluster
+from tests.lab.serving import host_at
 
 KUBEADMS = "[Service]\nExecStart=\nExecStart=/usr/bin/kubelet $KUBELET_KUBECONFIG_ARGS \\\n $KUBELET_EXTRA_ARGS\n"
 
@@ -247,3 +252,39 @@ def test_docker_beside_the_containerd_of_a_node(hosts):
     assert hosts.judge().is_clean()
     hosts.path("cp1", "/sys/fs/cgroup/systemd/system.slice/docker.service").mkdir(parents=True)
     assert "drain" in hosts.judge().only("other_installation", "warning").message
+
+
+def test_a_port_that_the_kernel_holds(hosts):
+    hosts.network["w1"]["listeners"] = [("udp", "0.0.0.0", 4789, ""), ("udp", "0.0.0.0", 51820, "")]
+    assert hosts.judge().is_clean()
+    assert "51820/udp" in hosts.judge(calico_wireguard_enabled=True).only("port_in_use", "warning").message
+    hosts.write("w1", "/etc/kubernetes/kubelet.env", "")
+    assert hosts.judge(calico_wireguard_enabled=True).is_clean()
+
+
+@pytest.mark.parametrize(("bound", "read"), [("::ffff:127.0.0.1", "127.0.0.1"), ("::1", "::1")])
+def test_an_ipv4_address_on_an_ipv6_socket(bound, read):
+    words = struct.unpack("=4I", socket.inet_pton(socket.AF_INET6, bound))
+    assert machine_network._address("".join(f"{word:08X}" for word in words)) == read
+
+
+def test_a_lock_counts_only_if_it_is_on_that_very_file(tmp_path, monkeypatch):
+    lock = tmp_path / "lock"
+    lock.touch()
+    table = f"1: POSIX  ADVISORY  WRITE {os.getpid()} fd:07:{lock.stat().st_ino} 0 EOF\n"
+    monkeypatch.setattr(machine_software, "whole_text_of", lambda host, path: table)
+    monkeypatch.setattr(machine_software, "LOCKED_FILES", (str(lock),))
+    monkeypatch.setattr(machine_software, "PID_FILES", ())
+    assert machine_software._lock_holders(host_at("/")) == {}
+    with lock.open():
+        assert list(machine_software._lock_holders(host_at("/"))) == [str(lock)]
+
+
+def test_a_pid_file_from_before_its_process_is_no_lock(tmp_path, monkeypatch):
+    file = tmp_path / "metadata_lock.pid"
+    file.write_text(str(os.getpid()))
+    monkeypatch.setattr(machine_software, "LOCKED_FILES", ())
+    monkeypatch.setattr(machine_software, "PID_FILES", (str(file),))
+    assert list(machine_software._lock_holders(host_at("/"))) == [str(file)]
+    os.utime(file, (0, 0))
+    assert machine_software._lock_holders(host_at("/")) == {}

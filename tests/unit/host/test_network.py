@@ -239,3 +239,25 @@ def test_a_stub_that_the_run_turns_off_or_that_kubeadm_looks_behind(hosts):
     assert hosts.judge(release=KUBEADM).is_clean()
     hosts.write("w1", "/etc/resolv.conf", "nameserver 127.0.0.1\n")
     assert hosts.judge(release=KUBEADM).only("resolver", "warning")
+
+
+def test_a_larger_mtu_is_harmless_once_the_plugin_has_one_that_fits(hosts):
+    hosts.join()
+    tunnel = {"name": "vxlan.calico", "addresses": ["10.244.1.0"], "mtu": 8950, "mac": ""}
+    hosts.network["w1"]["interfaces"][0]["mtu"] = 9000
+    hosts.network["w1"]["interfaces"].append(tunnel)
+    assert hosts.judge("upgrade", KUBEADM).only("mtu", "warning")
+    tunnel["mtu"] = 1450
+    assert hosts.judge("upgrade", KUBEADM).is_clean()
+
+
+def test_a_host_that_joins_gets_the_resolver_that_kubeadm_has_stored(hosts):
+    hosts.join()
+    hosts.prepare("w1")
+    hosts.path("w1", "/etc/kubernetes/kubelet.conf").unlink()
+    assert hosts.judge("scale", KUBEADM).is_clean()
+    hosts.config_map("kubelet-config", "kubelet", {"resolvConf": "/run/systemd/resolve/resolv.conf"})
+    finding = hosts.judge("scale", KUBEADM).only("resolver", "warning")
+    assert finding.subject == "w1" and "take resolvConf out of" in finding.fix
+    hosts.write("w1", "/run/systemd/resolve/resolv.conf", "nameserver 192.0.2.53\n")
+    assert hosts.judge("scale", KUBEADM).is_clean()

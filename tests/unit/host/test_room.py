@@ -105,3 +105,50 @@ def test_the_usual_folder_of_a_kubelet_that_has_another_does_not_count(hosts):
     hosts.mount("w1", "/var/lib/kubelet", free=GIB)
     assert hosts.judge().only("disk", "error")
     assert hosts.judge(kubelet_custom_flags=["--root-dir=/data/kubelet"]).is_clean()
+
+
+def test_thresholds_and_reservations_in_the_kubelets_flags(hosts):
+    hosts.join()
+    hosts.room["w1"]["/"] = disk(free=8 * GIB)
+    assert hosts.judge("upgrade", KUBEADM).only("disk", "error")
+    thresholds = "--eviction-hard=nodefs.available<5%,imagefs.available<2Gi"
+    hosts.kubelet("w1", extra=thresholds)
+    assert hosts.judge("upgrade", KUBEADM).is_clean()
+    hosts.kubelet("w1", extra=f"{thresholds} --system-reserved=cpu=1,memory=9Gi")
+    assert hosts.judge("upgrade", KUBEADM).only("resources", "error")
+    hosts.kubelet("w1", extra=f"{thresholds} --system-reserved=cpu=9 --reserved-cpus=0")
+    assert hosts.judge("upgrade", KUBEADM).is_clean()
+
+
+def test_thresholds_that_are_merged_with_the_usual_ones(hosts):
+    hosts.room["w1"]["/"] = disk(free=8 * GIB)
+    config = "evictionHard: {memory.available: 1Gi}\n"
+    hosts.join(config=config)
+    assert hosts.judge("upgrade", KUBEADM).is_clean()
+    hosts.kubelet("w1", config=f"{config}mergeDefaultEvictionSettings: true\n")
+    assert hosts.judge("upgrade", KUBEADM).only("disk", "error")
+
+
+@pytest.mark.parametrize("has_joined", [True, False])
+def test_the_disk_to_which_containerds_images_were_moved(hosts, has_joined):
+    judged = ("upgrade", KUBEADM) if has_joined else ("cluster", KUBEADM)
+    if has_joined:
+        hosts.join()
+    hosts.prepare("w1")
+    hosts.write("w1", "/etc/containerd/config.toml", 'root = "/data/images"\nSystemdCgroup = true\n')
+    hosts.mount("w1", "/var/lib/containerd", free=GIB)
+    hosts.mount("w1", "/data")
+    assert hosts.judge(*judged).is_clean()
+    hosts.room["w1"]["/data"]["free"] = GIB
+    assert "/data has" in hosts.judge(*judged).only("disk", "error").evidence[0]
+
+
+def test_images_lie_with_the_runtime_that_the_node_uses(hosts):
+    hosts.join()
+    for unit in ("containerd.service", "docker.service"):
+        hosts.unit("w1", unit)
+    hosts.mount("w1", "/var/lib/docker", free=GIB)
+    node = hosts.put("/api/v1/nodes", "w1", status={"nodeInfo": {"containerRuntimeVersion": "containerd://2.1.0"}})
+    assert hosts.judge("upgrade", KUBEADM).is_clean()
+    node["status"]["nodeInfo"]["containerRuntimeVersion"] = "docker://27.0.1"
+    assert hosts.judge("upgrade", KUBEADM).only("disk", "error")

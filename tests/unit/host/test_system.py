@@ -321,3 +321,87 @@ def test_verify_takes_a_kubelets_version_from_its_node(hosts):
 def test_the_module_that_calicos_role_installs(hosts):
     assert hosts.judge(calico_wireguard_enabled=True).is_clean()
     assert hosts.judge(kube_network_plugin="flannel", flannel_backend_type="wireguard").only("kernel_module", "error")
+
+
+def test_zram_that_comes_back_at_boot(hosts):
+    hosts.join()
+    hosts.write("w1", "/usr/lib/systemd/zram-generator.conf", "[zram0]\nzram-size = min(ram, 8192)\n")
+    assert hosts.judge("upgrade", KUBEADM).is_clean()
+    hosts.write("w1", "/usr/lib/systemd/system-generators/zram-generator", "")
+    assert "dev-zram0.swap" in hosts.judge("upgrade", KUBEADM).only("swap", "warning").evidence[0]
+    assert hosts.judge("upgrade", belay_checks=["host.swap"]).is_clean()
+    for own in ("", "[zram0]\nmount-point = /var/tmp\n"):
+        hosts.write("w1", "/etc/systemd/zram-generator.conf", own)
+        assert hosts.judge("upgrade", KUBEADM).is_clean()
+
+
+def test_a_swap_unit_counts_until_its_target_is_masked(hosts):
+    hosts.join()
+    hosts.write("w1", "/etc/systemd/system/swap.target.wants/var-swapfile.swap", "[Swap]\n")
+    assert "mask swap.target" in hosts.judge("upgrade", KUBEADM).only("swap", "warning").fix
+    hosts.path("w1", "/etc/systemd/system/swap.target").symlink_to("/dev/null")
+    assert hosts.judge("upgrade", KUBEADM).is_clean()
+
+
+def test_a_service_that_turns_swap_on_outlasts_kubesprays_role(hosts):
+    hosts.unit("w1", "zramswap.service")
+    assert hosts.judge().is_clean()
+    hosts.write("w1", "/etc/systemd/system/multi-user.target.wants/zramswap.service", "")
+    assert "mask swap.target zramswap.service" in hosts.judge().only("swap", "warning").fix
+    assert hosts.judge(kubelet_fail_swap_on=False).is_clean()
+    hosts.path("w1", "/etc/systemd/system/zramswap.service").symlink_to("/dev/null")
+    assert hosts.judge().is_clean()
+
+
+def test_modules_that_the_kernel_itself_refuses(hosts):
+    hosts.write("w1", "/proc/cmdline", "ro module_blacklist=nouveau,sctp\n")
+    assert hosts.judge().is_clean()
+    hosts.write("w1", "/proc/cmdline", "ro module_blacklist=nouveau,vxlan\n")
+    assert "module_blacklist" in hosts.judge().only("kernel_module", "error").evidence[0]
+    hosts.write("w1", "/proc/cmdline", "ro\n")
+    hosts.write("w1", "/proc/sys/kernel/modules_disabled", "1\n")
+    hosts.write("w1", "/proc/modules", "".join(f"{name} 1 0\n" for name in MODULES if name != "vxlan"))
+    assert "modules_disabled" in hosts.judge().only("kernel_module", "error").evidence[0]
+    assert hosts.judge(calico_vxlan_mode="Never").is_clean()
+
+
+def test_ipv6_that_is_not_forwarded(hosts):
+    hosts.join()
+    hosts.write("w1", "/proc/sys/net/ipv6/conf/all/forwarding", "0\n")
+    assert hosts.judge("upgrade", KUBEADM).is_clean()
+    hosts.config_map("kubeadm-config", "ClusterConfiguration", {"networking": {"podSubnet": "10.8.0.0/16,fd00::/56"}})
+    finding = hosts.judge("upgrade", KUBEADM).only("prerequisite", "warning")
+    # Many hosts have a file of that name, with other settings.
+    assert "echo net.ipv6.conf.all.forwarding=1 >> /etc/sysctl.d/" in finding.fix
+
+
+def test_the_settings_that_containerds_unit_names_as_on_flatcar(hosts):
+    hosts.prepare("w1")
+    unit = "Environment=CONTAINERD_CONFIG=/usr/share/containerd/config.toml\n"
+    unit += "ExecStart=/usr/bin/containerd --config ${CONTAINERD_CONFIG}\n"
+    hosts.write("w1", "/lib/systemd/system/containerd.service", f"[Service]\n{unit}")
+    hosts.write("w1", "/usr/share/containerd/config.toml", "version = 2\noptions = { SystemdCgroup = true }\n")
+    hosts.write("w1", "/etc/containerd/config.toml", "version = 2\n# SystemdCgroup = true\n")
+    assert hosts.judge(release=KUBEADM).is_clean()
+    drop_in = "[Service]\nEnvironment=CONTAINERD_CONFIG=/etc/containerd/config.toml\n"
+    hosts.write("w1", "/etc/systemd/system/containerd.service.d/10-own.conf", drop_in)
+    assert hosts.judge(release=KUBEADM).only("cgroups", "warning")
+
+
+def test_only_containerd_1_has_the_wrong_driver_without_settings(hosts):
+    hosts.prepare("w1")
+    assert hosts.judge(release=KUBEADM).is_clean()
+    hosts.write("w1", "/usr/bin/containerd-shim-runc-v1", "")
+    assert hosts.judge(release=KUBEADM).only("cgroups", "warning")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [('[\n  "cri",\n  "zfs",\n]', '[\n  \n  "zfs",\n]'), ("['zfs', 'io.containerd.grpc.v1.cri']", "['zfs', ]")],
+)
+def test_turning_the_cri_on_leaves_the_rest_of_containerds_settings(hosts, before, after):
+    hosts.prepare("w1")
+    text = '  disabled_plugins = {}\n[plugins."io.containerd.grpc.v1.cri"]\nSystemdCgroup = true\n'
+    hosts.write("w1", "/etc/containerd/config.toml", text.format(before))
+    hosts.run_fix("w1", hosts.judge(release=KUBEADM).only("prerequisite", "warning").fix)
+    assert hosts.path("w1", "/etc/containerd/config.toml").read_text() == text.format(after)

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ..._base.errors import known
+from ..._base.errors import Unknown, known
 from ..._base.text import listed, pasted
 from ..._base.versions import Version, known_version, parse_version
 from ..._kube.releases import host_fact, version_doubt
@@ -20,6 +20,9 @@ from .machines import machine_check, unless_mended
 
 VERIFICATION = "SystemVerification"
 BRIDGE_FILTER = "net.bridge.bridge-nf-call-iptables"
+
+# The list may span lines, and name other plugins too.
+_WITHOUT_CRI = r"/^\s*disabled_plugins/{:a;/]/!{N;ba};s/.(io[a-z0-9.]*)?cri.\s*,?//}"
 
 
 def _release(machine: Machine) -> Version | None:
@@ -84,6 +87,11 @@ def _obstacle(module: Module, machine: Machine, kernel: Kernel) -> tuple[Severit
     patterns = host_fact("modules")
     if name in kernel.present or not any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns):
         return None
+    if kernel.disabled.get(name) == "/proc/cmdline":
+        return Severity.ERROR, "the kernel's command line has it in module_blacklist", "Boot the host without that."
+    if kernel.sysctls.get("kernel.modules_disabled") == "1" and name in (kernel.available or ()):
+        fix = "Name it in a file in /etc/modules-load.d, and reboot."
+        return Severity.ERROR, "it is not loaded, and kernel.modules_disabled is 1", fix
     if name in kernel.disabled:
         path = kernel.disabled[name]
         command = f"sed -i '/^\\s*install\\s\\+{name.replace('_', '[-_]')}\\s/d' {shlex.quote(path)}"
@@ -185,11 +193,16 @@ def cgroups(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
     "host.swap", "No kubelet will meet swap that it refuses, now or after a reboot.", stages=(*PREFLIGHT, *VERIFY)
 )
 def swap(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
-    active, at_boot = machine.swap.active, machine.swap.at_boot
-    if not (active or at_boot) or not needs.is_node or needs.turns_swap_off or needs.kubelet.get("failSwapOn") is False:
+    units = {} if isinstance(machine.software, Unknown) else machine.software.units
+    found = {name: units.get(name, Unit()) for name in host_fact("swap_services")}
+    services = [name for name, unit in found.items() if unit.path and unit.is_enabled and not unit.is_masked]
+    if not (machine.swap.active or machine.swap.at_boot or services) or not needs.is_node:
+        return
+    active, at_boot = ((), ()) if needs.turns_swap_off else (machine.swap.active, machine.swap.at_boot)
+    if not (active or at_boot or services) or needs.kubelet.get("failSwapOn") is False:
         return
     evidence = [f"swap is on, in {listed(active)}"] if active else []
-    evidence += [f"/etc/fstab turns on {listed(at_boot)}"] if at_boot else []
+    evidence += [f"the next boot turns on {listed([*at_boot, *services])}"] if at_boot or services else []
     severity = unless_mended(needs)
     if not active and severity is Severity.ERROR:
         severity = Severity.WARNING
@@ -199,8 +212,25 @@ def swap(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
         f"The kubelet will exit over swap {'when it next starts' if active else 'after the next reboot'}.",
         [*evidence, "failSwapOn is not false"],
         "Turn it off for good:\n  swapoff -a\n  sed -i '/^[^#].*\\sswap\\s/s/^/#/' /etc/fstab\n"
-        f"  systemctl mask swap.target\nOr {needs.set_in_kubelet('failSwapOn', False)}",
+        f"  systemctl mask {' '.join(['swap.target', *services])}\nOr {needs.set_in_kubelet('failSwapOn', False)}",
     )
+
+
+def _forwarding(kernel: Kernel, needs: HostNeeds) -> Iterator[Finding]:
+    has_ipv4 = not needs.ranges() or any("." in one.network for one in needs.ranges())
+    # kubeadm demands it of a joining host for the family of the API's address alone.
+    has_ipv6 = needs.needs_ipv6 and (needs.has_joined or not has_ipv4)
+    for name, is_needed in (("net.ipv4.ip_forward", has_ipv4), ("net.ipv6.conf.all.forwarding", has_ipv6)):
+        if is_needed and kernel.sysctls.get(name) == "0":
+            yield Finding(
+                Severity.WARNING if needs.has_joined else unless_mended(needs),
+                needs.host,
+                "The host forwards no packets, "
+                + ("so its pods are cut off." if needs.has_joined else "and kubeadm stops at that."),
+                [f"{name} is 0"],
+                "Turn it on, and take out any other line that turns it off:\n"
+                f"  echo {name}=1 >> /etc/sysctl.d/99-kubernetes.conf\n  sysctl -w {name}=1",
+            )
 
 
 @machine_check(
@@ -216,17 +246,7 @@ def prerequisite(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
             yield Finding(Severity.ERROR, needs.host, f"The installer stops without {name}.", ["it does not run"], fix)
     if not (needs.is_node and needs.uses_kubeadm) or needs.prepares_host:
         return
-    has_ipv4 = not needs.ranges() or any("." in one.network for one in needs.ranges())
-    if known(machine.kernel).sysctls.get("net.ipv4.ip_forward") == "0" and has_ipv4:
-        yield Finding(
-            Severity.WARNING if needs.has_joined else unless_mended(needs),
-            needs.host,
-            "The host forwards no packets, "
-            + ("so its pods are cut off." if needs.has_joined else "and kubeadm stops at that."),
-            ["net.ipv4.ip_forward is 0"],
-            "Turn it on, and take out any other line that turns it off:\n"
-            "  echo net.ipv4.ip_forward=1 > /etc/sysctl.d/99-kubernetes.conf\n  sysctl -w net.ipv4.ip_forward=1",
-        )
+    yield from _forwarding(known(machine.kernel), needs)
     if not needs.joins or needs.is_foreseen:
         return
     software, version = known(machine.software), needs.kubernetes
@@ -236,7 +256,7 @@ def prerequisite(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
         yield Finding(unless_mended(needs), needs.host, message, ["it is not on the PATH"], "Install its package.")
     is_filtered = known(machine.kernel).sysctls.get(BRIDGE_FILTER) != "0"
     if not is_filtered and version and host_fact("kubeadm_demands_bridge_filter", version):
-        fix = f"Turn it on:\n  echo {BRIDGE_FILTER}=1 > /etc/sysctl.d/99-bridge.conf\n  sysctl -w {BRIDGE_FILTER}=1"
+        fix = f"Turn it on:\n  echo {BRIDGE_FILTER}=1 >> /etc/sysctl.d/99-bridge.conf\n  sysctl -w {BRIDGE_FILTER}=1"
         message = "kubeadm will stop, since bridged packets pass by iptables."
         yield Finding(unless_mended(needs), needs.host, message, [f"{BRIDGE_FILTER} is 0"], fix)
     runtimes = [runtime["unit"] for runtime in host_fact("runtimes").values()]
@@ -244,11 +264,11 @@ def prerequisite(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
         message = "kubeadm will stop without a container runtime, unless the run installs one first."
         yield Finding(Severity.WARNING, needs.host, message, [f"it has none of {listed(runtimes)}"], "Install one.")
     if needs.uses_own_containerd and not software.containerd.serves_cri:
+        config = software.containerd.config or "/etc/containerd/config.toml"
         yield Finding(
             unless_mended(needs),
             needs.host,
             "containerd does not serve the kubelet, unless the run configures it first.",
-            ["/etc/containerd/config.toml has cri among its disabled_plugins, as Docker's package ships it"],
-            "Take that out:\n  sed -i '/^disabled_plugins/d' /etc/containerd/config.toml\n"
-            "  systemctl restart containerd",
+            [f"{config} has cri among its disabled_plugins, as Docker's package ships it"],
+            f"Take that out:\n  sed -i -E '{_WITHOUT_CRI}' {shlex.quote(config)}\n  systemctl restart containerd",
         )

@@ -16,10 +16,11 @@ from ..._model.finding import Finding, Severity
 from ..._model.machine import DropIn, Listener, Machine, Software
 from ..._model.needs import KUBELET_CLIENT, HostNeeds, WrittenUnit
 from ..._model.run import Run
-from ..._model.traffic import Port
+from ..._model.traffic import TCP, Port
 from .machines import fleet_check, machine_check, on_each_machine
 
 CNI_DIR = "/etc/cni/net.d"
+UNSEEN = "the kernel, or a process that could not be seen,"
 
 
 def _moved_away(*paths: str) -> str:
@@ -285,7 +286,12 @@ def _holders(port: Port, ports: Sequence[Port], listeners: Sequence[Listener], n
     own = {name for same in ports if str(same) == str(port) and needs.has_set_up(same.part) for name in same.programs}
     if any(one.program in own for one in on_port):  # It listens, so nothing is in its way.
         return []
-    return sorted({one.program for one in on_port if _collides(one, port, needs)})
+    # The kernel holds a tunnel's port. Several VXLAN devices can share one, but WireGuard's cannot.
+    is_exclusive = port.protocol == TCP or "WireGuard" in port.component
+    counts_unseen = is_exclusive and not needs.has_set_up(port.part)
+    return sorted(
+        {one.program or UNSEEN for one in on_port if (one.program or counts_unseen) and _collides(one, port, needs)}
+    )
 
 
 @fleet_check(
@@ -297,12 +303,12 @@ def _holders(port: Port, ports: Sequence[Port], listeners: Sequence[Listener], n
 def port_in_use(cluster: Cluster, run: Run) -> Results:
     def judge(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
         # The listener of a guard that was killed ends by itself.
-        listeners = [one for one in known(machine.network).listeners if one.program not in ("", "belay-probe")]
+        listeners = [one for one in known(machine.network).listeners if one.program != "belay-probe"]
         ports = run.traffic.ports(needs.host) if listeners and not needs.is_wiped else ()
         for port in ports:
             if holders := _holders(port, ports, listeners, needs):
-                # The run may replace the unit of a distribution's own etcd or kubelet.
-                may_be_replaced = holders == [port.component]
+                # The run may replace the unit of a distribution's own etcd or kubelet, or take over an old device.
+                may_be_replaced = holders in ([port.component], [UNSEEN])
                 is_sure = needs.is_foreseen and not needs.has_joined and not may_be_replaced
                 move = f"\nOr give {port.component} another port with {port.variable}." if port.variable else ""
                 yield Finding(

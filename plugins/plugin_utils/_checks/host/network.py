@@ -77,7 +77,7 @@ def resolver(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
     elif network.name_servers.get(path or "", ()) is None and not machine.is_image and not needs.writes_resolver(path):
         fix = f"Otherwise, {needs.set_in_kubelet('resolvConf', RESOLV_CONF)}"
         yield Finding(
-            Severity.ERROR,
+            Severity.ERROR if needs.is_foreseen or needs.has_joined else Severity.WARNING,
             needs.host,
             "No pod can start, since the resolv.conf that the kubelet gives them does not exist.",
             [f"resolvConf is {path}"],
@@ -162,6 +162,12 @@ def _main_interface(needs: HostNeeds) -> Interface | None:
     return interface if interface and interface.mtu and interface.name != "lo" and needs.is_node else None
 
 
+def _plugin_fits(network: Network, smallest: int) -> bool:
+    """Tell whether the plugin's own interfaces show that it has been given an MTU that suits every node."""
+    sizes = [one.mtu for one in network.interfaces if one.mtu and _is_of_a_plugin(one.name)]
+    return bool(sizes) and max(sizes) <= smallest
+
+
 @fleet_check("host.mtu", "The pods' packets fit through every node's interface.")
 def mtu(cluster: Cluster, run: Run) -> Results:
     machines_of(cluster, run)
@@ -185,7 +191,7 @@ def mtu(cluster: Cluster, run: Run) -> Results:
                     [own, f"{variable} is {size}{tunnel}"],
                     f"Set:\n{pasted({variable: min(sizes) - overhead})}",
                 )
-        elif interface.mtu > min(sizes):
+        elif interface.mtu > min(sizes) and not _plugin_fits(known(machine.network), min(sizes)):
             yield Finding(
                 Severity.WARNING,
                 needs.host,

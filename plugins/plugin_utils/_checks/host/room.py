@@ -26,9 +26,11 @@ _SIGNALS = {Holds.PODS: "nodefs", Holds.IMAGES: "imagefs"}
 
 
 def _threshold(needs: HostNeeds, signal: str, capacity: float) -> float:
-    """Return the amount below which the kubelet evicts pods. Setting one threshold turns the others off."""
+    """Return the amount below which the kubelet evicts pods. By default, one threshold turns the others off."""
     stated = needs.kubelet.get("evictionHard")
     thresholds = stated if isinstance(stated, dict) and stated else host_fact("eviction_hard")
+    if needs.kubelet.get("mergeDefaultEvictionSettings") is True:
+        thresholds = {**host_fact("eviction_hard"), **thresholds}
     text = str(thresholds.get(signal, 0))
     if text.endswith("%"):
         return 0 if text == "100%" else capacity * (quantity(text[:-1]) or 0) / 100

@@ -13,6 +13,7 @@ from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.probes import FailedFetch, FetchOutcome
 from ..._model.run import Run
 from ..._model.traffic import Fetch, FetchKind
+from .machines import MACHINES
 from .probing import probes_of
 
 # Every missing file is named, since each must be added. Other failures have one cause for all.
@@ -96,10 +97,16 @@ def _fix(kind: FetchKind, failure: FailedFetch) -> str:
 def _judge(kind: FetchKind, cluster: Cluster, run: Run) -> Results:
     probes = probes_of(cluster, run)
     fetches = run.traffic.fetches
-    planned = {host: fetches.get(host, ()) for host in probes.fetches}
+    if cluster.is_saved and not probes.asked:
+        raise NotApplicable("the snapshot has no probes of sources. Save one for this run")
+    hosts = [host for host in fetches if host not in probes.without_python] if cluster.is_saved else []
+    planned = {host: fetches.get(host, ()) for host in (*probes.fetches, *hosts)}
     wanted = {host: {one.name: one for one in own if one.kind is kind} for host, own in planned.items()}
     if not any(wanted.values()):
-        raise NotApplicable("the run fetches nothing of this kind on a host that can be probed")
+        raise NotApplicable("no fetch of this kind is known on a host that can be probed")
+    for host in hosts:
+        if any(name not in probes.asked.get(host, ()) for name in wanted[host]):
+            yield Unknown("the snapshot is of a run that fetched other things. Save one for this run", host)
     for host, failures in probes.fetches.items():
         if isinstance(failures, Unknown):
             yield from [failures] if wanted[host] else []
@@ -134,7 +141,7 @@ def file_unavailable(cluster: Cluster, run: Run) -> Results:
 @check(
     "host.image_unavailable",
     "Each host can fetch the images that the run pulls on it.",
-    **{**_SCOPE, "uses": [Part.SOURCES, Part.ANSWERS, Part.HOSTS]},
+    **{**_SCOPE, "uses": [Part.SOURCES, Part.ANSWERS, Part.WORKLOADS, *MACHINES]},
 )
 def image_unavailable(cluster: Cluster, run: Run) -> Results:
     return _judge(FetchKind.IMAGE, cluster, run)

@@ -7,7 +7,8 @@ import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from ..._analysis.configuration.in_effect import KUBE_PROXY, differences
+from ..._analysis.configuration.in_effect import KUBE_PROXY, differences, shown
+from ..._analysis.configuration.static_pods import flag_changes
 from ..._analysis.diagnosis import diagnosis, programs, symptoms, tokens
 from ..._analysis.diagnosis.chains import SymptomChain
 from ..._analysis.diagnosis.diagnosis import diagnose, unread_objects
@@ -17,7 +18,8 @@ from ..._analysis.plan.kubeadm_file import unsettled_lines
 from ..._base.errors import Unknown, attempted, known, unknowns
 from ..._base.text import LISTED_AT_MOST, listed
 from ..._kube.documents import Invalid
-from ..._kube.flags import spell_flag
+from ..._kube.flags import is_encryption_flag, spell_flag
+from ..._kube.kubeadm_config import KubeadmConfig
 from ..._kube.node import Node, Taint
 from ..._model.check import VERIFY, Results, installer_settings, require_cluster, rests_on
 from ..._model.cluster import LACKING, Cluster, Part
@@ -28,7 +30,16 @@ from ..._model.plan import PlannedChange
 from ..._model.programs import Programs
 from ..._model.rehearsal import Rehearsal, Setting
 from ..._model.run import Run, node_names
-from .common import flag_gaps, is_same_version, server_versions, unmet_flags, unversioned_members, upgrade_check
+from .common import (
+    flag_gaps,
+    is_same_version,
+    server_versions,
+    staying_pods,
+    unmet_flags,
+    unversioned_members,
+    upgrade_check,
+)
+from .kubeadm import is_patched
 
 SUMMARIES = {
     symptoms.SERVER_NOT_READY: "Every API server is ready.",
@@ -55,6 +66,7 @@ PROGRAM_CHECKS = (
 )
 SERVER_CHECKS = (symptoms.SERVER_NOT_READY, symptoms.STALE)
 HOST_CHECKS = (symptoms.UNFIT, symptoms.NO_MIRROR, symptoms.BLOCKED)
+NOT_IN_EFFECT = "upgrade.not_in_effect"
 NO_MANIFEST = "it has no kube-apiserver.yaml"
 # Read only to see whether the Node shows them.
 NODE_VARIABLES = ("kubelet_max_pods", "node_labels", "node_taints")
@@ -272,6 +284,29 @@ def _unwritten_files(cluster: Cluster, run: Run, rehearsal: Rehearsal) -> Result
                 yield Finding(Severity.WARNING, host, message, ["there is no such file"], fix)
 
 
+def _unapplied_record(cluster: Cluster, run: Run) -> Results:
+    """Yield what a plan of a kubeadm upgrade would still list of the flags that kubeadm-config asks for."""
+    stored = cluster.kubeadm_config
+    recorded = stored.flags if isinstance(stored, KubeadmConfig) else stored or {}
+    if isinstance(recorded, Unknown):
+        yield recorded
+        return
+    for host, program, _path, pod in staying_pods(cluster, run):
+        wanted = recorded.get(program, {})
+        evidence = [
+            f"--{flag} is {shown(flag, now) or 'unset'}, and kubeadm-config has {shown(flag, value)}"
+            for flag, now, value in flag_changes(program, pod.flags, wanted)
+            # The kubelet expands $(NAME).
+            if flag in wanted and not is_encryption_flag(flag) and "$(" not in wanted[flag]
+        ]
+        if evidence:
+            # A playbook may give kubeadm patches from any folder, so this is never an error.
+            has_failed = host in run.rebuilt and not is_patched(cluster, run, host, program)
+            fix = f"{run.advice.apply_flags()} Or, if the static pod is right, correct the ConfigMap."
+            message = f"A flag in the ConfigMap kubeadm-config has not reached {program}."
+            yield Finding(Severity.WARNING if has_failed else Severity.INFO, host, message, evidence, fix)
+
+
 def _still_planned(cluster: Cluster, run: Run) -> Results:
     try:
         rehearsal = run.rehearsal
@@ -283,7 +318,7 @@ def _still_planned(cluster: Cluster, run: Run) -> Results:
 
 
 @upgrade_check(
-    "upgrade.not_in_effect",
+    NOT_IN_EFFECT,
     "The run applied its versions and settings.",
     uses=[Part.HEALTH, Part.ANSWERS, Part.CERTIFICATES],
     stages=VERIFY,
@@ -291,8 +326,8 @@ def _still_planned(cluster: Cluster, run: Run) -> Results:
 @rests_on(installer_settings)
 def not_in_effect(cluster: Cluster, run: Run) -> Results:
     require_cluster(cluster)
-    if not run.tasks_are_known and (run.target is None or not run.rebuilt):
-        raise NotApplicable("only an upgrade to belay_kube_version is known to be planned")
+    if not (run.tasks_are_known or (run.target and run.rebuilt) or isinstance(cluster.kubeadm_config, KubeadmConfig)):
+        raise NotApplicable("only kubeadm-config, and an upgrade to belay_kube_version, are known to be planned")
     yield from (*unread_objects(cluster), *flag_gaps(cluster, run))
     live = cluster.nodes if isinstance(cluster.nodes, dict) else {}
     nodes = {host: live[name] for host, name in node_names(run.hosts, cluster, run).items()}
@@ -308,4 +343,4 @@ def not_in_effect(cluster: Cluster, run: Run) -> Results:
             evidence.append("one of kubeadm_patches may be overriding it")
         message = f"A setting of the inventory has not reached {wanted.component}."
         yield Finding(severity, host, message, evidence, run.advice.apply_flags())
-    yield from _still_planned(cluster, run)
+    yield from _still_planned(cluster, run) if run.tasks_are_known else _unapplied_record(cluster, run)

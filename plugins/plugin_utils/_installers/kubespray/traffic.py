@@ -236,6 +236,10 @@ class KubesprayTraffic(ClusterTraffic):
             raise NotApplicable("the run has ended")
         return planned_fetches(self._run)
 
+    def unknown_sources(self) -> str:
+        is_blind = self.visited and not self._run.reads_checkout
+        return "the files, images and packages that the run fetches. Set belay_kubespray_dir" if is_blind else ""
+
 
 def planned_traffic(run: Run) -> Traffic:
     return KubesprayTraffic(run)

@@ -94,6 +94,8 @@ runtimes:
 containerd_tells_driver: "2.0"
 # While one of these runs, it writes /etc/resolv.conf.
 resolver_managers: [systemd-resolved.service, NetworkManager.service]
+# These turn swap on by themselves, even if swap.target is masked.
+swap_services: [dphys-swapfile.service, zram-config.service, zramswap.service]
 # File systems that cannot hold the upper layer of an overlay.
 unfit_for_images: [overlay, nfs, nfs4, cifs, ecryptfs, aufs]
 

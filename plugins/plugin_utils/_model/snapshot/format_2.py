@@ -10,7 +10,7 @@ from ..._kube.encryption.config import Config, Entry, Key
 from ..._kube.encryption.kms import KmsSettings
 from ..._kube.encryption.reader import ConfigFile
 from ..._kube.encryption.validation import Problem
-from ..._kube.kubeadm_config import ComponentConfig, KubeadmConfig, RepeatedFlag, StoredEtcd
+from ..._kube.kubeadm_config import ComponentConfig, KubeadmConfig, RepeatedFlag, StoredEtcd, StoredImages
 from ..._kube.kubelet import KubeletFlag, KubeletSettings
 from ..._kube.node import Node
 from ..._kube.static_pod import Mount, StaticPod
@@ -291,6 +291,7 @@ _KUBEADM_CONFIG = record(
     endpoint=or_unknown(TEXT),
     kubernetes_version=or_unknown(TEXT),
     etcd=or_unknown(record("StoredEtcd", StoredEtcd, data_dir=TEXT, endpoints=TEXTS, flags=added_later(TEXTS))),
+    images=or_unknown(record("StoredImages", StoredImages, repository=TEXT, pinned=TEXTS, has_proxy=SWITCH)),
 )
 _STORED_DOCUMENT = record("StoredDocument", StoredDocument, unparsable=TEXT, undecodable=TEXTS, invalid=TEXTS)
 _KUBEADM_STATE = record(

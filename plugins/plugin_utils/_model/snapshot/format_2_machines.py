@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .. import machine
 from .format_2_records import OPTIONAL_TEXT, TEXT_BY_NAME, TEXTS, record
-from .shapes import NUMBER, SWITCH, TEXT, by_name, many, or_null, or_unknown
+from .shapes import NUMBER, SWITCH, TEXT, added_later, by_name, many, or_null, or_unknown
 
 _SYSTEM = record(
     "System",
@@ -58,7 +58,14 @@ _SOFTWARE = record(
     certificates=TEXT_BY_NAME,
     folders=by_name(TEXTS),
     missing_programs=TEXTS,
-    containerd=record("Containerd", machine.Containerd, serves_cri=SWITCH, cgroup_driver=OPTIONAL_TEXT),
+    containerd=record(
+        "Containerd",
+        machine.Containerd,
+        serves_cri=SWITCH,
+        cgroup_driver=OPTIONAL_TEXT,
+        config=added_later(TEXT),
+        root=added_later(OPTIONAL_TEXT),
+    ),
     packages=_PACKAGES,
 )
 MACHINE = record(

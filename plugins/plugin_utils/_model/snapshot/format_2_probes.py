@@ -7,7 +7,7 @@ from ..._kube.network_plugins import PluginPort
 from ..probes import ClosedPath, FailedFetch, FetchOutcome, Obstacle, PathOutcome, Probes
 from ..traffic import FetchKind
 from .format_2_records import TEXTS, record
-from .shapes import NUMBER, SWITCH, TEXT, by_name, choice, many, or_unknown
+from .shapes import NUMBER, SWITCH, TEXT, added_later, by_name, choice, many, or_unknown
 
 _OBSTACLE = record("Obstacle", Obstacle, host=TEXT, manager=TEXT, place=TEXTS, is_certain=SWITCH, zone=TEXT)
 _CLOSED_PATH = record(
@@ -36,4 +36,5 @@ PROBES = record(
     untried=many(record("UntriedPath", Unknown, reason=TEXT, subject=TEXT)),
     without_python=TEXTS,
     is_of_images=SWITCH,
+    asked=added_later(by_name(TEXTS)),
 )
