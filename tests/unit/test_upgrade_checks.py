@@ -203,6 +203,17 @@ def test_a_static_pod_that_refers_to_the_api(cluster, container, spec, is_refuse
         assert cluster.judge(release=KUBEADM, belay_kube_version="1.34").only("static_pod_refused", "warning")
 
 
+def test_the_gate_for_static_pods_counts_as_the_kubelet_reads_it(cluster):
+    spec, gate = {"containers": [{"name": "agent"}], "serviceAccountName": "agent"}, "PreventStaticPodAPIReferences"
+    cluster.write("w1", f"{MANIFESTS}/agent.yaml", {"kind": "Pod", "metadata": {"name": "agent"}, "spec": spec})
+    shared = {"kube_feature_gates": [f"{gate}=False"]}
+    cluster.judge(**shared).only("static_pod_refused", "warning")
+    cluster.judge(**shared, kubelet_feature_gates=["NodeSwap=true"]).only("static_pod_refused", "error")
+    for in_file, in_flag, severity in (("true", "0", "warning"), ("false", "true", "error")):
+        cluster.kubelet("w1", config=f"featureGates: {{{gate}: {in_file}}}", extra=f"--feature-gates={gate}={in_flag}")
+        cluster.judge(release=KUBEADM, belay_kube_version="1.34").only("static_pod_refused", severity)
+
+
 @pytest.mark.parametrize(("live", "found"), [("3.5.16", "error"), ("3.5.21", "warning"), ("3.5.26", None)])
 def test_the_floor_of_etcd_under_kubeadm(cluster, live, found):
     for member in cluster.etcd:

@@ -10,6 +10,7 @@ from ...module_utils._portable.flags import parse_flags
 from .._base.bundled import at, bundled
 from .._base.secrecy import safe_flags
 from .._base.versions import Version
+from .documents import split_list
 from .durations import seconds
 
 # A flag's name and its value.
@@ -71,6 +72,17 @@ def expand_flags(
     expanded = {name: _expand(value, variables) for name, value in flags.items() if _EXPANDED.fullmatch(name)}
     known = {name: value for name, value in expanded.items() if value is not None}
     return {**flags, **known}, tuple(name for name in expanded if name not in known)
+
+
+def gate_name(entry: str) -> str:
+    """Return the name in Name=value. From 1.31, a gate may be given with its component."""
+    return entry.partition("=")[0].strip().removeprefix("kube:")
+
+
+def gates_in(*lists: str | None) -> dict[str, bool]:
+    """Read lists of feature gates, each as Name=value,Name=value. Of two values for a gate, the last counts."""
+    values = {gate_name(entry): entry.partition("=")[2].strip() for text in lists for entry in split_list(text)}
+    return {name: value in GO_TRUE for name, value in values.items() if value in (*GO_TRUE, *GO_FALSE)}
 
 
 def is_encryption_flag(flag: str) -> bool:

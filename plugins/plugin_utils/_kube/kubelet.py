@@ -11,7 +11,7 @@ from .._base.errors import NOT_READ, Unknown, known
 from . import go_yaml
 from .address_filter import AddressFilter, unit_filter
 from .documents import Json, dig, section_of
-from .flags import GO_TRUE
+from .flags import GO_TRUE, gates_in
 
 KUBELET_CONFIG = "/var/lib/kubelet/config.yaml"
 # A kubelet with protectKernelDefaults does not start unless the kernel has these.
@@ -86,6 +86,12 @@ class KubeletSettings:
             return given in GO_TRUE
         values = [config[key] for config in known(self.configs).values() if key in config]
         return bool(values) and values[-1] is True
+
+    @property
+    def gates(self) -> dict[str, bool]:
+        """Return the feature gates that are set. For each gate, the flag outranks the files."""
+        in_files = (entry for config in known(self.configs).values() for entry in gate_entries(config))
+        return gates_in(*in_files, self.flag("feature-gates"))
 
     def file(self, flag: str, *keys: str) -> str | None:
         """Return the path that a flag names, or else a configuration file, from whose folder it starts."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from .._base.bundled import KUBERNETES, bundled, not_covered, spans
 from .._base.errors import Unknown
 from .._base.versions import Version
-from .flags import GO_FALSE, GO_TRUE
+from .flags import GO_FALSE, GO_TRUE, gate_name
 
 TABLE = "_kube/data/names.yml"
 GATES, PLUGINS = "feature gates", "admission plugins"
@@ -89,11 +89,6 @@ def objection(table_name: str, name: str, minor: int) -> Objection | Unknown | N
     if name in names.added and name not in names.deprecated and minor <= names.newest + grace and uncovered is None:
         return None
     return Unknown(f"whether 1.{minor} accepts it is not known: belay.k8s lists names up to 1.{names.newest}", name)
-
-
-def gate_name(entry: str) -> str:
-    """Return the name in Name=value. From 1.31, a gate may be given with its component."""
-    return entry.partition("=")[0].strip().removeprefix("kube:")
 
 
 def gate_objection(table_name: str, entry: str, minor: int, emulates: bool = False) -> Objection | Unknown | None:

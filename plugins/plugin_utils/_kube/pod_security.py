@@ -11,7 +11,7 @@ from .._base.bundled import bundled
 from .._base.errors import Unknown, known
 from .._base.versions import Version
 from .documents import Json, dig, section_of, split_list
-from .flags import ADMISSION_FLAG
+from .flags import ADMISSION_FLAG, gates_in
 from .releases import has_feature
 
 TABLE = "_kube/data/pod_standards.yml"
@@ -93,7 +93,7 @@ class PodSecurityConfig:
 
 def is_enabled(flags: Mapping[str, str], minor: int) -> bool:
     """Tell whether an API server of Kubernetes 1.`minor` with these flags runs the plugin."""
-    gate_off = "podsecurity=false" in split_list(flags.get("feature-gates", "").lower())
+    gate_off = gates_in(flags.get("feature-gates")).get("PodSecurity") is False
     is_disabled = "PodSecurity" in split_list(flags.get("disable-admission-plugins"))
     return has_feature(Version(1, minor), "pod_security_by_default") and not gate_off and not is_disabled
 

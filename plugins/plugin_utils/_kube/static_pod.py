@@ -15,7 +15,7 @@ from .._base.versions import Version, parse_version
 from . import go_yaml
 from .documents import Json, dig, mappings
 from .encryption.validation import ServerTraits
-from .flags import CONFIG_FLAG, GO_TRUE, Argument, competing_values, expand_flags, flags_from
+from .flags import CONFIG_FLAG, GO_TRUE, Argument, competing_values, expand_flags, flags_from, gates_in
 
 APISERVER = "kube-apiserver"
 RELOAD_FLAG = "encryption-provider-config-automatic-reload"
@@ -76,8 +76,7 @@ class StaticPod:
 
     @property
     def server(self) -> ServerTraits:
-        pairs = (gate.partition("=") for gate in self.flags.get("feature-gates", "").split(",") if gate)
-        gates = {name.strip(): value.strip() in GO_TRUE for name, _equals, value in pairs}
+        gates = gates_in(self.flags.get("feature-gates"))
         return ServerTraits(self.version, gates, self.flags.get(RELOAD_FLAG, "") in GO_TRUE)
 
     def mount_of(self, path: str) -> Mount | None:

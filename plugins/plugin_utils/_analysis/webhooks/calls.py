@@ -17,6 +17,7 @@ from ..._base.text import unique
 from ..._base.versions import Version
 from ..._kube.admission.model import Actor, Call, DryRun, Labels, NodeChanges
 from ..._kube.documents import Json
+from ..._kube.flags import gates_in
 from ..._kube.kubeadm_config import KubeadmConfig
 from ..._kube.node import CONTROL_PLANE_ROLE, Node
 from ..._kube.releases import may_have_feature
@@ -273,9 +274,8 @@ def _nonblocking_reason(run: Run, run_joins: bool, removes_the_living: bool) -> 
 def _registers_locally(cluster: Cluster, version: Version | None) -> bool:
     gate, stored = "ControlPlaneKubeletLocalMode", cluster.kubeadm_config
     entries = stored.feature_gates if isinstance(stored, KubeadmConfig) else ()
-    if not isinstance(entries, Unknown) and {f"{gate}=true", f"{gate}=false"} & set(entries):
-        return f"{gate}=true" in entries
-    return may_have_feature(version, gate)
+    gates = {} if isinstance(entries, Unknown) else gates_in(*entries)
+    return gates.get(gate, may_have_feature(version, gate))
 
 
 def node_changes(cluster: Cluster, run: Run, version: Version | None) -> NodeChanges:

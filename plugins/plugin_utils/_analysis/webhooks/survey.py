@@ -25,7 +25,7 @@ from ..._kube.admission.model import (
     Webhook,
 )
 from ..._kube.documents import Json, dig
-from ..._kube.flags import ADMISSION_FLAG, GO_TRUE
+from ..._kube.flags import ADMISSION_FLAG, gates_in
 from ..._kube.releases import has_feature
 from ..._kube.x509.certificates import common_names
 from ..._model.check import require_cluster
@@ -131,8 +131,7 @@ class _Survey:
         )
 
     def _has_gate(self, name: str) -> bool:
-        given = re.findall(rf"\b{name}=(\w+)", self._flags.get("feature-gates", ""))
-        return given[-1] in GO_TRUE if given else has_feature(self._version, name)
+        return gates_in(self._flags.get("feature-gates")).get(name, has_feature(self._version, name))
 
     @property
     def _unlisted(self) -> Unknown | None:

@@ -11,9 +11,10 @@ from typing import Any
 
 from ..._base.errors import Unknown, attempted, known, unknowns
 from ..._base.text import unique
+from ..._kube.flags import gate_name
 from ..._kube.kubeadm_config import DOCUMENTS, KUBE_PROXY, KUBEADM, KUBELET
 from ..._kube.kubelet import KUBELET_CONFIG, KubeletSettings, gate_entries
-from ..._kube.names import GATES, PLUGINS, Objection, gate_name, gate_objection, objection
+from ..._kube.names import GATES, PLUGINS, Objection, gate_objection, objection
 from ..._model.check import Results
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from ..._base.errors import known, unknowns
 from ..._base.text import listed
 from ..._kube.endpoint import parse_endpoint
+from ..._kube.flags import gates_in
 from ..._kube.kubeadm_config import PROGRAMS, KubeadmConfig
 from ..._kube.kubelet import KUBELET_CONFIG
 from ..._kube.node import CRI_SOCKET, Node
@@ -48,8 +49,7 @@ def _reads_socket(cluster: Cluster, run: Run) -> bool:
 def _socket_is_in_file(cluster: Cluster, run: Run) -> bool:
     stored = cluster.kubeadm_config
     gates = known(stored.feature_gates) if isinstance(stored, KubeadmConfig) else ()
-    is_default = may_have_feature(kubeadm_version(cluster, run), GATE)
-    return f"{GATE}=true" in gates or (is_default and f"{GATE}=false" not in gates)
+    return gates_in(*gates).get(GATE, may_have_feature(kubeadm_version(cluster, run), GATE))
 
 
 def _socket(cluster: Cluster, run: Run, host: str, node: Node) -> Results:

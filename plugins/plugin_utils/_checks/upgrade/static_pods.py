@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from ..._base.errors import known, unknowns
 from ..._base.text import listed
-from ..._kube.documents import dig
-from ..._kube.kubelet import KubeletSettings
+from ..._kube.flags import gates_in
 from ..._kube.releases import has_feature
 from ..._kube.static_pod import StaticPod
 from ..._model.check import Results, require_cluster
@@ -14,13 +13,15 @@ from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.run import Run
 from .common import unless_assumed, upgrade_check
 
-_GATES = ("kubelet_feature_gates", "kube_feature_gates")
+GATE = "PreventStaticPodAPIReferences"
 
 
-def _allows_api_references(kubelet: KubeletSettings) -> bool:
-    gate = "PreventStaticPodAPIReferences"
-    in_files = (dig(config, "featureGates", gate) is False for config in known(kubelet.configs).values())
-    return f"{gate}=false" in (kubelet.flag("feature-gates") or "") or any(in_files)
+def _gates_of_inventory(run: Run, host: str) -> dict[str, bool]:
+    """Kubespray gives the kubelet the shared list only if its own is empty."""
+    for name in ("kubelet_feature_gates", "kube_feature_gates"):
+        if run.variables.stated(name, host):
+            return gates_in(*run.variables.words(name, host))
+    return {}
 
 
 @upgrade_check("upgrade.static_pod_refused", "The new kubelet accepts each static pod of its host.", uses=[Part.HOSTS])
@@ -36,9 +37,7 @@ def static_pod_refused(cluster: Cluster, run: Run) -> Results:
                 continue
             if not has_feature(run.target_of(host) or known(run.target), "static_pods_without_api"):
                 continue
-            gates = (run.variables.variable(name, host) for name in _GATES if run.variables.is_set(name, host))
-            is_off = any("PreventStaticPodAPIReferences=false" in str(known(one).value) for one in gates)
-            is_spared = is_off or _allows_api_references(read.kubelet)
+            is_spared = _gates_of_inventory(run, host).get(GATE) is False or read.kubelet.gates.get(GATE) is False
             yield Finding(
                 unless_assumed(run, Severity.WARNING if is_spared else Severity.ERROR),
                 host,
