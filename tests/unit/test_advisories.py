@@ -8,6 +8,7 @@ import yaml
 
 from plugins.plugin_utils._analysis.advisories import matching
 from plugins.plugin_utils._analysis.advisories.database import bundled_advisories, read_file
+from plugins.plugin_utils._analysis.advisories.facts import file_question
 from plugins.plugin_utils._analysis.advisories.upgrade import advisory_steps
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._checks.advisory.known_defects import register_advisories
@@ -81,6 +82,19 @@ def test_one_on_request_is_a_finding_only_if_it_is_named(cluster, own):
     assert cluster.judge(risky=True, **setting).only("own", "info")
     with pytest.raises(Refusal, match="on_request goes only with the severity info"):
         cluster.judge(**own(on_request=True))
+
+
+def test_one_on_request_has_its_files_read_only_where_they_can_matter(cluster, own):
+    setting = own(severity="info", on_request=True, when=['files."/etc/motd".exists'], defaults=None)
+    cluster.write("cp1", "/etc/motd", "Hello")
+    cluster.checks, path = "advisory.*", cluster.folder / "snapshot.json"
+    cluster.judge("upgrade", **setting)
+    assert file_question("/etc/motd") not in cluster.run.cluster.answers.get("cp1", {})
+    cluster.judge(belay_save_snapshot=str(path), **setting)
+    path.write_text(cluster.guarded.snapshot())
+    cluster.checks = "advisory.own"
+    cluster.judge(**setting).only("own", "info")
+    cluster.judge(belay_from_snapshot=str(path), **setting).only("own", "info")
 
 
 def test_those_that_do_not_apply_are_not_listed(cluster):

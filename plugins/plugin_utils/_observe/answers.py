@@ -24,10 +24,10 @@ def questions_request(questions: Sequence[Question]) -> Request:
     return Request("answer_questions", questions=list(questions))
 
 
-def open_questions(run: Run) -> dict[str, list[Question]]:
+def open_questions(run: Run, for_any_run: bool) -> dict[str, list[Question]]:
     """Return, by host, what the tasks and the advisories ask, and the cluster has no answer to yet."""
     asked = {host: list(own) for host, own in run.questions().items()}
-    for host, one in questions_of_advisories(run):
+    for host, one in questions_of_advisories(run, for_any_run):
         asked.setdefault(host, []).append(one)
     answers = {} if isinstance(run.cluster.answers, Unknown) else run.cluster.answers
     unanswered = {
@@ -56,11 +56,16 @@ def with_answers(cluster: Cluster, replies: Mapping[str, Any]) -> Cluster:
 
 
 def read_answers(
-    fleet: Fleet, plan: Callable[[Cluster], Run], cluster: Cluster, silent: Collection[str], seconds: float
+    fleet: Fleet,
+    plan: Callable[[Cluster], Run],
+    cluster: Cluster,
+    silent: Collection[str],
+    seconds: float,
+    for_any_run: bool,
 ) -> Cluster:
     """`silent` are the hosts that have not answered before, and are not waited for again."""
     for rounds_left in range(MAX_ROUNDS, -1, -1):
-        questions = isolated("rehearsing the run", open_questions, plan(cluster))
+        questions = isolated("rehearsing the run", open_questions, plan(cluster), for_any_run)
         if isinstance(questions, Unknown) or not questions or not rounds_left:
             break
         requests = {host: [questions_request(asked)] for host, asked in questions.items() if host not in silent}

@@ -181,7 +181,7 @@ class Observer:
 
     def _begin_new(self, hosts: Sequence[str]) -> dict[str, dict[str, Request]]:
         """Return what is asked even of hosts that are not part of a cluster yet."""
-        questions = open_questions(self._run) if Part.ANSWERS in self._wanted and hosts else {}
+        questions = open_questions(self._run, self._scope.for_any_run) if Part.ANSWERS in self._wanted and hosts else {}
         requests: dict[str, dict[str, Request]] = {host: {} for host in hosts}
         for host in hosts:
             if host in questions:
@@ -347,7 +347,7 @@ class Observer:
     def _read_answers(self, api: Api, run: Run) -> Cluster:
         if Part.ANSWERS not in self._wanted:
             return run.cluster
-        return read_answers(self._fleet, self._plan, run.cluster, self._silent, self._seconds)
+        return read_answers(self._fleet, self._plan, run.cluster, self._silent, self._seconds, self._scope.for_any_run)
 
     def _try_manifests(self, api: Api, run: Run) -> Cluster:
         rehearsal = run.rehearsal_if_any if Part.DRY_RUNS in self._wanted else None

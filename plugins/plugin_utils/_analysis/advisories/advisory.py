@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -93,6 +93,10 @@ class Advisory:
         for condition in conditions:
             condition.require_fields(FIELDS)
         return conditions
+
+    def is_reported(self, patterns: Collection[str]) -> bool:
+        """Tell whether it may be a finding, given the patterns of belay_checks that select it."""
+        return not self.is_on_request or self.id in patterns
 
     def is_in_release(self, release: Version) -> bool:
         return not self.releases or any(release in bounds for bounds in self.releases)

@@ -169,12 +169,15 @@ class Matcher:
         return own or f"Bring the fix into your checkout. See {advisory.source}"
 
 
-def questions_of_advisories(run: Run) -> Iterator[tuple[str, Question]]:
+def questions_of_advisories(run: Run, for_any_run: bool) -> Iterator[tuple[str, Question]]:
+    """Yield each file to read, with its host. A snapshot, and the plan of an upgrade, need those on request too."""
+    needs_all = for_any_run or (run.operation.is_planned and run.operation.name == "upgrade")
     # The hosts of OpenShift 3 may have only Python 2, which does not answer them.
     if not obstacle(run.cluster, run) and not run.cluster.is_openshift:
         matcher = Matcher(run)
         for advisory in advisories(run.options.advisory_folders):
-            yield from matcher.questions(advisory)
+            if needs_all or advisory.is_reported(run.options.patterns):
+                yield from matcher.questions(advisory)
 
 
 @functools.lru_cache(maxsize=1)

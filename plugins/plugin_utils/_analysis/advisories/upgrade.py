@@ -3,33 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ..._model.cluster import Cluster
 from ..._model.operation import INSTALLING
+from ..._model.plan import PlannedAdvisory
 from ..._model.run import Run
 from .advisory import PRODUCTS, Advisory
 from .database import advisories
 from .matching import Matcher, matcher_of, obstacle
 
 
-@dataclass(frozen=True)
-class AdvisoryStep:
-    id: str
-    # "met" or "left behind"
-    outcome: str
-    severity: str
-    message: str
-    source: str
-    # What it rests on, if that is an assumption.
-    note: str = ""
+def _step(advisory: Advisory, outcome: str, severity: str, note: str = "") -> PlannedAdvisory:
+    return PlannedAdvisory(advisory.id, outcome, severity, advisory.message, advisory.source, note)
 
 
-def _step(advisory: Advisory, outcome: str, severity: str, note: str = "") -> AdvisoryStep:
-    return AdvisoryStep(advisory.id, outcome, severity, advisory.message, advisory.source, note)
-
-
-def advisory_steps(cluster: Cluster, run: Run) -> Iterator[AdvisoryStep]:
+def advisory_steps(cluster: Cluster, run: Run) -> Iterator[PlannedAdvisory]:
     """Yield the advisories that an upgrade meets, and then those that held of the cluster and no longer will."""
     if run.operation.name != "upgrade" or obstacle(cluster, run):
         return

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from ..._base.crashes import isolated
@@ -74,7 +74,7 @@ def _rehearsal(run: Run) -> tuple[Rehearsal | None, str]:
 
 
 def _advisories(cluster: Cluster, run: Run) -> list[PlannedAdvisory]:
-    return [PlannedAdvisory(**asdict(one)) for one in advisory_steps(cluster, run)]
+    return list(advisory_steps(cluster, run))
 
 
 def _not_predicted(entries: _Entries, changes: list[PlannedChange]) -> list[NotPredicted]:

@@ -38,7 +38,7 @@ def _register(advisory: Advisory) -> None:
     @check(advisory.id, advisory.message, uses=parts_for(words), stages=PREFLIGHT, judges_reset=True, part_of=MATCHED)
     def judge(cluster: Cluster, run: Run) -> Results:
         require_inputs(cluster, run)
-        if not advisory.is_on_request or advisory.id in run.options.patterns:
+        if advisory.is_reported(run.options.patterns):
             yield from matcher_of(run).match(advisory).findings
 
 
