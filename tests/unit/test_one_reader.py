@@ -54,3 +54,12 @@ def test_a_new_hosts_address_is_read_for_an_approver_that_the_inventory_does_not
     given = {"kubelet_rotate_server_certificates": True, "kubelet_csr_approver_enabled": False}
     cluster.judge("scale", belay_checks=["csr.*"], **given)
     assert cluster.run.hosts_needing_routes(["w1", "w3"]) == ["w3"]
+
+
+def test_etcds_folder_is_read_from_its_file_as_systemd_reads_it(tmp_path):
+    cluster = InstalledCluster(tmp_path)
+    cluster.write("cp1", "/etc/etcd.env", 'ETCD_DATA_DIR=/old\nETCD_NAME=etcd1\nETCD_DATA_DIR="/var/lib/etcd"\n')
+    assert cluster.judge(belay_checks=["upgrade.fixed_setting"]).is_clean()
+    cluster.write("cp1", "/etc/etcd.env", 'ETCD_DATA_DIR=/var/lib/etcd\nETCD_DATA_DIR="/data"\n')
+    finding = cluster.judge(belay_checks=["upgrade.fixed_setting"]).only("fixed_setting", "error")
+    assert "etcd_data_dir: /data" in finding.fix

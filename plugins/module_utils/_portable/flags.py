@@ -29,3 +29,15 @@ def parse_flags(words):
             value = value if equals else "true" if following.startswith("-") else following
             flags[name] = "%s,%s" % (flags[name], value) if name in CUMULATIVE and flags.get(name) else value
     return flags
+
+
+def etcd_flag_of(variable):
+    # type: (str) -> str
+    """Return the flag that an environment variable of etcd stands for. Empty for any other variable."""
+    return variable[len("ETCD_") :].lower().replace("_", "-") if variable.startswith("ETCD_") else ""
+
+
+def etcd_flags_in(environment):
+    # type: (Dict[str, str]) -> Dict[str, str]
+    """Return etcd's environment as flags. It passes over a variable that is empty."""
+    return {etcd_flag_of(name): value for name, value in environment.items() if value and etcd_flag_of(name)}

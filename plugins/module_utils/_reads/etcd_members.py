@@ -13,6 +13,7 @@ from .._portable.etcd_pages import CONNECT_TIMEOUT, root_of, scan
 from .._portable.flags import parse_flags
 from .._portable.host import Host
 from .._portable.processes import command_lines
+from .etcd_services import settings_of_process
 
 
 def admin_client(host: Host, etcd: Dict[str, Any]) -> Grpc:
@@ -92,18 +93,12 @@ def _in_metrics(host: Host, etcd: Dict[str, Any], endpoint: str) -> Optional[int
     return None
 
 
-def _settings(pid: str, argv: List[str]) -> Dict[str, str]:
-    with open(f"/proc/{pid}/environ", "rb") as file:
-        variables = re.findall(r"(?:^|\0)ETCD_(\w+)=([^\0]*)", file.read().decode("utf-8", "replace"))
-    return {**{name.lower().replace("_", "-"): value for name, value in variables}, **parse_flags(argv)}
-
-
 def _of_a_local_member(etcd: Dict[str, Any]) -> Optional[int]:
     """Return what a member of this cluster on this host was started with. Installers give all the same quota."""
     addresses = {urlsplit(url).netloc for url in etcd["endpoints"]}
     for pid, argv in command_lines("etcd"):
         with contextlib.suppress(OSError, ValueError):
-            settings = _settings(pid, argv)
+            settings = {**settings_of_process(pid), **parse_flags(argv)}
             listens = {urlsplit(url).netloc for url in settings.get("listen-client-urls", "").split(",")}
             if listens & addresses and "config-file" not in settings:
                 return int(settings.get("quota-backend-bytes", 0)) or DEFAULT_QUOTA

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 
 from .._portable.compat import ABSENT, ignoring_os_errors
 from .._portable.files import text_of
+from .._portable.flags import etcd_flags_in
 from .._portable.host import Host
 from .unit_files import command_flags, environment, listed, unit_settings
 
@@ -22,7 +23,7 @@ def _service(host: Host, unit: str) -> Optional[Dict[str, Any]]:
     without_unit = [] if host.root == "/" else [("", "EnvironmentFile", f"/etc/{unit}.env")]
     settings = unit_settings(host, f"{unit}.service") or without_unit
     variables = environment(host, settings)
-    flags = {name[5:].lower().replace("_", "-"): variables[name][1] for name in variables if name.startswith("ETCD_")}
+    flags = etcd_flags_in({name: value for name, (_file, value) in variables.items()})
     for _path, name, value in command_flags(host, settings):
         flags[name] = re.sub(r"\$\{(\w+)\}", lambda found: variables.get(found.group(1), ("", ""))[1], value)
     if not flags:
@@ -65,3 +66,10 @@ def _is_listening(url: str) -> bool:
 def member_runs(host: Host, member: Dict[str, Any]) -> bool:
     """Tell whether a member runs, however it was started. Its data may have been deleted under it."""
     return any(map(_is_listening, member["listens"])) or _is_locked(host.path(f"{member['data_dir']}/member/snap/db"))
+
+
+def settings_of_process(pid: str) -> Dict[str, str]:
+    """Return the environment of a running member as flags. Raises OSError."""
+    with open(f"/proc/{pid}/environ", "rb") as file:
+        entries = file.read().decode("utf-8", "replace").split("\0")
+    return etcd_flags_in(dict(entry.partition("=")[::2] for entry in entries))

@@ -9,9 +9,10 @@ from typing import Any, Dict, List, Optional
 from .._portable.compat import ABSENT, ignoring_os_errors
 from .._portable.errors import HostError
 from .._portable.files import MAX_FILE_BYTES, find_files, read_bytes, text_of
+from .._portable.flags import etcd_flags_in
 from .._portable.host import Host
 from .._portable.identity import hostname_of
-from .unit_files import PREFIXES, assignments, layered
+from .unit_files import PREFIXES, assignments, layered, variables_in
 
 
 def _first(expression: str, text: str) -> Optional[str]:
@@ -31,10 +32,11 @@ def _etcd_service(host: Host) -> Optional[Dict[str, Optional[str]]]:
     unit, settings = text_of(host, "/etc/systemd/system/etcd.service"), text_of(host, "/etc/etcd.env")
     if not (unit and settings):
         return None
+    flags = etcd_flags_in(variables_in(host, "/etc/etcd.env"))
     return {
         "deployment_type": "docker" if re.search(r"(?m)^Exec.*/docker ", unit) else "host",
-        "name": _first(r"^ETCD_NAME=(\S+)", settings),
-        "data_dir": _first(r"^ETCD_DATA_DIR=(\S+)", settings),
+        "name": flags.get("name"),
+        "data_dir": flags.get("data-dir"),
     }
 
 

@@ -12,6 +12,7 @@ from .._portable.files import find_files, text_of
 from .._portable.flags import parse_flags
 from .._portable.host import Host
 from .._portable.processes import processes_of, started
+from .etcd_services import settings_of_process
 from .pods import Json
 from .tokens import tokens_of_pods
 
@@ -109,10 +110,8 @@ def _newer_files(host: Host, program: str, flags: Dict[str, str], start: float) 
 
 def _etcd_settings(pid: str) -> Dict[str, str]:
     """Return, as flags, the files that etcd's environment names. Kubespray gives it no others."""
-    with ignoring_os_errors(), open(f"/proc/{pid}/environ", "rb") as file:
-        variables = dict(entry.partition("=")[::2] for entry in file.read().decode("utf-8", "replace").split("\0"))
-        names = {flag: "ETCD_" + flag.upper().replace("-", "_") for flag in READ_AT_START["etcd"]}
-        return {flag: variables[name] for flag, name in names.items() if name in variables}
+    with ignoring_os_errors():
+        return {flag: value for flag, value in settings_of_process(pid).items() if flag in READ_AT_START["etcd"]}
     return {}
 
 

@@ -60,6 +60,11 @@ def listed(settings: Settings, wanted: str) -> List[Tuple[str, str]]:
     return found
 
 
+def variables_in(host: Host, path: str) -> Dict[str, str]:
+    """Read an EnvironmentFile."""
+    return {name: " ".join(words_of(value)) for name, value in assignments(host, path)}
+
+
 def environment(host: Host, settings: Settings) -> Dict[str, Tuple[str, str]]:
     variables = {}
     for path, text in listed(settings, "Environment"):
@@ -67,8 +72,8 @@ def environment(host: Host, settings: Settings) -> Dict[str, Tuple[str, str]]:
             name, _equals, value = word.partition("=")
             variables[name] = (path, value)
     for _path, file in listed(settings, "EnvironmentFile"):
-        for name, value in assignments(host, file.lstrip("-")):
-            variables[name] = (file.lstrip("-"), " ".join(words_of(value)))
+        for name, value in variables_in(host, file.lstrip("-")).items():
+            variables[name] = (file.lstrip("-"), value)
     return variables
 
 

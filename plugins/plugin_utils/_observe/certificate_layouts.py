@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ipaddress
 import posixpath
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from ...module_utils._portable.flags import parse_flags
 from ...module_utils._portable.paths import UNFINISHED_NODE
 from .._kube.addresses import address_in, is_local
+from .._kube.config.units import environment_in, etcd_flags
 from .._kube.documents import dig, split_list
 from .._kube.kubelet import KUBELET_CONFIG, KubeletFlag, KubeletSettings, read_kubelet_config
 from .._kube.openshift import MASTER, MASTER_CONFIG, NODE, read_master_config, words
@@ -34,7 +34,7 @@ def _paths(pod: StaticPod) -> PathOf:
 
 
 def _urls(text: str | None) -> tuple[str, ...]:
-    return tuple(url.strip() for url in (text or "").split(",") if url.strip().startswith("https://"))
+    return tuple(url for url in split_list(text) if url.startswith("https://"))
 
 
 def _first_address(networks: str) -> str:
@@ -80,9 +80,8 @@ def _signs_tokens(reading: HostReading, key: str | None) -> None:
 
 def etcd_service(reading: HostReading, settings: Sequence[str] = ETCD_SETTINGS) -> StaticPod | None:
     """Return the environment of etcd's service as flags. The later file wins."""
-    pattern = r"(?m)^\s*ETCD_(\w+)=[\"']?([^\"'\r\n]*)"
-    found = [lines for path in settings if (lines := re.findall(pattern, reading.text(path) or ""))]
-    return StaticPod({name.lower().replace("_", "-"): value.strip() for name, value in found[-1]}) if found else None
+    found = [flags for path in settings if (flags := etcd_flags(environment_in(reading.text(path) or "")))]
+    return StaticPod({flag: given.value for flag, given in found[-1].items()}) if found else None
 
 
 def _etcd(reading: HostReading, manifest: str | None) -> None:

@@ -10,11 +10,12 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ....module_utils._changes.outage import parked_path
+from ....module_utils._portable.flags import etcd_flags_in
 from ..._base.errors import Refusal
 from ..._base.text import unique
 from ..._installers.context import RunContext
 from ..._kube import go_yaml
-from ..._kube.documents import mappings, section_of
+from ..._kube.documents import mappings, section_of, split_list
 from ..._kube.static_pod import APISERVER, StaticPod, main_container, read_static_pod
 from ..._kube.x509.certificates import Pem, pem_of
 from ..._model.credentials import CONTROLLER_MANAGER, ETCD, ETCD_EVENTS, SCHEDULER
@@ -124,7 +125,7 @@ def key_ids(pem: Pem) -> set[str]:
 
 
 def _urls(text: str) -> list[str]:
-    return [url.strip() for url in text.split(",") if url.strip()]
+    return list(split_list(text))
 
 
 def _add_member(machine: Machine, program: str, **how_it_runs: Any) -> None:
@@ -158,8 +159,7 @@ def _add_static_pod(machine: Machine, program: str, content: bytes) -> None:
     if program in (ETCD, ETCD_EVENTS):
         container = main_container(go_yaml.load(content).data)
         variables = {str(entry.get("name")): str(entry.get("value", "$")) for entry in mappings(container.get("env"))}
-        given = {name[5:].lower().replace("_", "-"): variables[name] for name in variables if name.startswith("ETCD_")}
-        machine.pods[program] = pod = replace(pod, flags={**given, **pod.flags})
+        machine.pods[program] = pod = replace(pod, flags={**etcd_flags_in(variables), **pod.flags})
         where = {"manifest": machine.manifest_path(program), "data_dir": pod.flags.get("data-dir", "")}
         _add_member(machine, program, pod={**where, "image": str(container.get("image"))})
 

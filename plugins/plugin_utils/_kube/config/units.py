@@ -7,7 +7,7 @@ import shlex
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ....module_utils._portable.flags import parse_flags
+from ....module_utils._portable.flags import etcd_flag_of, parse_flags
 from ..._base.text import HOLE
 from .systemd import unit_lines
 
@@ -55,5 +55,4 @@ def flags_from_environment(command: list[str], environment: Mapping[str, Assignm
 
 def etcd_flags(environment: Mapping[str, Assignment]) -> dict[str, Assignment]:
     """etcd takes each flag from a variable too, unless that is empty."""
-    own = {name.removeprefix("ETCD_"): given for name, given in environment.items() if name.startswith("ETCD_")}
-    return {name.lower().replace("_", "-"): given for name, given in own.items() if given.value}
+    return {flag: given for name, given in environment.items() if given.value and (flag := etcd_flag_of(name))}
