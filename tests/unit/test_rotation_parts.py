@@ -9,11 +9,13 @@ import pytest
 from plugins.module_utils._changes import programs
 from plugins.plugin_utils._changes.engine.change import ChangeRun
 from plugins.plugin_utils._changes.engine.narration import Narrator
-from plugins.plugin_utils._changes.restore.source import SourceFinder
+from plugins.plugin_utils._changes.restore.restore import Restore
+from plugins.plugin_utils._changes.restore.source import SourceFinder, finished
 from plugins.plugin_utils._changes.rotation.beginning import BEGINNING
 from plugins.plugin_utils._changes.rotation.executor import RENEWAL_TIMER
 from plugins.plugin_utils._changes.rotation.holders import Holders
 from plugins.plugin_utils._changes.rotation.model import Journal, Replacement
+from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from plugins.plugin_utils._model.changes import RESTORE, ROTATION
 from plugins.plugin_utils._model.credentials import KEPT_KEYS
 from tests.lab.collection import CHECKOUT
@@ -45,8 +47,8 @@ def write_backup(host, folder):
     host.write(f"{folder}/etcd.db", "data")
 
 
-def write_history(host, finished):
-    host.write(f"{ROTATION.folder}/history.json", json.dumps({"format": 1, "finished": [finished.as_finished()]}))
+def write_history(host, rotation):
+    host.write(f"{ROTATION.folder}/history.json", json.dumps({"format": 1, "finished": [rotation.as_finished()]}))
 
 
 @pytest.mark.parametrize("has_finished", [False, True])
@@ -88,6 +90,20 @@ def test_a_restore_finds_the_backup_of_a_rotation_by_the_name_that_it_lists(clus
     finder = SourceFinder(ChangeRun(context, RESTORE, ["cp1", "cp2"], Narrator(print)), None)
     source = finder.find(f"{ID}-credentials")
     assert source.place == f"cp1:{FOLDER}" and "rotation" in source.title
+
+
+@pytest.mark.parametrize(
+    ("text", "migrates"),
+    [('{"format": 1, "phase": "prepared"}', True), ('{"format": 2, "phase": "prepared"}', False), ('{"for', False)],
+)
+def test_a_rotations_journal_that_is_not_understood_holds_up_only_the_migration_after_a_restore(
+    cluster, text, migrates
+):
+    cluster.hosts["cp1"].write(ROTATION.journal, text)
+    write_history(cluster.hosts["cp1"], journal("etcd_ca"))
+    change = ChangeRun(cluster.custodian.context(), RESTORE, ["cp1", "cp2"], Narrator(print))
+    assert Restore(change, Keyring())._migrates(is_needed=True) is migrates
+    assert [entry["id"] for entry in finished(change, ROTATION)] == [ID]
 
 
 def holders(rotation, pods=(), away=()):

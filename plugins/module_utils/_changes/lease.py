@@ -31,12 +31,12 @@ def _lease(host: Host) -> Optional[Dict[str, Any]]:
     return lease and {**lease, "remaining": lease["expires"] - time.time()}
 
 
-def migration_state(host: Host, folder: str = STATE_DIR) -> Dict[str, Any]:
+def migration_state(host: Host, folder: str = STATE_DIR, with_journal: bool = True) -> Dict[str, Any]:
     """Return the lease, which all kinds of change share, and the records of the kind that has this folder."""
     return {
         "lease": _lease(host),
         "hostname": socket.gethostname(),
-        "journal": _record(host, f"{folder}/journal.json"),
+        "journal": _record(host, f"{folder}/journal.json") if with_journal else None,
         "history": _record(host, f"{folder}/history.json"),
         "last_write": _record(host, LAST_WRITE),
         "unfinished": [path for path in find_files(host, RECORDS_DIR, "*") if find_files(host, path, "journal.json")],

@@ -12,7 +12,7 @@ from ....module_utils._portable.paths import LAST_WRITE
 from ..._base.errors import Refusal
 from ..._base.text import listed
 from ..._model.changes import JOURNALLED, PREPARED, ROTATION, ChangeKind
-from ..._transport.fleet import Change, Fleet, Request, successful
+from ..._transport.fleet import Change, Fleet, HostFailure, Request, successful
 
 FORMAT = 1
 
@@ -39,6 +39,11 @@ def state_request(folder: str) -> Request:
     return Request("migration_state", folder=folder)
 
 
+def history_request(folder: str) -> Request:
+    """Return the same without the journal, whose damage is no concern of a change of another kind."""
+    return Request("migration_state", folder=folder, with_journal=False)
+
+
 def hosts_with_journal(kind: ChangeKind, states: Mapping[str, Record]) -> list[str]:
     return [host for host, state in states.items() if kind.folder in state.get("unfinished", ())]
 
@@ -46,9 +51,9 @@ def hosts_with_journal(kind: ChangeKind, states: Mapping[str, Record]) -> list[s
 def rotation_rests(fleet: Fleet, states: Mapping[str, Record], timeout: float) -> bool:
     """Tell whether a rotation is prepared on every host that knows of it. It may stay so for weeks."""
     hosts = hosts_with_journal(ROTATION, states)
-    replies = fleet.call_all(dict.fromkeys(hosts, state_request(ROTATION.folder)), timeout) if hosts else {}
+    replies = fleet.ask({host: [state_request(ROTATION.folder)] for host in hosts}, timeout) if hosts else {}
     # A journal that cannot be understood must not hold up a restore, so it only counts as not resting.
-    journals = [reply["journal"] or {} for reply in replies.values()]
+    journals = [{} if isinstance(reply, HostFailure) else reply["journal"] or {} for (reply,) in replies.values()]
     return {(journal.get("format"), journal.get("phase")) for journal in journals} == {(FORMAT, PREPARED)}
 
 

@@ -37,7 +37,7 @@ from ..backup.manifest import (
 from ..backup.scratch import Workshop
 from ..engine.backup import SNAPSHOT, snapshot_name
 from ..engine.change import ChangeRun
-from ..engine.journal import state_request
+from ..engine.journal import history_request
 
 LATEST = "latest"
 LISTED_BACKUPS = 10
@@ -76,7 +76,7 @@ def _change_behind(name: str) -> str | None:
 
 def finished(change: ChangeRun, kind: ChangeKind, key: str = "finished") -> list[dict[str, Any]]:
     """Return the entries in each host's history of another kind of change."""
-    states = change.fleet.call_all(dict.fromkeys(change.hosts, state_request(kind.folder)), change.timeout)
+    states = change.fleet.call_all(dict.fromkeys(change.hosts, history_request(kind.folder)), change.timeout)
     return [entry for state in states.values() for entry in (state["history"] or {}).get(key, ())]
 
 

@@ -105,7 +105,8 @@ class Executor:
         """Make both trusted, and the one that stays used."""
         site, folder = self._site, self.journal.backup_folder
         site.finish_pending_edits()
-        if self._change.journal is None:
+        is_new = self._change.journal is None
+        if is_new:
             if begun := beginnings(self._change):
                 clear_away(self._change, begun)
                 site.read(self._change.hosts)
@@ -117,7 +118,7 @@ class Executor:
         self._save(
             phase=PREPARING, timers=timers, untouched=[host for host in self.journal.untouched if host in site.away]
         )
-        if beginnings(self._change):
+        if is_new or beginnings(self._change):
             forget_beginning(self._change)
         self._switch_timers(on=False)
         if self.journal.is_rollback and not self.journal.was_used:
