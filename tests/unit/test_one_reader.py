@@ -4,6 +4,8 @@ import pytest
 import yaml
 
 from plugins.module_utils._changes import restart
+from plugins.plugin_utils._kube.durations import positive_seconds
+from plugins.plugin_utils._kube.flags import same_value
 from tests.fake.cluster import KUBEADM, MANIFESTS, FakeCluster
 from tests.fake.installed import InstalledCluster
 from tests.lab.serving import host_at
@@ -63,3 +65,9 @@ def test_etcds_folder_is_read_from_its_file_as_systemd_reads_it(tmp_path):
     cluster.write("cp1", "/etc/etcd.env", 'ETCD_DATA_DIR=/var/lib/etcd\nETCD_DATA_DIR="/data"\n')
     finding = cluster.judge(belay_checks=["upgrade.fixed_setting"]).only("fixed_setting", "error")
     assert "etcd_data_dir: /data" in finding.fix
+
+
+def test_a_duration_is_the_same_for_a_flag_and_for_a_kms_timeout():
+    assert same_value("1.1h", "66m") and not same_value("1.1h", "67m")
+    assert [positive_seconds(text) for text in ("1m.5s", "+5ms", "1.s")] == [60.5, 0.005, 1]
+    assert not any(map(positive_seconds, ("", "3", "0s", "-1s", "0.1ns", "9999999h")))

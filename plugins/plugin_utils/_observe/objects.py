@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import datetime
+import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -20,6 +20,7 @@ from .._kube.kubeadm_config import KUBE_PROXY, KUBEADM, KUBELET, component_confi
 from .._kube.node import NODE_FIELDS, nodes_by_name
 from .._kube.releases import removed_apis
 from .._kube.workload import WORKLOAD_PATHS, Workload, workload_query
+from .._kube.x509.certificates import seconds_of
 from .._model.cluster import Cluster, Part
 from .._model.finding import NotApplicable
 from .._model.objects import ApiService, DisruptionBudget, Namespace, NetworkPlugin
@@ -40,10 +41,8 @@ _CLUSTER_INFO: ApiRequest = ("api_get", {"path": "/api/v1/namespaces/kube-public
 
 
 def _namespace(item: Json) -> Namespace:
-    since, seconds = dig(item, "metadata", "deletionTimestamp"), 0
-    if since:
-        deleted = datetime.datetime.strptime(since, "%Y-%m-%dT%H:%M:%S%z")
-        seconds = int((datetime.datetime.now(datetime.timezone.utc) - deleted).total_seconds())
+    since = dig(item, "metadata", "deletionTimestamp")
+    seconds = int(time.time() - seconds_of(since)) if since else 0
     conditions = [
         condition for condition in mappings(dig(item, "status", "conditions")) if condition.get("status") == "True"
     ]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import datetime
-import ipaddress
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -12,9 +10,11 @@ from ....module_utils._changes.etcd_room import usable
 from ....module_utils._reads.etcd_members import DEFAULT_QUOTA
 from ..._base.errors import Refusal
 from ..._base.text import unique
+from ..._kube.addresses import address_in
 from ..._kube.encryption.config import IDENTITY
 from ..._kube.encryption.resource_names import DISCOVERY, unmatched_names
 from ..._kube.encryption.resources import WITHOUT_API
+from ..._kube.x509.certificates import seconds_of
 from ..._model.etcd import StoredGroup
 from ..._transport.fleet import HostFailure, Request
 from ..storage_rewrite.job import RewriteJob, Stopped
@@ -156,10 +156,7 @@ def require_known_resources(
 
 
 def _canonical(address: str) -> str:
-    try:
-        return str(ipaddress.ip_address(address.strip("[]")))
-    except ValueError:
-        return address
+    return address_in(address.strip("[]")) or address
 
 
 def _advertised(plane: ControlPlane) -> dict[str, str | None]:
@@ -171,8 +168,7 @@ def _advertised(plane: ControlPlane) -> dict[str, str | None]:
 
 
 def _is_fresh(lease: dict[str, Any]) -> bool:
-    renewed = datetime.datetime.fromisoformat(lease["spec"].get("renewTime", "1970-01-01T00:00:00")[:19] + "+00:00")
-    return time.time() - renewed.timestamp() < IDENTITY_LEASE_SECONDS
+    return time.time() - seconds_of(lease["spec"].get("renewTime")) < IDENTITY_LEASE_SECONDS
 
 
 def _servers_left_out(plane: ControlPlane) -> Iterator[str]:

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from ..._ansible.settings import Settings
 from ..._base.errors import Refusal, Unknown, nearest
 from ..._installers.base import Installer
+from ..._kube.durations import positive_seconds
 from ..._kube.encryption.config import Key
 from ..._kube.encryption.keyring import Keyring
-from ..._kube.encryption.kms import KmsSettings, positive_seconds
+from ..._kube.encryption.kms import KmsSettings
 from ..._kube.encryption.resources import normalised
 from ..._kube.static_pod import StaticPod
 from ..._model.encryption import KEY_NAME, NEW_KEY, EncryptionVariables, Token

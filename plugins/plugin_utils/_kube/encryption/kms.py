@@ -9,19 +9,10 @@ from urllib.parse import unquote
 from ....module_utils._grpc import protobuf
 from ....module_utils._grpc.kms_envelope import KEY_ID, SEED_TYPE, WRAPPED_SEED
 from ....module_utils._portable.errors import HostError
+from ..durations import positive_seconds
 
 DEFAULT_SECONDS = 3.0
-_NANOSECONDS = {"ns": 1, "us": 1e3, "\u00b5s": 1e3, "\u03bcs": 1e3, "ms": 1e6, "s": 1e9, "m": 60e9, "h": 3600e9}
-_DURATION_PART = re.compile(rf"([0-9]+(?:\.[0-9]*)?|\.[0-9]+)({'|'.join(_NANOSECONDS)})")
 _PATH_OF_A_URL = re.compile(r"unix:(?://[^/?#]*)?(/[^?#]*)?", re.IGNORECASE)
-
-
-def positive_seconds(text: str) -> float | None:
-    """Return a duration, if Go reads one above zero. It counts whole nanoseconds, in 64 bits."""
-    position, total = int(text.startswith("+")), 0.0
-    while part := _DURATION_PART.match(text, position):
-        position, total = part.end(), total + float(part[1]) * _NANOSECONDS[part[2]] // 1
-    return total / 1e9 if position == len(text) and 0 < total < 2**63 else None
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import go_yaml
+from ..durations import positive_seconds
 from ..releases import first_version_with
 from .config import IDENTITY, KEY_SIZES, NO_KNOWN_KEY, Config, Entry, Key
 from .keyring import Keyring
-from .kms import KmsSettings, positive_seconds
+from .kms import KmsSettings
 from .resources import normalised
 from .validation import Problem, ServerTraits, masked, resource_problems
 
