@@ -6,6 +6,7 @@ import yaml
 from plugins.module_utils._changes import restart
 from plugins.plugin_utils._kube.durations import positive_seconds
 from plugins.plugin_utils._kube.flags import same_value
+from plugins.plugin_utils._kube.node import nodes_by_name
 from tests.fake.cluster import KUBEADM, MANIFESTS, FakeCluster
 from tests.fake.installed import InstalledCluster
 from tests.lab.serving import host_at
@@ -71,3 +72,10 @@ def test_a_duration_is_the_same_for_a_flag_and_for_a_kms_timeout():
     assert same_value("1.1h", "66m") and not same_value("1.1h", "67m")
     assert [positive_seconds(text) for text in ("1m.5s", "+5ms", "1.s")] == [60.5, 0.005, 1]
     assert not any(map(positive_seconds, ("", "3", "0s", "-1s", "0.1ns", "9999999h")))
+
+
+@pytest.mark.parametrize("given", ["1.6.20", "1.6.20~ds1", "1.6.20-k3s1"])
+def test_a_runtimes_version_is_read_whoever_has_built_it(given):
+    item = {"metadata": {"name": "w1"}, "status": {"nodeInfo": {"containerRuntimeVersion": f"containerd://{given}"}}}
+    node = nodes_by_name([item])["w1"]
+    assert (node.runtime_name, str(node.runtime_version)) == ("containerd", "1.6.20")

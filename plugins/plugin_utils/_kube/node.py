@@ -103,6 +103,15 @@ class Node:
         return dig(self.source, "status", "nodeInfo", "containerRuntimeVersion") or ""
 
     @property
+    def runtime_name(self) -> str:
+        return self.runtime.partition("://")[0]
+
+    @property
+    def runtime_version(self) -> Version | None:
+        # Debian's builds have versions such as 1.6.20~ds1.
+        return parse_version(self.runtime.partition("://")[2].partition("~")[0])
+
+    @property
     def cri_socket(self) -> str | None:
         """Return the socket of the runtime, as kubeadm has noted it."""
         return dig(self.source, "metadata", "annotations", CRI_SOCKET)

@@ -16,6 +16,7 @@ from . import go_yaml
 from .documents import Json, dig, mappings
 from .encryption.validation import ServerTraits
 from .flags import CONFIG_FLAG, GO_TRUE, Argument, competing_values, expand_flags, flags_from, gates_in
+from .images import tag_of
 
 APISERVER = "kube-apiserver"
 RELOAD_FLAG = "encryption-provider-config-automatic-reload"
@@ -201,7 +202,7 @@ def read_static_pod(content: bytes) -> StaticPod:
     """Parse a manifest. Raises YamlError."""
     pod = go_yaml.load(content).data
     container = main_container(pod)
-    tag = str(container.get("image")).partition("@")[0].rpartition(":")[2]
+    tag = tag_of(str(container.get("image")))
     flags, unresolved = expand_flags(parse_flags(command_words(container)), mappings(container.get("env")))
     if container.get("envFrom") or _starts_a_shell(container):
         unresolved += tuple(name for name, value in flags.items() if "$" in value)

@@ -69,6 +69,11 @@ class Host:
     deprecated_requests: tuple[dict[str, str], ...] | Unknown = NOT_READ
 
     @property
+    def node_name(self) -> str:
+        """Return the name under which its kubelet registers."""
+        return (self.kubelet.flag("hostname-override") or self.hostname).lower()
+
+    @property
     def static_pod_names(self) -> list[str]:
         """Return the namespace/name of each static pod that the kubelet runs."""
         return sorted({pod.name for pod in self.static_pods.values() if isinstance(pod, StaticPod) and pod.name})

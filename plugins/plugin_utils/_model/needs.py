@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from .._base.errors import NOT_READ, Unknown, known
 from .._base.text import pasted
-from .._base.versions import Version, known_version, parse_version
+from .._base.versions import Version, known_version
 from .._kube.documents import Json, split_list
 from .._kube.flags import GO_TRUE
 from .._kube.kubeadm_config import KubeadmConfig
@@ -325,7 +325,7 @@ class HostNeeds:
         """Return the runtime's driver, where the kubelet will not ask the runtime for it."""
         if not self.uses_own_containerd:
             return None
-        running = parse_version(self._node.runtime.partition("://")[2]) if self._node else None
+        running = self._node.runtime_version if self._node else None
         tells_driver = running is None or running >= known_version(host_fact("containerd_tells_driver"))
         return None if self.has_joined and tells_driver else known(self.machine.software).containerd.cgroup_driver
 

@@ -423,7 +423,7 @@ def node_names(hosts: Iterable[str], cluster: Cluster, run: Run) -> dict[str, st
     for host in hosts:
         names, read = [host.lower()], cluster.read_hosts.get(host)
         if read and read.kubelet.joined:  # A new host may be a clone of a member, and still have its name.
-            names.insert(0, (read.kubelet.flag("hostname-override") or read.hostname).lower())
+            names.insert(0, read.node_name)
         if not any(name in nodes for name in names) and (host in run.all_nodes or host in run.operation.removed):
             planned = attempted(run.node_name, host)
             if isinstance(planned, str):

@@ -78,7 +78,7 @@ def read_logs(fleet: Fleet, cluster: Cluster, names: Mapping[str, str], timeout:
     unwell, nodes = {}, {}
     for name, host in cluster.read_hosts.items():
         node = names.get(name)
-        nodes[name] = node or (host.kubelet.flag("hostname-override") or host.hostname).lower()
+        nodes[name] = node or host.node_name
         units = [unit for unit in programs_of(host).units if unit.exists and not unit.runs_otherwise]
         unwell[name] = [unit.name for unit in units if not unit.is_well and (unit.has_failed or not unit.is_stopped)]
         pods = unique([*_static_pods(cluster, host, node), *_other_pods(cluster, node)])[:MAX_PODS]

@@ -8,8 +8,9 @@ from typing import Any
 
 from ..._base.errors import NOT_READ, Undecided, Unknown, known
 from ..._base.text import unique
-from ..._base.versions import Version, parse_version
+from ..._base.versions import Version
 from ..._kube.documents import Json, section_of
+from ..._kube.images import tag_of
 from ..._model.answers import NO_PYTHON_YET, Question, question
 from ..._model.cluster import Part
 from ..._model.finding import NotApplicable
@@ -69,10 +70,6 @@ def parts_for(names: Iterable[str]) -> list[Part]:
 
 def file_question(path: str) -> Question:
     return question("content", path)
-
-
-def _tag_of(image: str) -> str:
-    return image.partition("@")[0].rpartition("/")[2].partition(":")[2]
 
 
 def _text(version: Version | None) -> str | None:
@@ -180,7 +177,7 @@ class Facts:
             ]
         if name == "image_tags":
             workloads = [] if cluster.is_first_install else cluster.workloads_of("Deployment", detail="images")
-            return {one.full_name: _tag_of(one.images[0]) for one in workloads if one.images}
+            return {one.full_name: tag_of(one.images[0]) for one in workloads if one.images}
         return own[name]() if name in own else of_site_rules.fact(cluster, run, name)
 
     @cached_property
@@ -206,8 +203,7 @@ class Facts:
         nodes = known(cluster.nodes).values()
         if component == "kubelet":
             return _text(min(filter(None, (node.kubelet_version for node in nodes)), default=None))
-        runtimes = (node.runtime.partition("://") for node in nodes)
-        versions = (parse_version(version) for name, _mark, version in runtimes if name.replace("-", "") == component)
+        versions = (node.runtime_version for node in nodes if node.runtime_name.replace("-", "") == component)
         return _text(min(filter(None, versions), default=None))
 
     def _planned(self, component: str) -> str | None:

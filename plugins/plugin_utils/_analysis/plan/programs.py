@@ -93,7 +93,7 @@ def version_changes(cluster: Cluster, run: Run) -> Iterator[PlannedChange | NotP
         )
         installs = run.tasks_are_known and run.operation.tags.select("container-engine", "containerd")
         if installs and run.variables.value_or("container_manager", host=host) == "containerd":
-            now = parse_version(re.sub(r"^.*://|[~+-].*", "", node.runtime)) if node else None
+            now = node.runtime_version if node else None
             new = parse_version(run.variables.value_or("containerd_version", host=host))
             yield from _version(run, host, "containerd", now, new, "containerd_version")
 

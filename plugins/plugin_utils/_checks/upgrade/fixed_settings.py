@@ -158,7 +158,7 @@ def _host_values(cluster: Cluster, run: Run) -> Iterator[LiveValue | Unknown]:
         elif plugin := _active_plugin(run, files):
             yield LiveValue("kube_network_plugin", plugin[0], f"/etc/cni/net.d/{plugin[1]}", host)
         yield from _node_name(run, host, state, names.get(host))
-        runtime = RUNTIMES.get(known(cluster.nodes)[names[host]].runtime.partition(":")[0]) if host in names else None
+        runtime = RUNTIMES.get(known(cluster.nodes)[names[host]].runtime_name) if host in names else None
         if runtime:
             yield LiveValue("container_manager", runtime, "the Node", host)
         if state.containerd_root and runtime == run.variables.value_or("container_manager", host=host) == "containerd":

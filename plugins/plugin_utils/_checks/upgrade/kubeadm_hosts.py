@@ -60,7 +60,7 @@ def _socket(cluster: Cluster, run: Run, host: str, node: Node) -> Results:
     if not is_member and has_feature(version, "upgrade_skips_workers_node") and not has_feature(version, GATE):
         return
     severity = upgrade_severity(cluster, run) if is_member else unless_assumed(run, Severity.ERROR)
-    runtime, sockets = node.runtime.partition("://")[0], kubernetes_fact("cri_sockets")
+    runtime, sockets = node.runtime_name, kubernetes_fact("cri_sockets")
     usual = sockets.get(runtime, {}).get("usual", "unix:///PATH/TO/SOCKET")
     fix = (
         "Note the socket that its kubelet uses:\n"

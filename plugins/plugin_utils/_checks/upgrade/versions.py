@@ -93,8 +93,8 @@ def _installed_versions(cluster: Cluster, run: Run) -> Iterator[tuple[str, str, 
         hosts = {name: host for name, host in cluster.read_hosts.items() if name in in_run}
         yield from (("runc_version", name, host.runc) for name, host in hosts.items() if host.runc)
         for host, name in node_names([name for name in hosts if hosts[name].own_containerd], cluster, run).items():
-            runtime, _slashes, text = known(cluster.nodes)[name].runtime.partition("://")
-            version = parse_version(text)
+            node = known(cluster.nodes)[name]
+            runtime, version = node.runtime_name, node.runtime_version
             if version and runtime == run.variables.value_or("container_manager", host=host) == "containerd":
                 yield "containerd_version", host, version
     if isinstance(cluster.network_plugin, Unknown):

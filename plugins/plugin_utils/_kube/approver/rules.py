@@ -22,6 +22,7 @@ from ..address_filter import Network
 from ..documents import Invalid, Json, condition_of
 from ..flags import GO_FALSE, GO_TRUE
 from ..go_regex import GoRegex, compile_go
+from ..images import tag_of
 from ..workload import Workload
 from ..x509.certificates import names_and_addresses
 from . import chart
@@ -133,7 +134,7 @@ def rules_of(version: Version, environment: Mapping[str, str]) -> ApproverRules:
 
 def deployed_rules(deployment: Workload) -> ApproverRules | Unknown:
     image, environment = chart.container_of(deployment).get("image", ""), chart.deployed_environment(deployment)
-    version = parse_version(image.partition("@")[0].rpartition(":")[2])
+    version = parse_version(tag_of(image))
     if version is None:
         return Unknown(f"the approver's image, {image}, does not tell its version")
     if environment is None:
