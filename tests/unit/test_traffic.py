@@ -88,3 +88,16 @@ def test_behind_an_outside_balancer_an_api_server_is_called_at_the_address_that_
     cluster = FakeCluster(tmp_path, {"cp1": {"ip": "192.0.2.1", "access_ip": "192.0.2.101"}, "w1": {}})
     found = flows(traffic(cluster, loadbalancer_apiserver={"address": "192.0.2.200"}))
     assert (found["6443/tcp"].servers, found["2379/tcp"].servers) == ({"cp1": "192.0.2.1"}, {"cp1": "192.0.2.101"})
+
+
+@pytest.mark.parametrize(("server", "is_probed"), [("192.0.2.200", True), ("127.0.0.1", False), ("[::1]", False)])
+def test_on_kubeadm_a_server_on_the_loopback_network_is_no_balancer(tmp_path, server, is_probed):
+    cluster = InstalledCluster(tmp_path)
+    config = {
+        "clusters": [{"name": "a", "cluster": {"server": f"https://{server}:8443"}}],
+        "contexts": [{"name": "a", "context": {"cluster": "a"}}],
+        "current-context": "a",
+    }
+    cluster.write("cp1", "/etc/kubernetes/admin.conf", config)
+    cluster.judge("upgrade", KUBEADM, belay_checks=["trust.*"])
+    assert any(BALANCER in flow.servers for flow in cluster.run.traffic.balancer_flows()) is is_probed

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from .._base.errors import Unknown
 from .._base.text import unique
 from .._kube.addresses import address_in
+from .._kube.endpoint import Endpoint
 from .._model.run import Run, node_names
 from .._model.traffic import Fetch, Flow, Port
 from .._model.trust import HostTrust
@@ -105,7 +106,7 @@ class KubeadmTraffic(ClusterTraffic):
         files = (file for trust in trusts if isinstance(trust, HostTrust) for file in trust.kubeconfigs)
         for url in unique(urlsplit(file.server) for file in files if file.path.endswith("/admin.conf"))[:1]:
             # A name may be one that the playbook writes into the /etc/hosts of a new host.
-            if url.hostname and url.hostname != "localhost" and not url.hostname.startswith("127."):
+            if url.hostname and not Endpoint(url.hostname, 0).is_loopback:
                 flows = self.to_balancer(url.hostname, url.port or 443)
                 doubt = "" if address_in(url.hostname) else "your playbook may give the name another address"
                 yield from (replace(flow, doubt=doubt) for flow in flows)

@@ -8,10 +8,17 @@ from typing import NamedTuple
 
 from .addresses import address_in, normal_name
 
+# How installers name a balancer or an API server on the caller's own host. In a pod's network, they name the pod.
+THIS_HOST = ("localhost", "127.0.0.1", "::1")
 _LABEL = r"[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?"
 _NAME = re.compile(rf"{_LABEL}(\.{_LABEL})*")
 _IPV4_LOOPBACK = re.compile(r"127(\.[0-9]+){3}")
 _AUTHORITY = re.compile(r"(?:\[([^\]]+)\]|([^:\[\]\s]+))(?::([0-9]{1,5}))?")
+
+
+def host_and_port(host: object, port: object) -> str:
+    """Join the two as a URL has them, with an IPv6 address in brackets."""
+    return f"[{host}]:{port}" if ":" in str(host) else f"{host}:{port}"
 
 
 class Endpoint(NamedTuple):
@@ -19,7 +26,7 @@ class Endpoint(NamedTuple):
     port: int
 
     def __str__(self) -> str:
-        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+        return host_and_port(self.host, self.port)
 
     @property
     def url(self) -> str:

@@ -15,6 +15,7 @@ from .._base.versions import Version, parse_version
 from . import go_yaml
 from .documents import Json, dig, mappings
 from .encryption.validation import ServerTraits
+from .endpoint import host_and_port
 from .flags import CONFIG_FLAG, GO_TRUE, Argument, competing_values, expand_flags, flags_from, gates_in
 from .images import tag_of
 
@@ -108,9 +109,9 @@ class StaticPod:
     def own_server(self) -> dict[str, Any]:
         """Return where this server listens, for the host code that asks it directly."""
         address, port = self.flags.get("bind-address", "0.0.0.0"), self.flags.get("secure-port", "6443")
-        address = "127.0.0.1" if address in ("0.0.0.0", "::", "") else f"[{address}]" if ":" in address else address
+        address = "127.0.0.1" if address in ("0.0.0.0", "::", "") else address
         listens = {name: self.flags.get(name) for name in ("bind-address", "secure-port")}
-        return {"url": f"https://{address}:{port}", "listens": listens}
+        return {"url": f"https://{host_and_port(address, port)}", "listens": listens}
 
     def etcd_stores(self) -> list[dict[str, Any]]:
         """Return the main etcd cluster, and then those that hold single resources."""

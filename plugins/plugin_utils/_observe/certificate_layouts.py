@@ -13,6 +13,7 @@ from ...module_utils._portable.paths import UNFINISHED_NODE
 from .._kube.addresses import address_in, is_local
 from .._kube.config.units import environment_in, etcd_flags
 from .._kube.documents import dig, split_list
+from .._kube.endpoint import Endpoint
 from .._kube.kubelet import KUBELET_CONFIG, KubeletFlag, KubeletSettings, read_kubelet_config
 from .._kube.openshift import MASTER, MASTER_CONFIG, NODE, read_master_config, words
 from .._kube.static_pod import StaticPod, read_static_pod
@@ -57,8 +58,7 @@ def _api_server(reading: HostReading, pod: StaticPod) -> None:
     reading.bundle(BundlePurpose.FRONT_PROXY, path("requestheader-client-ca-file"))
     reading.bundle(BundlePurpose.ETCD, path("etcd-cafile"))
     advertised = flags.get("advertise-address", "")
-    advertised = f"[{advertised}]" if ":" in advertised else advertised
-    others = [f"https://{advertised}:{endpoint(own)[1]}"] if advertised else []
+    others = [Endpoint(advertised, endpoint(own)[1]).url] if advertised else []
     reading.host.urls[CertificateRole.API] = (own, *others)
     reading.host.urls[CertificateRole.API_TO_ETCD] = _urls(flags.get("etcd-servers"))
     for url in reading.host.urls[CertificateRole.API_TO_ETCD]:

@@ -13,6 +13,7 @@ from ...module_utils._portable.paths import OWED_RESTARTS, PENDING_EDIT
 from .._base.errors import Unknown
 from .._base.text import unique
 from .._kube.documents import dig
+from .._kube.endpoint import host_and_port
 from .._kube.static_pod import APISERVER, StaticPod, read_static_pod
 from .._model.credentials import (
     CONTROLLER_MANAGER,
@@ -183,7 +184,7 @@ class _Description:
         address = host.kubelet.address or "127.0.0.1"
         flags = parse_flags(self._reading.reply["kubelet"])
         port = flags.get("port") or (flags.get("config") and dig(self._reading.parse(flags["config"]), "port")) or 10250
-        url = f"https://[{address}]:{port}" if ":" in address else f"https://{address}:{port}"
+        url = f"https://{host_and_port(address, port)}"
         yield Program(KUBELET, self._kubelet_unit, url=url, other_files=frozenset(files))
 
     def _programs(self) -> dict[str, Program]:

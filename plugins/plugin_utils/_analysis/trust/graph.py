@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from ..._base.errors import Unknown
 from ..._kube.addresses import address_in
+from ..._kube.endpoint import THIS_HOST
 from ..._kube.x509.certificates import CLIENT, SERVER, Certificate
 from ..._kube.x509.chains import Flaw, Verdict, covers, verify
 from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, KeyPair, Kubeconfig, endpoint
@@ -97,7 +98,7 @@ class Graph:
         def answers(server: HostTrust) -> bool:
             own = [endpoint(url) for url in server.urls.get(role, ())]
             names = {server.name.lower(), server.hostname, *(name for name, _port in own)}
-            is_named = server is client if host in ("localhost", "127.0.0.1", "::1") else host in names
+            is_named = server is client if host in THIS_HOST else host in names
             return is_named and any(own_port == port for _name, own_port in own)
 
         return list(filter(answers, servers))

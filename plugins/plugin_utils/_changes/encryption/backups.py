@@ -14,6 +14,7 @@ from ..._base.text import unique
 from ..._installers.context import RunContext
 from ..._kube.encryption.config import Config, Key
 from ..._kube.encryption.keyring import Keyring
+from ..._kube.endpoint import THIS_HOST
 from ..._model.history import FinishedMigration, retired_keys
 from ..._observe.key_search import DEFAULT_BACKUP_DIR, KeySearch
 from ..._transport.fleet import Change, HostFailure, Request
@@ -109,7 +110,7 @@ def _installer_places(context: RunContext, host: str, copies: OldCopies) -> list
 def _etcd_elsewhere(plane: ControlPlane) -> list[str]:
     """Return etcd's endpoints that are at no member's address."""
     pods = plane.pods.values()
-    own = {"localhost", "127.0.0.1", "::1", *plane.hosts, *(pod.flags.get("advertise-address") for pod in pods)}
+    own = {*THIS_HOST, *plane.hosts, *(pod.flags.get("advertise-address") for pod in pods)}
     endpoints = unique(url for pod in pods for store in pod.etcd_stores() for url in store["endpoints"])
     return [url for url in endpoints if urlsplit(url if "//" in url else f"//{url}").hostname not in own]
 

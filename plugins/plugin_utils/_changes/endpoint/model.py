@@ -8,10 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..._kube.endpoint import Endpoint
-
-# How installers name a balancer or an API server on the caller's own host. In a pod's network, they name the pod.
-THIS_HOST = ("localhost", "127.0.0.1", "::1")
+from ..._kube.endpoint import THIS_HOST, Endpoint
 
 
 class Kind(enum.Enum):

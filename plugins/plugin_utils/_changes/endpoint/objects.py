@@ -12,13 +12,13 @@ import yaml
 from ..._base.errors import known
 from ..._kube.addresses import normal_name
 from ..._kube.documents import Json, dig
-from ..._kube.endpoint import Endpoint, parse_endpoint
+from ..._kube.endpoint import THIS_HOST, Endpoint, parse_endpoint
 from ..._kube.kubeadm_config import DOCUMENTS, KUBEADM, document_in, path_of
 from ..._kube.node import CONTROL_PLANE_ROLE, MASTER_ROLE
 from ..._kube.workload import WORKLOAD_PATHS
 from ..._kube.x509.certificates import seconds_of
 from ..._transport.fleet import Change, Request
-from .model import THIS_HOST, Holder, Kind, Reader
+from .model import Holder, Kind, Reader
 from .steps import Move
 
 # Sends an operation to the API, through a member's own server: (Request or Change, operation, **arguments).

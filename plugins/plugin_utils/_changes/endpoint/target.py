@@ -10,7 +10,7 @@ from ..._base.versions import Version
 from ..._installers.kubespray.balancer import balancer_endpoint
 from ..._installers.kubespray.releases import kubespray_fact
 from ..._kube.addresses import address_in
-from ..._kube.endpoint import Endpoint, parse_endpoint
+from ..._kube.endpoint import Endpoint, host_and_port, parse_endpoint
 from ..._model.run import NAME_THE_RELEASE
 from ..._model.variables import Variables, is_on
 from .model import Pin, Target
@@ -25,7 +25,7 @@ def _checked(text: object, source: str, default_port: int = 443) -> Endpoint:
 
 
 def _joined(host: object, port: object, source: str) -> Endpoint:
-    return _checked(f"[{host}]:{port}" if ":" in str(host) else f"{host}:{port}", source)
+    return _checked(host_and_port(host, port), source)
 
 
 def kubeadm_target(given: str | None, nodes: Sequence[str], port: int) -> Target:

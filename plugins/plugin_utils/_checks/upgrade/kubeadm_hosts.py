@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ..._base.errors import known, unknowns
 from ..._base.text import listed
-from ..._kube.endpoint import parse_endpoint
+from ..._kube.endpoint import host_and_port, parse_endpoint
 from ..._kube.flags import gates_in
 from ..._kube.kubeadm_config import PROGRAMS, KubeadmConfig
 from ..._kube.kubelet import KUBELET_CONFIG
@@ -131,7 +131,7 @@ def _annotate(program: str, value: str) -> str:
 
 def _api_address(host: str, pod: StaticPod, mirror: MirrorPod, stored: KubeadmConfig, severity: Severity) -> Results:
     address, port = pod.flags.get("advertise-address", ""), pod.flags.get("secure-port", "6443")
-    listens = parse_endpoint(f"[{address}]:{port}" if ":" in address else f"{address}:{port}")
+    listens = parse_endpoint(host_and_port(address, port))
     fix = _annotate(APISERVER, str(listens or "ADDRESS:PORT"))
     is_overridden = {"advertise-address", "secure-port"} & stored.api_server.flags.keys()
     if not mirror.address:

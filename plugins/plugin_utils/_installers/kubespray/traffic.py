@@ -13,6 +13,7 @@ from ..._base.bundled import bundled
 from ..._base.errors import Undecided, Unknown
 from ..._base.text import unique
 from ..._kube.addresses import address_in
+from ..._kube.endpoint import THIS_HOST
 from ..._kube.network_plugins import NO_MESH, ONLY_ACROSS_SUBNETS
 from ..._model.finding import NotApplicable
 from ..._model.operation import INSTALLING
@@ -205,7 +206,7 @@ class KubesprayTraffic(ClusterTraffic):
         address = name if run.fact("calls_balancer_by_address") else str(balancer.get("address") or name)
         is_in_use = any(host.kubelet.api_host == name for host in run.cluster.read_hosts.values())
         is_moving = is_on(self._setting("kube_vip_enabled", False)) and not is_in_use
-        if address not in ("localhost", "127.0.0.1", "::1"):
+        if address not in THIS_HOST:
             for flow in self.to_balancer(address, port_number(port, "the port in loadbalancer_apiserver")):
                 yield replace(flow, doubt="the run may bring the address up, with kube-vip" if is_moving else "")
 
