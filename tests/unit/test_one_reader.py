@@ -79,3 +79,15 @@ def test_a_runtimes_version_is_read_whoever_has_built_it(given):
     item = {"metadata": {"name": "w1"}, "status": {"nodeInfo": {"containerRuntimeVersion": f"containerd://{given}"}}}
     node = nodes_by_name([item])["w1"]
     assert (node.runtime_name, str(node.runtime_version)) == ("containerd", "1.6.20")
+
+
+def test_the_server_of_a_kubelet_is_that_of_its_current_context(tmp_path):
+    cluster = InstalledCluster(tmp_path)
+    config = {
+        "clusters": [{"name": name, "cluster": {"server": f"https://{name}.example.com"}} for name in ("old", "new")],
+        "contexts": [{"name": "own", "context": {"cluster": "new"}}],
+        "current-context": "own",
+    }
+    cluster.write("w1", "/etc/kubernetes/kubelet.conf", config)
+    cluster.judge(belay_checks=["upgrade.fixed_setting"])
+    assert cluster.run.cluster.read_hosts["w1"].kubelet.api_host == "new.example.com"

@@ -16,6 +16,7 @@ from .._base.errors import NOT_READ, Unknown
 from .._base.text import unique
 from .._kube import go_yaml
 from .._kube.documents import Json, dig, mappings
+from .._kube.kubeconfig import current_context, entry_of
 from .._kube.x509.certificates import Pem, pem_of
 from .._model.changes import JOURNALLED, MIGRATION
 from .._model.trust import (
@@ -39,11 +40,6 @@ MARKS = [("text", path) for path in (UNFINISHED_NODE, UNFINISHED_SECRETS, *_JOUR
 
 _NOTHING_ELSE = {"keys": (), "public_keys": (), "skipped": 0, "empty": False}
 Item = tuple[Any, ...]
-
-
-def _named(config: Any, kind: str, name: Any) -> dict[str, Any]:
-    found = next((entry.get(kind) for entry in mappings(dig(config, f"{kind}s")) if entry.get("name") == name), None)
-    return found if isinstance(found, dict) else {}
 
 
 class HostReading:
@@ -113,10 +109,15 @@ class HostReading:
             if path in self.host.files:
                 self.note(kubeconfigs=(*self.host.kubeconfigs, Kubeconfig(path, dormant=dormant)))
             return None
-        answer, context = self.answer("kubeconfig", path), _named(config, "context", dig(config, "current-context"))
-        cluster, user = _named(config, "cluster", context.get("cluster")), _named(config, "user", context.get("user"))
+        answer, context = self.answer("kubeconfig", path), current_context(config)
+        cluster, user = (
+            entry_of(config, "cluster", context.get("cluster")),
+            entry_of(config, "user", context.get("user")),
+        )
         if dormant and not context and len(clusters := mappings(dig(config, "clusters"))) == 1:
-            cluster = _named(config, "cluster", clusters[0].get("name"))  # cluster-info and its copies have no context.
+            cluster = entry_of(
+                config, "cluster", clusters[0].get("name")
+            )  # cluster-info and its copies have no context.
 
         def material(section: Mapping[str, Any], field: str) -> str | None:
             if str(section.get(f"{field}-data")).isdigit():

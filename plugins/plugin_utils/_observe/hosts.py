@@ -14,6 +14,7 @@ from .._base.versions import parse_version
 from .._kube import go_yaml
 from .._kube.documents import Json, dig, mappings
 from .._kube.kubeadm_config import PROGRAMS
+from .._kube.kubeconfig import current_context, entry_of
 from .._kube.kubelet import DEMANDED_SYSCTLS, KubeletFlag, KubeletSettings, kept_settings, read_kubelet_config
 from .._kube.static_pod import APISERVER, StaticPod, read_static_pod
 from .._model.host import EtcdInstallation, Host, KernelSettings, Routes
@@ -90,7 +91,8 @@ def _api_host(kubeconfig: str) -> str | None:
         config = go_yaml.load(kubeconfig.encode()).data
     except go_yaml.YamlError:  # The trust checks report it.
         return None
-    servers = (dig(entry, "cluster", "server") for entry in mappings(dig(config, "clusters")))
+    current = entry_of(config, "cluster", current_context(config).get("cluster"))
+    servers = [current.get("server"), *(dig(entry, "cluster", "server") for entry in mappings(dig(config, "clusters")))]
     return endpoint(str(next(filter(None, servers), "")))[0] or None
 
 
