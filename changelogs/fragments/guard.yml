@@ -51,6 +51,8 @@ minor_changes:
     The manual has pages by task, and a glossary. Snapshots have a JSON Schema.
 bugfixes:
   - >-
+    ``upgrade.fixed_setting`` reads ``/etc/etcd.env`` as systemd does, so a quoted ``ETCD_DATA_DIR`` is no false alarm.
+  - >-
     Reading etcd costs it little memory, whatever the size of the values.
   - >-
     A crash costs only the checks that need that code.

@@ -90,6 +90,8 @@ def test_one_on_request_has_its_files_read_only_where_they_can_matter(cluster, o
     cluster.checks, path = "advisory.*", cluster.folder / "snapshot.json"
     cluster.judge("upgrade", **setting)
     assert file_question("/etc/motd") not in cluster.run.cluster.answers.get("cp1", {})
+    cluster.judge("upgrade", is_planned=True, **setting)
+    assert "advisory.own" in [one.id for one in cluster.guarded.plan.advisories]
     cluster.judge(belay_save_snapshot=str(path), **setting)
     path.write_text(cluster.guarded.snapshot())
     cluster.checks = "advisory.own"
