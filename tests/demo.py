@@ -52,6 +52,8 @@ def use_kubespray(controller, lab, clone):
     controller.environment["PYTHONDONTWRITEBYTECODE"] = ""
     for host in lab.hosts:
         host.write("/etc/os-release", os_release("ubuntu-2404"))
+        # With only the kubelet's tag, the run needs what an earlier one has downloaded.
+        host.write(f"/tmp/releases/kubelet-{lab.version}-amd64", "")
     controller.play("belay.k8s.plan", *KUBELET_ONLY).succeeded()
     for change in json.loads((controller.report_file.parent / "plan.json").read_bytes())["changes"]:
         if change["diff"].startswith("--- /dev/null"):
@@ -74,7 +76,8 @@ def main():
             controller.write(f"inventory/host_vars/{host.name}.yml", {**host.variables(), "ip": host.advertised})
         # These hosts have no kubelet and no network, so the checks of those are left out.
         settings = {"belay_kubespray_dir": "kubespray", "belay_checks": ["encryption.*", "installer.*"]}
-        controller.write("inventory/group_vars/all/demo.yml", {**settings, "kube_version": lab.version})
+        settings.update(kube_version=lab.version, belay_plan_fail_on_findings=True)
+        controller.write("inventory/group_vars/all/demo.yml", settings)
         controller.write(SITE, PINNED)
         if clone := os.environ.get("KUBESPRAY_DIR"):
             use_kubespray(controller, lab, clone)
