@@ -64,6 +64,14 @@ def facts_outside_limit(release):
 
 
 @observer
+def clients_heed_etcd_access_address(release):
+    given = {"etcd_access_address": "198.51.100.1", "main_access_ip": "198.51.100.2"}
+    hosts = {host: {**variables, **given} for host, variables in HOSTS.items()}
+    first = release.value("etcd_access_addresses", hostvars=hosts).split(",")[0].strip()
+    return {"https://198.51.100.1:2379": True, "https://198.51.100.2:2379": False}[first]
+
+
+@observer
 def heeds_kubeadm_preflight(release):
     (command,) = [command for command in upgrade_commands(release) if "upgrade apply" in command]
     return "--ignore-preflight-errors=all" not in command

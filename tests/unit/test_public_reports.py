@@ -15,6 +15,7 @@ from plugins.plugin_utils._model.rehearsal import ModuleCall, Rehearsal
 from plugins.plugin_utils._model.run import KUBELET_VERSIONS
 from tests.fake.cluster import CONFIG_MAPS, KUBEADM, FakeCluster
 from tests.fake.installed import InstalledCluster
+from tests.fake.kubeadm import KubeadmCluster
 from tests.fake.machines import Machines
 from tests.fake.result import pasted
 from tests.fake.whole import WholeCluster
@@ -192,3 +193,23 @@ def test_a_controller_without_rsync(rsync, expected):
     rehearsal = Rehearsal((), calls=[ModuleCall("synchronize", (host,), "tasks.yml:1") for host in ("w1", "w2")])
     with mock.patch("shutil.which", return_value=rsync):
         assert [fault.hindrance for fault in controller_faults(rehearsal, False)] == expected
+
+
+@pytest.mark.parametrize(("group", "severity"), [("kube_control_plane", "error"), ("kube_node", "warning")])
+def test_a_dead_member_of_etcd_keeps_out_only_a_control_plane_host(tmp_path, group, severity):
+    cluster = KubeadmCluster(tmp_path)
+    cluster.checks = "upgrade.etcd_health"
+    cluster.add_host("new", group)
+    assert cluster.judge("scale", KUBEADM).is_clean()
+    cluster.etcd.append({"id": "a9", "name": "gone", "urls": [], "learner": False, "problem": "connection refused"})
+    assert "member remove a9" in cluster.judge("scale", KUBEADM).only("etcd_health", severity).fix
+
+
+def test_a_full_fact_cache_is_not_to_be_filled_again(tmp_path):
+    cluster = InstalledCluster(tmp_path, "1.31.4", control_plane=1)
+    cluster.checks = "upgrade.limit"
+    for variables in cluster.hosts.values():
+        variables["ansible_default_ipv4"] = {"address": variables.pop("ip")}
+    assert cluster.judge(release="2.27.0", limit=["w1"]).only("limit", "error").fix.startswith("Set ip")
+    cluster.hosts["cp1"]["ip"] = "192.0.2.1"
+    assert cluster.judge(release="2.27.0", limit=["w1"]).is_clean()

@@ -12,10 +12,10 @@ from plugins.plugin_utils._analysis.task_needs import need_questions
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._base.text import HOLE
 from plugins.plugin_utils._checks.config.names import name_lost
-from plugins.plugin_utils._checks.installer.needs import file_missing, unit_missing
+from plugins.plugin_utils._checks.installer.needs import file_missing, program_missing, unit_missing
 from plugins.plugin_utils._checks.installer.packages import package_missing
 from plugins.plugin_utils._installers.rehearsal.facts import gathered
-from plugins.plugin_utils._model.answers import FACTS
+from plugins.plugin_utils._model.answers import FACTS, question
 from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.operation import Tags
 from plugins.plugin_utils._model.rehearsal import Action, ModuleCall, Rehearsal, Verb, WrittenText
@@ -169,3 +169,34 @@ def test_names_that_a_new_certificate_loses(lost_with):
 )
 def test_a_certificate_that_stays_or_loses_nothing(lost_with, names):
     assert lost_with(names) == []
+
+
+PING, GATHER = call("command", _raw_params="ping -c1 192.0.2.1"), call("setup", gather_subset="!all,network")
+
+
+@pytest.mark.parametrize(
+    ("calls", "expected"),
+    [
+        ([PING], ["error"]),
+        ([call("modprobe", name="dummy")], ["error"]),
+        ([call("unarchive", **UNPACK)], ["error"]),
+        ([PING, call("package", name="iputils-ping")], ["error"]),
+        ([call("package", name="curl"), PING], ["warning"]),
+        ([GATHER], ["warning"]),
+        ([GATHER, call("package", name=["curl", "iproute2"])], []),
+        ([call("package", name="iputils-ping"), PING], []),
+        ([call("package", name=Unknown("a result")), PING], []),
+        ([call("setup", gather_subset="!all,!network")], []),
+        ([call("command", may_fail=True, _raw_params="ping -c1 192.0.2.1")], []),
+        ([call("shell", _raw_params="ping -c1 192.0.2.1 || true")], []),
+        ([call("command", _raw_params="openssl version")], []),
+    ],
+)
+def test_a_program_that_the_host_lacks(tmp_path, calls, expected):
+    answers = {question("which", name): {"path": None} for name in ("ip", "modprobe", "ping", "tar")}
+    answers[question("which", "openssl")] = {"path": "/usr/bin/openssl"}
+    assert set(need_questions(Rehearsal((), calls=calls), "w1")) - {question("stat", ARCHIVE, True)} <= answers.keys()
+    for is_image in (False, True):
+        answers[FACTS] = {"is_image": is_image}
+        found = severities(program_missing, tmp_path, calls[-1], calls[:-1], answers=answers)
+        assert found == ([] if is_image else expected)

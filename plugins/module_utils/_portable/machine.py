@@ -135,6 +135,7 @@ def machine_system(host):
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.sysconf("SC_NPROCESSORS_ONLN")
     return {
         "is_image": not is_running,
+        "is_root": not is_running or os.geteuid() == 0,
         "os_release": text_of(host, "/etc/os-release") or text_of(host, "/usr/lib/os-release"),
         "is_ostree": _exists(host, "/run/ostree-booted"),
         "architecture": platform.machine() if is_running else text_of(host, "/proc/sys/kernel/arch").strip(),

@@ -33,6 +33,7 @@ BINDINGS = {
     "yum": ("/usr/lib/python2*/site-packages/yum/__init__.p*",),
 }
 SERVICE_CGROUPS = "/sys/fs/cgroup/systemd/system.slice"
+CONTAINERD_SOCKET = "/run/containerd/containerd.sock"
 SYSTEM_FOLDERS = ("/usr/local/sbin", "/usr/sbin", "/sbin", "/bin")
 
 
@@ -162,11 +163,36 @@ def _containerd(host):
     }
 
 
-def machine_software(host, units, files, certificates, unless, folders, programs):
-    # type: (Host, List[str], List[str], List[str], List[str], List[str], List[str]) -> Dict[str, Any]
+def _asked(host, program, *arguments):
+    # type: (Host, str, *str) -> str
+    """Return what a daemon's client prints. Nothing for an image, or if the client is missing or gets no answer."""
+    path = host.find_program(program) if host.root == "/" else None
+    if not path:
+        return ""
+    status, output, _errors = host.run_command(["timeout", "5", "env", "LC_ALL=C", path] + list(arguments))
+    return "" if status else output.decode("utf-8", "replace")
+
+
+def _failed_cri_plugins(host):
+    # type: (Host) -> List[str]
+    """containerd goes on running without a plugin that refuses its settings."""
+    listing = _asked(host, "ctr", "plugins", "ls") if os.path.exists(host.path(CONTAINERD_SOCKET)) else ""
+    rows = [line.split() for line in listing.splitlines()]
+    names = ["%s.%s" % (row[0], row[1]) for row in rows if len(row) > 2 and row[-1] == "error"]
+    return [name for name in names if "cri" in name.split(".")]
+
+
+def _unmanaged_interfaces(host):
+    # type: (Host) -> List[str]
+    return re.findall(r"(?m)^(.+):unmanaged$", _asked(host, "nmcli", "--terse", "--fields", "DEVICE,STATE", "device"))
+
+
+def machine_software(host, units, files, certificates, unless, folders, programs, daemons):
+    # type: (Host, List[str], List[str], List[str], List[str], List[str], List[str], List[str]) -> Dict[str, Any]
     """Of `files` only the existence is told, of `certificates` a digest, and of `folders` some names.
 
     A host with one of the files in `unless` belongs to a cluster, and its certificates are another operation's.
+    On any other host, the `daemons` are asked about themselves.
     """
     running = {os.path.basename(path) for path in find_files(host, "/run/systemd/units", "invocation:*")}
     found = {name: _unit(host, name, running) for name in units}
@@ -183,6 +209,8 @@ def machine_software(host, units, files, certificates, unless, folders, programs
         "folders": {folder: _contents(host, folder) for folder in folders},
         "missing_programs": _missing_programs(host, programs),
         "containerd": _containerd(host),
+        "failed_cri_plugins": _failed_cri_plugins(host) if "containerd" in daemons and not is_installed else [],
+        "unmanaged_interfaces": _unmanaged_interfaces(host) if "NetworkManager" in daemons and not is_installed else [],
         "packages": {
             "locks": _lock_holders(host) if host.root == "/" else {},
             "is_interrupted": bool(find_files(host, "/var/lib/dpkg/updates", "[0-9]*")),

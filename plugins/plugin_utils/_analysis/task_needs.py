@@ -1,4 +1,4 @@
-"""What the rehearsed tasks take for granted on a host: the files that they copy, and the units that they start."""
+"""What the rehearsed tasks take for granted on a host: the files that they copy, and their units and programs."""
 
 from __future__ import annotations
 
@@ -23,10 +23,22 @@ _SERVICES = ("service", "systemd", "systemd_service")
 _OWN_TASKS = ("roles/", "playbooks/")
 # A package and its unit begin alike, as ntp and ntpd do.
 _SHARED_LETTERS = 3
+# The programs that minimal systems may lack, each with what the names of its packages begin with.
+_PROGRAM_PACKAGES = {
+    "ip": "iproute",
+    "iptables": "iptables",
+    "modprobe": "kmod",
+    "openssl": "openssl",
+    "ping": "iputils",
+    "sysctl": "procps",
+    "tar": "tar",
+    "unzip": "unzip",
+}
+_NO_ADDRESSES = "without it Ansible gathers no addresses, and a task that reads them fails"
 
 
 class Need(NamedTuple):
-    """A path or a unit that no task of the run is seen to make."""
+    """A path, a unit or a program that no task of the run is seen to make."""
 
     name: str
     call: ModuleCall
@@ -98,6 +110,35 @@ def needed_units(rehearsal: Rehearsal, host: str) -> Iterator[Need]:
             yield Need(unit, call, question("has_unit", unit), _unseen_work(calls[:index]) or by_package)
 
 
+def _program_of(call: ModuleCall) -> str:
+    if call.module == "setup":
+        return "ip" if "network" in re.split(r"[,\s]+", _text(call, "gather_subset")) else ""
+    if call.module == "unarchive":
+        return "tar" if re.search(r"\.(tar(\.\w+)?|tgz)$", _text(call, "src")) else ""
+    if call.module not in ("command", "shell"):
+        return call.module
+    command = _text(call, "_raw_params", "cmd", "argv")
+    # A script may get by without its first program, and `creates` or `removes` may keep it from starting.
+    is_plain = not re.search(r"[|;&\n]", command.strip()) and not {"creates", "removes"} & call.arguments.keys()
+    return next(iter(command.split()), "") if is_plain else ""
+
+
+def needed_programs(rehearsal: Rehearsal, host: str) -> Iterator[Need]:
+    calls, changes = rehearsal.calls_on(host), _changes(rehearsal, host)
+    installs = [(index, text, call) for index, call in enumerate(calls) if (text := _installed(call))]
+    written = {posixpath.basename(one.target) for one in changes}
+    for index, call in enumerate(calls):
+        name, has_own_path = _program_of(call), isinstance(call.environment, Unknown) or "PATH" in call.environment
+        if name not in _PROGRAM_PACKAGES or name in written or call.may_fail or has_own_path:
+            continue
+        # Gathering does not fail, and may be done again after the package has come.
+        earlier = [(text, one) for at, text, one in installs if at < index or call.module == "setup"]
+        if not any(HOLE in text or re.search(rf"\b{_PROGRAM_PACKAGES[name]}", text) for text, _one in earlier):
+            by_package = f"a package that {earlier[-1][1].place} installs may bring it" if earlier else ""
+            doubt = _NO_ADDRESSES if call.module == "setup" else _unseen_work(calls[:index]) or by_package
+            yield Need(name, call, question("which", name), doubt)
+
+
 def need_questions(rehearsal: Rehearsal, host: str) -> list[Question]:
     """A task that is in doubt counts too, since the host's next answers may make it certain."""
-    return [need.question for need in (*needed_files(rehearsal, host), *needed_units(rehearsal, host))]
+    return [need.question for needs in (needed_files, needed_units, needed_programs) for need in needs(rehearsal, host)]

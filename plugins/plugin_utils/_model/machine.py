@@ -215,6 +215,9 @@ class Software:
     missing_programs: tuple[str, ...] = ()
     containerd: Containerd = Containerd()
     packages: Packages = Packages()
+    # As containerd and NetworkManager tell them, where they were asked.
+    failed_cri_plugins: tuple[str, ...] = ()
+    unmanaged_interfaces: tuple[str, ...] = ()
 
     def has_unit(self, name: str) -> bool:
         return name in self.units and bool(self.units[name].path)
@@ -238,3 +241,5 @@ class Machine:
     storage: Storage | Unknown = Storage()
     network: Network | Unknown = Network()
     software: Software | Unknown = Software()
+    # Whether the module ran as root.
+    is_root: bool = True

@@ -150,6 +150,8 @@ class HostNeeds:
     # Whether the run's tasks are known, so that what they leave undone stays undone.
     is_foreseen = False
     uses_kubeadm = True
+    # Those that the run may take as it finds them on a new host.
+    given_daemons: tuple[str, ...] = ("containerd",)
     # The release of ansible-core that runs the installer's modules, if it pins one.
     ansible_core: Version | None = None
 
@@ -363,6 +365,11 @@ class HostNeeds:
     def demanded_units(self) -> list[str]:
         """Return the units without whose running the installer stops."""
         return []
+
+    @property
+    def needs_managed_interface(self) -> bool:
+        """Tell whether the run counts on NetworkManager to look after the interface of the default route."""
+        return False
 
     @property
     def selinux(self) -> str | None:

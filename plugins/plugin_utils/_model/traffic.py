@@ -75,6 +75,19 @@ class Flow:
         return [(client, server) for client, server in dict.fromkeys(found) if client != server]
 
 
+@dataclass(frozen=True)
+class Binding:
+    """A component that listens on one address alone, and an address at which it is called."""
+
+    component: str
+    listens_on: str
+    called_at: str
+    # The variable that decides `called_at`.
+    variable: str
+    # Whether the run fails if that call does.
+    is_vital: bool = True
+
+
 class FetchKind(str, enum.Enum):
     FILE = "file"
     IMAGE = "image"
@@ -111,6 +124,10 @@ class Traffic:
 
     def ports(self, host: str) -> tuple[Port, ...]:
         """Return the ports on which a host's components listen after the run, whether or not they do so now."""
+        return ()
+
+    def bindings(self, host: str) -> Sequence[Binding]:
+        """Return those that the run sets up on a host."""
         return ()
 
     @property

@@ -56,6 +56,7 @@ def machine_requests(needs: HostNeeds) -> dict[str, Request]:
             unless=[*_paths(lambda: needs.signs_of_joining), ETCD_SETTINGS],
             folders=_paths(lambda: [needs.etcd_dir]),
             programs=unique(name for names in host_fact("kubeadm_programs").values() for name in names),
+            daemons=list(needs.given_daemons),
         ),
         "identity": HOST_IDENTITY,
         "cni": CNI_FILES,
@@ -131,6 +132,7 @@ def machine_from(host: str, replies: Mapping[str, Any], asked: float, answered: 
         return Unknown(reply.reason, host)
     return machine.Machine(
         is_image=reply["is_image"],
+        is_root=reply["is_root"],
         system=_system(reply),
         identity=machine.Identity(*(reply[name] for name in ("hostname", "machine_id", "product_uuid", "boot_id"))),
         python=reply["python"],

@@ -137,6 +137,21 @@ def _without_ipv6(machine: Machine, host: str) -> Iterator[Finding]:
         yield Finding(Severity.ERROR, host, message, ["there is no /proc/sys/net/ipv6"], fix)
 
 
+def _called_elsewhere(network: Network, host: str, run: Run) -> Iterator[Finding]:
+    """An address that the host does not have may lead to the right one, through NAT. One that it has does not."""
+    own = [address for interface in network.interfaces if interface.name != "lo" for address in interface.addresses]
+    bindings = attempted(run.traffic.bindings, host)  # The probes report an address that cannot be resolved.
+    for one in () if isinstance(bindings, Unknown) else bindings:
+        if one.listens_on != one.called_at and {one.listens_on, one.called_at} <= set(own):
+            yield Finding(
+                Severity.ERROR if one.is_vital else Severity.WARNING,
+                host,
+                f"{one.component} will be called at one of the host's addresses, and listen only on another.",
+                [f"it listens on {one.listens_on}", f"it is called at {one.called_at}, by {one.variable}"],
+                f"Have it called where it listens:\n{pasted({one.variable: one.listens_on})}",
+            )
+
+
 @fleet_check("host.address", "Each host has the address that its components will listen on.")
 def address(cluster: Cluster, run: Run) -> Results:
     def judge(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
@@ -160,6 +175,7 @@ def address(cluster: Cluster, run: Run) -> Results:
                     [f"{variable} is {stated}", has],
                     f"{fix} For example:\n{pasted({variable: fitting})}" if fitting else fix,
                 )
+        yield from _called_elsewhere(known(machine.network), needs.host, run)
         if needs.takes_default_route and isinstance(routes, Routes) and not needs.address:
             fix = (
                 f"Name its address in the inventory:\n{pasted({needs.address_variable: usable[0]})}"

@@ -233,6 +233,19 @@ def _forwarding(kernel: Kernel, needs: HostNeeds) -> Iterator[Finding]:
             )
 
 
+def _unmanaged_interface(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
+    defaults = {route.interface for route in known(machine.network).routes if route.network == "0.0.0.0/0"}
+    if defaults and defaults <= set(known(machine.software).unmanaged_interfaces):
+        yield Finding(
+            Severity.WARNING,
+            needs.host,
+            "The node will not start: its DNS is set up only for an interface that NetworkManager manages.",
+            [f"{listed(sorted(defaults))} has the default route, and is unmanaged"],
+            "Take NM_CONTROLLED=no out of its ifcfg file, or the interface out of unmanaged-devices. "
+            "Then restart NetworkManager.",
+        )
+
+
 @machine_check(
     "host.prerequisite",
     "Each host forwards packets, and has the programs that the installer demands.",
@@ -244,6 +257,8 @@ def prerequisite(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
         if not known(machine.software).units.get(name, Unit()).is_running:
             fix = f"Install it if need be, and:\n  systemctl enable --now {name}"
             yield Finding(Severity.ERROR, needs.host, f"The installer stops without {name}.", ["it does not run"], fix)
+    if needs.needs_managed_interface:
+        yield from _unmanaged_interface(machine, needs)
     if not (needs.is_node and needs.uses_kubeadm) or needs.prepares_host:
         return
     yield from _forwarding(known(machine.kernel), needs)
@@ -271,4 +286,13 @@ def prerequisite(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
             "containerd does not serve the kubelet, unless the run configures it first.",
             [f"{config} has cri among its disabled_plugins, as Docker's package ships it"],
             f"Take that out:\n  sed -i -E '{_WITHOUT_CRI}' {shlex.quote(config)}\n  systemctl restart containerd",
+        )
+    elif needs.uses_own_containerd and software.failed_cri_plugins:
+        yield Finding(
+            unless_mended(needs),
+            needs.host,
+            "containerd runs, but does not serve the kubelet, unless the run configures it first.",
+            [f"it has failed to load {listed(software.failed_cri_plugins)}"],
+            "Correct its configuration, and restart containerd. This shows what it refuses:\n"
+            "  journalctl -u containerd | grep 'failed to load plugin'",
         )

@@ -62,6 +62,21 @@ def system(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
         )
 
 
+@machine_check("host.privilege", "Ansible becomes root on each host.", on_openshift=True)
+def privilege(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
+    if not machine.is_root:
+        # An operator's own playbook for kubeadm usually has `become` in its plays.
+        is_left_to_plays = needs.uses_kubeadm and not needs.is_foreseen
+        yield Finding(
+            Severity.INFO if is_left_to_plays else Severity.WARNING,
+            needs.host,
+            "Ansible is not root on this host. An installer that is started in the same way fails at its first change.",
+            ["the guard's own module ran as another user"],
+            "Give the guard and the installer --become. Leave out --become-user, and see that the inventory neither "
+            "turns ansible_become off nor sets ansible_become_user.",
+        )
+
+
 def _last_core_for(python: str, core: Version) -> str | None:
     """Return the last ansible-core that runs modules on a Python, if `core` does not."""
     last = bundled("_ansible/host_pythons.yml")["last_core"].get(python)

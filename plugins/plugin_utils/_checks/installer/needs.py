@@ -1,11 +1,11 @@
-"""Files and units that a task takes for granted, and that its host lacks."""
+"""Files, units and programs that a task takes for granted, and that its host lacks."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from ..._analysis.configuration.host_files import answer_of
-from ..._analysis.task_needs import Need, needed_files, needed_units
+from ..._analysis.configuration.host_files import answer_of, is_image
+from ..._analysis.task_needs import Need, needed_files, needed_programs, needed_units
 from ..._base.errors import Unknown, known
 from ..._model.check import PREFLIGHT, Results, check
 from ..._model.cluster import Cluster, Part
@@ -80,3 +80,20 @@ def unit_missing(cluster: Cluster, run: Run) -> Results:
             continue
         fix = "Install the unit, or set the variable that names it or switches the task off."
         yield _finding(*found, "it starts or enables a unit that the host does not have", "name", fix)
+
+
+@check(
+    "installer.program_missing",
+    "Each system program that a task runs is on the host, or is installed by the run.",
+    uses=[Part.ANSWERS],
+    stages=PREFLIGHT,
+    softened_for=("remove_node", "recover"),
+)
+def program_missing(cluster: Cluster, run: Run) -> Results:
+    def on_machines(rehearsal: Rehearsal, host: str) -> Iterator[Need]:
+        if not is_image(cluster, host):  # An image need not have the system's programs.
+            yield from needed_programs(rehearsal, host)
+
+    for found in _lacking(cluster, run, on_machines, "path", None):
+        what, fix = "it needs a program that the host does not have", "Install the program's package before the run."
+        yield found if isinstance(found, Unknown) else _finding(*found, what, "", fix)

@@ -21,7 +21,11 @@ def _missing_addresses(run: Run) -> Results:
         cause = f"it has no ip, and Kubespray {run.release} does not look"
         fix = "Set ip for it in the inventory, or add it to --limit."
     for host in run.hosts_without_address():
-        yield Finding(Severity.ERROR, host, message, [cause], fix)
+        if run.fact("facts_outside_limit") == "cached" and run.variables.is_set("ansible_default_ipv4", host):
+            evidence = ["it has no ip, and the fact cache has its facts but not fallback_ip"]
+            yield Finding(Severity.ERROR, host, message, evidence, "Set ip for it in the inventory.")
+        else:
+            yield Finding(Severity.ERROR, host, message, [cause], fix)
 
 
 def _first_host_left_out(cluster: Cluster, run: Run) -> Results:

@@ -68,6 +68,9 @@ def etcd_health(cluster: Cluster, run: Run) -> Results:
     voters = [member for member in members if not member.learner]
     touched = run.etcd_installed if name != "verify" else []
     joining = run.etcd_joining if name == "cluster" else []
+    if name == "scale" and not run.tasks_are_known and run.stacks_etcd:
+        new = {host for host, read in cluster.read_hosts.items() if not (read.etcd or read.kubelet.joined)}
+        joining = [host for host in run.control_plane if host in new and host in run.hosts]
     installed = {name: host.etcd for name, host in cluster.read_hosts.items() if host.etcd}
     services = [host for host in touched if host in installed and installed[host].deployment_type != "kubeadm"]
     restarts = any(not member.problem for member in _members_on(touched, members, cluster, run))

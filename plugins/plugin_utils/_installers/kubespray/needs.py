@@ -48,6 +48,7 @@ _BOOTSTRAP = ("bootstrap_os", "bootstrap-os")
 
 class KubesprayNeeds(HostNeeds):
     is_foreseen = True
+    given_daemons = ()
 
     def __init__(self, run: Run, host: str, is_visited: bool, is_node: bool) -> None:
         """`is_visited` tells whether the playbook has a play that installs or upgrades the host."""

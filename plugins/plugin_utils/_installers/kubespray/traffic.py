@@ -19,7 +19,7 @@ from ..._model.finding import NotApplicable
 from ..._model.operation import INSTALLING
 from ..._model.rehearsal import ModuleCall
 from ..._model.run import Run
-from ..._model.traffic import Fetch, Flow, Port, Traffic
+from ..._model.traffic import Binding, Fetch, Flow, Port, Traffic
 from ..._model.variables import is_on
 from ..traffic import TABLE, ClusterTraffic, port_number, usual_port
 from .addresses import HostAddresses, host_addresses
@@ -101,6 +101,25 @@ class KubesprayTraffic(ClusterTraffic):
             return self.address(host)
         stated = self._run.variables.stated("etcd_access_address", host)
         return str(stated) if stated else self._access_address(host)
+
+    def _etcd_client_address(self, host: str) -> str:
+        run = self._run
+        is_own_list = run.variables.is_set("etcd_access_addresses", host)
+        if run.stacks_etcd or is_own_list or not run.release or run.fact("clients_heed_etcd_access_address"):
+            return self.etcd_address(host)
+        return self._access_address(host)
+
+    def bindings(self, host: str) -> Sequence[Binding]:
+        run, found = self._run, []
+        if host in run.etcd_installed and not run.stacks_etcd:
+            own = str(run.variables.stated("etcd_address", host) or self.address(host))
+            for called in unique([self.etcd_address(host), self._etcd_client_address(host)]):
+                variable = "access_ip" if called == self._access_address(host) else "etcd_access_address"
+                found.append(Binding("etcd", own, called, variable))
+        if host in self.control_plane and host in self.visited and self._has_local_balancer(host):
+            own = str(self._setting("kube_apiserver_bind_address", "::", host))
+            found.append(Binding("kube-apiserver", own, self.api_address(host), "access_ip", is_vital=False))
+        return found
 
     # The ports.
 
@@ -190,7 +209,7 @@ class KubesprayTraffic(ClusterTraffic):
         )
         all_clients = unique([*clients, *self.nodes]) if uses_etcd else clients
         yield from self.between("etcd_peers", "etcd_peers", members, members, self.etcd_address)
-        yield from self.between("etcd_clients", "etcd_clients", all_clients, members, self.etcd_address)
+        yield from self.between("etcd_clients", "etcd_clients", all_clients, members, self._etcd_client_address)
         if self._has_events_cluster:
             yield from self.between("etcd_peers", "events_peers", members, members, self.etcd_address)
             yield from self.between("etcd_clients", "events_clients", clients, members, self.etcd_address)

@@ -13,11 +13,14 @@ from ..._model.variables import is_on
 
 TABLE = "_installers/openshift/hosts.yml"
 GB, GIB = 10**9, 2**30
+# A script that NetworkManager calls writes it, as the interface of the default route comes up.
+NODE_RESOLVER = "/etc/origin/node/resolv.conf"
 HEALTH_CHECK = "openshift-ansible's health check"
 
 
 class OpenShiftNeeds(HostNeeds):
     uses_kubeadm = False
+    given_daemons = ("NetworkManager",)
 
     @property
     def is_certain_node(self) -> bool:
@@ -79,6 +82,13 @@ class OpenShiftNeeds(HostNeeds):
 
     def demanded_units(self) -> list[str]:
         return ["NetworkManager.service"] if self.joins else []
+
+    def telling_files(self) -> list[str]:
+        return [*super().telling_files(), NODE_RESOLVER]
+
+    @property
+    def needs_managed_interface(self) -> bool:
+        return self.joins and not self.has_file(NODE_RESOLVER)
 
     def ranges(self) -> list[AddressRange]:
         usual = bundled(TABLE)["ranges"]

@@ -66,12 +66,15 @@ _SOFTWARE = record(
         config=added_later(TEXT),
         root=added_later(OPTIONAL_TEXT),
     ),
+    failed_cri_plugins=added_later(TEXTS),
+    unmanaged_interfaces=added_later(TEXTS),
     packages=_PACKAGES,
 )
 MACHINE = record(
     "Machine",
     machine.Machine,
     is_image=SWITCH,
+    is_root=added_later(SWITCH),
     system=_SYSTEM,
     identity=record(
         "Identity", machine.Identity, **dict.fromkeys(("hostname", "machine_id", "product_uuid", "boot_id"), TEXT)

@@ -128,6 +128,8 @@ behaviour:
   enforces_etcd_floor: {2.18.0: false, 2.31.0: true}
   # Where the addresses of hosts outside --limit come from.
   facts_outside_limit: {2.18.0: gathered, 2.26.0: first_only, 2.26.1: gathered, 2.27.0: cached, 2.28.0: computed}
+  # Whether etcd's clients call a member at its etcd_access_address, or always at its access_ip.
+  clients_heed_etcd_access_address: {2.18.0: true, 2.28.0: false}
   # Whether kubeadm's preflight errors count; before, all were ignored.
   heeds_kubeadm_preflight: {2.18.0: false, 2.27.0: true}
   # Whether the control-plane hosts after the first get `kubeadm upgrade node`, and not `apply` too.
