@@ -11,3 +11,4 @@ minor_changes:
   - preflight, verify - the report says which sources were not probed, and which settings were not compared.
   - preflight - the host checks know zram and swap units, IPv6 forwarding, the kubelet's flags for eviction and reservations,
     and the settings and the folder of images that containerd really uses.
+  - verify - tells a CNI configuration that containerd has not loaded from one that is missing.

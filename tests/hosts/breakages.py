@@ -183,6 +183,14 @@ HIDDEN = {
         f"systemctl daemon-reload && {RESTART_KUBELET}",
         seconds=0,
     ),
+    "CNI configuration moved in": Breakage(
+        "worker1",
+        "mkdir /root/cni && mv /etc/cni/net.d/* /root/cni && sleep 5 && mv /root/cni/* /etc/cni/net.d",
+        "upgrade.node_unfit",
+        "containerd has not loaded it",
+        undo="rmdir /root/cni && systemctl restart containerd",
+        seconds=20,
+    ),
     "no leader's lease": Breakage(
         "cp1",
         add_flag(SCHEDULER, "--leader-elect-resource-namespace=nowhere"),
@@ -214,7 +222,7 @@ TWENTY = {
         "mkdir /root/cni && mv /etc/cni/net.d/* /root/cni",
         "upgrade.node_unfit",
         "no pod network on worker1.* has no configuration",
-        undo="mv /root/cni/* /etc/cni/net.d && rmdir /root/cni",
+        undo="cp /root/cni/* /etc/cni/net.d && rm -r /root/cni",
         seconds=20,
     ),
     "no CNI program": Breakage(

@@ -17,7 +17,7 @@ from plugins.plugin_utils._kube.logs import cause_in
 from tests.fake.cluster import KUBEADM
 from tests.fake.installed import InstalledCluster
 from tests.lab.serving import host_at
-from tests.unit.test_verify_checks import workload
+from tests.unit.test_verify_checks import NO_NETWORK, workload
 
 MIRROR = {"annotations": {"kubernetes.io/config.mirror": "1"}}
 LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
@@ -318,6 +318,19 @@ def test_what_a_cni_configuration_needs(cluster):
     assert fault() == ""
     cluster.write("w1", "/etc/cni/net.d/05-a.conflist", '{"plugins": [{"type": "bridge"}, {"type": null}]}')
     assert fault().endswith("has a plugin without a type")
+
+
+def test_a_sound_cni_configuration_that_containerd_has_not_loaded(cluster):
+    def fix(**running):
+        cluster.running["w1"] = running
+        return cluster.verify().only("node_unfit", "error").fix
+
+    cluster.stop("w1", NO_NETWORK, "False")
+    processes = [{"program": name, "newer": [], "flags": None} for name in ("kubelet", "containerd")]
+    machine = {"is_machine": True, "processes": processes}
+    assert fix(**machine).endswith("systemctl restart containerd")
+    assert fix(**machine, network_fault="/etc/cni/net.d has no configuration").startswith("Install the network plugin")
+    assert fix().startswith("Install the network plugin")
 
 
 def test_a_missing_mirror_has_the_refusal(cluster):

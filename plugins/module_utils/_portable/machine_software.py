@@ -12,8 +12,7 @@ from .files import find_files, read_bytes, text_of, whole_text_of
 from .host import PROGRAM_FOLDERS, Host
 from .processes import started
 from .traces import matching_paths
-from .units import UNIT_FOLDERS as UNIT_FOLDERS
-from .units import drop_ins_of
+from .units import UNIT_FOLDERS, drop_ins_of
 
 MYPY = False
 if MYPY:

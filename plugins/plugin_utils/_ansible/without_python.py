@@ -19,8 +19,8 @@ from typing import Any
 from ...module_utils._portable.dispatch import answer
 from ...module_utils._portable.host import Host
 from ...module_utils._portable.machine import CGROUPS, MODPROBE_FOLDERS, V1_HIERARCHIES
-from ...module_utils._portable.machine_software import UNIT_FOLDERS
 from ...module_utils._portable.reads import READS
+from ...module_utils._portable.units import UNIT_FOLDERS
 from ...module_utils._reads.unit_files import PREFIXES
 from .._base.errors import Refusal
 from .._base.text import listed

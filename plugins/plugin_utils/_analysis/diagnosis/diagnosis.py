@@ -152,7 +152,7 @@ class Diagnosis:
                 cause = self._on_hosts.cause_of_silence(host) if is_mute else None
                 # A kubelet that still reports gives its reason in the Node.
                 log = self._health.log_of(host, KUBELET) if is_mute and not cause and not _reports(node) else ""
-                log = self._on_hosts.network_fault(name) if fault == NO_NETWORK else log
+                log = self._on_hosts.why_no_network(node) if fault == NO_NETWORK else log
                 groups.setdefault((fault, name in ours or fault == CORDONED, cause, log), {})[name] = node
         for (fault, is_ours, cause, log), nodes in groups.items():
             symptom = node_symptom(fault, nodes, self._run, Severity.ERROR if is_ours else Severity.WARNING, log)

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from ..._base.errors import Unknown, known
 from ..._kube.address_filter import networks_of
 from ..._kube.flags import GO_TRUE
+from ..._kube.node import Node
 from ..._kube.static_pod import APISERVER
 from ..._model.cluster import Cluster
 from ..._model.health import ServerState, UnreadyPod
@@ -29,7 +30,7 @@ from .programs import (
     stale_processes,
     unit_symptoms,
 )
-from .symptoms import NO_MIRROR, SERVER_NOT_READY, STALE, AllowLists, why_it_is_down
+from .symptoms import NO_MIRROR, NOT_LOADED, SERVER_NOT_READY, STALE, AllowLists, why_it_is_down
 
 WORKLOAD, IDLE = "upgrade.workload_down", "upgrade.controller_idle"
 # The static pods that give a kubelet the API on its host's loopback address.
@@ -78,6 +79,11 @@ class HostFaults:
     def network_fault(self, node: str) -> str:
         read = self._cluster.read_hosts.get(self._hosts.get(node, ""))
         return programs_of(read).network_fault if read else ""
+
+    def why_no_network(self, node: Node) -> str:
+        read = self._cluster.read_hosts.get(self._hosts.get(node.name, ""))
+        is_containerd = read and programs_of(read).runs("containerd") and node.runtime.startswith("containerd:")
+        return self.network_fault(node.name) or (NOT_LOADED if is_containerd else "")
 
     def why(self, pod: UnreadyPod, source: str) -> str:
         """Return the end of a sentence on a pod, with the cause that the API or its host gives."""

@@ -32,6 +32,7 @@ DOWN, NO_NETWORK, CORDONED, UNCLAIMED, LOST = "down", "no network", "cordoned", 
 SILENT = "silent"
 # It shows Ready, but its runtime cannot start what its kubelet asks for.
 NO_SANDBOX = "no sandbox"
+NOT_LOADED = "its CNI configuration is sound, but containerd has not loaded it"
 
 
 def faults(node: Node) -> Iterator[str]:
@@ -63,6 +64,10 @@ def node_symptom(fault: str, nodes: Mapping[str, Node], run: Run, severity: Seve
             severity,
             expected=run.variables.value_or("external_cloud_provider") == "manual",
         )
+    if fault == NO_NETWORK and log == NOT_LOADED:
+        message = "The node is not Ready. containerd does not notice a CNI configuration that is moved into its folder."
+        fix = "On the host, restart it. Running containers stay:\n  systemctl restart containerd"
+        return Symptom(UNFIT, names, f"there is no pod network on {{}}: {log}", message, fix, severity)
     if fault == NO_NETWORK:
         return Symptom(
             UNFIT,

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..._ansible.ansible_private import TaskVars, plain
@@ -28,6 +29,16 @@ def variables_in(readings: Iterable[Reading]) -> list[Reading]:
             if reading.name:
                 found.setdefault((reading.host, reading.name), reading)
     return list(found.values())
+
+
+def with_owners(variables: Sequence[Reading]) -> list[Reading]:
+    """Give each variable the host through whose hostvars it was reached."""
+    owners: dict[int, str] = {}
+    for variable in variables:
+        if variable.host:
+            for source in variable.sources():
+                owners.setdefault(id(source), variable.host)
+    return [replace(one, host=one.host or owners.get(id(one), "")) for one in variables]
 
 
 def _has_vault(value: Any) -> bool:
