@@ -12,7 +12,7 @@ DEBIAN = 'ID=debian\nVERSION_ID="12"\nPRETTY_NAME="Debian GNU/Linux 12 (bookworm
 MODULES = """br_netfilter dummy ip_set ip_vs ip_vs_lc ip_vs_rr ip_vs_sh ip_vs_wlc ip_vs_wrr nf_conntrack nf_tables
     overlay vxlan xt_comment xt_conntrack""".split()
 OPTIONS = """NAMESPACES NET_NS PID_NS IPC_NS UTS_NS CGROUPS CGROUP_PIDS CGROUP_SCHED CPUSETS MEMCG INET EXT4_FS PROC_FS
-    FAIR_GROUP_SCHED NETFILTER_XT_MATCH_COMMENT NETFILTER_XT_TARGET_REDIRECT""".split()
+    CGROUP_BPF FAIR_GROUP_SCHED NETFILTER_XT_MATCH_COMMENT NETFILTER_XT_TARGET_REDIRECT""".split()
 
 
 def disk(free=80 * GIB, size=100 * GIB, free_inodes=900_000, inodes=1_000_000, device=1):

@@ -21,6 +21,8 @@ KEPT_OPTIONS = ("ro", "noexec")
 # Touching one of these hangs for as long as its server is away.
 NETWORK_TYPES = ("nfs", "cifs", "ceph", "fuse.")
 _FS_IOC_GETFLAGS, _FS_IMMUTABLE_FL = 0x80006601 | struct.calcsize("l") << 16, 0x10
+# The size of that call's reply, and where its flags lie in it.
+_XFS_IOC_FSGEOMETRY_V1, _GEOMETRY_BYTES, _GEOMETRY_FLAGS, _XFS_FTYPE = 0x80705864, 112, 92, 0x10000
 
 
 def _mounts(host):
@@ -57,6 +59,19 @@ def _room(path):
     }
 
 
+def _lacks_file_types(point):
+    # type: (str) -> bool
+    """Tell whether an XFS was made without the types of files in its folders, as RHEL's was until 7.3."""
+    with ignoring_os_errors():
+        folder = os.open(point, os.O_RDONLY)
+        try:
+            geometry = fcntl.ioctl(folder, _XFS_IOC_FSGEOMETRY_V1, b"\0" * _GEOMETRY_BYTES)
+        finally:
+            os.close(folder)
+        return not struct.unpack_from("I", geometry, _GEOMETRY_FLAGS)[0] & _XFS_FTYPE
+    return False
+
+
 def _file_system(host, folder, mounts):
     # type: (Host, str, Dict[str, List[str]]) -> Optional[Dict[str, Any]]
 
@@ -71,10 +86,13 @@ def _file_system(host, folder, mounts):
     if point is None:
         return None
     kind, options = mounts[point]
+    kept = [option for option in options.split(",") if option in KEPT_OPTIONS]
+    if kind == "xfs" and can_be_touched(point) and _lacks_file_types(point):
+        kept.append("ftype=0")
     return {
         "mount_point": point,
         "type": kind,
-        "options": [option for option in options.split(",") if option in KEPT_OPTIONS],
+        "options": kept,
         "room": _room(real) if can_be_touched(point) else None,
     }
 

@@ -108,7 +108,7 @@ class Room:
 class FileSystem:
     mount_point: str
     type: str
-    # Only ro and noexec.
+    # Only ro, noexec, and ftype=0 of XFS.
     options: tuple[str, ...] = ()
     room: Room | None = None
 

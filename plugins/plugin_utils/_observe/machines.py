@@ -33,6 +33,7 @@ def _paths(question: Callable[[], Any]) -> list[str]:
 def machine_requests(needs: HostNeeds) -> dict[str, Request]:
     modules, runtimes = host_fact("modules"), host_fact("runtimes").values()
     options = [name for entry in (*host_fact("kubeadm_kernel_options"), *modules.values()) for name in entry.split()]
+    options.append(host_fact("cgroup_v2_kernel_option"))
     units = ["kubelet.service", "etcd.service", "cri-dockerd.service", *(runtime["unit"] for runtime in runtimes)]
     return {
         "system": Request("machine_system"),

@@ -1,10 +1,15 @@
 """Memory, CPUs, space, inodes and mounts."""
 
+import fcntl
+import struct
+
 import pytest
 
+from plugins.module_utils._portable import machine_storage
 from tests.fake.cluster import KUBEADM
 from tests.fake.machines import GIB, disk
 from tests.fake.result import pasted
+from tests.lab.serving import host_at
 
 MIB = 2**20
 
@@ -85,6 +90,20 @@ def test_a_file_system_without_a_number_of_inodes(hosts):
 def test_mounts(hosts, host, point, kind, options, severity):
     hosts.mount(host, point, kind, options)
     assert hosts.judge().found == ({("mount", severity)} if severity else set())
+
+
+@pytest.mark.parametrize(("point", "found"), [("/var/lib/containerd", {("mount", "error")}), ("/opt", set())])
+def test_an_xfs_without_file_types_cannot_hold_images(hosts, monkeypatch, point, found):
+    monkeypatch.setattr(machine_storage, "KEPT_OPTIONS", ("ftype=0",))  # An image's file systems cannot be asked.
+    hosts.mount("w1", point, "xfs", "rw,ftype=0")
+    assert hosts.judge().found == found
+
+
+# The second is what a real XFS of version 5 answered.
+@pytest.mark.parametrize(("flags", "options"), [(0x4CCA, ["ftype=0"]), (0x77CCCA, [])])
+def test_xfs_is_asked_whether_it_has_file_types(monkeypatch, flags, options):
+    monkeypatch.setattr(fcntl, "ioctl", lambda *_: bytes(92) + struct.pack("I", flags) + bytes(16))
+    assert machine_storage._file_system(host_at("/"), "/", {"/": ["xfs", "rw"]})["options"] == options
 
 
 def test_a_read_only_usr_is_no_fault_where_the_run_does_not_write_there(hosts):

@@ -132,6 +132,14 @@ def test_kubeadm_verifies_the_kernel_of_an_upgrade_only_in_later_versions(hosts)
     assert hosts.judge("upgrade", KUBEADM, belay_kube_version="1.33.4").only("kernel", "error").subject == "w1"
 
 
+def test_cgroup_v2_needs_a_kernel_that_can_restrict_devices(hosts):
+    hosts.kernel("w1", "6.1.0-1", options=[name for name in OPTIONS if name != "CGROUP_BPF"])
+    assert hosts.judge().only("kernel", "error").evidence == ("it lacks CONFIG_CGROUP_BPF",)
+    hosts.path("w1", "/sys/fs/cgroup/cgroup.controllers").unlink()
+    hosts.write("w1", "/sys/fs/cgroup/memory/tasks", "")
+    assert not any(check == "kernel" for check, _severity in hosts.judge().found)
+
+
 def test_a_kernel_without_an_option_or_without_its_configuration(hosts):
     hosts.kernel("w1", "6.1.0-1", options=[name for name in OPTIONS if name != "MEMCG"])
     assert hosts.judge().only("kernel", "error").evidence == ("it lacks CONFIG_MEMCG",)

@@ -58,6 +58,16 @@ def _configuration(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
         yield _by_kubeadm(needs, message, [f"it lacks {listed(missing)}"], "Boot the distribution's usual kernel.")
 
 
+def _device_rules(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
+    option, cgroups = host_fact("cgroup_v2_kernel_option"), machine.cgroups
+    options = None if isinstance(machine.kernel, Unknown) else machine.kernel.options
+    # A host that runs pods has shown that it can.
+    if cgroups and cgroups.version == 2 and options and option not in options and not needs.has_joined:
+        message = "No container will start, since the kernel cannot restrict devices under cgroup v2."
+        evidence = [f"it lacks CONFIG_{option}"]
+        yield Finding(Severity.ERROR, needs.host, message, evidence, "Boot the distribution's usual kernel.")
+
+
 @machine_check("host.kernel", "Each host's kernel is new enough, and has the options that kubeadm demands.")
 def kernel_version(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
     release, version, evidence = _release(machine), needs.kubernetes, [f"its kernel is {machine.system.kernel}"]
@@ -67,6 +77,7 @@ def kernel_version(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
             message = f"kubeadm {version.series} will stop, since it demands Linux {least.series} or later."
             yield _by_kubeadm(needs, message, evidence, "Upgrade the kernel.")
         yield from _configuration(machine, needs)
+    yield from _device_rules(machine, needs)
     has_backports = ".el" in machine.system.kernel
     for least, component in needs.kernels():
         # Kubespray asserts the first, and Red Hat's kernels have what Cilium needs whatever their numbers say.

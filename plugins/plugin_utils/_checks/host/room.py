@@ -170,6 +170,8 @@ def _mount_fault(needs: HostNeeds, folder: Folder, system: FileSystem) -> tuple[
         return Severity.WARNING, "is mounted noexec, so pods cannot start programs from their volumes", "exec"
     if folder.holds is Holds.IMAGES and system.type in host_fact("unfit_for_images") and needs.uses_overlays:
         return Severity.ERROR, f"is of the type {system.type}, on which the runtime cannot stack layers", ""
+    if folder.holds is Holds.IMAGES and "ftype=0" in system.options and needs.uses_overlays:
+        return Severity.ERROR, "is an XFS that was made with ftype=0, on which the runtime cannot stack layers", ""
     if folder.holds is Holds.ETCD and system.type in ("tmpfs", "ramfs"):
         return Severity.WARNING, "is in memory, so a reboot loses the member's data", ""
     if folder.holds is Holds.ETCD and system.type.startswith(("nfs", "cifs")):

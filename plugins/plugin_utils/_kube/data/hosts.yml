@@ -20,6 +20,8 @@ kubeadm_programs:
 kubeadm_kernel_options:
   [NAMESPACES, NET_NS, PID_NS, IPC_NS, UTS_NS, CGROUPS, CGROUP_PIDS, CGROUP_SCHED, CPUSETS, MEMCG, INET, EXT4_FS, PROC_FS,
    FAIR_GROUP_SCHED, NETFILTER_XT_MATCH_COMMENT, NETFILTER_XT_TARGET_REDIRECT IP_NF_TARGET_REDIRECT]
+# cgroup v2 has no controller for devices, so the runtime attaches a program instead.
+cgroup_v2_kernel_option: CGROUP_BPF
 
 # The kubelet's defaults.
 fails_on_cgroup_v1: {"1.0": false, "1.35": true}
