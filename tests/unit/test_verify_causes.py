@@ -296,7 +296,7 @@ def test_a_scheduler_that_is_ready_and_does_no_work(cluster):
 def test_a_copy_of_a_manifest_explains_the_old_flags(cluster):
     manifest = "/etc/kubernetes/manifests/kube-apiserver.yaml"
     cluster.write("cp1", f"{manifest}.bak", cluster.path("cp1", manifest).read_text())
-    assert f"mv {manifest}.bak /root/" in cluster.verify().only("process_stale", "warning").fix
+    assert f" {manifest}.bak /root/" in cluster.verify().only("process_stale", "warning").fix
     cluster.servers["cp1"] = {"differing": ["v"]}
     assert cluster.verify().only("process_stale", "error").evidence[1].startswith("so on cp1, the process differs")
 

@@ -140,8 +140,10 @@ def test_a_new_member_of_etcd_with_old_data(hosts):
     hosts.write("w1", "/var/lib/etcd/member/snap/db", "old")
     assert hosts.judge().is_clean()
     hosts.add_host("w1", "etcd")
+    hosts.write("w1", "/var/lib/etcd.old/member/snap/db", "older")
     follow(hosts, "w1", hosts.judge().only("old_cluster", "error").fix)
-    assert hosts.judge().is_clean() and hosts.path("w1", "/var/lib/etcd.old/member/snap/db").read_text() == "old"
+    kept = {path.read_text() for path in hosts.path("w1", "/var/lib/etcd.old").glob("*/snap/db")}
+    assert hosts.judge().is_clean() and kept == {"old", "older"}
 
 
 def test_lost_and_found_stops_only_kubeadms_etcd(hosts):

@@ -21,10 +21,12 @@ from .machines import fleet_check, machine_check, on_each_machine
 
 CNI_DIR = "/etc/cni/net.d"
 UNSEEN = "the kernel, or a process that could not be seen,"
+# What was put aside before may be the only copy of a key, or of etcd's data.
+MOVE = "mv --backup=numbered"
 
 
 def _moved_away(*paths: str) -> str:
-    return "\n".join(f"  mv {shlex.quote(path)} {shlex.quote(path)}.old" for path in paths)
+    return "\n".join(f"  {MOVE} -T {shlex.quote(path)} {shlex.quote(path)}.old" for path in paths)
 
 
 @machine_check("host.other_installation", "No other Kubernetes or runtime is in the way on a host.")
@@ -221,7 +223,7 @@ def _old_etcd_data(cluster: Cluster, needs: HostNeeds, software: Software) -> It
     folder = needs.etcd_dir
     names = software.folders.get(folder, ())
     check = "DirAvailable-" + folder.replace("/", "-")
-    moved = f"  mkdir {shlex.quote(folder)}.old\n  mv {shlex.quote(folder)}/* {shlex.quote(folder)}.old/"
+    moved = f"  mkdir -p {shlex.quote(folder)}.old\n  {MOVE} {shlex.quote(folder)}/* {shlex.quote(folder)}.old/"
     fix, evidence = f"If you do not mean to use it, move it away:\n{moved}", [f"{folder} has {listed(names)}"]
     if "member" in names and cluster.installed:
         message = "A new member of etcd has data already. It will start as its old self, and not join this cluster."
