@@ -9,6 +9,7 @@ import os
 import re
 import socket
 import ssl
+import threading
 import time
 from typing import Callable, Dict, Mapping, NamedTuple, Optional, Sequence, Tuple
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit, urlunsplit
@@ -23,6 +24,7 @@ MAX_BODY_BYTES = 64 * 1024
 USER_AGENT = "belay.k8s"
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PORTS = {"http": 80, "https": 443}
+_loading_authorities = threading.Lock()
 
 # From a URL to that of its proxy, or to nothing.
 ProxyChoice = Callable[[SplitResult], str]
@@ -169,7 +171,9 @@ def _connection(url: SplitResult, proxy: str, trust: Trust) -> http.client.HTTPC
     first = (through.hostname or "", through.port or 80) if proxy else target
     if url.scheme == "http":
         return http.client.HTTPConnection(*first, timeout=SECONDS)
-    link = http.client.HTTPSConnection(*first, timeout=SECONDS, context=_context(trust))
+    with _loading_authorities:  # Or each thread would load them, which costs more than its requests.
+        context = _context(trust)
+    link = http.client.HTTPSConnection(*first, timeout=SECONDS, context=context)
     if proxy:
         link.set_tunnel(*target, headers=_proxy_login(proxy))
     return link
