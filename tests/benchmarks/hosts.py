@@ -71,23 +71,23 @@ def with_probes(count):
         controller.write(controller.inventory, {"all": {"hosts": hosts, "children": groups}})
         _run, theirs, their_cpu = timed(controller, controller.write("ping.yml", [PING]))
 
-        def ratio(what, checks, **given):
+        def pings(what, passed, **given):
             # The hosts share this machine's name and much else, which the other host checks object to.
-            run, ours, our_cpu = timed(
-                controller, "belay.k8s.preflight", belay_probe=True, belay_fail_on="never", **given
-            )
-            assert {run.check(f"host.{name}")["status"] for name in checks} == {"passed"}, run.output
+            run, ours, our_cpu = timed(controller, "belay.k8s.preflight", belay_fail_on="never", **given)
+            assert all(run.check(f"host.{name}")["status"] == "passed" for name in passed), run.output
             print(f"{count:,} new hosts, {what}: preflight {ours:.1f} s, one ping task {theirs:.1f} s", end=", ")
             print(f"ratio {ours / theirs:.2f}, or {our_cpu / their_cpu:.2f} in Ansible's CPU time", flush=True)
             return ours / theirs
 
-        without_rehearsal = ratio("paths probed", ["path_closed"], belay_kubespray_version="2.30.0")
-        # Only a rehearsal tells the sources, so the goal is not for this one.
+        unprobed = pings("no probes", [], belay_kubespray_version="2.30.0")
         with namespaces.made_in(network.switch.network_file, lambda: Mirror(folder, network.switch.address)) as mirror:
-            checks = ["path_closed", "file_unavailable", "image_unavailable"]
-            ratio("sources too", checks, belay_kubespray_dir=str(write_fetching_checkout(controller, mirror)))
+            checkout = str(write_fetching_checkout(controller, mirror))
+            rehearsal = pings("rehearsed", [], belay_kubespray_dir=checkout) - unprobed
+            probes = ["path_closed", "file_unavailable", "image_unavailable"]
+            whole = pings("rehearsed and probed", probes, belay_kubespray_dir=checkout, belay_probe=True)
         assert len(mirror.requests) == count * (FILES + 3 * IMAGES)
-    return without_rehearsal
+    print(f"With all probes, and the rehearsal aside: ratio {whole - rehearsal:.2f}")
+    return whole - rehearsal
 
 
 def main(counts):

@@ -27,6 +27,11 @@ def basic(login: str) -> str:
 
 class _Handler(http.server.BaseHTTPRequestHandler):
     server: Mirror
+    protocol_version = "HTTP/1.1"
+
+    def setup(self) -> None:
+        self.server.connections.append(self.client_address)
+        super().setup()
 
     def _answer(self) -> None:
         self.server.requests.append((self.command, self.path, dict(self.headers)))
@@ -40,6 +45,8 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             self.wfile.write(body)
         if self.command == "CONNECT" and status == 200:
             self._tunnel()
+        if self.command == "CONNECT" or self.server.hangs_up:
+            self.close_connection = True
 
     do_HEAD = do_GET = do_CONNECT = _answer
 
@@ -62,6 +69,9 @@ class Mirror(http.server.ThreadingHTTPServer):
         """With a folder, it speaks TLS, and writes its authority there."""
         super().__init__((address, 0), _Handler)
         self.requests: list[tuple[str, str, dict]] = []
+        self.connections: list[tuple] = []
+        # After each reply, without saying so.
+        self.hangs_up = False
         # By path. Any other gives `otherwise`.
         self.paths: dict[str, Answer | Callable] = {}
         self.otherwise: Answer | Callable = 404

@@ -249,6 +249,14 @@ def test_an_image_is_asked_for_with_a_token_at_the_mirror_that_the_run_writes(si
     assert "404 Not Found; https://quay.invalid/v2/calico/cni/manifests/v3: the server's name" in finding.evidence[0]
 
 
+@pytest.mark.parametrize(("hangs_up", "connections"), [(False, 1), (True, 3)])
+def test_an_images_requests_share_a_connection_for_as_long_as_the_server_keeps_it(site, hangs_up, connections):
+    site.mirror.serve_images(IMAGE)
+    site.mirror.hangs_up = hangs_up
+    assert site.judge(pull(f"quay.invalid/{IMAGE}"), written=hosts_toml(site.mirror)).is_clean()
+    assert (len(site.mirror.requests), len(site.mirror.connections)) == (3, connections)
+
+
 def test_a_mirrors_certificate_path_and_header(site):
     mirror, task = site.serve(tls=True), pull(f"quay.invalid/{IMAGE}")
     mirror.serve_images(IMAGE)

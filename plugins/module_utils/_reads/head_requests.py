@@ -11,7 +11,7 @@ import socket
 import ssl
 import threading
 import time
-from typing import Callable, Dict, Mapping, NamedTuple, Optional, Sequence, Tuple
+from typing import Callable, Dict, Hashable, Iterator, Mapping, NamedTuple, Optional, Sequence, Tuple
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit, urlunsplit
 
 from .._portable.web import describe
@@ -24,6 +24,7 @@ MAX_BODY_BYTES = 64 * 1024
 USER_AGENT = "belay.k8s"
 _REDIRECTS = (301, 302, 303, 307, 308)
 _PORTS = {"http": 80, "https": 443}
+_ERRORS = (OSError, ValueError, http.client.HTTPException)
 _loading_authorities = threading.Lock()
 
 # From a URL to that of its proxy, or to nothing.
@@ -138,6 +139,25 @@ def proxies_of_go(environment: Mapping[str, str]) -> ProxyChoice:
 # Requests.
 
 
+class _Kept(threading.local):
+    links: Optional[Dict[Hashable, http.client.HTTPConnection]] = None
+
+
+_kept = _Kept()
+
+
+@contextlib.contextmanager
+def keeping_connections() -> Iterator[None]:
+    """Let this thread's requests to one server share a connection, since a handshake costs more than they do."""
+    _kept.links = {}
+    try:
+        yield
+    finally:
+        for link in _kept.links.values():
+            link.close()
+        _kept.links = None
+
+
 @functools.lru_cache(maxsize=None)
 def _context(trust: Trust) -> ssl.SSLContext:
     context, usual = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), ssl.get_default_verify_paths()
@@ -213,7 +233,7 @@ def _once(method: str, url: str, way: Way, headers: Mapping[str, str]) -> Reply:
         if chosen and not chosen.startswith("http://"):
             raise Failure("inconclusive", url, "only a proxy that speaks plain HTTP is probed", proxy)
         link = _connection(parts, chosen, way.trust)
-    except (ValueError, OSError, http.client.HTTPException) as error:
+    except _ERRORS as error:
         reason = (
             "the URL or its proxy is malformed"
             if isinstance(error, ValueError)
@@ -225,21 +245,33 @@ def _once(method: str, url: str, way: Way, headers: Mapping[str, str]) -> Reply:
     if chosen and parts.scheme == "http":
         target = f"http://{parts.netloc.rpartition('@')[2]}{target}"
         sent.update(_proxy_login(chosen))
-    with contextlib.closing(link):
-        try:
-            link.connect()
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            raise _failure_to_connect(error, url, proxy) from None
-        try:
-            link.request(method, target, headers=sent)
-            response = link.getresponse()
-            return Reply(url, response.status, response.msg, response.read(MAX_BODY_BYTES), proxy)
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            # The error's own text may quote a header.
-            reason = (
-                f"no reply within {SECONDS} s" if isinstance(error, socket.timeout) else f"no valid reply to {method}"
-            )
-            raise Failure("inconclusive", url, reason, proxy) from None
+    route = (parts.scheme, server_of(url), chosen, way.trust)
+
+    def exchange(over: http.client.HTTPConnection) -> Reply:
+        with contextlib.ExitStack() as closing:
+            closing.callback(over.close)
+            over.request(method, target, headers=sent)
+            response = over.getresponse()
+            body = response.read(MAX_BODY_BYTES)
+            if _kept.links is not None and response.isclosed() and not response.will_close:
+                _kept.links[route] = over
+                closing.pop_all()
+            return Reply(url, response.status, response.msg, body, proxy)
+
+    if _kept.links and route in _kept.links:
+        with contextlib.suppress(*_ERRORS):  # The server may have closed it since, which proves nothing.
+            return exchange(_kept.links.pop(route))
+    try:
+        link.connect()
+    except _ERRORS as error:
+        link.close()
+        raise _failure_to_connect(error, url, proxy) from None
+    try:
+        return exchange(link)
+    except _ERRORS as error:
+        # The error's own text may quote a header.
+        reason = f"no reply within {SECONDS} s" if isinstance(error, socket.timeout) else f"no valid reply to {method}"
+        raise Failure("inconclusive", url, reason, proxy) from None
 
 
 def _twice(method: str, url: str, way: Way, headers: Mapping[str, str]) -> Reply:

@@ -119,6 +119,7 @@ def probe_sources(
     planned, lock = PlannedFiles(host, files), threading.Lock()
     runtime_for = functools.lru_cache(maxsize=None)(lambda stated: Runtime(planned, *json.loads(stated)))
 
+    @web.keeping_connections()
     def probe(kind: str, arguments: Dict[str, Any]) -> List[Dict[str, Any]]:
         if kind == "packages":
             return [_summary([failure]) for failure in package_failures(planned, **arguments)]
