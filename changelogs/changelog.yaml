@@ -53,14 +53,20 @@ releases:
           some seconds more, and asks the hosts about the files that those tasks look
           at. Findings on ``reset.yml`` are warnings.
       bugfixes:
+        - A comment after a value in a host's ``os-release``, or after a semicolon
+          in its ``resolv.conf``, is no longer read as a part of the value.
         - A crash costs only the checks that need that code.
         - Reading etcd costs it little memory, whatever the size of the values.
         - Secrets in flags, arguments and URLs are hidden by one rule, in reports,
           messages and snapshots.
+        - '``upgrade.fixed_setting`` reads ``/etc/etcd.env`` as systemd does, so a
+          quoted ``ETCD_DATA_DIR`` is no false alarm.'
         - advisories - a ``belay_kube_version`` that names only a minor is no longer
           taken for its first patch.
         - advisories - a release of openshift-ansible 3.11 is no longer offered as
           the way out of a defect of 3.10.
+        - preflight - a dead member of etcd is an error when a control-plane host
+          joins with kubeadm and ``belay_operation=scale``.
       major_changes:
         - The ``advisory.*`` checks know each release's defects, and ``belay_advisory_dirs``
           takes your own. A plan of an upgrade lists those that it meets and leaves
@@ -101,6 +107,8 @@ releases:
           a migration's backup or from a plain snapshot, without a quorum or the API,
           and onto replaced hosts.
       minor_changes:
+        - 'A file of your own advisories may state ``format: 1``. One with another
+          format is refused.'
         - A report lists the things to do, and shows a fix or an unreachable host
           once. A guard that takes more than 10 s says which hosts it is waiting for.
         - An encryption migration may run while a rotation rests, also the one that
@@ -155,6 +163,11 @@ releases:
           plugin opens them.
         - plan - ``belay_plan_fail_on_changes`` also fails where a program's file
           could not be read or rendered, or a part of the plan could not be made.
+        - preflight - ``host.privilege`` finds a host on which Ansible is not root,
+          and ``installer.program_missing`` a system program that a task needs. ``host.address``
+          finds an etcd that is called where it does not listen, and ``host.prerequisite``
+          a containerd that has failed to load its CRI, or an interface that NetworkManager
+          does not manage.
         - preflight - ``installer.controller`` finds tasks that the controller's user
           cannot carry out, ``installer.package_missing`` finds packages that a distribution
           lacks, and ``installer.variable_unseen`` finds a setting that the host which
@@ -173,9 +186,14 @@ releases:
           or ``kubeadm join`` fails, also under Kubespray, with the checks ``upgrade.kubeadm_config``,
           ``upgrade.kubeadm_node``, ``upgrade.kubeadm_pods``, ``upgrade.manifest_repeated``,
           ``upgrade.edit_reverted``, ``upgrade.join_refused`` and ``upgrade.endpoint_missing``.
+        - preflight - the host checks know zram and swap units, IPv6 forwarding, the
+          kubelet's flags for eviction and reservations, and the settings and the
+          folder of images that containerd really uses.
         - preflight - the new check ``upgrade.recovery_cannot_restore`` stops Kubespray's
           ``recover-control-plane.yml`` where it would delete etcd's data and then
           call a command that etcd 3.6 lacks.
+        - preflight - under kubeadm, probes the images of a join and of an upgrade
+          at the ``imageRepository`` of ``kubeadm-config``.
         - preflight - under kubeadm, probes the ports of the network plugin that runs,
           for Calico, Cilium, Flannel, Canal, Antrea, kube-router, Kube-OVN, OVN-Kubernetes
           and Weave.
@@ -185,6 +203,8 @@ releases:
         - preflight, verify - the checks ``encryption.kms_plugin``, ``encryption.kms_key_lost``,
           ``encryption.kms_not_mounted`` and ``encryption.kms_old_key`` call the KMS
           plugin of each member and of each joining host.
+        - preflight, verify - the report says which sources were not probed, and which
+          settings were not compared.
         - upgrade.etcd_flag_removed - new check for settings that etcd 3.6 has removed,
           such as ``--enable-v2``.
         - upgrade.setting_stranded - with a checkout, it is unknown where a host's
@@ -193,6 +213,10 @@ releases:
           of the API, which the kubelet refuses from 1.34.
         - verify - reads logs, tokens, Secrets and kubelets once, however long the
           cluster takes to settle.
+        - verify - tells a CNI configuration that containerd has not loaded from one
+          that is missing.
+        - verify - under kubeadm, reports flags of ``kubeadm-config`` that a static
+          pod lacks.
         - verify - watches units and static pods that have only just started, and
           reports loops of system workloads' pods, containers that their liveness
           probe kills, a leader's or a node's lease that is missing, and programs
@@ -211,6 +235,7 @@ releases:
       - backup.yml
       - certificates.yml
       - configuration.yml
+      - formats.yml
       - guard.yml
       - kms.yml
       - kubeadm.yml
