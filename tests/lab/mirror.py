@@ -28,6 +28,7 @@ def basic(login: str) -> str:
 class _Handler(http.server.BaseHTTPRequestHandler):
     server: Mirror
     protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
 
     def setup(self) -> None:
         self.server.connections.append(self.client_address)

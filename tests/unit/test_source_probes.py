@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import socket
+import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -14,7 +15,7 @@ import pytest
 from plugins.module_utils._portable.dispatch import answer
 from plugins.module_utils._portable.host import Host
 from plugins.module_utils._portable.reads import READS
-from plugins.module_utils._reads import head_requests, package_sources, planned_files, registries
+from plugins.module_utils._reads import head_requests, package_sources, planned_files, registries, sources
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._guard.judging import judge
 from plugins.plugin_utils._installers.kubespray.run import KubesprayRun
@@ -255,6 +256,17 @@ def test_an_images_requests_share_a_connection_for_as_long_as_the_server_keeps_i
     site.mirror.hangs_up = hangs_up
     assert site.judge(pull(f"quay.invalid/{IMAGE}"), written=hosts_toml(site.mirror)).is_clean()
     assert (len(site.mirror.requests), len(site.mirror.connections)) == (3, connections)
+
+
+def test_a_quick_mirror_gets_one_connection_and_a_slow_file_holds_up_no_other(site, monkeypatch):
+    tasks = [call("get_url", url=f"{site.mirror.url}/{name}", dest=f"/nowhere/{name}") for name in "ab"]
+    site.mirror.otherwise = 200
+    with monkeypatch.context() as patient:
+        patient.setattr(sources, "STAGGER_SECONDS", 60)
+        assert site.judge(*tasks).is_clean() and len(site.mirror.connections) == 1
+    both_asked = threading.Barrier(2, timeout=5)
+    site.mirror.otherwise = lambda request: 200 + both_asked.wait()
+    assert site.judge(*tasks).is_clean()
 
 
 def test_a_mirrors_certificate_path_and_header(site):

@@ -19,6 +19,7 @@ from .planned_files import PlannedFiles
 from .registries import Runtime, image_failures
 
 AT_ONCE = 32
+STAGGER_SECONDS = 0.1
 TOTAL_SECONDS = 30
 
 
@@ -86,7 +87,9 @@ def _within_the_time(jobs: Sequence[Callable[[], Any]]) -> Dict[int, Any]:
     """Return, by its index, what each job has returned or raised by then. Looking up a name has no timeout."""
     results: Dict[int, Any] = {}
     waiting, deadline = iter(range(len(jobs))), time.monotonic() + TOTAL_SECONDS
+    all_begun = threading.Event()
 
+    @web.keeping_connections()
     def drain() -> None:
         for index in waiting:
             try:
@@ -94,10 +97,15 @@ def _within_the_time(jobs: Sequence[Callable[[], Any]]) -> Dict[int, Any]:
                     results[index] = jobs[index]()
             except Exception as error:
                 results[index] = error
+        all_begun.set()
 
-    threads = [threading.Thread(target=drain, daemon=True) for _job in jobs[:AT_ONCE]]
-    for thread in threads:
-        thread.start()
+    # One more for as long as the others are busy, so that a quick mirror gets few connections from each host.
+    threads = []
+    for _job in jobs[:AT_ONCE]:
+        threads.append(threading.Thread(target=drain, daemon=True))
+        threads[-1].start()
+        if all_begun.wait(STAGGER_SECONDS):
+            break
     for thread in threads:
         thread.join(max(deadline - time.monotonic(), 0))
     return dict(results)
@@ -119,7 +127,6 @@ def probe_sources(
     planned, lock = PlannedFiles(host, files), threading.Lock()
     runtime_for = functools.lru_cache(maxsize=None)(lambda stated: Runtime(planned, *json.loads(stated)))
 
-    @web.keeping_connections()
     def probe(kind: str, arguments: Dict[str, Any]) -> List[Dict[str, Any]]:
         if kind == "packages":
             return [_summary([failure]) for failure in package_failures(planned, **arguments)]
