@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import statistics
 import sys
 import tempfile
 import time
@@ -69,7 +70,9 @@ def with_probes(count):
         members = {"kube_control_plane": names[:3], "etcd": names[:3], "kube_node": names[3:]}
         groups = {group: {"hosts": dict.fromkeys(own)} for group, own in members.items()}
         controller.write(controller.inventory, {"all": {"hosts": hosts, "children": groups}})
-        _run, theirs, their_cpu = timed(controller, controller.write("ping.yml", [PING]))
+        # It is the shortest run, so its noise would count most.
+        tries = [timed(controller, controller.write("ping.yml", [PING]))[1:] for _try in range(3)]
+        theirs, their_cpu = map(statistics.median, zip(*tries))
 
         def pings(what, passed, **given):
             # The hosts share this machine's name and much else, which the other host checks object to.

@@ -6,6 +6,7 @@ Batch and reply are single JSON strings, so that Ansible neither templates nor c
 from __future__ import absolute_import, division, print_function
 
 import errno
+import gc
 import importlib
 import json
 import os
@@ -108,6 +109,8 @@ def _as_json(request, reply):
 
 def serve(module, operations, guard=None):
     # type: (Any, Operations, Optional[Guard]) -> None
+    if hasattr(gc, "freeze"):  # Searching Ansible's own objects for garbage costs more than most requests do.
+        gc.freeze()
     batch = json.loads(module.params["batch"])
     host = host_of(module, batch["host"])
     replies = [_as_json(request, answer(host, request, operations, guard)) for request in batch["requests"]]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import json
 import os
 import selectors
@@ -82,6 +83,7 @@ def run_forked(
     `keep_going` is called several times a second, and raises to end them all. `report` is told as often which jobs
     have not ended, the oldest first.
     """
+    gc.freeze()  # Or each job's garbage collector would touch, and so copy, all of this process's memory.
     waiting, running, results = list(jobs), list[_Job](), {}
     with selectors.DefaultSelector() as selector:
         try:
@@ -110,4 +112,5 @@ def run_forked(
             for job in running:
                 job.end()
             report([])
+            gc.unfreeze()
     return results
