@@ -296,7 +296,8 @@ def test_a_scheduler_that_is_ready_and_does_no_work(cluster):
 def test_a_copy_of_a_manifest_explains_the_old_flags(cluster):
     manifest = "/etc/kubernetes/manifests/kube-apiserver.yaml"
     cluster.write("cp1", f"{manifest}.bak", cluster.path("cp1", manifest).read_text())
-    assert f" {manifest}.bak /root/" in cluster.verify().only("process_stale", "warning").fix
+    fix = cluster.verify().only("process_stale", "warning").fix
+    assert f"mv --backup=numbered {manifest}.bak /root/ && systemctl restart kubelet" in fix
     cluster.servers["cp1"] = {"differing": ["v"]}
     assert cluster.verify().only("process_stale", "error").evidence[1].startswith("so on cp1, the process differs")
 

@@ -21,7 +21,7 @@ KEPT_OPTIONS = ("ro", "noexec")
 # Touching one of these hangs for as long as its server is away.
 NETWORK_TYPES = ("nfs", "cifs", "ceph", "fuse.")
 _FS_IOC_GETFLAGS, _FS_IMMUTABLE_FL = 0x80006601 | struct.calcsize("l") << 16, 0x10
-# The size of that call's reply, and where its flags lie in it.
+# The call for XFS's geometry, the size of its reply, where the flags lie in that, and the flag of ftype=1.
 _XFS_IOC_FSGEOMETRY_V1, _GEOMETRY_BYTES, _GEOMETRY_FLAGS, _XFS_FTYPE = 0x80705864, 112, 92, 0x10000
 
 

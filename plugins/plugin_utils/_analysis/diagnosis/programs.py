@@ -143,8 +143,8 @@ def rival_manifests(host: Host) -> dict[str, Symptom]:
                 [host.name],
                 f"on {{}}, {listed(rivals)} all describe the static pod {label}",
                 "The kubelet reads every file in that folder, whatever its ending, and may run the wrong one.",
-                f"Move the copies away:\n  mv --backup=numbered {shlex.join(copies)} /root/\n"
-                "  systemctl restart kubelet",
+                f"Move the copies away:\n  mv --backup=numbered {shlex.join(copies)} /root/ "
+                "&& systemctl restart kubelet",
                 Severity.WARNING,
                 transient=False,
             )
