@@ -321,6 +321,26 @@ def test_what_a_cni_configuration_needs(cluster):
     assert fault().endswith("has a plugin without a type")
 
 
+@pytest.mark.parametrize("imported", ["/etc/containerd/own/a.toml", "own/a.toml", "/etc/containerd/own/*.toml"])
+def test_the_cni_folders_that_containerd_imports(cluster, imported):
+    def fault():
+        host = host_at(cluster.folder / "w1")
+        return programs._network_fault(host, programs._runtime_settings(host))
+
+    # `containerd config dump` has the file import itself.
+    cluster.write("w1", "/etc/containerd/config.toml", f'imports = [\n "config.toml", # [it]\n "{imported}"]\n')
+    cluster.write("w1", "/etc/cni/net.d/05-a.conf", '{"type": "bridge"}')
+    assert fault().endswith("needs the plugin bridge, which is not in /opt/cni/bin")
+    cluster.write("w1", "/etc/containerd/own/a.toml", 'imports = ["../b.toml"]\nbin_dir = "/srv/cni"\n')
+    cluster.write("w1", "/srv/cni/bridge", "")
+    cluster.path("w1", "/srv/cni/bridge").chmod(0o755)
+    assert fault() == ""
+    cluster.write("w1", "/etc/containerd/b.toml", 'conf_dir = "/srv/net.d"\n')
+    assert fault() == "/srv/net.d has no configuration"
+    cluster.write("w1", "/etc/systemd/system/containerd.service", "ExecStart=/bin/containerd --config $ELSEWHERE\n")
+    assert fault() is None
+
+
 def test_a_sound_cni_configuration_that_containerd_has_not_loaded(cluster):
     def fix(**running):
         cluster.running["w1"] = running
@@ -329,7 +349,8 @@ def test_a_sound_cni_configuration_that_containerd_has_not_loaded(cluster):
     cluster.stop("w1", NO_NETWORK, "False")
     processes = [{"program": name, "newer": [], "flags": None} for name in ("kubelet", "containerd")]
     machine = {"is_machine": True, "processes": processes}
-    assert fix(**machine).endswith("systemctl restart containerd")
+    assert fix(**machine, network_fault="").endswith("systemctl restart containerd")
+    assert fix(**machine, network_fault=None).startswith("Install the network plugin")
     assert fix(**machine, network_fault="/etc/cni/net.d has no configuration").startswith("Install the network plugin")
     assert fix().startswith("Install the network plugin")
 

@@ -1,5 +1,6 @@
 """How a host's services and Kubernetes' programs are running."""
 
+import glob
 import json
 import os
 import re
@@ -133,21 +134,37 @@ def _processes(host: Host, running: Running) -> Iterator[Json]:
                 yield {"program": program, "newer": newer, "flags": flags if is_static else None}
 
 
+def _values(settings: str, keys: str) -> List[str]:
+    values = re.findall(rf"(?m)^\s*(?:{keys}) *= *(\[[^\]]*|.*)", re.sub(r"(?m)(^|\s)#.*", "", settings))
+    return re.findall(r"""["']([^"'\n]*)["']""", "\n".join(values))
+
+
+def _imports(host: Host, path: str) -> Iterator[str]:
+    """Yield the files that one of containerd's imports. A relative path starts at its folder."""
+    for pattern in _values(text_of(host, path), "imports"):
+        for found in sorted(glob.glob(host.path(os.path.normpath(os.path.join(os.path.dirname(path), pattern))))):
+            if os.path.isfile(found):
+                yield found[len(host.root.rstrip("/")) :]
+
+
 def _runtime_settings(host: Host) -> str:
     folders = (("/etc/containerd/conf.d", "*.toml"), ("/etc/crio/crio.conf.d", "*"))
     drop_ins = [path for folder, pattern in folders for path in find_files(host, folder, pattern)]
     own = containerd_config(host) or CONTAINERD_CONFIG
     paths = [path for path in (own, "/etc/crio/crio.conf", *drop_ins) if os.path.isfile(host.path(path))]
+    for path in paths:  # The list grows, since an imported file may import others.
+        paths.extend(one for one in _imports(host, path) if one not in paths)
     return "\n".join(text_of(host, path) for path in paths)
 
 
 def _folders(settings: str, keys: str) -> List[str]:
-    values = re.findall(rf"(?m)^\s*(?:{keys}) *= *(\[[^\]]*|.*)", settings)
-    return [folder.rstrip("/") for folder in re.findall(r"""["'](/[^"']*)""", " ".join(values))]
+    return [folder.rstrip("/") for folder in _values(settings, keys) if folder.startswith("/")]
 
 
-def _network_fault(host: Host, settings: str) -> str:
+def _network_fault(host: Host, settings: str) -> Optional[str]:
     """Say why the runtime cannot give a pod its network. It takes the first configuration by name."""
+    if containerd_config(host) is None:
+        return None  # The file that was not found may name other folders.
     folder = (_folders(settings, "conf_dir|network_dir") or [CNI_FOLDER])[-1]
     paths = [path for path in find_files(host, folder, "*") if path.endswith((".conf", ".conflist", ".json"))]
     if not paths:
@@ -161,8 +178,6 @@ def _network_fault(host: Host, settings: str) -> str:
         return f"{paths[0]} is no valid configuration"
     if not all(names):
         return f"{paths[0]} has a plugin without a type"
-    if any(not path.startswith("/etc/containerd/conf.d/") for path in _folders(settings, "imports")):
-        return ""  # A file that was not read may name other folders.
     folders = _folders(settings, "bin_dirs?") or _CNI_PROGRAMS
     for name in names:
         if not any(os.access(host.path(f"{folder}/{name}"), os.X_OK) for folder in folders):
@@ -191,5 +206,5 @@ def running_programs(host: Host) -> Dict[str, Any]:
         "tokens": tokens_of_pods(host, next(filter(None, roots), "/var/lib/kubelet")),
         "sandbox_image": _sandbox_image(settings),
         "cgroup_driver": _cgroup_driver(settings),
-        "network_fault": _network_fault(host, settings) if host.root == "/" else "",
+        "network_fault": _network_fault(host, settings) if host.root == "/" else None,
     }

@@ -99,8 +99,8 @@ class Programs:
     tokens: tuple[Tokens, ...] = ()
     # The runtime's pause image, where its configuration names one.
     sandbox_image: str | None = None
-    # What is wrong with its CNI configuration or plugins. Empty if nothing is.
-    network_fault: str = ""
+    # What is wrong with its CNI configuration or plugins. Empty if nothing is, and None if that was not judged.
+    network_fault: str | None = None
     # containerd's, where its configuration states one for all runtimes.
     cgroup_driver: str | None = None
 

@@ -78,12 +78,13 @@ class HostFaults:
 
     def network_fault(self, node: str) -> str:
         read = self._cluster.read_hosts.get(self._hosts.get(node, ""))
-        return programs_of(read).network_fault if read else ""
+        return (programs_of(read).network_fault or "") if read else ""
 
     def why_no_network(self, node: Node) -> str:
         read = self._cluster.read_hosts.get(self._hosts.get(node.name, ""))
         is_containerd = read and programs_of(read).runs("containerd") and node.runtime.startswith("containerd:")
-        return self.network_fault(node.name) or (NOT_LOADED if is_containerd else "")
+        is_sound = read and programs_of(read).network_fault == ""
+        return NOT_LOADED if is_containerd and is_sound else self.network_fault(node.name)
 
     def why(self, pod: UnreadyPod, source: str) -> str:
         """Return the end of a sentence on a pod, with the cause that the API or its host gives."""

@@ -25,7 +25,7 @@ PROGRAMS = record(
     processes=many(record("Process", Process, program=TEXT, newer=TEXTS, differing=TEXTS)),
     tokens=many(_TOKENS),
     sandbox_image=OPTIONAL_TEXT,
-    network_fault=TEXT,
+    network_fault=OPTIONAL_TEXT,
     cgroup_driver=OPTIONAL_TEXT,
 )
 _SERVER_TOKENS = record(
