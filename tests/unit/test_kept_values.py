@@ -12,6 +12,7 @@ from plugins.plugin_utils._analysis.configuration import host_files
 from plugins.plugin_utils._analysis.configuration.fixed import kept_values
 from plugins.plugin_utils._analysis.configuration.kept_paths import path_questions
 from plugins.plugin_utils._analysis.configuration.stranded import uncompared_files, unused_settings
+from plugins.plugin_utils._analysis.configuration.written import unit_flags
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._kube.node import Node
 from plugins.plugin_utils._kube.static_pod import StaticPod
@@ -117,6 +118,23 @@ def test_a_path_that_is_first_given_or_no_longer_given_moves_from_or_to_the_defa
     assert "what is in /own stays" in on_disk(["own/kubelet.crt"], own, usual)[0][2]
     other = {ENV: 'ARGS="--v=2 --cert-dir=/other"\n'}
     assert "what is in /var/lib/kubelet/pki stays" in on_disk(["var/lib/kubelet/pki/kubelet.crt"], usual, other)[0][2]
+
+
+def test_the_line_of_a_kubelets_flag_is_not_that_of_a_longer_one():
+    text = 'ARGS="--v=2 \\\n--config /a \\\n--volume_plugin_dir=/b --config-dir=/c"\n'
+    (given,) = unit_flags({path: WrittenText(own) for path, own in {**UNITS, ENV: text}.items()})
+    lines = {flag: own.start for flag, own in given.lines.items()}
+    assert lines == {"v": 0, "config": 1, "volume-plugin-dir": 2, "config-dir": 2}
+
+
+def test_a_comma_does_not_keep_the_old_issuer(monkeypatch):
+    def judged(issuer):
+        coming = {KUBEADM: kubeadm({"service-account-issuer": issuer})}
+        return [name for name, *_rest in kept(*situation({}, coming, UPGRADE))]
+
+    monkeypatch.setitem(SERVER, "service-account-issuer", "https://old.example")
+    assert judged("https://old.example") == []
+    assert judged("https://new.example,https://old.example") == ["--service-account-issuer"]
 
 
 def test_a_flag_that_becomes_a_key_moves_nothing(on_disk):

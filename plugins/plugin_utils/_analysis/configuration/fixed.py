@@ -35,8 +35,7 @@ def _known_to_be_kept(run: Run, change: Difference) -> KeptValue | None:
     if not rule or (rule.get("only_on_control_plane") and change.host not in run.control_plane):
         return None
     before, after = (value or rule.get("default") for value in (change.before, change.after))
-    # A flag that adds up, such as the issuer, may keep its old value beside the new one.
-    if not before or before.rstrip("/") in [one.rstrip("/") for one in (after or "").split(",")]:
+    if not before or before.rstrip("/") == (after or "").rstrip("/"):
         return None
     return KeptValue(replace(change, before=before, after=after), [Keeper(rule["kept"], rule.get("risk", False))])
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -116,6 +116,13 @@ def _in_patch(text: str, target: str, minor: int) -> Iterator[PlacedDefect]:
                 yield PlacedDefect("kubeadm", spelled(defect.path) or "the patch", value, defect, lines, True)
 
 
+def _last_lines(flags: Iterable[str], text: str) -> dict[str, range]:
+    """Return the last line that gives each flag. The name must end there: --v is not in --volume-plugin-dir."""
+    rows = list(enumerate(text.replace("_", "-").splitlines()))
+    patterns = {flag: re.compile(rf"--{re.escape(flag)}(?![\w-])") for flag in flags}
+    return {flag: range(n, n + 1) for flag, pattern in patterns.items() for n, row in rows if pattern.search(row)}
+
+
 def unit_flags(files: Mapping[str, WrittenText]) -> Iterator[ProgramFlags]:
     """Yield the flags that the units among a host's new files give the kubelet and etcd."""
     for unit in (file.text for path, file in files.items() if path.endswith(".service")):
@@ -125,9 +132,8 @@ def unit_flags(files: Mapping[str, WrittenText]) -> Iterator[ProgramFlags]:
             text = files[path].text
             environment = units.environment_in(text)
             if program == "kubelet":
-                flags, rows = units.flags_from_environment(command, environment), text.replace("_", "-").splitlines()
-                lines = {flag: range(n, n + 1) for n, row in enumerate(rows) for flag in flags if f"--{flag}" in row}
-                yield ProgramFlags(program, path, flags, lines)
+                flags = units.flags_from_environment(command, environment)
+                yield ProgramFlags(program, path, flags, _last_lines(flags, text))
             elif program.startswith("etcd"):
                 own = units.etcd_flags(environment)
                 flags, lines = {flag: own[flag].value for flag in own}, {flag: own[flag].lines for flag in own}
