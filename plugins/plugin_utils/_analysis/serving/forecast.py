@@ -17,7 +17,7 @@ from ..._model.cluster import Cluster
 from ..._model.finding import NotApplicable
 from ..._model.objects import DnsAnswers
 from ..._model.planned import Approver, ServingPlan
-from ..._model.run import Run
+from ..._model.run import Run, node_names
 from .state import CertificateStatus, ServingState
 
 
@@ -108,7 +108,8 @@ def _deployed(state: ServingState | Unknown | None) -> Approver | None:
 def _as_it_is(cluster: Cluster, run: Run) -> ServingForecast:
     state = _state(cluster)
     asking = [node for node in state.nodes if state.certificate_of(node).status is not CertificateStatus.OWN]
-    present = tuple(node for node in asking if node not in run.lost)
+    lost = node_names(run.lost, cluster, run).values()
+    present = tuple(node for node in asking if node not in lost)
     return ServingForecast({node: state.expected_csr(node) for node in asking}, present, state, _deployed(state))
 
 
