@@ -144,6 +144,8 @@ def test_the_founding_incident_is_never_waived_not_even_by_an_edit_of_the_file()
         ("upgrade.etcd_health", "warning", False),
         ("advisory.etcd_removal_matches_other_member", "warning", False),
         ("installer.too_many_hosts", "error", False),
+        ("upgrade.edit_reverted", "error", False),
+        ("upgrade.edit_reverted", "warning", True),
         ("upgrade.fixed_setting", "error", False),
         ("upgrade.fixed_setting", "warning", True),
         ("upgrade.drain_blocked", "info", False),
@@ -229,6 +231,18 @@ def test_the_task_writes_once_and_the_guard_reads_it(task, tmp_path):
     assert task("preflight", kube_feature_gates=["PodSecurity=true", "TTLAfterFinished=true"])["failed"]
     (tmp_path / "staging.ini").touch()
     assert task("preflight", inventory_file=str(tmp_path / "staging.ini"))["failed"]
+
+
+def test_a_plan_gives_the_verdict_of_belay_fail_on_and_ends_green(task, tmp_path):
+    def judged(stage, level):
+        rule = {"id": "site.a", "expression": "nodes[0].name", "severity": "warning", "message": "A.", "fix": "B."}
+        given = {"belay_checks": ["site.a"], "belay_site_rules": [rule], "belay_report_dir": str(tmp_path / "report")}
+        result = task(stage, belay_fail_on=level, **given)
+        return json.loads((tmp_path / "report/report.json").read_bytes())["status"], bool(result.get("failed"))
+
+    assert judged("preflight", "warning") == ("failed", True)
+    assert judged("plan", "warning") == ("failed", False)
+    assert judged("plan", "error") == ("passed", False)
 
 
 def test_the_task_waives_the_rest_and_fails_where_data_could_be_lost(task):

@@ -123,9 +123,10 @@ def guard(
     limits = isolated("telling what was not looked at", limits_of, run, checks)
     notes += [str(limits)] if isinstance(limits, Unknown) else limits
     only_shows = is_planned and not settings["belay_plan_fail_on_findings"]
-    fail_on = "never" if only_shows or run.operation.name == "reset" else settings["belay_fail_on"]
+    fail_on = "never" if run.operation.name == "reset" else settings["belay_fail_on"]
     report = judge(
         run.cluster, run, checks, stage=stage, waivers=[*waivers, *(recorded or ())], fail_on=fail_on, notes=notes
     )
     plan = plan_of(run.cluster, run) if is_planned else None
-    return GuardResult(replace(report, about=about_cluster(run.cluster, run, inventory)), run, plan)
+    about = about_cluster(run.cluster, run, inventory)
+    return GuardResult(replace(report, about=about, only_shows=only_shows), run, plan)

@@ -18,7 +18,7 @@ AT_ANY_SEVERITY = (
     "upgrade.recovery_cannot_restore",
 )
 # Their warnings are about other settings than their errors.
-AS_ERRORS = ("upgrade.fixed_setting", "upgrade.variable_removed")
+AS_ERRORS = ("upgrade.edit_reverted", "upgrade.fixed_setting", "upgrade.variable_removed")
 # These say that data is not encrypted. It stays readable.
 HARMLESS = ("encryption.not_in_effect", "encryption.plaintext_left", "encryption.resource_unknown")
 

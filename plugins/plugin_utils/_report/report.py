@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .._analysis.advisories.database import bundled_advisories
+from .._analysis.advisories.database import RESERVED, bundled_advisories
 from .._base.crashes import isolated
 from .._base.errors import Unknown
 from .._base.secrecy import safe_text
@@ -23,7 +23,7 @@ COLLECTION = Path(__file__).absolute().parents[3]
 def docs_link(check_id: str) -> str:
     """Return the page and heading that explain a check, relative to the collection's folder."""
     family, _dot, name = check_id.partition(".")
-    if family == "advisory" and name not in ("matched", "pinned_component"):
+    if family == "advisory" and name not in RESERVED:
         is_bundled = any(check_id == advisory.id for advisory in bundled_advisories())
         return f"docs/advisories-by-release.md#{family}{name}" if is_bundled else "docs/advisories.md#your-own"
     return "docs/site-rules.md" if family == "site" else f"docs/checks/{family}.md#{family}{name}"
@@ -93,6 +93,8 @@ class Report:
     notes: tuple[str, ...]
     fail_on: str
     about: About = About()
+    # For a plan, which gives the preflight's verdict without acting on it.
+    only_shows: bool = False
 
     @property
     def blocking_findings(self) -> list[Reported]:
@@ -119,7 +121,7 @@ class Report:
 
     @property
     def stops_the_run(self) -> bool:
-        return self.status == "failed" and self.fail_on != "never"
+        return self.status == "failed" and self.fail_on != "never" and not self.only_shows
 
 
 def _about(cluster: Cluster, run: Run, inventory: tuple[str, ...]) -> About:
