@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..plugin_utils._analysis.webhooks.admission import Admission
-from ..plugin_utils._analysis.webhooks.calls import JOINS, UNNAMED
+from ..plugin_utils._analysis.webhooks.calls import UNNAMED
 from ..plugin_utils._analysis.webhooks.survey import admission_of
 from ..plugin_utils._ansible.actions import API_ARGUMENTS, Action, Result
 from ..plugin_utils._base.crashes import isolated
@@ -18,7 +18,7 @@ from ..plugin_utils._kube.static_pod import StaticPod
 from ..plugin_utils._model.check import select
 from ..plugin_utils._model.cluster import Cluster
 from ..plugin_utils._model.control_plane import ControlPlaneHost
-from ..plugin_utils._model.operation import Operation
+from ..plugin_utils._model.operation import JOINING, Operation
 from ..plugin_utils._model.run import GuardOptions, Run
 from ..plugin_utils._observe.api import Api
 from ..plugin_utils._observe.observer import read_admission
@@ -39,11 +39,11 @@ SECONDS = 120
 
 def _operation(arguments: dict[str, Any]) -> Operation:
     name, nodes = str(arguments["operation"]), tuple(map(str, arguments["nodes"]))
-    if arguments["new_control_planes"] and name not in JOINS:
+    if arguments["new_control_planes"] and name not in JOINING:
         raise Refusal(f"new_control_planes needs the operation cluster or scale, not {name}.")
     if name == "remove_node" and not nodes:
         raise Refusal("The operation remove_node needs the names of the nodes in `nodes`.")
-    if name in JOINS and not (nodes or arguments["new_control_planes"]):
+    if name in JOINING and not (nodes or arguments["new_control_planes"]):
         nodes = (UNNAMED,)
     return Operation("kubeadm", name, "from the task", removed=nodes if name == "remove_node" else (), nodes=nodes)
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from plugins.plugin_utils._analysis.advisories.advisory import PRODUCTS, Advisory
+from plugins.plugin_utils._analysis.advisories.advisory import Advisory
 from plugins.plugin_utils._analysis.advisories.database import bundled_advisories
 from plugins.plugin_utils._base.text import unique
 from plugins.plugin_utils._base.versions import Version
 from plugins.plugin_utils._installers.kubespray import releases
 from plugins.plugin_utils._model.finding import Severity
+from plugins.plugin_utils._model.operation import PRODUCTS
 
 from .kubespray import FIRST
 

@@ -10,6 +10,8 @@ INSTALLING = ("cluster", "upgrade", "recover")
 JOINING = ("cluster", "scale", "recover")
 # Those that work on a cluster, and make none.
 NEEDING_A_CLUSTER = ("upgrade", "recover", "scale", "remove_node", "redeploy_certificates", "redeploy_ca")
+# The installers as people call them, by the values of belay_installer.
+PRODUCTS = {"kubespray": "Kubespray", "kubeadm": "kubeadm", "openshift3": "openshift-ansible"}
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from dataclasses import asdict
 
 from .._base.text import listed, printable, unique, wrapped
 from .._model.plan import NotApplied, NotPredicted, Plan, PlannedChange
-from .text import Block
+from .text import Block, counted
 
 FORMAT = 1
 # A new file is shown whole only in plan.json, the Markdown and the page.
@@ -53,11 +53,9 @@ def advisory_lines(plan: Plan) -> list[str]:
 def summary(plan: Plan) -> str:
     if not plan.exists:
         return plan.limit
-    counts = [
-        f"{count} {_NOUNS.get(kind, kind)}{'s' if count > 1 else ''}" for kind, count in plan.totals.items() if count
-    ]
+    counts = [counted(count, _NOUNS.get(kind, kind)) for kind, count in plan.totals.items() if count]
     hosts = len({host for change in plan.changes for host in change.hosts})
-    text = f"{', '.join(counts)} on {hosts} host{'s' if hosts > 1 else ''}" if counts else "no changes"
+    text = f"{', '.join(counts)} on {counted(hosts, 'host')}" if counts else "no changes"
     return f"Plan: {text}. Not applied: {len(plan.not_applied)}. Not predicted: {len(notable(plan))}."
 
 

@@ -11,13 +11,13 @@ from .._base.crashes import isolated
 from .._base.errors import Unknown
 from .._base.text import listed, printable, unique, wrapped
 from .._model.finding import Severity
+from .._model.operation import PRODUCTS
 from .causes import Alike, causes, doubts, subjects_of
 from .report import COLLECTION, CheckResult, Report, Reported, docs_link
 from .waivers import Waiver
 
 # A block of text, and its tone: error, warning, ok or plain.
 Block = tuple[str, str]
-INSTALLER_NAMES = {"kubespray": "Kubespray", "openshift3": "openshift-ansible"}
 # Unless all is asked for: the names in a list, the items under a heading, and the findings that need no action.
 MOST_NAMES, MOST_ITEMS, MOST_ASIDES = 12, 5, 3
 SAME_FIX = "The same as for the finding above."
@@ -36,7 +36,7 @@ def installer_of(report: Report) -> str:
     operation = report.operation
     if not operation.release:
         return operation.installer
-    name = INSTALLER_NAMES.get(operation.installer, operation.installer)
+    name = PRODUCTS.get(operation.installer, operation.installer)
     return f"{name} {operation.release} ({operation.release_source})"
 
 
@@ -188,7 +188,8 @@ def summary(report: Report) -> str:
     counts = Counter(map(report.shown_status, report.outcomes))
     checks = ", ".join(f"{counts[status]} {label}" for status, label in STATUS_LABELS.items() if counts[status])
     if report.status == "failed":
-        verdict = "FAILED" if report.stops_the_run else "FAILED, but belay_fail_on is never"
+        why_not = "a reset is never stopped" if report.operation.name == "reset" else "belay_fail_on is never"
+        verdict = "FAILED" if report.stops_the_run else f"FAILED, but {why_not}"
         verdict = "WOULD FAIL" if report.operation.is_planned else verdict
     elif report.status == "unknown":
         verdict = "NO ERROR FOUND, but not everything could be checked"

@@ -14,6 +14,7 @@ import yaml
 from .._base import local_files
 from .._base.errors import Refusal, nearest
 from .._base.secrecy import safe_text
+from .._base.yaml_errors import refusing_bad_yaml
 from .._model.finding import Finding, Severity
 from .data_loss import means_data_loss
 from .waivers import Waiver, date_of
@@ -103,13 +104,8 @@ def read_file(path: Path) -> list[RecordedWaiver] | None:
     content = local_files.read(path)
     if content is None:
         return None
-    try:
+    with refusing_bad_yaml(path):
         document = yaml.safe_load(content)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Refusal(f"{path}:{line}: this is not YAML: {error.problem}.") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise Refusal(f"{path}: this is not YAML: {str(error).splitlines()[0]}.") from None
     if document is None:
         return []
     if not (isinstance(document, dict) and set(document) == {"format", "waivers"}):

@@ -16,8 +16,6 @@ from ..expressions import Expression
 from .facts import FACTS, FIELDS
 
 FAMILY = "advisory"
-# By the name that an operation gives its installer.
-PRODUCTS = {"kubespray": "Kubespray", "kubeadm": "kubeadm", "openshift3": "openshift-ansible"}
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,11 @@ import yaml
 
 from ..._base.errors import Refusal, nearest
 from ..._base.version_ranges import VersionRange
+from ..._base.yaml_errors import refusing_bad_yaml
 from ..._model.finding import Severity
-from ..._model.operation import NEEDING_A_CLUSTER
+from ..._model.operation import NEEDING_A_CLUSTER, PRODUCTS
 from ..expressions import HAS_JMESPATH
-from .advisory import FAMILY, PRODUCTS, Advisory, FileTest
+from .advisory import FAMILY, Advisory, FileTest
 
 FORMAT = 1
 BUNDLED = Path(__file__).parent / "data"
@@ -169,16 +170,13 @@ def _advisory(fields: _Fields, is_tried: bool) -> Advisory:
 def read_file(path: Path, is_tried: bool = True) -> list[Advisory]:
     """Return a file's advisories. `is_tried` also compiles their expressions and patterns."""
     try:
-        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(path.read_bytes())
-        node = loader.get_single_node()
-        document = node and loader.construct_document(node)
+        content = path.read_bytes()
     except OSError as error:
         raise Refusal(f"{path} cannot be read: {error.strerror}.") from None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise Refusal(f"{path}:{line}: this is not YAML: {error.problem}.") from None
-    except (yaml.YAMLError, ValueError) as error:
-        raise Refusal(f"{path}: this is not YAML: {str(error).splitlines()[0]}.") from None
+    with refusing_bad_yaml(path):
+        loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(content)
+        node = loader.get_single_node()
+        document = node and loader.construct_document(node)
     if node is None:
         raise Refusal(f"{path}:1: the file is empty, but must have a list under advisories.")
     whole = _Fields(path, node, document, ["advisories", "format"])

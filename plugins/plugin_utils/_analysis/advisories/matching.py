@@ -11,10 +11,10 @@ from ..._base.text import pasted, unique
 from ..._model.answers import Question
 from ..._model.cluster import Cluster
 from ..._model.finding import Finding, NotApplicable, Severity
-from ..._model.operation import Tags
+from ..._model.operation import PRODUCTS, Tags
 from ..._model.run import NAME_THE_RELEASE, Run
 from ..expressions import HAS_JMESPATH, NEEDS_JMESPATH, OnDemand
-from .advisory import PRODUCTS, Advisory
+from .advisory import Advisory
 from .database import advisories
 from .facts import Facts, file_question
 

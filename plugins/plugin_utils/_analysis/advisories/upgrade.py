@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._model.cluster import Cluster
-from ..._model.operation import INSTALLING
+from ..._model.operation import INSTALLING, PRODUCTS
 from ..._model.plan import PlannedAdvisory
 from ..._model.run import Run
-from .advisory import PRODUCTS, Advisory
+from .advisory import Advisory
 from .database import advisories
 from .matching import Matcher, matcher_of, obstacle
 

@@ -23,7 +23,7 @@ from ..._kube.node import CONTROL_PLANE_ROLE, Node
 from ..._kube.releases import may_have_feature
 from ..._kube.workload import Workload
 from ..._model.cluster import Cluster
-from ..._model.operation import INSTALLING, Tags
+from ..._model.operation import INSTALLING, JOINING, Tags
 from ..._model.run import Run, node_names
 
 # Seconds. The API server ends a write by itself after the longest.
@@ -243,7 +243,6 @@ def calls_of(
     return list(distinct.values())
 
 
-JOINS = ("cluster", "scale", "recover")
 # For a join whose host is not known, or has a name that no Node can have.
 UNNAMED = "belay-probe"
 _NODE_NAME = re.compile(r"[a-z0-9]([a-z0-9-]*[a-z0-9])?(\.[a-z0-9]([a-z0-9-]*[a-z0-9])?)*")
@@ -294,7 +293,7 @@ def node_changes(cluster: Cluster, run: Run, version: Version | None) -> NodeCha
     in_run = [named(host) for host in operation.nodes if host not in run.lost]
     new_servers: tuple[str, ...] = ()
     joining: tuple[str, ...] = ()
-    if operation.name in JOINS:
+    if operation.name in JOINING:
         if operation.name != "scale" or run.scale_joins_control_plane:
             waiting = [member.name for member in cluster.readable if member.pod is None]
             waiting += _half_joined({host: named(host) for host in cluster.api_servers}, nodes)
