@@ -233,13 +233,14 @@ def test_the_task_writes_once_and_the_guard_reads_it(task, tmp_path):
     assert task("preflight", inventory_file=str(tmp_path / "staging.ini"))["failed"]
 
 
-def test_a_plan_gives_the_verdict_of_belay_fail_on_and_ends_green(task, tmp_path):
+def test_a_plan_gives_the_verdict_of_belay_fail_on_and_ends_green(task, tmp_path, monkeypatch):
     def judged(stage, level):
         rule = {"id": "site.a", "expression": "nodes[0].name", "severity": "warning", "message": "A.", "fix": "B."}
         given = {"belay_checks": ["site.a"], "belay_site_rules": [rule], "belay_report_dir": str(tmp_path / "report")}
         result = task(stage, belay_fail_on=level, **given)
         return json.loads((tmp_path / "report/report.json").read_bytes())["status"], bool(result.get("failed"))
 
+    monkeypatch.setattr("plugins.plugin_utils._model.check._registered", {one.id: one for one in all_checks()})
     assert judged("preflight", "warning") == ("failed", True)
     assert judged("plan", "warning") == ("failed", False)
     assert judged("plan", "error") == ("passed", False)
