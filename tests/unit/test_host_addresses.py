@@ -2,9 +2,8 @@
 
 import pytest
 
-from plugins.module_utils._portable import identity
 from tests.fake.cluster import FakeCluster
-from tests.lab.serving import host_at, pasted
+from tests.lab.serving import pasted
 
 APPROVER = {
     "kubelet_rotate_server_certificates": True,
@@ -76,15 +75,3 @@ def test_an_ip_from_a_fact(cluster, ip):
 def test_a_cached_fact_outranks_the_host(cluster):
     cluster.hosts = {name: {"ansible_default_ipv4": {"address": "192.0.2.9"}} for name in cluster.hosts}
     assert denials(cluster, {"ip": "{{ ansible_default_ipv4.address }}"}) == []
-
-
-def test_the_default_ipv6_route_is_the_one_of_the_lowest_metric(tmp_path):
-    def route(length, metric, interface):
-        return f"{'0' * 32} {length} {'0' * 32} 00 {'0' * 32} {metric} 00000001 00000000 00000003 {interface}\n"
-
-    (tmp_path / "proc/net").mkdir(parents=True)
-    routes = [("40", "00000001", "eth2"), ("00", "00000400", "eth1"), ("00", "00000064", "eth0"), ("00", "f" * 8, "lo")]
-    (tmp_path / "proc/net/ipv6_route").write_text("".join(route(*it) for it in routes))
-    own = [("eth2", "2001:db8:2::1"), ("eth1", "2001:db8:1::1"), ("eth0", "192.0.2.1"), ("eth0", "fe80::1")]
-    assert identity._default_address6(host_at(tmp_path), [*own, ("eth0", "2001:db8::1")]) == "2001:db8::1"
-    assert identity._default_address6(host_at(tmp_path), own[:1]) is None

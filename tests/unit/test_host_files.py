@@ -19,7 +19,6 @@ from plugins.module_utils._portable.etcd import _parse_page
 from plugins.module_utils._portable.files import digest, find_files, read_bytes
 from plugins.module_utils._portable.host import Host
 from plugins.module_utils._portable.reads import READS
-from plugins.module_utils._reads.webhooks import is_exempt
 from plugins.plugin_utils._model.layout import Layout
 from plugins.plugin_utils._observe.hosts import host_from, host_requests
 
@@ -249,10 +248,3 @@ def test_a_flag_may_have_its_value_in_the_next_item(host, text):
     writes.put(host, "/manifests/kube-scheduler.yaml", text.encode())
     flags = installed(host).static_pods["/manifests/kube-scheduler.yaml"].flags
     assert flags == {"v": "2", "profiling": "false", "leader-elect": "true"}
-
-
-@pytest.mark.parametrize(
-    ("no_proxy", "exempt"), [("*", True), ("a, .Example.org", True), ("example.org", True), ("ple.org,", False)]
-)
-def test_no_proxy_exempts_a_webhook(no_proxy, exempt):
-    assert is_exempt("hook.example.org", no_proxy) == exempt

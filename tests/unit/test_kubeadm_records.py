@@ -393,7 +393,8 @@ def test_a_review_that_fails_is_no_pass(cluster):
     ],
 )
 def test_a_controller_that_a_join_waits_for(cluster, flag, severity, evidence):
-    cluster.static_pod("cp2", "kube-controller-manager", *MANAGER_FLAGS, flag)
+    others = [one for one in MANAGER_FLAGS if one.partition("=")[0] != flag.partition("=")[0]]  # Lists would add up.
+    cluster.static_pod("cp2", "kube-controller-manager", *others, flag)
     result = join(cluster)
     assert evidence in result.only("join_refused", severity).evidence[0] if evidence else result.is_clean()
 

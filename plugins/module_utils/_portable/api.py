@@ -12,7 +12,7 @@ from .compat import quote, urlsplit
 from .compat_http import http_client
 from .errors import HostError
 from .host import Host
-from .kubeconfig import ADMIN_KUBECONFIG, Credentials, load_credentials
+from .kubeconfig import Credentials, credentials_for
 
 MYPY = False
 if MYPY:
@@ -122,7 +122,7 @@ def connect(host, server=None, timeout=10):
     """Return a client of the kubeconfig's server, or of the host's own, which `server` describes."""
     server = server or {}
     try:
-        return Api(load_credentials(host, server.get("kubeconfig", ADMIN_KUBECONFIG)), server.get("url"), timeout)
+        return Api(credentials_for(host, server), server.get("url"), timeout)
     except HostError as error:
         raise HostError(str(error), "credentials")
 

@@ -74,14 +74,27 @@ def find_files(host, folder, pattern, containing=None):
     # Most patterns are plain names, and compiling each would slow every worker's read.
     names = fnmatch.filter(names, pattern) if set(pattern) & set("*?[") else [one for one in names if one == pattern]
     paths = sorted(os.path.join(folder, name) for name in names if pattern.startswith(".") or not name.startswith("."))
-    return [
-        path for path in paths if containing is None or re.search(containing.encode(), read_bytes(host, path) or b"")
-    ]
+    if containing is None:
+        return paths
+    files = (path for path in paths if not os.path.isdir(host.path(path)))
+    return [path for path in files if re.search(containing.encode(), read_bytes(host, path) or b"")]
+
+
+def is_null(host, path):
+    # type: (Host, str) -> bool
+    return os.path.realpath(host.path(path)) == os.devnull
 
 
 def text_of(host, path):
     # type: (Host, str) -> str
-    return (read_bytes(host, path) or b"").decode("utf-8", "replace").replace("\r\n", "\n")
+    """Return a file of settings. One that is missing is empty, and so is one that /dev/null stands in for."""
+    try:
+        content = read_bytes(host, path)
+    except HostError:
+        if not is_null(host, path):
+            raise
+        content = None
+    return (content or b"").decode("utf-8", "replace").replace("\r\n", "\n")
 
 
 def whole_text_of(host, path):

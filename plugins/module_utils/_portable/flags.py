@@ -7,15 +7,15 @@ if MYPY:
     from typing import Dict, List
 
 
-# Given twice, these add up; any other flag's last value wins.
-CUMULATIVE = (
-    "feature-gates",
-    "etcd-servers",
-    "etcd-servers-overrides",
-    "service-account-key-file",
-    "tls-sni-cert-key",
-    "enable-admission-plugins",
-    "disable-admission-plugins",
+# Given twice, these add up, and are read as one list. Of any other flag, the last value is read.
+CUMULATIVE = frozenset(
+    """admission-control allow-metric-labels api-audiences authorization-always-allow-paths authorization-mode
+    controllers cors-allowed-origins disable-admission-plugins disabled-metrics emulated-version
+    enable-admission-plugins etcd-servers etcd-servers-overrides feature-gates kubelet-preferred-address-types
+    node-labels oidc-signing-algs requestheader-allowed-names requestheader-extra-headers-prefix
+    requestheader-group-headers requestheader-uid-headers requestheader-username-headers runtime-config
+    service-account-key-file strict-transport-security-directives tls-cipher-suites tls-sni-cert-key vmodule
+    watch-cache-sizes""".split()
 )
 
 

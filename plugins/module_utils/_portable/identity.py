@@ -10,7 +10,7 @@ import socket
 import struct
 
 from .errors import HostError
-from .files import find_files, text_of
+from .files import find_files, text_of, whole_text_of
 from .host import Host
 
 MYPY = False
@@ -20,7 +20,11 @@ if MYPY:
 # These hold the addresses of Services, the API server's among them.
 SERVICE_INTERFACES = ("lo", "kube-ipvs0", "kube-dummy-if", "nodelocaldns")
 _RTM_NEWADDR, _RTM_GETADDR, _DUMP, _IFA_ADDRESS, _IFA_LOCAL = 20, 22, 0x301, 1, 2
+_RTM_NEWROUTE, _RTM_GETROUTE, _REQUEST, _RTN_UNICAST, _RTA_DST, _RTA_PREFSRC = 24, 26, 1, 1, 1, 7
+_MESSAGE, _ATTRIBUTE = "=IHHII", "=HH"
 _SIOCGIFNAME = 0x8910
+# Ansible looks up the routes to these for ansible_default_ipv4 and ansible_default_ipv6.
+_FAR_AWAY, _FAR_AWAY6 = "8.8.8.8", "2404:6800:400a:800::1012"
 
 
 def hostname_of(host):
@@ -37,6 +41,16 @@ def _records(data, header):
         data = data[max(length + 3 & ~3, 4) :]
 
 
+@contextlib.contextmanager
+def _netlink(kind, flags, question):
+    # type: (int, int, bytes) -> Iterator[socket.socket]
+    """Ask the kernel about its network, and yield the socket on which it answers."""
+    with contextlib.closing(socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, socket.NETLINK_ROUTE)) as kernel:
+        kernel.settimeout(10)
+        kernel.send(struct.pack(_MESSAGE, struct.calcsize(_MESSAGE) + len(question), kind, flags, 1, 0) + question)
+        yield kernel
+
+
 def _interface_name(any_socket, index):
     # type: (socket.socket, int) -> str
     reply = fcntl.ioctl(any_socket.fileno(), _SIOCGIFNAME, struct.pack("=16xi20x", index))
@@ -46,14 +60,12 @@ def _interface_name(any_socket, index):
 def interface_addresses():
     # type: () -> Iterator[Tuple[str, str]]
     """Return each interface with each of its addresses. Hosts need not have the `ip` program."""
-    with contextlib.closing(socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, socket.NETLINK_ROUTE)) as kernel:
-        kernel.settimeout(10)
-        kernel.send(struct.pack("=IHHII8x", 24, _RTM_GETADDR, _DUMP, 1, 0))
+    with _netlink(_RTM_GETADDR, _DUMP, b"\0" * 8) as kernel:
         while True:
-            for kind, body in _records(kernel.recv(1 << 16), "=IHHII"):
+            for kind, body in _records(kernel.recv(1 << 16), _MESSAGE):
                 if kind != _RTM_NEWADDR:
                     return
-                attributes = dict(_records(body[8:], "=HH"))
+                attributes = dict(_records(body[8:], _ATTRIBUTE))
                 packed = attributes.get(_IFA_LOCAL) or attributes[_IFA_ADDRESS]
                 address = socket.inet_ntop(socket.AF_INET if len(packed) == 4 else socket.AF_INET6, packed)
                 try:
@@ -62,22 +74,20 @@ def interface_addresses():
                     continue
 
 
-def _default_address(host, addresses):
-    # type: (Host, List[Tuple[str, str]]) -> Optional[str]
-    routes = [line.split() for line in text_of(host, "/proc/net/route").splitlines()[1:]]
-    defaults = sorted((int(route[6]), route[0]) for route in routes if route[1] == route[7] == "00000000")
-    return next(
-        (address for _metric, name in defaults for own, address in addresses if own == name and ":" not in address),
-        None,
-    )
-
-
-def _default_address6(host, addresses):
-    # type: (Host, List[Tuple[str, str]]) -> Optional[str]
-    routes = [line.split() for line in text_of(host, "/proc/net/ipv6_route").splitlines()]
-    defaults = sorted((int(route[5], 16), route[9]) for route in routes if route[1] == "00")
-    routable = [(own, address) for own, address in addresses if ":" in address and not address.startswith("fe80:")]
-    return next((address for _metric, name in defaults for own, address in routable if own == name), None)
+def _source_towards(destination):
+    # type: (str) -> Optional[str]
+    """Return the address that the kernel's routes and rules would send from, as `ip route get` does. No packet goes."""
+    family = socket.AF_INET6 if ":" in destination else socket.AF_INET
+    packed = socket.inet_pton(family, destination)
+    question = struct.pack("=BB10xHH", family, 8 * len(packed), 4 + len(packed), _RTA_DST) + packed
+    with _netlink(_RTM_GETROUTE, _REQUEST, question) as kernel:
+        kind, route = next(_records(kernel.recv(1 << 16), _MESSAGE))
+    if kind != _RTM_NEWROUTE or struct.unpack_from("=7xB", route)[0] != _RTN_UNICAST:
+        return None
+    source = dict(_records(route[12:], _ATTRIBUTE)).get(_RTA_PREFSRC)
+    address = socket.inet_ntop(family, source) if source else None
+    # A router may announce itself and no prefix. No other host could call the address that is left.
+    return None if address and address.startswith("fe80:") else address
 
 
 def _public_keys(host, pattern):
@@ -97,13 +107,14 @@ def host_identity(host, key_files=None):
     """Under a root other than `/`, the running kernel is not that host's, and only its files count."""
     running = host.root == "/"
     name = hostname_of(host)
-    aliases = [word for line in text_of(host, "/etc/hosts").lower().splitlines() for word in line.split("#")[0].split()]
+    entries = whole_text_of(host, "/etc/hosts").lower().splitlines()
+    aliases = [word for line in entries for word in line.split("#")[0].split()]
     own = [pair for pair in interface_addresses() if pair[0] not in SERVICE_INTERFACES] if running else []
     return {
         "hostname": name,
         "aliases": sorted({alias for alias in aliases if name and alias.startswith("%s." % name)}),
         "addresses": [address for _interface, address in own],
-        "default_address": _default_address(host, own),
-        "default_address6": _default_address6(host, own),
+        "default_address": _source_towards(_FAR_AWAY) if running else None,
+        "default_address6": _source_towards(_FAR_AWAY6) if running else None,
         "public_keys": _public_keys(host, key_files) if key_files else [],
     }

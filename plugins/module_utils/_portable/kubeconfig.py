@@ -79,3 +79,8 @@ def load_credentials(host, default=ADMIN_KUBECONFIG):
         key=material(user, "client-key"),
         token=user.get("token") or (material(user, "tokenFile") or b"").decode().strip() or None,
     )
+
+
+def credentials_for(host, server):
+    # type: (Host, Dict[str, Any]) -> Credentials
+    return load_credentials(host, server.get("kubeconfig", ADMIN_KUBECONFIG))

@@ -10,7 +10,7 @@ import socket
 import struct
 
 from .compat import ABSENT, ignoring_os_errors
-from .files import read_bytes, text_of, whole_text_of
+from .files import is_null, read_bytes, text_of, whole_text_of
 from .host import Host
 from .identity import SERVICE_INTERFACES, interface_addresses
 
@@ -112,7 +112,7 @@ def read_resolv_conf(text):
 
 def _name_servers(host, path):
     # type: (Host, str) -> Optional[List[str]]
-    if read_bytes(host, path) is None:
+    if not is_null(host, path) and read_bytes(host, path) is None:
         # An image has the link to the file of systemd-resolved, but nothing under /run.
         return [RESOLVED_STUB] if host.root != "/" and host.path(path).endswith("/stub-resolv.conf") else None
     return read_resolv_conf(text_of(host, path))[0]
@@ -136,5 +136,5 @@ def machine_network(host, resolvers, pod_interfaces):
         "listeners": _listeners(host) if is_running else [],
         "name_servers": {path: _name_servers(host, path) for path in resolvers},
         "names_localhost": (not names.strip() and not is_running)
-        or bool(re.search(r"(?m)^[^#]*\slocalhost(\s|$)", names)),
+        or bool(re.search(r"(?m)^[^#\n]*\slocalhost(\s|$)", names)),
     }

@@ -66,7 +66,10 @@ def with_blocks(content, ending, blocks):
         if block.group(1).endswith(ending):
             pieces += [content[at : block.start()], b"" if pieces else blocks]
             at = block.end() + 1
-    return b"".join(pieces) + content[at:] if pieces else content + blocks
+    if pieces:
+        return b"".join(pieces) + content[at:]
+    # Go passes over both blocks if one ends on the line on which the next begins.
+    return content + (b"\n" if content and not content.endswith(b"\n") else b"") + blocks
 
 
 def public_view(content):

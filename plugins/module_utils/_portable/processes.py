@@ -31,6 +31,14 @@ def command_lines(program):
     return processes_of([program])[program]
 
 
+def environment_of(pid):
+    # type: (str) -> Dict[str, str]
+    """Return the variables that a process was started with. It raises if that has ended, or is another user's."""
+    with open("/proc/%s/environ" % pid, "rb") as file:
+        entries = file.read().decode("utf-8", "replace").split("\0")
+    return dict(entry.partition("=")[::2] for entry in entries)
+
+
 def started(pid):
     # type: (str) -> float
     with open("/proc/%s/stat" % pid) as stat, open("/proc/uptime") as uptime:

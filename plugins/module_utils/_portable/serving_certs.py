@@ -11,7 +11,7 @@ from .api import Api, trimmed
 from .compat import quote, side_by_side, urlsplit
 from .errors import HostError
 from .host import Host
-from .kubeconfig import ADMIN_KUBECONFIG, Credentials, load_credentials
+from .kubeconfig import credentials_for
 from .workloads import is_approver, workloads_in
 
 MYPY = False
@@ -26,11 +26,6 @@ POD_FIELDS = ["metadata.name", "metadata.creationTimestamp", "metadata.deletionT
 HANDSHAKES_AT_ONCE = 64
 # In the order in which kubeadm's and Kubespray's API servers try them.
 ADDRESS_TYPES = ("InternalIP", "ExternalIP")
-
-
-def _credentials(host, server):
-    # type: (Host, Object) -> Credentials
-    return load_credentials(host, server.get("kubeconfig", ADMIN_KUBECONFIG))
 
 
 def _requests_path(api):
@@ -99,7 +94,7 @@ def _errors_as_refusals():
 def serving_certificates(host, server, nodes, approvers):
     # type: (Host, Object, List[Object], List[Object]) -> Object
     """Return what the kubelets of these Nodes serve, the signing requests, and the pods of these Deployments."""
-    credentials = _credentials(host, server)
+    credentials = credentials_for(host, server)
     api, prober = Api(credentials, server.get("url")), _Prober(credentials.authorities)
     served = side_by_side(prober.kubelet, nodes, HANDSHAKES_AT_ONCE)
     with _errors_as_refusals():
@@ -116,7 +111,7 @@ def serving_certificates(host, server, nodes, approvers):
 def serving_state(host, server, node_fields, probed, approver):
     # type: (Host, Object, List[str], Optional[List[str]], Optional[Object]) -> Object
     """Add the Nodes and the approvers to `serving_certificates`. `probed` names the kubelets to ask, or is None."""
-    api = Api(_credentials(host, server), server.get("url"))
+    api = Api(credentials_for(host, server), server.get("url"))
     with _errors_as_refusals():
         nodes = [trimmed(node, node_fields) for node in api.items("/api/v1/nodes")]
         found = (
@@ -146,7 +141,7 @@ def _approve(api, path, judged, condition):
 def approve_requests(host, server, requests, message):
     # type: (Host, Object, List[Object], str) -> Dict[str, Optional[str]]
     """Approve requests that still have the `uid` and `spec` that were judged. Return None or why not, by name."""
-    api = Api(_credentials(host, server), server.get("url"))
+    api = Api(credentials_for(host, server), server.get("url"))
     folder = _requests_path(api)
     condition = {"type": "Approved", "status": "True", "reason": "BelayVerified", "message": message}
     return {

@@ -45,6 +45,11 @@ def matching_paths(host, pattern):
     return paths
 
 
+def starts_a_database(content):
+    # type: (bytes) -> bool
+    return content[16:20] == BBOLT_MAGIC
+
+
 def _holds(host, database, marker):
     # type: (Host, str, bytes) -> Optional[bool]
     """Tell whether etcd's database has these bytes. Return None if it is none, or too large to rule them out."""
@@ -52,7 +57,7 @@ def _holds(host, database, marker):
         return None
     with open(host.path(database), "rb") as file:
         chunk = file.read(CHUNK_BYTES)
-        is_database = chunk[16:20] == BBOLT_MAGIC
+        is_database = starts_a_database(chunk)
         while marker not in chunk:
             following = file.read(CHUNK_BYTES)
             if not following:

@@ -13,11 +13,21 @@ from .._portable.compat import side_by_side
 from .._portable.errors import HostError
 from .._portable.flags import parse_flags
 from .._portable.host import Host
-from .._portable.kubeconfig import ADMIN_KUBECONFIG, load_credentials
+from .._portable.kubeconfig import credentials_for
 from .._portable.processes import command_lines
 from .crashes import MAX_CRASHES, add_probe_kills, last_crash, workloads_pods, youngest_age
 from .leases import leaderless, stale_node_leases
-from .pods import Json, condition, container_states, is_mirror, is_ready, last_warning, selected_pods, trouble
+from .pods import (
+    Json,
+    condition,
+    container_states,
+    is_mirror,
+    is_ready,
+    last_event,
+    last_warning,
+    selected_pods,
+    trouble,
+)
 from .tokens import server_tokens, tokens_in_secrets
 
 KINDS = ("Deployment", "DaemonSet", "StatefulSet")
@@ -104,10 +114,7 @@ def _refusal(api: Api, kind: str, item: Json) -> str:
     if kind == "Deployment":
         failure = condition(item, "ReplicaFailure")
         return failure.get("message", "") if failure.get("reason") == "FailedCreate" else ""
-    metadata = item["metadata"]
-    selector = f"reason%3DFailedCreate,involvedObject.uid%3D{metadata['uid']}"
-    events = api.items(f"/api/v1/namespaces/{metadata['namespace']}/events?fieldSelector={selector}")
-    return max(((event.get("lastTimestamp") or "", event.get("message", "")) for event in events), default=("", ""))[1]
+    return last_event(api, item["metadata"], "reason%3DFailedCreate")
 
 
 def _workload(api: Api, kind: str, item: Json) -> Optional[Json]:
@@ -197,7 +204,7 @@ SERVER_FIELDS = ["ready", "can_be_asked", "problem", "version"]
 def _tokens(host: Host, server: Dict[str, Any], argv: Sequence[str], key_files: Sequence[str]) -> Json:
     try:
         # With a certificate beside it, the server would not look at the token.
-        credentials = load_credentials(host, server.get("kubeconfig", ADMIN_KUBECONFIG))
+        credentials = credentials_for(host, server)
         credentials.certificate = credentials.key = credentials.token = None
         return server_tokens(host, connect(host, server), Api(credentials, server.get("url")), argv, key_files)
     except HostError as error:

@@ -28,6 +28,12 @@ def _end(state: Json) -> Json:
     return (state.get("lastState") or {}).get("terminated") or {}
 
 
+def _lasted(end: Json) -> float:
+    # A container that the runtime could not start has the start of Unix time for its own.
+    has_run = end.get("startedAt") and not end["startedAt"].startswith("1970-")
+    return age_of(end["startedAt"]) - age_of(end["finishedAt"]) if has_run else 0
+
+
 def youngest_age(pod: Json) -> Optional[float]:
     return min(map(age_of, filter(None, map(_start, _lasting_containers(pod)))), default=None)
 
@@ -50,7 +56,7 @@ def last_crash(pod: Json) -> Optional[Json]:
         "restarts": state.get("restartCount", 0),
         "exit_code": end.get("exitCode", 0),
         "reason": end.get("reason", ""),
-        "lasted": age_of(end.get("startedAt") or end["finishedAt"]) - age_of(end["finishedAt"]),
+        "lasted": _lasted(end),
         "ended": age_of(end["finishedAt"]),
         "age": age_of(_start(state) or end["finishedAt"]),
         "container": state.get("name", ""),

@@ -17,7 +17,7 @@ from .._portable.compat_http import http_client
 from .._portable.errors import HostError
 from .._portable.files import digest, read_bytes, whole_text_of
 from .._portable.host import Host
-from .._portable.processes import command_lines
+from .._portable.processes import command_lines, environment_of
 from .endpoint_mentions import (
     Object,
     authority,
@@ -28,6 +28,7 @@ from .endpoint_mentions import (
     visit_object,
     visit_urls,
 )
+from .no_proxy import no_proxy_in
 
 CALL_SECONDS = 5
 _ESTABLISHED = "01"
@@ -48,13 +49,12 @@ def _describe(text: str, default_port: int) -> Dict[str, Any]:
 
 
 def _proxy_of(program: str) -> Optional[str]:
-    """Return the NO_PROXY of a running program, or None if it has no proxy. The proxy's URL may hold a password."""
+    """Return the NO_PROXY of a running program, or None if it has no proxy."""
     for pid, _argv in command_lines(program):
-        with ignoring_os_errors(), open(f"/proc/{pid}/environ", "rb") as file:
-            entries = (entry.partition("=") for entry in file.read().decode("utf-8", "replace").split("\0"))
-            variables = {name: value for name, _sign, value in entries}
-            if variables.get("HTTPS_PROXY") or variables.get("https_proxy"):
-                return variables.get("NO_PROXY") or variables.get("no_proxy") or ""
+        with ignoring_os_errors():
+            no_proxy = no_proxy_in(environment_of(pid))
+            if no_proxy is not None:
+                return no_proxy
     return None
 
 
@@ -115,7 +115,8 @@ def endpoint_callers(host: Host, programs: List[str], old: List[List[Any]], new:
 def _config_maps_of(workload: Object) -> Set[str]:
     sources = []  # type: List[Any]
     for volume in pod_spec(workload).get("volumes") or []:
-        sources += [source.get("configMap") for source in [volume, *volume.get("projected", {}).get("sources", [])]]
+        projected = volume.get("projected", {}).get("sources") or []  # The API writes none as null.
+        sources += [source.get("configMap") for source in [volume, *projected]]
     for container in containers(workload):
         sources += [source.get("configMapRef") for source in container.get("envFrom") or []]
         sources += [entry.get("valueFrom", {}).get("configMapKeyRef") for entry in container.get("env") or []]

@@ -2,14 +2,12 @@
 
 import base64
 import os
-import struct
 from typing import Iterator, List, Optional, Set
 
 from .._portable.host import Host
+from .._portable.traces import starts_a_database
 
 CHUNK_BYTES = 4 << 20
-# What a file of bbolt has after the header of its first page.
-_MAGIC, _MAGIC_AT = struct.pack("=I", 0xED0CDAED), 16
 
 
 def _files(path: str) -> Iterator[str]:
@@ -29,7 +27,7 @@ def etcd_copy_holds(host: Host, path: str, patterns: List[str]) -> Optional[List
     for name in _files(host.path(path)):
         with open(name, "rb") as file:
             window = file.read(CHUNK_BYTES)
-            if not window.startswith(_MAGIC, _MAGIC_AT):
+            if not starts_a_database(window):
                 continue
             has_database = True
             while window and len(found) < len(wanted):

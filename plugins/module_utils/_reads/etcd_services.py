@@ -11,6 +11,7 @@ from .._portable.compat import ABSENT, ignoring_os_errors
 from .._portable.files import text_of
 from .._portable.flags import etcd_flags_in
 from .._portable.host import Host
+from .._portable.processes import environment_of
 from .unit_files import command_flags, environment, listed, unit_settings
 
 UNITS = ("etcd", "etcd-events")
@@ -70,6 +71,4 @@ def member_runs(host: Host, member: Dict[str, Any]) -> bool:
 
 def settings_of_process(pid: str) -> Dict[str, str]:
     """Return the environment of a running member as flags. Raises OSError."""
-    with open(f"/proc/{pid}/environ", "rb") as file:
-        entries = file.read().decode("utf-8", "replace").split("\0")
-    return etcd_flags_in(dict(entry.partition("=")[::2] for entry in entries))
+    return etcd_flags_in(environment_of(pid))

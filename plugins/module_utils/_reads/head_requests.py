@@ -15,6 +15,7 @@ from typing import Callable, Dict, Hashable, Iterator, Mapping, NamedTuple, Opti
 from urllib.parse import SplitResult, quote, unquote, urljoin, urlsplit, urlunsplit
 
 from .._portable.web import describe
+from .no_proxy import bypasses
 
 # As long as get_url waits.
 SECONDS = 10
@@ -124,13 +125,13 @@ def is_loopback(name: str) -> bool:
 
 
 def proxies_of_go(environment: Mapping[str, str]) -> ProxyChoice:
-    """As the container runtimes and their tools choose: https://pkg.go.dev/golang.org/x/net/http/httpproxy"""
+    """As the container runtimes and their tools choose."""
 
     def setting(name: str) -> str:
         return environment.get(name.upper()) or environment.get(name, "")
 
     def choose(url: SplitResult) -> str:
-        is_direct = is_loopback(url.hostname or "") or is_exempt(url, setting("no_proxy"), True)
+        is_direct = bypasses(setting("no_proxy"), url.hostname or "", str(url.port or _PORTS.get(url.scheme)))
         return "" if is_direct else setting(f"{url.scheme}_proxy")
 
     return choose

@@ -12,7 +12,8 @@ from .._portable.files import MAX_FILE_BYTES, find_files, read_bytes, text_of
 from .._portable.flags import etcd_flags_in
 from .._portable.host import Host
 from .._portable.identity import hostname_of
-from .unit_files import PREFIXES, assignments, layered, variables_in
+from .._portable.units import PREFIXES, layered
+from .unit_files import assignments, variables_in
 
 
 def _first(expression: str, text: str) -> Optional[str]:

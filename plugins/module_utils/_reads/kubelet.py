@@ -7,7 +7,8 @@ from .._portable.files import read_bytes, text_of
 from .._portable.flags import parse_flags
 from .._portable.host import Host
 from .._portable.kubeconfig_text import without_secrets
-from .unit_files import assignments, command_flags, layered, listed, unit_settings, words_of
+from .._portable.units import layered
+from .unit_files import assignments, command_flags, listed, unit_settings, words_of
 
 FLAG_VALUES = """cgroup-driver cloud-provider config eviction-hard fail-cgroupv1 fail-swap-on feature-gates
     hostname-override kube-reserved node-ip protect-kernel-defaults reserved-cpus resolv-conf root-dir

@@ -55,14 +55,19 @@ def trouble(pod: Json) -> str:
     return (pod.get("status") or {}).get("message", "")
 
 
+def last_event(api: Api, metadata: Json, fields: str) -> str:
+    """Return the message of the last of an object's events that this field selector matches."""
+    selector = f"{fields},involvedObject.uid%3D{metadata['uid']}"
+    events = api.items(f"/api/v1/namespaces/{metadata['namespace']}/events?fieldSelector={selector}")
+    return max(((event.get("lastTimestamp") or "", event.get("message", "")) for event in events), default=("", ""))[1]
+
+
 def last_warning(api: Api, pod: Json) -> str:
     """Return the last warning among a pod's events, but for those that only say that it crashes."""
     metadata = pod["metadata"]
     if "uid" not in metadata:
         return ""
-    selector = f"type%3DWarning,reason!%3DBackOff,reason!%3DFailedScheduling,involvedObject.uid%3D{metadata['uid']}"
-    events = api.items(f"/api/v1/namespaces/{metadata['namespace']}/events?fieldSelector={selector}")
-    return max(((event.get("lastTimestamp") or "", event.get("message", "")) for event in events), default=("", ""))[1]
+    return last_event(api, metadata, "type%3DWarning,reason!%3DBackOff,reason!%3DFailedScheduling")
 
 
 def age_of(timestamp: str) -> float:

@@ -178,7 +178,7 @@ def _network_fault(host: Host, settings: str) -> Optional[str]:
         return f"{paths[0]} is no valid configuration"
     if not all(names):
         return f"{paths[0]} has a plugin without a type"
-    folders = _folders(settings, "bin_dirs?") or _CNI_PROGRAMS
+    folders = _folders(settings, "bin_dirs?|plugin_dirs") or _CNI_PROGRAMS
     for name in names:
         if not any(os.access(host.path(f"{folder}/{name}"), os.X_OK) for folder in folders):
             return f"{paths[0]} needs the plugin {name}, which is not in {folders[0]}"

@@ -20,7 +20,7 @@ from .._portable.errors import HostError
 from .._portable.files import read_bytes, text_of
 from .._portable.host import Host
 from .._portable.identity import host_identity, interface_addresses
-from .unit_files import PREFIXES
+from .._portable.units import UNIT_FOLDERS
 
 Answer = Dict[str, Any]
 MAX_CONTENT_BYTES = 64 * 1024
@@ -110,6 +110,13 @@ def _content(host: Host, path: str) -> Answer:
     return {"kind": "file", "text": content.decode("utf-8") if _is_public(status, content) else None}
 
 
+def _user_name(uid: int) -> str:
+    try:
+        return pwd.getpwuid(uid).pw_name
+    except KeyError:  # The user was deleted, or the file came out of an archive.
+        return str(uid)
+
+
 def _file(host: Host, path: str) -> Answer:
     """Return a file that the run writes, for the controller's memory. Private keys stay here."""
     status = _status(host, path, follow=True)
@@ -120,7 +127,7 @@ def _file(host: Host, path: str) -> Answer:
     content = read_bytes(host, path) or b""
     if b"PRIVATE KEY-----" in content:
         raise HostError("it holds a private key")
-    owner = "root" if _is_image(host) else pwd.getpwuid(status.st_uid).pw_name
+    owner = "root" if _is_image(host) else _user_name(status.st_uid)
     return {"kind": "file", "whole_text": content.decode("utf-8"), "mode": stat.S_IMODE(status.st_mode), "owner": owner}
 
 
@@ -202,7 +209,7 @@ def _has_unit(host: Host, name: str) -> Answer:
     if not any(os.path.isdir(host.path(f"{prefix}/systemd/system")) for prefix in ("/usr/lib", "/lib")):
         return {"exists": None}
     unit = name if "." in name else f"{name}.service"
-    folders = [f"{prefix}/systemd/system" for prefix in PREFIXES]
+    folders = list(UNIT_FOLDERS)
     folders += [f"/run/systemd/{kind}" for kind in ("transient", "generator", "generator.early", "generator.late")]
     paths = [f"{folder}/{file}" for folder in folders for file in (unit, re.sub(r"@.*\.", "@.", unit))]
     paths.append(f"/etc/init.d/{unit.rpartition('.')[0]}")
@@ -238,6 +245,15 @@ _KINDS: Dict[str, Any] = {
 }
 
 
+def _reason(error: Exception) -> str:
+    """Python's own text is left out, since it may quote a file."""
+    if isinstance(error, HostError):
+        return str(error)
+    if isinstance(error, UnicodeDecodeError):
+        return "it is not UTF-8 text"
+    return getattr(error, "strerror", None) or type(error).__name__
+
+
 def answer_questions(host: Host, questions: List[str]) -> Dict[str, Answer]:
     answers = {}
     for question in questions:
@@ -245,5 +261,5 @@ def answer_questions(host: Host, questions: List[str]) -> Dict[str, Answer]:
         try:
             answers[question] = _KINDS[kind](host, *arguments)
         except (HostError, KeyError, OSError, ValueError, re.error) as error:
-            answers[question] = {"unknown": getattr(error, "strerror", None) or type(error).__name__}
+            answers[question] = {"unknown": _reason(error)}
     return answers

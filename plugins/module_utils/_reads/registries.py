@@ -9,10 +9,10 @@ from urllib.parse import urlencode, urlsplit
 
 from .._portable.containerd import CONTAINERD_CONFIG, SHIM_OF_CONTAINERD_1, config_named_in
 from .._portable.errors import HostError
+from .._portable.units import UNIT_FOLDERS
 from . import head_requests as web
 from .head_requests import Failure, Reply, Trust, Way
 from .planned_files import PlannedFiles
-from .unit_files import PREFIXES
 
 HUB, HUB_SERVER = "docker.io", "registry-1.docker.io"
 HOSTS_FOLDERS = ("/etc/containerd/certs.d", "/etc/docker/certs.d")
@@ -112,7 +112,7 @@ class Runtime:
         self.present = self._list()
 
     def _unit_text(self) -> str:
-        patterns = [f"{prefix}/systemd/system/{self._daemon}.service" for prefix in reversed(PREFIXES)]
+        patterns = [f"{folder}/{self._daemon}.service" for folder in reversed(UNIT_FOLDERS)]
         return "\n".join(
             map(self._files.text, self._files.matching(*patterns, *(f"{one}.d/*.conf" for one in patterns)))
         )

@@ -1,28 +1,15 @@
 """Configuration that is spread over systemd's folders."""
 
-import os
 import re
 import shlex
-from typing import Dict, Iterator, List, Sequence, Tuple
+from typing import Dict, Iterator, List, Tuple
 
-from .._portable.files import find_files, text_of
+from .._portable.files import text_of
 from .._portable.flags import parse_flags
 from .._portable.host import Host
-
-# The strongest first.
-PREFIXES = ("/etc", "/run", "/usr/local/lib", "/usr/lib", "/lib")
+from .._portable.units import UNIT_FOLDERS, layered
 
 Settings = List[Tuple[str, str, str]]
-
-
-def layered(host: Host, folders: Sequence[str], pattern: str) -> List[str]:
-    """Return the matching files in the order of their names. One hides those of its name in later folders."""
-    by_name: Dict[str, str] = {}
-    for folder in folders:
-        for path in find_files(host, folder, pattern):
-            by_name.setdefault(os.path.basename(path), path)
-    # A link to /dev/null hides the others, and says nothing.
-    return [path for _name, path in sorted(by_name.items()) if os.path.isfile(host.path(path))]
 
 
 def assignments(host: Host, path: str) -> Iterator[Tuple[str, str]]:
@@ -36,8 +23,7 @@ def assignments(host: Host, path: str) -> Iterator[Tuple[str, str]]:
 def unit_settings(host: Host, unit: str) -> List[Tuple[str, str, str]]:
     """Return the file, name and value of each setting, drop-ins last. There are none without such a unit."""
     # `systemctl set-property` writes to the first two.
-    folders = ["/etc/systemd/system.control", "/run/systemd/system.control"]
-    folders += [f"{prefix}/systemd/system" for prefix in PREFIXES]
+    folders = ["/etc/systemd/system.control", "/run/systemd/system.control", *UNIT_FOLDERS]
     files = layered(host, folders, unit)
     if files:
         files += layered(host, [f"{folder}/{unit}.d" for folder in folders], "*.conf")

@@ -11,9 +11,12 @@ from typing import Any, Dict, List, Optional
 from .._portable import web
 from .._portable.api import Api, connect, trimmed
 from .._portable.apiserver import find_processes
+from .._portable.compat import ignoring_os_errors
 from .._portable.errors import HostError
 from .._portable.host import Host
-from .._portable.kubeconfig import ADMIN_KUBECONFIG, load_credentials
+from .._portable.kubeconfig import credentials_for
+from .._portable.processes import environment_of
+from .no_proxy import bypasses, no_proxy_in
 
 WIDTH = 32
 # Go accepts a chain that ends at any certificate of the bundle. Python names this flag only from 3.10.
@@ -22,7 +25,7 @@ PARTIAL_CHAIN = 0x80000
 
 def api_certificate(host: Host, server: Dict[str, Any]) -> Optional[str]:
     """Return the kubeconfig's client certificate, which tells who the installer is to the API."""
-    pem = load_credentials(host, server.get("kubeconfig", ADMIN_KUBECONFIG)).certificate or b""
+    pem = credentials_for(host, server).certificate or b""
     # The file may hold the key too.
     before, end, _rest = pem.partition(b"-----END CERTIFICATE-----")
     return (before[before.rfind(b"-----BEGIN") :] + end).decode() if end else None
@@ -91,22 +94,13 @@ def _handshake(target: Dict[str, Any], seconds: float) -> List[str]:
     return ["up", ""]
 
 
-def is_exempt(name: str, no_proxy: str) -> bool:
-    entries = [entry.strip().lower() for entry in no_proxy.split(",")]
-    return "*" in entries or any(f".{name.lower()}".endswith(f".{entry.lstrip('*.')}") for entry in entries if entry)
-
-
-def _is_rerouted(server: Dict[str, Any], name: str) -> bool:
-    """Tell whether the API server would not connect to this name as the host does."""
+def _is_rerouted(server: Dict[str, Any], target: Dict[str, Any]) -> bool:
+    """Tell whether the API server would not connect to this backend as the host does."""
     for process in find_processes(server) if "listens" in server else []:
-        try:
-            with open(f"/proc/{process['id'].partition('@')[0]}/environ", "rb") as file:
-                pairs = [entry.partition("=") for entry in file.read().decode("utf-8", "replace").split("\0")]
-        except OSError:
-            continue
-        variables = {key.upper(): value for key, _equals, value in pairs if value}
-        if "HTTPS_PROXY" in variables and not is_exempt(name, variables.get("NO_PROXY", "")):
-            return True
+        with ignoring_os_errors():
+            no_proxy = no_proxy_in(environment_of(process["id"].partition("@")[0]))
+            if no_proxy is not None and not bypasses(no_proxy, target["name"], str(target["port"])):
+                return True
     return False
 
 
@@ -116,7 +110,7 @@ def _reach(server: Dict[str, Any], target: Dict[str, Any], seconds: float, give_
     outcome = _handshake(target, seconds)
     if outcome[0] not in ("silent", "down"):
         return outcome
-    if target["outside"] and _is_rerouted(server, target["name"]):
+    if target["outside"] and _is_rerouted(server, target):
         return ["untested", "the API server may reach it through its HTTPS_PROXY"]
     return _handshake(target, seconds)
 

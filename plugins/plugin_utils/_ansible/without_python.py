@@ -20,14 +20,13 @@ from ...module_utils._portable.dispatch import answer
 from ...module_utils._portable.host import Host
 from ...module_utils._portable.machine import CGROUPS, MODPROBE_FOLDERS, V1_HIERARCHIES
 from ...module_utils._portable.reads import READS
-from ...module_utils._portable.units import UNIT_FOLDERS
-from ...module_utils._reads.unit_files import PREFIXES
+from ...module_utils._portable.units import PREFIXES, UNIT_FOLDERS
 from .._base.errors import Refusal
 from .._base.text import listed
 from .._model.answers import FACTS, NO_PYTHON_YET
 from .._transport.fleet import Request
 
-KUBELET_UNITS = [f"{prefix}/systemd/system/kubelet.service" for prefix in PREFIXES]
+KUBELET_UNITS = [f"{folder}/kubelet.service" for folder in UNIT_FOLDERS]
 HOSTNAME = "/etc/hostname"
 # `tell NUMBER PATHS` names those that exist, and `copy NUMBER PATHS` adds their content. `way NUMBER FOLDER` says if a
 # path could be there unseen: a folder on the way is closed or, in an image, is a link that leads out of it.

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import functools
 import ipaddress
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Union
@@ -149,21 +148,6 @@ def corrected(filters: Iterable[AddressFilter], peers: Iterable[Peer]) -> str:
         for peer in blocked(AddressFilter(" ".join(kept)), dict.fromkeys(peers))
     ]
     return " ".join(sorted(dict.fromkeys([*kept, *added]), key=lambda word: (word not in NAMED, "/" not in word)))
-
-
-def bypasses(no_proxy: str, target: str, port: str = "443") -> bool:
-    """Tell whether a Go program calls a name, an address or all of a range without its proxy."""
-    entries = [entry.strip().lower() for entry in no_proxy.split(",") if entry.strip()]
-    entries = [entry.removesuffix(f":{port}").strip("[]") if not networks_of(entry) else entry for entry in entries]
-    if "*" in entries or target == "localhost":
-        return True
-    if networks_of(target):
-        return AddressFilter(" ".join(["localhost", *(entry for entry in entries if entry not in NAMED)])).passes(
-            target
-        )
-    suffixes = [re.sub(r"^\*(?=\.)", "", entry) for entry in entries]
-    name = target.lower()
-    return any(name == suffix or name.endswith(suffix if suffix[:1] == "." else f".{suffix}") for suffix in suffixes)
 
 
 def addresses_among(*values: object) -> list[str]:

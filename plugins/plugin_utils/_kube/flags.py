@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from ...module_utils._portable.flags import parse_flags
+from ...module_utils._portable.flags import CUMULATIVE, parse_flags
 from .._base.bundled import at, bundled
 from .._base.secrecy import safe_flags
 from .._base.versions import Version
@@ -42,7 +42,8 @@ def flags_from(arguments: Iterable[Argument], version: Version | None) -> dict[s
 
 
 def is_repeatable(flag: str) -> bool:
-    return flag in bundled(TABLE)["repeatable"].split()
+    # These two add up as well. A fix must not print them as one list, which the API server would take for one value.
+    return flag in CUMULATIVE or flag in ("oidc-required-claim", "service-account-issuer")
 
 
 def competing_values(arguments: Iterable[Argument]) -> dict[str, tuple[str, ...]]:

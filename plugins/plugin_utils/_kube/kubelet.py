@@ -89,9 +89,9 @@ class KubeletSettings:
 
     @property
     def gates(self) -> dict[str, bool]:
-        """Return the feature gates that are set. For each gate, the flag outranks the files."""
+        """Return the feature gates that are set. For each gate, the flags outrank the files."""
         in_files = (entry for config in known(self.configs).values() for entry in gate_entries(config))
-        return gates_in(*in_files, self.flag("feature-gates"))
+        return gates_in(*in_files, *(flag.value for flag in self.flags if flag.name == "feature-gates"))
 
     def file(self, flag: str, *keys: str) -> str | None:
         """Return the path that a flag names, or else a configuration file, from whose folder it starts."""

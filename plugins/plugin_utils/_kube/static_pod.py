@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...module_utils._portable.flags import parse_flags
+from ...module_utils._reads.no_proxy import no_proxy_in
 from .._base.versions import Version, parse_version
 from . import go_yaml
 from .documents import Json, dig, mappings
@@ -164,10 +165,8 @@ def _anonymous_probes(container: Json) -> Iterator[str]:
 
 
 def _no_proxy(container: Json) -> str | None:
-    environment = {entry.get("name"): str(entry.get("value") or "") for entry in mappings(container.get("env"))}
-    if not (environment.get("HTTPS_PROXY") or environment.get("https_proxy")):
-        return None
-    return environment.get("NO_PROXY") or environment.get("no_proxy") or ""
+    entries = mappings(container.get("env"))
+    return no_proxy_in({str(entry.get("name")): str(entry.get("value") or "") for entry in entries})
 
 
 def _api_references(spec: Json) -> Iterator[str]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
-from ...module_utils._portable.flags import CUMULATIVE
 from .._base.errors import Unknown
 from .._base.versions import Version
 from .._kube.address_filter import AddressFilter, Peer
@@ -149,6 +148,9 @@ class IgnoredVariables:
 PLUGIN_FLAGS = ("enable-admission-plugins", "disable-admission-plugins")
 # kubeadm may keep plugins and authorizers of its own.
 _MERGED = ("authorization-mode", "enable-admission-plugins")
+# Lists to which an extra argument may only add, since the installer can give the flag too.
+_SHARED = """disable-admission-plugins etcd-servers etcd-servers-overrides feature-gates kubelet-preferred-address-types
+    runtime-config service-account-key-file tls-cipher-suites tls-sni-cert-key""".split()
 # Older releases of Kubespray add this to kube_feature_gates as they run.
 _APPENDED = {"IPv6DualStack=true"}
 
@@ -173,8 +175,7 @@ class WantedFlag:
         if isinstance(self.value, bool):
             return (self.flag in flags) == self.value
         actual = flags.get(self.flag, self.unset)
-        # An extra argument may repeat a flag that Kubespray gives too.
-        if self.flag in _MERGED or (self.flag in CUMULATIVE and self.variable.endswith("_extra_args")):
+        if self.flag in _MERGED or (self.flag in _SHARED and self.variable.endswith("_extra_args")):
             return actual is not None and value_parts(self.value) <= value_parts(actual)
         return actual is not None and value_parts(self.value) - _APPENDED == value_parts(actual) - _APPENDED
 

@@ -2,8 +2,8 @@
 
 import pytest
 
+from plugins.module_utils._reads.no_proxy import bypasses
 from plugins.plugin_utils._installers.kubespray.releases import kubespray_fact
-from plugins.plugin_utils._kube.address_filter import bypasses
 from plugins.plugin_utils._kube.kubelet import DEMANDED_SYSCTLS
 from plugins.plugin_utils._model.operation import Tags
 from tests.fake.cluster import MANIFESTS

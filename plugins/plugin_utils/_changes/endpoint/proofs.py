@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from ..._kube.address_filter import bypasses
+from ....module_utils._reads.no_proxy import bypasses
 from ..._kube.endpoint import Endpoint
 from ..._kube.x509.certificates import read_certificate
 from ..._kube.x509.chains import covers

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
+from ....module_utils._reads.no_proxy import bypasses
 from ..._base.errors import Unknown, unknowns
-from ..._kube.address_filter import bypasses, networks_of
+from ..._kube.address_filter import networks_of
 from ..._kube.documents import split_list
 from ..._kube.flags import GO_TRUE
 from ..._kube.kubeadm_config import KubeadmConfig

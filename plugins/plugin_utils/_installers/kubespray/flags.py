@@ -13,7 +13,7 @@ from ..._base.secrecy import holds_a_secret
 from ..._base.text import unique
 from ..._base.versions import Version, known_version, parse_version
 from ..._kube.documents import split_list
-from ..._kube.flags import in_kubeadms_order, is_encryption_flag, same_value
+from ..._kube.flags import in_kubeadms_order, is_encryption_flag, is_repeatable, same_value
 from ..._kube.kubelet import gate_entries
 from ..._kube.names import GATES, PLUGINS
 from ..._kube.static_pod import APISERVER
@@ -42,6 +42,8 @@ class OwnFlag:
 def own_flag(variables: KubesprayVariables, release: Version | None, extra: WantedFlag) -> OwnFlag | None:
     """Return Kubespray's own value of a flag that is among the extra arguments. None if it gives none that is known."""
     # https://github.com/kubernetes-sigs/kubespray/blob/v2.31.0/roles/kubernetes/control-plane/templates/kubeadm-config.v1beta4.yaml.j2
+    if is_repeatable(extra.flag):  # Both values count.
+        return None
     rule = kubespray_fact("own_flags")[extra.component].get(extra.flag)
     if written := variables.rehearsed.flags(extra.host):
         given = written[extra.component]
