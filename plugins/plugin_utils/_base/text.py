@@ -42,6 +42,13 @@ def listed(items: Sequence[object]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def duration(seconds: float) -> str:
+    """Return a time in the largest unit of which it has at least two, rounded down."""
+    units = (("days", 86400), ("hours", 3600), ("minutes", 60))
+    name, length = next((unit for unit in units if seconds >= 2 * unit[1]), ("seconds", 1))
+    return f"{max(seconds, 0) // length:.0f} {name}"
+
+
 def printable(text: str) -> str:
     """Escape control characters, so that a name from the cluster cannot move the cursor or turn the text around."""
     return "".join(ascii(char)[1:-1] if unicodedata.category(char)[0] == "C" else char for char in text)

@@ -9,9 +9,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..._base.errors import Refusal
+from ..engine.journal import FORMAT, require_known_format
 from .machines import Authorities
 
-FORMAT = 1
 MANIFEST = "manifest.json"
 ENCRYPTION_CONFIG = "encryption-config.yaml"
 KUBEADM_CONFIG = "kubeadm-config.yaml"
@@ -67,14 +67,6 @@ class Manifest:
         return text, json.dumps(mark, indent=1).encode()
 
 
-def require_format(record: Mapping[str, Any], name: str) -> None:
-    if record.get("format") != FORMAT:
-        raise Refusal(
-            f"{name} has format {record.get('format')}, which this belay.k8s does not know. "
-            "Use the release that wrote it, or a later one."
-        )
-
-
 def _is_plain(path: str) -> bool:
     return not {"", ".", ".."}.intersection(path.split("/"))
 
@@ -84,7 +76,7 @@ def read_manifest(text: bytes, mark: Mapping[str, Any]) -> Manifest:
         raise Damaged(f"{MANIFEST} does not have the checksum that it was written with")
     try:
         record = json.loads(text)
-        require_format(record, MANIFEST)
+        require_known_format(record, MANIFEST)
         hosts = {name: SavedHost(**saved) for name, saved in record["hosts"].items()}
         manifest = Manifest(**{name: record[name] for name in record if name not in ("format", "hosts")}, hosts=hosts)
         needed = [manifest.snapshots[0]["file"], *(snapshot["file"] for snapshot in manifest.snapshots)]

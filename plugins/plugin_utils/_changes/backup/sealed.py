@@ -22,7 +22,8 @@ from ....module_utils._changes.work_folders import BATCH_BYTES, WORK
 from ..._ansible.ansible_private import AnsibleRun
 from ..._base.crypto import ciphers, exceptions
 from ..._base.errors import Refusal
-from .manifest import FORMAT, Damaged, require_format
+from ..engine.journal import FORMAT, require_known_format
+from .manifest import Damaged
 from .transfer import Batch
 
 KEY_FILE, DATA_FILE = "key.vault", "set.sealed"
@@ -115,7 +116,7 @@ def _chunks(file: IO[bytes], key: bytes) -> Iterator[bytes]:
     header = file.readline(_LONGEST_HEADER)
     if not _about(header):
         raise Damaged(f"{DATA_FILE} does not begin as belay.k8s writes it")
-    require_format(_about(header), DATA_FILE)
+    require_known_format(_about(header), DATA_FILE)
     for number in itertools.count():
         (size,) = _LENGTH.unpack(file.read(_LENGTH.size).ljust(_LENGTH.size, b"\0"))
         sealed, tag = file.read(min(size, 4 * BATCH_BYTES)), file.read(_TAG_BYTES)

@@ -8,8 +8,9 @@ from typing import Any
 
 from ..._base.errors import Refusal
 from ..._installers.context import RunContext
+from ..engine.journal import FORMAT
 from .machines import SERVICE_ACCOUNT_KEY
-from .manifest import FORMAT, SET
+from .manifest import SET
 
 Mark = Mapping[str, Any]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import json
 import posixpath
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ....module_utils._portable.paths import BACKUP_MARK
@@ -20,7 +20,6 @@ from ..credentials.keys import authorities, issuer_of
 from ..engine.backup import Backup
 from ..engine.journal import FORMAT
 from ..engine.restart import DidNotComeBack
-from ..engine.waiting import GRACE, TIMEOUT, Waiter
 from . import steps
 from .files import served_certificate
 from .model import Route, Situation
@@ -58,20 +57,12 @@ class Executor:
         elif isinstance(step, steps.MoveObject):
             move_object(self._survey.call_api, step.move)
         elif isinstance(step, steps.ReplacePods):
-            Rollout(self._survey.call_api, step.workload.name, self._survey.node_names).run(self._waiter())
+            Rollout(self._survey.call_api, step.workload.name, self._survey.node_names).run(self._change.waiter())
         elif isinstance(step, steps.AwaitSignatures):
             self._await_signatures()
         elif situation.journal:
             self._change.finish(history_entry(situation.journal, step.retired))
         return step.after(situation)
-
-    def _waiter(self) -> Waiter:
-        return Waiter(self._change.settings.timeout(TIMEOUT), GRACE, self._say)
-
-    def _wait(self, look: Callable[[], Sequence[Awaited]], advice: str) -> None:
-        ending = self._waiter().wait(look)
-        if ending.cause:
-            raise Refusal(f"{ending.message} {advice}")
 
     def _extend_names(self, step: steps.ExtendNames) -> None:
         site = self._site
@@ -95,7 +86,7 @@ class Executor:
                 [] if is_loaded else [Awaited(step.host, "its API server still presents the certificate from before")]
             )
 
-        self._wait(look, "No client was moved. Restart that API server, and run this again.")
+        self._change.wait(look, "No client was moved. Restart that API server, and run this again.")
 
     def _send(self, requests: dict[str, list[Request]]) -> None:
         for replies in self._fleet.ask(requests, self._change.timeout).values():
@@ -174,7 +165,7 @@ class Executor:
                 for token in self._survey.unsigned_tokens()
             ]
 
-        self._wait(
+        self._change.wait(
             look,
             "The controller manager's bootstrapsigner signs it. Mend that or delete the token, and run this again.",
         )

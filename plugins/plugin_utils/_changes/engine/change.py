@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
+from ..._analysis.serving.progress import Awaited
 from ..._base.errors import Refusal
 from ..._base.text import listed, unique
 from ..._installers.context import RunContext
@@ -22,6 +23,7 @@ from .journal import (
 )
 from .lock import Lock
 from .narration import Narrator
+from .waiting import GRACE, TIMEOUT, Waiter
 
 HOST_SECONDS = 60
 
@@ -90,6 +92,14 @@ class ChangeRun:
 
     def _leases(self) -> dict[str, Any]:
         return {host: state["lease"] for host, state in self.states.items()}
+
+    def waiter(self) -> Waiter:
+        return Waiter(self.settings.timeout(TIMEOUT), GRACE, self.narrator.progress)
+
+    def wait(self, look: Callable[[], Iterable[Awaited]], advice: str) -> None:
+        """Look until nothing is awaited. Refuse, with this advice, if that does not come about."""
+        if (ending := self.waiter().wait(lambda: list(look()))).cause:
+            raise Refusal(f"{ending.message} {advice}")
 
     def is_unfinished(self, kind: ChangeKind) -> bool:
         return bool(hosts_with_journal(kind, self.states))

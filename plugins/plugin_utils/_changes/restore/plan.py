@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..._base.text import listed, unique
+from ..._base.text import duration, listed, unique
 from ..._kube.encryption.config import IDENTITY
 from ..._kube.encryption.resources import WITHOUT_API, resource_in
 from ..._kube.x509.certificates import day
@@ -21,13 +21,6 @@ _FATES = {
     "changed": "Set back, since they were changed after the backup:",
     "deleted": "Brought back, although they were deleted after the backup:",
 }
-
-
-def age(seconds: float) -> str:
-    for unit, length in (("days", 86400), ("hours", 3600), ("minutes", 60)):
-        if seconds >= 2 * length:
-            return f"{seconds // length:.0f} {unit}"
-    return f"{max(seconds, 0):.0f} seconds"
 
 
 def _counts(entries: Sequence[Mapping[str, Any]]) -> list[str]:
@@ -110,7 +103,7 @@ def _steps(found: Examination, migrates: bool) -> Iterator[str]:
 def show_plan(narrator: Narrator, found: Examination, migrates: bool, advice: Sequence[str]) -> None:
     source = found.source
     narrator.say(f"{source.place}, {source.title}.", "Backup: ")
-    narrator.say(f"{age(time.time() - source.taken)}. It was written at {day(source.taken)}.", "Age: ")
+    narrator.say(f"{duration(time.time() - source.taken)}. It was written at {day(source.taken)}.", "Age: ")
     if found.tried:
         count = sum(group.count for one in found.tried for group in one.groups)
         narrator.say(f"It is whole, and etcd {found.tried[0].version} starts on it, with {count:,} values.", "Tried: ")

@@ -32,12 +32,11 @@ from ..backup.manifest import (
     file_name,
     first_difference,
     read_manifest,
-    require_format,
 )
 from ..backup.scratch import Workshop
 from ..engine.backup import SNAPSHOT, snapshot_name
 from ..engine.change import ChangeRun
-from ..engine.journal import history_request
+from ..engine.journal import history_request, require_known_format
 
 LATEST = "latest"
 LISTED_BACKUPS = 10
@@ -216,7 +215,7 @@ class SourceFinder:
             mark = dict(json.loads(texts[BACKUP_MARK]))
         except (TypeError, ValueError):
             raise Damaged(f"{BACKUP_MARK} is not what belay.k8s writes") from None
-        require_format(mark, f"{shown}: {BACKUP_MARK}")
+        require_known_format(mark, f"{shown}: {BACKUP_MARK}")
         if "kind" in mark or MANIFEST in names or mark.get("id") in self.recorded:
             return self._set(shown, folder, mark, texts)
         if SNAPSHOT not in names:

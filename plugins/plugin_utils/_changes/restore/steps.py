@@ -23,7 +23,7 @@ from ..credentials.published import prune_authentication, update_cluster_info
 from ..engine.backup import Backup
 from ..engine.change import ChangeRun
 from ..engine.programs import Programs
-from ..engine.waiting import GRACE, TIMEOUT, Waiter
+from ..engine.waiting import TIMEOUT
 from . import hosts
 
 # Far more than any cluster writes between a backup and its restore, as etcd's manual advises.
@@ -61,8 +61,7 @@ class Steps:
         self._on_all(requests)
 
     def _wait(self, look: Callable[[], Iterable[Awaited]]) -> None:
-        if (ending := Waiter(self._patience, GRACE, self._say).wait(lambda: list(look()))).cause:
-            raise Refusal(f"{ending.message} Its log has the cause.")
+        self._change.wait(look, "Its log has the cause.")
 
     def stop(self) -> None:
         """Nothing that holds the present state in memory may see the restored data, so the clients go first."""

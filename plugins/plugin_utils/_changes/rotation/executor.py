@@ -8,7 +8,6 @@ from dataclasses import replace
 from typing import Any
 
 from ..._analysis.serving.progress import Awaited
-from ..._base.errors import Refusal
 from ..._kube.static_pod import APISERVER
 from ..._kube.x509.chains import Chain
 from ..._model.changes import PREPARED
@@ -17,7 +16,6 @@ from ..._transport.fleet import Change
 from ..credentials import published
 from ..credentials.edits import HostStep, Remove, Step
 from ..credentials.site import Site
-from ..engine.waiting import GRACE, TIMEOUT, Waiter
 from .beginning import beginnings, clear_away, forget_beginning, note_beginning
 from .holders import Holder
 from .model import DROPPING, PREPARING, PROVED, SERVICE_ACCOUNT, Journal
@@ -61,9 +59,7 @@ class Executor:
         self._change.save(self.journal.as_record())
 
     def _wait(self, look: Callable[[], Sequence[Awaited]]) -> None:
-        ending = Waiter(self._change.settings.timeout(TIMEOUT), GRACE, self._change.narrator.progress).wait(look)
-        if ending.cause:
-            raise Refusal(f"{ending.message} Run this again when the cause is gone.")
+        self._change.wait(look, "Run this again when the cause is gone.")
 
     def _switch_timers(self, on: bool) -> None:
         hosts = [host for host in self.journal.timers if host in self._site.hosts]

@@ -8,7 +8,6 @@ from typing import Any
 from urllib.parse import quote
 
 from ..._analysis.serving.progress import Awaited
-from ..._base.errors import Refusal
 from ..._kube.documents import dig, is_ready
 from ..._kube.x509.tokens import token_key_id
 from ..._model.credentials import KUBELET
@@ -16,7 +15,7 @@ from ..._transport.fleet import Change, HostFailure, Request
 from ..credentials.edits import HostStep, in_turn
 from ..credentials.mounts import controller_of
 from ..credentials.site import Site
-from ..engine.waiting import GRACE, TIMEOUT, Waiter
+from ..engine.waiting import GRACE, Waiter
 from .holders import Holder
 
 # A kubelet that has started mounts its pods' volumes again within this time.
@@ -112,6 +111,4 @@ def evict(site: Site, holder: Holder) -> None:
         )
 
     site.change.narrator.say(f"Evict {holder.name}", indent=4)
-    ending = Waiter(site.change.settings.timeout(TIMEOUT), GRACE, site.change.narrator.progress).wait(look)
-    if ending.cause:
-        raise Refusal(f"{ending.message} No other pod was touched since. Run this again when the cause is gone.")
+    site.change.wait(look, "No other pod was touched since. Run this again when the cause is gone.")

@@ -6,7 +6,7 @@ import statistics
 from collections.abc import Callable, Hashable, Iterator, Mapping
 
 from ..._base.errors import Unknown, attempted, known, unknowns
-from ..._base.text import listed, pasted, unique
+from ..._base.text import duration, listed, pasted, unique
 from ..._kube.addresses import is_local
 from ..._model.check import PREFLIGHT, VERIFY, Results
 from ..._model.cluster import Cluster
@@ -188,12 +188,6 @@ def address(cluster: Cluster, run: Run) -> Results:
     return on_each_machine(judge, cluster, run)
 
 
-def _duration(seconds: float) -> str:
-    units = (("days", 86400), ("hours", 3600), ("minutes", 60))
-    name, length = next((unit for unit in units if seconds >= 2 * unit[1]), ("seconds", 1))
-    return f"{seconds // length:.0f} {name}"
-
-
 @fleet_check("host.clock", "The hosts' clocks agree.", stages=(*PREFLIGHT, *VERIFY), on_openshift=True)
 def clock(cluster: Cluster, run: Run) -> Results:
     judged = machines_of(cluster, run)
@@ -219,6 +213,6 @@ def clock(cluster: Cluster, run: Run) -> Results:
                 "The clock is so far off that new certificates and tokens will be refused as not yet valid."
                 if is_fatal
                 else "The clock is off, so new certificates are refused for a while, and etcd warns of it.",
-                [f"it is at least {_duration(apart)} {'ahead of' if ahead > 0 else 'behind'} that of {reference}"],
+                [f"it is at least {duration(apart)} {'ahead of' if ahead > 0 else 'behind'} that of {reference}"],
                 "Set it, and keep it set:\n  timedatectl set-ntp true",
             )
