@@ -2,22 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from ..plugin_utils._ansible.actions import Result
 from ..plugin_utils._changes.backup.backup import BackupRun
-from ..plugin_utils._changes.backup.machines import hosts_of
 from ..plugin_utils._changes.engine.action import ChangeAction
 from ..plugin_utils._changes.engine.change import ChangeRun
-from ..plugin_utils._installers.context import RunContext
 from ..plugin_utils._model.changes import BACKUP
 
 
 class ActionModule(ChangeAction):
     kind = BACKUP
-
-    def hosts_of(self, context: RunContext) -> Sequence[str]:
-        return hosts_of(context)
 
     def change(self, change: ChangeRun, check_mode: bool) -> Result:
         backup = BackupRun(change, self.keyring)

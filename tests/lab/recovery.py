@@ -21,8 +21,7 @@ from ansible.parsing.vault import VaultSecret
 
 from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._changes.backup.backup import BackupRun
-from plugins.plugin_utils._changes.backup.machines import hosts_of
-from plugins.plugin_utils._changes.engine.change import ChangeRun
+from plugins.plugin_utils._changes.engine.change import ChangeRun, control_plane_and_etcd
 from plugins.plugin_utils._changes.engine.narration import Narrator
 from plugins.plugin_utils._changes.restore.restore import Restore
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
@@ -230,7 +229,7 @@ class Recoverer(Operator):
         with mock.patch.dict(os.environ, ANSIBLE_HOME=str(self.folder)), contextlib.suppress(Killed):
             try:
                 context = ansible.context(self._mortal_transport)
-                values = work(ChangeRun(context, kind, hosts_of(context), narrator))
+                values = work(ChangeRun(context, kind, control_plane_and_etcd(context), narrator))
                 shown.append(values.get("msg", ""))
             except Refusal as refusal:
                 shown.append(str(refusal))

@@ -15,6 +15,7 @@ from plugins.plugin_utils._kube.encryption.keyring import Keyring
 from plugins.plugin_utils._kube.static_pod import StaticPod
 from plugins.plugin_utils._model.changes import ENDPOINT_MOVE, MIGRATION, RENEWAL, RESTORE, ROTATION
 from plugins.plugin_utils._model.credentials import listening_url
+from tests.fake.ansible import FakeAnsible
 from tests.lab import pki
 from tests.lab.collection import CHECKOUT
 from tests.lab.credentials import Custodian
@@ -310,3 +311,12 @@ def test_a_revival_restarts_a_static_pod_that_seems_to_run(cluster, monkeypatch)
     monkeypatch.setattr(Programs, "restart_together", note)
     cluster.custodian.renew().succeeded("Certificates have expired")
     assert set(restarted[0]["cp1"]) == {"kube-apiserver", "kubelet", "kube-system/kube-vip"}
+
+
+def test_a_host_of_kubeadms_external_etcd_is_not_left_out_like_a_worker(cluster, monkeypatch):
+    cluster.custodian.silent = ("w2",)
+    cluster.custodian.renew().succeeded("w2 is left out")
+    group = FakeAnsible.group
+    monkeypatch.setattr(FakeAnsible, "group", lambda run, name: ["w2"] if name == "etcd" else group(run, name))
+    cluster.custodian.renew().refused("w2 cannot be reached")
+    cluster.custodian.renew(belay_lost_hosts=["w2"]).succeeded()

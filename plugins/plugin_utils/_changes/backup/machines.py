@@ -13,7 +13,6 @@ from ....module_utils._changes.outage import parked_path
 from ....module_utils._portable.flags import etcd_flags_in
 from ..._base.errors import Refusal
 from ..._base.text import unique
-from ..._installers.context import RunContext
 from ..._kube import go_yaml
 from ..._kube.documents import mappings, section_of, split_list
 from ..._kube.static_pod import APISERVER, StaticPod, main_container, read_static_pod
@@ -182,12 +181,6 @@ def _add_service(machine: Machine, service: Mapping[str, Any]) -> None:
     machine.pods[program] = StaticPod(flags)
     machine.unit_files += service["files"]
     _add_member(machine, program, **{name: service[name] for name in ("unit", "program_dir", "in_docker", "user")})
-
-
-def hosts_of(context: RunContext) -> list[str]:
-    """Return the control plane, and then the hosts that run only etcd."""
-    hosts = unique([*context.installer.control_plane, *context.run.group("etcd")])
-    return [host for host in hosts if host not in context.lost]
 
 
 def _first_requests(machine: Machine) -> list[Request]:

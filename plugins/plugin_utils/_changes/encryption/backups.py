@@ -19,6 +19,7 @@ from ..._model.history import FinishedMigration, retired_keys
 from ..._observe.key_search import DEFAULT_BACKUP_DIR, KeySearch
 from ..._transport.fleet import Change, HostFailure, Request
 from ..engine.backup import SNAPSHOT
+from ..engine.change import control_plane_and_etcd
 from ..engine.narration import Narrator
 from .control_plane import ControlPlane
 from .kms_plugins import KmsPlugins
@@ -136,8 +137,7 @@ def _find_backups(
     context: RunContext, plane: ControlPlane, history: Sequence[FinishedMigration], copies: OldCopies
 ) -> None:
     ours = [posixpath.split(entry.backup_folder) for entry in history if not entry.purged]
-    etcd_hosts = context.run.group("etcd")
-    hosts = [host for host in unique([*plane.installer.control_plane, *etcd_hosts]) if host not in context.lost]
+    hosts = control_plane_and_etcd(context)
     places = {host: [*ours, *_installer_places(context, host, copies)] for host in hosts}
     requests = {
         host: [Request("find_files", folder=folder, pattern=pattern) for folder, pattern in places[host]]
@@ -152,7 +152,7 @@ def _find_backups(
     copies.of_etcd = unique([*copies.of_etcd, *_other_backups(context, plane, hosts)])
     copies.found += [f"{host}:{path}" for host, path in copies.of_etcd]
     copies.not_searched += [f"{host}: it is in belay_lost_hosts" for host in context.lost]
-    if not etcd_hosts and (endpoints := _etcd_elsewhere(plane)):
+    if not context.run.group("etcd") and (endpoints := _etcd_elsewhere(plane)):
         copies.not_searched.append(f"the hosts of {', '.join(endpoints)}: the inventory has no group etcd")
 
 

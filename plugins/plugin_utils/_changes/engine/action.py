@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from typing import Any
 
 from ..._ansible.actions import Action, Result
@@ -22,10 +21,6 @@ class ChangeAction(Action):
     def change(self, change: ChangeRun, check_mode: bool) -> Result:
         """Make the change, or show its plan. Return the task's result, with `changed` and `msg`."""
 
-    def hosts_of(self, context: RunContext) -> Sequence[str]:
-        """Return the hosts that keep the lease and the records."""
-        return control_plane_and_etcd(context)
-
     def perform(self, variables: dict[str, Any]) -> Result:
         self.validate_argument_spec({})
         run = AnsibleRun(self)
@@ -38,7 +33,7 @@ class ChangeAction(Action):
             context = RunContext(run, variables)
             for note in context.notes:
                 narrator.say(note, "Note: ")
-            change = ChangeRun(context, self.kind, self.hosts_of(context), narrator)
+            change = ChangeRun(context, self.kind, control_plane_and_etcd(context), narrator)
             result = self.change(change, run.check_mode)
         except Refusal as refusal:
             changed = change is not None and change.has_begun

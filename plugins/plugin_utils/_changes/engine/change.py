@@ -30,7 +30,7 @@ HOST_SECONDS = 60
 
 def control_plane_and_etcd(context: RunContext) -> list[str]:
     """Return the hosts that no change can do without, but for those that are gone for good."""
-    hosts = unique([*context.installer.control_plane, *context.installer.etcd])
+    hosts = unique([*context.installer.control_plane, *context.run.group("etcd")])
     return [host for host in hosts if host not in context.lost]
 
 
