@@ -66,7 +66,9 @@ def test_a_cluster_is_planned_moved_and_then_left_alone(moving, old):
         assert moving.lab.restarts() == starts and SECRET not in moving.replies
         assert "192.0.2.200:6443" in moving.host.path("/root/.kube/config").read_text()
         backup = moving.host.path(result["backup"])
-        assert (backup / "etcd.db").exists() and old in (backup / "files/etc/kubernetes/admin.conf").read_text()
+        assert (backup / "etcd.db").exists() and old in (
+            backup / f"files/{moving.host.name}/etc/kubernetes/admin.conf"
+        ).read_text()
 
         before = files(moving)
         assert not moving.move(belay_endpoint=new.endpoint)["changed"] and files(moving) == before

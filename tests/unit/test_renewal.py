@@ -82,7 +82,8 @@ def test_only_what_ends_soon_is_renewed_with_its_key_names_and_mode(cluster):
     )
     assert host.path(f"{PKI}/apiserver.crt").stat().st_mode & 0o777 == 0o644
     assert (
-        host.path(f"{cluster.custodian.result['backup']}/files{PKI}/apiserver.crt").read_bytes() == soon.certificate_pem
+        host.path(f"{cluster.custodian.result['backup']}/files/cp2{PKI}/apiserver.crt").read_bytes()
+        == soon.certificate_pem
     )
     assert findings(cluster, "cluster") == {} and not cluster.custodian.renew().changed
 
@@ -320,3 +321,20 @@ def test_a_host_of_kubeadms_external_etcd_is_not_left_out_like_a_worker(cluster,
     monkeypatch.setattr(FakeAnsible, "group", lambda run, name: ["w2"] if name == "etcd" else group(run, name))
     cluster.custodian.renew().refused("w2 cannot be reached")
     cluster.custodian.renew(belay_lost_hosts=["w2"]).succeeded()
+
+
+def test_hosts_that_share_the_backup_folder_each_keep_their_own_files(cluster):
+    before = {name: node_pair(name, cluster.ca, days=5).pem for name in ("w1", "w2")}
+    for name, pem in before.items():
+        cluster.hosts[name].write(CURRENT, pem)
+    cluster.custodian.renew().succeeded()
+    backup = cluster.custodian.result["backup"]
+    saved = [cluster.hosts[name].path(backup) for name in before]
+    # What shared storage would hold: a name that one host has written is not written again.
+    shared = {path.relative_to(own): path.read_bytes() for own in saved for path in own.rglob("*.pem")}
+    assert set(shared.values()) == set(before.values())
+
+
+def test_a_backup_folder_that_a_restore_would_refuse_is_refused_at_once(cluster):
+    cluster.custodian.renew(belay_backup_dir="/etc/kubernetes/backups").refused("outside /etc/kubernetes")
+    cluster.custodian.renew(belay_backup_dir="/etc/kubernetes-backups").succeeded()

@@ -107,6 +107,7 @@ def edit_credentials(
     edits: List[Json],
     restarts: List[str],
     backup_folder: str,
+    copies_in: str,
     mark: Json,
 ) -> None:
     """Back the files up, note the restarts that they need, and write them, if each still has its `expected` digest."""
@@ -116,7 +117,7 @@ def edit_credentials(
             raise HostError(f"{path} has changed since it was read; nothing was written", "changed")
     for edit in edits:
         contents[edit["path"]] = _edited(host, contents[edit["path"]], edit)
-    copies = {f"files{path}": path for path in contents if not path.startswith(RECORDS_DIR)}
+    copies = {f"{copies_in}{path}": path for path in contents if not path.startswith(RECORDS_DIR)}
     back_up(host, backup_folder, copies, mark)
     note_restarts(host, restarts, [])
     models = {edit["path"]: edit["like"] for edit in edits if edit.get("like")}

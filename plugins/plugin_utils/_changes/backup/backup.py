@@ -30,7 +30,7 @@ from ..._model.changes import RESTORE, ROTATION
 from ..._model.credentials import ETCD
 from ..._model.kms import plugins_of
 from ..._transport.fleet import Change, HostFailure, Request
-from ..engine.backup import Backup, snapshot_name
+from ..engine.backup import Backup, backup_dir, snapshot_name
 from ..engine.change import ChangeRun
 from ..engine.journal import new_change_id
 from ..engine.restart import OUT_OF_REACH
@@ -65,7 +65,7 @@ class BackupRun:
         self._keep, self._proves = settings["belay_backup_keep"], settings["belay_backup_prove"]
         if self._keep < 0:
             raise Refusal(f"belay_backup_keep is {self._keep}, but must be a number of backups, or 0 to keep all.")
-        self._dir, self._id = shelf.backup_dir(self._context), new_change_id()
+        self._dir, self._id = backup_dir(self._context), new_change_id()
         self._fetch_dir = settings["belay_backup_fetch_dir"] and Path(settings["belay_backup_fetch_dir"]).absolute()
         if self._fetch_dir:
             self._require_fetching()

@@ -2,27 +2,14 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Mapping
 from typing import Any
 
-from ..._base.errors import Refusal
-from ..._installers.context import RunContext
 from ..engine.journal import FORMAT
 from .machines import SERVICE_ACCOUNT_KEY
 from .manifest import SET
 
 Mark = Mapping[str, Any]
-
-
-def backup_dir(context: RunContext) -> str:
-    folder = posixpath.normpath(context.settings["belay_backup_dir"])
-    host = context.installer.control_plane[0]
-    # A backup must not hold the earlier ones, nor go with the data that it is to replace.
-    for inside in (posixpath.dirname(context.installer.kubeconfig_path(host)), context.installer.etcd_data_dir(host)):
-        if not posixpath.isabs(folder) or folder == "/" or f"{folder}/".startswith(f"{inside}/"):
-            raise Refusal(f"belay_backup_dir is '{folder}', but must be an absolute path outside {inside}.")
-    return folder
 
 
 def is_set(mark: Mark) -> bool:

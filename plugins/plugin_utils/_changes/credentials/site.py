@@ -14,7 +14,7 @@ from ..._model.credentials import ETCD, KUBELET, HostCredentials, in_restart_ord
 from ..._model.trust import CertificateRole
 from ..._observe.credentials import CredentialReader
 from ..._transport.fleet import Change
-from ..engine.backup import Backup
+from ..engine.backup import Backup, backup_dir
 from ..engine.change import ChangeRun
 from ..engine.programs import Programs
 from .edits import HostStep, Step
@@ -120,10 +120,7 @@ class Site:
                 )
 
     def backup_folder(self, change_id: str) -> str:
-        folder = self.change.settings["belay_backup_dir"]
-        if not posixpath.isabs(folder):
-            raise Refusal(f"belay_backup_dir is {folder}, but must be an absolute path.")
-        return posixpath.join(folder, f"{change_id}-{posixpath.basename(self.change.kind.folder)}")
+        return f"{backup_dir(self.change.context)}/{change_id}-{posixpath.basename(self.change.kind.folder)}"
 
     def plan(self, planner: Planner) -> list[Step]:
         """Return all the steps. Refuse if one would break trust, or needs a restart that cannot be made."""

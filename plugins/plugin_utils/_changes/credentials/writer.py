@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import base64
-import json
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ....module_utils._portable.files import digest
-from ....module_utils._portable.paths import BACKUP_MARK
 from ....module_utils._portable.pem import public_view
 from ..._base.crypto import serialization
 from ..._base.errors import Refusal
@@ -22,8 +20,8 @@ from ..._kube.x509.chains import Chain
 from ..._model.credentials import HostCredentials
 from ..._model.trust import file_of
 from ..._transport.fleet import Change, Request, successful
+from ..engine.backup import copies_of, mark_of
 from ..engine.change import ChangeRun
-from ..engine.journal import FORMAT
 from .edits import (
     Edit,
     EmbedAuthorities,
@@ -60,6 +58,21 @@ def repointed(manifest: str, edit: Repoint) -> str:
     if read_static_pod(text.encode()).flags.get(edit.flag) != after:
         raise Refusal(f"--{edit.flag} cannot be changed in {edit.path}. Write it as --{edit.flag}={before}.")
     return text
+
+
+def edit_request(
+    host: str, edits: Sequence[Json], expected: Mapping[str, str | None], restarts: Sequence[str], backup_folder: str
+) -> Change:
+    """Return the request by which a host saves its files, notes the restarts that it owes, and makes these edits."""
+    return Change(
+        "edit_credentials",
+        expected=expected,
+        edits=edits,
+        restarts=restarts,
+        backup_folder=backup_folder,
+        copies_in=copies_of(host),
+        mark=mark_of(posixpath.basename(backup_folder)),
+    )
 
 
 class _HostWrite:
@@ -147,16 +160,7 @@ class _HostWrite:
     def request(self, backup_folder: str) -> Change:
         edits = [wire for edit in self._step.edits for wire in self._wire(edit)]
         expected = {edit["path"]: self._pem(edit["path"]).digest for edit in edits} | self._expected
-        mark = {BACKUP_MARK: json.dumps({"format": FORMAT, "id": posixpath.basename(backup_folder)})}
-        restarts = list(self._step.restarts)
-        return Change(
-            "edit_credentials",
-            expected=expected,
-            edits=edits,
-            restarts=restarts,
-            backup_folder=backup_folder,
-            mark=mark,
-        )
+        return edit_request(self._host.name, edits, expected, self._step.restarts, backup_folder)
 
 
 def write(

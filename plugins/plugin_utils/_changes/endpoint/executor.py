@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import contextlib
-import json
-import posixpath
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from ....module_utils._portable.paths import BACKUP_MARK
 from ..._analysis.serving.progress import Awaited
 from ..._base.errors import Refusal
 from ..._base.text import listed, unique
@@ -17,8 +14,8 @@ from ..._model.trust import CertificateRole
 from ..._transport.fleet import Change, Request, successful
 from ..credentials import edits
 from ..credentials.keys import authorities, issuer_of
-from ..engine.backup import Backup
-from ..engine.journal import FORMAT
+from ..credentials.writer import edit_request
+from ..engine.backup import Backup, copies_of
 from ..engine.restart import DidNotComeBack
 from . import steps
 from .files import served_certificate
@@ -100,15 +97,8 @@ class Executor:
             if holder.host == host and view.is_kubeconfig(holder.name)
             for text in view.spellings(holder.name, holder.endpoint)
         ]
-        mark = {BACKUP_MARK: json.dumps({"format": FORMAT, "id": posixpath.basename(self.backup_folder)})}
-        return Change(
-            "edit_credentials",
-            expected={edit["path"]: view.found["files"][edit["path"]]["digest"] for edit in wire},
-            edits=wire,
-            restarts=restarts,
-            backup_folder=self.backup_folder,
-            mark=mark,
-        )
+        expected = {edit["path"]: view.found["files"][edit["path"]]["digest"] for edit in wire}
+        return edit_request(host, wire, expected, restarts, self.backup_folder)
 
     def _move_hosts(self, step: steps.MoveHosts) -> None:
         views = self._survey.views
@@ -117,9 +107,9 @@ class Executor:
         for host in (host for host in step.hosts if views[host].trust.is_master):
             self._site.programs.make_way(host, restarts[host])
         texts = [move for move in step.moves if not views[move.holder.host].is_kubeconfig(move.holder.name)]
-        copies = {host: {"files/etc/hosts": "/etc/hosts"} for host in step.pins}
+        copies = {host: {f"{copies_of(host)}/etc/hosts": "/etc/hosts"} for host in step.pins}
         for holder, _to in texts:
-            copies.setdefault(holder.host, {})[f"files{holder.name}"] = holder.name
+            copies.setdefault(holder.host, {})[f"{copies_of(holder.host)}{holder.name}"] = holder.name
         Backup(self._fleet, self.backup_folder, self._change.timeout).save_files(self._id, copies)
         # Each in a run of its own, since a host goes on with a batch after a failure.
         self._send({host: [Change("note_restarts", owed=owes[host], done=[])] for host in step.pins})

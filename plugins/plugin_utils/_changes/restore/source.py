@@ -34,7 +34,7 @@ from ..backup.manifest import (
     read_manifest,
 )
 from ..backup.scratch import Workshop
-from ..engine.backup import SNAPSHOT, snapshot_name
+from ..engine.backup import SNAPSHOT, backup_dir, snapshot_name
 from ..engine.change import ChangeRun
 from ..engine.journal import history_request, require_known_format
 
@@ -95,7 +95,7 @@ class SourceFinder:
     def _shelves(self) -> dict[str, shelf.Mark]:
         """Return the mark of each backup on the hosts, by path, oldest first."""
         change, marks = self._change, dict[str, shelf.Mark]()
-        folders = [shelf.backup_dir(change.context), change.settings["belay_encryption_backup_dir"], DEFAULT_BACKUP_DIR]
+        folders = [backup_dir(change.context), change.settings["belay_encryption_backup_dir"], DEFAULT_BACKUP_DIR]
         for folder in unique(map(posixpath.normpath, folders)):
             request = Change("list_backups", parent=folder)
             for found in self._fleet.call_all(dict.fromkeys(change.hosts, request), change.timeout).values():
