@@ -20,6 +20,7 @@ from plugins.plugin_utils._changes.restore.hosts import member_obstacles
 from plugins.plugin_utils._changes.restore.keys import plan_keys
 from plugins.plugin_utils._changes.restore.ownership import Identity, no_longer_trusted, why_foreign
 from plugins.plugin_utils._kube.encryption.config import IDENTITY, Config, Entry, Key
+from plugins.plugin_utils._kube.static_pod import APISERVER, StaticPod
 from plugins.plugin_utils._model.etcd import StoredGroup
 from tests.fake.ansible import FakeAnsible
 from tests.lab.serving import host_at
@@ -286,3 +287,9 @@ def test_no_data_is_laid_ready_on_a_disk_that_it_would_fill(tmp_path, monkeypatc
 def test_a_snapshot_that_publishes_a_retired_ca_is_noticed(published, is_changed):
     now = Identity("uid", {CLUSTER_CA: ["ca"], FRONT_PROXY_CA: ["proxy"]})
     assert bool(no_longer_trusted(published, now)) == is_changed
+
+
+def test_the_ca_of_the_kubelets_is_among_the_files_that_a_set_needs():
+    flags = {"kubelet-certificate-authority": "/etc/ssl/nodes/ca.crt", "audit-log-path": "/var/log/audit.log"}
+    machine = Machine("cp1", "/etc/kubernetes/manifests", {APISERVER: StaticPod(flags)})
+    assert machine.named_files == ["/etc/ssl/nodes/ca.crt"]

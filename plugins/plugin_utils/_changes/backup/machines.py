@@ -29,7 +29,7 @@ _AUTHORITY_FLAGS = {
     FRONT_PROXY_CA: "requestheader-client-ca-file",
     SERVICE_ACCOUNT_KEY: "service-account-key-file",
 }
-_FILE_FLAGS = ("file", "key", "certificate", "config")
+_FILE_FLAGS = ("file", "key", "certificate", "authority", "config")
 _STATIC_PODS = (ETCD, ETCD_EVENTS, APISERVER, CONTROLLER_MANAGER, SCHEDULER)
 
 # The ids of the public keys, by the titles above.
