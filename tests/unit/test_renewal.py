@@ -8,6 +8,9 @@ import yaml
 from cryptography import x509
 
 from plugins.module_utils._changes import credentials as host_code
+from plugins.module_utils._changes.programs import note_restarts
+from plugins.module_utils._portable.errors import HostError
+from plugins.module_utils._portable.paths import OWED_RESTARTS
 from plugins.plugin_utils._changes.engine.programs import Programs
 from plugins.plugin_utils._changes.rotation.model import Journal
 from plugins.plugin_utils._guard.guard import guard
@@ -21,6 +24,7 @@ from tests.lab.collection import CHECKOUT
 from tests.lab.credentials import Custodian
 from tests.lab.layouts import CURRENT, PKI, Kubeadm, kubeconfig, node_pair, pems
 from tests.lab.migration import Killed
+from tests.lab.serving import host_at
 
 
 @pytest.fixture
@@ -338,3 +342,18 @@ def test_hosts_that_share_the_backup_folder_each_keep_their_own_files(cluster):
 def test_a_backup_folder_that_a_restore_would_refuse_is_refused_at_once(cluster):
     cluster.custodian.renew(belay_backup_dir="/etc/kubernetes/backups").refused("outside /etc/kubernetes")
     cluster.custodian.renew(belay_backup_dir="/etc/kubernetes-backups").succeeded()
+
+
+def test_owed_restarts_of_a_later_format_are_neither_guessed_nor_overwritten(cluster):
+    host, later = cluster.hosts["cp2"], '{"format": 2, "programs": []}'
+    host.write(OWED_RESTARTS, later)
+    cluster.custodian.renew().refused("owed-restarts.json has format 2")
+    with pytest.raises(HostError, match="has format 2"):
+        note_restarts(host_at(host.folder), [], ["kubelet"])
+    assert host.path(OWED_RESTARTS).read_text() == later
+
+
+@pytest.mark.parametrize("text", ['{"for', '{"format": 1, "programs": 7}'])
+def test_a_damaged_list_of_owed_restarts_stands_for_every_program(cluster, text):
+    cluster.hosts["w1"].write(OWED_RESTARTS, text)
+    cluster.custodian.renew(check_mode=True).succeeded("on w1. Restarts: kubelet")

@@ -5,7 +5,6 @@ restart `command`, and the `files` that its flags must name. The API server also
 """
 
 import ipaddress
-import json
 import os
 import socket
 import struct
@@ -17,12 +16,12 @@ from .._portable import web
 from .._portable.api import connect
 from .._portable.apiserver import server_status
 from .._portable.errors import HostError
-from .._portable.files import read_bytes, whole_text_of
+from .._portable.files import whole_text_of
 from .._portable.flags import parse_flags
 from .._portable.host import Host, run_detached
 from .._portable.paths import OWED_RESTARTS
 from .._portable.processes import command_lines
-from .._portable.writes import put_record
+from .._portable.writes import pending_record, put_record
 from .._reads.etcd_members import admin_client
 from .restart import restart_server, running_pods
 
@@ -170,7 +169,7 @@ def update_trust_store(host: Host) -> None:
 def note_restarts(host: Host, owed: List[str], done: List[str]) -> None:
     """Keep the list of the programs that must still be restarted, so that a run which dies forgets none."""
     try:
-        before = set(json.loads((read_bytes(host, OWED_RESTARTS) or b"").decode())["programs"])
+        before = set(pending_record(host, OWED_RESTARTS)["programs"])
     except (KeyError, TypeError, ValueError):
         before = set()
     names = sorted((before | set(owed)) - set(done))

@@ -15,6 +15,7 @@ from .._base.text import unique
 from .._kube.documents import dig
 from .._kube.endpoint import host_and_port
 from .._kube.static_pod import APISERVER, StaticPod, read_static_pod
+from .._kube.x509.certificates import Pem
 from .._model.credentials import (
     CONTROLLER_MANAGER,
     ETCD,
@@ -201,11 +202,19 @@ class _Description:
 
     def _owed(self, programs: dict[str, Program]) -> tuple[str, ...]:
         text = self._reading.text(OWED_RESTARTS)
+        if text is None:
+            return ()
         try:
-            names = json.loads(text)["programs"] if text is not None else []
-        except (KeyError, TypeError, ValueError):
-            names = programs
-        return in_restart_order(name for name in names if name in programs)
+            record = dict(json.loads(text))
+            if record.get("format") != 1:
+                doubt = (
+                    f"{OWED_RESTARTS} has format {record.get('format')}, which this belay.k8s does not know. "
+                    "Use the release that wrote it, or a later one"
+                )
+                self._reading.host.files[OWED_RESTARTS] = Pem(doubt=doubt)
+            return in_restart_order(name for name in record["programs"] if name in programs)
+        except (KeyError, TypeError, ValueError):  # It is damaged, so any program may be owed.
+            return in_restart_order(programs)
 
     def credentials(self, is_image: bool) -> HostCredentials:
         programs = self._programs()
