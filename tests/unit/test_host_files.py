@@ -92,7 +92,7 @@ def test_a_run_that_lost_its_lease_can_change_nothing(tmp_path):
     with pytest.raises(HostError, match="started by a"):
         lease.take_lease(second, None)
     lease.take_lease(second, dead_run="a")
-    with pytest.raises(HostError, match="taken this migration over"), lease.leased(first, {"operation": "write_files"}):
+    with pytest.raises(HostError, match="taken this change over"), lease.leased(first, {"operation": "write_files"}):
         pass
 
 

@@ -7,17 +7,20 @@ from types import SimpleNamespace
 import pytest
 
 from plugins.module_utils._changes import programs
+from plugins.module_utils._portable.paths import JOURNAL, LAST_WRITE
 from plugins.plugin_utils._changes.engine.change import ChangeRun
 from plugins.plugin_utils._changes.engine.narration import Narrator
+from plugins.plugin_utils._changes.restore.histories import Histories
 from plugins.plugin_utils._changes.restore.restore import Restore
-from plugins.plugin_utils._changes.restore.source import SourceFinder, finished
+from plugins.plugin_utils._changes.restore.source import SourceFinder
 from plugins.plugin_utils._changes.rotation.beginning import BEGINNING
 from plugins.plugin_utils._changes.rotation.executor import RENEWAL_TIMER
 from plugins.plugin_utils._changes.rotation.holders import Holders
 from plugins.plugin_utils._changes.rotation.model import Journal, Replacement
 from plugins.plugin_utils._kube.encryption.keyring import Keyring
-from plugins.plugin_utils._model.changes import RESTORE, ROTATION
+from plugins.plugin_utils._model.changes import BACKUP, ENDPOINT_MOVE, MIGRATION, RESTORE, ROTATION
 from plugins.plugin_utils._model.credentials import KEPT_KEYS
+from plugins.plugin_utils._transport.fleet import HostFailure
 from tests.lab.collection import CHECKOUT
 from tests.lab.credentials import Custodian
 from tests.lab.layouts import Kubeadm
@@ -87,7 +90,8 @@ def test_a_label_does_not_vouch_for_a_credential_that_was_not_rotated(cluster, p
 def test_a_restore_finds_the_backup_of_a_rotation_by_the_name_that_it_lists(cluster):
     write_backup(cluster.hosts["cp1"], FOLDER)
     context = cluster.custodian.context(belay_restore_skip_hash_check=True)
-    finder = SourceFinder(ChangeRun(context, RESTORE, ["cp1", "cp2"], Narrator(print)), None)
+    change = ChangeRun(context, RESTORE, ["cp1", "cp2"], Narrator(print))
+    finder = SourceFinder(change, None, Histories(change))
     source = finder.find(f"{ID}-credentials")
     assert source.place == f"cp1:{FOLDER}" and "rotation" in source.title
 
@@ -103,7 +107,28 @@ def test_a_rotations_journal_that_is_not_understood_holds_up_only_the_migration_
     write_history(cluster.hosts["cp1"], journal("etcd_ca"))
     change = ChangeRun(cluster.custodian.context(), RESTORE, ["cp1", "cp2"], Narrator(print))
     assert Restore(change, Keyring())._migrates(is_needed=True) is migrates
-    assert [entry["id"] for entry in finished(change, ROTATION)] == [ID]
+    assert Histories(change).retired_keys == ["old"]
+
+
+@pytest.mark.parametrize(
+    "text", ['{"for', "[7]", '{"format": 2}', '{"format": 1}', '{"format": 1, "finished": [7], "migrations": [7]}']
+)
+def test_a_restore_names_another_changes_damaged_history_and_takes_the_other_hosts(cluster, text):
+    kinds, shown = (BACKUP, ENDPOINT_MOVE, MIGRATION, ROTATION), []
+    for path in [LAST_WRITE, JOURNAL, *(f"{kind.folder}/history.json" for kind in kinds)]:
+        cluster.hosts["cp1"].write(path, text)
+    write_history(cluster.hosts["cp2"], journal("etcd_ca"))
+    narrator = Narrator(lambda line, _tone: shown.append(line))
+    found = Histories(ChangeRun(cluster.custodian.context(), RESTORE, ["cp1", "cp2"], narrator))
+    assert (found.backups, found.moves, found.migrations, found.retired_keys) == ({}, [], [], ["old"])
+    assert all("cp1" in line and kind.folder in line for line, kind in zip(shown, kinds)) and len(shown) == 4
+
+
+def test_a_host_that_falls_silent_is_not_taken_for_a_damaged_history(cluster):
+    histories = Histories(ChangeRun(cluster.custodian.context(), RESTORE, ["cp1", "cp2"], Narrator(print)))
+    cluster.custodian.silent = ("cp2",)
+    with pytest.raises(HostFailure, match="no route"):
+        list(histories.backups)
 
 
 def holders(rotation, pods=(), away=()):

@@ -27,7 +27,7 @@ def _record(host: Host, path: str) -> Optional[Dict[str, Any]]:
 def _lease(host: Host) -> Optional[Dict[str, Any]]:
     lease = _record(host, LEASE)
     if lease and not (isinstance(lease.get("expires"), (int, float)) and {"run", "by"} <= set(lease)):
-        raise HostError(f"{LEASE} is damaged. If no migration is running, remove it")
+        raise HostError(f"{LEASE} is damaged. If no change is running, remove it")
     return lease and {**lease, "remaining": lease["expires"] - time.time()}
 
 
@@ -38,7 +38,7 @@ def migration_state(host: Host, folder: str = STATE_DIR, with_journal: bool = Tr
         "hostname": socket.gethostname(),
         "journal": _record(host, f"{folder}/journal.json") if with_journal else None,
         "history": _record(host, f"{folder}/history.json"),
-        "last_write": _record(host, LAST_WRITE),
+        "last_write": _record(host, LAST_WRITE) if with_journal and folder == STATE_DIR else None,
         "unfinished": [path for path in find_files(host, RECORDS_DIR, "*") if find_files(host, path, "journal.json")],
     }
 
@@ -79,7 +79,7 @@ def leased(host: Host, request: Dict[str, Any]) -> Iterator[None]:
         fcntl.flock(descriptor, fcntl.LOCK_EX)  # A killed run's last request may still be under way.
         if request["operation"] != "take_lease":
             if (_lease(host) or {}).get("run") != host.lease["run"]:
-                raise HostError("another run has taken this migration over", "locked")
+                raise HostError("another run has taken this change over", "locked")
             _renew(host)
         if request["operation"] not in ("take_lease", "release_lease"):
             heartbeat.start()

@@ -16,10 +16,8 @@ from ..._kube.encryption.keyring import Keyring
 from ..._kube.encryption.reader import read_config
 from ..._kube.static_pod import StaticPod
 from ..._kube.x509.certificates import pem_of
-from ..._model.changes import MIGRATION, ROTATION
 from ..._model.control_plane import ControlPlaneHost
 from ..._model.credentials import CONTROLLER_MANAGER, ETCD
-from ..._model.history import history_from, merged
 from ..._model.kms import PluginState, plugin_of
 from ..._observe.hosts import HOST_IDENTITY
 from ..._observe.key_search import KeySearch
@@ -30,11 +28,11 @@ from ..backup.manifest import SavedHost
 from ..backup.scratch import Keys, NoPrograms, Tried, Workshop, unopened
 from ..encryption.texts import FilePlace
 from ..engine.change import ChangeRun
-from ..engine.journal import read_stored, state_request
 from . import hosts
+from .histories import Histories
 from .keys import Entries, KeyPlan, files_for, plan_keys, present_config
 from .ownership import Identity, changed_authorities, no_longer_trusted, why_foreign
-from .source import Source, finished
+from .source import Source
 
 FROM_BACKUP = "backup"
 
@@ -57,6 +55,7 @@ class Examination:
         self,
         change: ChangeRun,
         workshop: Workshop,
+        histories: Histories,
         source: Source,
         machines: hosts.Machines,
         keyring: Keyring,
@@ -64,7 +63,7 @@ class Examination:
         returned: Sequence[str] = (),
     ) -> None:
         """The hosts `refilled` are about to get files from the set, and those `returned` have just got them."""
-        self._returned = returned
+        self._returned, self._histories = returned, histories
         self._change, self._workshop, self._keyring = change, workshop, keyring
         self.source, self.machines, self._settings = source, machines, change.settings
         self.notes: list[str] = []
@@ -140,8 +139,7 @@ class Examination:
 
     def _require_own(self) -> None:
         is_blank = not self.now.authorities and self.refilled
-        retired = [key for entry in finished(self._change, ROTATION) for key in entry.get("retired", {}).values()]
-        reason = None if is_blank else why_foreign(self.identity, self.now, retired)
+        reason = None if is_blank else why_foreign(self.identity, self.now, self._histories.retired_keys)
         if reason and self._settings["belay_restore_certificates"]:
             self.notes.append(
                 f"Without belay_restore_certificates, this would be refused as another cluster's: {reason}."
@@ -157,14 +155,12 @@ class Examination:
     def _search(self) -> Config:
         """Add the keys in the hosts' other backups and in Kubespray's credentials. A plain snapshot has none."""
         change, search = self._change, KeySearch(self._keyring)
-        states = change.fleet.call_all(dict.fromkeys(change.hosts, state_request(MIGRATION.folder)), change.timeout)
-        history = merged(read_stored(states, MIGRATION.folder, "history", history_from))
         members = [
             ControlPlaneHost(machine.name, files=dict.fromkeys(filter(None, [machine.encryption_path])))
             for machine in self.servers
         ]
         for folder in unique(self._settings[name] for name in ("belay_backup_dir", "belay_encryption_backup_dir")):
-            search.on_hosts(change.fleet, members, history, folder, change.timeout)
+            search.on_hosts(change.fleet, members, self._histories.migrations, folder, change.timeout)
         if self.servers and (credentials := change.context.installer.credentials_file(self.servers[0].name)):
             search.beside(credentials)
         return search.as_config()

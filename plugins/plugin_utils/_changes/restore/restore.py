@@ -21,8 +21,9 @@ from ..engine.change import ChangeRun
 from ..engine.journal import FORMAT, new_change_id, rotation_rests
 from . import hosts
 from .examination import Examination, Store
+from .histories import Histories
 from .plan import show_plan
-from .source import Source, SourceFinder, finished, time_of
+from .source import Source, SourceFinder, time_of
 from .steps import REVISION_BUMP, STAGED_FILES, Steps
 
 # The phase that a journal names is the next one to take. In the first, only files were put back.
@@ -34,7 +35,7 @@ class Restore:
     def __init__(self, change: ChangeRun, keyring: Keyring) -> None:
         self._change, self._keyring, self._narrator, self._fleet = change, keyring, change.narrator, change.fleet
         self._wanted, self._label = change.settings["belay_restore_from"], change.settings["belay_restore_label"]
-        self._workshop = Workshop(change)
+        self._workshop, self._histories = Workshop(change), Histories(change)
         self._machines = read_machines(change)
         # The changes that keep a migration from running.
         self._others = [kind for kind in JOURNALLED if kind is not RESTORE and change.is_unfinished(kind)]
@@ -58,13 +59,12 @@ class Restore:
             change.has_begun = False
             if resumable and self._wanted in (None, resumable["from"]):
                 return self._resume(resumable, is_confirmed)
-            finder = SourceFinder(change, self._workshop)
-            source = finder.find(self._from())
+            source = SourceFinder(change, self._workshop, self._histories).find(self._from())
             if resumable and resumable["snapshot"] == source.digest:
                 return self._resume(resumable, is_confirmed)
             if done := self._done_already(source.digest):
                 return self._unchanged(done, is_confirmed)
-            return self._begin(source, [entry["revision"] for entry in finder.recorded.values()], is_confirmed)
+            return self._begin(source, is_confirmed)
 
     def _resume(self, journal: Mapping[str, Any], is_confirmed: bool) -> dict[str, Any]:
         self._narrator.say(f"the restore {journal['id']} from {journal['place']}", "Resuming: ")
@@ -73,12 +73,12 @@ class Restore:
         self._change.has_begun = True
         return self._carry_on(is_fresh=False)
 
-    def _begin(self, source: Source, recorded_revisions: list[int], is_confirmed: bool) -> dict[str, Any]:
+    def _begin(self, source: Source, is_confirmed: bool) -> dict[str, Any]:
         change, earlier = self._change, self._change.journal
         if earlier:
             self._narrator.say(f"The restore {earlier['id']} is unfinished. This one takes its place.", "Note: ")
         refilled = hosts.lacking_files(self._machines, source.manifest, (earlier or {}).get("refilled", ()))
-        found = Examination(change, self._workshop, source, self._machines, self._keyring, refilled)
+        found = Examination(change, self._workshop, self._histories, source, self._machines, self._keyring, refilled)
         advice = list(self._advice(found))
         show_plan(self._narrator, found, self._migrates(found.keys.needs_migration), advice)
         if not is_confirmed:
@@ -88,7 +88,7 @@ class Restore:
         if found.refilled:
             found = self._refill(found, restore_id)
         is_fresh = change.journal is None and not any(machine.parked for machine in self._machines.values())
-        self._lay_ready(found, restore_id, recorded_revisions)
+        self._lay_ready(found, restore_id)
         return self._carry_on(is_fresh)
 
     def _planned(self, found: Examination) -> dict[str, Any]:
@@ -134,7 +134,7 @@ class Restore:
 
     def _finished_migrations(self) -> int:
         """Count those that ended on a key. One that was given up has none."""
-        return len({entry["id"] for entry in finished(self._change, MIGRATION, "migrations") if entry.get("key")})
+        return sum(bool(entry.key) for entry in self._histories.migrations)
 
     def _migrates(self, is_needed: bool) -> bool:
         is_free = all(kind is MIGRATION or (kind is ROTATION and self._rotation_rests) for kind in self._others)
@@ -150,9 +150,7 @@ class Restore:
             )
         if found.keys.needs_migration and not migrates and MIGRATION not in self._others:
             yield f"Run {MIGRATION.playbook}, and no installer before it: some data is not under the present key."
-        moves = [
-            entry for entry in finished(self._change, ENDPOINT_MOVE) if (time_of(entry["id"]) or 0) > found.source.taken
-        ]
+        moves = [move for move in self._histories.moves if (time_of(move) or 0) > found.source.taken]
         if moves and ENDPOINT_MOVE not in self._others and not found.replaces_files:
             yield f"Run {ENDPOINT_MOVE.playbook} again: the backup's ConfigMaps name the endpoint from before the move."
         if self._change.settings["belay_restore_certificates"] == "hosts":
@@ -191,7 +189,9 @@ class Restore:
                 units = Change("load_units", units=hosts.units_of(source.manifest, host))
                 self._fleet.call(host, units, change.timeout + COMMAND_SECONDS)
             self._machines = read_machines(change)
-            again = Examination(change, self._workshop, source, self._machines, self._keyring, [], found.refilled)
+            again = Examination(
+                change, self._workshop, self._histories, source, self._machines, self._keyring, [], found.refilled
+            )
             self._require_no_obstacle(again)
         except Refusal as refusal:
             raise Refusal(f"{str(refusal).rstrip('.')}. Nothing was stopped. {_AGAIN}") from None
@@ -200,11 +200,12 @@ class Restore:
     def _from(self) -> str | None:
         return self._wanted or (self._change.journal or {}).get("from")
 
-    def _lay_ready(self, found: Examination, restore_id: str, recorded_revisions: list[int]) -> None:
+    def _lay_ready(self, found: Examination, restore_id: str) -> None:
         """Restore the snapshots beside the present data, and write the journal. A failure here has stopped nothing."""
         change, source = self._change, found.source
         earlier = [*change.history, *([change.journal] if change.journal else [])]
-        known = [*recorded_revisions, *(store["revision"] for entry in earlier for store in entry.get("stores", ()))]
+        known = [store["revision"] for entry in earlier for store in entry.get("stores", ())]
+        known += [backup.revision for backup in self._histories.backups.values()]
         files = {host: found.files_for(machine) for host, machine in self._machines.items()}
         stores = []
         for store in found.stores:

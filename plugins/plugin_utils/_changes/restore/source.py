@@ -19,7 +19,7 @@ from ....module_utils._portable.paths import BACKUP_MARK
 from ..._base.errors import Refusal
 from ..._base.text import listed, unique
 from ..._kube.x509.certificates import day
-from ..._model.changes import BACKUP, ENDPOINT_MOVE, ROTATION, ChangeKind
+from ..._model.changes import ENDPOINT_MOVE, ROTATION
 from ..._observe.key_search import DEFAULT_BACKUP_DIR
 from ..._transport.fleet import Change
 from ..backup import sealed, shelf, transfer
@@ -36,7 +36,8 @@ from ..backup.manifest import (
 from ..backup.scratch import Workshop
 from ..engine.backup import SNAPSHOT, backup_dir, snapshot_name
 from ..engine.change import ChangeRun
-from ..engine.journal import history_request, require_known_format
+from ..engine.journal import require_known_format
+from .histories import Histories
 
 LATEST = "latest"
 LISTED_BACKUPS = 10
@@ -73,12 +74,6 @@ def _change_behind(name: str) -> str | None:
     return {"": "migration", **_SUFFIXES}.get(name[found.end() :]) if found else None
 
 
-def finished(change: ChangeRun, kind: ChangeKind, key: str = "finished") -> list[dict[str, Any]]:
-    """Return the entries in each host's history of another kind of change."""
-    states = change.fleet.call_all(dict.fromkeys(change.hosts, history_request(kind.folder)), change.timeout)
-    return [entry for state in states.values() for entry in (state["history"] or {}).get(key, ())]
-
-
 def _no_command(argv: list[str]) -> tuple[int, bytes, bytes]:
     raise NotImplementedError
 
@@ -87,10 +82,9 @@ _CONTROLLER = Host(_no_command, {})
 
 
 class SourceFinder:
-    def __init__(self, change: ChangeRun, workshop: Workshop) -> None:
+    def __init__(self, change: ChangeRun, workshop: Workshop, histories: Histories) -> None:
         self._change, self._workshop, self._fleet = change, workshop, change.fleet
-        # The backups that these hosts have a record of, by id.
-        self.recorded = {entry["id"]: entry for entry in finished(change, BACKUP)}
+        self._recorded = histories.backups
 
     def _shelves(self) -> dict[str, shelf.Mark]:
         """Return the mark of each backup on the hosts, by path, oldest first."""
@@ -128,7 +122,7 @@ class SourceFinder:
         if wanted == LATEST:
             # A damaged one is not passed over in silence. Other clusters may keep theirs in the same folder.
             sets = [path for path, mark in marks.items() if mark.get("kind") == SET or not mark]
-            found = [path for path in sets if posixpath.basename(path) in self.recorded] or sets
+            found = [path for path in sets if posixpath.basename(path) in self._recorded] or sets
             newest = {marks[path]["uid"]: posixpath.basename(path) for path in found if marks[path].get("uid")}
             if len(newest) > 1:
                 raise Refusal(
@@ -216,7 +210,7 @@ class SourceFinder:
         except (TypeError, ValueError):
             raise Damaged(f"{BACKUP_MARK} is not what belay.k8s writes") from None
         require_known_format(mark, f"{shown}: {BACKUP_MARK}")
-        if "kind" in mark or MANIFEST in names or mark.get("id") in self.recorded:
+        if "kind" in mark or MANIFEST in names or mark.get("id") in self._recorded:
             return self._set(shown, folder, mark, texts)
         if SNAPSHOT not in names:
             raise Refusal(f"{shown} has no {SNAPSHOT}: it holds only files from before a change.")
@@ -248,8 +242,8 @@ class SourceFinder:
         if MANIFEST not in texts:
             raise Damaged(f"{MANIFEST} is missing")
         manifest = read_manifest(texts[MANIFEST], mark)
-        record = self.recorded.get(manifest.id)
-        if record and record["manifest_sha256"] != hashlib.sha256(texts[MANIFEST]).hexdigest():
+        record = self._recorded.get(manifest.id)
+        if record and record.manifest_sha256 != hashlib.sha256(texts[MANIFEST]).hexdigest():
             raise Damaged(f"{MANIFEST} is not the one that the hosts have on record")
         measured = folder.measure(manifest.files)
         if difference := first_difference(manifest.files, measured):
