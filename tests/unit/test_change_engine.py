@@ -7,6 +7,7 @@ import pytest
 from plugins.module_utils._changes import restart
 from plugins.module_utils._portable.changes import CHANGES, GUARD
 from plugins.module_utils._portable.dispatch import answer
+from plugins.module_utils._portable.errors import HostError
 from plugins.module_utils._portable.host import Host
 from plugins.module_utils._portable.reads import READS
 from plugins.plugin_utils._base.errors import Refusal
@@ -128,3 +129,12 @@ def test_the_runtime_stops_the_pod_that_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(host, "find_program", lambda name: name if name == "crictl" else None)
     restart.restart_server(host, None, None, "kube-scheduler")
     assert commands[-1][-2:] == ["rmp", "sandbox"]
+
+
+@pytest.mark.parametrize(("component", "is_advised"), [("kube-apiserver", True), ("etcd", False)])
+def test_the_api_servers_restart_command_is_advised_only_for_it(tmp_path, monkeypatch, component, is_advised):
+    host = Host(None, {"root": str(tmp_path)})
+    monkeypatch.setattr(host, "find_program", lambda name: None)
+    with pytest.raises(HostError, match="neither crictl nor docker") as failure:
+        restart.running_pods(host, component)
+    assert ("belay_apiserver_restart_command" in str(failure.value)) is is_advised

@@ -52,9 +52,10 @@ def _runtime(host: Host, component: str) -> Tuple[List[str], Callable[[str], Non
     """
     namespace, _slash, pod = component.rpartition("/")
     crictl, docker, endpoint = host.find_program("crictl"), host.find_program("docker"), _endpoint(host)
+    advice = "; set belay_apiserver_restart_command" if component == API_SERVER else ""
     if docker and (not crictl or "docker" in (endpoint or "")):
         if endpoint and "docker" not in endpoint and not crictl:
-            raise HostError(f"crictl is needed for {endpoint}, and was not found; set belay_apiserver_restart_command")
+            raise HostError(f"crictl is needed for {endpoint}, and was not found{advice}")
 
         def remove_container(name: str) -> None:
             host.run([docker, "rm", "--force", name], "docker rm")
@@ -62,7 +63,7 @@ def _runtime(host: Host, component: str) -> Tuple[List[str], Callable[[str], Non
         pattern = f"k8s_[^_]+_{pod}-[^_]+_{namespace}_" if namespace else f"k8s_{component}_"
         return [docker, "ps", "--quiet", "--filter", f"name={pattern}"], remove_container
     if not crictl:
-        raise HostError("neither crictl nor docker was found; set belay_apiserver_restart_command")
+        raise HostError(f"neither crictl nor docker was found{advice}")
     argv = [crictl, *(["--runtime-endpoint", f"unix://{host.path(endpoint)}"] if endpoint else []), "--timeout", "30s"]
 
     def remove_sandbox(name: str) -> None:
