@@ -101,3 +101,9 @@ def test_on_kubeadm_a_server_on_the_loopback_network_is_no_balancer(tmp_path, se
     cluster.write("cp1", "/etc/kubernetes/admin.conf", config)
     cluster.judge("upgrade", KUBEADM, belay_checks=["trust.*"])
     assert any(BALANCER in flow.servers for flow in cluster.run.traffic.balancer_flows()) is is_probed
+
+
+@pytest.mark.parametrize(("address", "port"), [("0.0.0.0", "10249/tcp"), ("[::]:9", "9/tcp")])
+def test_kube_proxy_has_its_usual_port_at_a_bare_address(tmp_path, address, port):
+    found = ports(traffic(FakeCluster(tmp_path), kube_proxy_metrics_bind_address=address), "w1")
+    assert found & {"10249/tcp", "9/tcp"} == {port}

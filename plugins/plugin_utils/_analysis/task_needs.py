@@ -10,15 +10,13 @@ from typing import NamedTuple
 from .._base.errors import Unknown
 from .._base.text import HOLE
 from .._model.answers import Question, question
-from .._model.rehearsal import Action, ModuleCall, Rehearsal, Verb
+from .._model.rehearsal import COMMAND_MODULES, PACKAGE_MODULES, SERVICE_MODULES, Action, ModuleCall, Rehearsal, Verb
 from .._model.variables import is_on
 
 # Packages, programs and the kernel put files there, under names that no task gives.
 _OF_OTHERS = re.compile(r"/(usr(?!/local)|s?bin|lib(64)?|etc|var/lib|(var/)?run|sys|proc|dev|boot)/")
 _UNIT_FOLDERS = ("/etc/systemd/system/", "/usr/lib/systemd/system/", "/lib/systemd/system/", "/etc/init.d/")
-_COMMANDS = ("command", "shell", "raw", "script")
-_PACKAGES = ("package", "apt", "dnf", "dnf5", "yum", "zypper")
-_SERVICES = ("service", "systemd", "systemd_service")
+_COMMANDS = (*COMMAND_MODULES, "script")
 # The installer's own commands name the paths that they write.
 _OWN_TASKS = ("roles/", "playbooks/")
 # A package and its unit begin alike, as ntp and ntpd do.
@@ -83,7 +81,7 @@ def needed_files(rehearsal: Rehearsal, host: str) -> Iterator[Need]:
 
 def _installed(call: ModuleCall) -> str:
     """Return the text that names the packages which a task installs."""
-    if call.module in _PACKAGES and _text(call, "state") not in ("absent", "removed"):
+    if call.module in PACKAGE_MODULES and _text(call, "state") not in ("absent", "removed"):
         return _text(call, "name", "pkg", "deb")
     command = _text(call, "_raw_params", "cmd", "argv") if call.module in _COMMANDS else ""
     return command if re.search(r"\binstall\b", command) else ""
@@ -97,7 +95,7 @@ def _may_be_unit(target: str, unit: str) -> bool:
 def needed_units(rehearsal: Rehearsal, host: str) -> Iterator[Need]:
     calls, changes = rehearsal.calls_on(host), _changes(rehearsal, host)
     for index, call in enumerate(calls):
-        if call.module not in _SERVICES or call.may_fail or _text(call, "scope") not in ("", "system"):
+        if call.module not in SERVICE_MODULES or call.may_fail or _text(call, "scope") not in ("", "system"):
             continue
         unit = _text(call, "name", "service", "unit").strip()
         is_started = _text(call, "state") in ("started", "restarted", "reloaded") or is_on(_text(call, "enabled"))

@@ -26,6 +26,8 @@ from ansible.utils.display import Display
 
 _trust_as_template = getattr(templating, "trust_as_template", None)  # ansible-core 2.19 and later
 
+VAULT_HEADER = b"$ANSIBLE_VAULT"
+
 TaskVars = dict[str, Any]
 Lookup = Callable[[list[Any]], list[Any]]
 

@@ -10,9 +10,7 @@ from .._base import local_files
 from .._base.errors import Refusal, Unknown
 from .._kube.encryption.keyring import Keyring
 from .._model.history import FinishedMigration
-from .ansible_private import AnsibleRun
-
-VAULT_HEADER = b"$ANSIBLE_VAULT"
+from .ansible_private import VAULT_HEADER, AnsibleRun
 
 
 class CredentialsFile:

@@ -20,7 +20,7 @@ from ansible.playbook.task_include import TaskInclude
 from ansible.utils.unsafe_proxy import wrap_var
 
 from .._model.rehearsal import RoleUse
-from .ansible_private import TaskVars, load_trusted, plain
+from .ansible_private import VAULT_HEADER, TaskVars, load_trusted, plain
 
 if TYPE_CHECKING:
     from .private_stage import Stage
@@ -39,7 +39,7 @@ def is_vaulted(value: Any) -> bool:
 
 
 def is_encrypted(path: str | Path) -> bool:
-    return Path(path).read_bytes().startswith(b"$ANSIBLE_VAULT")
+    return Path(path).read_bytes().startswith(VAULT_HEADER)
 
 
 def is_template(value: Any) -> bool:

@@ -101,10 +101,14 @@ def playbook_path(run: AnsibleRun, name: str, checkout: Path | None = None) -> P
     return path
 
 
-def installer_playbooks(run: AnsibleRun, stated: str | None = None) -> list[InstallerPlaybook]:
+def installer_playbooks(
+    run: AnsibleRun, stated: str | None = None, checkout: str | None = None
+) -> list[InstallerPlaybook]:
     """Return the installer's playbooks. Those that the tags leave out must not be judged in place of one that runs."""
-    names = [stated] if stated else run.playbooks
-    found = [playbook for name in names for playbook in _search(run, name, Path.cwd(), Imported(), 0)]
+    names, folder = [stated] if stated else run.playbooks, Path.cwd()
+    if stated and checkout and not (folder / stated).is_file() and Path(checkout, stated).is_file():
+        folder = Path(checkout)
+    found = [playbook for name in names for playbook in _search(run, name, folder, Imported(), 0)]
     tags = Tags(tuple(command_line_option("tags") or ["all"]), tuple(command_line_option("skip_tags") or []))
     return _not_left_out(found, tags) or found
 

@@ -98,7 +98,7 @@ class RunContext:
                 "On OpenShift 3 the guard cannot see the installer's playbook. Name it in belay_operation: "
                 "cluster, upgrade, scale, redeploy_certificates or redeploy_ca."
             )
-        found = installer_playbooks(run, settings["belay_playbook"])
+        found = installer_playbooks(run, settings["belay_playbook"], settings["belay_kubespray_dir"])
         playbook, planned = main_playbook(found), self._operation(name, found, control_plane)
         if after_the_run:
             after = settings["belay_operation"] or outcome_of(found)

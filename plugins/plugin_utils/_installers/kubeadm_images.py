@@ -75,8 +75,8 @@ class KubeadmImages:
         hosts = [host for host in self._pulling if not self._lacks_runtime(host)]
         names, found = node_names(filter(self._has_joined, hosts), cluster, self._run), {}
         for host in hosts:
-            runtime = known(cluster.nodes)[names[host]].runtime if host in names else ""
-            shared = {"tool": "crictl", "daemon": _DAEMONS.get(runtime.partition(":")[0], "")}
+            runtime = known(cluster.nodes)[names[host]].runtime_name if host in names else ""
+            shared = {"tool": "crictl", "daemon": _DAEMONS.get(runtime, "")}
             images = of_control_plane if host in self._run.control_plane else of_workers
             found[host] = [
                 Fetch(FetchKind.IMAGE, one, {**shared, "image": one}, doubt=_MAY_BE_BROUGHT) for one in images

@@ -12,6 +12,11 @@ from typing import Any, NamedTuple
 from .._base.errors import Unknown
 from .answers import Question
 
+COMMAND_MODULES = ("command", "shell", "raw")
+# Those for the system's own packages.
+PACKAGE_MODULES = ("package", "apt", "dnf", "dnf5", "yum", "zypper")
+SERVICE_MODULES = ("service", "systemd", "systemd_service")
+
 
 class Verdict(str, enum.Enum):
     RUNS = "runs"

@@ -84,6 +84,13 @@ class Variables:
         variable = self.variable(name, host)
         return otherwise if isinstance(variable, Unknown) or variable.value is None else variable.value
 
+    def setting(self, name: str, otherwise: Any = None, host: str = "") -> Any:
+        """Like `value_or`, but raise Undecided if the operator has set the variable and it cannot be resolved."""
+        if not self.is_set(name, host):
+            return self.value_or(name, otherwise, host)
+        value = self.value(name, host)
+        return otherwise if value is None else value
+
     def stated(self, name: str, host: str = "") -> Any:
         """Return the value if the operator set it, and otherwise None. Raises Undecided."""
         return self.value(name, host) if self.is_set(name, host) else None

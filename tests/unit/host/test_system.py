@@ -182,6 +182,28 @@ def test_a_missing_module_counts_only_for_what_needs_it(hosts, module, without_i
     assert hosts.judge().is_clean()
 
 
+@pytest.mark.parametrize(
+    ("variables", "has_proxy"),
+    [
+        ({"kube_network_plugin": "cilium", "cilium_kube_proxy_replacement": "partial"}, True),
+        ({"kube_network_plugin": "cilium", "cilium_kube_proxy_replacement": "strict"}, False),
+        ({"cilium_kube_proxy_replacement": True}, True),
+        ({"calico_bpf_enabled": True}, False),
+        ({"kube_network_plugin": "kube-router", "kube_router_run_service_proxy": True}, False),
+    ],
+)
+def test_kube_proxys_modules_and_ports_count_only_where_it_runs(hosts, variables, has_proxy):
+    hosts.judge(**variables)
+    assert ("xt_comment" in [module.name for module in hosts.run.needs["w1"].modules()]) is has_proxy
+    assert ("10256/tcp" in map(str, hosts.run.traffic.ports("w1"))) is has_proxy
+
+
+@pytest.mark.parametrize("flag", ["--resolv-conf=/etc/own.conf", "--resolv-conf /etc/own.conf"])
+def test_a_flag_of_the_kubelet_may_have_a_space_before_its_value(hosts, flag):
+    hosts.judge(kubelet_custom_flags=[flag])
+    assert hosts.run.needs["w1"].pods_resolver == "/etc/own.conf"
+
+
 def test_a_module_that_hardening_has_disabled(hosts):
     hosts.write("w1", "/etc/modprobe.d/cis.conf", "blacklist vxlan\ninstall cramfs /bin/false\n")
     assert hosts.judge().is_clean()

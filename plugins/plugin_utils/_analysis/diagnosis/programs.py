@@ -45,7 +45,7 @@ def needed_units(host: Host, node: Node | None) -> list[Unit]:
     units, names = programs_of(host).units, []
     if host.kubelet.joined:
         runtimes = [unit for unit in units if unit.name in RUNTIME_UNITS and (unit.exists or unit.is_well)]
-        by_node = _RUNTIMES.get(node.runtime.partition(":")[0]) if node else None
+        by_node = _RUNTIMES.get(node.runtime_name) if node else None
         in_doubt = () if any(unit.is_well for unit in runtimes) else [unit.name for unit in runtimes]
         names += [KUBELET, *(by_node or in_doubt)]
     if host.etcd and host.etcd.deployment_type != "kubeadm":

@@ -6,7 +6,8 @@ import json
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from ..._ansible.credentials_file import VAULT_HEADER, CredentialsFile
+from ..._ansible.ansible_private import VAULT_HEADER
+from ..._ansible.credentials_file import CredentialsFile
 from ..._base import local_files
 from ..._base.errors import Refusal, Unknown
 from ..._kube.encryption.keyring import Keyring

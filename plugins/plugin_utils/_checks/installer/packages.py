@@ -12,11 +12,10 @@ from ..._model.check import PREFLIGHT, Results, check
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, Severity
 from ..._model.machine import System, os_release_fields
-from ..._model.rehearsal import ModuleCall
+from ..._model.rehearsal import PACKAGE_MODULES, ModuleCall
 from ..._model.run import Run
 
 TABLE = "_checks/installer/packages.yml"
-MODULES = ("package", "apt", "dnf", "dnf5", "yum", "zypper")
 
 
 def _installed_by(call: ModuleCall) -> list[str]:
@@ -82,7 +81,7 @@ def package_missing(cluster: Cluster, run: Run) -> Results:
     for host, system in _systems(cluster):
         yield from _on_ostree(host, run) if system.is_ostree and _family(system) == "rpm" else ()
         lacking = _lacking(system)
-        for call in rehearsal.calls_on(host, *MODULES):
+        for call in rehearsal.calls_on(host, *PACKAGE_MODULES):
             for name in (name for name in _installed_by(call) if name in lacking and not call.doubt):
                 settings = [*call.settings("name", "pkg"), *call.switches()]
                 instead = f"There, it is {lacking[name]}. " if lacking[name] else ""

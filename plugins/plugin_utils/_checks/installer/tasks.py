@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..._base.errors import Unknown, known
-from ..._base.text import listed
+from ..._base.text import listed, unique
 from ..._model.check import PREFLIGHT, Results, check
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, Severity
@@ -17,7 +17,7 @@ def _message(failure: TaskFailure) -> str:
         verb = "is" if len(failure.missing) == 1 else "are"
         return f"{opening}, since {listed(failure.missing)} {verb} not set."
     if failure.causes:
-        return f"{opening}, because of {listed([cause.name for cause in failure.causes])}."
+        return f"{opening}, because of {listed(unique(cause.name for cause in failure.causes))}."
     return f"{opening} at a task of its own: {failure.title}."
 
 
@@ -36,13 +36,13 @@ def _fix(failure: TaskFailure) -> str:
     if any(" of " in name for name in failure.missing):
         ways.append("If it is a fact of a host that this run leaves out, run facts.yml first, to cache it.")
     if failure.causes and not failure.missing:
-        ways.append(f"Correct {' or '.join(cause.name for cause in failure.causes)}.")
+        ways.append(f"Correct {' or '.join(unique(cause.name for cause in failure.causes))}.")
     for cause in failure.causes[:1]:
         if cause.working_default is not None:
             how = f"with its default, {cause.working_default}" if cause.working_default else "without it"
             ways.append(f"Or remove {cause.name} from {cause.place}: the task passes {how}.")
     if not failure.causes and failure.switches:
-        switches = " or ".join(switch.name for switch in failure.switches)
+        switches = " or ".join(unique(switch.name for switch in failure.switches))
         ways.append(f"{'Or change' if ways else 'Meet what the task asks for, or change'} {switches}.")
     return " ".join(ways) or "Meet what the task asks for. Nothing in your inventory or extra vars leads to it."
 

@@ -21,6 +21,13 @@ from ..._model.run import Run
 from ..._model.variables import Variables, is_on
 from . import releases
 
+# By network plugin: the variable with which it does kube-proxy's work.
+_REPLACING_KUBE_PROXY = {
+    "calico": "calico_bpf_enabled",
+    "cilium": "cilium_kube_proxy_replacement",
+    "kube-router": "kube_router_run_service_proxy",
+}
+
 
 def installs(run: Run, *tags: str) -> bool:
     """Tell whether the coming run applies the add-on with these tags."""
@@ -48,6 +55,16 @@ def planned_add_ons(run: Run) -> Iterator[AddOn]:
             if variables.value(switch) is False:
                 add_on = replace(add_on, **changes)
         yield add_on
+
+
+def has_kube_proxy(variables: Variables, host: str = "") -> bool:
+    """Tell whether kubeadm is to install kube-proxy. A network plugin may take its place."""
+    # https://github.com/kubernetes-sigs/kubespray/blob/v2.31.0/roles/kubespray_defaults/defaults/main/main.yml#L50-L61
+    switch = _REPLACING_KUBE_PROXY.get(str(variables.setting("kube_network_plugin", "calico", host)))
+    replacement = variables.setting(switch, False, host) if switch else False
+    if is_on(replacement) or replacement == "strict" or is_on(variables.setting("kube_proxy_remove", False, host)):
+        return False
+    return "addon/kube-proxy" not in str(variables.setting("kubeadm_init_phases_skip", [], host))
 
 
 def approver_chart(run: Run) -> str | None:

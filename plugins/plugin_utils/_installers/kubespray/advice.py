@@ -74,9 +74,10 @@ class KubesprayAdvice(Advice):
             setting = pasted({"upgrade_cluster_setup": True})
             return f"Run upgrade-cluster.yml, with the same kube_version if you like, or set:\n{setting}"
         later = (tag for tag in releases.tags() if tag > self._run.require_release())
-        mended = next(tag for tag in later if releases.kubespray_fact("upgrade_applies_inventory", tag))
+        mended = next((tag for tag in later if releases.kubespray_fact("upgrade_applies_inventory", tag)), None)
+        opening = f"Use Kubespray {mended} or later. Or, after" if mended else "After"
         return (
-            f"Use Kubespray {mended} or later. Or, after the run, on one control-plane host after the other:\n"
+            f"{opening} the run, on one control-plane host after the other:\n"
             "  kubeadm init phase upload-config kubeadm --config /etc/kubernetes/kubeadm-config.yaml\n"
             "  kubeadm init phase control-plane all --config /etc/kubernetes/kubeadm-config.yaml"
         )

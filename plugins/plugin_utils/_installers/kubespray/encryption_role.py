@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..._ansible.ansible_private import AnsibleRun
+from ..._ansible.ansible_private import VAULT_HEADER, AnsibleRun
 from ..._ansible.credentials_file import CredentialsFile
 from ..._base.errors import Undecided, Unknown, known, nearest
 from ..._base.versions import parse_version
@@ -66,7 +66,7 @@ def _read_token(variables: InventoryVariables, host: str, keyring: Keyring) -> T
     if variable.value == NOT_YET_GENERATED:
         return Token(NEW_KEY, 32, source, in_file=True)
     secret = str(variable.value).encode("utf-8", "surrogateescape")
-    return Token(keyring.add(secret), len(secret), source, bool(path), secret.startswith(b"$ANSIBLE_VAULT"))
+    return Token(keyring.add(secret), len(secret), source, bool(path), secret.startswith(VAULT_HEADER))
 
 
 def _misreadings(enabled: Variable, algorithm: Any, resources: Any) -> Iterator[Misreading]:

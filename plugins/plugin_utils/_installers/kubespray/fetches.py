@@ -15,11 +15,11 @@ from ..._base.errors import Unknown
 from ..._base.secrecy import safe_text
 from ..._base.text import HOLE, unique
 from ..._model.probes import FetchOutcome
-from ..._model.rehearsal import ModuleCall, Rehearsal, Verb
+from ..._model.rehearsal import COMMAND_MODULES, PACKAGE_MODULES, ModuleCall, Rehearsal, Verb
 from ..._model.run import Run
 from ..._model.traffic import Fetch, FetchKind
 from ..._model.variables import is_on
-from ..rehearsal.modules import COMMANDS, PACKAGE_MODULES, READING_MODULES
+from ..rehearsal.modules import READING_MODULES
 
 # Of one host. Kubespray with every add-on has about 80.
 MAX_FETCHES = 200
@@ -210,8 +210,8 @@ class _Planner:
             yield fetch if _text(call, "keyring") else replace(fetch, doubt="apt may have the key already")
 
     def _images(self, call: ModuleCall) -> Iterator[Fetch]:
-        pull = _PULL.fullmatch(_command(call)) if call.module in COMMANDS else None
-        in_part = getattr(call.argument("_raw_params", "cmd"), "text", "") if call.module in COMMANDS else ""
+        pull = _PULL.fullmatch(_command(call)) if call.module in COMMAND_MODULES else None
+        in_part = getattr(call.argument("_raw_params", "cmd"), "text", "") if call.module in COMMAND_MODULES else ""
         if _PULL.fullmatch(in_part) and (not call.doubt or _UNLESS_PRESENT in call.doubt):
             yield _not_known(FetchKind.IMAGE, call)
         cached = _UNLESS_CACHED.match(call.doubt)
@@ -249,7 +249,7 @@ class _Planner:
     def _note_packages(self, call: ModuleCall) -> None:
         if _text(call, "state") in ("absent", "removed") and not is_on(_text(call, "update_cache")):
             return
-        if call.module in PACKAGE_MODULES and call.module != "pip":
+        if call.module in PACKAGE_MODULES:
             self._installs.append(call)
             self._before_packages = self._doubts(FetchKind.PACKAGES)
         elif call.module == "apt_repository":

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from ....module_utils._portable.flags import parse_flags
 from ..._base.errors import Unknown, attempted, known
 from ..._base.text import pasted, unique
 from ..._base.versions import Version, known_version, parse_version
@@ -36,13 +36,14 @@ from ..._model.needs import (
     WrittenUnit,
     settings_in_flags,
 )
+from ..._model.rehearsal import PACKAGE_MODULES
 from ..._model.run import Run
 from ..._model.variables import Origin, Variable, is_on
 from . import releases
+from .add_ons import has_kube_proxy
 
 # The least that each folder takes of a first install, and of an upgrade too for the downloads.
 DOWNLOADS, PROGRAMS, CNI_PLUGINS = 200 * MIB, 200 * MIB, 50 * MIB
-PACKAGE_MODULES = ("package", "apt", "dnf", "dnf5", "yum")
 _BOOTSTRAP = ("bootstrap_os", "bootstrap-os")
 
 
@@ -58,12 +59,7 @@ class KubesprayNeeds(HostNeeds):
             self.ansible_core = known_version(run.fact("ansible_core"))
 
     def _value(self, name: str, otherwise: Any = None) -> Any:
-        """Raise Undecided for a variable that is set and cannot be resolved. A default that is not known is none."""
-        variables = self._run.variables
-        if variables.is_set(name, self.host):
-            stated = variables.value(name, self.host)
-            return otherwise if stated is None else stated
-        return variables.value_or(name, otherwise, self.host)
+        return self._run.variables.setting(name, otherwise, self.host)
 
     def _runs(self, *tags: str) -> bool:
         return self._is_visited and self._run.operation.tags.select(*tags)
@@ -159,7 +155,7 @@ class KubesprayNeeds(HostNeeds):
         rendered = {key: value for key, value in document.data.items() if is_known(value)} if document else {}
         config = rendered if document and not document.has_holes else {**self._kubelet_by_variables(), **rendered}
         flags = " ".join(self._run.variables.words("kubelet_custom_flags", self.host))
-        return {**config, **settings_in_flags(dict(re.findall(r"--([\w-]+)=(\S+)", flags)).get)}
+        return {**config, **settings_in_flags(parse_flags(flags.split()).get)}
 
     def _kubelet_by_variables(self) -> Json:
         variables = self._run.fact("kubelet_variables")
@@ -353,8 +349,7 @@ class KubesprayNeeds(HostNeeds):
         if self.uses_overlays:
             yield Module("overlay", "containerd", way_around={"containerd_snapshotter": "native"})
         plugin, mode = self._value("kube_network_plugin"), self._value("kube_proxy_mode")
-        replaces_proxy = self._value("kube_proxy_remove") or self._value("cilium_kube_proxy_replacement")
-        if not replaces_proxy:
+        if has_kube_proxy(self._run.variables, self.host):
             by_mode = host_fact("proxy_modules")
             for name in by_mode.get(mode, ()):
                 way_around = None if name in by_mode["iptables"] else {"kube_proxy_mode": "iptables"}

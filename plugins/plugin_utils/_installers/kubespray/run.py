@@ -54,7 +54,7 @@ from .order_settings import node_taints_of, order_matters, read_order_settings
 from .rehearsed import Rehearsed
 from .rehearsing import KubesprayRehearsal
 from .source import KubespraySource
-from .traffic import planned_traffic
+from .traffic import KubesprayTraffic
 from .variables import KubesprayVariables
 
 TAGS_UNKNOWN = Unknown(f"what --tags selects depends on the release. {NAME_THE_RELEASE}")
@@ -388,7 +388,9 @@ class KubesprayRun(Run):
         if attempted(lambda: self.configures_control_plane) is not True or value("kube_external_ca_mode"):
             return CertificatePlan(names)
         visited = tuple(host for host in self.control_plane if host not in self.operation.outside_limit)
-        return CertificatePlan(names, hosts if value("kubeadm_upgrade_auto_cert_renewal", True) else (), visited)
+        # kubeadm itself reads this one, so the text "false" of an INI file or of -e is false.
+        renews = is_on(value("kubeadm_upgrade_auto_cert_renewal", True))
+        return CertificatePlan(names, hosts if renews else (), visited)
 
     # etcd.
 
@@ -456,7 +458,7 @@ class KubesprayRun(Run):
 
     @cached_property
     def traffic(self) -> Traffic:
-        return planned_traffic(self)
+        return KubesprayTraffic(self)
 
     # The installer's own tasks.
 

@@ -17,11 +17,11 @@ from ..._kube.endpoint import THIS_HOST
 from ..._kube.network_plugins import NO_MESH, ONLY_ACROSS_SUBNETS
 from ..._model.finding import NotApplicable
 from ..._model.operation import INSTALLING
-from ..._model.rehearsal import ModuleCall
-from ..._model.run import Run
-from ..._model.traffic import Binding, Fetch, Flow, Port, Traffic
+from ..._model.rehearsal import COMMAND_MODULES, SERVICE_MODULES, ModuleCall
+from ..._model.traffic import Binding, Fetch, Flow, Port
 from ..._model.variables import is_on
 from ..traffic import TABLE, ClusterTraffic, port_number, usual_port
+from .add_ons import has_kube_proxy
 from .addresses import HostAddresses, host_addresses
 from .fetches import planned_fetches
 
@@ -35,20 +35,16 @@ _FIREWALL_COMMAND = re.compile(
 
 
 def _changes_firewall(call: ModuleCall) -> bool:
-    if call.module in ("service", "systemd", "systemd_service"):
+    if call.module in SERVICE_MODULES:
         return str(call.argument("name", "service", "unit")).removesuffix(".service") in _FIREWALL_UNITS
-    if call.module in ("command", "shell", "raw"):
+    if call.module in COMMAND_MODULES:
         return bool(_FIREWALL_COMMAND.search(str(call.argument("_raw_params", "cmd", "argv"))))
     return call.module in _FIREWALL_MODULES
 
 
 class KubesprayTraffic(ClusterTraffic):
     def _setting(self, name: str, otherwise: Any = None, host: str = "") -> Any:
-        """Return a variable, with `otherwise` for a default that is not known. One that is set must be resolved."""
-        variables = self._run.variables
-        return (
-            variables.value(name, host) if variables.is_set(name, host) else variables.value_or(name, otherwise, host)
-        )
+        return self._run.variables.setting(name, otherwise, host)
 
     def port(self, name: str, host: str) -> Port:
         usual = self.port("api", host) if name == "local_balancer" else usual_port(name)
@@ -56,7 +52,9 @@ class KubesprayTraffic(ClusterTraffic):
         if not port.variable:
             return port
         value = self._run.variables.stated(port.variable, host)
-        return port if value is None else replace(port, number=port_number(value, port.variable))
+        # kube-proxy adds its usual port to a bare address.
+        is_bare = port.variable.endswith("_bind_address") and (value == "" or address_in(value))
+        return port if value is None or is_bare else replace(port, number=port_number(value, port.variable))
 
     # The hosts and their addresses.
 
@@ -135,11 +133,7 @@ class KubesprayTraffic(ClusterTraffic):
 
     @cached_property
     def _has_kube_proxy(self) -> bool:
-        replacements = {"cilium": "cilium_kube_proxy_replacement", "kube-router": "kube_router_run_service_proxy"}
-        replaced = self._setting(replacements.get(self._plugin, "kube_proxy_remove"), False)
-        skipped = self._setting("kubeadm_init_phases_skip", [])
-        is_removed = is_on(self._setting("kube_proxy_remove", False)) or "addon/kube-proxy" in str(skipped)
-        return not (is_removed or is_on(replaced) or replaced == "strict")
+        return has_kube_proxy(self._run.variables)
 
     def _port_names(self, host: str) -> Iterator[str]:
         yield from super()._port_names(host)
@@ -259,7 +253,3 @@ class KubesprayTraffic(ClusterTraffic):
     def unknown_sources(self) -> str:
         is_blind = self.visited and not self._run.reads_checkout
         return "the files, images and packages that the run fetches. Set belay_kubespray_dir" if is_blind else ""
-
-
-def planned_traffic(run: Run) -> Traffic:
-    return KubesprayTraffic(run)

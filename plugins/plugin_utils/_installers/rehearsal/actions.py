@@ -10,7 +10,7 @@ from ..._ansible.ansible_private import plain
 from ..._ansible.private_playbooks import Task
 from ..._base.text import unique
 from ..._model.rehearsal import Action, ModuleCall, Setting, UnseenSetting, Verb, WrittenText
-from .disclosure import Disclosure, variables_in, with_owners
+from .disclosure import Disclosure, variables_in
 from .lines import TracedText
 from .machine import Effect
 from .scope import HostState
@@ -44,8 +44,11 @@ class _Causes:
         )
 
     def settings(self, readings: Sequence[Reading]) -> list[Setting]:
-        changed = filter(self._is_changed, with_owners(variables_in(readings)))
-        return list({one.name: self._disclosure.setting(self._host, one) for one in changed}.values())
+        changed = filter(self._is_changed, variables_in(readings))
+        nearest: dict[str, Reading] = {}
+        for one in changed:
+            nearest.setdefault(one.name, one)
+        return [self._disclosure.setting(self._host, one) for one in nearest.values()]
 
     def of_arguments(self, arguments: Mapping[str, Reading], *names: str) -> list[Setting]:
         return self.settings([arguments[name] for name in names if name in arguments])

@@ -6,7 +6,9 @@ tried again with its default, no longer fails in that way.
 
 from __future__ import annotations
 
+import itertools
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,6 +16,7 @@ from typing import Any
 from ..._ansible.private_playbooks import Task
 from ..._base.errors import Unknown
 from ..._base.secrecy import HIDDEN, safe_text
+from ..._base.text import unique
 from ..._model.rehearsal import Setting, TaskFailure
 from .call import Failure
 from .disclosure import Disclosure, shortened, variables_in
@@ -24,6 +27,16 @@ from .values import UNDEFINED, Gap, Reading
 
 MAX_SUSPECTS = 12
 MAX_SHOWN = 4
+
+
+def _by_turns(variables: Sequence[Reading]) -> list[Reading]:
+    """Put one of each name first, so that the `ip` of every host does not crowd out all other suspects."""
+    met: Counter[str] = Counter()
+    turns = {}
+    for variable in variables:
+        met[variable.name] += 1
+        turns[variable] = met[variable.name]
+    return sorted(variables, key=turns.__getitem__)
 
 
 class Failures:
@@ -55,7 +68,7 @@ class Failures:
             self._variables.forget()
         defaults = self._disclosure.defaults(task)
         suspects = self._changed_by_operator(task, host, read, defaults)
-        proven = [one for one in suspects[:MAX_SUSPECTS] if self._mends(host, one, defaults, failure, trial)]
+        proven = [one for one in suspects if self._mends(host, one, defaults, failure, trial)]
         missing = self._missing(failure, host, read, has_cause=bool(proven if not failure.is_deliberate else suspects))
         if not proven and doubt is not None:
             return False
@@ -75,9 +88,9 @@ class Failures:
                 title=shortened(task.title),
                 place=place,
                 message=self._message(failure, host),
-                causes=tuple(self._setting(task, host, one, defaults if proven else None) for one in causes),
+                causes=self._settings(task, host, causes, defaults if proven else None),
                 missing=missing,
-                switches=tuple(self._setting(task, host, one, None) for one in switches),
+                switches=self._settings(task, host, switches, None),
                 circumstances=() if proven else self._circumstances(host, failure.readings or failed.conditions),
                 doubt="" if doubt is None else doubt.reason,
                 progress=str(self.progress),
@@ -88,7 +101,8 @@ class Failures:
             self._failed_hosts.update(each.name for each in hosts)
         if not proven or missing or doubt is not None or proven[0].name in PERSONAL:
             return False
-        for each in [self._variables.state_of(proven[0].host)] if proven[0].host else hosts:
+        owner = self._owner(proven[0], host)
+        for each in hosts if owner is host else [owner]:
             each.corrected[proven[0].name] = defaults.get(proven[0].name, UNDEFINED)
         self._variables.forget()
         return True
@@ -119,10 +133,13 @@ class Failures:
 
     # The causes.
 
+    def _owner(self, variable: Reading, failing: HostState) -> HostState:
+        return self._variables.state_of(variable.host) if variable.host else failing
+
     def _with_default(
         self, host: HostState, reading: Reading, defaults: dict[str, Any], work: Callable[[], Any]
     ) -> Any:
-        owner = self._variables.state_of(reading.host) if reading.host else host
+        owner = self._owner(reading, host)
         before = dict(owner.corrected)
         owner.corrected[reading.name] = defaults.get(reading.name, UNDEFINED)
         self._variables.changed(owner, {reading.name: None})
@@ -133,16 +150,18 @@ class Failures:
             self._variables.changed(owner, {reading.name: None})
 
     def _default(self, task: Task, host: HostState, reading: Reading, defaults: dict[str, Any]) -> Reading:
-        owner = self._variables.state_of(reading.host) if reading.host else host
-        scope = Scope(self._variables, owner, task.play, task)
+        scope = Scope(self._variables, self._owner(reading, host), task.play, task)
         return self._with_default(host, reading, defaults, lambda: scope.read(reading.name))
 
     def _changed_by_operator(
         self, task: Task, host: HostState, readings: Sequence[Reading], defaults: dict[str, Any]
     ) -> list[Reading]:
-        """Return those that the operator has set to something else than their default."""
-        given = [one for one in readings if one.is_given and one.name not in host.corrected]
-        return [one for one in given if repr(self._default(task, host, one, defaults).value) != repr(one.value)]
+        """Return the first few that the operator has set to something else than their default."""
+        given = [one for one in readings if one.is_given and one.name not in self._owner(one, host).corrected]
+        changed = (
+            one for one in _by_turns(given) if repr(self._default(task, host, one, defaults).value) != repr(one.value)
+        )
+        return list(itertools.islice(changed, MAX_SUSPECTS))
 
     def _mends(
         self,
@@ -165,8 +184,8 @@ class Failures:
         """Return the undefined variables that make the task fail, each with its host if that is another."""
         undefined = [one for one in read if one.value is UNDEFINED]
         if failure.is_deliberate:
-            direct = {one.name for reading in failure.readings for one in reading.inputs}
-            missing = [] if has_cause else [one for one in undefined if one.name in direct][:MAX_SHOWN]
+            direct = {(one.host, one.name) for reading in failure.readings for one in reading.inputs}
+            missing = [] if has_cause else [one for one in undefined if (one.host, one.name) in direct][:MAX_SHOWN]
         else:
             missing = [one for one in undefined if f"'{one.name}'" in failure.message][:1]
             if not (missing or has_cause) and "Undefined" in failure.message:  # A filter names only the type.
@@ -183,6 +202,12 @@ class Failures:
         if undefined := re.search(r"'\w+' is undefined", failure.message):
             return undefined[0]
         return f"its message may quote a secret: {HIDDEN}"
+
+    def _settings(
+        self, task: Task, host: HostState, readings: Sequence[Reading], defaults: dict[str, Any] | None
+    ) -> tuple[Setting, ...]:
+        """Several hosts may have a variable from the same line of a file."""
+        return tuple(unique(self._setting(task, host, one, defaults) for one in readings))
 
     def _setting(self, task: Task, host: HostState, reading: Reading, defaults: dict[str, Any] | None) -> Setting:
         default = (

@@ -17,7 +17,7 @@ from .values import Gap
 _SHELL_SYNTAX = re.compile(r"[|;&<>$`*?(){}\n]")
 _GREP = re.compile(r"(?:set -o pipefail && )?(?P<command>[^|]*)\| *grep -(?:Ev|vE) '(?P<pattern>[\w|]+)'")
 _ABSOLUTE_PATH = re.compile(r"""(?:^|(?<=[\s='"<>,]))/[^\s'"<>|;&,)]+""")
-_REMOVES = re.compile(r"\b(rm|rmdir|mv|unlink|shred|umount|reset|-delete)\b")
+_REMOVES = re.compile(r"\b(rm|rmdir|mv|unlink|shred|umount|reset)\b|\s-delete\b")
 _CHANGING_KUBEADM = re.compile(r"\bkubeadm\b.*\b(init|join|upgrade|reset|certs)\b", re.DOTALL)
 KUBEADM_FOLDERS = ("/etc/kubernetes", "/var/lib/kubelet", "/var/lib/etcd")
 # What the pods of a network plugin write, as soon as a kubelet runs them.

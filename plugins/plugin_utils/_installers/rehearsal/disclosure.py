@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -19,26 +19,19 @@ MAX_TEXT = 300
 
 
 def variables_in(readings: Iterable[Reading]) -> list[Reading]:
-    """Return the variables that these are made of, the nearest first. Of those read together, the last is nearest."""
+    """Return the variables that these are made of, the nearest first. Of those read together, the last is nearest.
+
+    What a variable of another host is made of belongs to that host too.
+    """
     found: dict[tuple[str, str], Reading] = {}
-    pending, seen = list(readings)[::-1], set()
-    for reading in pending:
-        if id(reading) not in seen:
-            seen.add(id(reading))
-            pending += reading.inputs[::-1]
-            if reading.name:
-                found.setdefault((reading.host, reading.name), reading)
+    pending, seen = [(reading, reading.host) for reading in readings][::-1], set()
+    for reading, host in pending:
+        if (id(reading), host) not in seen:
+            seen.add((id(reading), host))
+            pending += [(source, source.host or host) for source in reading.inputs[::-1]]
+            if reading.name and (host, reading.name) not in found:
+                found[host, reading.name] = reading if reading.host == host else replace(reading, host=host)
     return list(found.values())
-
-
-def with_owners(variables: Sequence[Reading]) -> list[Reading]:
-    """Give each variable the host through whose hostvars it was reached."""
-    owners: dict[int, str] = {}
-    for variable in variables:
-        if variable.host:
-            for source in variable.sources():
-                owners.setdefault(id(source), variable.host)
-    return [replace(one, host=one.host or owners.get(id(one), "")) for one in variables]
 
 
 def _has_vault(value: Any) -> bool:

@@ -167,10 +167,12 @@ class _Search:
             if name not in names:
                 yield from self._misnamed(entry, names)
                 continue
+            if entry.name != name and not _MISTAKEN_ENDING.fullmatch(entry.suffix):  # A folder such as all.bak.
+                continue
             loaded = loaded_for(folder, name)
             for path in sorted(entry.rglob("*")) if entry.is_dir() else [entry]:
                 is_meant = not path.suffix or _MISTAKEN_ENDING.fullmatch(path.suffix)
-                is_put_away = any(part.startswith(".") or "." in part for part in path.relative_to(folder).parts[1:-1])
+                is_put_away = any("." in part for part in path.relative_to(folder).parts[1:-1])
                 if path not in loaded and is_meant and not is_put_away and self._has_settings(path):
                     yield IdleVariable(f"{folder.name}/{path.relative_to(folder)}", shown(path), _instead(path, loaded))
 

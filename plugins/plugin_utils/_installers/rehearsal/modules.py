@@ -10,6 +10,7 @@ from typing import Any
 from ..._ansible.private_playbooks import is_encrypted
 from ..._base.text import HOLE
 from ..._model.answers import FACTS
+from ..._model.rehearsal import COMMAND_MODULES, PACKAGE_MODULES, SERVICE_MODULES
 from ..._model.variables import is_on
 from . import commands, facts
 from .call import Call, Done, Failure, texts_in
@@ -28,9 +29,6 @@ from .values import (
     whole,
 )
 
-COMMANDS = ("command", "shell", "raw")
-PACKAGE_MODULES = ("package", "apt", "dnf", "dnf5", "yum", "zypper", "pip")
-SERVICE_MODULES = ("service", "systemd", "systemd_service")
 # Their results are not known, but they leave the host as it is.
 READING_MODULES = ("pause", "ping", "uri", "wait_for", "wait_for_connection", "fetch", "validate_argument_spec")
 
@@ -225,8 +223,8 @@ MODULES: dict[str, Callable[[Call], Done]] = {
     "getent": lambda call: _gathering(call, {f"getent_{call.get('database')}": call.gap}),
     **FILE_MODULES,
     "get_url": _get_url,
-    **dict.fromkeys(COMMANDS, _command),
-    **dict.fromkeys(PACKAGE_MODULES, _package),
+    **dict.fromkeys(COMMAND_MODULES, _command),
+    **dict.fromkeys((*PACKAGE_MODULES, "pip"), _package),
     **dict.fromkeys(SERVICE_MODULES, _service),
 }
 

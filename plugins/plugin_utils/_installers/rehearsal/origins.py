@@ -105,5 +105,8 @@ class Origins:
         return next(filter(None, (file.place(name) for file in self.inventories())), "")
 
     def is_encrypted(self, name: str, host: str) -> bool:
+        # The value may have come through hostvars, from another host's entry in the inventory.
+        if any(file.is_encrypted and file.place(name) for file in self.inventories()):
+            return True
         source = self._source(name, host)
         return source is not None and source.is_encrypted

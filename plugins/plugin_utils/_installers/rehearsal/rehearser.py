@@ -36,6 +36,7 @@ from .teams import Teams
 from .values import FETCHED, UNDEFINED, Gap, Reading, without_templates
 from .walk import Walk
 
+COLLECTION = Path(__file__).parents[4]
 _UNRESOLVED = re.compile(r"(?:couldn't resolve module/action|Cannot resolve) '(\w+\.\w+)\.[\w.]+'")
 
 
@@ -49,6 +50,12 @@ class Script:
     is_this_run: bool
     # The folder of the plays, whose group_vars count too.
     basedir: str
+
+
+def is_our_own(place: Path, checkout: Path) -> bool:
+    """Tell whether a play is this collection's. Either of the two folders may lie within the other."""
+    is_installers = checkout.is_relative_to(COLLECTION) and place.is_relative_to(checkout)
+    return place.is_relative_to(COLLECTION) and not is_installers
 
 
 class Rehearser:
@@ -70,7 +77,7 @@ class Rehearser:
         if self.script.is_this_run:  # The plays before the guard's own have already run.
             own = [index for index, play in enumerate(plays) if play.place == self._run.play_place]
             plays = plays[own[0] :] if own else plays
-        return [play for play in plays if not play.place.startswith(str(Path(__file__).parents[4]))]
+        return [play for play in plays if not is_our_own(Path(play.place), self.script.checkout)]
 
     def rehearse(self, answers: Mapping[str, Answers], unread: Mapping[str, Unknown], has_cluster: bool) -> Rehearsal:
         """Raises Undecided if the walk cannot go on, and NotApplicable if this Ansible lacks what the tasks need."""

@@ -10,13 +10,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..._ansible.private_playbooks import Task
-from ..._model.rehearsal import ModuleCall, Verdict, Visit
+from ..._model.rehearsal import COMMAND_MODULES, ModuleCall, Verdict, Visit
 from ..._model.variables import is_on
 from .actions import Actions
 from .causes import Failures
 from .disclosure import variables_in
 from .machine import Change
-from .modules import COMMANDS
 from .scope import HostState, Scope, Variables
 from .task_run import Outcome, Pass, TaskRun, switch
 from .values import UNDEFINED, Gap, Reading
@@ -186,7 +185,7 @@ class Stepper:
 
     def _takes_itself(self, task: Task, outcome: Outcome) -> bool:
         """Tell whether the followers of a host take a task themselves."""
-        if task.action in _ASKING or (task.action in COMMANDS and task.result_name and _only_asked(outcome)):
+        if task.action in _ASKING or (task.action in COMMAND_MODULES and task.result_name and _only_asked(outcome)):
             return bool(outcome.passes)
         if self._variables.compares_files and task.action in ("template", "copy"):
             return bool(outcome.passes)

@@ -12,10 +12,11 @@ from typing import Any
 from ..._ansible.ansible_private import plain
 from ..._ansible.lookups import fetches_content
 from ..._ansible.private_playbooks import APPLIED_TAGS, OTHER_KEYWORDS, Task
+from ..._model.rehearsal import COMMAND_MODULES
 from ..._model.variables import is_on
 from .call import Call, Done, Failure
 from .first_found import possible_terms
-from .modules import COMMANDS, rehearse
+from .modules import rehearse
 from .scope import HostState, Scope, Variables
 from .values import FETCHED, OMITTED, Fault, Gap, PartialDict, Reading, flaw_in, list_of, mapping_of, without_templates
 
@@ -310,7 +311,7 @@ class TaskRun:
             result = without_templates(result, self._gap)
         if not is_tolerated and not task.failed_when:
             result["failed"] = False
-            if task.action in COMMANDS and "rc" not in result:
+            if task.action in COMMAND_MODULES and "rc" not in result:
                 result["rc"] = 0
         if failure := self._judge(result, rest, scope, done):
             return self._failing(current, failure, scope)
