@@ -277,6 +277,9 @@ class Run:
         """Return the checks whose failure kubeadm is told to ignore."""
         return []
 
+    def ignores_preflight_error(self, check: str) -> bool:
+        return bool({"all", check.lower()} & {name.lower() for name in self.ignored_preflight_errors})
+
     @property
     def has_patches(self) -> bool:
         """Tell whether the inventory has patches for the static pods, which may override any flag."""

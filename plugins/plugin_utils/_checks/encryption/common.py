@@ -16,7 +16,7 @@ from ..._model.control_plane import ControlPlaneHost
 from ..._model.encryption import EncryptionVariables, PlannedServer
 from ..._model.etcd import EtcdScan, StoredGroup
 from ..._model.finding import Finding, NotApplicable, Severity
-from ..._model.operation import INSTALLING
+from ..._model.operation import INSTALLING, JOINING
 from ..._model.run import Run
 
 MIGRATE = "belay.k8s.migrate_encryption"
@@ -95,7 +95,7 @@ def planned_members(run: Run) -> Iterator[tuple[str, PlannedServer]]:
 
 def joins(cluster: Cluster, run: Run, host: str) -> bool:
     """Tell whether this run gives a host its first API server."""
-    by_kubeadm = run.joins_from_config_map and run.operation.name in ("cluster", "scale", "recover")
+    by_kubeadm = run.joins_from_config_map and run.operation.name in JOINING
     is_selected = host in dict(planned_members(run)) or (by_kubeadm and host not in run.operation.outside_limit)
     member = cluster.control_plane.get(host)
     return is_selected and isinstance(member, ControlPlaneHost) and member.pod is None

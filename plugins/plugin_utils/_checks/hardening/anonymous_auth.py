@@ -12,6 +12,7 @@ from ..._model.check import Results, installer_steps, require_cluster, rests_on
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable, Severity
 from ..._model.host import ControlPlanePod
+from ..._model.operation import JOINING
 from ..._model.run import Run
 from .common import error_if, hardening_check, setting
 
@@ -95,7 +96,7 @@ def anonymous_auth(cluster: Cluster, run: Run) -> Results:
             evidence = [flag, f"these are HTTP requests without credentials: {', '.join(pod.anonymous_probes)}"]
             fix = f"Remove the flag. {HEALTH_ONLY}\n  sed -i '/--{FLAG}=/d' {path}"
             yield Finding(Severity.WARNING, host, PROBES, evidence, fix)
-        elif run.operation.name in ("scale", "cluster", "recover"):
+        elif run.operation.name in JOINING:
             yield Finding(
                 Severity.INFO if run.operation.name == "cluster" else Severity.WARNING,
                 host,

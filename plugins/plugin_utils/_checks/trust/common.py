@@ -15,7 +15,7 @@ from ..._model.check import Results, check, in_doubt
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, Severity
 from ..._model.run import Run
-from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, KeyPair
+from ..._model.trust import CLUSTER, BundlePurpose, CertificateRole, HostTrust, KeyPair, file_of
 
 REPAIR = "belay.k8s.repair_trust"
 # The namespaces whose Secrets the play renews in its last steps, and from which release.
@@ -164,7 +164,7 @@ def presenter(pair: KeyPair) -> str:
     if pair.role is CertificateRole.SIGNER:
         return "a kubelet whose certificate the cluster's signer issues"
     if pair.role is CertificateRole.KUBECONFIG:
-        return f"a user of {pair.certificate.partition(' (')[0]}"
+        return f"a user of {file_of(pair.certificate)}"
     return pair.role.value
 
 
@@ -188,7 +188,7 @@ def is_nodes_own(host: HostTrust, path: str) -> bool:
     if kubelet is None or (host.is_master and path == host.bundles.get(BundlePurpose.API_CLIENTS)):
         return False
     own = [kubelet.kubeconfig, kubelet.bootstrap, kubelet.current("client"), kubelet.current("server")]
-    return path.partition(" (")[0] in [*own, host.bundles.get(BundlePurpose.KUBELET_CLIENTS)]
+    return file_of(path) in [*own, host.bundles.get(BundlePurpose.KUBELET_CLIENTS)]
 
 
 def renewal_fix(graph: Graph, host: str, path: str, authority: bool = False, anew: bool = False) -> str:
@@ -196,7 +196,7 @@ def renewal_fix(graph: Graph, host: str, path: str, authority: bool = False, ane
     if host == CLUSTER or (not authority and is_nodes_own(graph.hosts[host], path)):
         return f"Run {REPAIR}."
     if path.startswith("/root/"):
-        return f"Copy the administrator's kubeconfig over {path.partition(' (')[0]}."
+        return f"Copy the administrator's kubeconfig over {file_of(path)}."
     if graph.openshift:
         plays = "openshift-etcd/redeploy-ca.yml" if "etcd" in path else "openshift-master/redeploy-openshift-ca.yml"
         first = f"playbooks/{plays}, then " if authority else ""

@@ -152,15 +152,12 @@ def etcd_version(cluster: Cluster, run: Run) -> Results:
     planned, source = run.etcd_version()
     members = known(cluster.etcd_members)
     problems = {one.version: _step_problem(run, one.version, planned) for one in members if one.version}
-    is_grave = any(problem and problem[0] is not Severity.INFO for problem in problems.values())
     for member in members:
         if member.version is None:
             if not member.learner:
                 yield Unknown(f"its version is not known: {member.problem}", member.label)
         elif problem := problems[member.version]:
             severity, message, fix = problem
-            if severity is Severity.INFO and is_grave:
-                continue
             evidence = [f"the member runs {member.version}", *source]
             yield Finding(unless_assumed(run, severity), member.label, message, evidence, fix)
         elif member.version[:2] < planned[:2] and (doubt := version_doubt(planned, "etcd")) is not None:

@@ -133,13 +133,8 @@ def apiservice_unavailable(cluster: Cluster, run: Run) -> Results:
         )
 
 
-def _heeds(run: Run, name: str) -> bool:
-    """Tell whether kubeadm stops when this preflight check fails."""
-    return not {"all", name.lower()} & set(map(str.lower, run.ignored_preflight_errors))
-
-
 def _unschedulable_job(run: Run, target: Version, nodes: list[Node]) -> Results:
-    is_fatal = has_feature(target, "fatal_health_job") and _heeds(run, "CreateJob")
+    is_fatal = has_feature(target, "fatal_health_job") and not run.ignores_preflight_error("CreateJob")
     if not is_fatal or not nodes or any(map(JOB.fits, nodes)):
         return
     uncordoned = [node for node in nodes if not node.cordoned]
@@ -180,7 +175,7 @@ def kubeadm_health(cluster: Cluster, run: Run) -> Results:
     as_cordoned = [replace(node, cordoned=node.cordoned or name == cordoned) for name, node in nodes.items()]
     yield from _unschedulable_job(run, target, as_cordoned)
     for name, node in nodes.items():
-        if not node.ready and node.is_control_plane and _heeds(run, "ControlPlaneNodesReady"):
+        if not node.ready and node.is_control_plane and not run.ignores_preflight_error("ControlPlaneNodesReady"):
             # Before kubeadm starts, the run renews the first host's kubelet and runtime, which may cure it.
             yield Finding(
                 unless_assumed(run, Severity.WARNING if name == names.get(first) else Severity.ERROR),
