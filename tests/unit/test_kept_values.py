@@ -14,11 +14,13 @@ from plugins.plugin_utils._analysis.configuration.kept_paths import path_questio
 from plugins.plugin_utils._analysis.configuration.stranded import uncompared_files, unused_settings
 from plugins.plugin_utils._analysis.configuration.written import unit_flags
 from plugins.plugin_utils._base.errors import Unknown
+from plugins.plugin_utils._checks.config.on_host import fixed_setting
 from plugins.plugin_utils._kube.node import Node
 from plugins.plugin_utils._kube.static_pod import StaticPod
 from plugins.plugin_utils._model.answers import FACTS, WHOLE, question
 from plugins.plugin_utils._model.cluster import Cluster
 from plugins.plugin_utils._model.control_plane import ControlPlaneHost
+from plugins.plugin_utils._model.finding import NotApplicable
 from plugins.plugin_utils._model.host import Host
 from plugins.plugin_utils._model.rehearsal import Action, Rehearsal, Setting, Verb, WrittenText
 from plugins.plugin_utils._model.trust import HostTrust, Kubeconfig
@@ -252,3 +254,12 @@ def test_a_changed_file_is_compared_once_for_all_checks(monkeypatch):
     cluster, rehearsal = situation({KUBEADM: kubeadm()}, {KUBEADM: f"{kubeadm()}imageRepository: a\n"})
     assert kept(cluster, rehearsal) == []
     assert [one.name for one in unused_settings(cluster, RUN, rehearsal)] == ["imageRepository"] and len(compared) == 1
+
+
+def test_a_snapshot_that_lacks_a_file_does_not_pass():
+    cluster, rehearsal = situation({KUBELET: kubelet(maxPods=1)}, {KUBELET: kubelet(maxPods=2)}, is_saved=True)
+    run = SimpleNamespace(**vars(RUN), rehearsal=rehearsal)
+    assert list(fixed_setting(cluster, run)) == []
+    cluster, run.rehearsal = situation({KUBELET: None}, {KUBELET: kubelet(maxPods=2)}, is_saved=True)
+    with pytest.raises(NotApplicable, match="a snapshot cannot hold it"):
+        list(fixed_setting(cluster, run))

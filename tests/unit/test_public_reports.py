@@ -7,6 +7,7 @@ from unittest import mock
 
 import pytest
 
+from plugins.module_utils._portable.errors import HostError
 from plugins.module_utils._portable.reads import READS
 from plugins.plugin_utils._installers.kubespray.controller import controller_faults
 from plugins.plugin_utils._kube.config.containerd import toml_defects
@@ -48,6 +49,19 @@ def test_a_control_plane_host_whose_node_was_deleted(tmp_path):
     assert "registers cp2 again" in cluster.judge(release=KUBEADM).only("node_identity", "error").fix
 
 
+def test_a_snapshot_with_an_unread_member_does_not_vouch_for_its_node(tmp_path):
+    cluster, path = WholeCluster(tmp_path), tmp_path / "snapshot.json"
+    cluster.checks = "upgrade.node_identity"
+    cluster.operations["read_trust"] = refuse
+    cluster.judge(release=KUBEADM, belay_save_snapshot=str(path))
+    path.write_text(cluster.guarded.snapshot())
+    assert cluster.judge(release=KUBEADM, belay_from_snapshot=str(path)).unknown == {"node_identity"}
+
+
+def refuse(host, **_arguments):
+    raise HostError("permission denied")
+
+
 def with_kubelets(cluster, **versions):
     """Images start no program, so the answer is laid over the real ones."""
 
@@ -74,6 +88,8 @@ def test_a_kubelet_that_the_package_manager_has_raised(tmp_path):
     assert cluster.judge("scale", KUBEADM).only("kubelet_installed", "warning").subject == "w2"
     assert cluster.judge("upgrade", KUBEADM).is_clean()
     assert cluster.judge("scale").status("kubelet_installed") == "not_applicable"
+    cluster.silent.add("w1")
+    assert cluster.judge("upgrade", KUBEADM).reasons == {"kubelet_installed": "w1: no route"}
 
 
 @pytest.mark.parametrize(

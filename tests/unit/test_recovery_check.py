@@ -54,6 +54,19 @@ def test_an_etcdctl_that_has_the_command_passes_and_one_that_fails_blocks(cluste
     assert result.unknown == {CHECK} and result.report.stops_the_run
 
 
+def test_a_first_host_that_cannot_be_read_blocks_unless_the_run_replaces_it(cluster):
+    cluster.operations["installed_state"] = no_quorum
+    result = cluster.judge()
+    assert result.unknown == {CHECK} and result.report.stops_the_run
+    cluster.groups["broken_etcd"] = ["cp1"]
+    assert cluster.judge().status(CHECK) == "not_applicable"
+
+
+def test_a_first_host_without_its_api_server_is_judged(cluster):
+    cluster.path("cp1", "/etc/kubernetes/manifests/kube-apiserver.yaml").unlink()
+    assert cluster.judge().only(CHECK, "error").subject == "cp1"
+
+
 def test_with_a_quorum_it_passes_until_new_hosts_outnumber_the_healthy(cluster):
     cluster.operations["etcd_health"] = lambda host, **_: cluster.etcd
     cluster.etcd[2]["problem"] = "it does not answer"

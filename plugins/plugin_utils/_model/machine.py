@@ -243,3 +243,5 @@ class Machine:
     software: Software | Unknown = Software()
     # Whether the module ran as root.
     is_root: bool = True
+    # The names and patterns of all that was looked for. Only of these does absence say anything.
+    looked_for: tuple[str, ...] = ()

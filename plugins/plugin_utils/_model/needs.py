@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import enum
+import fnmatch
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from .._base.errors import NOT_READ, Unknown, known
+from .._base.errors import NOT_READ, Undecided, Unknown, known
 from .._base.text import pasted
 from .._base.versions import Version, known_version
 from .._kube.documents import Json, split_list
@@ -163,6 +164,18 @@ class HostNeeds:
     def machine(self) -> Machine:
         return known(known(self._run.cluster.machines).get(self.host, NOT_READ))
 
+    def require_looked_for(self, *names: str) -> None:
+        """Call this before concluding that the machine lacks something.
+
+        A snapshot that was saved by another release, or with another inventory, may not have looked for it.
+        """
+        if not self._run.cluster.is_saved:
+            return
+        patterns = self.machine.looked_for
+        for name in names:
+            if name not in patterns and not any(fnmatch.fnmatchcase(name, pattern) for pattern in patterns):
+                raise Undecided(f"the snapshot did not look for {name}. Save one for this run", self.host)
+
     @property
     def support(self) -> Support | None:
         return None
@@ -194,7 +207,11 @@ class HostNeeds:
         return [*self.signs_of_joining, *own, KUBELET_CLIENT, KUBELET_CONFIG, ETCD_SETTINGS]
 
     def has_file(self, path: str) -> bool:
-        return path in known(self.machine.software).files
+        if path in known(self.machine.software).files:
+            return True
+        if self.machine.looked_for:  # A snapshot without that list would leave every new host in doubt.
+            self.require_looked_for(path)
+        return False
 
     @property
     def is_wiped(self) -> bool:
@@ -232,6 +249,10 @@ class HostNeeds:
         return self.is_control_plane or self.has_kubelet
 
     @property
+    def may_be_node(self) -> bool:
+        return self.is_certain_node or self.joins
+
+    @property
     def kubernetes(self) -> Version | None:
         """Return the version of its kubelet after the run."""
         run = self._run
@@ -247,7 +268,7 @@ class HostNeeds:
     # kubeadm's own preflight.
 
     def kubeadm_ignores(self, check: str) -> bool:
-        return bool({"all", check.lower()} & {name.lower() for name in self._run.ignored_preflight_errors})
+        return self._run.ignores_preflight_error(check)
 
     def kubeadm_verifies_system(self) -> bool:
         run, version = self._run, self.kubernetes

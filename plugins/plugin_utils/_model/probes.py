@@ -96,3 +96,5 @@ class Probes:
     is_of_images: bool = False
     # By host: the names of all the fetches that the run had for it.
     asked: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # By each end of the paths that the run had: the sockets at which it was to be called.
+    sockets: dict[str, tuple[str, ...]] = field(default_factory=dict)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import enum
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -73,6 +73,19 @@ class Flow:
         found = [(client, server) for server in self.servers if server in hubs for client in self.clients]
         found += [(client, server) for client in self.clients if client in hubs for server in self.servers]
         return [(client, server) for client, server in dict.fromkeys(found) if client != server]
+
+    def socket_of(self, server: str) -> str:
+        """Name where a server is called. Snapshots store this text."""
+        return f"{self.port} at {self.servers[server]}" if self.servers[server] else str(self.port)
+
+
+def sockets_by_host(paths: Iterable[tuple[Flow, str, str]]) -> dict[str, tuple[str, ...]]:
+    """Return each end of these paths, with the sockets at which it is called."""
+    found: dict[str, dict[str, None]] = {}
+    for flow, client, server in paths:
+        found.setdefault(client, {})
+        found.setdefault(server, {})[flow.socket_of(server)] = None
+    return {host: tuple(sockets) for host, sockets in found.items()}
 
 
 @dataclass(frozen=True)
@@ -149,6 +162,11 @@ class Traffic:
     def flows(self) -> Sequence[Flow | Unknown]:
         """Return those in which the run has a part."""
         return ()
+
+    def paths(self, flows: Iterable[Flow]) -> list[tuple[Flow, str, str]]:
+        """Return the paths to probe, each as its flow, its client and its server."""
+        visited = self.visited
+        return [(flow, *pair) for flow in flows for pair in flow.pairs() if not visited.isdisjoint(pair)]
 
     def is_installed(self, host: str, port: Port) -> bool:
         """Tell whether the port's component was found on the host, wherever the inventory has put its files."""

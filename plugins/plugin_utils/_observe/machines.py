@@ -121,7 +121,15 @@ def _system(reply: Any) -> machine.System:
     )
 
 
-def machine_from(host: str, replies: Mapping[str, Any], asked: float, answered: float) -> machine.Machine | Unknown:
+def _looked_for(requests: Mapping[str, Request]) -> tuple[str, ...]:
+    arguments = [requests[part].wire["arguments"] for part in ("modules", "storage", "network", "software")]
+    kinds = ("modules", "options", "sysctls", "folders", "resolvers", "units", "files")
+    return tuple(unique(name for given in arguments for kind in kinds for name in given.get(kind, ())))
+
+
+def machine_from(
+    host: str, requests: Mapping[str, Request], replies: Mapping[str, Any], asked: float, answered: float
+) -> machine.Machine | Unknown:
     """Return what the replies to `machine_requests` tell. The two times are the controller's."""
 
     def part(name: str, read: Callable[[Any], _Part]) -> _Part | Unknown:
@@ -147,4 +155,5 @@ def machine_from(host: str, replies: Mapping[str, Any], asked: float, answered: 
         storage=part("storage", _storage),
         network=part("network", _network),
         software=part("software", _software),
+        looked_for=_looked_for(requests),
     )

@@ -155,7 +155,7 @@ class Observer:
         answered = time.time()
         for host, own in replies.items():
             if "system" in own:
-                machine = isolated("reading the machine", machine_from, host, own, asked, answered)
+                machine = isolated("reading the machine", machine_from, host, whole[host], own, asked, answered)
                 self._machines[host] = Unknown(machine.reason, host) if isinstance(machine, Unknown) else machine
             if any(isinstance(reply, HostFailure) and reply.kind == "no_contact" for reply in own.values()):
                 self._silent.add(host)

@@ -21,7 +21,7 @@ from .._base.errors import Unknown, unknowns
 from .._base.text import unique
 from .._model.probes import ClosedPath, Obstacle, PathOutcome, Probes
 from .._model.run import Run
-from .._model.traffic import BALANCER, UDP, Flow
+from .._model.traffic import BALANCER, UDP, Flow, sockets_by_host
 from .._transport.fleet import Fleet, HostFailure, Request
 
 BATCH = 50
@@ -104,12 +104,11 @@ class PathProber:
     def probe(self, planned: Sequence[Flow | Unknown]) -> Probes:
         flows = [flow for flow in planned if isinstance(flow, Flow)]
         self._untried += unknowns(*planned)
-        visited, fleet = self._run.traffic.visited, self._fleet
+        needed = self._run.traffic.paths(flows)
         paths = [
-            (flow, *pair)
-            for flow in flows
-            for pair in flow.pairs()
-            if not visited.isdisjoint(pair) and not any(host != BALANCER and fleet.is_image(host) for host in pair)
+            (flow, client, server)
+            for flow, client, server in needed
+            if not any(host != BALANCER and self._fleet.is_image(host) for host in (client, server))
         ]
         ends = unique(host for _flow, *pair in paths for host in pair if host != BALANCER)
         hosts = sorted(ends, key=lambda host: host not in self._run.control_plane)
@@ -128,7 +127,8 @@ class PathProber:
             for host in hosts
             if host not in without_python
         }
-        return Probes(found, untried=tuple(unique(self._untried)), without_python=without_python)
+        untried = tuple(unique(self._untried))
+        return Probes(found, untried=untried, without_python=without_python, sockets=sockets_by_host(needed))
 
     def _ask(self, requests: Mapping[str, Request | None]) -> dict[str, Any]:
         """Return the replies of the hosts that gave one. A host that fails is not asked again."""

@@ -224,6 +224,16 @@ def test_a_node_with_another_mtu(hosts):
     assert hosts.judge(calico_mtu=1450).is_clean()
 
 
+def test_the_mtu_of_a_host_that_is_no_node_does_not_count(hosts):
+    hosts.api_server(version="1.33.4")
+    for host in ("cp1", "w1"):
+        hosts.kubelet(host)
+    hosts.network["w2"]["interfaces"][0]["mtu"] = 1400
+    assert not hosts.judge("upgrade", KUBEADM).of("mtu")
+    hosts.kubelet("w2")
+    assert hosts.judge("upgrade", KUBEADM).one("mtu", "warning").subject == "cp1, w1"
+
+
 def test_a_clock_that_the_run_sets(hosts):
     for host, seconds in zip(hosts.hosts, (0, 0, 900)):
         hosts.system[host]["ahead"] = seconds

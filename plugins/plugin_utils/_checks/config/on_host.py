@@ -7,10 +7,11 @@ import posixpath
 from ..._analysis.configuration.fixed import kept_values
 from ..._analysis.configuration.host_files import answer_of
 from ..._analysis.configuration.on_host import NamedFile, may_be_mounted_by_a_patch, named_files, policies
-from ..._base.errors import Unknown, attempted
+from ..._base.errors import Unknown, attempted, unknowns
 from ..._model.check import Results, require_cluster
 from ..._model.cluster import Cluster, Part
-from ..._model.finding import Finding, Severity
+from ..._model.finding import Finding, NotApplicable, Severity
+from ..._model.rehearsal import Rehearsal
 from ..._model.run import Run
 from .common import DEFERRED, because_of, config_check, stated
 
@@ -77,18 +78,10 @@ def checkpoint(cluster: Cluster, run: Run) -> Results:
                 )
 
 
-@config_check(
-    "config.fixed_setting",
-    "The run changes no setting of which the cluster keeps the old value elsewhere.",
-    uses=[Part.ANSWERS, Part.HOSTS, Part.CERTIFICATES, Part.NODES],
-)
-def fixed_setting(cluster: Cluster, run: Run) -> Results:
-    rehearsal = run.rehearsal
-    require_cluster(cluster)
-    yield from cluster.unread
+def _fixed_settings(cluster: Cluster, run: Run, rehearsal: Rehearsal) -> Results:
     for kept in kept_values(cluster, run, rehearsal):
         if isinstance(kept, Unknown):
-            yield from () if cluster.is_saved else [kept]  # A snapshot may not hold the file.
+            yield kept
             continue
         found, causes = kept.change, kept.change.settings
         names = [cause.name for cause in causes] or (found.file.defaults(found.lines) if found.lines else [])
@@ -103,3 +96,20 @@ def fixed_setting(cluster: Cluster, run: Run) -> Results:
             [*stated(causes), f"it has {before}, and the run writes {found.after or 'none'}", *keepers],
             f"Set {' or '.join(names) or 'the inventory'} so that it stays {before}.",
         )
+
+
+@config_check(
+    "config.fixed_setting",
+    "The run changes no setting of which the cluster keeps the old value elsewhere.",
+    uses=[Part.ANSWERS, Part.HOSTS, Part.CERTIFICATES, Part.NODES],
+)
+def fixed_setting(cluster: Cluster, run: Run) -> Results:
+    rehearsal = run.rehearsal
+    require_cluster(cluster)
+    yield from cluster.unread
+    results = list(_fixed_settings(cluster, run, rehearsal))
+    if cluster.is_saved and (gaps := unknowns(*results)):  # No snapshot holds every file, so that must not block.
+        results = [result for result in results if isinstance(result, Finding)]
+        if not (results or cluster.unread):
+            raise NotApplicable(f"nothing speaks against what the snapshot holds, but on {gaps[0]}")
+    yield from results

@@ -115,7 +115,7 @@ def identity(cluster: Cluster, run: Run) -> Results:
     hosts = {
         host: needs
         for host, needs in hosts.items()
-        if needs.is_foreseen or attempted(lambda own: own.is_certain_node or own.joins, needs) is True
+        if needs.is_foreseen or attempted(lambda own: own.may_be_node, needs) is True
     }
     for names, severity, message, shared, fix in _repeats(hosts):
         for host in (host for host in names if host in run.needs):
@@ -127,14 +127,15 @@ def _own_addresses(network: Network) -> list[str]:
     return [address for interface in network.interfaces for address in interface.addresses]
 
 
-def _without_ipv6(machine: Machine, host: str) -> Iterator[Finding]:
+def _without_ipv6(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
     sysctls, message = known(machine.kernel).sysctls, "The cluster has IPv6, but the host has it turned off."
     if sysctls.get(NO_IPV6) == "1":
         fix = f"Take that line out of /etc/sysctl.d, and:\n  sysctl -w {NO_IPV6}=0"
-        yield Finding(Severity.ERROR, host, message, [f"{NO_IPV6} is 1"], fix)
+        yield Finding(Severity.ERROR, needs.host, message, [f"{NO_IPV6} is 1"], fix)
     elif NO_IPV6 not in sysctls and not machine.is_image:
+        needs.require_looked_for(NO_IPV6)
         fix = "Boot the host without ipv6.disable=1 on the kernel's command line."
-        yield Finding(Severity.ERROR, host, message, ["there is no /proc/sys/net/ipv6"], fix)
+        yield Finding(Severity.ERROR, needs.host, message, ["there is no /proc/sys/net/ipv6"], fix)
 
 
 def _called_elsewhere(network: Network, host: str, run: Run) -> Iterator[Finding]:
@@ -156,7 +157,7 @@ def _called_elsewhere(network: Network, host: str, run: Run) -> Iterator[Finding
 def address(cluster: Cluster, run: Run) -> Results:
     def judge(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
         if needs.needs_ipv6:
-            yield from _without_ipv6(machine, needs.host)
+            yield from _without_ipv6(machine, needs)
         if machine.is_image:
             return
         own = _own_addresses(known(machine.network))
@@ -205,7 +206,7 @@ def clock(cluster: Cluster, run: Run) -> Results:
         ahead, behind = offset.at_least - usual.at_most, usual.at_least - offset.at_most
         apart = max(ahead, behind)
         needs = run.needs.get(host) or run.needs_of(host)
-        if apart > CLOCKS_APART and not needs.sets_clock and (needs.is_certain_node or needs.joins):
+        if apart > CLOCKS_APART and not needs.sets_clock and needs.may_be_node:
             is_fatal = apart > CERTIFICATES_NOT_YET_VALID
             yield Finding(
                 Severity.ERROR if is_fatal and needs.is_certain_node else Severity.WARNING,

@@ -48,12 +48,15 @@ def _configuration(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
     kernel = known(machine.kernel)
     if kernel.options is None:
         if not machine.is_image and "configs" not in (kernel.available or ()):
+            needs.require_looked_for("configs")
             evidence = [f"there is neither /proc/config.gz nor /boot/config-{machine.system.kernel}"]
             message = "kubeadm will stop, since it cannot find the kernel's configuration."
             yield _by_kubeadm(needs, message, evidence, "Copy it there from the machine that has the kernel's package.")
         return
     wanted = (entry.split() for entry in host_fact("kubeadm_kernel_options"))
-    if missing := [f"CONFIG_{names[0]}" for names in wanted if not kernel.options.keys() & names]:
+    if absent := [names for names in wanted if not kernel.options.keys() & names]:
+        needs.require_looked_for(*(name for names in absent for name in names))
+        missing = [f"CONFIG_{names[0]}" for names in absent]
         message = "kubeadm will stop, since the kernel was built without options that it demands."
         yield _by_kubeadm(needs, message, [f"it lacks {listed(missing)}"], "Boot the distribution's usual kernel.")
 
@@ -63,6 +66,7 @@ def _device_rules(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
     options = None if isinstance(machine.kernel, Unknown) else machine.kernel.options
     # A host that runs pods has shown that it can.
     if cgroups and cgroups.version == 2 and options and option not in options and not needs.has_joined:
+        needs.require_looked_for(option)
         message = "No container will start, since the kernel cannot restrict devices under cgroup v2."
         evidence = [f"it lacks CONFIG_{option}"]
         yield Finding(Severity.ERROR, needs.host, message, evidence, "Boot the distribution's usual kernel.")
@@ -77,7 +81,6 @@ def kernel_version(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
             message = f"kubeadm {version.series} will stop, since it demands Linux {least.series} or later."
             yield _by_kubeadm(needs, message, evidence, "Upgrade the kernel.")
         yield from _configuration(machine, needs)
-    yield from _device_rules(machine, needs)
     has_backports = ".el" in machine.system.kernel
     for least, component in needs.kernels():
         # Kubespray asserts the first, and Red Hat's kernels have what Cilium needs whatever their numbers say.
@@ -90,6 +93,7 @@ def kernel_version(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
                 evidence,
                 "Upgrade the kernel, or choose another mode or version.",
             )
+    yield from _device_rules(machine, needs)
 
 
 def _obstacle(module: Module, machine: Machine, kernel: Kernel) -> tuple[Severity, str, str] | None:
@@ -132,6 +136,7 @@ def kernel_module(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
     names: dict[tuple[str, Severity, str, str], list[str]] = {}
     for module in needs.modules():
         if obstacle := _obstacle(module, machine, known(machine.kernel)):
+            needs.require_looked_for(module.name.replace("-", "_"))
             severity, reason, fix = obstacle
             fix += f"\nOr do without it:\n{pasted(module.way_around)}" if module.way_around else ""
             names.setdefault((module.needed_by, severity, reason, fix), []).append(module.name)
@@ -266,6 +271,7 @@ def _unmanaged_interface(machine: Machine, needs: HostNeeds) -> Iterator[Finding
 def prerequisite(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
     for name in [] if machine.is_image else needs.demanded_units():
         if not known(machine.software).units.get(name, Unit()).is_running:
+            needs.require_looked_for(name)
             fix = f"Install it if need be, and:\n  systemctl enable --now {name}"
             yield Finding(Severity.ERROR, needs.host, f"The installer stops without {name}.", ["it does not run"], fix)
     if needs.needs_managed_interface:

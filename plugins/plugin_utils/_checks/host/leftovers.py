@@ -266,6 +266,8 @@ def old_cluster(cluster: Cluster, run: Run) -> Results:
         if needs.joins:
             yield from _old_membership(needs, software)
         if needs.becomes_etcd_member:
+            if needs.etcd_dir not in software.folders:
+                needs.require_looked_for(needs.etcd_dir)
             yield from _old_etcd_data(cluster, needs, software)
         elif needs.is_etcd and needs.host in run.etcd_installed and not needs.etcd_is_kubeadms:
             yield from _foreign_etcd(cluster, needs, software)

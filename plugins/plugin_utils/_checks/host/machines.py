@@ -30,7 +30,7 @@ def machines_of(cluster: Cluster, run: Run) -> dict[str, Machine | Unknown]:
 
 
 def _judged(judge: HostJudge, machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
-    if not (needs.is_certain_node or needs.joins):
+    if not needs.may_be_node:
         return
     for finding in judge(machine, needs):
         if finding.severity is Severity.ERROR and not needs.is_certain_node:

@@ -98,6 +98,8 @@ def resolver(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
         message = "The name localhost, at which the kubelet and the API are called, depends on DNS."
         fix = "Add it:\n  printf '127.0.0.1 localhost\\n' >> /etc/hosts"
         yield Finding(Severity.WARNING, needs.host, message, ["/etc/hosts does not have it"], fix)
+    if path and path not in network.name_servers and path in needs.resolver_files():
+        needs.require_looked_for(path)
 
 
 def _is_of_a_plugin(interface: str) -> bool:
@@ -159,7 +161,8 @@ def range_overlap(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
 
 def _main_interface(needs: HostNeeds) -> Interface | None:
     interface = known(needs.machine.network).interface_with(needs.address)
-    return interface if interface and interface.mtu and interface.name != "lo" and needs.is_node else None
+    carries_pods = needs.is_node and needs.may_be_node
+    return interface if interface and interface.mtu and interface.name != "lo" and carries_pods else None
 
 
 def _plugin_fits(network: Network, smallest: int) -> bool:

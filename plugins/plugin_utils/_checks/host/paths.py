@@ -13,9 +13,9 @@ from ..._kube.addresses import address_in
 from ..._model.check import Results, check
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, NotApplicable, Severity
-from ..._model.probes import ClosedPath, Obstacle, PathOutcome
+from ..._model.probes import ClosedPath, Obstacle, PathOutcome, Probes
 from ..._model.run import Run
-from ..._model.traffic import BALANCER, UDP, Flow
+from ..._model.traffic import BALANCER, UDP, Flow, sockets_by_host
 from .probing import not_probed, probes_of
 
 _WHAT_HAPPENS = {
@@ -39,6 +39,15 @@ class Closed(NamedTuple):
     doubt: str
 
 
+def _not_in_snapshot(probes: Probes, flows: Sequence[Flow], run: Run) -> Iterator[Unknown]:
+    """Yield the hosts, ports and addresses that this run needs, and the run of the snapshot did not."""
+    for host, sockets in sockets_by_host(run.traffic.paths(flows)).items():
+        if host not in probes.sockets:
+            yield Unknown("the snapshot has no probe from or to it. Save one for this run", host)
+        elif others := [socket for socket in sockets if socket not in probes.sockets[host]]:
+            yield Unknown(f"the snapshot has no probe of {listed(others)}. Save one for this run", host)
+
+
 def _closed_paths(cluster: Cluster, run: Run, to_balancer: bool) -> Iterator[tuple[Flow, ClosedPath] | Unknown]:
     """Yield those that this run needs. A snapshot may be of another."""
     probes = probes_of(cluster, run)
@@ -49,6 +58,8 @@ def _closed_paths(cluster: Cluster, run: Run, to_balancer: bool) -> Iterator[tup
     if not (clients or probes.without_python or probes.untried):
         raise NotApplicable("the run needs no path between hosts that can be probed")
     yield from unknowns(*(own for host, own in probes.paths.items() if host in clients or not to_balancer))
+    if cluster.is_saved and probes.sockets:
+        yield from _not_in_snapshot(probes, flows, run)
     by_end: dict[tuple[str, str], list[Flow]] = {}
     for flow in flows:
         for server in flow.servers:

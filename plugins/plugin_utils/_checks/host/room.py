@@ -130,6 +130,13 @@ def _inodes(needs: HostNeeds, system: FileSystem, room: Room, folders: Sequence[
         )
 
 
+def _require_read(machine: Machine, needs: HostNeeds) -> None:
+    """An image need not say what it mounts, but each folder of a running machine is on some file system."""
+    if not machine.is_image:
+        read = known(machine.storage).folders
+        needs.require_looked_for(*(folder.path for folder in needs.used_folders() if folder.path not in read))
+
+
 @machine_check(
     "host.disk",
     "Each file system has the space and inodes for the run, above the kubelet's thresholds.",
@@ -156,6 +163,7 @@ def disk(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
                 [f"it has {size(room.free)} free, and needs {size(demand.least)}"],
                 f"Free space there. Or, to go on with less:\n{demand.way_around}",
             )
+    _require_read(machine, needs)
 
 
 def _mount_fault(needs: HostNeeds, folder: Folder, system: FileSystem) -> tuple[Severity, str, str] | None:
@@ -205,3 +213,4 @@ def mount(machine: Machine, needs: HostNeeds) -> Iterator[Finding]:
             message = f"The run will fail as it edits {path}, which is immutable."
             fix = f"Allow changes to it:\n  chattr -i {path}"
             yield Finding(Severity.ERROR, needs.host, message, ["it has the attribute i"], fix)
+    _require_read(machine, needs)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..._base.errors import Unknown, known
+from ..._base.errors import Unknown, known, unknowns
 from ..._base.versions import parse_version
 from ..._model.check import Results
 from ..._model.cluster import Cluster, Part
@@ -31,6 +31,7 @@ def kubelet_installed(cluster: Cluster, run: Run) -> Results:
         raise NotApplicable("it depends on the version to install. Set belay_kube_version")
     if not any(versions.values()):
         raise NotApplicable("no host has told the version of a kubelet")
+    yield from unknowns(*map(answers.get, run.hosts))
     for (host, path), version in versions.items():
         if version and version[:2] > servers[:2]:
             yield Finding(

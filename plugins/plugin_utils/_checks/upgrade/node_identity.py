@@ -33,7 +33,7 @@ def node_identity(cluster: Cluster, run: Run) -> Results:
         raise NotApplicable("the run upgrades no control-plane host")
     for host in run.rebuilt:
         trust = cluster.certificates.get(host)
-        if isinstance(trust, Unknown) and not cluster.is_saved:
+        if isinstance(trust, Unknown):
             yield trust
         if not isinstance(trust, HostTrust) or not (found := _kubelet_user(trust)):
             continue

@@ -56,7 +56,10 @@ def recovery_cannot_restore(cluster: Cluster, run: Run) -> Results:
     first, tool, reason = run.etcd[0], _tool(run), _why_quorum_counts_as_lost(cluster, run)
     if reason is None:
         return
-    host = cluster.read_hosts.get(first)
+    read = cluster.hosts.get(first)
+    if isinstance(read, Unknown) and first in run.operation.expendable:
+        raise NotApplicable(f"{first} cannot be read, and the run replaces it")
+    host = known(read)
     if host is None or host.snapshot_restorers == NOT_READ:
         raise NotApplicable(f"etcd's programs on {first} were not read")
     able = known(host.snapshot_restorers)

@@ -90,4 +90,5 @@ MACHINE = record(
     storage=or_unknown(record("Storage", machine.Storage, folders=by_name(_FILE_SYSTEM), immutable=TEXTS)),
     network=or_unknown(_NETWORK),
     software=or_unknown(_SOFTWARE),
+    looked_for=added_later(TEXTS),
 )

@@ -37,4 +37,5 @@ PROBES = record(
     without_python=TEXTS,
     is_of_images=SWITCH,
     asked=added_later(by_name(TEXTS)),
+    sockets=added_later(by_name(TEXTS)),
 )
