@@ -35,6 +35,8 @@ class InstallerConfig:
     cache_seconds: int
     # Whether it will run under another Ansible than this one, from before 2.19 changed the types of templates.
     has_old_ansible: bool
+    # Whether a condition must give a boolean, if the Ansible here can tell. That is so from 2.19.
+    has_strict_conditions: bool
 
     @property
     def has_unreadable_cache(self) -> bool:
@@ -53,10 +55,15 @@ class InstallerConfig:
         return {}
 
 
-def _asks_for_old_ansible(checkout: Path) -> bool:
+def _lowest_minor_of_ansible(checkout: Path) -> int | None:
     runtime = checkout / "meta" / "runtime.yml"
     lowest = re.search(rb"requires_ansible:\W*2\.(\d+)", runtime.read_bytes()) if runtime.is_file() else None
-    return lowest is not None and int(lowest[1]) < 19
+    return int(lowest[1]) if lowest else None
+
+
+def _allows_broken_conditions(config: ConfigManager) -> bool:
+    name = "ALLOW_BROKEN_CONDITIONALS"
+    return name not in config.get_configuration_definitions() or bool(config.get_config_value(name))
 
 
 def installer_config(checkout: Path, is_this_run: bool) -> InstallerConfig:
@@ -68,6 +75,8 @@ def installer_config(checkout: Path, is_this_run: bool) -> InstallerConfig:
     prefix, origin = config.get_config_value_and_origin("CACHE_PLUGIN_PREFIX")
     plugin_paths = {kind: [str(path) for path in setting(name) or ()] for kind, name in PLUGIN_PATHS.items()}
     plugin_paths["module"] += [str(checkout / "library"), str(checkout / "plugins" / "modules")]
+    lowest = _lowest_minor_of_ansible(checkout)
+    asks_for_booleans = lowest is not None and lowest >= 19 and not _allows_broken_conditions(config)
     return InstallerConfig(
         roles_path=[*map(str, setting("DEFAULT_ROLES_PATH")), str(checkout / "roles")],
         plugin_paths={kind: list(filter(os.path.isdir, paths)) for kind, paths in plugin_paths.items()},
@@ -76,5 +85,6 @@ def installer_config(checkout: Path, is_this_run: bool) -> InstallerConfig:
         cache_folder=os.path.expanduser(os.path.expandvars(setting("CACHE_PLUGIN_CONNECTION") or "")),
         cache_prefix="" if origin == "default" else str(prefix),  # The default is for other plugins.
         cache_seconds=int(setting("CACHE_PLUGIN_TIMEOUT")),
-        has_old_ansible=not is_this_run and _asks_for_old_ansible(checkout),
+        has_old_ansible=not is_this_run and lowest is not None and lowest < 19,
+        has_strict_conditions=is_this_run or asks_for_booleans,
     )

@@ -63,7 +63,7 @@ class Rehearser:
         self._run, self.script, self._compares_files = run, script, compares_files
         self._config = installer_config(script.checkout, script.is_this_run)
         self.stage = Stage(run, self._config)
-        self._evaluator = Evaluator(self.stage, allowed_lookups, has_strict_conditions=script.is_this_run)
+        self._evaluator = Evaluator(self.stage, allowed_lookups, self._config.has_strict_conditions)
         if self._config.has_old_ansible:
             self._evaluator.use_old_types()
         extra_options = [str(option) for option in command_line_option("extra_vars") or ()]
