@@ -72,6 +72,24 @@ def test_a_new_host_beside_a_node_that_the_inventory_lacks(hosts, name, address,
     assert hosts.judge().found == ({("identity", "error")} if fires else set())
 
 
+def test_a_kubeadm_host_whose_default_address_is_that_of_a_node_in_the_inventory(hosts):
+    hosts.api_server()
+    hosts.kubelet("cp1")
+    hosts.prepare("w1")
+    status = {
+        "addresses": [{"type": "InternalIP", "address": "198.51.100.15"}],
+        "conditions": [{"type": "Ready", "status": "True"}],
+    }
+    hosts.put("/api/v1/nodes", "cp1", status=status)
+    for host in ("cp1", "w1"):
+        hosts.identity[host]["default_address"] = "198.51.100.15"
+    judged = {"operation": "scale", "release": KUBEADM, "belay_checks": ["host.identity"]}
+    assert hosts.judge(**judged).only("identity", "warning").subject == "w1"
+    # A playbook that gives each kubelet its address has done so for the first.
+    status["addresses"][0]["address"] = "192.0.2.11"
+    assert hosts.judge(**judged).is_clean()
+
+
 def test_an_ip_that_the_host_lacks(hosts):
     hosts.hosts["w1"]["ip"] = "203.0.113.7"
     hosts.hosts["w1"].update(pasted(hosts.judge().only("address", "error").fix))

@@ -90,7 +90,9 @@ def _taken_by_nodes(cluster: Cluster, run: Run, hosts: Mapping[str, HostNeeds]) 
     for needs in (needs for needs in new if not needs.is_wiped):
         for name, node in nodes.items():
             has_address = needs.address in node.addresses()
-            if node.ready and name not in others and has_address != (name == needs.node_name):
+            # The addresses of the inventory's hosts are compared with each other only if they are foreseen.
+            is_compared = name in others and (needs.is_foreseen or not has_address)
+            if node.ready and not is_compared and has_address != (name == needs.node_name):
                 what = f"address {needs.address}" if has_address else "name"
                 yield Finding(
                     Severity.ERROR if needs.is_foreseen else Severity.WARNING,
