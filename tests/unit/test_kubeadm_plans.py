@@ -85,6 +85,19 @@ def test_a_host_that_joins_is_probed_once_it_has_a_runtime(cluster):
     assert list(cluster.asked) == ["cp3"]
 
 
+def test_containerd_pulls_the_sandbox_image_of_its_own_settings(cluster):
+    pause = "elsewhere.invalid/pause:3.8"
+    cluster.add_host("cp3", "kube_control_plane")
+    cluster.write("cp3", "/lib/systemd/system/containerd.service", "")
+    for host in ("cp1", "cp3"):
+        cluster.write(host, "/etc/containerd/config.toml", f'version = 2\n  sandbox_image = "{pause}"\n')
+    assert cluster.judge("scale").is_clean() and pause in cluster.asked["cp3"]
+    cluster.missing.add(pause)
+    assert cluster.judge("scale").only("image_unavailable", "warning").subject == "cp3"
+    cluster.write("cp3", "/etc/containerd/config.toml", f'version = 2\n# sandbox_image = "{pause}"\n')
+    assert cluster.judge("scale").is_clean()
+
+
 def test_the_report_says_what_it_lacks_without_a_checkout(cluster):
     assert "Not probed: the files, images and packages" in notes(cluster.judge(release="2.30.0"))
     assert "Not probed" not in notes(cluster.judge(release="2.30.0", belay_probe=False))

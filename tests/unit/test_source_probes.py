@@ -250,6 +250,15 @@ def test_an_image_is_asked_for_with_a_token_at_the_mirror_that_the_run_writes(si
     assert "404 Not Found; https://quay.invalid/v2/calico/cni/manifests/v3: the server's name" in finding.evidence[0]
 
 
+def test_ctr_takes_the_first_part_of_a_name_for_its_registry(site):
+    site.mirror.serve_images(IMAGE)
+    written = {"/etc/containerd/certs.d/docker.io/hosts.toml": f'server = "{site.mirror.url}"\n'}
+    ctr = "ctr -n k8s.io images pull --hosts-dir /etc/containerd/certs.d"
+    assert site.judge(pull(IMAGE), pull(f"docker.io/{IMAGE}", ctr), written=written).is_clean()
+    finding = site.judge(pull(IMAGE, ctr), written=written).only("image_unavailable", "error")
+    assert "https://calico/v2/node/manifests/v3" in finding.evidence[0]
+
+
 @pytest.mark.parametrize(("hangs_up", "connections"), [(False, 1), (True, 3)])
 def test_an_images_requests_share_a_connection_for_as_long_as_the_server_keeps_it(site, hangs_up, connections):
     site.mirror.serve_images(IMAGE)
@@ -464,6 +473,23 @@ def test_dnf_needs_every_repository_that_is_enabled_and_not_optional(site):
     (site.folder / "docker.cache").touch()
     assert site.judge(task, written=written).only("packages_unavailable", "warning")
     assert site.judge(call("dnf", name="tar", update_cache=True), written=written).is_clean()
+
+
+def test_a_repository_that_the_run_adds_option_by_option(site):
+    site.outputs.update(dnf="", rpm=lambda argv: (1, ""))
+
+    def judge_with(path="/etc/yum.repos.d/extras.repo", **options):
+        edits = [call("ini_file", path=path, section="extras", option=key, value=one) for key, one in options.items()]
+        return site.judge(*edits, call("package", name="socat"))
+
+    assert (
+        "/extras/repodata"
+        in judge_with(baseurl=f"{site.mirror.url}/extras").only("packages_unavailable", "warning").evidence[0]
+    )
+    assert judge_with(baseurl=site.mirror.url, enabled=0).is_clean() and judge_with(enabled=1).is_clean()
+    assert judge_with("/etc/other.conf", baseurl=site.mirror.url).is_clean()
+    site.mirror.otherwise = 200
+    assert judge_with(baseurl=site.mirror.url).is_clean()
 
 
 def test_a_mirror_gets_no_credentials_from_the_url_of_another(site):

@@ -43,3 +43,10 @@ def containerd_root(host):
     """Return the folder of its images, if its settings name one."""
     found = re.search(r"""(?m)^root *= *["'](/[^"']*)""", text_of(host, containerd_config(host) or CONTAINERD_CONFIG))
     return found.group(1) if found else None
+
+
+def sandbox_image_in(settings):
+    # type: (str) -> Optional[str]
+    """Return the image that containerd's or CRI-O's settings name for the pods' sandboxes."""
+    found = re.search(r"""(?m)^\s*(?:sandbox_image|sandbox|pause_image) *= *["']([^"']+)""", settings)
+    return found.group(1) if found else None

@@ -7,7 +7,7 @@ import os
 import re
 
 from .compat import ABSENT, ignoring_os_errors
-from .containerd import SHIM_OF_CONTAINERD_1, containerd_config, containerd_root
+from .containerd import SHIM_OF_CONTAINERD_1, containerd_config, containerd_root, sandbox_image_in
 from .files import find_files, read_bytes, text_of, whole_text_of
 from .host import PROGRAM_FOLDERS, Host
 from .processes import started
@@ -159,6 +159,7 @@ def _containerd(host):
         "cgroup_driver": driver if is_decisive and (text or is_old) else None,
         "config": path or "",
         "root": containerd_root(host),
+        "sandbox_image": sandbox_image_in(text) if is_read else None,
     }
 
 

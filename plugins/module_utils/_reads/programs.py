@@ -8,7 +8,7 @@ import time
 from typing import Any, Dict, Iterator, List, Optional, Tuple
 
 from .._portable.compat import ignoring_os_errors
-from .._portable.containerd import CONTAINERD_CONFIG, containerd_config
+from .._portable.containerd import CONTAINERD_CONFIG, containerd_config, sandbox_image_in
 from .._portable.files import find_files, text_of
 from .._portable.flags import parse_flags
 from .._portable.host import Host
@@ -190,11 +190,6 @@ def _cgroup_driver(settings: str) -> Optional[str]:
     return {"true": "systemd", "false": "cgroupfs"}[stated.pop()] if len(stated) == 1 else None
 
 
-def _sandbox_image(settings: str) -> Optional[str]:
-    found = re.search(r"""(?m)^\s*(?:sandbox_image|sandbox|pause_image) *= *["']([^"']+)""", settings)
-    return found.group(1) if found else None
-
-
 def running_programs(host: Host) -> Dict[str, Any]:
     """Return the units, the processes and what the pods' tokens say. An image has no units."""
     settings, running = _runtime_settings(host), processes_of([*UNITS.values(), *READ_AT_START])
@@ -204,7 +199,7 @@ def running_programs(host: Host) -> Dict[str, Any]:
         "units": list(_units(host, running)) if host.root == "/" else [],
         "processes": list(_processes(host, running)),
         "tokens": tokens_of_pods(host, next(filter(None, roots), "/var/lib/kubelet")),
-        "sandbox_image": _sandbox_image(settings),
+        "sandbox_image": sandbox_image_in(settings),
         "cgroup_driver": _cgroup_driver(settings),
         "network_fault": _network_fault(host, settings) if host.root == "/" else None,
     }

@@ -315,6 +315,13 @@ class Runtime:
             login = self._with_token(challenge, endpoint, way, login)
         return web.ask(reply.url, way, {"Accept": headers["Accept"], "Authorization": login}) if login else reply
 
+    def image_asked_for(self, reference: str) -> Image:
+        """ctr does not complete a name as the other tools do. It takes any first part for the registry."""
+        first, slash, rest = reference.partition("/")
+        if self._tool != "ctr" or not slash or image_named(reference).registry == first:
+            return image_named(reference)
+        return image_named(f"localhost/{rest}")._replace(registry=first)
+
     def failures(self, image: Image, options: Sequence[str]) -> List[Failure]:
         """Return what went wrong at each place, or nothing if one has the image."""
         by_server: Dict[str, List[Failure]] = {}
@@ -335,10 +342,9 @@ class Runtime:
 
 
 def image_failures(runtime: Runtime, image: str, options: Sequence[str] = (), is_forced: bool = False) -> List[Failure]:
-    wanted = image_named(image)
-    if wanted in (runtime.present or ()) and not is_forced:
+    if image_named(image) in (runtime.present or ()) and not is_forced:
         return []
-    failures = runtime.failures(wanted, options)
+    failures = runtime.failures(runtime.image_asked_for(image), options)
     for failure in failures if runtime.present is None and not is_forced else ():
         failure.doubt = "the host's images cannot be listed, so it may have this one"
     return failures

@@ -1,10 +1,10 @@
-"""The images that kubeadm and the kubelets pull in an upgrade or a join."""
+"""The images that kubeadm, the kubelets and their runtimes pull in an install, an upgrade or a join."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .._base.errors import NOT_READ, Unknown, known
+from .._base.errors import NOT_READ, Unknown, attempted, known
 from .._base.text import listed
 from .._kube.kubeadm_config import KUBE_PROXY, PROGRAMS, KubeadmConfig, StoredImages
 from .._kube.releases import host_fact
@@ -66,7 +66,33 @@ class KubeadmImages:
         daemons = self._run.cluster.workloads_of("DaemonSet")
         return [image for one in daemons if one.full_name == _DAEMON_SET for image in one.images[:1]]
 
+    def _sandbox(self, host: str) -> Fetch | None:
+        """containerd starts each pod from the image in its own settings, whichever repository kubeadm is given."""
+        needs = self._run.needs.get(host)
+        if needs is None or not (needs.joins and needs.uses_own_containerd):
+            return None
+        containerd = known(needs.machine.software).containerd
+        if not containerd.sandbox_image:
+            return None
+        arguments = {"tool": "crictl", "daemon": "containerd", "image": containerd.sandbox_image}
+        place = f"containerd for every pod's sandbox, as {containerd.config} says"
+        return Fetch(FetchKind.IMAGE, containerd.sandbox_image, arguments, place=place, doubt=_MAY_BE_BROUGHT)
+
+    def _sandboxes(self) -> dict[str, Fetch]:
+        found = {host: attempted(self._sandbox, host) for host in self._nodes}
+        return {host: fetch for host, fetch in found.items() if isinstance(fetch, Fetch)}
+
     def fetches(self) -> dict[str, list[Fetch]]:
+        sandboxes = self._sandboxes()
+        try:
+            found = self._of_kubeadm()
+        except NotApplicable:
+            if not sandboxes:
+                raise
+            found = {}
+        return {**found, **{host: [*found.get(host, ()), fetch] for host, fetch in sandboxes.items()}}
+
+    def _of_kubeadm(self) -> dict[str, list[Fetch]]:
         (stored, tag), cluster = self._stored(), self._run.cluster
         proxy = [f"{stored.repository}/{KUBE_PROXY}:{tag}"] if stored.has_proxy else []
         of_control_plane = [*(f"{stored.repository}/{name}:{tag}" for name in PROGRAMS), *proxy, *stored.pinned]
@@ -87,7 +113,8 @@ class KubeadmImages:
         try:
             stored, _tag = self._stored()
         except NotApplicable as reason:
-            return f"the files and packages that your playbook fetches, and all images: {reason}"
+            images = "all images but containerd's for sandboxes" if self._sandboxes() else "all images"
+            return f"the files and packages that your playbook fetches, and {images}: {reason}"
         usual = [name for name in ("etcd", "coredns", "pause") if not any(f"/{name}:" in one for one in stored.pinned)]
         text = f"the files and packages that your playbook fetches, and the images of {listed(usual)}"
         bare = [host for host in self._pulling if self._lacks_runtime(host)]

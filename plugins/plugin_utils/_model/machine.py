@@ -200,6 +200,7 @@ class Containerd:
     # The file of its settings, and the folder of its images if that names one.
     config: str = ""
     root: str | None = None
+    sandbox_image: str | None = None
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ _SETTINGS = re.compile(
     r"/etc/(containerd/(config\.toml|certs\.d/.*\.toml)|containers/registries\.conf.*|crio/config\.json|docker/daemon\.json"
     r"|systemd/system/(containerd|crio|docker)\.service.*|yum\.repos\.d/.*|apt/sources\.list.*)|/root/\.docker/config\.json"
 )
+_YUM_REPOSITORY = re.compile(r"/etc/yum\.repos\.d/[^/]+\.repo")
 _ANY_OUTCOME = tuple(outcome.value for outcome in FetchOutcome)
 # What a task may mend if its arguments match: the kinds of fetches, and their outcomes.
 _PREPARATIONS = (
@@ -142,6 +143,7 @@ class _Planner:
         self._mirrors: list[ModuleCall] = []
         self._installs: list[ModuleCall] = []
         self._repositories: list[str] = []
+        self._edited_repositories: dict[str, dict[str, str]] = {}
         self._before_packages: dict[str, str] = {}
 
     @functools.cached_property
@@ -258,6 +260,16 @@ class _Planner:
             keys = ("baseurl", "metalink", "mirrorlist", "proxy", "sslverify", "username", "password")
             settings = (f"{key}={_text(call, key)}" for key in keys if _text(call, key))
             self._repositories.append("\n".join([f"[{_text(call, 'name')}]", *settings]))
+        elif call.module == "ini_file" and _YUM_REPOSITORY.fullmatch(_text(call, "path", "dest")) and not call.doubt:
+            self._edited_repositories.setdefault(_text(call, "section"), {})[_text(call, "option")] = _text(
+                call, "value"
+            )
+
+    def _added_repositories(self) -> Iterator[str]:
+        yield from self._repositories
+        for name, settings in self._edited_repositories.items():
+            if name and any(map(settings.get, ("baseurl", "metalink", "mirrorlist"))):
+                yield "\n".join([f"[{name}]", *(f"{key}={value}" for key, value in settings.items() if key and value)])
 
     def _packages(self) -> Iterator[Fetch]:
         """Yield one for all tasks, since each reads the same sources."""
@@ -278,7 +290,8 @@ class _Planner:
         proxies = {scheme: str(self._value(f"{scheme}_proxy") or "") for scheme in ("http", "https") if sets_proxy}
         if names or ages:
             arguments = {"names": unique(names), "valid_seconds": min(ages, default=None), "proxies": proxies}
-            fetch = _fetch(FetchKind.PACKAGES, "packages", {**arguments, "added": self._repositories}, calls[0])
+            added = list(self._added_repositories())
+            fetch = _fetch(FetchKind.PACKAGES, "packages", {**arguments, "added": added}, calls[0])
             yield replace(self._with_files(fetch), doubts=self._before_packages)
 
     def fetches(self) -> list[Fetch]:

@@ -65,6 +65,7 @@ _SOFTWARE = record(
         cgroup_driver=OPTIONAL_TEXT,
         config=added_later(TEXT),
         root=added_later(OPTIONAL_TEXT),
+        sandbox_image=added_later(OPTIONAL_TEXT),
     ),
     failed_cri_plugins=added_later(TEXTS),
     unmanaged_interfaces=added_later(TEXTS),
