@@ -148,7 +148,7 @@ def _inventory(case, nodes):
         return {"control_plane": groups["kube_control_plane"]}, {}
     if case["installer"] == "openshift3":
         own = {"OSEv3": nodes, "masters": groups["kube_control_plane"], "nodes": nodes}
-        return {**groups, **own}, {"belay_openshift_ansible_version": release}
+        return {**own, **groups}, {"belay_openshift_ansible_version": release}
     source = {"belay_kubespray_dir": str(case["checkout"])} if case["checkout"] else {}
     return {**groups, "k8s_cluster": nodes}, source or {"belay_kubespray_version": release}
 

@@ -49,6 +49,13 @@ calico_workers_cannot_set_their_as:
     - groups: {kube_node: [cp1]}
     - groups: {calico_rr: [rr1]}
     - variables: {calico_datastore: etcd}
+calico_workers_cannot_label_their_node:
+  fires:
+    variables: {peer_with_calico_rr: true, calico_group_id: west}
+  near_misses:
+    - groups: {kube_node: [cp1]}
+    - variables: {peer_with_calico_rr: false}
+    - variables: {calico_datastore: etcd}
 calico_as_number_drops_the_tunnel:
   fires:
     now: {calico: 3.26.4}

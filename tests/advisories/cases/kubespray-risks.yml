@@ -67,6 +67,13 @@ resolved_settings_overwritten:
   near_misses:
     - files: {/etc/systemd/resolved.conf: "[Resolve]\n#LLMNR=no"}
     - variables: {resolvconf_mode: none}
+resolved_name_servers_overwritten:
+  fires: {files: {/etc/systemd/resolved.conf: "[Resolve]\nDNS=192.0.2.53", /run/systemd/resolve/resolv.conf: nameserver 192.0.2.53}}
+  near_misses:
+    - files: {/etc/systemd/resolved.conf: "[Resolve]\n#DNS=\nLLMNR=no"}
+    - files: {/etc/systemd/resolved.conf: "[Resolve]\nDNS=169.254.25.10\nFallbackDNS=\n"}
+    - files: {/run/systemd/resolve/resolv.conf: null}
+    - variables: {upstream_dns_servers: [192.0.2.53]}
 facts_gathered_before_python:
   fires: {system: {id: flatcar, id_like: [coreos], version: 3510.2.0}}
   near_misses:

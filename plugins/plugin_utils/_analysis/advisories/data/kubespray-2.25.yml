@@ -171,6 +171,31 @@ advisories:
       roles/network_plugin/calico/templates/calico-cr.yml.j2.
     source: https://github.com/kubernetes-sigs/kubespray/issues/11076
 
+  - id: calico_workers_cannot_label_their_node
+    releases: [">=2.24.0 <2.25.0"]
+    defect:
+      - file: roles/network_plugin/calico/templates/calico-cr.yml.j2
+        has: 'name: calico-cni-plugin'
+        lacks: 'name: calico-cni-plugin\n([^-\n].*\n)+ +- nodes/status'
+    operations: [cluster, upgrade, scale]
+    tags: [network, calico]
+    each_host: k8s_cluster
+    when:
+      - >-
+        (is_on(variables.peer_with_calico_rr) && is_set.calico_group_id) ||
+        (contains(host.groups, 'calico_rr') && operation.name != 'scale')
+      - variables.kube_network_plugin == 'calico' && variables.calico_datastore == 'kdd'
+      - version_in(variables.calico_version, '>=3.26') && !contains(host.groups, 'kube_control_plane')
+    defaults: {peer_with_calico_rr: false}
+    severity: error
+    message: >-
+      A route reflector, or a node in its group, labels itself with the account calico-cni-plugin, which may not update
+      a Node's status. The run fails there.
+    fix: >-
+      Allow update on nodes/status in the ClusterRole calico-cni-plugin, in
+      roles/network_plugin/calico/templates/calico-cr.yml.j2.
+    source: https://github.com/kubernetes-sigs/kubespray/issues/10842
+
   - id: calico_as_number_drops_the_tunnel
     releases: [">=2.18.0 <2.25.0"]
     defect:

@@ -270,6 +270,29 @@ advisories:
     fix: Move them to a file in /etc/systemd/resolved.conf.d.
     source: https://github.com/kubernetes-sigs/kubespray/pull/10732
 
+  - id: resolved_name_servers_overwritten
+    releases: [">=2.18.0 <2.24.0"]
+    defect:
+      - file: roles/kubernetes/preinstall/tasks/0061-systemd-resolved.yml
+        has: 'dest: /etc/systemd/resolved\.conf$'
+    operations: [cluster, scale]
+    tags: [preinstall, resolvconf]
+    each_host: k8s_cluster
+    when:
+      - variables.resolvconf_mode == 'host_resolvconf' && variables.dns_mode != 'none'
+      - host.is_new && !(variables.upstream_dns_servers) && !(variables.nameservers)
+      - matches(files."/etc/systemd/resolved.conf".text, '(?m)^DNS=\S')
+      # The run's own file, from an earlier try, has this line.
+      - '!matches(files."/etc/systemd/resolved.conf".text, ''(?m)^FallbackDNS=$'')'
+      - files."/run/systemd/resolve/resolv.conf".exists
+    defaults: {resolvconf_mode: host_resolvconf, dns_mode: coredns, upstream_dns_servers: [], nameservers: []}
+    severity: warning
+    message: >-
+      The run replaces resolved.conf, which names this host's name servers, and puts none in their place. Unless an
+      interface has its own, the host then resolves no names, and the downloads fail.
+    fix: Name them in upstream_dns_servers, or move them to a file in /etc/systemd/resolved.conf.d.
+    source: https://github.com/kubernetes-sigs/kubespray/issues/10724
+
   - id: facts_gathered_before_python
     releases: [">=2.24.0 <2.24.1"]
     defect:
