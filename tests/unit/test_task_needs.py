@@ -1,10 +1,12 @@
 """What a task takes for granted on its host, and what an API server's new certificate loses."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 import yaml
 
+from plugins.module_utils._portable.host import Host
 from plugins.module_utils._portable.reads import READS
 from plugins.module_utils._reads.questions import answer_questions
 from plugins.plugin_utils._analysis.plan.programs import certificate_changes
@@ -12,11 +14,13 @@ from plugins.plugin_utils._analysis.task_needs import need_questions
 from plugins.plugin_utils._base.errors import Unknown
 from plugins.plugin_utils._base.text import HOLE
 from plugins.plugin_utils._checks.config.names import name_lost
+from plugins.plugin_utils._checks.installer.dead_hosts import delegate_dead
 from plugins.plugin_utils._checks.installer.needs import file_missing, program_missing, unit_missing
-from plugins.plugin_utils._checks.installer.packages import package_missing
+from plugins.plugin_utils._checks.installer.packages import package_conflict, package_missing
 from plugins.plugin_utils._installers.rehearsal.facts import gathered
 from plugins.plugin_utils._model.answers import FACTS, question
 from plugins.plugin_utils._model.cluster import Cluster
+from plugins.plugin_utils._model.finding import NotApplicable
 from plugins.plugin_utils._model.operation import Tags
 from plugins.plugin_utils._model.rehearsal import Action, ModuleCall, Rehearsal, Verb, WrittenText
 from tests.fake.whole import FEATURES, WholeCluster
@@ -120,6 +124,48 @@ def test_a_package_for_a_host_with_ostree(tmp_path, changed, is_ostree, given, e
     assert severities(package_missing, tmp_path, last, answers=answers, given=given) == expected
 
 
+@pytest.mark.parametrize(
+    ("changed", "before", "expected"),
+    [
+        ({}, [], ["warning"]),
+        ({"name": "older"}, [], []),
+        ({"name": "tool-minimal"}, [], []),
+        ({"allowerasing": True}, [], []),
+        ({"state": "absent"}, [], []),
+        ({"may_fail": True}, [], []),
+        ({"doubt": "a result"}, [], []),
+        ({}, [call("command", OWN, _raw_params="dnf swap -y tool-minimal tool")], []),
+    ],
+)
+def test_a_package_that_an_installed_one_excludes(tmp_path, monkeypatch, changed, before, expected):
+    def rpm(argv):
+        if argv[-1] in ("tool", "older"):
+            return 0, b"tool-minimal older 2\ntool-minimal tool \n", b""
+        return 1, f"no package conflicts {argv[-1]}\n".encode(), b""
+
+    monkeypatch.setattr(Host, "find_program", lambda host, name: name)
+    last = call("package", **{"name": ["socat", "tool"], **changed})
+    answers = answer_questions(Host(rpm, {}), need_questions(Rehearsal((), calls=[last]), "w1"))
+    answers[FACTS] = {"os_release": "ID=rocky\nVERSION_ID=9.4\n"}
+    assert severities(package_conflict, tmp_path, last, before, answers=answers) == expected
+
+
+def test_a_task_that_is_delegated_to_a_host_which_is_being_replaced():
+    silent = Unknown("no route")
+
+    def judged(task, answers=silent, expendable=("w1",)):
+        operation = SimpleNamespace(expendable=expendable)
+        run = SimpleNamespace(rehearsal=Rehearsal((), calls=[task]), lost=(), operation=operation)
+        return [(one.subject, one.message.split()[2]) for one in delegate_dead(Cluster(answers={"w1": answers}), run)]
+
+    delegated = replace(call("file"), needs_its_delegate=True)
+    assert judged(delegated) == [("w1", "will")] and judged(replace(delegated, doubt="a result")) == [("w1", "may")]
+    assert not judged(call("file")) and not judged(replace(delegated, hosts=("w2",)))
+    for near_miss in ({"answers": {}}, {"expendable": ()}):
+        with pytest.raises(NotApplicable):
+            judged(delegated, **near_miss)
+
+
 @pytest.mark.parametrize(("redhat_release", "name"), [("", "Uos"), ("UnionTech OS Server release 20\n", None)])
 def test_a_system_that_ansible_names_by_another_file(tmp_path, redhat_release, name):
     (tmp_path / "etc").mkdir()
@@ -195,6 +241,8 @@ PING, GATHER = call("command", _raw_params="ping -c1 192.0.2.1"), call("setup", 
 def test_a_program_that_the_host_lacks(tmp_path, calls, expected):
     answers = {question("which", name): {"path": None} for name in ("ip", "modprobe", "ping", "tar")}
     answers[question("which", "openssl")] = {"path": "/usr/bin/openssl"}
+    packages = ("iputils-ping", "curl", "iproute2")
+    answers.update({question("conflict", name): {"installed": None} for name in packages})
     assert set(need_questions(Rehearsal((), calls=calls), "w1")) - {question("stat", ARCHIVE, True)} <= answers.keys()
     for is_image in (False, True):
         answers[FACTS] = {"is_image": is_image}

@@ -216,6 +216,16 @@ def _has_unit(host: Host, name: str) -> Answer:
     return {"exists": any(_status(host, path, follow=False) for path in paths)}
 
 
+def _conflict(host: Host, package: str) -> Answer:
+    """Return the installed RPM that excludes every version of a package."""
+    if _is_image(host) or not host.find_program("dnf"):
+        return {"installed": None}
+    lines = "[%{=NAME} %{CONFLICTNAME} %{CONFLICTVERSION}\\n]"
+    listing = _output(host, ["rpm", "--query", f"--queryformat={lines}", "--whatconflicts", "--", package])["output"]
+    rows = (line.split() for line in listing.splitlines())
+    return {"installed": next((row[0] for row in rows if row[1:] == [package] and row[0] != package), None)}
+
+
 def _version(host: Host, path: str, option: str) -> Answer:
     if _is_image(host) or os.path.basename(path) not in VERSIONED_PROGRAMS or option != "--version":
         raise HostError(f"{path} is not started")
@@ -241,6 +251,7 @@ _KINDS: Dict[str, Any] = {
     "which": _which,
     "unit": _unit,
     "has_unit": _has_unit,
+    "conflict": _conflict,
     "version": _version,
 }
 

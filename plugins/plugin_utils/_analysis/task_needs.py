@@ -1,4 +1,4 @@
-"""What the rehearsed tasks take for granted on a host: the files that they copy, and their units and programs."""
+"""What the rehearsed tasks take for granted on a host: the files that they copy, units, programs and packages."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ _NO_ADDRESSES = "without it Ansible gathers no addresses, and a task that reads 
 
 
 class Need(NamedTuple):
-    """A path, a unit or a program that no task of the run is seen to make."""
+    """A path, a unit, a program or a package that no task of the run is seen to make."""
 
     name: str
     call: ModuleCall
@@ -137,6 +137,23 @@ def needed_programs(rehearsal: Rehearsal, host: str) -> Iterator[Need]:
             yield Need(name, call, question("which", name), doubt)
 
 
+def installed_by(call: ModuleCall) -> list[str]:
+    state, names = call.argument("state", otherwise="present"), call.argument("name", "pkg")
+    if call.may_fail or not isinstance(state, str) or state not in ("present", "installed", "latest"):
+        return []
+    given = names if isinstance(names, list) else [names]
+    return [name.strip() for entry in given if isinstance(entry, str) for name in entry.split(",")]
+
+
+def needed_packages(rehearsal: Rehearsal, host: str) -> Iterator[Need]:
+    """Yield those that dnf would have to install beside all that is there."""
+    for call in rehearsal.calls_on(host, "package", "dnf", "yum"):
+        if not is_on(_text(call, "allowerasing")):
+            names = (name for name in installed_by(call) if re.fullmatch(r"\w[\w.+-]*", name))
+            yield from (Need(name, call, question("conflict", name), "") for name in names)
+
+
 def need_questions(rehearsal: Rehearsal, host: str) -> list[Question]:
     """A task that is in doubt counts too, since the host's next answers may make it certain."""
-    return [need.question for needs in (needed_files, needed_units, needed_programs) for need in needs(rehearsal, host)]
+    kinds = (needed_files, needed_units, needed_programs, needed_packages)
+    return [need.question for needs in kinds for need in needs(rehearsal, host)]

@@ -166,6 +166,8 @@ class ModuleCall:
     switches: Callable[[], list[Setting]] = field(default=list, repr=False)
     # Whether its keyword `become` is false.
     is_unprivileged: bool = False
+    # Whether it is delegated without `ignore_unreachable`, so that another host's run ends if these do not answer.
+    needs_its_delegate: bool = False
 
     def argument(self, *names: str, otherwise: Any = None) -> Any:
         """Return the first of these arguments that is given."""

@@ -1,10 +1,13 @@
-"""Packages that the installer's tasks ask for under a name which the host's distribution does not have."""
+"""Packages that the installer's tasks ask for, and that a host cannot install."""
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
+from ..._analysis.configuration.host_files import answer_of
+from ..._analysis.task_needs import installed_by, needed_packages
 from ..._base.bundled import bundled
 from ..._base.errors import Unknown
 from ..._model.answers import FACTS
@@ -12,18 +15,10 @@ from ..._model.check import PREFLIGHT, Results, check
 from ..._model.cluster import Cluster, Part
 from ..._model.finding import Finding, Severity
 from ..._model.machine import System, os_release_fields
-from ..._model.rehearsal import PACKAGE_MODULES, ModuleCall
+from ..._model.rehearsal import PACKAGE_MODULES
 from ..._model.run import Run
 
 TABLE = "_checks/installer/packages.yml"
-
-
-def _installed_by(call: ModuleCall) -> list[str]:
-    state, names = call.argument("state", otherwise="present"), call.argument("name", "pkg")
-    if call.may_fail or not isinstance(state, str) or state not in ("present", "installed", "latest"):
-        return []
-    given = names if isinstance(names, list) else [names]
-    return [name.strip() for entry in given if isinstance(entry, str) for name in entry.split(",")]
 
 
 def _family(system: System) -> str | None:
@@ -82,7 +77,7 @@ def package_missing(cluster: Cluster, run: Run) -> Results:
         yield from _on_ostree(host, run) if system.is_ostree and _family(system) == "rpm" else ()
         lacking = _lacking(system)
         for call in rehearsal.calls_on(host, *PACKAGE_MODULES):
-            for name in (name for name in _installed_by(call) if name in lacking and not call.doubt):
+            for name in (name for name in installed_by(call) if name in lacking and not call.doubt):
                 settings = [*call.settings("name", "pkg"), *call.switches()]
                 instead = f"There, it is {lacking[name]}. " if lacking[name] else ""
                 yield Finding(
@@ -93,4 +88,29 @@ def package_missing(cluster: Cluster, run: Run) -> Results:
                     [*map(str, settings), f"the task is at {call.place}"],
                     f"{instead}Change the variable that asks for it, or use a release of the installer that knows "
                     "this distribution.",
+                )
+
+
+@check(
+    "installer.package_conflict",
+    "No installed package excludes one that the run installs.",
+    uses=[Part.ANSWERS],
+    stages=PREFLIGHT,
+)
+def package_conflict(cluster: Cluster, run: Run) -> Results:
+    rehearsal = run.rehearsal
+    for host, _system in _systems(cluster):
+        calls = rehearsal.calls_on(host)
+        for need in (need for need in needed_packages(rehearsal, host) if not need.call.doubt):
+            answer = answer_of(cluster, host, need.question)
+            installed = None if isinstance(answer, Unknown) else answer["installed"]
+            # A task that names it, up to this one, may remove it.
+            if installed and not any(installed in str(one.arguments) for one in calls[: calls.index(need.call) + 1]):
+                yield Finding(
+                    Severity.WARNING,
+                    host,
+                    f"The run installs the package {need.name}, which {installed} excludes. dnf refuses that, unless "
+                    "the new package replaces the other.",
+                    [f"{installed} is installed, and conflicts with {need.name}", f"the task is at {need.call.place}"],
+                    f"Exchange them before the run:\n  dnf swap {shlex.quote(installed)} {need.name}",
                 )

@@ -138,6 +138,7 @@ class Actions:
                 partial(causes.has_secret_argument, done.arguments),
                 causes.switches,
                 is_unprivileged=task.become is False,
+                needs_its_delegate=bool(task.delegate_to) and not task.ignore_unreachable,
             )
             self.calls.append(call)
         content = None

@@ -1,0 +1,17 @@
+---
+minor_changes:
+  - >-
+    preflight - ``installer.delegate_dead`` finds a task that is delegated to a dead host, and
+    ``installer.package_conflict`` an installed RPM that excludes one of the run's packages.
+  - >-
+    preflight - probes the yum repositories that a run writes with ``ini_file``, and under kubeadm the image that a new
+    host's containerd needs for sandboxes.
+  - >-
+    advisories - find an openshift-ansible inventory with a master that is no node, a missing or unknown node group, or two
+    network plugins.
+bugfixes:
+  - preflight - an image without a registry in its name is probed where ``ctr`` looks for it, and not at Docker Hub.
+  - >-
+    preflight - finds a condition that gives no boolean in a checkout that needs ansible-core 2.19, also when the installer is
+    not on the guard's command line.
+  - preflight - under kubeadm, ``host.identity`` compares a new host's address with the Nodes of the inventory's own hosts too.
