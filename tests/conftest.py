@@ -1,3 +1,4 @@
+import fcntl
 import functools
 import os
 import subprocess
@@ -9,6 +10,7 @@ from hypothesis import settings
 
 from tests.lab import binaries, collection, kubespray
 from tests.lab.controller import Controller
+from tests.lab.warm import WarmStarts
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -18,6 +20,7 @@ CLONE_FIXTURES = {"kubespray_dir", "openshift_ansible_dir", "approver_dir"}
 
 def pytest_addoption(parser):
     parser.addoption("--require-clones", action="store_true", help="fail, not skip, without a clone or its tags")
+    parser.addoption("--cold", action="store_true", help="start every ansible-playbook afresh, as users do")
 
 
 @pytest.hookimpl(tryfirst=True)  # Before -m selects.
@@ -41,17 +44,27 @@ def crashes():
 
 
 @pytest.fixture(scope="session")
-def collections(tmp_path_factory):
-    """The collection, installed from its tarball."""
-    return collection.install(tmp_path_factory.mktemp("collections"))
+def collections(request, tmp_path_factory):
+    """The collection, installed from its tarball once for all workers."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if hasattr(request.config, "workerinput") else own
+    installed, compiled = shared / "collections", shared / "compiled"
+    with open(shared / "collections.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not compiled.exists():
+            collection.install(installed)
+            compiled.mkdir()
+    if request.config.getoption("--cold"):
+        yield installed
+        return
+    Controller.warm_starts = WarmStarts(installed, tmp_path_factory.mktemp("warm"), compiled)
+    yield installed
+    Controller.warm_starts.close()
 
 
 @pytest.fixture
 def controller(tmp_path, collections):
-    controller = Controller(tmp_path, collections, binaries.ansible_core(binaries.DEFAULT_CORE))
-    # By default, Ansible spends a tenth of a core on waiting for its workers.
-    controller.write("ansible.cfg", "[defaults]\ninternal_poll_interval = 0.02\n")
-    return controller
+    return Controller(tmp_path, collections, binaries.ansible_core(binaries.DEFAULT_CORE))
 
 
 def _clone(request, variable, tags):

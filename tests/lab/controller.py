@@ -8,13 +8,14 @@ import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import yaml
 
 from . import binaries
 from .cluster import Host
 from .collection import TOOLS
+from .warm import CONFIG, WarmStarts
 
 # For tests of how the guard runs, and not of what it finds.
 FEW_CHECKS = {"belay_checks": ["encryption.*"]}
@@ -65,6 +66,9 @@ class Run:
 
 
 class Controller:
+    # Set under pytest alone: a benchmark must pay what users pay.
+    warm_starts: ClassVar[WarmStarts | None] = None
+
     def __init__(self, folder: Path, collections: Path, tools: Path = TOOLS) -> None:
         self.folder, self.tools = folder, tools
         # The guard survives its own bugs, which must not hide them from the tests.
@@ -87,6 +91,12 @@ class Controller:
             "ANSIBLE_REMOTE_TEMP": str(folder / "home" / "remote"),
         }
         (folder / "home").mkdir(parents=True, exist_ok=True)
+        self._warm = self.warm_starts if self.warm_starts and self.warm_starts.collections == collections else None
+        if self._warm:
+            self.environment.update(self._warm.environment)
+            if not (folder / "ansible.cfg").exists():
+                self.write("ansible.cfg", CONFIG)
+        self._usual_environment = dict(self.environment)
 
     def write(self, name: str | Path, content: Any) -> Path:
         path = self.folder / name
@@ -114,22 +124,19 @@ class Controller:
         self.write(name, [{"hosts": "all", "gather_facts": False, "tasks": [task]}])
         return name
 
-    def start(self, *arguments: str | Path, environment: dict | None = None, **extra: Any) -> subprocess.Popen:
+    def _prepare(self, arguments: Sequence[str | Path], extra: dict) -> list[str | Path]:
+        """Return the command line of a new run."""
         self.report_file.unlink(missing_ok=True)
         variables = json.dumps({"belay_report_dir": str(self.report_file.parent), **self.variables, **extra})
+        extra_file = self.write("extra.json", variables)
+        return [self.tools / "ansible-playbook", "-i", self.inventory, "-e", f"@{extra_file}", *arguments]
+
+    def _spawn(self, argv: Sequence[str | Path], environment: dict) -> subprocess.Popen:
         return subprocess.Popen(
-            [
-                self.tools / "python",
-                "-u",  # Ansible holds back piped output, and tests act on a line as it comes.
-                self.tools / "ansible-playbook",
-                "-i",
-                self.inventory,
-                "-e",
-                f"@{self.write('extra.json', variables)}",
-                *arguments,
-            ],
+            # Ansible holds back piped output, and tests act on a line as it comes.
+            [self.tools / "python", "-u", *argv],
             cwd=self.folder,
-            env={**self.environment, **(environment or {})},
+            env=environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -137,11 +144,20 @@ class Controller:
             errors="replace",
         )
 
-    def play(self, *arguments: str | Path, environment: dict | None = None, **extra: Any) -> Run:
-        process = self.start(*arguments, environment=environment, **extra)
+    def start(self, *arguments: str | Path, environment: dict | None = None, **extra: Any) -> subprocess.Popen:
+        return self._spawn(self._prepare(arguments, extra), {**self.environment, **(environment or {})})
+
+    def _finish(self, argv: Sequence[str | Path], environment: dict) -> tuple[int, str]:
+        if self._warm and (done := self._warm.run(self.tools, argv, self.folder, environment, self._usual_environment)):
+            return done
+        process = self._spawn(argv, environment)
         output = process.communicate()[0]
+        return process.returncode, output
+
+    def play(self, *arguments: str | Path, environment: dict | None = None, **extra: Any) -> Run:
+        status, output = self._finish(self._prepare(arguments, extra), {**self.environment, **(environment or {})})
         report = json.loads(self.report_file.read_bytes()) if self.report_file.exists() else None
-        run = Run(process.returncode, output, report)
+        run = Run(status, output, report)
         assert self.expects_a_crash or "met an unexpected" not in run.text, output
         return run
 
