@@ -9,6 +9,7 @@ import pytest
 from hypothesis import settings
 
 from tests.lab import binaries, collection, kubespray
+from tests.lab.cluster import Lab
 from tests.lab.controller import Controller
 from tests.lab.warm import WarmStarts
 
@@ -20,7 +21,11 @@ CLONE_FIXTURES = {"kubespray_dir", "openshift_ansible_dir", "approver_dir"}
 
 def pytest_addoption(parser):
     parser.addoption("--require-clones", action="store_true", help="fail, not skip, without a clone or its tags")
-    parser.addoption("--cold", action="store_true", help="start every ansible-playbook afresh, as users do")
+    parser.addoption("--cold", action="store_true", help="start every ansible-playbook and kubectl afresh")
+
+
+def pytest_configure(config):
+    Lab.keeps_kubeconfigs = not config.getoption("--cold")
 
 
 @pytest.hookimpl(tryfirst=True)  # Before -m selects.

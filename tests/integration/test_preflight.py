@@ -242,26 +242,33 @@ def test_kubeadm_would_drop_the_flag_and_the_fix_clears_it(lab, controller):
 
 
 # Other tests run on 2.16 and 2.18.
+USUAL_INSTALLS = {("2.15", "git"), ("newest", "tarball")}
+
+
 @pytest.mark.parametrize(
-    "core", [pytest.param(it, marks=[exhaustive] * (it in ("2.16", "2.18"))) for it in binaries.CORES]
+    ("core", "source"),
+    [
+        pytest.param(core, source, marks=[] if (core, source) in USUAL_INSTALLS else [exhaustive])
+        for core in binaries.CORES
+        for source in ("git", "tarball")
+    ],
 )
-def test_it_installs_and_runs_on_each_ansible_core(lab, tmp_path, core):
+def test_it_installs_and_runs_on_each_ansible_core(lab, tmp_path, core, source):
     tools = binaries.ansible_core(core)
-    repository = collection.commit_all(collection.copy_of_checkout(tmp_path / "repository"))
-    for name, source, extra in (
-        ("git", repository, {}),
-        ("tarball", collection.build(tmp_path), PINNED),
-    ):
-        collection.galaxy("install", "-p", tmp_path / name, source, tools=tools)
-        controller = Controller(tmp_path / f"with-{name}", tmp_path / name, tools)
-        controller.write_inventory(lab.hosts[:1], belay_kubespray_version="2.30.0")
-        controller.write(
-            "inventory/group_vars/k8s_cluster.yml",
-            {"kube_encrypt_secret_data": "{{ kube_config_dir == '/etc/kubernetes' }}"},
-        )
-        run = controller.preflight(controller.installer(), **extra)
-        assert run.is_clean() if extra else run.failed().ids() == {CHANGE}
-        assert "DEPRECATION" not in run.output and not controller.credentials.parent.exists()
+    if source == "git":
+        address, extra = collection.commit_all(collection.copy_of_checkout(tmp_path / "repository")), {}
+    else:
+        address, extra = collection.build(tmp_path), PINNED
+    collection.galaxy("install", "-p", tmp_path / "installed", address, tools=tools)
+    controller = Controller(tmp_path / "operator", tmp_path / "installed", tools)
+    controller.write_inventory(lab.hosts[:1], belay_kubespray_version="2.30.0")
+    controller.write(
+        "inventory/group_vars/k8s_cluster.yml",
+        {"kube_encrypt_secret_data": "{{ kube_config_dir == '/etc/kubernetes' }}"},
+    )
+    run = controller.preflight(controller.installer(), **extra)
+    assert run.is_clean() if extra else run.failed().ids() == {CHANGE}
+    assert "DEPRECATION" not in run.output and not controller.credentials.parent.exists()
 
 
 def test_it_runs_on_a_host_with_python_3_6(lab, controller, collections):

@@ -232,7 +232,10 @@ def free_port() -> int:
 
 @pytest.mark.parametrize(
     ("release", "cases"),
-    [(binaries.DEFAULT_KUBERNETES, {**ANY_VERSION, **BY_VERSION}), (OLDEST, BY_VERSION)],
+    [
+        (binaries.DEFAULT_KUBERNETES, {**ANY_VERSION, **BY_VERSION}),
+        pytest.param(OLDEST, BY_VERSION, marks=pytest.mark.exhaustive),
+    ],
     ids=["all", "oldest"],
 )
 def test_the_reader_rejects_what_the_server_rejects(release, cases, tmp_path):
@@ -274,7 +277,11 @@ def stored_resources(lab: Lab) -> dict[str, str]:
     }
 
 
-@pytest.mark.parametrize("release", [binaries.DEFAULT_KUBERNETES, OLDEST], ids=["default", "oldest"])
+@pytest.mark.parametrize(
+    "release",
+    [binaries.DEFAULT_KUBERNETES, pytest.param(OLDEST, marks=pytest.mark.exhaustive)],
+    ids=["default", "oldest"],
+)
 def test_the_table_of_resources_is_what_the_server_stores(release):
     encrypted = ["apiservices.apiregistration.k8s.io", "clusterroles.rbac.authorization.k8s.io", "services"]
     text = listing(encrypted)

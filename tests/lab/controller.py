@@ -19,6 +19,16 @@ from .warm import CONFIG, WarmStarts
 
 # For tests of how the guard runs, and not of what it finds.
 FEW_CHECKS = {"belay_checks": ["encryption.*"]}
+# Writes a file without starting a module, of which `copy` starts two.
+KEEP = """
+import pathlib
+from ansible.plugins.action import ActionBase
+
+class ActionModule(ActionBase):
+    def run(self, tmp=None, task_vars=None):
+        pathlib.Path(self._task.args["dest"]).write_text(self._task.args["content"])
+        return {}
+"""
 
 
 @dataclass
@@ -91,9 +101,8 @@ class Controller:
             "ANSIBLE_REMOTE_TEMP": str(folder / "home" / "remote"),
         }
         (folder / "home").mkdir(parents=True, exist_ok=True)
-        self._warm = self.warm_starts if self.warm_starts and self.warm_starts.collections == collections else None
-        if self._warm:
-            self.environment.update(self._warm.environment)
+        if self.warm_starts:
+            self.environment.update(self.warm_starts.environment)
             if not (folder / "ansible.cfg").exists():
                 self.write("ansible.cfg", CONFIG)
         self._usual_environment = dict(self.environment)
@@ -148,7 +157,8 @@ class Controller:
         return self._spawn(self._prepare(arguments, extra), {**self.environment, **(environment or {})})
 
     def _finish(self, argv: Sequence[str | Path], environment: dict) -> tuple[int, str]:
-        if self._warm and (done := self._warm.run(self.tools, argv, self.folder, environment, self._usual_environment)):
+        warm = self.warm_starts
+        if warm and (done := warm.run(self.tools, argv, self.folder, environment, self._usual_environment)):
             return done
         process = self._spawn(argv, environment)
         output = process.communicate()[0]
@@ -167,10 +177,8 @@ class Controller:
     def task(self, task: dict, *arguments: str, host: str = "cp1", **extra: Any) -> tuple[Run, dict]:
         """Run one task, and return what it registered."""
         result = self.folder / "result.json"
-        keep = {
-            "ansible.builtin.copy": {"content": "{{ result | to_json }}", "dest": str(result), "mode": "0600"},
-            "check_mode": False,
-        }
+        self.write("action_plugins/keep.py", KEEP)
+        keep = {"keep": {"content": "{{ result | to_json }}", "dest": str(result)}}
         tasks = [{**task, "register": "result", "ignore_errors": True}, keep]
         run = self.play(
             self.write("task.yml", [{"hosts": host, "gather_facts": False, "tasks": tasks}]), *arguments, **extra

@@ -66,7 +66,7 @@ class WarmStarts:
     def __init__(self, collections: Path, folder: Path, compiled: Path) -> None:
         self._folder, self._namespaces = folder, _namespaces()
         self._servers: dict[Path, _Server] = {}
-        self.collections = collections
+        self._collections = collections
         self.environment = {"PYTHONPATH": str(HERE / "compile_cache"), "BELAY_LAB_COMPILED": str(compiled)}
 
     def run(
@@ -77,7 +77,8 @@ class WarmStarts:
         That is so for one with settings of its own, since Ansible reads some of them as it is imported.
         """
         has_usual_settings = _settings(environment) == _settings(usual) and (cwd / "ansible.cfg").read_text() == CONFIG
-        if not has_usual_settings or _namespaces() != self._namespaces:
+        has_usual_collections = environment["ANSIBLE_COLLECTIONS_PATH"] == str(self._collections)
+        if not has_usual_settings or not has_usual_collections or _namespaces() != self._namespaces:
             return None
         if tools not in self._servers:
             self._servers[tools] = _Server(tools / "python", usual, Path(tempfile.mkdtemp(dir=self._folder)))

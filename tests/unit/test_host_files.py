@@ -44,6 +44,9 @@ def test_links_and_dots_stay_under_the_root(host, tmp_path):
     (tmp_path / "etc/pki").symlink_to("/etc/ssl")
     assert host.path("/etc/pki/ca.crt") == f"{tmp_path}/etc/ssl/ca.crt"
     assert host.path("/../../etc/x") == f"{tmp_path}/etc/x"
+    assert host.path("/absent/../etc/pki/./more//") == f"{tmp_path}/etc/ssl/more"
+    (tmp_path / "root").symlink_to(tmp_path)
+    assert Host(run_command, {"root": str(tmp_path / "root")}).path("/etc/pki") == f"{tmp_path}/root/etc/ssl"
 
 
 def test_odd_files_are_refused_at_once(host, tmp_path):

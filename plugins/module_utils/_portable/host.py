@@ -2,6 +2,7 @@
 
 from __future__ import absolute_import, division, print_function
 
+import errno
 import os
 
 from .errors import HostError
@@ -43,13 +44,17 @@ class Host(object):
         resolved, pending, links = "/", path.split("/"), 0
         while pending:
             candidate = os.path.normpath(os.path.join(resolved, pending.pop(0)))
-            if candidate == "/" or not os.path.islink(self._under_root(candidate)):
+            try:
+                target = os.readlink(self._under_root(candidate))
+            except OSError as error:
+                if error.errno == errno.ENOENT and ".." not in pending:
+                    # Most paths that are asked for are absent, and no link lies below what is absent.
+                    return self._under_root(os.path.normpath("/".join([candidate] + pending)))
                 resolved = candidate
                 continue
             links += 1
             if links > 40:
                 raise HostError("%s is a loop of links" % path)
-            target = os.readlink(self._under_root(candidate))
             if target.startswith(self._under_root("/")):
                 target = "/" + target[len(self._under_root("/")) :]
             resolved = "/" if target.startswith("/") else resolved

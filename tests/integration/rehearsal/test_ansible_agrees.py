@@ -12,10 +12,11 @@ from tests.lab.generated_playbooks import DEFAULTS, HOSTS, Generator
 from tests.lab.rehearsals import made_up_checkout, rehearsed
 
 HOLE = "not known yet"
-USUAL_SEEDS, MORE_SEEDS = range(4), range(4, 40)
+USUAL = {("2.15", 0), ("newest", 3)}
 CASES = [
-    *((core, seed) for core in ("2.15", "newest") for seed in USUAL_SEEDS),
-    *(pytest.param(core, seed, marks=pytest.mark.exhaustive) for core in binaries.CORES for seed in MORE_SEEDS),
+    pytest.param(core, seed, marks=[] if (core, seed) in USUAL else [pytest.mark.exhaustive])
+    for core in binaries.CORES
+    for seed in range(40)
 ]
 
 
