@@ -9,7 +9,7 @@ from plugins.plugin_utils._base.errors import Refusal
 from plugins.plugin_utils._guard.judging import judge
 from plugins.plugin_utils._installers.kubespray.releases import kubespray_fact
 from plugins.plugin_utils._model.check import Check, select
-from plugins.plugin_utils._model.finding import Finding, Severity
+from plugins.plugin_utils._model.finding import Finding, NotApplicable, Severity
 from plugins.plugin_utils._model.snapshot.file import load_snapshot
 from plugins.plugin_utils._report import as_json, files, text
 from plugins.plugin_utils._report.waivers import Waiver
@@ -82,6 +82,17 @@ def test_every_variable_survives_values_of_the_wrong_type(cluster, monkeypatch, 
         assert {*always, "advisory.matched"} <= {outcome.id for outcome in report.outcomes}
         assert len(files.render(tmp_path, report, cluster.run.cluster)) >= 3 and text.render(report)
         assert [crash for crash in crashes() if not any(name in crash for name in wrong)] == [], wrong
+
+
+@pytest.mark.parametrize(("severities", "status"), [([Severity.ERROR], "failed"), ([], "not_applicable")])
+def test_what_a_check_found_counts_although_the_rest_of_it_does_not_apply(severities, status):
+    def partly(cluster, run):
+        yield from (Finding(severity, "cp1", "Wrong.", [], "Mend it.") for severity in severities)
+        raise NotApplicable("there is nothing more to see")
+
+    run = Scenario([ONE_KEY], []).run()
+    checks = [Check("a.partly", "", partly, (), (), ("preflight",), (), "", lambda cluster, run: False)]
+    assert [it.status for it in judge(run.cluster, run, checks).outcomes] == [status]
 
 
 def test_what_a_crashing_check_found_first_counts_and_can_be_waived(crashes):

@@ -21,13 +21,14 @@ from plugins.module_utils._reads import webhooks
 from plugins.module_utils._reads.crashes import last_crash
 from plugins.module_utils._reads.endpoints import _summary
 from plugins.module_utils._reads.head_requests import proxies_of_go
+from plugins.module_utils._reads.kubelet import kubelet_files
 from plugins.module_utils._reads.programs import _network_fault
 from plugins.module_utils._reads.questions import answer_questions
 from plugins.plugin_utils._installers.kubespray.flags import own_flag
 from plugins.plugin_utils._kube.config.flags import flag_defects
 from plugins.plugin_utils._kube.flags import flags_from
 from plugins.plugin_utils._kube.kubelet import KubeletFlag, KubeletSettings
-from plugins.plugin_utils._kube.static_pod import APISERVER, StaticPod
+from plugins.plugin_utils._kube.static_pod import APISERVER, StaticPod, command_words
 from plugins.plugin_utils._model.planned import WantedFlag
 from tests.lab.serving import host_at
 
@@ -188,3 +189,23 @@ def test_the_kubelets_gates_add_up_over_its_files_of_flags():
     given = {"/var/lib/kubelet/kubeadm-flags.env": "A=true,B=true", "/etc/default/kubelet": "B=false"}
     flags = tuple(KubeletFlag(file, "feature-gates", value) for file, value in given.items())
     assert KubeletSettings(flags=flags).gates == {"A": True, "B": False}
+
+
+@pytest.mark.parametrize("shell", ["sh -c", "/bin/bash -ec", "bash -x -c", "/busybox/sh -exc", "bash -o pipefail -c"])
+def test_a_static_pod_that_a_shell_starts_shows_its_flags(shell):
+    container = {"command": shell.split(), "args": ["exec kube-apiserver \\\n --secure-port='7443'"]}
+    assert parse_flags(command_words(container)) == {"secure-port": "7443"}
+
+
+def test_a_programs_own_short_option_starts_no_script():
+    words = ["haproxy", "-W", "-c", "--name=it's"]
+    assert command_words({"command": words}) == words
+
+
+def test_the_kubelets_drop_ins_are_read_from_subfolders_in_its_order(tmp_path):
+    wanted = ["10.conf", "20/own.conf", "20-more.conf", "30.conf"]
+    for name in [*wanted, "30.conf.bak"]:
+        (tmp_path / "etc/drop" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "etc/drop" / name).write_text(name)
+    (tmp_path / "etc/kubelet.env").write_text('KUBELET_ARGS="--config-dir=/etc/drop"\n')
+    assert kubelet_files(host_at(tmp_path), "/etc")["configs"] == [(f"/etc/drop/{name}", name) for name in wanted]

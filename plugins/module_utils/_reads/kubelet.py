@@ -7,7 +7,6 @@ from .._portable.files import read_bytes, text_of
 from .._portable.flags import parse_flags
 from .._portable.host import Host
 from .._portable.kubeconfig_text import without_secrets
-from .._portable.units import layered
 from .unit_files import assignments, command_flags, listed, unit_settings, words_of
 
 FLAG_VALUES = """cgroup-driver cloud-provider config eviction-hard fail-cgroupv1 fail-swap-on feature-gates
@@ -27,12 +26,22 @@ def _flags_without_a_unit(host: Host, config_dir: str) -> List[Tuple[str, str, s
     ]
 
 
+def _drop_ins(host: Host, folder: str) -> List[str]:
+    """Return them in the order in which the kubelet merges them. It walks the subfolders too."""
+    real = host.path(folder)
+    found = [
+        os.path.join(at, name) for at, _folders, names in os.walk(real) for name in names if name.endswith(".conf")
+    ]
+    inside = sorted((os.path.relpath(path, real) for path in found), key=lambda path: path.split("/"))
+    return [os.path.join(folder, path) for path in inside]
+
+
 def kubelet_files(host: Host, config_dir: str) -> Dict[str, Any]:
     settings = unit_settings(host, "kubelet.service")
     flags = command_flags(host, settings) if listed(settings, "ExecStart") else _flags_without_a_unit(host, config_dir)
     last = {name: value for _file, name, value in flags}
     configs = [last["config"]] if last.get("config") else []
-    configs += layered(host, [last["config-dir"]], "*.conf") if last.get("config-dir") else []
+    configs += _drop_ins(host, last["config-dir"]) if last.get("config-dir") else []
     kubeconfig = read_bytes(host, last.get("kubeconfig") or f"{config_dir}/kubelet.conf")
     return {
         "has_unit": bool(settings),

@@ -64,7 +64,9 @@ def _gather(
             else:
                 findings.append(_for_the_report(result))
     except NotApplicable as reason:
-        return reason
+        # What a check has already found stands, although the rest of it does not apply.
+        if not findings:
+            return reason
     gaps[:0] = [gap for data in check.needs for gap in gaps_in(data, cluster, run)]
     return None
 

@@ -142,18 +142,22 @@ def _given_words(container: dict[str, Any]) -> list[str]:
     return [str(word) for part in parts if isinstance(part, list) for word in part]
 
 
-def _starts_a_shell(container: dict[str, Any]) -> bool:
-    return "-c" in _given_words(container)[:2]
+def _script(container: dict[str, Any]) -> str | None:
+    """Return what the container gives a shell to run, after options such as -c, -ec or -x -c."""
+    words = _given_words(container)
+    is_shell = bool(words) and (words[0].endswith("sh") or "-c" in words[:2])
+    script_at = next((at for at, word in enumerate(words, 1) if re.fullmatch(r"-[a-z]*c[a-z]*", word)), None)
+    return " ".join(words[script_at:]) if is_shell and script_at else None
 
 
 def command_words(container: dict[str, Any]) -> list[str]:
-    words = _given_words(container)
-    if _starts_a_shell(container):
-        try:
-            return shlex.split(" ".join(words[2:]).replace("\\\n", " "))
-        except ValueError:
-            raise go_yaml.YamlError("its shell command cannot be understood") from None
-    return words
+    script = _script(container)
+    if script is None:
+        return _given_words(container)
+    try:
+        return shlex.split(script.replace("\\\n", " "))
+    except ValueError:
+        raise go_yaml.YamlError("its shell command cannot be understood") from None
 
 
 def _anonymous_probes(container: Json) -> Iterator[str]:
@@ -204,7 +208,7 @@ def read_static_pod(content: bytes) -> StaticPod:
     container = main_container(pod)
     tag = tag_of(str(container.get("image")))
     flags, unresolved = expand_flags(parse_flags(command_words(container)), mappings(container.get("env")))
-    if container.get("envFrom") or _starts_a_shell(container):
+    if container.get("envFrom") or _script(container) is not None:
         unresolved += tuple(name for name, value in flags.items() if "$" in value)
     named = re.findall(r"([^,:]+),([^,:]+)(?::([^/]*))?(?:,|$)", flags.get("tls-sni-cert-key", ""))
     certificates = tuple((file, key, tuple(filter(None, names.split(",")))) for file, key, names in named)
