@@ -9,23 +9,19 @@ import pytest
 from hypothesis import settings
 
 from tests.lab import binaries, collection, kubespray
-from tests.lab.cluster import Lab
 from tests.lab.controller import Controller
-from tests.lab.warm import WarmStarts
+from tests.lab.warm import WarmStarts, keeping_kubectl
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+WITH_LABS = ("tests.integration.", "tests.released.")
 CLONE_FIXTURES = {"kubespray_dir", "openshift_ansible_dir", "approver_dir"}
 
 
 def pytest_addoption(parser):
     parser.addoption("--require-clones", action="store_true", help="fail, not skip, without a clone or its tags")
     parser.addoption("--cold", action="store_true", help="start every ansible-playbook and kubectl afresh")
-
-
-def pytest_configure(config):
-    Lab.keeps_kubeconfigs = not config.getoption("--cold")
 
 
 @pytest.hookimpl(tryfirst=True)  # Before -m selects.
@@ -46,6 +42,15 @@ def crashes():
 
     yield take
     assert take() == []
+
+
+@pytest.fixture(scope="module", autouse=True)
+def kept_kubeconfigs(request, tmp_path_factory):
+    """Give the tests that start servers a kubectl that prints each kubeconfig only once."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.module.__name__.startswith(WITH_LABS) and not request.config.getoption("--cold"):
+            patch.setenv("PATH", str(keeping_kubectl(tmp_path_factory.mktemp("kubectl"))), prepend=os.pathsep)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -24,12 +24,6 @@ from .client import Client
 
 SERVICE_RANGE = "198.51.100.0/24"
 KUBEADM_CONFIG = "/api/v1/namespaces/kube-system/configmaps/kubeadm-config"
-# Each module has kubectl print the same kubeconfig, which takes as long as all the rest of its start.
-KEEPING_KUBECTL = """#!/bin/sh
-[ "$1 $2 $3 $4 $#" = "config view --raw --output=json 5" ] || exec {real} "$@"
-kept={kept}-$(sha256sum "${{5#*=}}" | sha256sum | cut -c-64)
-[ -e $kept ] || {{ {real} "$@" >$kept.$$ && mv $kept.$$ $kept; }} && exec cat $kept
-"""
 
 
 def wait_for(what: str, condition: Callable[[], Any], seconds: float = 120) -> Any:
@@ -100,9 +94,6 @@ class Host:
 
 class Lab:
     """Use it in a `with`. `layout` is kubespray or kubeadm; `encryption` is the text of the configuration."""
-
-    # Set under pytest alone: a benchmark must pay what users pay.
-    keeps_kubeconfigs = False
 
     def __init__(
         self,
@@ -281,16 +272,8 @@ class Lab:
         )
         host.write("/etc/kubernetes/admin.conf", self._admin_kubeconfig())
         host.path("/usr/local/bin").mkdir(parents=True)
-        host.path("/usr/local/bin/kube-apiserver").symlink_to(self.bin / "kube-apiserver")
-        host.path("/usr/local/bin/kubectl").symlink_to(self._kubectl())
-
-    def _kubectl(self) -> Path:
-        if not self.keeps_kubeconfigs:
-            return self.bin / "kubectl"
-        script = self.folder / "kubectl"
-        script.write_text(KEEPING_KUBECTL.format(real=self.bin / "kubectl", kept=self.folder / "kubeconfig"))
-        script.chmod(0o755)
-        return script
+        for program in ("kube-apiserver", "kubectl"):
+            host.path(f"/usr/local/bin/{program}").symlink_to(self.bin / program)
 
     def _admin_kubeconfig(self) -> str:
         def data(pem: bytes) -> str:

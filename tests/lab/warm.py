@@ -1,4 +1,4 @@
-"""Spares the tests what repeats in every run of `ansible-playbook`: its imports, and compiling the same sources."""
+"""Spares the tests what repeats in every run of `ansible-playbook`: imports, compiling, and starts of kubectl."""
 
 from __future__ import annotations
 
@@ -11,9 +11,24 @@ import threading
 from collections.abc import Sequence
 from pathlib import Path
 
+from . import binaries
+
 HERE = Path(__file__).parent
 # By default, Ansible spends a tenth of a core on waiting for its workers.
 CONFIG = "[defaults]\ninternal_poll_interval = 0.02\n"
+# Each module has kubectl print the same kubeconfig, which takes as long as all the rest of its start.
+KUBECTL = """#!/bin/sh
+[ "$1 $2 $3 $4 $#" = "config view --raw --output=json 5" ] || exec {real} "$@"
+kept={folder}/$(sha256sum "${{5#*=}}" | sha256sum | cut -c-64)
+[ -e $kept ] || {{ {real} "$@" >$kept.$$ && mv $kept.$$ $kept; }} && exec cat $kept
+"""
+
+
+def keeping_kubectl(folder: Path) -> Path:
+    """Write a kubectl that keeps what the real one has printed, and return its folder."""
+    (folder / "kubectl").write_text(KUBECTL.format(real=binaries.kubernetes() / "kubectl", folder=folder))
+    (folder / "kubectl").chmod(0o755)
+    return folder
 
 
 class _Server:
