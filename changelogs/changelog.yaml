@@ -67,6 +67,23 @@ releases:
           the way out of a defect of 3.10.
         - preflight - a dead member of etcd is an error when a control-plane host
           joins with kubeadm and ``belay_operation=scale``.
+        - preflight - a host's default address is the one that Ansible finds, also
+          with several addresses on an interface, a route's ``src``, or policy routing.
+        - preflight - refuses a version that YAML has cut short, as it makes 1.3 of
+          1.30.
+        - preflight - the text ``false`` in ``kubeadm_upgrade_auto_cert_renewal``,
+          as ``-e`` and INI files give it, is not taken to renew certificates.
+        - preflight, verify - a ``resolvConf`` of ``/dev/null``, or an ``/etc/hosts``
+          above 1 MiB, no longer makes a host's checks unknown.
+        - preflight, verify - all lists that are given twice add up, such as ``--authorization-mode``
+          and ``--requestheader-allowed-names``, and the kubelet's ``--feature-gates``
+          from several files.
+        - preflight, verify - read the flags of a static pod that a shell starts with
+          options such as ``-ec``, and the subfolders of the kubelet's ``--config-dir``.
+        - preflight, verify - the probes of webhooks and registries read ``NO_PROXY``
+          as Go does, with ranges, ports and leading dots.
+        - preflight, verify - under kubeadm, the ``csr`` checks leave out a lost host
+          whose Node has another name than the host.
       major_changes:
         - The ``advisory.*`` checks know each release's defects, and ``belay_advisory_dirs``
           takes your own. A plan of an upgrade lists those that it meets and leaves
@@ -111,6 +128,9 @@ releases:
           format is refused.'
         - A report lists the things to do, and shows a fix or an unreachable host
           once. A guard that takes more than 10 s says which hosts it is waiting for.
+        - A snapshot records what it looked for. A kernel option, folder, port or
+          address that it did not look at is unknown when it is judged, and neither
+          missing nor sound.
         - An encryption migration may run while a rotation rests, also the one that
           follows a restore.
         - Each check has a heading in the manual, with what it means, when it is an
@@ -140,6 +160,8 @@ releases:
           be about a reset.
         - advisories - defects of Kubespray of which only a part of the condition
           can be seen are notes or warnings that say when they bite.
+        - advisories - find an openshift-ansible inventory with a master that is no
+          node, a missing or unknown node group, or two network plugins.
         - advisories - more known defects of openshift-ansible 3.10 and 3.11, of version
           steps of Kubernetes and etcd, and of Kubespray where no release has the
           fix yet, such as the experimental Gateway API and Cilium with IPsec.
@@ -172,6 +194,9 @@ releases:
           cannot carry out, ``installer.package_missing`` finds packages that a distribution
           lacks, and ``installer.variable_unseen`` finds a setting that the host which
           judges a ``run_once`` task does not have.
+        - preflight - ``installer.delegate_dead`` finds a task that is delegated to
+          a dead host, and ``installer.package_conflict`` an installed RPM that excludes
+          one of the run's packages.
         - preflight - ``installer.file_missing`` and ``installer.unit_missing`` find
           a file or a unit that a task needs and its host lacks, ``installer.package_missing``
           finds a package task that cannot work under OSTree, and ``config.name_lost``
@@ -182,6 +207,8 @@ releases:
           that is ahead of the control plane.
         - preflight - probes the paths between a joining host and up to seven workers
           outside ``--limit``.
+        - preflight - probes the yum repositories that a run writes with ``ini_file``,
+          and under kubeadm the image that a new host's containerd needs for sandboxes.
         - preflight - report the state of a cluster over which ``kubeadm upgrade``
           or ``kubeadm join`` fails, also under Kubespray, with the checks ``upgrade.kubeadm_config``,
           ``upgrade.kubeadm_node``, ``upgrade.kubeadm_pods``, ``upgrade.manifest_repeated``,
@@ -235,14 +262,17 @@ releases:
       - backup.yml
       - certificates.yml
       - configuration.yml
+      - dead-hosts-and-packages.yml
       - formats.yml
       - guard.yml
+      - host-readers.yml
       - kms.yml
       - kubeadm.yml
       - migration.yml
       - move-endpoint.yml
       - reports-and-pipelines.yml
       - reports.yml
+      - snapshot-gaps.yml
       - verify.yml
     modules:
       - description: Renew the certificates that end soon (internal)

@@ -6,3 +6,9 @@ bugfixes:
     ``--requestheader-allowed-names``, and the kubelet's ``--feature-gates`` from several files.
   - preflight, verify - the probes of webhooks and registries read ``NO_PROXY`` as Go does, with ranges, ports and leading dots.
   - preflight, verify - a ``resolvConf`` of ``/dev/null``, or an ``/etc/hosts`` above 1 MiB, no longer makes a host's checks unknown.
+  - preflight, verify - under kubeadm, the ``csr`` checks leave out a lost host whose Node has another name than the host.
+  - preflight, verify - read the flags of a static pod that a shell starts with options such as ``-ec``, and the subfolders of
+    the kubelet's ``--config-dir``.
+  - preflight - the text ``false`` in ``kubeadm_upgrade_auto_cert_renewal``, as ``-e`` and INI files give it, is not taken to
+    renew certificates.
+  - preflight - refuses a version that YAML has cut short, as it makes 1.3 of 1.30.

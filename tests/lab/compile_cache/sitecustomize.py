@@ -19,7 +19,7 @@ def _install():
 
     def cached(source, filename, mode, flags=0, dont_inherit=False, *more, **options):
         text = source.encode("utf-8", "surrogatepass") if isinstance(source, str) else source
-        # Without `dont_inherit`, the result depends on the caller's `from __future__` lines.
+        # Only whole modules are kept, as Ansible's loader and zipimport compile them.
         if flags or more or options or mode != "exec" or not dont_inherit or not isinstance(text, bytes):
             return real(source, filename, mode, flags, dont_inherit, *more, **options)
         name = [sys.implementation.cache_tag, str(sys.flags.optimize), _imp.source_hash(0, text).hex()]

@@ -9,9 +9,3 @@ minor_changes:
   - >-
     advisories - find an openshift-ansible inventory with a master that is no node, a missing or unknown node group, or two
     network plugins.
-bugfixes:
-  - preflight - an image without a registry in its name is probed where ``ctr`` looks for it, and not at Docker Hub.
-  - >-
-    preflight - finds a condition that gives no boolean in a checkout that needs ansible-core 2.19, also when the installer is
-    not on the guard's command line.
-  - preflight - under kubeadm, ``host.identity`` compares a new host's address with the Nodes of the inventory's own hosts too.
