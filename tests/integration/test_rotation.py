@@ -240,7 +240,7 @@ def test_a_rotation_that_is_killed_after_each_change_is_finished():
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("count", "operation"),
-    [(2, "put_record"), *((n, "edit_credentials") for n in range(1, 5)), (7, "restart_program"), (0, "")],
+    [(2, "put_record"), *((n, "edit_credentials") for n in range(1, 5)), (6, "restart_program"), (0, "")],
 )
 def test_a_prepare_is_rolled_back_from_any_point(lab, count, operation):
     custodian, token, before = Custodian(lab.host_variables()), token_for(lab.api), files(lab)
