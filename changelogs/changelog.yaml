@@ -69,8 +69,6 @@ releases:
           joins with kubeadm and ``belay_operation=scale``.
         - preflight - a host's default address is the one that Ansible finds, also
           with several addresses on an interface, a route's ``src``, or policy routing.
-        - preflight - refuses a version that YAML has cut short, as it makes 1.3 of
-          1.30.
         - preflight - the text ``false`` in ``kubeadm_upgrade_auto_cert_renewal``,
           as ``-e`` and INI files give it, is not taken to renew certificates.
         - preflight, verify - a ``resolvConf`` of ``/dev/null``, or an ``/etc/hosts``

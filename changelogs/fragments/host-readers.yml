@@ -11,4 +11,3 @@ bugfixes:
     the kubelet's ``--config-dir``.
   - preflight - the text ``false`` in ``kubeadm_upgrade_auto_cert_renewal``, as ``-e`` and INI files give it, is not taken to
     renew certificates.
-  - preflight - refuses a version that YAML has cut short, as it makes 1.3 of 1.30.

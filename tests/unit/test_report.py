@@ -4,7 +4,7 @@ import json
 import pytest
 import yaml
 
-from plugins.plugin_utils._ansible.settings import ROLES, Settings
+from plugins.plugin_utils._ansible.settings import ROLES
 from plugins.plugin_utils._base.errors import Refusal, Unknown
 from plugins.plugin_utils._guard.judging import judge
 from plugins.plugin_utils._model.check import Check, select
@@ -120,15 +120,6 @@ def test_names_from_the_cluster_cannot_drive_the_terminal():
     name = "\x1b[2J\u202e\nPreflight PASSED"
     output = printed(Scenario([HEALTHY], [stored("aescbc", name)]).report())
     assert "\\x1b[2J\\u202e\\nPreflight" in output and "\x1b" not in output and "\nPreflight PASSED" not in output
-
-
-def test_a_version_that_yaml_has_cut_short_is_refused():
-    def read(text):
-        return Settings(yaml.safe_load(f"belay_kube_version: {text}"), lambda value, _all: value)["belay_kube_version"]
-
-    assert [read("1.33"), read("'1.30'")] == [1.33, "1.30"]
-    with pytest.raises(Refusal, match=r"the number 1\.3\. .* in quotes"):
-        read("1.30")
 
 
 def test_the_roles_agree_on_the_variables_that_they_share():

@@ -60,8 +60,6 @@ class Settings:
         except Exception as error:
             cause = type(error).__name__ if option.get("no_log") else str(error).strip()
             raise Refusal(f"{name} cannot be evaluated: {cause}") from None
-        if name.endswith("_version") and isinstance(value, float) and round(value, 1) == value:
-            raise Refusal(f"{name} is the number {value}. YAML drops a last 0, so put the version in quotes.")
         given = {} if value in (None, "") else {name: value}
         choices, is_list = option.get("choices"), option.get("type") == "list"
         if choices and is_list and isinstance(value, str) and given:  # As `-e name=a,b` gives it.
