@@ -197,8 +197,15 @@ def test_a_static_pod_that_a_shell_starts_shows_its_flags(shell):
     assert parse_flags(command_words(container)) == {"secure-port": "7443"}
 
 
-def test_a_programs_own_short_option_starts_no_script():
-    words = ["haproxy", "-W", "-c", "--name=it's"]
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["haproxy", "-W", "-c", "--name=it's"],
+        ["/start.sh", "--secure-port=7443", "-config", "/etc/own"],
+        ["bash", "-e", "/start.sh", "--secure-port=7443", "-config", "/etc/own"],
+    ],
+)
+def test_a_programs_own_short_option_starts_no_script(words):
     assert command_words({"command": words}) == words
 
 

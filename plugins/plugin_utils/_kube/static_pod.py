@@ -145,9 +145,16 @@ def _given_words(container: dict[str, Any]) -> list[str]:
 def _script(container: dict[str, Any]) -> str | None:
     """Return what the container gives a shell to run, after options such as -c, -ec or -x -c."""
     words = _given_words(container)
-    is_shell = bool(words) and (words[0].endswith("sh") or "-c" in words[:2])
-    script_at = next((at for at, word in enumerate(words, 1) if re.fullmatch(r"-[a-z]*c[a-z]*", word)), None)
-    return " ".join(words[script_at:]) if is_shell and script_at else None
+    if "-c" in words[:2]:
+        return " ".join(words[words.index("-c") + 1 :])
+    if not words or posixpath.basename(words[0]) not in ("sh", "ash", "bash", "dash"):
+        return None
+    for at, word in enumerate(words[1:], 1):
+        if re.fullmatch(r"-[a-z]*c[a-z]*", word):
+            return " ".join(words[at + 1 :])
+        if not word.startswith("-") and not words[at - 1].endswith("o"):  # A script's file. -o takes a name.
+            break
+    return None
 
 
 def command_words(container: dict[str, Any]) -> list[str]:
